@@ -1,0 +1,1 @@
+"""Rules, matches and the lobby: no Twisted, no sockets and no clock."""

@@ -1,0 +1,77 @@
+"""A game's randomness, kept draw by draw so that a match can be replayed."""
+
+import json
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+
+class Diverged(Exception):
+    """A replay did not go the way that the match went."""
+
+
+class Dice(Random):
+    """
+    A generator with no state of its own.
+
+    Each draw comes from `source`, or in a replay from the record. A draw is kept
+    with the question that it answered, so rules that ask another are noticed.
+    Strings picked from a list are kept by value, so the list is free to change.
+    """
+
+    def __init__(self, source: Random | None) -> None:
+        self.source = source
+        self.gauss_next = None
+        self._drawn: list[list[Any]] = []
+        self._record: list[list[Any]] = []
+
+    def __new__(cls, source: Random | None) -> "Dice":
+        return super().__new__(cls)
+
+    def load(self, record: str) -> None:
+        """Answer the next draws from `record`, which `take` returned."""
+        self._record = json.loads(record or "[]")[::-1]
+
+    def take(self) -> str:
+        """The record of the draws since the last call, or "" if there were none."""
+        drawn, self._drawn = self._drawn, []
+        return json.dumps(drawn, separators=(",", ":")) if drawn else ""
+
+    def _draw(self, question: str | int, ask: Callable[[Random], Any]) -> Any:
+        if self.source is not None:
+            answer = ask(self.source)
+        elif self._record and self._record[-1][0] == question:
+            answer = self._record.pop()[1]
+        else:
+            raise Diverged("the rules ask for a draw that was not made")
+        self._drawn.append([question, answer])
+        return answer
+
+    def _pick(self, items: Any, places: Callable[[Random, range], list[int]]) -> Any:
+        def ask(source: Random) -> list[str | int]:
+            chosen = places(source, range(len(items)))
+            return [items[i] if type(items[i]) is str else i for i in chosen]
+
+        return [p if type(p) is str else items[p] for p in self._draw("pick", ask)]
+
+    def random(self) -> float:
+        return float(self._draw("random", lambda source: source.random()))
+
+    def getrandbits(self, k: int, /) -> int:
+        return int(self._draw(f"{k} bits", lambda source: source.getrandbits(k)))
+
+    def _randbelow(self, n: int) -> int:
+        # Random builds randrange, randint and shuffle on this.
+        return int(self._draw(n, lambda source: source.randrange(n)))
+
+    def choice(self, seq: Any) -> Any:
+        return self._pick(seq, lambda source, places: [source.choice(places)])[0]
+
+    def choices(self, population: Any, *args: Any, **kw: Any) -> Any:
+        return self._pick(population, lambda s, places: s.choices(places, *args, **kw))
+
+    def sample(self, population: Any, *args: Any, **kw: Any) -> Any:
+        return self._pick(population, lambda s, places: s.sample(places, *args, **kw))
+
+    def seed(self, *args: Any, **kw: Any) -> None:
+        """Do nothing: there is no state to seed."""

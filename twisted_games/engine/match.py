@@ -1,0 +1,236 @@
+"""
+One match: turns, steps and each seat's share of the state.
+
+Every call into a game's code is made here, and whatever it raises ends this match
+alone. A step is kept only after every seat's view of it has been made.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from random import Random
+from zlib import crc32
+
+from msgspec import Raw
+from msgspec.json import encode
+
+from twisted_games.engine.dice import Diverged
+from twisted_games.engine.events import Departure, End, Last, Refusal, State
+from twisted_games.engine.rules import Illegal, Rules, Table, deal
+from twisted_games.engine.text import clean
+from twisted_games.engine.views import NO_VIEW, freeze
+
+MOST_MOVES = 100_000
+
+#: A game that calls sys.exit() must not take the server with it.
+GAME_ERRORS = (Exception, SystemExit)
+
+#: Seat, kind ("setup", "move" or a departure), the move as typed, the record of
+#: the draws made, and a checksum of what the players then saw.
+Step = tuple[int, str, str, str, int]
+
+
+class Stuck(Exception):
+    """A match cannot go on, although its rules did not finish it."""
+
+
+class Match:
+    """The state of one match. Call `begin` first."""
+
+    __slots__ = (
+        "_departure",
+        "_last",
+        "_moves",
+        "_notes",
+        "_public_view",
+        "_views",
+        "end",
+        "fault",
+        "game",
+        "rules",
+        "steps",
+        "table",
+        "to_move",
+    )
+
+    rules: Rules
+
+    def __init__(
+        self,
+        game: type[Rules],
+        names: tuple[str, ...],
+        options: Mapping[str, str],
+        source: Random | None,
+    ) -> None:
+        self.game = game
+        self.table = Table(names, options, source)
+        self.steps: list[Step] = []
+        self.to_move: tuple[int, ...] = ()
+        self.end: End | None = None
+        #: What the game raised, and what it was asked to do.
+        self.fault: tuple[BaseException, str] | None = None
+        self._last: Last | None = None
+        self._departure: str | None = None
+        self._notes: tuple[tuple[int | None, str], ...] = ()
+        self._moves: dict[int, tuple[str, ...]] = {}
+        self._views = [NO_VIEW] * len(names)
+        self._public_view: Raw | None = NO_VIEW
+
+    def begin(self) -> None:
+        """Deal the starting state."""
+        try:
+            self.rules = deal(self.game, self.table)
+            self._settle(0, "setup", "", None)
+        except GAME_ERRORS as error:
+            self.fail(error, "setup")
+
+    def move(self, seat: int, text: str) -> None:
+        """Play what `seat` typed, or raise a Refusal."""
+        if seat not in self.to_move:
+            if self.end is not None:
+                raise Refusal("not_playing", "The match is over.")
+            if seat not in self.table.active:
+                raise Refusal("not_playing", "You are out of this match.")
+            raise Refusal("not_your_turn", "It is not your turn.")
+        rules = self.rules
+        move = None
+        try:
+            move = rules.parse(seat, text)
+            if not isinstance(move, str):
+                raise TypeError(f"parse must return a str, not {move!r}")
+            self.table.acting = seat
+            rules.play(seat, move)
+            self._settle(seat, "move", text, move)
+        except GAME_ERRORS as error:
+            if move is None and isinstance(error, Illegal):
+                raise Refusal(clean(error.code), clean(error.message)) from None
+            self.fail(error, tell(seat, "move", text))
+
+    def depart(self, seat: int, why: Departure) -> None:
+        """Take an active seat out of the match."""
+        try:
+            self.table.acting = seat
+            self.rules.on_leave(seat)
+            # Whatever the rules chose to do, nobody will move for this seat again.
+            Rules.eliminate(self.rules, seat)
+            self._settle(seat, why, "", None)
+        except GAME_ERRORS as error:
+            self.fail(error, tell(seat, why, ""))
+
+    def stop(self, reason: str) -> None:
+        """End the match from outside its rules, with no winner."""
+        self.to_move, self._moves, self._notes = (), {}, ()
+        self.end = End((), reason)
+
+    def fail(self, error: BaseException, doing: str) -> None:
+        """End the match because the game's code failed."""
+        self.fault = (error, doing)
+        self._public_view = self._public_view or NO_VIEW
+        self.stop("error")
+
+    def open_to_spectators(self) -> None:
+        """Make the spectators' view, which `state(None)` needs. The game may fail."""
+        if self._public_view is None:
+            try:
+                self._public_view = freeze(self.rules.view(None))
+            except GAME_ERRORS as error:
+                self._public_view = NO_VIEW
+                if self.end is None:
+                    self.fail(error, "the spectators' view")
+
+    def state(self, seat: int | None, seconds_left: int | None = None) -> State:
+        """All that `seat` is told about the latest step."""
+        last, notes = self._last, self._notes
+        if last is not None and last.seat != seat and not self.game.perfect_information:
+            last = Last(last.seat, None)
+        return State(
+            len(self.steps) - 1 if self.steps else 0,
+            last,
+            self.to_move,
+            () if seat is None else self._moves.get(seat, ()),
+            tuple(text for to, text in notes if to in (None, seat)) if notes else (),
+            (self._public_view or NO_VIEW) if seat is None else self._views[seat],
+            seconds_left,
+            self._departure,
+        )
+
+    def story(self) -> list[str]:
+        """What the seats did, in order, up to and including a fault."""
+        told = [tell(*step[:3]) for step in self.steps[1:]]
+        return [*told, self.fault[1]] if self.fault else told
+
+    def _settle(self, seat: int, kind: str, text: str, move: str | None) -> None:
+        """Read off the state that the rules have reached, and keep it as a step."""
+        rules, table = self.rules, self.table
+        active, winners = table.active, table.winners
+        moves = {}
+        if winners is None and active:
+            to_move = tuple([other for other in active if other in rules.to_move])
+            if not to_move:
+                raise Stuck("the match is not finished, and nobody is to move")
+            if len(self.steps) >= MOST_MOVES:
+                raise Stuck(f"the match has not ended after {MOST_MOVES:,} moves")
+            for mover in to_move:
+                moves[mover] = _strings(rules.legal_moves(mover))
+        else:
+            to_move, winners = (), winners or ()
+        views = [freeze(rules.view(viewer)) for viewer in range(len(table.names))]
+        notes, table.notes = table.notes, ()
+        mark = crc32(encode((to_move, active, winners, notes, views)))
+        draws = "" if table.dice is None else table.dice.take()
+
+        self.steps.append((seat, kind, text, draws, mark))
+        self.to_move, self._moves, self._notes = to_move, moves, notes
+        self._views, self._public_view = views, None
+        self._last = None if kind == "setup" else Last(seat, move)
+        self._departure = None if kind in ("move", "setup") else kind
+        if winners is not None:
+            self.end = End(winners, self._departure or "finished")
+
+
+def _strings(moves: Sequence[str]) -> tuple[str, ...]:
+    try:
+        listed = tuple(moves)
+        "".join(listed).encode()
+    except TypeError as error:
+        raise TypeError(f"legal_moves must return strings, not {moves!r}") from error
+    return listed
+
+
+def tell(seat: int, kind: str, text: str) -> str:
+    """One step in words."""
+    return f"seat {seat} plays {text!r}" if kind == "move" else f"seat {seat}: {kind}"
+
+
+def replay(
+    match: Match, steps: Sequence[Step], end: End | None, source: Random | None
+) -> Iterator[None]:
+    """
+    Take a new `match`, made with no source, through `steps`, pausing after each.
+
+    Raises Diverged if it goes differently. Afterwards it draws from `source`.
+    """
+    table = match.table
+    for number, step in enumerate(steps):
+        seat, kind, text, draws, _ = step
+        if draws:
+            table.random.load(draws)
+        try:
+            if kind == "setup":
+                match.begin()
+            elif kind == "move":
+                match.move(seat, text)
+            else:
+                match.depart(seat, kind)  # type: ignore[arg-type]
+        except Refusal as refusal:
+            raise Diverged(f"step {number} is refused: {refusal}") from None
+        if match.fault:
+            raise Diverged(f"step {number} fails: {match.fault[0]!r}")
+        if match.steps[-1] != step:
+            raise Diverged(f"step {number} has another result")
+        yield
+    if end is not None and end != match.end:
+        match.open_to_spectators()
+        match.stop(end.reason)
+        yield
+    table.source = source
+    if table.dice is not None:
+        table.dice.source = source

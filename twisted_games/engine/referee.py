@@ -1,0 +1,280 @@
+"""Runs the rooms' matches: each step becomes events, a record and a deadline."""
+
+from collections.abc import Iterable
+from itertools import count
+from math import ceil
+from random import Random
+
+from twisted_games.engine.agenda import Agenda
+from twisted_games.engine.dice import Diverged
+from twisted_games.engine.events import Departure, End, Event, Notice, Start
+from twisted_games.engine.match import Match, Step, replay
+from twisted_games.engine.players import Address, Player, new_id
+from twisted_games.engine.records import Changes, MatchRecord, MemberRecord, RoomRecord
+from twisted_games.engine.rooms import Bout, Directory, Room
+from twisted_games.engine.undo import Undo
+
+_WARNING = 10.0
+
+
+class Turn:
+    """The time, and all that commands have produced since the last commit."""
+
+    def __init__(self) -> None:
+        self.now = 0.0
+        self.undo = Undo()
+        self.changes = Changes()
+        self.events: list[tuple[Address, Event]] = []
+        #: Matches whose game's code failed, by id.
+        self.faults: dict[str, Match] = {}
+        #: The name of the game, for each move made.
+        self.moves: list[str] = []
+
+    def tell(self, players: Iterable[Player], event: Event) -> None:
+        """Address `event` to each of `players` who is not away."""
+        for player in players:
+            if player.address is not None:
+                self.events.append((player.address, event))
+
+    def save_member(self, player: Player, room: Room) -> None:
+        """Note a member for the store, which keeps a room from its first match on."""
+        if room.bout is not None:
+            self.changes.members[player.key] = MemberRecord(
+                player.key, room.id, player.name, player.kind, player in room.bout.seats
+            )
+
+
+class Referee:
+    """The one way by which a match in a room goes forward."""
+
+    def __init__(
+        self,
+        turn: Turn,
+        rooms: Directory,
+        agenda: Agenda[Player | Room],
+        source: Random,
+        move_time: float,
+    ) -> None:
+        self.numbers = count(1)
+        self._turn = turn
+        self._rooms = rooms
+        self._agenda = agenda
+        self._source = source
+        self._move_time = move_time
+        self._rewound: dict[Bout, tuple[Room, int]] = {}
+
+    def start(self, room: Room) -> None:
+        """Begin a match between the room's players, seated in order."""
+        turn, first, names = self._turn, room.bout is None, room.names
+        record = MatchRecord(
+            next(self.numbers),
+            new_id(self._source),
+            room.game.name,
+            names,
+            room.options,
+            room.private,
+        )
+        match = Match(room.game, names, room.options, self._source)
+        seats = {player: seat for seat, player in enumerate(room.players)}
+        bout = room.bout = Bout(match, record, seats)
+        turn.changes.started.append(record)
+        turn.changes.rooms[room.id] = RoomRecord(
+            room.id, room.code, room.name, room.clock, record.number
+        )
+        if first:
+            self._rooms.waiting.discard(room)
+            for member in room.members:
+                turn.save_member(member, room)
+        for member in room.members:
+            turn.tell([member], self._start_event(room, bout, member))
+        match.begin()
+        self.admit(room, bout)
+        self._publish(room, bout, 0)
+
+    def admit(self, room: Room, bout: Bout) -> None:
+        """List a running match, and start its clock afresh."""
+        if bout.match.end is None:
+            self._rooms.by_match[bout.record.id] = room
+            if not room.private:
+                self._rooms.listed[room] = None
+            self._set_clock(room, bout)
+            self.wind(bout)
+
+    def wind(self, bout: Bout) -> None:
+        """Give those who are to move their whole time again."""
+        bout.deadline = self._turn.now + bout.clock
+
+    def move(self, room: Room, bout: Bout, seat: int, text: str) -> None:
+        match = bout.match
+        kept, waited, active = len(match.steps), match.to_move, match.table.active
+        match.move(seat, text)
+        self._turn.undo.append(
+            (self._rewind, room, bout, kept, bout.clock, bout.deadline)
+        )
+        self._turn.moves.append(bout.record.game)
+        if match.table.active is not active:
+            self._set_clock(room, bout)
+        self._pass_clock(bout, seat, waited)
+        self._publish(room, bout, kept)
+
+    def depart(self, room: Room, bout: Bout, seat: int, why: Departure) -> None:
+        waited = bout.match.to_move
+        kept = self._checkpoint(room, bout)
+        bout.match.depart(seat, why)
+        self._set_clock(room, bout)
+        self._pass_clock(bout, seat, waited)
+        self._publish(room, bout, kept)
+
+    def stop(self, room: Room, bout: Bout, reason: str) -> None:
+        """End a match that no person is left to play."""
+        kept = self._checkpoint(room, bout)
+        bout.match.stop(reason)
+        self._publish(room, bout, kept)
+
+    def fail(self, room: Room, bout: Bout, error: BaseException, doing: str) -> None:
+        """End a match because its game's code failed."""
+        kept = self._checkpoint(room, bout)
+        bout.match.fail(error, doing)
+        self._publish(room, bout, kept)
+
+    def open_to_spectators(self, room: Room, bout: Bout) -> None:
+        """Make the spectators' view before the first of them comes in."""
+        match = bout.match
+        running = match.end is None
+        match.open_to_spectators()
+        if running and match.fault:
+            self.fail(room, bout, *match.fault)
+
+    def recap(self, room: Room, bout: Bout, player: Player) -> list[Event]:
+        """The events that bring a member up to date: start, state and perhaps end."""
+        state = bout.match.state(bout.seats.get(player), self._seconds_left(bout))
+        end = [bout.match.end] if bout.match.end else []
+        return [self._start_event(room, bout, player), state, *end]
+
+    def ring(self, room: Room, bout: Bout) -> None:
+        """
+        Look at a room's clock.
+
+        A move only puts `deadline` later and leaves the agenda alone, so this is
+        often called early, and then does no more than set the next call.
+        """
+        if not bout.clock or bout.match.end is not None:
+            return
+        now, warning = self._turn.now, _warning(bout)
+        late = [
+            player
+            for player, seat in bout.seats.items()
+            if seat in bout.match.to_move and not player.is_bot
+        ]
+        if now < bout.deadline - warning:
+            self._agenda.set(room, bout.deadline - warning)
+        elif now < bout.deadline:
+            left = ceil(bout.deadline - now)
+            message = f"{left} second{'' if left == 1 else 's'} left."
+            self._turn.tell(late, Notice("clock", message))
+            self._agenda.set(room, bout.deadline)
+        else:
+            if late:
+                self.depart(room, bout, bout.seats[late[0]], "timeout")
+            else:
+                self.wind(bout)
+            if bout.match.end is None:
+                self._agenda.set(room, now)
+
+    def rebuild(self) -> None:
+        """After an undo, bring each match back to the last step that was saved."""
+        rewound, self._rewound = self._rewound, {}
+        for bout, (room, kept) in rewound.items():
+            if room.bout is not bout:
+                continue
+            bout.record.end = bout.record.ended = None
+            try:
+                bout.match = self.revive(room, bout.record, bout.match.steps[:kept])
+            except Diverged as error:
+                # Only a game that breaks its promise to repeat itself gets here.
+                bout.match = Match(room.game, bout.record.names, room.options, None)
+                bout.match.fail(error, "taking back a move that was not saved")
+                self._publish(room, bout, 0)
+
+    def revive(self, room: Room, record: MatchRecord, steps: list[Step]) -> Match:
+        """The match that `steps` lead to. Raises Diverged if they no longer do."""
+        match = Match(room.game, record.names, room.options, None)
+        for _ in replay(match, steps, record.end, self._source):
+            pass
+        if room.spectators:
+            match.open_to_spectators()
+        return match
+
+    def _checkpoint(self, room: Room, bout: Bout) -> int:
+        kept = len(bout.match.steps)
+        self._turn.undo.append(
+            (self._rewind, room, bout, kept, bout.clock, bout.deadline)
+        )
+        return kept
+
+    def _rewind(
+        self, room: Room, bout: Bout, kept: int, clock: float, deadline: float
+    ) -> None:
+        bout.clock, bout.deadline = clock, deadline
+        self._rewound[bout] = (room, kept)
+
+    def _set_clock(self, room: Room, bout: Bout) -> None:
+        """A room's own clock always runs; the server's, while another person waits."""
+        if room.clock is not None:
+            bout.clock = room.clock
+        else:
+            active = bout.match.table.active
+            people = [p for p, s in bout.seats.items() if s in active and not p.is_bot]
+            bout.clock = self._move_time if len(people) > 1 else 0.0
+        if bout.clock and room not in self._agenda.times:
+            self._agenda.set(room, self._turn.now + bout.clock - _warning(bout))
+
+    def _pass_clock(self, bout: Bout, seat: int, waited: tuple[int, ...]) -> None:
+        """Start the clock again, unless all who are to move were already thinking."""
+        for mover in bout.match.to_move:
+            if mover == seat or mover not in waited:
+                bout.deadline = self._turn.now + bout.clock
+                return
+
+    def _seconds_left(self, bout: Bout) -> int | None:
+        if bout.clock and bout.match.end is None:
+            return max(0, round(bout.deadline - self._turn.now))
+        return None
+
+    def _start_event(self, room: Room, bout: Bout, player: Player) -> Start:
+        record = bout.record
+        return Start(
+            record.id, room.code, record.game, record.names, bout.seats.get(player)
+        )
+
+    def _publish(self, room: Room, bout: Bout, kept: int) -> None:
+        """Record the match's new step, if it has one, and tell every member."""
+        turn, match = self._turn, bout.match
+        if len(match.steps) > kept:
+            turn.changes.steps.append((bout.record.number, kept, *match.steps[kept]))
+        if room.spectators:
+            match.open_to_spectators()
+        seconds = self._seconds_left(bout)
+        for player, seat in bout.seats.items():
+            if player.address is not None:
+                turn.events.append((player.address, match.state(seat, seconds)))
+        if room.spectators:
+            turn.tell(room.spectators, match.state(None, seconds))
+        if match.end is not None:
+            self._close(room, bout, match.end)
+
+    def _close(self, room: Room, bout: Bout, end: End) -> None:
+        turn, record = self._turn, bout.record
+        record.end, record.ended = end, turn.now
+        turn.changes.ended.append(record)
+        if bout.match.fault:
+            turn.faults[record.id] = bout.match
+        self._rooms.by_match.discard(record.id)
+        self._rooms.listed.discard(room)
+        turn.tell(room.members, end)
+
+
+def _warning(bout: Bout) -> float:
+    # At most half the clock, so the next move's warning is never due before
+    # this move's deadline, at which the room is on the agenda anyway.
+    return min(_WARNING, bout.clock / 2)

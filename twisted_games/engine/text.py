@@ -1,0 +1,69 @@
+"""Players' text, made safe to show to other players."""
+
+import re
+import unicodedata
+
+from twisted_games.engine.events import Refusal
+
+NAME_LENGTH = 24
+CHAT_LENGTH = 500
+_MARKS_ON_A_LETTER = 4
+
+_ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
+_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]"
+_DIRECTIONS = r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
+_UNSAFE = re.compile(f"{_ESCAPES}|{_CONTROLS}|{_DIRECTIONS}")
+
+# Letters and marks that draw nothing, with which one name could pass for another.
+_INVISIBLE = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0"
+    r"\U000e0100-\U000e01ef]"
+)
+
+
+def printable(text: str) -> str:
+    """`text` without controls, escapes or direction overrides. Newlines stay."""
+    return _UNSAFE.sub("", text).replace("\t", " ")
+
+
+def clean(text: str) -> str:
+    """`text` as one printable line, with no space around it."""
+    if not text.isprintable():
+        text = printable(text).replace("\n", " ")
+    return text.strip()
+
+
+def check_chat(text: str) -> str:
+    """The message that others will see, or a Refusal."""
+    text = clean(text)
+    if not text:
+        raise Refusal("bad_arguments", "There is nothing to say.")
+    if len(text) > CHAT_LENGTH:
+        raise Refusal("too_long", f"A message has at most {CHAT_LENGTH} characters.")
+    return text
+
+
+def check_name(text: str) -> str:
+    """The name that `text` spells, or a Refusal."""
+    name = unicodedata.normalize("NFC", re.sub(r"[ \t]+", " ", text).strip(" "))
+    shape = "".join(map(_kind, name))
+    pattern = f"(?:Lm{{0,{_MARKS_ON_A_LETTER}}}|o){{1,{NAME_LENGTH}}}"
+    if not re.fullmatch(pattern, shape) or _INVISIBLE.search(name):
+        raise Refusal(
+            "bad_name",
+            f"A name is 1 to {NAME_LENGTH} letters, digits, inner spaces or _ - . '",
+        )
+    return name
+
+
+def _kind(character: str) -> str:
+    """L for a letter, m for a mark, o for the others that a name may hold."""
+    category = unicodedata.category(character)
+    if category == "Nd" or character in " _-.'":
+        return "o"
+    return {"L": "L", "M": "m"}.get(category[0], "?")
+
+
+def name_key(name: str) -> str:
+    """What two names share if they differ only in case or Unicode form."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
