@@ -1,0 +1,1 @@
+"""Lines to commands, and events to lines."""
