@@ -1,0 +1,206 @@
+"""Writing a store: one server at a time, and one commit for many moves."""
+
+import fcntl
+import os
+import sqlite3
+from contextlib import suppress
+
+from msgspec.json import encode
+
+from twisted_games.engine.records import Changes, SavedRoom
+from twisted_games.store import schema
+from twisted_games.store.archive import Archive, reading
+from twisted_games.store.schema import StoreError
+
+MEMORY = "memory"
+#: Finished matches that a store in memory keeps.
+KEPT_IN_MEMORY = 1000
+
+_PRUNED_AT_ONCE = 200
+
+
+class Store:
+    """
+    A store in two stages, since SQLite's connections must not cross a fork.
+
+    `claim` checks and locks the file. `open` is for the process that serves.
+    """
+
+    archive: Archive
+
+    def __init__(self, path: str, survive_power_cuts: bool = True) -> None:
+        self.path = path
+        self._synchronous = "FULL" if survive_power_cuts else "NORMAL"
+        self._saved: list[SavedRoom] = []
+        self._lock: int | None = None
+
+    def claim(self) -> None:
+        """Raise StoreError, having changed nothing, unless the file can be used."""
+        path = self.path
+        if path == MEMORY:
+            return
+        if os.path.isdir(path):
+            raise StoreError(f"{path} is a folder, not a Twisted Games store")
+        exists = os.path.exists(path) and os.path.getsize(path) > 0
+        if exists:
+            schema.check_header(path)
+            if not os.access(path, os.W_OK):
+                raise StoreError(f"cannot write to {path}: Permission denied")
+        self._lock = _lock(path)
+        try:
+            if exists:
+                with reading(path) as archive:
+                    archive.history(1)
+                    self._saved = archive.rooms()
+        except StoreError:
+            os.close(self._lock)
+            raise
+
+    def open(self) -> list[SavedRoom]:
+        """Get ready to commit, and return the rooms that were open."""
+        on_disk = self.path != MEMORY
+        try:
+            if on_disk:
+                # SQLite gives its other files the mode of this one.
+                os.close(os.open(self.path, os.O_CREAT | os.O_RDWR, 0o600))
+                os.chmod(self.path, 0o600)
+            db = self._db = sqlite3.connect(
+                self.path if on_disk else ":memory:", isolation_level=None, timeout=0.05
+            )
+            schema.create(db)
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute(f"PRAGMA synchronous = {self._synchronous}")
+            db.execute("PRAGMA fullfsync = ON")  # Without it, macOS does not sync.
+            db.execute("PRAGMA temp_store = MEMORY")
+            self.archive = Archive(db)
+            self.last_number = self.archive.last_number()
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError(f"cannot open {self.path}: {error}") from None
+        saved, self._saved = self._saved, []
+        return saved
+
+    def close(self) -> None:
+        self._db.close()
+        if self._lock is not None:
+            os.close(self._lock)
+
+    def commit(self, changes: Changes) -> None:
+        """Save all of `changes`, or raise StoreError and save none."""
+        db = self._db
+        try:
+            db.execute("BEGIN IMMEDIATE")
+            self._write(changes)
+            db.execute("COMMIT")
+        except sqlite3.Error as error:
+            self._recover()
+            raise StoreError(f"cannot save to {self.path}: {error}") from None
+
+    def _write(self, changes: Changes) -> None:
+        write = self._db.executemany
+        if changes.steps:
+            write(
+                "INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)",
+                changes.steps,
+            )
+        if changes.started:
+            write(
+                "INSERT INTO matches (number, id, game, names, options, private) "
+                "VALUES (?, ?, ?, ?, ?, ?)",
+                [
+                    (
+                        m.number,
+                        m.id,
+                        m.game,
+                        _json(m.names),
+                        _json(m.options),
+                        int(m.private),
+                    )
+                    for m in changes.started
+                ],
+            )
+        if changes.ended:
+            write(
+                "UPDATE matches SET ended = ?, winners = ?, reason = ? "
+                "WHERE number = ?",
+                [
+                    (m.ended, _json(m.end.winners), m.end.reason, m.number)
+                    for m in changes.ended
+                    if m.end
+                ],
+            )
+            if self.path == MEMORY:
+                self._prune(
+                    "number <= ?", changes.ended[-1].number - KEPT_IN_MEMORY, -1
+                )
+        if rooms := changes.rooms:
+            write(
+                "INSERT OR REPLACE INTO rooms VALUES (?, ?, ?, ?, ?)",
+                [(r.id, r.code, r.name, r.clock, r.match) for r in rooms.values() if r],
+            )
+            write(
+                "DELETE FROM rooms WHERE id = ?", [(k,) for k in rooms if not rooms[k]]
+            )
+        if members := changes.members:
+            write(
+                "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?)",
+                [
+                    (m.key, m.room, m.name, m.kind, m.seated)
+                    for m in members.values()
+                    if m
+                ],
+            )
+            write(
+                "DELETE FROM members WHERE key = ?",
+                [(k,) for k in members if not members[k]],
+            )
+
+    def prune(self, ended_before: float) -> bool:
+        """Delete a batch of old finished matches. Returns whether there may be more."""
+        try:
+            self._db.execute("BEGIN IMMEDIATE")
+            count = self._prune(
+                "private IN (0, 1) AND ended < ? "
+                "AND number NOT IN (SELECT match FROM rooms)",
+                ended_before,
+                _PRUNED_AT_ONCE,
+            )
+            self._db.execute("COMMIT")
+        except sqlite3.Error as error:
+            self._recover()
+            raise StoreError(f"cannot prune {self.path}: {error}") from None
+        return count == _PRUNED_AT_ONCE
+
+    def _prune(self, condition: str, bound: float, most: int) -> int:
+        numbers = self._db.execute(
+            "SELECT number FROM matches "
+            f"WHERE ended IS NOT NULL AND {condition} LIMIT ?",
+            (bound, most),
+        ).fetchall()
+        self._db.executemany("DELETE FROM steps WHERE match = ?", numbers)
+        self._db.executemany("DELETE FROM matches WHERE number = ?", numbers)
+        return len(numbers)
+
+    def _recover(self) -> None:
+        with suppress(sqlite3.Error):
+            self._db.rollback()
+        # If it was the write-ahead log that could not grow, let it start over.
+        with suppress(sqlite3.Error):
+            self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def _json(value: object) -> str:
+    return encode(value).decode()
+
+
+def _lock(path: str) -> int:
+    # A file of its own, since on some systems flock and SQLite's locks collide.
+    try:
+        lock = os.open(os.path.realpath(path) + "-lock", os.O_CREAT | os.O_RDWR, 0o600)
+    except OSError as error:
+        raise StoreError(f"cannot write to {path}: {error.strerror}") from None
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        os.close(lock)
+        raise StoreError(f"{path} is in use by another server") from None
+    return lock
