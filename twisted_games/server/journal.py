@@ -1,0 +1,72 @@
+"""The server's log, which no client can flood."""
+
+from collections import Counter
+
+from twisted.logger import Logger, LogLevel
+from twisted.python.failure import Failure
+
+from twisted_games.engine.match import Match
+from twisted_games.engine.records import MatchRecord
+from twisted_games.engine.text import clean, printable
+from twisted_games.protocols.narrator import outcome
+
+log = Logger("twisted_games")
+
+_A_MINUTE = {"match results": 20, "faults": 5, "warnings": 5}
+_MOVES_LOGGED = 200
+
+
+class Journal:
+    """Logs the first few entries of each kind in a minute, and counts the rest."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def _admits(self, kind: str) -> bool:
+        self._counts[kind] += 1
+        return self._counts[kind] <= _A_MINUTE[kind]
+
+    def minute_passed(self) -> None:
+        for kind, count in self._counts.items():
+            if count > _A_MINUTE[kind]:
+                log.info(
+                    "{count} more {kind} in the last minute.",
+                    count=count - _A_MINUTE[kind],
+                    kind=kind,
+                )
+        self._counts.clear()
+
+    def result(self, record: MatchRecord) -> None:
+        if self._admits("match results") and record.end:
+            log.info(
+                "Match {id} of {game} ({names}) ended, {reason}: {outcome}",
+                id=record.id,
+                game=record.game,
+                names=", ".join(record.names),
+                reason=record.end.reason,
+                outcome=outcome(record.names, record.end.winners, record.end.reason),
+            )
+
+    def game_fault(self, id: str, match: Match) -> None:
+        if self._admits("faults") and match.fault:
+            error, story = match.fault[0], match.story()
+            log.error(
+                "Match {id} of {game} failed after: {story}\n{trace}",
+                id=id,
+                game=match.game.name,
+                story="; ".join(step[:100] for step in story[-_MOVES_LOGGED:]),
+                # An exception's message may quote a player.
+                trace=printable(Failure(error).getTraceback()),
+            )
+
+    def own_fault(self) -> None:
+        """Log the exception being handled, which is the server's own mistake."""
+        if self._admits("faults"):
+            log.failure(
+                "A connection was closed after an internal error.",
+                level=LogLevel.critical,
+            )
+
+    def warn(self, text: str) -> None:
+        if self._admits("warnings"):
+            log.warn("{text}", text=clean(text))

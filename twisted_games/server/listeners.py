@@ -1,0 +1,110 @@
+"""Opening ports, at once and with a plain reason when that fails."""
+
+import socket
+from contextlib import closing
+from importlib.util import find_spec
+from typing import Any
+
+from twisted.internet.endpoints import serverFromString
+from twisted.internet.error import CannotListenError
+from twisted.logger import Logger, formatEvent
+from twisted.python.failure import Failure
+
+from twisted_games.server.journal import Journal
+from twisted_games.server.options import Port
+
+_BACKLOG = 4096
+_EXTRAS = {
+    "web": ["wsproto"],
+    "ssh": ["cryptography", "bcrypt"],
+    "tls": ["OpenSSL", "service_identity"],
+}
+
+
+class CannotStart(Exception):
+    """The message is one line that says why."""
+
+
+def require_extra(extra: str, wanted_by: str) -> None:
+    if not all(find_spec(module) for module in _EXTRAS[extra]):
+        raise CannotStart(
+            f"{wanted_by} needs the {extra} extra. "
+            f"In the twisted_games folder, run: pip install '.[{extra}]'"
+        )
+
+
+def is_tls(port: Port) -> bool:
+    return isinstance(port, str) and bool(
+        {"ssl", "tls"} & set(port.lower().split(":")[:2])
+    )
+
+
+def is_proxied(port: Port) -> bool:
+    return isinstance(port, str) and port.lower().startswith("haproxy:")
+
+
+def listen(
+    reactor: Any, port: Port, interface: str | None, factory: Any, journal: Journal
+) -> Any:
+    """Listen now, and return the IListeningPort."""
+    if is_tls(port):
+        require_extra("tls", "a TLS endpoint")
+    try:
+        if isinstance(port, int):
+            with closing(_bind(interface, port)) as bound:
+                listener = reactor.adoptStreamPort(
+                    bound.fileno(), bound.family, factory
+                )
+        else:
+            listener = _listen_on_endpoint(reactor, port, factory)
+    except Exception as error:  # Each kind of endpoint has errors of its own.
+        cause = error.socketError if isinstance(error, CannotListenError) else error
+        reason = getattr(cause, "strerror", None) or cause
+        reason = str(reason).partition(" (while attempting")[0]
+        if filename := getattr(cause, "filename", None):
+            reason = f"{reason}: {filename}"
+        place = f"{interface}:{port}" if interface and isinstance(port, int) else port
+        raise CannotStart(
+            f"cannot listen on {'port ' * isinstance(place, int)}{place}: {reason}"
+        ) from None
+    # Out of descriptors, a port logs each connection that it has to close.
+    listener._logger = Logger(observer=lambda event: journal.warn(formatEvent(event)))  # type: ignore[arg-type]
+    return listener
+
+
+def _bind(interface: str | None, port: int) -> socket.socket:
+    if interface:
+        found = socket.getaddrinfo(interface, port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found, key=lambda entry: entry[0])  # IPv4 first.
+    else:
+        family = socket.AF_INET6 if socket.has_dualstack_ipv6() else socket.AF_INET
+        address = ("", port)
+    bound = socket.create_server(
+        address,
+        family=family,
+        backlog=_BACKLOG,
+        dualstack_ipv6=not interface and family == socket.AF_INET6,
+    )
+    bound.setblocking(False)
+    return bound
+
+
+def _listen_on_endpoint(reactor: Any, description: str, factory: Any) -> Any:
+    results: list[Any] = []
+    serverFromString(reactor, description).listen(factory).addBoth(results.append)
+    if not results:
+        raise ValueError("this kind of endpoint does not listen at once")
+    if isinstance(results[0], Failure):
+        results[0].raiseException()
+    if "backlog=" not in description and hasattr(results[0], "socket"):
+        results[0].socket.listen(_BACKLOG)
+    return results[0]
+
+
+def place_of(listener: Any) -> tuple[str, int | None]:
+    """A listener's host and port, or the path of a Unix socket and None."""
+    address = listener.getHost()
+    if not hasattr(address, "port"):
+        return f"unix:{address.name.decode(errors='replace')}", None
+    host = "0.0.0.0" if address.host == "::" else address.host
+    return f"[{host}]" if ":" in host else host, address.port

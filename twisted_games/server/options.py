@@ -1,0 +1,212 @@
+"""The flags that every server command takes."""
+
+import getopt
+import math
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from twisted.python import usage
+
+from twisted_games.engine.text import clean
+from twisted_games.store.store import MEMORY
+
+#: A number, or a Twisted endpoint description.
+Port = int | str
+
+
+def read_port(text: str) -> Port:
+    if ":" in text:
+        return text
+    if not (text.isascii() and text.isdigit() and len(text) < 6 and int(text) < 65536):
+        raise ValueError("a number from 0 to 65535, or an endpoint such as unix:PATH")
+    return int(text)
+
+
+def _amount(text: str) -> float:
+    try:
+        if math.isfinite(value := float(text)) and value >= 0:
+            return value
+    except ValueError:
+        pass
+    raise ValueError("a number, 0 or more")
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise ValueError("a whole number, 0 or more")
+    return int(text)
+
+
+def one_of(*words: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if text.lower() not in words:
+            raise ValueError(" or ".join(words))
+        return text.lower()
+
+    return read
+
+
+class ServerOptions(usage.Options):
+    """A game with flags of its own extends this."""
+
+    longdesc = ""
+
+    optParameters = [
+        [
+            "interface",
+            None,
+            None,
+            "Where ports given as numbers listen. [default: all]",
+        ],
+        [
+            "store",
+            None,
+            None,
+            "The SQLite file, or 'memory'. [default: COMMAND-PORT.db]",
+        ],
+        [
+            "sync",
+            None,
+            "full",
+            "'normal' suits a slow disk, but a power cut may lose the last moves.",
+        ],
+        ["keep", None, None, "Days to keep finished matches. [default: for ever]"],
+        ["grace", None, "60", "Seconds that a dropped player keeps their place."],
+        [
+            "move-time",
+            None,
+            "300",
+            "Seconds for a move while another person waits; 0 is unlimited.",
+        ],
+        [
+            "max-connections",
+            None,
+            None,
+            "0 is unlimited. [default: what the file limit allows]",
+        ],
+        [
+            "max-per-address",
+            None,
+            "500",
+            "Connections from one address; 0 is unlimited.",
+        ],
+        ["host-key", None, "ssh_host_key", "The SSH host key, made if it is missing."],
+    ]
+    #: How each flag's text is read. A reader's ValueError says what it wants.
+    readers: dict[str, Callable[[str], Any]] = {
+        "sync": one_of("full", "normal"),
+        "keep": _amount,
+        "grace": _amount,
+        "move-time": _amount,
+        "max-connections": _count,
+        "max-per-address": _count,
+    }
+
+    def __init__(self, command: str, default_port: int) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.command = command
+        self.default_port = default_port
+        for flag in ("port", "web", "ssh", "metrics", "allow-origin"):
+            self[flag] = []
+
+    def opt_port(self, port: str) -> None:
+        """A number (0 picks a free one) or an endpoint. May be repeated."""
+        self["port"].append(self._read("port", read_port, port))
+
+    def opt_web(self, port: str) -> None:
+        """A port for browsers."""
+        self["web"].append(self._read("web", read_port, port))
+
+    def opt_ssh(self, port: str) -> None:
+        """A port for SSH."""
+        self["ssh"].append(self._read("ssh", read_port, port))
+
+    def opt_metrics(self, port: str) -> None:
+        """A port for /metrics and /healthz. A number listens on loopback only."""
+        self["metrics"].append(self._read("metrics", read_port, port))
+
+    def opt_allow_origin(self, origin: str) -> None:
+        """Another site whose pages may open /ws, such as https://example.org."""
+        self["allow-origin"].append(origin)
+
+    def getSynopsis(self) -> str:
+        return f"Usage: twistd [-n] {self.command} [options]"
+
+    def parseOptions(self, options: Sequence[str] | None = None) -> None:
+        # usage.Options stops at the first plain argument, and twistd answers a
+        # UsageError with several screens of help.
+        try:
+            flags, plain = getopt.gnu_getopt(
+                list(options or ()), self.shortOpt, self.longOpt
+            )
+            words = [
+                word
+                for flag, value in flags
+                for word in (
+                    [flag, value] if f"{flag[2:]}=" in self.longOpt else [flag]
+                )
+            ]
+            super().parseOptions([*words, "--", *plain])  # type: ignore[no-untyped-call]
+        except (getopt.GetoptError, usage.UsageError) as error:
+            self.fail(f"{error} (see twistd {self.command} --help)")
+
+    def parseArgs(self, *arguments: str) -> None:
+        if arguments:
+            raise usage.UsageError(f"unexpected argument {arguments[0]}")
+
+    def postOptions(self) -> None:
+        for flag, reader in self.readers.items():
+            if self[flag] is not None:
+                self[flag] = self._read(flag, reader, self[flag])
+        self["port"] = self["port"] or [self.default_port]
+        port = self["port"][0]
+        stem = f"{self.command}-{port}" if isinstance(port, int) else self.command
+        store = self["store"] or (MEMORY if port == 0 else f"{stem}.db")
+        self["store"] = store if store == MEMORY else self.in_run_directory(store)
+        self["host-key"] = self.in_run_directory(self["host-key"])
+        self._share_the_folder(stem)
+
+    def _read(self, flag: str, reader: Callable[[str], Any], text: str) -> Any:
+        try:
+            return reader(text)
+        except ValueError as wanted:
+            self.fail(f"--{flag} takes {wanted}, not {text!r}")
+
+    def fail(self, cause: object) -> NoReturn:
+        """Stop the start with one line."""
+        sys.exit(f"twistd {self.command}: {clean(str(cause))}")
+
+    @property
+    def twistd(self) -> Any:
+        """The options before the command. Under `twist` there are fewer."""
+        return self.parent or {}
+
+    @property
+    def daemon(self) -> bool:
+        return not (self.twistd.get("nodaemon", True) or self.twistd.get("debug"))
+
+    def in_run_directory(self, path: str) -> str:
+        """Where `path` will be once twistd has changed to its --rundir."""
+        return os.path.abspath(os.path.join(self.twistd.get("rundir", "."), path))
+
+    def _share_the_folder(self, stem: str) -> None:
+        """Keep twistd's default pidfile from stopping a second server."""
+        asked = any(word.startswith("--pid") for word in sys.argv)
+        if self.twistd.get("pidfile") != "twistd.pid" or asked:
+            return
+        if not self.daemon:
+            self.twistd["pidfile"] = ""
+        elif _is_live(self.in_run_directory("twistd.pid")):
+            self.twistd["pidfile"] = f"{stem}.pid"
+            print(f"twistd.pid is in use, so this server's is {stem}.pid", flush=True)
+
+
+def _is_live(pidfile: str) -> bool:
+    try:
+        with open(pidfile) as file:
+            os.kill(int(file.read()), 0)
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
+    return True

@@ -1,0 +1,282 @@
+"""The native protocol over SSH: any name logs in, and gets the lobby and no more."""
+
+import os
+import struct
+from contextlib import suppress
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from twisted.conch.error import ConchError
+from twisted.conch.ssh import (
+    channel,
+    connection,
+    factory,
+    keys,
+    session,
+    transport,
+    userauth,
+)
+from twisted.conch.ssh.common import getNS
+from twisted.cred.portal import Portal
+from twisted.internet.defer import Deferred, succeed
+from twisted.internet.protocol import connectionDone
+from twisted.logger import Logger
+from twisted.python.failure import Failure
+
+from twisted_games.engine.events import Refusal
+from twisted_games.interfaces import IHub
+from twisted_games.protocols.framing import decode
+from twisted_games.protocols.native import NativeProtocol
+from twisted_games.transports.editor import Editor
+
+#: From connecting to having a shell.
+LOGIN_SECONDS = 30
+
+# Conch logs a dozen lines for each connection.
+_SILENT = Logger(observer=lambda event: None)  # type: ignore[arg-type]
+# The most input that can be on its way, which bounds the work of one read.
+_WINDOW = 8192
+_MOST_HELD_PACKETS = 1000
+
+
+class BadHostKey(Exception):
+    """The message is one line that says why."""
+
+
+def host_key(path: str) -> keys.Key:
+    """The key at `path`. If there is none, one is made, for its owner's eyes only."""
+    try:
+        if not os.path.exists(path):
+            made = keys.Key(Ed25519PrivateKey.generate()).toString("openssh")
+            # Linked into place whole, since two servers may start in one folder.
+            with NamedTemporaryFile(dir=os.path.dirname(path)) as file:
+                file.write(made)
+                file.flush()
+                os.fsync(file.fileno())
+                with suppress(FileExistsError):
+                    os.link(file.name, path)
+        key: keys.Key = keys.Key.fromFile(path)
+    except OSError as error:
+        raise BadHostKey(f"cannot use the host key {path}: {error.strerror}") from None
+    except Exception:  # Each key format has errors of its own.
+        raise BadHostKey(f"{path} is not an SSH key without a passphrase") from None
+    if key.isPublic():
+        raise BadHostKey(f"{path} is a public key: give the private one")
+    return key
+
+
+class _Transport(transport.SSHServerTransport):
+    """One SSH connection. It is also the producer that its socket pauses."""
+
+    _log = _SILENT
+    factory: Any
+    transport: Any
+    session: "_Session | None" = None
+
+    def connectionMade(self) -> None:
+        clock = self.factory.hub.reactor
+        self.login_timer = clock.callLater(
+            LOGIN_SECONDS, self.transport.abortConnection
+        )
+        self.blocked = False
+        self.transport.registerProducer(self, True)
+        super().connectionMade()  # type: ignore[no-untyped-call]
+
+    def connectionLost(self, reason: Failure | None = connectionDone) -> None:
+        if self.login_timer.active():
+            self.login_timer.cancel()
+        super().connectionLost(reason)
+        if self.session is not None:
+            self.session.closed()
+
+    def dataReceived(self, data: bytes) -> None:
+        try:
+            super().dataReceived(data)  # type: ignore[no-untyped-call]
+        except Exception:  # Conch trusts packets to be well formed.
+            self.transport.abortConnection()
+
+    def sendPacket(self, messageType: int, payload: bytes) -> None:
+        # Conch holds packets back for as long as a client drags out a key exchange.
+        if len(self._blockedByKeyExchange or ()) > _MOST_HELD_PACKETS:
+            self.transport.abortConnection()
+        else:
+            super().sendPacket(messageType, payload)  # type: ignore[no-untyped-call]
+
+    def pauseProducing(self) -> None:
+        self._block(True)
+        self.transport.pauseProducing()
+
+    def resumeProducing(self) -> None:
+        self.transport.resumeProducing()
+        self._block(False)
+
+    def stopProducing(self) -> None:
+        """The connection is being lost, which `connectionLost` deals with."""
+
+    def _block(self, blocked: bool) -> None:
+        self.blocked = blocked
+        if self.session is not None:
+            self.session.regulate()
+
+
+class _Login(userauth.SSHUserAuthServer):
+    _log = _SILENT
+
+    def tryAuth(self, kind: bytes, user: bytes, data: bytes) -> Deferred[Any]:
+        return succeed((None, decode(user), lambda: None))
+
+
+class _Connection(connection.SSHConnection):
+    _log = _SILENT
+    transport: Any
+
+    def getChannel(
+        self, channelType: bytes, windowSize: int, maxPacket: int, data: bytes
+    ) -> "_Session":
+        if (
+            channelType != b"session"
+            or self.transport.session is not None
+            or not maxPacket
+        ):
+            raise ConchError(
+                "only one shell", connection.OPEN_ADMINISTRATIVELY_PROHIBITED
+            )
+        opened = self.transport.session = _Session(
+            localWindow=_WINDOW,
+            remoteWindow=windowSize,
+            remoteMaxPacket=maxPacket,
+            conn=self,
+        )
+        return opened
+
+    def gotGlobalRequest(self, requestType: bytes, data: bytes) -> bool:
+        return False
+
+    def adjustWindow(self, channel: Any, bytesToAdd: int) -> None:
+        # Input is paused by giving the client no more window.
+        if not channel.input_paused:
+            super().adjustWindow(channel, bytesToAdd)  # type: ignore[no-untyped-call]
+
+
+class _Session(channel.SSHChannel):
+    """A shell that is the lobby. It has no `request_` for commands or subsystems."""
+
+    _log = _SILENT
+    name = b"session"
+    conn: Any
+    input_paused = False
+    _editor: Editor | None = None
+    _colour = _output_paused = False
+    _lines: NativeProtocol | None = None
+
+    def request_pty_req(self, data: bytes) -> bool:
+        term, (_, columns, _, _), _ = session.parseRequest_pty_req(data)
+        self._editor, self._colour = Editor(columns), term != b"dumb"
+        return True
+
+    def request_window_change(self, data: bytes) -> bool:
+        if self._editor is not None:
+            self._editor.columns = session.parseRequest_window_change(data)[1]
+        return True
+
+    def request_env(self, data: bytes) -> bool:
+        name, value, _ = getNS(data, 2)
+        if name == b"NO_COLOR" and value:
+            self._colour = False
+        return bool(name == b"NO_COLOR")
+
+    def request_shell(self, data: bytes) -> bool:
+        ssh = self.conn.transport
+        if self._lines is not None:
+            return False
+        ssh.login_timer.cancel()
+        self._lines = NativeProtocol(ssh.factory.hub, ssh.avatar, self._colour)
+        self._lines.makeConnection(_LineTransport(self))  # type: ignore[no-untyped-call]
+        return True
+
+    def dataReceived(self, data: bytes) -> None:
+        if self._lines is None or self._lines.closing:
+            return
+        if self._editor is not None:
+            echo, data = self._editor.type(data)
+            self.write(echo)  # type: ignore[no-untyped-call]
+        self._lines.dataReceived(data)
+
+    def eofReceived(self) -> None:
+        if self._lines is not None:
+            self._lines.readConnectionLost()
+
+    def closed(self) -> None:
+        lines, self._lines = self._lines, None
+        if lines is not None:
+            lines.connectionLost()
+            ssh = self.conn.transport
+            if ssh.connected:  # The client hangs up by itself, if it is well behaved.
+                ssh.login_timer = ssh.factory.hub.reactor.callLater(
+                    5, ssh.transport.abortConnection
+                )
+
+    def print(self, lines: bytes) -> None:
+        self.write(self._editor.print(lines) if self._editor else lines)  # type: ignore[no-untyped-call]
+
+    def finish(self) -> None:
+        if self._editor is not None:
+            self.write(self._editor.clear())  # type: ignore[no-untyped-call]
+        # Without an exit status, ssh exits with 255.
+        self.conn.sendRequest(self, b"exit-status", struct.pack(">L", 0))
+        self.loseConnection()  # type: ignore[no-untyped-call]
+
+    def regulate(self) -> None:
+        """Pause the lines while either the window or the socket is full."""
+        paused = self.conn.transport.blocked or not self.areWriting
+        if self._lines is not None and paused != self._output_paused:
+            self._output_paused = paused
+            (self._lines.pauseProducing if paused else self._lines.resumeProducing)()
+
+    stopWriting = regulate
+
+    def addWindowBytes(self, data: int) -> None:
+        super().addWindowBytes(data)  # type: ignore[no-untyped-call]
+        self.regulate()
+
+
+class _LineTransport:
+    """A session, as the transport that a line protocol expects."""
+
+    def __init__(self, session: _Session) -> None:
+        socket = session.conn.transport.transport
+        self._session = session
+        self.write, self.loseConnection = session.print, session.finish
+        self.getPeer, self.abortConnection = socket.getPeer, socket.abortConnection
+
+    def pauseProducing(self) -> None:
+        self._session.input_paused = True
+
+    def resumeProducing(self) -> None:
+        session = self._session
+        session.input_paused = False
+        if used := session.localWindowSize - session.localWindowLeft:
+            session.conn.adjustWindow(session, used)
+
+    def registerProducer(self, producer: object, streaming: bool) -> None:
+        """The session knows its lines already."""
+
+    def unregisterProducer(self) -> None:
+        """See `registerProducer`."""
+
+
+class SSHFactory(factory.SSHFactory):
+    _log = _SILENT
+    noisy = False
+    protocol = _Transport
+    services = {b"ssh-userauth": _Login, b"ssh-connection": _Connection}
+
+    def __init__(self, hub: IHub, key: keys.Key) -> None:
+        self.hub = hub
+        self.portal = Portal(None)  # type: ignore[arg-type]
+        self.privateKeys = {key.sshType(): key}
+        self.publicKeys = {key.sshType(): key.public()}
+
+    def turn_away(self, refusal: Refusal) -> bytes:
+        return f"{refusal.message}\r\n".encode()

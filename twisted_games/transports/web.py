@@ -1,0 +1,173 @@
+"""The page at /, and the native protocol over WebSocket at /ws."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
+
+from twisted.python.failure import Failure
+from twisted.web.resource import Resource
+from twisted.web.server import Request
+from twisted.web.websocket import WebSocketResource
+from wsproto import ConnectionType
+from wsproto.handshake import H11Handshake
+from wsproto.utilities import LocalProtocolError
+
+from twisted_games.engine.events import Refusal
+from twisted_games.interfaces import IHub
+from twisted_games.protocols.framing import LINE_LIMIT
+from twisted_games.protocols.native import NativeProtocol
+from twisted_games.transports.http import QuietSite
+
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_NO_ENDINGS = bytes.maketrans(b"\r\n", b"  ")
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+
+
+class WebFactory(QuietSite):
+    def __init__(self, hub: IHub, origins: Iterable[str]) -> None:
+        root = Resource()
+        for file in files("twisted_games.transports").joinpath("page").iterdir():
+            if kind := _TYPES.get(PurePath(file.name).suffix):
+                path = b"" if file.name == "index.html" else file.name.encode()
+                root.putChild(path, _File(file.read_bytes(), kind))
+        root.putChild(b"ws", _Socket(hub, origins))
+        super().__init__(root)
+
+    def turn_away(self, refusal: Refusal) -> bytes:
+        return (
+            "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain\r\n"
+            f"Connection: close\r\n\r\n{refusal.message}\n"
+        ).encode()
+
+
+class _File(Resource):
+    def __init__(self, content: bytes, kind: str) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._content = content
+        self._headers = {**_HEADERS, "Content-Type": f"{kind}; charset=utf-8"}
+
+    def render_GET(self, request: Request) -> bytes:
+        for name, value in self._headers.items():
+            request.setHeader(name, value)
+        return self._content
+
+
+class _Socket(WebSocketResource):
+    def __init__(self, hub: IHub, origins: Iterable[str]) -> None:
+        super().__init__(self)  # type: ignore[arg-type]
+        self._hub = hub
+        self._origins = {origin.lower().rstrip("/") for origin in origins}
+
+    def buildProtocol(self, request: Request) -> "_Bridge":
+        return _Bridge(NativeProtocol(self._hub), request.channel.transport)
+
+    def render_GET(self, request: Request) -> bytes | int:
+        request.setHeader("Content-Type", "text/plain")
+        if not self._is_welcome(request):
+            request.setResponseCode(403)
+            return b"Pages from that origin may not connect: see --allow-origin.\n"
+        if not _is_handshake(request):
+            request.setResponseCode(400)
+            return b"This is a WebSocket. The page is at /.\n"
+        return super().render_GET(request)
+
+    def _is_welcome(self, request: Request) -> bool:
+        # Browsers always send an origin. Programs need not.
+        origin = (request.getHeader(b"origin") or b"").decode("latin-1").lower()
+        host = (request.getHeader(b"host") or b"").decode("latin-1").lower()
+        own = (f"http://{host}", f"https://{host}")
+        return not origin or origin in own or origin in self._origins
+
+
+def _is_handshake(request: Request) -> bool:
+    """Asked beforehand, because Twisted logs each bad handshake."""
+    headers = request.requestHeaders.getAllRawHeaders()
+    try:
+        H11Handshake(ConnectionType.SERVER).initiate_upgrade_connection(
+            [(name, value) for name, values in headers for value in values],
+            request.path,
+        )
+    except Exception:  # wsproto, h11 and idna each have their own.
+        return False
+    return bool(request.method == b"GET")
+
+
+class _Message:
+    """Stands in for Twisted's buffer, which has no limit, and keeps only enough."""
+
+    def __init__(self) -> None:
+        self._data = b""
+
+    def add(self, part: str | bytes) -> None:
+        # Enough to be too long even after a line ending is taken off.
+        room = LINE_LIMIT + 3 - len(self._data)
+        self._data += (part.encode() if isinstance(part, str) else part)[:room]
+
+    def done(self) -> bytes:
+        data, self._data = self._data, b""
+        return data
+
+
+class _Bridge:
+    """A WebSocket's protocol, and a transport for the lines inside it."""
+
+    def __init__(self, lines: NativeProtocol, socket: Any) -> None:
+        self._lines = lines
+        self._socket = socket
+        self._websocket: Any = None
+
+    # For the WebSocket
+
+    def negotiationStarted(self, transport: Any) -> None:
+        self._websocket = transport
+        transport._textBuffer = transport._bytesBuffer = _Message()
+
+    def negotiationFinished(self) -> None:
+        self._socket.unregisterProducer()  # The HTTP channel.
+        self._socket.resumeProducing()
+        self._lines.makeConnection(self)  # type: ignore[no-untyped-call]
+
+    def textMessageReceived(self, data: bytes) -> None:
+        line = data.rstrip(b"\r\n") if len(data) <= LINE_LIMIT + 2 else b"?" * len(data)
+        # One message is one line, whatever it holds.
+        self._lines.dataReceived(line.translate(_NO_ENDINGS) + b"\n")
+
+    bytesMessageReceived = textMessageReceived
+
+    def pongReceived(self, payload: bytes) -> None:
+        """The server sends no ping."""
+
+    def connectionLost(self, reason: Failure) -> None:
+        self._lines.connectionLost(reason)
+
+    # For the lines
+
+    def write(self, data: bytes) -> None:
+        with suppress(LocalProtocolError):  # The browser has begun to close.
+            for line in data.splitlines():
+                self._websocket.sendTextMessage(line.decode(errors="replace"))
+
+    def loseConnection(self) -> None:
+        with suppress(LocalProtocolError):
+            self._websocket.loseConnection()
+        self._socket.loseConnection()
+
+    def __getattr__(self, name: str) -> Any:
+        """Addresses, pausing and aborting are the socket's."""
+        return getattr(self._socket, name)
