@@ -1,0 +1,49 @@
+"""The rules of Guess the Number."""
+
+import re
+
+from twisted_games import Illegal, Rules
+
+LOWEST, HIGHEST = 0, 500
+HIGHER, LOWER, CORRECT = "higher", "lower", "correct"
+
+
+def read_number(text: str) -> int | None:
+    """The number in range that `text` spells in ASCII digits, if any."""
+    if re.fullmatch(r"[+-]?[0-9]{1,100}", text) and LOWEST <= int(text) <= HIGHEST:
+        return int(text)
+    return None
+
+
+class Guess(Rules):
+    """Find a whole number from 0 to 500 in as few guesses as you can."""
+
+    name = "guessgame"
+    players = 1
+
+    def setup(self) -> None:
+        self.secret = self.random.randint(LOWEST, HIGHEST)
+        self.attempts = 0
+        self.guess = 0
+
+    def parse(self, seat: int, text: str) -> str:
+        number = read_number(text)
+        if number is None:
+            raise Illegal(f"Please enter a whole number from {LOWEST} to {HIGHEST}.")
+        return str(number)
+
+    def play(self, seat: int, move: str) -> None:
+        self.attempts += 1
+        self.guess = int(move)
+        if self.guess == self.secret:
+            self.finish(winners=[seat])
+
+    def view(self, seat: int | None) -> str | dict[str, str | int]:
+        if not self.attempts:
+            return f"Guess a whole number from {LOWEST} to {HIGHEST}."
+        hint = HIGHER if self.secret > self.guess else LOWER
+        return {
+            "guess": self.guess,
+            "the number is": CORRECT if self.guess == self.secret else hint,
+            "attempts": self.attempts,
+        }

@@ -1,0 +1,71 @@
+"""The tic-tac-toe screen, which the client and the operator share."""
+
+from twisted_games.engine import events
+from twisted_games.engine.events import Event
+from twisted_games.engine.text import clean
+from twisted_games.engine.views import thaw
+from twisted_games.protocols.drawing import draw
+from twisted_games.protocols.narrator import Narrator, outcome
+
+_ASK = "Enter a move([ABC][123]): "
+_WAIT = "Wait for your opponent move (don't type anything)!"
+_WAIT_FOR_FIRST = "Waiting for opponent's first move. Don't type anything!"
+_DEPARTURES = {
+    "resigned": "Your opponent resigned.",
+    "left": "Your opponent left the game.",
+    "timeout": "Your opponent ran out of time.",
+}
+
+OUT_OF_TURN = "It is not your turn: that line was dropped."
+
+
+class Screen:
+    """Turns one player's events into lines, and knows when to ask for a move."""
+
+    def __init__(self, colour: bool = False) -> None:
+        #: What to ask, or None while there is no move to make.
+        self.prompt: str | None = None
+        self._narrator = Narrator(colour=colour)
+        self._seat: int | None = None
+        self._my_turn = False
+
+    def tell(self, event: Event) -> list[str]:
+        match event:
+            case events.Start():
+                self._seat = event.seat
+            case events.State():
+                return draw(thaw(event.view)) + self._turn(event)
+            case events.End():
+                return [self._result(event)]
+            case events.Waiting():
+                return ["Waiting for an opponent...."]
+            case events.Error():
+                self.prompt = _ASK if self._my_turn else None
+                return self._narrator.tell(event)
+            case events.Chat() | events.Presence() | events.Notice():
+                return self._narrator.tell(event)
+        return []
+
+    def _turn(self, state: events.State) -> list[str]:
+        last, self.prompt = state.last, None
+        self._my_turn = self._seat in state.to_move
+        if last is not None and state.departure:
+            if last.seat != self._seat:
+                return [_DEPARTURES.get(state.departure, _DEPARTURES["left"])]
+            return ["You ran out of time."] if state.departure == "timeout" else []
+        if self._my_turn:
+            played = last and clean(last.move or "")
+            asked = f"Your opponent played {played}, your move([ABC][123]): "
+            self.prompt = asked if played else _ASK
+        elif state.to_move:
+            return [_WAIT if last else _WAIT_FOR_FIRST]
+        return []
+
+    def _result(self, end: events.End) -> str:
+        if end.reason == "error":
+            return outcome((), (), end.reason)
+        if not end.winners:
+            return "The game is a tie!"
+        if self._seat in end.winners:
+            return "Congratulations, you won!"
+        return "Your opponent won the game!"

@@ -1,0 +1,68 @@
+"""Loading games from a file."""
+
+import sys
+import traceback
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_loader
+from pathlib import Path
+from types import ModuleType
+
+from twisted_games.engine.catalogue import BadGame, validate
+from twisted_games.engine.match import GAME_ERRORS
+from twisted_games.engine.rules import Rules
+
+
+def load_file(path: str) -> list[type[Rules]]:
+    """The games that a file defines, or BadGame."""
+    module = import_file(path)
+    classes = list(
+        {
+            value: None
+            for value in vars(module).values()
+            if isinstance(value, type)
+            and issubclass(value, Rules)
+            and value.__module__ == module.__name__
+        }
+    )
+    # A base class with no name is a part of other games, and not one itself.
+    games = [cls for cls in classes if hasattr(cls, "name") or not cls.__subclasses__()]
+    if not games:
+        raise BadGame(f"{path}:1: no class here extends twisted_games.Rules")
+    for game in games:
+        validate(game)
+    # Of a class and a subclass that share a name, the subclass is the game.
+    return list({game.name.lower(): game for game in games}.values())
+
+
+def import_file(path: str) -> ModuleType:
+    file = Path(path).absolute()
+    if not file.is_file():
+        raise BadGame(f"{path}: there is no such file")
+    # Under a name of its own, and with its folder last on the path, so that a game
+    # in chess.py can import both the chess package and its neighbours.
+    name = f"_game_{file.stem}"
+    loader = _Loader(name, str(file))
+    spec = spec_from_loader(name, loader)
+    assert spec is not None
+    module = sys.modules[name] = module_from_spec(spec)
+    sys.path.append(str(file.parent))
+    try:
+        loader.exec_module(module)
+    except GAME_ERRORS as error:
+        raise BadGame(explain(error, str(file))) from None
+    return module
+
+
+class _Loader(SourceFileLoader):
+    def path_stats(self, path: str) -> dict[str, float]:
+        # No cached bytecode: it misses an edit made within a second of the last.
+        raise OSError
+
+
+def explain(error: BaseException, file: str) -> str:
+    """FILE:LINE: CAUSE, at the last line of `file` that the error passed."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"{error.filename}:{error.lineno}: {type(error).__name__}: {error.msg}"
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f":{frame.lineno}" for frame in frames if frame.filename == file]
+    return f"{file}{lines[-1] if lines else ''}: {type(error).__name__}: {error}"

@@ -1,0 +1,1 @@
+"""Quick tests that run in memory: ``trial twisted_games``."""
