@@ -6,6 +6,7 @@ from twisted_games import Illegal, Rules
 
 LOWEST, HIGHEST = 0, 500
 HIGHER, LOWER, CORRECT = "higher", "lower", "correct"
+NOT_A_NUMBER = f"Please enter a whole number from {LOWEST} to {HIGHEST}."
 
 
 def read_number(text: str) -> int | None:
@@ -29,7 +30,7 @@ class Guess(Rules):
     def parse(self, seat: int, text: str) -> str:
         number = read_number(text)
         if number is None:
-            raise Illegal(f"Please enter a whole number from {LOWEST} to {HIGHEST}.")
+            raise Illegal(NOT_A_NUMBER)
         return str(number)
 
     def play(self, seat: int, move: str) -> None:

@@ -1,0 +1,30 @@
+"""twisted-games history and replay"""
+
+from argparse import Namespace
+
+from twisted_games.cli.games import installed
+from twisted_games.engine.events import Event
+from twisted_games.loading import load_file
+from twisted_games.protocols.messages import History, MatchEntry, to_json
+from twisted_games.protocols.narrator import Narrator
+from twisted_games.store.archive import reading
+from twisted_games.store.replays import replaying
+
+
+def history(args: Namespace) -> None:
+    with reading(args.store) as archive:
+        records = archive.history(args.limit or -1, args.private)
+    _show(History([*map(MatchEntry.of, records)]), args.json)
+
+
+def replay(args: Namespace) -> None:
+    known = load_file(args.game) if args.game else [g.rules for g in installed()]
+    games = {game.name.lower(): game for game in known}
+    with reading(args.store) as archive:
+        *_, result = replaying(archive, games, args.match)
+    assert result is not None
+    _show(result, args.json)
+
+
+def _show(event: Event, as_json: bool) -> None:
+    print(to_json(event).decode() if as_json else "\n".join(Narrator().tell(event)))

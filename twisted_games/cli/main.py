@@ -1,0 +1,155 @@
+"""The twisted-games command: its arguments, and one line for any mistake."""
+
+import argparse
+import io
+import math
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from importlib.metadata import version
+from typing import NoReturn
+
+from twisted_games.client.dialogue import Failed
+from twisted_games.engine.catalogue import BadGame
+from twisted_games.engine.events import Refusal
+from twisted_games.engine.players import BOT_LEVELS
+from twisted_games.engine.text import clean
+from twisted_games.store.schema import StoreError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {clean(message)} (see {self.prog} --help)\n")
+
+
+def _whole(least: int, most: int = sys.maxsize) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isascii() and text.isdigit() and least <= int(text) <= most):
+            end = "up" if most == sys.maxsize else f"to {most}"
+            raise argparse.ArgumentTypeError(
+                f"{text} is not a whole number from {least} {end}"
+            )
+        return int(text)
+
+    return read
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text} is not a number of seconds")
+
+
+def _option(text: str) -> str:
+    if "=" not in text or len(text.split()) != 1:
+        raise argparse.ArgumentTypeError(f"{text} is not NAME=VALUE")
+    return text
+
+
+def _play(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("game", metavar="GAME", help="a game's name, or a .py file")
+    add("host", metavar="HOST", nargs="?", help="default: localhost")
+    add("port", metavar="PORT", nargs="?", type=_whole(1, 65535))
+    add("--local", action="store_true", help="play with no server")
+    add("--name", default="", type=clean, help="the name that others see")
+    add("--option", action="append", default=[], type=_option, metavar="NAME=VALUE")
+    way = parser.add_mutually_exclusive_group().add_argument
+    way("--bot", nargs="?", const="hard", choices=BOT_LEVELS, help="play the computer")
+    way("--create", action="store_true", help="open a room")
+    way("--join", metavar="CODE", type=clean, help="join a room")
+    way("--watch", metavar="CODE", type=clean, help="watch a room")
+    add("--tls", action="store_true", help="connect with TLS, and verify the server")
+    add("--ca", metavar="FILE", help="with TLS, trust the certificates in this file")
+    add(
+        "--reconnect",
+        metavar="SECONDS",
+        type=_seconds,
+        default=60,
+        help="how long to try after a drop (default: %(default)s)",
+    )
+
+
+def _new(parser: _Parser) -> None:
+    parser.add_argument("name", metavar="NAME", help="the game, and its new folder")
+
+
+def _check(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a .py file, or an installed game's name")
+    add("--matches", type=_whole(1), default=100, help="default: %(default)s")
+    add("--seed", type=_whole(0), default=0, help="default: %(default)s")
+
+
+def _history(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("store", metavar="STORE", help="a server's SQLite file")
+    add("--limit", type=_whole(0), default=100, help="default: 100; 0 lists all")
+    add("--private", action="store_true", help="list private rooms' matches instead")
+    add("--json", action="store_true", help="print the native protocol's event")
+
+
+def _replay(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("store", metavar="STORE", help="a server's SQLite file")
+    add("match", metavar="MATCH", type=clean, help="an id from the history")
+    add("--game", metavar="FILE", help="the rules, if the game is not installed")
+    add("--json", action="store_true", help="print the native protocol's event")
+
+
+def _load(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("host", metavar="HOST")
+    add("port", metavar="PORT", type=_whole(1, 65535))
+    add("--game", default="tictactoe", type=clean, help="default: %(default)s")
+    add("--matches", type=_whole(1), default=200, help="at once (default: 200)")
+    add("--seconds", type=_seconds, default=10, help="default: %(default)s")
+    add("--pace", type=_seconds, default=0, help="seconds between a match's moves")
+    add("--json", action="store_true", help="print the result as JSON")
+
+
+#: Each command's function, which is imported only when needed; arguments; and help.
+_COMMANDS: dict[str, tuple[str, Callable[[_Parser], None], str]] = {
+    "play": ("play.play", _play, "play a game on a server, or here"),
+    "list": ("authoring.list_games", lambda _: None, "list the installed games"),
+    "new": ("authoring.new", _new, "start a game of your own"),
+    "check": ("authoring.check", _check, "look for faults in a game's rules"),
+    "history": ("history.history", _history, "list a store's finished matches"),
+    "replay": ("history.replay", _replay, "show a finished match"),
+    "load": ("load.load", _load, "measure your own server with many matches"),
+}
+
+
+def _parse(argv: Sequence[str]) -> tuple[str, argparse.Namespace]:
+    top = _Parser("twisted-games", description="Play, write and look after games.")
+    top.add_argument("--version", action="version", version=version("twisted_games"))
+    commands = top.add_subparsers(metavar="COMMAND", dest="command", required=True)
+    for name, (_, _, purpose) in _COMMANDS.items():
+        commands.add_parser(name, help=purpose, add_help=False)
+    command = top.parse_args(argv[:1] or ["--help"]).command
+    function, add_arguments, purpose = _COMMANDS[command]
+    parser = _Parser(f"twisted-games {command}", description=purpose)
+    add_arguments(parser)
+    # A parser of its own, since subparsers cannot take flags among plain arguments.
+    return function, parser.parse_intermixed_args(argv[1:])
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    function, args = _parse(sys.argv[1:])
+    module, name = function.split(".")
+    try:
+        getattr(import_module(f"twisted_games.cli.{module}"), name)(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # For the flush at exit.
+        sys.exit(1)
+    except (BadGame, Failed, Refusal, StoreError, OSError) as error:
+        sys.exit(clean(str(error)))
+    except KeyboardInterrupt:
+        sys.exit(130)

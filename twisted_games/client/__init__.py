@@ -1,0 +1,1 @@
+"""What the terminal clients share. They run on asyncio, as prompt_toolkit does."""

@@ -1,0 +1,31 @@
+"""The tic-tac-toe client: one game, on the same screen as the operator's."""
+
+from twisted_games.client.dialogue import Failed, NativeDialogue, Wish
+from twisted_games.engine.events import End, Event, Left
+from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen
+
+
+class TicTacToeDialogue(NativeDialogue):
+    def __init__(self, wish: Wish, colour: bool = False) -> None:
+        super().__init__(wish)
+        self._screen = Screen(colour)
+
+    @property
+    def prompt(self) -> str | None:
+        return self._screen.prompt if self.my_turn else None
+
+    def typed(self, text: str) -> None:
+        if not self.my_turn:
+            self.shown.append(OUT_OF_TURN)
+        elif text:
+            self.move(text)
+
+    def event_received(self, event: Event) -> None:
+        if self.quitting:
+            return
+        self.shown += self._screen.tell(event)
+        if isinstance(event, End):
+            self.quit()
+            self.done = True
+        elif isinstance(event, Left):
+            raise Failed("The room was closed.")
