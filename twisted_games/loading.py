@@ -11,6 +11,9 @@ from twisted_games.engine.catalogue import BadGame, validate
 from twisted_games.engine.match import GAME_ERRORS
 from twisted_games.engine.rules import Rules
 
+#: How the name of a module that was loaded from a file starts.
+FILE_MODULE = "_game_"
+
 
 def load_file(path: str) -> list[type[Rules]]:
     """The games that a file defines, or BadGame."""
@@ -40,7 +43,7 @@ def import_file(path: str) -> ModuleType:
         raise BadGame(f"{path}: there is no such file")
     # Under a name of its own, and with its folder last on the path, so that a game
     # in chess.py can import both the chess package and its neighbours.
-    name = f"_game_{file.stem}"
+    name = FILE_MODULE + file.stem
     loader = _Loader(name, str(file))
     spec = spec_from_loader(name, loader)
     assert spec is not None

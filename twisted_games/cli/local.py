@@ -12,6 +12,7 @@ from twisted_games.client.dialogue import Dialogue, Failed
 from twisted_games.client.link import LONGEST_LINE, Streams
 from twisted_games.engine.events import Refusal, Start
 from twisted_games.engine.match import Match
+from twisted_games.engine.players import stand_ins
 from twisted_games.engine.rules import Rules
 from twisted_games.protocols.narrator import Narrator
 from twisted_games.protocols.native import NativeFactory
@@ -21,7 +22,7 @@ from twisted_games.store.store import MEMORY, Store
 
 async def private_hub(game: type[Rules]) -> Streams:
     """A connection to a hub that runs in this event loop."""
-    reactor = AsyncioSelectorReactor(asyncio.get_running_loop())  # type: ignore[arg-type]
+    reactor = AsyncioSelectorReactor(asyncio.get_running_loop())
     hub = Hub(reactor, [game], Store(MEMORY), move_time=0)
     hub.start()
     globalLogPublisher.addObserver(_show_faults)  # type: ignore[arg-type]
@@ -48,8 +49,7 @@ class HotSeat(Dialogue):
         self, game: type[Rules], size: int, options: dict[str, str], colour: bool
     ) -> None:
         super().__init__()
-        names = tuple(f"player {number}" for number in range(1, size + 1))
-        self._match = Match(game, names, options, SystemRandom())
+        self._match = Match(game, stand_ins(size), options, SystemRandom())
         self._narrator = Narrator(colour=colour)
         self._narrator.hints = False
 

@@ -105,7 +105,7 @@ def _load(parser: _Parser) -> None:
     add = parser.add_argument
     add("host", metavar="HOST")
     add("port", metavar="PORT", type=_whole(1, 65535))
-    add("--game", default="tictactoe", type=clean, help="default: %(default)s")
+    add("--game", type=clean, help="default: the server's only game, or tictactoe")
     add("--matches", type=_whole(1), default=200, help="at once (default: 200)")
     add("--seconds", type=_seconds, default=10, help="default: %(default)s")
     add("--pace", type=_seconds, default=0, help="seconds between a match's moves")

@@ -108,7 +108,9 @@ class Conversation:
         dialogue = self._dialogue
         if self._deadline is not None or dialogue.done or dialogue.quitting:
             return False
-        return dialogue.prompt is not None or bool(text and dialogue.takes_unasked(text))
+        return dialogue.prompt is not None or bool(
+            text and dialogue.takes_unasked(text)
+        )
 
     async def _listen(self, reader: asyncio.StreamReader) -> None:
         answered = False

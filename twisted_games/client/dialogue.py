@@ -167,7 +167,9 @@ class NativeDialogue(Dialogue):
         if error.code != "unknown_token":
             raise Failed(error.message)
         if self._had_a_place:
-            raise Failed("The connection was lost, and your place in the match with it.")
+            raise Failed(
+                "The connection was lost, and your place in the match with it."
+            )
         self._token, self._resuming = self._guest_token, False
         self.start = self.state = None
         self._enter()

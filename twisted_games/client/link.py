@@ -37,7 +37,9 @@ def dialler(host: str, port: int, tls: ssl.SSLContext | None = None) -> Dial:
             )
         except (OSError, UnicodeError, asyncio.TimeoutError) as error:
             cause = _cause(error)
-            raise ConnectionError(f"Cannot connect to {host}:{port}: {cause}.") from None
+            raise ConnectionError(
+                f"Cannot connect to {host}:{port}: {cause}."
+            ) from None
         _notice_silence(writer.get_extra_info("socket"))
         return reader, writer
 

@@ -41,7 +41,7 @@ class Terminal:
 
     async def read(self) -> str | None:
         """The next line, or None at the end of input."""
-        return await asyncio.Future[None]()
+        return await asyncio.Future[str | None]()
 
     def taken(self, text: str | None) -> None:
         """The line that `read` returned is being used."""

@@ -28,6 +28,11 @@ class Dice(Random):
     def __new__(cls, source: Random | None) -> "Dice":
         return super().__new__(cls)
 
+    @property
+    def drawn(self) -> int:
+        """How many draws have been made since the last `take`."""
+        return len(self._drawn)
+
     def load(self, record: str) -> None:
         """Answer the next draws from `record`, which `take` returned."""
         self._record = json.loads(record or "[]")[::-1]

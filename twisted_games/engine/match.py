@@ -126,14 +126,18 @@ class Match:
         self._public_view = self._public_view or NO_VIEW
         self.stop("error")
 
-    def open_to_spectators(self) -> None:
-        """Make the spectators' view, which `state(None)` needs. The game may fail."""
+    def open_to_spectators(self, strictly: bool = False) -> None:
+        """
+        Make the spectators' view, which `state(None)` needs. The game may fail.
+
+        A failure leaves a finished match its result, unless asked `strictly`.
+        """
         if self._public_view is None:
             try:
                 self._public_view = freeze(self.rules.view(None))
             except GAME_ERRORS as error:
                 self._public_view = NO_VIEW
-                if self.end is None:
+                if strictly or self.end is None:
                     self.fail(error, "the spectators' view")
 
     def state(self, seat: int | None, seconds_left: int | None = None) -> State:

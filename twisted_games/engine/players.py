@@ -39,6 +39,11 @@ def new_id(source: Random) -> str:
             return drawn[:_ID_LENGTH].decode()
 
 
+def stand_ins(size: int) -> tuple[str, ...]:
+    """Names for the seats of a match that has no lobby."""
+    return tuple(f"player {number}" for number in range(1, size + 1))
+
+
 def token_key(token: str) -> str:
     """The only form in which a token is saved."""
     return sha256(token.encode()).hexdigest()

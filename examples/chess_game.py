@@ -1,0 +1,52 @@
+"""Chess, with the rules of the chess package: pip install chess"""
+
+import chess
+
+from twisted_games import Grid, Illegal, Rules
+
+
+class Chess(Rules):
+    """Move as in e2e4, or Nf3. To promote, add the piece: e7e8q"""
+
+    name = "chess"
+    perfect_information = True
+
+    def setup(self) -> None:
+        self.board = chess.Board()
+
+    def legal_moves(self, seat: int) -> list[str]:
+        return [move.uci() for move in self.board.legal_moves]
+
+    def parse(self, seat: int, text: str) -> str:
+        if text.lower() in self.legal_moves(seat):
+            return text.lower()
+        try:
+            move = self.board.parse_san(text)
+        except ValueError:
+            move = chess.Move.null()
+        if not move:
+            raise Illegal(f"{text} is not a legal move.")
+        return move.uci()
+
+    def play(self, seat: int, move: str) -> None:
+        self.board.push_uci(move)
+        if not self.board.halfmove_clock:
+            # No earlier position can come again, and a short past is quick to copy.
+            self.board.clear_stack()
+        outcome = self.board.outcome()
+        if outcome is not None:
+            self.announce(outcome.termination.name.replace("_", " ").capitalize() + ".")
+            self.finish(winners=[] if outcome.winner is None else [seat])
+        elif self.board.is_check():
+            self.announce("Check.")
+        self.next_turn()
+
+    def view(self, seat: int | None) -> Grid:
+        step = -1 if seat == 1 else 1
+        files, ranks = "abcdefgh"[::step], "87654321"[::step]
+        cells = [[self.at(file + rank) for file in files] for rank in ranks]
+        return Grid(cells, rows=ranks, columns=files)
+
+    def at(self, square: str) -> str:
+        piece = self.board.piece_at(chess.parse_square(square))
+        return piece.unicode_symbol() if piece else "."

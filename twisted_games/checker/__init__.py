@@ -1,0 +1,1 @@
+"""Looks for faults in a game's rules by playing random matches."""

@@ -1,0 +1,100 @@
+"""For a game's own tests: scripted matches, and a search for faults."""
+
+from collections.abc import Mapping
+from random import Random
+from typing import Any, Generic, TypeVar
+
+from twisted_games.checker.verdict import CheckFailed, check
+from twisted_games.engine.catalogue import choose, sizes, validate
+from twisted_games.engine.events import Refusal
+from twisted_games.engine.match import Match
+from twisted_games.engine.players import stand_ins
+from twisted_games.engine.rules import Illegal, Rules
+from twisted_games.engine.text import clean
+from twisted_games.engine.views import thaw
+
+__all__ = ["CheckFailed", "ScriptedMatch", "check"]
+
+R = TypeVar("R", bound=Rules)
+
+
+class ScriptedMatch(Generic[R]):
+    """
+    A match with no server, played by the same engine::
+
+        match = ScriptedMatch(Nim)
+        match.play("3", "2")
+        assert match.rules.stones == 16
+
+    A refused move raises Illegal. Whatever the game's code raises is raised here.
+    """
+
+    def __init__(
+        self,
+        game: type[R],
+        *,
+        players: int | None = None,
+        options: Mapping[str, str] | None = None,
+        seed: int = 0,
+    ) -> None:
+        validate(game)
+        size = sizes(game)[0] if players is None else players
+        if size not in sizes(game):
+            raise ValueError(f"{game.name} is not for {size} players")
+        try:
+            chosen = choose(game, options or {})
+        except Refusal as refusal:
+            raise ValueError(refusal.message) from None
+        self._match = Match(game, stand_ins(size), chosen, Random(seed))
+        self._match.begin()
+        self._raise_any_fault()
+
+    @property
+    def rules(self) -> R:
+        """The game's state."""
+        return self._match.rules  # type: ignore[return-value]
+
+    @property
+    def to_move(self) -> list[int]:
+        return list(self._match.to_move)
+
+    @property
+    def winners(self) -> list[int] | None:
+        """The seats that won, or None while the match goes on."""
+        end = self._match.end
+        return None if end is None else list(end.winners)
+
+    def play(self, *moves: str) -> None:
+        """Make each move for the first seat that is then to move."""
+        for text in moves:
+            self.move(min(self._match.to_move, default=0), text)
+
+    def move(self, seat: int, text: str) -> None:
+        try:
+            self._match.move(seat, clean(text))
+        except Refusal as refusal:
+            raise Illegal(refusal.message, refusal.code) from None
+        self._raise_any_fault()
+
+    def leave(self, seat: int) -> None:
+        if self._match.end or seat not in self._match.table.active:
+            raise Illegal(f"Seat {seat} is not playing.", "not_playing")
+        self._match.depart(seat, "left")
+        self._raise_any_fault()
+
+    def moves(self, seat: int) -> list[str]:
+        """The legal moves that `seat` is sent."""
+        return list(self._match.state(seat).moves)
+
+    def notes(self, seat: int | None) -> list[str]:
+        """What was announced to `seat` at the latest step."""
+        return list(self._match.state(seat).notes)
+
+    def view(self, seat: int | None) -> list[dict[str, Any]]:
+        """The blocks that `seat` is sent, as in the `state` event."""
+        return thaw(self._match.state(seat).view)
+
+    def _raise_any_fault(self) -> None:
+        self._match.open_to_spectators(strictly=True)
+        if self._match.fault:
+            raise self._match.fault[0]
