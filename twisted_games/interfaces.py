@@ -11,7 +11,6 @@ from twisted_games.engine.attendance import Attendance
 from twisted_games.engine.events import Event, Refusal
 from twisted_games.engine.lobby import Lobby
 from twisted_games.engine.players import Player
-from twisted_games.engine.records import MatchRecord
 from twisted_games.engine.rules import Rules
 
 __all__ = ["IGame", "IGameFactory", "IGameProtocol"]
@@ -49,8 +48,8 @@ class IHub(Interface):
     def look_up(host: str, find: Callable[[str], Any], key: str) -> Any:
         """Return `find(key)`, unless `host` has had None too often of late."""
 
-    def history() -> list[MatchRecord]:
-        """The newest finished matches that were not private."""
+    def history() -> Event:
+        """The newest finished matches that were not private, or an Error."""
 
     def replay(match: str) -> Deferred[Event]:
         """A finished match as a spectator saw it, or an Error."""

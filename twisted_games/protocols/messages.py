@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from twisted_games.engine import events
+from twisted_games.engine.bots import has_bots
 from twisted_games.engine.catalogue import describe, sizes
 from twisted_games.engine.events import Event, State
 from twisted_games.engine.records import MatchRecord
@@ -40,15 +41,17 @@ class Rooms(Event, frozen=True, tag="rooms"):
     rooms: list[RoomEntry]
 
 
-class GameEntry(Struct, frozen=True):
+class GameEntry(Struct, frozen=True, omit_defaults=True):
     game: str
     description: str
     players: list[int]
     choices: dict[str, Sequence[str]]
+    bots: bool = True
 
     @classmethod
     def of(cls, game: type[Rules]) -> "GameEntry":
-        return cls(game.name, describe(game), list(sizes(game)), dict(game.choices))
+        players, choices = list(sizes(game)), dict(game.choices)
+        return cls(game.name, describe(game), players, choices, has_bots(game))
 
 
 class Games(Event, frozen=True, tag="games"):

@@ -5,7 +5,10 @@ from textwrap import wrap
 from typing import Any
 
 from twisted_games.engine import events
+from twisted_games.engine.bots import has_bots
+from twisted_games.engine.catalogue import sizes
 from twisted_games.engine.events import Event
+from twisted_games.engine.rules import Rules
 from twisted_games.engine.text import printable
 from twisted_games.engine.views import thaw
 from twisted_games.protocols import messages
@@ -36,17 +39,19 @@ _LEFT = {
 }
 
 
-def greeting(name: str, games: Sequence[str]) -> list[str]:
+def greeting(name: str, games: Sequence[type[Rules]]) -> list[str]:
     """What to type first."""
-    game = "" if len(games) == 1 else f" {games[0]}"
+    example = max(games, key=lambda game: (sizes(game)[0] > 1, has_bots(game)))
+    game = "" if len(games) == 1 else f" {example.name}"
     hints = [
         (f"  PLAY{game}", "play whoever comes next"),
-        (f"  BOT{game}", "play the computer"),
+        *[(f"  BOT{game}", "play the computer")] * has_bots(example),
         (f"  CREATE{game}", "open a room for your friends to JOIN"),
         ("  NAME Ann", "choose a name"),
         ("  HELP", "list all commands"),
     ]
-    return [f"{WELCOME} {', '.join(games)}. You are {name}. Type:", *align(hints)]
+    names = ", ".join(game.name for game in games)
+    return [f"{WELCOME} {names}. You are {name}. Type:", *align(hints)]
 
 
 def outcome(players: Sequence[str], winners: Sequence[int], reason: str) -> str:

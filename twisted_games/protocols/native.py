@@ -43,7 +43,7 @@ class NativeProtocol(Connection):
     def _greet(self, name: str, token: str) -> None:
         assert self._narrator is not None
         self._narrator.name, self._narrator.token = name, token
-        for line in greeting(name, self._game_names()):
+        for line in greeting(name, list(self.lobby.games.values())):
             self.sendLine(line.encode())
 
     def command(self, line: str) -> None:
@@ -89,11 +89,8 @@ class NativeProtocol(Connection):
         self.post(messages.Bye())
         self.close()
 
-    def _game_names(self) -> list[str]:
-        return [game.name for game in self.lobby.games.values()]
-
     def _hello(self, player: Player) -> None:
-        games = self._game_names()
+        games = [game.name for game in self.lobby.games.values()]
         self.post(messages.Hello(messages.PROTOCOL, player.name, player.token, games))
 
     def _room(self, code: str) -> Room:
@@ -173,7 +170,8 @@ class NativeProtocol(Connection):
         )
 
     def _history(self, player: Player, text: str) -> None:
-        self.post(messages.History([*map(messages.MatchEntry.of, self.hub.history())]))
+        # After the commit, so that it holds a match that ended in this turn.
+        self.post(Then(lambda: self.event_received(self.hub.history())))
 
     def _replay(self, player: Player, match: str) -> None:
         def answer(event: Event) -> None:

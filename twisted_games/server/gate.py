@@ -113,6 +113,9 @@ class Door(Factory[Any]):
     ) -> None:
         self.gate, self.way, self.factory, self.proxied = gate, way, factory, proxied
 
+    def logPrefix(self) -> str:
+        return f"Listener ({self.way})"
+
     def startFactory(self) -> None:
         self.factory.doStart()
 

@@ -23,11 +23,11 @@ from twisted_games.engine.dice import Diverged
 from twisted_games.engine.events import Error, Event, Notice, Refusal
 from twisted_games.engine.lobby import Lobby
 from twisted_games.engine.players import Player
-from twisted_games.engine.records import Changes, MatchRecord, SavedRoom
+from twisted_games.engine.records import Changes, SavedRoom
 from twisted_games.engine.rules import Rules
 from twisted_games.interfaces import IHub
 from twisted_games.protocols.connection import Connection
-from twisted_games.protocols.messages import Then
+from twisted_games.protocols.messages import History, MatchEntry, Then
 from twisted_games.server.background import Background
 from twisted_games.server.figures import Figures
 from twisted_games.server.gate import Misses
@@ -272,12 +272,12 @@ class Hub:
             self.reactor.callLater(0, self._bots.event_received, bot, event)
         return restored
 
-    def history(self) -> list[MatchRecord]:
+    def history(self) -> Event:
         try:
-            return self.store.archive.history(_HISTORY)
+            return History([*map(MatchEntry.of, self.store.archive.history(_HISTORY))])
         except sqlite3.Error as error:
             self.journal.warn(f"Cannot read {self.store.path}: {error}")
-            raise Refusal("not_saved", "The server cannot read its history.") from None
+            return Error("not_saved", "The server cannot read its history.")
 
     def replay(self, match: str) -> Deferred[Event]:
         return self._background.replay(self.store.archive, self.lobby.games, match)

@@ -23,5 +23,8 @@ class QuietSite(Site):
     def __init__(self, root: IResource) -> None:
         super().__init__(root, requestFactory=_NoBody, timeout=_PATIENCE)  # type: ignore[no-untyped-call]
 
+    def logPrefix(self) -> str:
+        return "Listener (http)"
+
     def log(self, request: Any) -> None:
         """Log no request."""

@@ -2,8 +2,10 @@
 
 import os
 import struct
+import warnings
 from contextlib import suppress
 from tempfile import NamedTemporaryFile
+from types import SimpleNamespace
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -35,6 +37,8 @@ LOGIN_SECONDS = 30
 
 # Conch logs a dozen lines for each connection.
 _SILENT = Logger(observer=lambda event: None)  # type: ignore[arg-type]
+# Conch asks whether each key is a DSA key, and cryptography warns of that.
+warnings.filterwarnings("ignore", "DSA is deprecated", module=r"twisted\.conch")
 # The most input that can be on its way, which bounds the work of one read.
 _WINDOW = 8192
 _MOST_HELD_PACKETS = 1000
@@ -124,7 +128,7 @@ class _Login(userauth.SSHUserAuthServer):
     _log = _SILENT
 
     def tryAuth(self, kind: bytes, user: bytes, data: bytes) -> Deferred[Any]:
-        return succeed((None, decode(user), lambda: None))
+        return succeed((None, SimpleNamespace(name=decode(user)), lambda: None))
 
 
 class _Connection(connection.SSHConnection):
@@ -191,7 +195,7 @@ class _Session(channel.SSHChannel):
         if self._lines is not None:
             return False
         ssh.login_timer.cancel()
-        self._lines = NativeProtocol(ssh.factory.hub, ssh.avatar, self._colour)
+        self._lines = NativeProtocol(ssh.factory.hub, ssh.avatar.name, self._colour)
         self._lines.makeConnection(_LineTransport(self))  # type: ignore[no-untyped-call]
         return True
 
