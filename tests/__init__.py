@@ -1,0 +1,1 @@
+"""Tests with real processes, sockets, terminals and a browser, and property tests."""

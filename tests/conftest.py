@@ -1,0 +1,72 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.processes import Process, Server
+from tests.terminals import Terminal
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=200,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts servers. None may log a mistake of its own."""
+    servers = []
+
+    def start(*args, **options):
+        servers.append(Server(tmp_path, *args, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.kill()
+    for server in servers:
+        assert "#critical]" not in server.output, server.output
+
+
+@pytest.fixture
+def spawn(tmp_path):
+    processes = []
+
+    def start(*command, **options):
+        processes.append(Process(command, cwd=tmp_path, **options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    terminals = []
+
+    def start(*command, **env):
+        terminals.append(Terminal(command, tmp_path, **env))
+        return terminals[-1]
+
+    yield start
+    for opened in terminals:
+        opened.close()
+
+
+@pytest.fixture
+def words(tmp_path):
+    """Flags that make BANANA the only word."""
+    (tmp_path / "words.txt").write_text("banana\n")
+    return "--words", "words.txt"

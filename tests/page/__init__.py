@@ -1,0 +1,1 @@
+"""The web page: its lint and types, and its play in Chromium."""

@@ -1,0 +1,190 @@
+"""Whole games in Chromium."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.clients import Hangman, Native
+from tests.processes import EXAMPLES
+from tests.terminals import ssh_command
+
+
+def face(tab, other, command="PLAY"):
+    """Start a quick match, with the tab in seat 0."""
+    tab.click("Play now")
+    tab.sees("Waiting for an opponent")
+    other.do(command, "state")
+
+
+def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit):
+    server = serve("arcade", "--web", "0")
+    ann, bob = visit(server), Native(server.port, "Bob")
+    ann.fill("Your name", "Ann")
+    ann.click("Play now")
+    ann.sees("Waiting for an opponent")
+    ann.is_usable("queue")
+    assert bob.do("PLAY tictactoe", "start")["players"] == ["Ann", "Bob"]
+    for mine, theirs in ("A1", "B1"), ("B2", "A3"):
+        ann.cell(mine).click()
+        bob.expect("state", last={"seat": 0, "move": mine})
+        bob.send(f"MOVE {theirs}")
+        ann.sees(f"Bob played {theirs}.")
+    ann.status_is("Your move.")
+    expect(ann.page.get_by_role("timer")).to_have_text(re.compile(r"[45]:\d\d"))
+    ann.enter("Type a move", "b2")
+    ann.sees("B2 is already taken.")
+    ann.is_usable("tictactoe")
+    ann.cell("C3").click()
+    ann.status_is("You won!")
+    assert bob.expect("end")["winners"] == [0]
+    ann.is_usable("won")
+
+    ann.click("Rematch")
+    bob.expect("rematch")
+    bob.do("REMATCH", "start", seat=0)
+    ann.status_is("Waiting for Bob.")
+    ann.click("Resign")
+    ann.status_is("Bob won.")
+    ann.click("Leave")
+    bob.do("CREATE hangman", "room", game="hangman")
+    expect(ann.button(re.compile("Join [A-Z]{5}"))).to_be_visible()
+    ann.is_usable("lobby")
+    ann.click(re.compile("Replay tictactoe · Ann, Bob"))
+    ann.sees("Step 0 of 5.")
+    for _ in range(5):
+        ann.click("Next")
+    ann.sees("Step 5 of 5. Ann won.")
+    ann.is_usable("replay")
+    ann.click("Previous")
+    expect(ann.cell("C3")).to_be_visible()
+    expect(ann.cell("A3", "O")).to_be_visible()
+
+
+def test_connect_four_is_played_by_clicking_anywhere_in_a_column(serve, visit):
+    server = serve("game", EXAMPLES / "connect_four.py", "--web", "0")
+    ann, bob = visit(server), Native(server.port, "Bob")
+    face(ann, bob)
+    for turn in range(4):
+        ann.cell("column 4, row 1").click()
+        bob.expect("state", step=2 * turn + 1)
+        if turn < 3:
+            bob.do(f"MOVE {turn + 1}", "state")
+    ann.status_is("You won!")
+    expect(ann.cell("column 4, row 3", "X")).to_be_visible()
+    ann.is_usable("connect4")
+
+
+def test_liars_dice_shows_own_dice_and_moves_as_buttons(serve, visit):
+    server = serve("game", EXAMPLES / "liars_dice.py", "--web", "0")
+    ann, bob = visit(server), Native(server.port, "Bob")
+    ann.page.get_by_label("dice", exact=False).last.select_option("2")
+    face(ann, bob, "PLAY dice=2")
+    expect(ann.page.locator(".facts .item")).to_have_count(2)
+    ann.is_usable("liarsdice")
+    state = bob.latest["state"]
+    while state["to_move"]:
+        move = state["moves"] and state["moves"][0]
+        if state["to_move"] == [1]:
+            bob.send(f"MOVE {move}")
+        else:
+            ann.page.locator("#moves button").first.click()
+        state = bob.expect("state", step=state["step"] + 1)
+        if state["to_move"] == [0]:
+            ann.status_is("Your move.")
+            ann.sees(state["notes"][-1])
+    ann.status_is("You won!" if bob.expect("end")["winners"] == [0] else "Bob won.")
+    ann.sees("loses a die.")
+
+
+def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
+    server = serve("game", EXAMPLES / "chess_game.py", "--web", "0")
+    ann, bob = visit(server), Native(server.port, "Bob")
+    face(ann, bob)
+    for mine, theirs in [("a2a4", "b5"), ("a4b5", "h6"), ("b5b6", "h5"), ("b6c7", "h4")]:
+        ann.cell(mine[:2], "♙").click()
+        ann.button(re.compile(f"^{mine[2:]},")).click()
+        bob.expect("state", last={"seat": 0, "move": mine})
+        bob.do(f"MOVE {theirs}", "state")
+    ann.cell("c7", "♙").click()
+    ann.is_usable("chess")
+    ann.cell("b8", "♞").click()
+    expect(ann.page.locator("#moves button")).to_have_count(4)
+    ann.click("c7b8r")
+    expect(ann.cell("b8", "♖")).to_be_visible()
+
+
+def test_a_free_form_game_is_typed(serve, visit):
+    ann = visit(serve("guessgame", "--web", "0"))
+    expect(ann.button("Play a bot")).to_be_hidden()
+    ann.click("Play now")
+    low, high, attempts = 0, 500, 0
+    values = ann.page.locator(".facts dd")
+    while low <= high:
+        guess, attempts = (low + high) // 2, attempts + 1
+        ann.enter("Type a move", str(guess))
+        expect(values.last).to_have_text(str(attempts))
+        hint = values.nth(1).inner_text()
+        low = low if hint == "lower" else guess + 1
+        high = high if hint == "higher" else guess - 1
+    ann.status_is("You won!")
+    ann.is_usable("guess")
+
+
+def test_a_match_against_a_bot_by_keyboard_alone(serve, visit):
+    ann = visit(serve("tictactoe", "--web", "0"))
+    press = ann.page.keyboard.press
+
+    def tab_to(target):
+        expect(target).to_be_visible()
+        for _ in range(20):
+            press("Tab")
+            if target.evaluate("element => element === document.activeElement"):
+                return
+        raise AssertionError("Tab never reaches it")
+
+    tab_to(ann.button("Play a bot"))
+    press("Enter")
+    tab_to(ann.cell("A1"))
+    for key in "ArrowDown", "ArrowRight", "Enter":
+        press(key)
+    ann.sees(re.compile(r"bot-\d+ played"))
+    expect(ann.cell("B2", "#")).to_be_focused()
+    press("ArrowUp")
+    press("Space")
+    expect(ann.cell("A2", "#")).to_be_focused()
+
+
+def test_a_browser_ssh_and_the_hangman_protocol_share_a_match(
+    serve, visit, terminal, words
+):
+    server = serve("hangman", *words, "--web", "0", "--ssh", "0")
+    cat = Hangman(server.port, "Cat")
+    room = cat.do(f"room create Fruit {cat.id} hard", "RoomCreated")["data"]["uid"]
+    ann = visit(server)
+    ann.fill("Your name", "Ann")
+    ann.click(re.compile("Join [A-Z]{5}"))
+    cat.expect("RoomChanged")
+    ann.status_is("Waiting for Cat to start.")
+    bob = terminal(*ssh_command(server.ports["ssh"], "Bob"))
+    bob.answer(">", f"join {ann.page.url[-5:]}")
+    assert cat.expect("RoomChanged")["data"]["players"] == ["Ann", "Bob", "Cat"]
+    game = cat.do(f"room start_game {room} {cat.id}", "GameStarted")["data"]["uid"]
+    cat.do(f"game guess_letter {game} {cat.id} z", "GameChanged")
+    ann.click("N")
+    ann.sees("Ann guessed N: right.")
+    ann.click("E")
+    ann.status_is("Waiting for Bob.")
+    bob.answer(">", "say my turn")
+    ann.sees("my turn")
+    bob.answer(">", "x")
+    bob.shows("Bob guessed X: wrong.")
+    for event in "GameChanged", "GameChanged", "RoomMessageReceived", "GameChanged":
+        cat.expect(event)
+    cat.do(f"game guess_letter {game} {cat.id} q", "GameChanged")
+    ann.status_is("Your move.")
+    expect(ann.page.get_by_role("img", name="Drawing")).to_contain_text("O")
+    ann.is_usable("hangman")
+    ann.enter("Type a move", "word banana")
+    ann.status_is("You won!")
+    bob.shows("Ann won.")
+    assert cat.expect("GameFinished")["data"]["winner"] == "Ann"

@@ -1,0 +1,126 @@
+"""Real servers and commands, for the tests and the benchmarks."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
+BIN = Path(sys.executable).parent
+PATIENCE = 60
+
+_LISTENING = re.compile(r"Listening on \S+:(\d+)(?: \((\w+)\))?")
+
+
+def run(program, *args, bin=BIN, **options):
+    """Run one of the virtual environment's programs to its end."""
+    options.setdefault("timeout", 4 * PATIENCE)
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    command = [bin / program, *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def one_line_failure(result):
+    """The only line that a failed command printed."""
+    lines = (result.stdout + result.stderr).splitlines()
+    assert result.returncode != 0
+    assert len(lines) == 1, lines
+    return lines[0]
+
+
+class Process:
+    """A program whose output can be waited for."""
+
+    def __init__(self, command, **options):
+        options.setdefault("stdin", subprocess.DEVNULL)
+        self.process = subprocess.Popen(
+            [*map(str, command)],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            **options,
+        )
+        self.pid = self.process.pid
+        self._output = b""
+        self._ended = False
+        self._grown = threading.Condition()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self):
+        with self.process.stdout as stdout:
+            while not self._ended:
+                data = stdout.read1()
+                with self._grown:
+                    self._output += data
+                    self._ended = not data
+                    self._grown.notify_all()
+
+    @property
+    def output(self):
+        return self._output.decode(errors="replace")
+
+    def wait_for(self, pattern):
+        with self._grown:
+            self._grown.wait_for(
+                lambda: self._ended or re.search(pattern, self.output), PATIENCE
+            )
+        found = re.search(pattern, self.output)
+        assert found, f"{pattern!r} is not in:\n{self.output}"
+        return found
+
+    def type(self, text):
+        self.process.stdin.write(text.encode())
+        self.process.stdin.flush()
+
+    def wait(self):
+        status = self.process.wait(PATIENCE)
+        self._reader.join(PATIENCE)
+        if self.process.stdin:
+            self.process.stdin.close()
+        return status
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.wait()
+
+    def kill(self):
+        return self.stop(signal.SIGKILL)
+
+    def memory(self):
+        """Resident KiB."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.search(r"VmRSS:\s*(\d+)", status)[1])
+
+    def cpu(self):
+        """Seconds on a core so far, for all threads together."""
+        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
+        return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+
+
+class Server(Process):
+    """`twistd -n`, on loopback. With no --port, it takes a free one."""
+
+    def __init__(self, folder, *args, bin=BIN, **options):
+        self.folder, self._options = Path(folder), {"bin": bin, **options}
+        self._args = [*map(str, args), *([] if "--port" in args else ["--port", "0"])]
+        command = [bin / "twistd", "-n", *self._args, "--interface", "127.0.0.1"]
+        options["env"] = {**os.environ, **options.get("env", {})}
+        super().__init__(command, cwd=folder, **options)
+        self.wait_for("Serving " if "--console" not in args else "Listening.*\n")
+        self.ports = {
+            way or "port": int(port) for port, way in _LISTENING.findall(self.output)
+        }
+        self.port = self.ports.get("port")
+
+    def start_again(self):
+        """Once it has ended, start it on the same ports."""
+        args = list(self._args)
+        for way, port in self.ports.items():
+            if args[at := args.index(f"--{way}") + 1] == "0":
+                args[at] = port
+        self.__init__(self.folder, *args, **self._options)

@@ -1,0 +1,81 @@
+"""Programs on a pseudo-terminal, seen as a person would see them."""
+
+import os
+import shutil
+
+import pexpect
+import pyte
+
+from tests.processes import PATIENCE
+
+
+def program(*names):
+    """A system program's path. A missing one is a failure, never a skip."""
+    path = next(filter(None, map(shutil.which, names)), None)
+    assert path, f"these tests need {names[0]}: see docs/development.rst"
+    return path
+
+
+def ssh_command(port, user, *flags):
+    settings = ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null"]
+    options = [f"-o{setting}" for setting in (*settings, "LogLevel=ERROR")]
+    target = ["-p", str(port), f"{user}@127.0.0.1"]
+    return [program("ssh"), "-F/dev/null", *options, *flags, *target]
+
+
+class Terminal:
+    def __init__(self, command, cwd=None, **env):
+        inherited = {k: v for k, v in os.environ.items() if k != "NO_COLOR"}
+        self.raw = b""
+        self._screen = pyte.Screen(100, 300)
+        self._stream = pyte.ByteStream(self._screen)
+        self.child = pexpect.spawn(
+            str(command[0]),
+            [*map(str, command[1:])],
+            cwd=cwd,
+            env={**inherited, "TERM": "xterm", "LANG": "C.UTF-8", **env},
+            dimensions=(300, 100),
+        )
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self._screen.display).rstrip()
+
+    def _read(self):
+        try:
+            data = self.child.read_nonblocking(65536, PATIENCE)
+        except pexpect.EOF:
+            return False
+        except pexpect.TIMEOUT:
+            raise AssertionError(f"nothing more came after:\n{self.text}") from None
+        self.raw += data
+        self._stream.feed(data)
+        return True
+
+    def wait_until(self, condition):
+        while not condition(self.text):
+            assert self._read(), f"it ended with:\n{self.text}"
+
+    def shows(self, text, times=1):
+        self.wait_until(lambda screen: screen.count(text) >= times)
+
+    def ends_with(self, text):
+        self.wait_until(lambda screen: screen.endswith(text.rstrip()))
+
+    def type(self, keys):
+        self.child.send(keys)
+
+    def answer(self, prompt, line):
+        self.ends_with(prompt)
+        before = self.text.count("\n")
+        self.type(f"{line}\r")
+        self.wait_until(lambda screen: screen.count("\n") > before or line in screen[-40:])
+
+    def wait(self):
+        while self._read():
+            pass
+        self.child.close()
+        return self.child.exitstatus
+
+    def close(self):
+        self.child.close(force=True)
