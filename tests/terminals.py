@@ -69,7 +69,9 @@ class Terminal:
         self.ends_with(prompt)
         before = self.text.count("\n")
         self.type(f"{line}\r")
-        self.wait_until(lambda screen: screen.count("\n") > before or line in screen[-40:])
+        self.wait_until(
+            lambda screen: screen.count("\n") > before or line in screen[-40:]
+        )
 
     def wait(self):
         while self._read():

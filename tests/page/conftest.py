@@ -38,7 +38,9 @@ class Tab:
         self.page.keyboard.press("Enter")
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+        expect(
+            self.page.get_by_text(text).locator("visible=true").first
+        ).to_be_visible()
 
     def status_is(self, text):
         expect(self.page.locator("#status")).to_have_text(text)
@@ -50,7 +52,12 @@ class Tab:
         """
         page = self.page
         page.evaluate((TOOLS / "axe-core" / "axe.min.js").read_text())
-        for width, scheme in (360, "light"), (360, "dark"), (1100, "dark"), (1100, "light"):
+        for width, scheme in (
+            (360, "light"),
+            (360, "dark"),
+            (1100, "dark"),
+            (1100, "light"),
+        ):
             page.set_viewport_size({"width": width, "height": 720})
             page.emulate_media(color_scheme=scheme)
             if folder := os.environ.get("SCREENSHOTS"):

@@ -100,7 +100,12 @@ def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
     server = serve("game", EXAMPLES / "chess_game.py", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
     face(ann, bob)
-    for mine, theirs in [("a2a4", "b5"), ("a4b5", "h6"), ("b5b6", "h5"), ("b6c7", "h4")]:
+    for mine, theirs in [
+        ("a2a4", "b5"),
+        ("a4b5", "h6"),
+        ("b5b6", "h5"),
+        ("b6c7", "h4"),
+    ]:
         ann.cell(mine[:2], "♙").click()
         ann.button(re.compile(f"^{mine[2:]},")).click()
         bob.expect("state", last={"seat": 0, "move": mine})

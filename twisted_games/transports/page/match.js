@@ -18,6 +18,8 @@ export class MatchPanel {
   #before = [];
   /** @type {number | null} */
   #deadline = null;
+  /** @type {string[]} */
+  #keys = [];
   #typed = "";
   #send;
 
@@ -36,6 +38,7 @@ export class MatchPanel {
     this.#shown = { match: "", step: -1 };
     this.#view = this.#before = [];
     this.#deadline = null;
+    this.#keys = [];
     for (const id of ["view", "moves", "story"]) fill(find(id), []);
     field("move").value = "";
     find("move-form").hidden = true;
@@ -60,6 +63,7 @@ export class MatchPanel {
       if (spelled.length > 1) find("moves").querySelector("button")?.focus();
     });
     fill(find("view"), elements);
+    if (!state.to_move.length) this.#keys = [];
     this.#showMoves(rest);
     find("move-form").hidden = seat === null || !state.to_move.length;
     find("send-move").ariaDisabled = String(seat === null || !state.to_move.includes(seat));
@@ -70,7 +74,17 @@ export class MatchPanel {
 
   /** @param {string[]} moves */
   #showMoves(moves) {
-    const buttons = moves.map((move) => button(move, move, () => this.#send(`MOVE ${move}`)));
+    // Moves of one character make a keyboard, whose keys must not shift about.
+    const keyboard = moves.every((move) => [...move].length === 1);
+    if (!keyboard || !moves.every((move) => this.#keys.includes(move))) {
+      this.#keys = keyboard ? moves : [];
+    }
+    const buttons = (keyboard ? this.#keys : moves).map((move) => {
+      const open = moves.includes(move);
+      const element = button(move, move, () => open && this.#send(`MOVE ${move}`));
+      element.ariaDisabled = open ? null : "true";
+      return element;
+    });
     const focused = find("moves").contains(document.activeElement);
     fill(find("moves"), buttons);
     // The button that was pressed is gone, and the focus must not fall off the page.

@@ -128,6 +128,7 @@ export class RoomScreen {
     const hosting = !start && room?.host === me;
     const enough = game?.players.includes(here.length) ?? true;
     write(find("room-title"), `${name} · room ${this.code}`);
+    write(find("about"), game?.description ?? "");
     write(find("status"), this.#status(me, enough));
     find("status").classList.toggle("lit", this.myTurn || end !== null);
     find("invitation").hidden = start !== null;

@@ -1,0 +1,196 @@
+"""A server in memory, with a clock that the test turns."""
+
+import json
+import os
+from queue import Queue
+from random import Random
+from tempfile import TemporaryDirectory
+
+from twisted.internet.address import IPv4Address
+from twisted.internet.task import Clock
+from twisted.internet.testing import StringTransport
+from twisted.logger import formatEvent, globalLogPublisher
+from twisted.trial.unittest import SynchronousTestCase
+
+from twisted_games.games.tictactoe.rules import TicTacToe
+from twisted_games.protocols.native import NativeFactory
+from twisted_games.server.hub import Hub
+from twisted_games.store.schema import StoreError
+from twisted_games.store.store import MEMORY, Store
+
+
+class Reactor(Clock):
+    def __init__(self):
+        super().__init__()
+        self._from_threads = Queue()
+
+    def callFromThread(self, function, *args):
+        self._from_threads.put((function, args))
+
+    def wait_for_thread(self):
+        function, args = self._from_threads.get(timeout=60)
+        function(*args)
+        self.advance(0)
+
+
+class BreakableStore(Store):
+    broken = False
+    commits = 0
+
+    def commit(self, changes):
+        if self.broken:
+            raise StoreError("the disk is full")
+        self.commits += 1
+        super().commit(changes)
+
+
+class Peer:
+    """One connection, in lines of text."""
+
+    def __init__(self, world, factory, host="192.0.2.1"):
+        self.world = world
+        self.transport = StringTransport(peerAddress=IPv4Address("TCP", host, 1234))
+        self.protocol = factory.buildProtocol(self.transport.getPeer())
+        self.protocol.makeConnection(self.transport)
+        world.turn()
+
+    def write(self, data):
+        """Bytes arrive, and the reactor's turn has not yet ended."""
+        self.protocol.dataReceived(data)
+
+    def send(self, *lines):
+        """Send lines, and return all that has come since the last look."""
+        for line in lines:
+            self.write(f"{line}\n".encode())
+            self.world.turn()
+        return self.read()
+
+    def raw(self):
+        self.world.turn()
+        data = self.transport.value()
+        self.transport.clear()
+        return data
+
+    def read(self):
+        return self.raw().decode().splitlines()
+
+    def drop(self):
+        self.protocol.connectionLost()
+        self.world.turn()
+
+    @property
+    def closed(self):
+        return self.transport.disconnecting
+
+
+class JSONPeer(Peer):
+    """One connection, in JSON objects. `latest` has the last of each kind."""
+
+    def __init__(self, *args):
+        self.latest = {}
+        super().__init__(*args)
+
+    def read(self):
+        found = [json.loads(line) for line in super().read() if line.startswith("{")]
+        self.latest.update({item.get("event"): item for item in found})
+        return found
+
+    def last(self, kind):
+        self.read()
+        return self.latest[kind]
+
+    def refusal(self, line):
+        """The code of the error that is the only answer to `line`."""
+        self.read()
+        [answer] = self.send(line)
+        return answer.get("code") or answer["error"]
+
+
+def kinds(events):
+    return [event["event"] for event in events]
+
+
+class World:
+    def __init__(self, games=(TicTacToe,), path=MEMORY, seed=0, **settings):
+        self.reactor = Reactor()
+        self.store = BreakableStore(path)
+        self.store.claim()
+        self.hub = Hub(self.reactor, games, self.store, source=Random(seed), **settings)
+        self.lobby = self.hub.lobby
+        self.hub.start()
+        self._running = True
+
+    def turn(self):
+        self.reactor.advance(0)
+
+    def wait(self, seconds):
+        for _ in range(seconds):
+            self.reactor.advance(1)
+
+    def crash(self):
+        """End with no word to anyone, and no last commit."""
+        if self._running:
+            self._running = False
+            self.store.close()
+
+    def person(self):
+        return Peer(self, NativeFactory(None, self.hub))
+
+    def program(self, name=None, host="192.0.2.1"):
+        peer = JSONPeer(self, NativeFactory(None, self.hub), host)
+        peer.token = peer.send("JSON")[0]["token"]
+        if name:
+            peer.send(f"NAME {name}")
+        return peer
+
+    def room(self, *names, create="CREATE"):
+        """Programs with these names in one waiting room, the first as its host."""
+        host, *others = peers = [self.program(name) for name in names]
+        code = host.send(create)[0]["room"]
+        for other in others:
+            other.send(f"JOIN {code}")
+        for peer in peers:
+            peer.code = code
+            peer.read()
+        return peers
+
+    def match(self, *names, create="CREATE"):
+        peers = self.room(*names or ("Ann", "Bob"), create=create)
+        peers[0].send("START")
+        for peer in peers:
+            peer.read()
+        return peers
+
+
+def alternate(peers, moves):
+    """The peers make one move each in turn, and then all catch up."""
+    for number, move in enumerate(moves.split()):
+        peers[number % len(peers)].send(f"MOVE {move}")
+    for peer in peers:
+        peer.read()
+
+
+class WorldCase(SynchronousTestCase):
+    def world(self, *games, **settings):
+        world = World(games or (TicTacToe,), **settings)
+        self.addCleanup(world.crash)
+        return world
+
+    def path(self, name="games.db"):
+        folder = TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        return os.path.join(folder.name, name)
+
+    def log(self):
+        """A list that gains each line that is logged from now on."""
+        lines = []
+
+        def observe(event):
+            lines.append(formatEvent(event))
+
+        globalLogPublisher.addObserver(observe)
+        self.addCleanup(globalLogPublisher.removeObserver, observe)
+        return lines
+
+    def assertHas(self, event, **fields):
+        self.assertEqual({key: event.get(key) for key in fields}, fields)

@@ -1,0 +1,69 @@
+"""The Qt client, which frames nothing."""
+
+from twisted_games.test.harness import kinds
+from twisted_games.test.test_hangman import HangmanCase
+
+
+class QtTests(HangmanCase):
+    def paced(self, peer, ticks=5):
+        """What arrives in the next tenths of a second: one document in each at most."""
+        documents = []
+        for _ in range(ticks):
+            arrived = peer.read()
+            self.assertLessEqual(len(arrived), 1)
+            documents += arrived
+            self.place.reactor.advance(0.1001)
+        return documents
+
+    def click(self, peer, text):
+        peer.write(text.encode())
+        return self.paced(peer)
+
+    def qt(self, name="Ann"):
+        peer = self.connect()
+        peer.id = self.click(peer, f"player register {name}")[0]["data"]["uid"]
+        return peer
+
+    def solo(self):
+        ann = self.qt()
+        room = self.click(ann, f"room create Solo {ann.id} Dificil")[0]["data"]["uid"]
+        game = self.click(ann, f"room start_game {room} {ann.id}")[0]["data"]["uid"]
+        ann.room, ann.game = f"{room} {ann.id}", f"{game} {ann.id}"
+        return ann
+
+    def test_a_line_ending_within_100_ms_makes_an_ordinary_connection(self):
+        peer = self.connect()
+        peer.write(b"player register An")
+        self.place.reactor.advance(0.09)
+        peer.write(b"n\nroom list all\n")
+        self.assertEqual(kinds(peer.read()), ["PlayerCreated", "RoomListChanged"])
+
+    def test_glued_clicks_are_split_and_their_answers_kept_apart(self):
+        ann = self.solo()
+        self.click(ann, f"game player_index {ann.game}")
+        guess = f"game guess_letter {ann.game}"
+        answers = self.click(ann, f"{guess} B{guess} Aroom list all")
+        self.assertEqual(
+            kinds(answers), ["GameChanged", "GameChanged", "RoomListChanged"]
+        )
+
+    def test_after_the_start_the_rest_waits_for_a_second(self):
+        ann = self.solo()
+        self.assertEqual(self.click(ann, f"game guess_letter {ann.game} B"), [])
+        self.assertEqual(kinds(self.paced(ann)), ["GameChanged"])
+
+    def test_chat_stays_whole_has_no_html_and_needs_no_room_id(self):
+        [bob] = self.room("Bob")
+        ann = self.qt()
+        self.click(ann, f"room join {bob.room[:16]} {ann.id}")
+        text = "<b>type game exit or room join now"
+        [mine] = self.click(ann, f"room send_msg  {ann.id} {text}")
+        self.assertEqual(mine["data"]["message"], text.replace("<", "‹"))
+        self.assertEqual(bob.last("RoomMessageReceived")["data"]["message"], text)
+        self.assertEqual(kinds(self.click(ann, f"room exit  {ann.id}")), ["RoomExited"])
+
+    def test_a_game_with_no_winner_is_won_by_nobody(self):
+        ann = self.solo()
+        self.click(ann, f"game player_index {ann.game}")
+        [finished] = self.click(ann, f"game guess_word {ann.game} wrong")
+        self.assertEqual(finished["data"]["winner"], "nobody")
