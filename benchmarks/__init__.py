@@ -1,0 +1,1 @@
+"""Measurements, run by scripts/benchmark. See docs/performance.rst."""

@@ -1,0 +1,79 @@
+"""Servers on one core and the load on another, and how figures are told."""
+
+import os
+import statistics
+from contextlib import closing, contextmanager
+from tempfile import TemporaryDirectory
+
+from tests.processes import ROOT, Server
+from twisted_games.client.load import Line, Load
+from twisted_games.client.tables import NativeTable
+
+CORES = sorted(os.sched_getaffinity(0))
+WARM_UP = 1.0
+
+
+def on_the_servers_core():
+    os.sched_setaffinity(0, CORES[:1])
+
+
+def on_the_loads_core():
+    os.sched_setaffinity(0, CORES[-1:])
+
+
+def scratch():
+    """A folder on the checkout's disk, since the usual one may be in memory."""
+    (ROOT / "build").mkdir(exist_ok=True)
+    return TemporaryDirectory(dir=ROOT / "build")
+
+
+@contextmanager
+def running(process):
+    try:
+        yield process
+    finally:
+        process.kill()
+
+
+@contextmanager
+def ours(*args, store="games.db"):
+    """A server with its default flags, except that one address may bring everyone."""
+    flags = "--store", store, "--max-per-address", "0"
+    with (
+        scratch() as folder,
+        running(Server(folder, *args, *flags, preexec_fn=on_the_servers_core)) as server,
+    ):
+        yield server
+
+
+def tictactoe(matches):
+    return (NativeTable("tictactoe") for _ in range(matches))
+
+
+@contextmanager
+def loaded(port, tables, pace=0.0, line=Line):
+    with closing(Load(("127.0.0.1", port), pace, line)) as load:
+        load.seat(tables)
+        yield load
+
+
+def cost(server, load, seconds):
+    """The server's CPU microseconds for a move."""
+    load.run(WARM_UP)
+    before = server.cpu()
+    result = load.run(seconds)
+    return (server.cpu() - before) / result.moves * 1e6
+
+
+def spread(values, digits=2):
+    """The median, and the least and the most."""
+    figures = statistics.median(values), min(values), max(values)
+    return "{:.{n}f} ({:.{n}f} to {:.{n}f})".format(*figures, n=digits)
+
+
+def ratios(values, bases):
+    return [value / base for value, base in zip(values, bases, strict=True)]
+
+
+def verdict(met):
+    return "met" if met else "MISSED"

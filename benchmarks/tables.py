@@ -1,0 +1,125 @@
+"""The load generator's players for the protocols that are not native lines."""
+
+import msgspec
+
+from twisted_games.client.load import Line, Table
+
+
+class RelayTable(Table):
+    """The relay sends one player a first line, and both a line for each move."""
+
+    def opened(self):
+        self._own_move_due = set()
+
+    def heard(self, line, text):
+        if line in self._own_move_due:
+            self._own_move_due.remove(line)
+        else:
+            self._own_move_due.add(line)
+            self.load.seen(line)
+            self.load.move(line, b"MOVE A1")
+
+
+class GuessTable(Table):
+    """Halves the range, round after round."""
+
+    size = 1
+
+    def opened(self):
+        self._low, self._high = 0, 500
+        self._guess(b"START\n")
+
+    def _guess(self, before=b""):
+        self._number = (self._low + self._high) // 2
+        self.load.move(self.lines[0], before + b"GUESS %d" % self._number)
+
+    def heard(self, line, text):
+        self.load.seen(line)
+        if text.startswith(b"CORRECT"):
+            return self.opened()
+        if text == b"TOO_LOW":
+            self._low = self._number + 1
+        else:
+            assert text == b"TOO_HIGH", text
+            self._high = self._number - 1
+        self._guess()
+
+
+class HangmanTable(Table):
+    """Two players who guess by frequency, in a new room for each game."""
+
+    farewell = b"\x04"
+    _LETTERS = "EARTIONSLCUDPMHGBYFVWKXZJQ"
+
+    def opened(self):
+        for seat, line in enumerate(self.lines):
+            line.seat = seat
+        self._register(self.lines[1])
+
+    def _register(self, line):
+        line.send(b"user register p%d" % line.socket.fileno())
+
+    def _create(self):
+        self._finished = 0
+        self.lines[0].send(f"room create room {self.lines[0].id} easy".encode())
+
+    def heard(self, line, text):
+        document = msgspec.json.decode(text)
+        event, data = document["event"], document["data"]
+        host, guest = self.lines
+        if event == "PlayerCreated":
+            line.id = data["uid"]
+            self._register(host) if line is guest else self._create()
+        elif event == "RoomCreated":
+            guest.send(f"room join {data['uid']} {guest.id}".encode())
+        elif event == "RoomChanged" and line is host:
+            host.send(f"room start_game {data['uid']} {host.id}".encode())
+        elif event in ("GameStarted", "GameChanged"):
+            self._play(line, data)
+        elif event == "GameFinished":
+            self._finished += 1
+            if self._finished == 2:
+                self._count()
+                self._create()
+
+    def _count(self):
+        # A player may move twice running, before the other has read the first.
+        if self.mover is not None:
+            self.load.seen(self.lines[1 - self.mover.seat])
+
+    def _play(self, line, game):
+        tried = len(game["letters_guessed"])
+        if game["current_player"] == line.seat:
+            self._count()
+            move = f"game guess_letter {game['uid']} {line.id} {self._LETTERS[tried]}"
+            self.load.move(line, move.encode())
+
+
+class WebSocketLine(Line):
+    """Just enough of RFC 6455 for short messages, with a mask of zeros."""
+
+    def __init__(self, address, table):
+        super().__init__(address, table)
+        self.socket.sendall(
+            b"GET /ws HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\n"
+            b"Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+            b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+        )
+        answer = b""
+        while b"\r\n\r\n" not in answer:
+            answer += self.socket.recv(4096)
+        self._rest = answer.partition(b"\r\n\r\n")[2]
+
+    def send(self, line):
+        self.socket.sendall(bytes([0x81, 0x80 + len(line), 0, 0, 0, 0]) + line)
+
+    def split(self, data):
+        data, messages = self._rest + data, []
+        while len(data) >= 4:
+            start, size = (4, int.from_bytes(data[2:4], "big")) if data[1] == 126 else (2, data[1])
+            if len(data) < start + size:
+                break
+            messages.append(data[start : start + size])
+            data = data[start + size :]
+        self._rest = data
+        return messages
