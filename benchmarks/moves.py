@@ -66,7 +66,9 @@ def peer(script, seconds):
             for label, wait in ("before", _PEER_WARM_UP), ("after", seconds):
                 time.sleep(wait)
                 load.type(f"{label}\n")
-                samples.append((int(load.wait_for(rf"{label} (\d+)\.")[1]), server.cpu()))
+                samples.append(
+                    (int(load.wait_for(rf"{label} (\d+)\.")[1]), server.cpu())
+                )
     (moves, cpu), (more_moves, more_cpu) = samples
     return (more_cpu - cpu) / (more_moves - moves) * 1e6
 

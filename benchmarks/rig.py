@@ -41,7 +41,9 @@ def ours(*args, store="games.db"):
     flags = "--store", store, "--max-per-address", "0"
     with (
         scratch() as folder,
-        running(Server(folder, *args, *flags, preexec_fn=on_the_servers_core)) as server,
+        running(
+            Server(folder, *args, *flags, preexec_fn=on_the_servers_core)
+        ) as server,
     ):
         yield server
 

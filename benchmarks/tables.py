@@ -116,7 +116,11 @@ class WebSocketLine(Line):
     def split(self, data):
         data, messages = self._rest + data, []
         while len(data) >= 4:
-            start, size = (4, int.from_bytes(data[2:4], "big")) if data[1] == 126 else (2, data[1])
+            start, size = (
+                (4, int.from_bytes(data[2:4], "big"))
+                if data[1] == 126
+                else (2, data[1])
+            )
             if len(data) < start + size:
                 break
             messages.append(data[start : start + size])

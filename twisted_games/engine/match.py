@@ -10,11 +10,12 @@ from random import Random
 from zlib import crc32
 
 from msgspec import Raw
-from msgspec.json import encode
+from msgspec.json import Encoder
 
+from twisted_games.engine.catalogue import shows_all_alike
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.events import Departure, End, Last, Refusal, State
-from twisted_games.engine.rules import Illegal, Rules, Table, deal
+from twisted_games.engine.rules import Illegal, Note, Rules, Table, deal
 from twisted_games.engine.text import clean
 from twisted_games.engine.views import NO_VIEW, freeze
 
@@ -26,6 +27,8 @@ GAME_ERRORS = (Exception, SystemExit)
 #: Seat, kind ("setup", "move" or a departure), the move as typed, the record of
 #: the draws made, and a checksum of what the players then saw.
 Step = tuple[int, str, str, str, int]
+
+_encode = Encoder().encode
 
 
 class Stuck(Exception):
@@ -69,7 +72,7 @@ class Match:
         self.fault: tuple[BaseException, str] | None = None
         self._last: Last | None = None
         self._departure: str | None = None
-        self._notes: tuple[tuple[int | None, str], ...] = ()
+        self._notes: tuple[Note, ...] = ()
         self._moves: dict[int, tuple[str, ...]] = {}
         self._views = [NO_VIEW] * len(names)
         self._public_view: Raw | None = NO_VIEW
@@ -150,7 +153,7 @@ class Match:
             last,
             self.to_move,
             () if seat is None else self._moves.get(seat, ()),
-            tuple(text for to, text in notes if to in (None, seat)) if notes else (),
+            _notes_for(seat, notes) if notes else (),
             (self._public_view or NO_VIEW) if seat is None else self._views[seat],
             seconds_left,
             self._departure,
@@ -163,31 +166,40 @@ class Match:
 
     def _settle(self, seat: int, kind: str, text: str, move: str | None) -> None:
         """Read off the state that the rules have reached, and keep it as a step."""
-        rules, table = self.rules, self.table
-        active, winners = table.active, table.winners
+        rules, table, steps = self.rules, self.table, self.steps
+        active, winners, notes = table.active, table.winners, table.notes
         moves = {}
         if winners is None and active:
-            to_move = tuple([other for other in active if other in rules.to_move])
-            if not to_move:
+            for mover in active:
+                if mover in rules.to_move:
+                    moves[mover] = _strings(rules.legal_moves(mover))
+            if not moves:
                 raise Stuck("the match is not finished, and nobody is to move")
-            if len(self.steps) >= MOST_MOVES:
+            if len(steps) >= MOST_MOVES:
                 raise Stuck(f"the match has not ended after {MOST_MOVES:,} moves")
-            for mover in to_move:
-                moves[mover] = _strings(rules.legal_moves(mover))
+        elif winners is None:
+            winners = ()
+        to_move, public_view = tuple(moves), None
+        if shows_all_alike(self.game):
+            public_view = freeze(rules.view(None))
+            views = [public_view] * len(table.names)
         else:
-            to_move, winners = (), winners or ()
-        views = [freeze(rules.view(viewer)) for viewer in range(len(table.names))]
-        notes, table.notes = table.notes, ()
-        mark = crc32(encode((to_move, active, winners, notes, views)))
+            views = [freeze(rules.view(viewer)) for viewer in range(len(table.names))]
+        mark = crc32(_encode((to_move, active, winners, notes, views)))
         draws = "" if table.dice is None else table.dice.take()
 
-        self.steps.append((seat, kind, text, draws, mark))
+        steps.append((seat, kind, text, draws, mark))
+        table.notes = ()
         self.to_move, self._moves, self._notes = to_move, moves, notes
-        self._views, self._public_view = views, None
+        self._views, self._public_view = views, public_view
         self._last = None if kind == "setup" else Last(seat, move)
         self._departure = None if kind in ("move", "setup") else kind
         if winners is not None:
             self.end = End(winners, self._departure or "finished")
+
+
+def _notes_for(seat: int | None, notes: Sequence[Note]) -> tuple[str, ...]:
+    return tuple([text for to, text in notes if to is None or to == seat])
 
 
 def _strings(moves: Sequence[str]) -> tuple[str, ...]:

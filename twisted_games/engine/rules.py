@@ -11,6 +11,9 @@ from twisted_games.engine.views import View
 
 T = TypeVar("T")
 
+#: The seat that it is for, or None for everyone, and its text.
+Note = tuple[int | None, str]
+
 _MOVES_HINTED = 12
 
 
@@ -48,7 +51,7 @@ class Table:
         self.dice: Dice | None = None
         self.active = tuple(range(len(names)))
         self.acting = 0
-        self.notes: tuple[tuple[int | None, str], ...] = ()
+        self.notes: tuple[Note, ...] = ()
         self.winners: tuple[int, ...] | None = None
 
     @property

@@ -18,9 +18,9 @@ class Grid:
         rows: Iterable[str | int] = (),
         columns: Iterable[str | int] = (),
     ) -> None:
-        self.cells = [list(row) for row in cells]
-        self.rows = [str(label) for label in rows]
-        self.columns = [str(label) for label in columns]
+        self.cells = [*map(list, cells)]
+        self.rows = [*rows] if type(rows) is str else [*map(str, rows)]
+        self.columns = [*columns] if type(columns) is str else [*map(str, columns)]
 
 
 Facts = Mapping[str, str | int | Sequence[str | int]]
@@ -29,6 +29,10 @@ Block = dict[str, Any]
 
 NO_VIEW = msgspec.Raw(b"[]")
 
+_SEQUENCES = (list, tuple)
+_SCALARS = (str, int)
+_encode = msgspec.json.Encoder().encode
+
 
 def freeze(view: View) -> msgspec.Raw:
     """
@@ -36,9 +40,12 @@ def freeze(view: View) -> msgspec.Raw:
 
     Raises TypeError or ValueError for a view that cannot be sent.
     """
-    parts = view if isinstance(view, list | tuple) else (view,)
-    blocks = [block for part in parts if (block := _block(part))]
-    return msgspec.Raw(msgspec.json.encode(blocks))
+    blocks = []
+    for part in view if isinstance(view, _SEQUENCES) else (view,):
+        block = _grid(part) if isinstance(part, Grid) else _block(part)
+        if block:
+            blocks.append(block)
+    return msgspec.Raw(_encode(blocks))
 
 
 def thaw(view: msgspec.Raw) -> list[Block]:
@@ -52,11 +59,9 @@ def facts(blocks: Iterable[Block]) -> dict[str, Any]:
 
 
 def _block(part: object) -> Block | None:
-    if isinstance(part, Grid):
-        return _grid(part) if any(part.cells) else None
     if isinstance(part, str):
         return {"text": part} if part else None
-    if isinstance(part, Mapping):
+    if isinstance(part, (dict, Mapping)):
         return _facts(part) if part else None
     raise TypeError(
         "a view is a str, a Grid, a dict or a flat list of those, "
@@ -64,26 +69,31 @@ def _block(part: object) -> Block | None:
     )
 
 
-def _grid(grid: Grid) -> Block:
-    width = len(grid.cells[0])
-    for row in grid.cells:
+def _grid(grid: Grid) -> Block | None:
+    cells, rows, columns = grid.cells, grid.rows, grid.columns
+    if not any(cells):
+        return None
+    width = len(cells[0])
+    for row in cells:
         if len(row) != width:
             raise ValueError("the rows of a Grid must be equally long")
-        if not all(isinstance(cell, str) for cell in row):
-            raise TypeError(f"the cells of a Grid must be strings, not {row!r}")
-    if len(grid.rows) not in (0, len(grid.cells)):
+        try:
+            "".join(row)  # The quickest way to check their types.
+        except TypeError:
+            raise TypeError(f"a Grid's cells must be strings, not {row!r}") from None
+    if rows and len(rows) != len(cells):
         raise ValueError("a Grid needs one label for each row, or none")
-    if len(grid.columns) not in (0, width):
+    if columns and len(columns) != width:
         raise ValueError("a Grid needs one label for each column, or none")
-    return {"grid": grid.cells, "rows": grid.rows, "columns": grid.columns}
+    return {"grid": cells, "rows": rows, "columns": columns}
 
 
 def _facts(part: Mapping[object, object]) -> Block:
     for name, value in part.items():
-        items = value if isinstance(value, list | tuple) else (value,)
-        if not all(isinstance(item, str | int) for item in (name, *items)):
-            raise TypeError(
-                f"the fact {name!r} must be a str, an int or a list of those, "
-                f"not {value!r}"
-            )
+        for item in (name, *value) if isinstance(value, _SEQUENCES) else (name, value):
+            if not isinstance(item, _SCALARS):
+                raise TypeError(
+                    f"the fact {name!r} must be a str, an int or a list of those, "
+                    f"not {value!r}"
+                )
     return {"facts": dict(part)}

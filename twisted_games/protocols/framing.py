@@ -64,37 +64,32 @@ class Framer:
     """
 
     __slots__ = (
-        "_ending",
+        "_has_ended_a_line",
         "_items",
         "_skipped",
         "_telnet",
         "_terminal",
         "_too_long",
         "_verb",
+        "ending",
         "partial",
     )
 
     def __init__(self) -> None:
         #: The line so far.
         self.partial = bytearray()
-        self._ending = b""
-        self._too_long = False
+        #: How to end the lines that go the other way.
+        self.ending = b"\r\n"
+        self._has_ended_a_line = self._too_long = False
         self._items: list[Item] = []
         self._telnet: Callable[[Framer, int], None] | None = None
         self._terminal: Callable[[Framer, int], None] | None = None
         self._verb = self._skipped = 0
 
-    @property
-    def ending(self) -> bytes:
-        """How to end the lines that go the other way."""
-        return self._ending or b"\r\n"
-
     def feed(self, data: bytes) -> list[Item]:
         """Take the next bytes, and return what they complete."""
-        if _WHOLE_LINE(data) and not (
-            self.partial or self._telnet or self._terminal or self._too_long
-        ):
-            self._ending = self._ending or b"\n"
+        busy = self.partial or self._telnet or self._terminal or self._too_long
+        if self._has_ended_a_line and not busy and _WHOLE_LINE(data):
             return [data[:-1]]
         at = 0
         while at < len(data):
@@ -117,7 +112,7 @@ class Framer:
     def close(self) -> list[Item]:
         """The input has ended: return a last line that had no ending."""
         if self.partial or self._too_long:
-            self._end_line(b"")
+            self._end_line(self.ending)
         return self.feed(b"")
 
     # Telnet
@@ -215,7 +210,8 @@ class Framer:
         del self.partial[-len(last[0]) if last else -1 :]
 
     def _end_line(self, ending: bytes) -> None:
-        self._ending = self._ending or ending
+        if not self._has_ended_a_line:
+            self._has_ended_a_line, self.ending = True, ending
         line = bytes(self.partial).removeprefix(codecs.BOM_UTF8)
         self._items.append(Signal.TOO_LONG if self._too_long else line)
         self.partial.clear()

@@ -52,6 +52,11 @@ class NativeProtocol(Connection):
             return  # They have just come back on another connection.
         if self._bare_moves:
             line = self._spell_out(player, line)
+        if line[:5] == "MOVE " and (move := clean(line[5:])):
+            self.lobby.move(
+                player, move
+            )  # Most lines are these, so they skip the table.
+            return
         word, text = grammar.split(line)
         handler = _COMMANDS.get(word)
         if handler is None:

@@ -156,6 +156,8 @@ class _Guest(Protocol):
         else:
             self._inner = door.factory.buildProtocol(transport.getPeer())
             self._inner.makeConnection(transport)
+            if self._host is not None:
+                self.dataReceived = self._inner.dataReceived  # type: ignore[method-assign]
 
     def dataReceived(self, data: bytes) -> None:
         if self._host is not None:

@@ -29,6 +29,7 @@ from twisted_games.store.store import Store
 
 #: How long a shutdown waits for players to take their last lines.
 _FAREWELL = 1.0
+_YOUNG_OBJECTS = 10_000
 
 
 class Server(MultiService):
@@ -164,6 +165,8 @@ class Server(MultiService):
         )
         # Spare the collector what start-up has made, which will stay.
         gc.freeze()
+        # A busy turn holds thousands of new objects, and frees them all at its end.
+        gc.set_threshold(_YOUNG_OBJECTS)
 
     def _stop(self) -> None:
         if self.running:

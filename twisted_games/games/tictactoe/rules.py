@@ -10,6 +10,7 @@ ROWS, COLUMNS = "ABC", "123"
 MARKS, EMPTY = "#O", "."
 CELLS = [row + column for row in ROWS for column in COLUMNS]
 PLACES = {cell: place for place, cell in enumerate(CELLS)}
+SPELLINGS = {spelling: cell for cell in CELLS for spelling in (cell, cell[::-1])}
 LINES = [
     *[(row, row + 1, row + 2) for row in (0, 3, 6)],
     *[(column, column + 3, column + 6) for column in (0, 1, 2)],
@@ -31,8 +32,8 @@ class TicTacToe(Rules):
         return free_cells(self.board)
 
     def parse(self, seat: int, text: str) -> str:
-        move = "".join(sorted(text.upper().replace(" ", ""), reverse=True))
-        if move not in PLACES:
+        move = SPELLINGS.get(text.upper().replace(" ", ""))
+        if move is None:
             raise Illegal(f"{text} is not on the board.")
         if self.board[PLACES[move]] != EMPTY:
             raise Illegal(f"{move} is already taken.")
