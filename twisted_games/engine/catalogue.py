@@ -40,6 +40,7 @@ def shows_all_alike(game: type[Rules]) -> bool:
     return not mentioned & {seat, "locals", "vars", "eval", "exec"}
 
 
+@cache
 def sizes(game: type[Rules]) -> range:
     """The numbers of players that `game` allows."""
     players = game.players

@@ -1,7 +1,7 @@
 """Who is on the server: their names, their tokens, and where to reach them."""
 
 import string
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from hashlib import sha256
 from itertools import count
 from random import Random
@@ -25,18 +25,35 @@ PERSON, TRANSIENT = "person", "transient"
 BOT_LEVELS = ("easy", "hard")
 
 _ID_LENGTH = 16
+_RUN = 256
 _ALPHABET = (string.ascii_letters + string.digits).encode()
 _TO_ALPHABET = (_ALPHABET * 5)[:256]
 # Dropping these leaves each character equally likely.
 _SPARE_BYTES = bytes(range(4 * len(_ALPHABET), 256))
 
 
+def _characters(source: Random, size: int) -> str:
+    while True:
+        drawn = source.randbytes(size + size // 2).translate(_TO_ALPHABET, _SPARE_BYTES)
+        if len(drawn) >= size:
+            return drawn[:size].decode()
+
+
 def new_id(source: Random) -> str:
     """16 random letters and digits: 95 bits."""
+    return _characters(source, _ID_LENGTH)
+
+
+def match_ids(source: Random) -> Iterator[str]:
+    """
+    Random ids in runs that share their first four characters, which leaves 71 bits.
+
+    A run lies together in the store's index, so a commit writes few of its pages.
+    """
     while True:
-        drawn = source.randbytes(_ID_LENGTH + 8).translate(_TO_ALPHABET, _SPARE_BYTES)
-        if len(drawn) >= _ID_LENGTH:
-            return drawn[:_ID_LENGTH].decode()
+        start, size = _characters(source, 4), _ID_LENGTH - 4
+        ends = _characters(source, _RUN * size)
+        yield from [start + ends[at : at + size] for at in range(0, len(ends), size)]
 
 
 def stand_ins(size: int) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ class MatchRecord:
     ended: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class RoomRecord:
     id: str
     code: str

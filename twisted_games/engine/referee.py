@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from itertools import count
-from math import ceil
+from math import ceil, floor
 from random import Random
 
 from twisted_games.engine.agenda import Agenda
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.events import Departure, End, Event, Notice, Start
 from twisted_games.engine.match import Match, Step, replay
-from twisted_games.engine.players import Address, Player, new_id
+from twisted_games.engine.players import Address, Player, match_ids
 from twisted_games.engine.records import Changes, MatchRecord, MemberRecord, RoomRecord
 from twisted_games.engine.rooms import Bout, Directory, Room
 from twisted_games.engine.undo import Undo
@@ -60,6 +60,7 @@ class Referee:
         self._rooms = rooms
         self._agenda = agenda
         self._source = source
+        self._ids = match_ids(source)
         self._move_time = move_time
         self._rewound: dict[Bout, tuple[Room, int]] = {}
 
@@ -68,7 +69,7 @@ class Referee:
         turn, first, names = self._turn, room.bout is None, room.names
         record = MatchRecord(
             next(self.numbers),
-            new_id(self._source),
+            next(self._ids),
             room.game.name,
             names,
             room.options,
@@ -86,7 +87,8 @@ class Referee:
             for member in room.members:
                 turn.save_member(member, room)
         for member in room.members:
-            turn.tell([member], self._start_event(room, bout, member))
+            if member.address is not None:
+                turn.events.append((member.address, _start_event(room, bout, member)))
         match.begin()
         self.admit(room, bout)
         self._publish(room, bout, 0)
@@ -149,7 +151,7 @@ class Referee:
         """The events that bring a member up to date: start, state and perhaps end."""
         state = bout.match.state(bout.seats.get(player), self._seconds_left(bout))
         end = [bout.match.end] if bout.match.end else []
-        return [self._start_event(room, bout, player), state, *end]
+        return [_start_event(room, bout, player), state, *end]
 
     def ring(self, room: Room, bout: Bout) -> None:
         """
@@ -238,20 +240,15 @@ class Referee:
 
     def _seconds_left(self, bout: Bout) -> int | None:
         if bout.clock and bout.match.end is None:
-            return max(0, round(bout.deadline - self._turn.now))
+            left = bout.deadline - self._turn.now
+            return floor(left + 0.5) if left > 0 else 0
         return None
-
-    def _start_event(self, room: Room, bout: Bout, player: Player) -> Start:
-        record = bout.record
-        return Start(
-            record.id, room.code, record.game, record.names, bout.seats.get(player)
-        )
 
     def _publish(self, room: Room, bout: Bout, kept: int) -> None:
         """Record the match's new step, if it has one, and tell every member."""
         turn, match = self._turn, bout.match
         if len(match.steps) > kept:
-            turn.changes.steps.append((bout.record.number, kept, *match.steps[kept]))
+            turn.changes.steps.append((bout.record.number, kept) + match.steps[kept])  # noqa: RUF005
         if room.spectators:
             match.open_to_spectators()
         seconds = self._seconds_left(bout)
@@ -272,6 +269,11 @@ class Referee:
         self._rooms.by_match.discard(record.id)
         self._rooms.listed.discard(room)
         turn.tell(room.members, end)
+
+
+def _start_event(room: Room, bout: Bout, player: Player) -> Start:
+    record, seat = bout.record, bout.seats.get(player)
+    return Start(record.id, room.code, record.game, record.names, seat)
 
 
 def _warning(bout: Bout) -> float:

@@ -5,11 +5,17 @@ from typing import Any
 
 import msgspec
 
+_encode = msgspec.json.Encoder().encode
+
 
 class Grid:
-    """A board: rows of short strings, with optional labels for rows and columns."""
+    """
+    A board: rows of short strings, with optional labels for rows and columns.
 
-    __slots__ = ("cells", "columns", "rows")
+    It is a snapshot, encoded once, so one that is used again costs nothing more.
+    """
+
+    __slots__ = ("_json",)
 
     def __init__(
         self,
@@ -18,9 +24,36 @@ class Grid:
         rows: Iterable[str | int] = (),
         columns: Iterable[str | int] = (),
     ) -> None:
-        self.cells = [*map(list, cells)]
-        self.rows = [*rows] if type(rows) is str else [*map(str, rows)]
-        self.columns = [*columns] if type(columns) is str else [*map(str, columns)]
+        grid = [*map(list, cells)]
+        rows, columns = [*map(str, rows)], [*map(str, columns)]
+        self._json = b""
+        if any(grid):
+            _check_grid(grid, len(rows), len(columns))
+            self._json = _encode({"grid": grid, "rows": rows, "columns": columns})
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Grid) and self._json == other._json
+
+    def __hash__(self) -> int:
+        return hash(self._json)
+
+    def __repr__(self) -> str:
+        return f"<Grid {self._json.decode()}>"
+
+
+def _check_grid(grid: list[list[str]], rows: int, columns: int) -> None:
+    width = len(grid[0])
+    for row in grid:
+        if len(row) != width:
+            raise ValueError("the rows of a Grid must be equally long")
+        try:
+            "".join(row)  # The quickest way to check their types.
+        except TypeError:
+            raise TypeError(f"a Grid's cells must be strings, not {row!r}") from None
+    if rows not in (0, len(grid)):
+        raise ValueError("a Grid needs one label for each row, or none")
+    if columns not in (0, width):
+        raise ValueError("a Grid needs one label for each column, or none")
 
 
 Facts = Mapping[str, str | int | Sequence[str | int]]
@@ -31,7 +64,6 @@ NO_VIEW = msgspec.Raw(b"[]")
 
 _SEQUENCES = (list, tuple)
 _SCALARS = (str, int)
-_encode = msgspec.json.Encoder().encode
 
 
 def freeze(view: View) -> msgspec.Raw:
@@ -40,12 +72,9 @@ def freeze(view: View) -> msgspec.Raw:
 
     Raises TypeError or ValueError for a view that cannot be sent.
     """
-    blocks = []
-    for part in view if isinstance(view, _SEQUENCES) else (view,):
-        block = _grid(part) if isinstance(part, Grid) else _block(part)
-        if block:
-            blocks.append(block)
-    return msgspec.Raw(_encode(blocks))
+    if isinstance(view, _SEQUENCES):
+        return msgspec.Raw(b"[%b]" % b",".join(filter(None, map(_block, view))))
+    return msgspec.Raw(b"[%b]" % _block(view))
 
 
 def thaw(view: msgspec.Raw) -> list[Block]:
@@ -58,34 +87,18 @@ def facts(blocks: Iterable[Block]) -> dict[str, Any]:
     return {k: v for block in blocks for k, v in block.get("facts", {}).items()}
 
 
-def _block(part: object) -> Block | None:
+def _block(part: object) -> bytes:
+    """One part of a view as JSON, or nothing if it is empty."""
+    if isinstance(part, Grid):
+        return part._json
     if isinstance(part, str):
-        return {"text": part} if part else None
-    if isinstance(part, (dict, Mapping)):
-        return _facts(part) if part else None
+        return _encode({"text": part}) if part else b""
+    if isinstance(part, Mapping):
+        return _encode(_facts(part)) if part else b""
     raise TypeError(
         "a view is a str, a Grid, a dict or a flat list of those, "
         f"not {type(part).__name__}"
     )
-
-
-def _grid(grid: Grid) -> Block | None:
-    cells, rows, columns = grid.cells, grid.rows, grid.columns
-    if not any(cells):
-        return None
-    width = len(cells[0])
-    for row in cells:
-        if len(row) != width:
-            raise ValueError("the rows of a Grid must be equally long")
-        try:
-            "".join(row)  # The quickest way to check their types.
-        except TypeError:
-            raise TypeError(f"a Grid's cells must be strings, not {row!r}") from None
-    if rows and len(rows) != len(cells):
-        raise ValueError("a Grid needs one label for each row, or none")
-    if columns and len(columns) != width:
-        raise ValueError("a Grid needs one label for each column, or none")
-    return {"grid": cells, "rows": rows, "columns": columns}
 
 
 def _facts(part: Mapping[object, object]) -> Block:

@@ -60,19 +60,30 @@ class RulesTests(WorldCase):
         )
 
     def test_a_view_that_cannot_be_sent_is_an_error(self):
-        for view in (
-            None,
-            7,
-            [["nested"]],
-            {"a": 1.5},
-            {"a": {"b": 1}},
-            "\ud800",
-            Grid([[1]]),
-            Grid(["ab", "c"]),
-            Grid(["ab"], columns="x"),
-        ):
+        for view in None, 7, [["nested"]], {"a": 1.5}, {"a": {"b": 1}}, "\ud800":
             game = nim_with(view=lambda self, seat, view=view: view)
             self.assertRaises((TypeError, ValueError), ScriptedMatch, game)
+
+    def test_a_grid_must_be_a_rectangle_of_strings_that_fits_its_labels(self):
+        self.assertRaises(TypeError, Grid, [[1]])
+        self.assertRaises(ValueError, Grid, ["ab", "c"])
+        self.assertRaises(ValueError, Grid, ["ab"], columns="x")
+        self.assertRaises(ValueError, Grid, ["ab"], rows="xy")
+
+    def test_a_view_is_shared_only_if_it_cannot_depend_on_the_seat(self):
+        def by_closure(self, seat):
+            return (lambda: str(seat))()
+
+        def by_locals(self, seat):
+            return "{seat}".format(**locals())
+
+        def by_arguments(self, *args):
+            return str(args[0])
+
+        for view in by_closure, by_locals, by_arguments:
+            self.assertEqual(
+                ScriptedMatch(nim_with(view=view)).view(1), [{"text": "1"}]
+            )
 
     def test_seats_get_views_that_only_python_would_call_equal(self):
         played = ScriptedMatch(
@@ -81,15 +92,15 @@ class RulesTests(WorldCase):
         self.assertIs(played.view(1)[0]["facts"]["x"], True)
 
     def test_each_seat_gets_its_own_view_of_an_object_that_is_used_again(self):
-        shared = Grid([["?"]])
+        shared = {}
 
         def view(self, seat):
-            shared.cells[0][0] = str(seat)
+            shared["seat"] = str(seat)
             return shared
 
         played = ScriptedMatch(nim_with(view=view))
-        shown = [played.view(seat)[0]["grid"] for seat in (0, 1, None)]
-        self.assertEqual(shown, [[["0"]], [["1"]], [["None"]]])
+        shown = [played.view(seat)[0]["facts"]["seat"] for seat in (0, 1, None)]
+        self.assertEqual(shown, ["0", "1", "None"])
 
     def test_a_scripted_match_raises_illegal(self):
         error = self.assertRaises(Illegal, ScriptedMatch(Nim).play, "4")

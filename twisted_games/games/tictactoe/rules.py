@@ -49,8 +49,7 @@ class TicTacToe(Rules):
             self.next_turn()
 
     def view(self, seat: int | None) -> Grid:
-        board = self.board
-        return Grid([board[:3], board[3:6], board[6:]], rows=ROWS, columns=COLUMNS)
+        return picture(self.board)
 
     @staticmethod
     def bot(state: BotState, random: Random) -> str:
@@ -72,6 +71,11 @@ def marked(board: str, move: str, seat: int) -> str:
 @cache
 def free_cells(board: str) -> tuple[str, ...]:
     return tuple(cell for cell in CELLS if board[PLACES[cell]] == EMPTY)
+
+
+@cache
+def picture(board: str) -> Grid:
+    return Grid([board[:3], board[3:6], board[6:]], rows=ROWS, columns=COLUMNS)
 
 
 @cache
