@@ -8,6 +8,11 @@ from twisted.internet import tcp
 UNREAD_LIMIT = 1 << 20
 
 
+def is_plain_tcp(transport: Any) -> bool:
+    """Whether nothing stands between a transport and its socket."""
+    return type(transport) is tcp.Server and not transport.TLS
+
+
 class Outlet:
     """
     Sends at once on a plain TCP socket, and uses `transport.write` for the rest.
@@ -20,7 +25,7 @@ class Outlet:
 
     def __init__(self, transport: Any) -> None:
         self._transport = transport
-        self._plain = type(transport) is tcp.Server and not transport.TLS
+        self._plain = is_plain_tcp(transport)
         self.unblock()
 
     def unblock(self) -> None:

@@ -20,6 +20,7 @@ from zope.interface import alsoProvides, implementer
 
 from twisted_games.engine.events import Refusal
 from twisted_games.protocols.connection import host_of
+from twisted_games.server.express import ExpressLane
 
 MOST_MISSES = 60
 
@@ -109,8 +110,14 @@ class Door(Factory[Any]):
     noisy = False
 
     def __init__(
-        self, gate: Gate, way: str, factory: Any, proxied: bool = False
+        self,
+        gate: Gate,
+        way: str,
+        factory: Any,
+        proxied: bool = False,
+        lane: ExpressLane | None = None,
     ) -> None:
+        self.lane = lane
         self.gate, self.way, self.factory, self.proxied = gate, way, factory, proxied
 
     def logPrefix(self) -> str:
@@ -155,9 +162,9 @@ class _Guest(Protocol):
             self._turn_away(refusal)
         else:
             self._inner = door.factory.buildProtocol(transport.getPeer())
+            if door.lane is not None:
+                door.lane.admit(transport, self._inner.dataReceived)
             self._inner.makeConnection(transport)
-            if self._host is not None:
-                self.dataReceived = self._inner.dataReceived  # type: ignore[method-assign]
 
     def dataReceived(self, data: bytes) -> None:
         if self._host is not None:

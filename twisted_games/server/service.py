@@ -12,6 +12,7 @@ from twisted.internet.task import deferLater
 
 from twisted_games.engine.rules import Rules
 from twisted_games.interfaces import IGameFactory, IHub
+from twisted_games.server.express import ExpressLane
 from twisted_games.server.gate import Door, Gate, raise_file_limit
 from twisted_games.server.hub import Hub
 from twisted_games.server.journal import log
@@ -65,6 +66,7 @@ class Server(MultiService):
             move_time=options["move-time"],
             keep=None if options["keep"] is None else options["keep"] * 86400,
         )
+        self._lane = ExpressLane(reactor, self.hub.journal)
         try:
             self._open_ports(build_factory(self.hub))
             store.claim()
@@ -122,7 +124,8 @@ class Server(MultiService):
             )
 
     def _open(self, way: str, port: Port, factory: object, hint: str) -> None:
-        door = Door(self.gate, way, factory, is_proxied(port))
+        lane = self._lane if way == "tcp" else None
+        door = Door(self.gate, way, factory, is_proxied(port), lane)
         self.gate.by_way[way] += 0
         self._hint(self._listen(way, port, self._options["interface"], door), hint)
 

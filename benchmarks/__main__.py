@@ -1,0 +1,44 @@
+"""Runs the named benchmarks, or all but the two long ones."""
+
+import argparse
+import os
+import platform
+import re
+from pathlib import Path
+
+from benchmarks import bots, endurance, moves, rig, scale
+from twisted_games.server.gate import raise_file_limit
+
+USUAL = {
+    "moves": moves.measure,
+    "idle": scale.idle,
+    "growth": scale.growth,
+    "lobby": scale.lobby,
+    "history": scale.history,
+    "paced": scale.paced,
+    "recovery": scale.recovery,
+    "thinking": bots.thinking,
+    "strength": bots.strength,
+}
+ALL = {**USUAL, "soak": endurance.soak, "crashes": endurance.crashes}
+
+parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
+parser.add_argument("names", metavar="NAME", nargs="*", help=", ".join(ALL))
+parser.add_argument("--rounds", type=int, default=7, help="default: %(default)s")
+parser.add_argument("--seconds", type=float, default=4, help="for each run of moves")
+parser.add_argument("--chart", type=Path, metavar="FILE", help="draw moves as SVG")
+args = parser.parse_args()
+for name in set(args.names) - set(ALL):
+    parser.error(f"there is no benchmark called {name}")
+
+raise_file_limit()
+processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+print(
+    f"{processor[1] if processor else platform.machine()}, {os.cpu_count()} cores, "
+    f"Python {platform.python_version()}. Medians, with the least and the most."
+)
+rig.on_the_loads_core()
+for name in args.names or USUAL:
+    print(f"\n{name}", flush=True)
+    for line in ALL[name](args):
+        print(f"  {line}", flush=True)
