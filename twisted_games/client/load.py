@@ -4,6 +4,7 @@ Many matches at once, to measure a server.
 It uses bare sockets, so that it costs less for a move than the server does.
 """
 
+import gc
 import selectors
 import socket
 from collections.abc import Callable, Iterable
@@ -81,6 +82,7 @@ class Load:
     def __init__(
         self, address: tuple[str, int], pace: float = 0.0, line: type[Line] = Line
     ) -> None:
+        gc.disable()  # Its pauses would be put down to the server.
         self.luck = Random(0)
         self._address, self._pace, self._line = address, pace, line
         self._selector = selectors.DefaultSelector()
@@ -168,3 +170,4 @@ class Load:
             with suppress(OSError), key.data.socket:
                 key.data.send(key.data.table.farewell)
         self._selector.close()
+        gc.enable()

@@ -1,6 +1,5 @@
 """A whole server, put together from its flags."""
 
-import gc
 import signal
 import sys
 from collections.abc import Callable, Iterable
@@ -12,6 +11,7 @@ from twisted.internet.task import deferLater
 
 from twisted_games.engine.rules import Rules
 from twisted_games.interfaces import IGameFactory, IHub
+from twisted_games.server.collector import pace_the_collector
 from twisted_games.server.express import ExpressLane
 from twisted_games.server.gate import Door, Gate, raise_file_limit
 from twisted_games.server.hub import Hub
@@ -30,7 +30,6 @@ from twisted_games.store.store import Store
 
 #: How long a shutdown waits for players to take their last lines.
 _FAREWELL = 1.0
-_YOUNG_OBJECTS = 10_000
 
 
 class Server(MultiService):
@@ -166,10 +165,7 @@ class Server(MultiService):
         signal.signal(
             signal.SIGTERM, lambda *_: self._reactor.callFromThread(self._stop)
         )
-        # Spare the collector what start-up has made, which will stay.
-        gc.freeze()
-        # A busy turn holds thousands of new objects, and frees them all at its end.
-        gc.set_threshold(_YOUNG_OBJECTS)
+        pace_the_collector(self._reactor)
 
     def _stop(self) -> None:
         if self.running:

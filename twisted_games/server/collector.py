@@ -1,0 +1,34 @@
+"""
+Runs the garbage collector in short pauses.
+
+Python collects when new objects outnumber freed ones. A busy server frees as many
+as it makes, so its young objects pile up unseen, and one pass over them stops every
+match for a tenth of a second.
+"""
+
+import gc
+import sys
+
+from twisted.internet.interfaces import IReactorTime
+
+_INTERVAL = 0.25
+#: A full pass is worth its pause only once memory has grown by this much.
+_GROWTH = 1.25
+#: Python's own trigger stays, for code that makes this many objects in one go.
+_SAFETY_NET = 50_000
+
+
+def pace_the_collector(clock: IReactorTime) -> None:
+    gc.freeze()  # What start-up has made will stay.
+    gc.set_threshold(_SAFETY_NET)
+    _collect(clock, sys.getallocatedblocks())
+
+
+def _collect(clock: IReactorTime, least: int) -> None:
+    blocks = sys.getallocatedblocks()
+    if blocks > least * _GROWTH:
+        gc.collect()
+        least = sys.getallocatedblocks()
+    else:
+        gc.collect(1)
+    clock.callLater(_INTERVAL, _collect, clock, min(least, blocks))
