@@ -23,11 +23,12 @@ from twisted_games.engine.events import (
 )
 from twisted_games.engine.players import Player, Queue, Roster
 from twisted_games.engine.records import Changes
-from twisted_games.engine.referee import Referee, Turn
+from twisted_games.engine.referee import Referee
 from twisted_games.engine.rooms import Directory, Room
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.seating import Seating, without
 from twisted_games.engine.text import check_chat, name_key
+from twisted_games.engine.turn import Turn
 from twisted_games.engine.undo import UndoDict
 
 _CHAT_BURST = 10
@@ -58,7 +59,7 @@ class Lobby:
         """Take back everything since the turn was last cleared."""
         turn = self.turn
         turn.undo.rewind()
-        turn.events, turn.faults, turn.moves = [], {}, []
+        turn.begin()
         self.referee.rebuild()
         turn.undo.clear()
         turn.changes = Changes()

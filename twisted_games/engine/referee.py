@@ -1,6 +1,5 @@
 """Runs the rooms' matches: each step becomes events, a record and a deadline."""
 
-from collections.abc import Iterable
 from itertools import count
 from math import ceil, floor
 from random import Random
@@ -9,39 +8,12 @@ from twisted_games.engine.agenda import Agenda
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.events import Departure, End, Event, Notice, Start
 from twisted_games.engine.match import Match, Step, replay
-from twisted_games.engine.players import Address, Player, match_ids
-from twisted_games.engine.records import Changes, MatchRecord, MemberRecord, RoomRecord
+from twisted_games.engine.players import Player, match_ids
+from twisted_games.engine.records import MatchRecord, RoomRecord
 from twisted_games.engine.rooms import Bout, Directory, Room
-from twisted_games.engine.undo import Undo
+from twisted_games.engine.turn import Turn
 
 _WARNING = 10.0
-
-
-class Turn:
-    """The time, and all that commands have produced since the last commit."""
-
-    def __init__(self) -> None:
-        self.now = 0.0
-        self.undo = Undo()
-        self.changes = Changes()
-        self.events: list[tuple[Address, Event]] = []
-        #: Matches whose game's code failed, by id.
-        self.faults: dict[str, Match] = {}
-        #: The name of the game, for each move made.
-        self.moves: list[str] = []
-
-    def tell(self, players: Iterable[Player], event: Event) -> None:
-        """Address `event` to each of `players` who is not away."""
-        for player in players:
-            if player.address is not None:
-                self.events.append((player.address, event))
-
-    def save_member(self, player: Player, room: Room) -> None:
-        """Note a member for the store, which keeps a room from its first match on."""
-        if room.bout is not None:
-            self.changes.members[player.key] = MemberRecord(
-                player.key, room.id, player.name, player.kind, player in room.bout.seats
-            )
 
 
 class Referee:
@@ -248,7 +220,7 @@ class Referee:
         """Record the match's new step, if it has one, and tell every member."""
         turn, match = self._turn, bout.match
         if len(match.steps) > kept:
-            turn.changes.steps.append((bout.record.number, kept) + match.steps[kept])  # noqa: RUF005
+            turn.changes.steps.append((bout.record.number, kept) + match.steps[kept])
         if room.spectators:
             match.open_to_spectators()
         seconds = self._seconds_left(bout)

@@ -4,9 +4,10 @@ from twisted_games.engine.agenda import Agenda
 from twisted_games.engine.catalogue import sizes
 from twisted_games.engine.events import Left
 from twisted_games.engine.players import Player, Roster
-from twisted_games.engine.referee import Referee, Turn
+from twisted_games.engine.referee import Referee
 from twisted_games.engine.rooms import Bout, Change, Directory, Room
 from twisted_games.engine.rules import Rules
+from twisted_games.engine.turn import Turn
 
 
 class Seating:

@@ -127,14 +127,14 @@ _decoder = msgspec.json.Decoder(
     | events.Left
     | events.Rematch
 )
-_encode = msgspec.json.Encoder().encode
+encode = msgspec.json.Encoder().encode
 
 
 def to_json(event: Event) -> bytes:
     """An event as one line of JSON, without its ending."""
     if type(event) is events.RoomChanged:
         event = msgspec.structs.replace(event, detail=None)
-    return _encode(event)
+    return encode(event)
 
 
 def from_json(line: bytes) -> Event | None:

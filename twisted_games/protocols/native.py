@@ -12,7 +12,7 @@ from twisted_games.engine.text import clean
 from twisted_games.interfaces import IHub
 from twisted_games.protocols import grammar, messages
 from twisted_games.protocols.connection import Connection, GameFactory
-from twisted_games.protocols.messages import Then, to_json
+from twisted_games.protocols.messages import Then, encode, to_json
 from twisted_games.protocols.narrator import Narrator, greeting
 
 _ROOMS_LISTED = 100
@@ -79,6 +79,9 @@ class NativeProtocol(Connection):
     def event_received(self, event: Event) -> None:
         narrator = self._narrator
         if narrator is None:
+            if type(event) is State:  # Most events are, and they need no more.
+                self._output.append(encode(event))
+                return
             self._output.append(to_json(event))
         else:
             if isinstance(event, messages.Hello):

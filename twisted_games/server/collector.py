@@ -11,7 +11,7 @@ import sys
 
 from twisted.internet.interfaces import IReactorTime
 
-_INTERVAL = 0.25
+_INTERVAL = 0.4
 #: A full pass is worth its pause only once memory has grown by this much.
 _GROWTH = 1.25
 #: Python's own trigger stays, for code that makes this many objects in one go.

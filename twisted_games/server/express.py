@@ -18,12 +18,14 @@ from zope.interface import implementer
 from twisted_games.protocols.outlet import is_plain_tcp
 from twisted_games.server.journal import Journal
 
+_READ = 65536
+
 
 @implementer(IReadDescriptor)
 class ExpressLane:
     def __init__(self, reactor: Any, journal: Journal) -> None:
         self._journal = journal
-        self._readers: dict[int, tuple[Any, Callable[[bytes], None]]] = {}
+        self._readers: dict[int, tuple[Any, Any, Callable[[bytes], None]]] = {}
         self._epoll = select.epoll() if hasattr(select, "epoll") else None
         if self._epoll is not None:
             reactor.addReader(self)
@@ -33,14 +35,14 @@ class ExpressLane:
         if self._epoll is not None and is_plain_tcp(transport):
             descriptor = transport.fileno()
             self._epoll.register(descriptor, select.EPOLLIN)
-            self._readers[descriptor] = (transport, receive)
+            self._readers[descriptor] = (transport, transport.getHandle(), receive)
             transport.stopReading()
             # Pausing, closing and aborting all call this.
             transport.stopReading = partial(self._release, descriptor)
 
     def _release(self, descriptor: int) -> None:
         assert self._epoll is not None
-        transport, _ = self._readers.pop(descriptor)
+        transport = self._readers.pop(descriptor)[0]
         self._epoll.unregister(descriptor)
         del transport.stopReading
         transport.stopReading()
@@ -51,9 +53,9 @@ class ExpressLane:
         for descriptor, _ in self._epoll.poll(0):
             if descriptor not in readers:
                 continue
-            transport, receive = readers[descriptor]
+            transport, socket, receive = readers[descriptor]
             try:
-                data = transport.socket.recv(transport.bufferSize)
+                data = socket.recv(_READ)
             except OSError:
                 data = b""
             try:

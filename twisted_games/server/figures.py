@@ -25,7 +25,9 @@ class Figures:
         self.refusals: Counter[str] = Counter()
         self.commits = Durations()
 
-    def refused(self, code: str) -> None:
-        # A game may make codes up from what players type.
-        known = code in self.refusals or len(self.refusals) < 100
-        self.refusals[code if known else "other"] += 1
+    def count(self, moves: list[str], refusals: list[str]) -> None:
+        self.moves.update(moves)
+        for code in refusals:
+            # A game may make codes up from what players type.
+            known = code in self.refusals or len(self.refusals) < 100
+            self.refusals[code if known else "other"] += 1

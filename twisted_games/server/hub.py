@@ -38,7 +38,7 @@ from twisted_games.store.store import Store
 
 _HISTORY = 100
 _RETRY = 1.0
-_NOT_SAVED = Error("not_saved", "The server could not save that. Please try again.")
+_NOT_SAVED = Refusal("not_saved", "The server could not save that. Please try again.")
 
 _Command = tuple[Any, Callable[..., object], tuple[Any, ...]]
 
@@ -129,6 +129,7 @@ class Hub:
             self._abandon(sender)
         elif sender is not None:
             self._turn.events.append((sender, Error(error.code, error.message)))
+            self._turn.refusals.append(error.code)
 
     def _abandon(self, address: object) -> None:
         """Keep a mistake in the server from spreading beyond one connection."""
@@ -172,10 +173,11 @@ class Hub:
         """Make what has happened final, and return its events."""
         turn = self._turn
         turn.undo.clear()
-        self.figures.moves.update(turn.moves)
+        self.figures.count(turn.moves, turn.refusals)
         for id, match in turn.faults.items():
             self.journal.game_fault(id, match)
-        events, turn.events, turn.moves, turn.faults = turn.events, [], [], {}
+        events = turn.events
+        turn.begin()
         return events
 
     def _refuse_changes(self, commands: list[_Command]) -> list[tuple[Any, Event]]:
@@ -191,7 +193,7 @@ class Hub:
                 self.lobby.rollback()
                 if sender is not None:
                     self.attendance.excuse(sender)
-                    self._turn.events.append((sender, _NOT_SAVED))
+                    self._failed(sender, _NOT_SAVED)
             events += self._settle()
         return events
 
@@ -205,10 +207,8 @@ class Hub:
                 receivers[address] = None
                 if type(event) is Then:
                     event.function()
-                    continue
-                if type(event) is Error:
-                    self.figures.refused(event.code)
-                address.event_received(event)
+                else:
+                    address.event_received(event)
             except Exception:
                 self._abandon(address)
         for address in receivers:

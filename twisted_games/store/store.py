@@ -3,7 +3,9 @@
 import fcntl
 import os
 import sqlite3
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 
 from msgspec.json import encode
 
@@ -17,6 +19,7 @@ MEMORY = "memory"
 KEPT_IN_MEMORY = 1000
 
 _PRUNED_AT_ONCE = 200
+_STEPS_AT_ONCE = 32
 
 
 class Store:
@@ -98,10 +101,7 @@ class Store:
     def _write(self, changes: Changes) -> None:
         write = self._db.executemany
         if changes.steps:
-            write(
-                "INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)",
-                changes.steps,
-            )
+            self._write_steps(changes.steps)
         if changes.started:
             write(
                 "INSERT INTO matches (number, id, game, names, options, private) "
@@ -152,6 +152,16 @@ class Store:
             write(
                 "DELETE FROM members WHERE key = ?",
                 [(k,) for k in members if not members[k]],
+            )
+
+    def _write_steps(self, steps: Sequence[tuple[object, ...]]) -> None:
+        # Several rows to a statement, which spares Python and SQLite a round each.
+        for first in range(0, len(steps), _STEPS_AT_ONCE):
+            rows = steps[first : first + _STEPS_AT_ONCE]
+            self._db.execute(
+                "INSERT OR REPLACE INTO steps VALUES "
+                + ",".join(["(?,?,?,?,?,?,?)"] * len(rows)),
+                [*chain.from_iterable(rows)],
             )
 
     def prune(self, ended_before: float) -> bool:
