@@ -23,7 +23,8 @@ def idle(args):
         empty = server.memory()
         with rig.loaded(server.port, rig.tictactoe(BUSY), _LONG_PACE):
             each = (server.memory() - empty) / (2 * BUSY)
-            yield f"KiB for a seated player: {each:.1f}, at most 8: {rig.verdict(each <= 8)}"
+            met = rig.verdict(each <= 8)
+            yield f"KiB for a seated player: {each:.1f}, at most 8: {met}"
             before = server.cpu()
             time.sleep(65)  # Long enough for the work that is done once a minute.
             share = (server.cpu() - before) / 65
@@ -113,7 +114,8 @@ def _fill(path, matches):
                 SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < {matches}
             )
             INSERT INTO matches
-            SELECT i, hex(randomblob(8)), game, names, options, 0, ended, winners, reason
+            SELECT i, hex(randomblob(8)), game, names, options, private,
+                ended, winners, reason
             FROM n, matches WHERE number = 1;
             INSERT INTO steps
             SELECT number, step, seat, kind, move, draws, mark
@@ -174,4 +176,4 @@ def recovery(args):
             restored = int(server.wait_for(r"Restored (\d+) rooms")[1])
             server.kill()
     met = rig.verdict(max(seconds) < 5)
-    yield f"Seconds to resume with {restored:,} rooms: {rig.spread(seconds)}, under 5: {met}"
+    yield f"{restored:,} rooms are back in {rig.spread(seconds)} s, under 5: {met}"

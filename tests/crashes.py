@@ -125,7 +125,7 @@ def _timeless(state):
 
 
 def crash_and_recover(folder, seed):
-    """Returns how many moves were seen before the kill, and how many matches resumed."""
+    """Returns the moves seen before the kill, and the matches resumed after it."""
     luck = Random(seed)
     Path(folder, "games.py").write_text(GAMES)
     server = Server(folder, "game", "games.py", "--store", "games.db")

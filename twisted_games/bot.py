@@ -1,6 +1,7 @@
 """A program that plays on a server."""
 
 import asyncio
+import time
 from collections.abc import Callable, Mapping
 
 from twisted_games.client.conversation import Conversation
@@ -11,6 +12,8 @@ from twisted_games.engine import events
 from twisted_games.engine.bots import BotState
 
 __all__ = ["Bot", "BotError", "BotState"]
+
+_RETRY = 1.0
 
 
 class BotError(Exception):
@@ -85,9 +88,10 @@ class _Player(NativeDialogue):
                 self.result = "won" if seat in event.winners else beaten
             case events.Left():
                 raise Failed(f"The bot is out of the room: {event.reason}.")
-            # Another seat's step can make a move late, and the disk can lose it.
-            case events.Error(code="not_your_turn" | "not_playing" | "not_saved"):
-                pass
+            case events.Error(code="not_your_turn" | "not_playing"):
+                pass  # Another seat's step made the move late.
+            case events.Error(code="not_saved"):
+                time.sleep(_RETRY)
             case events.Error():
                 self.quit()
                 raise Failed(f"The move {self._move!r} was refused: {event.message}")

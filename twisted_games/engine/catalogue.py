@@ -1,11 +1,8 @@
 """What a Rules class declares: checked once, and read in one place."""
 
-import dis
 import inspect
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
-from types import FunctionType
 
 from twisted_games.engine.events import Refusal
 from twisted_games.engine.rules import Rules
@@ -24,23 +21,6 @@ def writes(game: type[Rules], method: str) -> bool:
     return getattr(game, method, None) is not getattr(Rules, method, None)
 
 
-@cache
-def shows_all_alike(game: type[Rules]) -> bool:
-    """Whether `view` never mentions its seat, so that one call serves everyone."""
-    view = inspect.getattr_static(game, "view")
-    if not isinstance(view, FunctionType) or view.__code__.co_argcount != 2:
-        return False
-    code = view.__code__
-    seat = code.co_varnames[1]
-    mentioned = {*code.co_cellvars, *code.co_names}
-    for instruction in dis.get_instructions(code):
-        if "FAST" in instruction.opname:  # It may name two variables at once.
-            names = instruction.argval
-            mentioned.update(names if isinstance(names, tuple) else [names])
-    return not mentioned & {seat, "locals", "vars", "eval", "exec"}
-
-
-@cache
 def sizes(game: type[Rules]) -> range:
     """The numbers of players that `game` allows."""
     players = game.players

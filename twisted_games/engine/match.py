@@ -12,12 +12,11 @@ from zlib import crc32
 from msgspec import Raw
 from msgspec.json import Encoder
 
-from twisted_games.engine.catalogue import shows_all_alike
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.events import Departure, End, Last, Refusal, State
 from twisted_games.engine.rules import Illegal, Note, Rules, Table, deal
 from twisted_games.engine.text import clean
-from twisted_games.engine.views import NO_VIEW, freeze
+from twisted_games.engine.views import NO_VIEW, freeze, ignores_seat
 
 MOST_MOVES = 100_000
 
@@ -180,7 +179,7 @@ class Match:
         elif winners is None:
             winners = ()
         to_move, public_view = tuple(moves), None
-        if shows_all_alike(self.game):
+        if ignores_seat(self.game.view):
             public_view = freeze(rules.view(None))
             views = [public_view] * len(table.names)
         else:

@@ -1,6 +1,9 @@
 """What a seat may see, and its form on the wire: a list of blocks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import dis
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cache
+from types import FunctionType
 from typing import Any
 
 import msgspec
@@ -75,6 +78,21 @@ def freeze(view: View) -> msgspec.Raw:
     if isinstance(view, _SEQUENCES):
         return msgspec.Raw(b"[%b]" % b",".join(filter(None, map(_block, view))))
     return msgspec.Raw(b"[%b]" % _block(view))
+
+
+@cache
+def ignores_seat(view: Hashable) -> bool:
+    """Whether a `view` method never mentions its seat, so that one call serves everyone."""
+    if not isinstance(view, FunctionType) or view.__code__.co_argcount != 2:
+        return False
+    code = view.__code__
+    seat = code.co_varnames[1]
+    mentioned = {*code.co_cellvars, *code.co_names}
+    for instruction in dis.get_instructions(code):
+        if "FAST" in instruction.opname:  # It may name two variables at once.
+            names = instruction.argval
+            mentioned.update(names if isinstance(names, tuple) else [names])
+    return not mentioned & {seat, "locals", "vars", "eval", "exec"}
 
 
 def thaw(view: msgspec.Raw) -> list[Block]:

@@ -249,6 +249,13 @@ class GameTests(HangmanCase):
         self.assertEqual(kinds(events), ["PlayerCreated", "GameStarted"])
         self.assertEqual(events[1]["data"], changed["data"])
 
+    def test_a_game_that_ended_meanwhile_is_told_as_finished(self):
+        ann, bob = self.game("Ann", "Bob")
+        bob.drop()
+        self.guess(ann, "banana")
+        events = self.connect().send(f"user resume {bob.id}")
+        self.assertEqual(kinds(events), ["PlayerCreated", "GameFinished"])
+
     def test_even_a_refused_command_takes_its_player_back(self):
         ann, _ = self.game("Ann", "Bob")
         self.assertEqual(

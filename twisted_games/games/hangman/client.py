@@ -31,6 +31,7 @@ class HangmanDialogue(Dialogue):
         self._listed: list[Document] = []
         self._wanted_room = ""
         self._room: Document = {}
+        self._last_room: Document = {}
         self._game: Document = {}
         self._resuming = False
         self._awaited = True
@@ -190,13 +191,15 @@ class HangmanDialogue(Dialogue):
                     self._show(f"Hello, {data['name']}. Type help for the commands.")
                     self._ask(_LIST)
                 self._name, self._id = data["name"], data["uid"]
-                self._resuming, self._game = False, {}
+                # After a drop, the server goes on to say where the player still is.
+                self._resuming, self._room, self._game = False, {}, {}
             case "PlayerLoggedOut":
                 self.done = True
             case "RoomListChanged":
                 self._list(list(data))  # type: ignore[arg-type]
             case "RoomCreated" | "RoomChanged":
-                self._room, self._game = data, {}
+                self._room = self._last_room = data
+                self._game = {}
                 self._show(*screen.room(data, self._name))
             case "RoomExited" | "GameExited" | "RoomDeleted":
                 self._room, self._game = {}, {}
@@ -226,7 +229,7 @@ class HangmanDialogue(Dialogue):
             self._show(f"There is no room {wanted}. Type list.", style=RED)
 
     def _draw(self, game: Document) -> None:
-        self._game = game
+        self._room, self._game = self._last_room, game
         at_start = screen.lives_at_start(self._room)
         self._show(*screen.game(game, self._name, at_start))
 

@@ -130,7 +130,8 @@ class Translator:
         }
         self._changes = []
         if not before or state.last is None:
-            yield document("GameStarted", self._game)
+            if state.to_move:
+                yield document("GameStarted", self._game)
             return
         seat = state.last.seat
         lost = lives[seat] < before["players"][seat]["remaining_chances"]
