@@ -66,12 +66,11 @@ class Terminal:
         self.child.send(keys)
 
     def answer(self, prompt, line):
+        """Wait for the prompt, enter the line, and wait until it has been taken."""
         self.ends_with(prompt)
-        before = self.text.count("\n")
+        row = self._screen.cursor.y
         self.type(f"{line}\r")
-        self.wait_until(
-            lambda screen: screen.count("\n") > before or line in screen[-40:]
-        )
+        self.wait_until(lambda _: self._screen.cursor.y > row)
 
     def wait(self):
         while self._read():

@@ -28,8 +28,7 @@ class CannotStart(Exception):
 def require_extra(extra: str, wanted_by: str) -> None:
     if not all(find_spec(module) for module in _EXTRAS[extra]):
         raise CannotStart(
-            f"{wanted_by} needs the {extra} extra. "
-            f"In the twisted_games folder, run: pip install '.[{extra}]'"
+            f"{wanted_by} needs an extra: pip install 'twisted_games[{extra}]'"
         )
 
 

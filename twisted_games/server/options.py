@@ -198,7 +198,7 @@ class ServerOptions(usage.Options):
             return
         if not self.daemon:
             self.twistd["pidfile"] = ""
-        elif _is_live(self.in_run_directory("twistd.pid")):
+        elif _is_live("twistd.pid"):
             self.twistd["pidfile"] = f"{stem}.pid"
             print(f"twistd.pid is in use, so this server's is {stem}.pid", flush=True)
 

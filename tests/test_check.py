@@ -1,0 +1,132 @@
+"""`check` catches each kind of fault in a game written to have it."""
+
+import re
+import textwrap
+
+import pytest
+
+from tests.processes import run
+from twisted_games import bundled
+from twisted_games.checker import playout
+from twisted_games.loading import load_file
+from twisted_games.testing import CheckFailed, ScriptedMatch, check
+
+HEAD = """\
+import os, random, secrets, threading
+from twisted_games import Illegal
+from twisted_games.test.games import Nim
+
+class Faulty(Nim):
+"""
+ANOTHER_SEED, AGAIN = "under PYTHONHASHSEED", "randomness from outside self.random"
+
+FAULTS = {
+    "exception": (
+        "def play(self, seat, move):\n 1 / (self.stones - 3); super().play(seat, move)",
+        r"faulty.py:7: ZeroDivisionError",
+    ),
+    "exception on leaving": (
+        "def on_leave(self, seat): self.nothing",
+        "AttributeError",
+    ),
+    "exception on nonsense": (
+        "def parse(self, seat, text): return super().parse(seat, str(int(text)))",
+        "ValueError",
+    ),
+    "exception in the bot": (
+        "bot = staticmethod(lambda state, random: [][0])",
+        "bot fails",
+    ),
+    "listed move refused": (
+        "def parse(self, seat, text):\n if text == '3': raise Illegal('no')\n"
+        " return super().parse(seat, text)",
+        "the listed move '3' is refused: no",
+    ),
+    "nobody to move": (
+        "def play(self, seat, move): self.to_move = set()",
+        "nobody is to move",
+    ),
+    "stuck after leaving": (
+        "def on_leave(self, seat): self.eliminate(seat)",
+        "nobody is to move",
+    ),
+    "no legal move": (
+        "def play(self, seat, move): self.stones -= int(move)",
+        "seat 0 has no legal move",
+    ),
+    "never ends": ("def play(self, seat, move): self.next_turn()", "has not ended"),
+    "endless loop": (
+        "def play(self, seat, move):\n while True: pass",
+        "takes more than",
+    ),
+    "view cannot be sent": ("def view(self, seat): return {'x': {1}}", "the fact 'x'"),
+    "spectators' view": ("def view(self, seat): return self.names[seat]", "TypeError"),
+    "view changes state": (
+        "def setup(self): super().setup(); self.hand = {'cards': [2, 1]}\n"
+        "def view(self, seat): self.hand['cards'].sort(); return 'x'",
+        "view changes self.hand",
+    ),
+    "legal_moves changes state": (
+        "def legal_moves(self, seat): self.asked = 1; return super().legal_moves(seat)",
+        "legal_moves changes self.asked",
+    ),
+    "parse changes state": (
+        "def parse(self, seat, text): self.announce(text); return super().parse(seat, text)",
+        "parse changes the match",
+    ),
+    "view draws": (
+        "def view(self, seat): return str(self.random.random())",
+        "view changes self.random",
+    ),
+    "cannot be copied": (
+        "def setup(self): super().setup(); self.lock = threading.Lock()",
+        "cannot be deep-copied",
+    ),
+    "choice from a set": (
+        "def setup(self): super().setup(); self.x = self.random.choice(list(set('abcdef')))",
+        ANOTHER_SEED,
+    ),
+    "order of a set": (
+        "def view(self, seat): return ''.join(set('abcdef'))",
+        ANOTHER_SEED,
+    ),
+    "the random module": (
+        "def setup(self): self.stones = random.randint(9, 99)",
+        "uses the random module",
+    ),
+    "the secrets module": (
+        "def setup(self): self.stones = 9 + secrets.randbelow(99)",
+        AGAIN,
+    ),
+    "a generator of its own": (
+        "def setup(self): self.stones = random.Random().randint(9, 99)",
+        AGAIN,
+    ),
+}
+
+
+def write(tmp_path, body):
+    path = tmp_path / "faulty.py"
+    path.write_text(HEAD + textwrap.indent(body, "    ") + "\n")
+    return str(path)
+
+
+@pytest.mark.parametrize("body, finding", FAULTS.values(), ids=FAULTS)
+def test_each_kind_of_fault_is_caught(tmp_path, monkeypatch, body, finding):
+    monkeypatch.setattr(playout, "STEP_SECONDS", 1.0)
+    with pytest.raises(CheckFailed, match=finding):
+        check(*load_file(write(tmp_path, body)))
+
+
+def test_the_reported_moves_reproduce_the_fault(tmp_path):
+    path = write(tmp_path, FAULTS["exception"][0])
+    result = run("twisted-games", "check", path)
+    assert (result.returncode, result.stderr) == (1, "")
+    script = "\n".join(re.findall(r"^    (match.*)", result.stdout, re.M))
+    with pytest.raises(ZeroDivisionError):
+        exec(script, {"ScriptedMatch": ScriptedMatch, "Faulty": load_file(path)[0]})
+
+
+def test_the_bundled_games_pass():
+    for game in bundled.guessgame, bundled.tictactoe, bundled.hangman:
+        check(game.rules, matches=20)

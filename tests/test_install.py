@@ -1,0 +1,117 @@
+"""Installed in clean environments outside the checkout."""
+
+import shutil
+import subprocess
+import sys
+from urllib.request import urlopen
+
+import pytest
+
+from tests.clients import Native, WebSocket
+from tests.processes import ROOT, one_line_failure, run
+from tests.terminals import program
+
+LOOPBACK = "--port", "0", "--interface", "127.0.0.1"
+
+
+def succeed(*command, **options):
+    result = subprocess.run(
+        [*map(str, command)], capture_output=True, text=True, **options
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A repository of the files as they are now, committed or not."""
+    folder = tmp_path_factory.mktemp("source")
+    for name in "setup.cfg", "pyproject.toml", "README.rst", "LICENSE", ".gitignore":
+        shutil.copy(ROOT / name, folder)
+    for name in "twisted", "twisted_games":
+        ignored = shutil.ignore_patterns("__pycache__", "dropin.cache")
+        shutil.copytree(ROOT / name, folder / name, ignore=ignored)
+    git = program("git"), "-c", "user.name=test", "-c", "user.email=test@example.org"
+    for words in ["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]:
+        succeed(*git, *words, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    succeed(sys.executable, "-m", "build", "--outdir", folder, source)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture
+def install(tmp_path):
+    succeed(sys.executable, "-m", "venv", tmp_path / "venv")
+
+    def install(*what):
+        succeed(
+            tmp_path / "venv/bin/pip", "install", "--no-compile", *what, cwd=tmp_path
+        )
+        return tmp_path / "venv/bin"
+
+    return install
+
+
+@pytest.mark.parametrize("how", ["wheel", "git", "editable"])
+def test_all_three_servers_play_and_trial_passes(
+    serve, words, tmp_path, source, wheel, install, how
+):
+    ways = {
+        "wheel": [wheel],
+        "git": [f"git+file://{source}"],
+        "editable": ["-e", source],
+    }
+    bin = install(*ways[how])
+    for command, lines, ending in [
+        (["guessgame"], range(501), "Correct!"),
+        (["tictactoe"], ["A1", "A2", "A3", "B1", "B3", "C1"], "Your opponent won"),
+        (["hangman", *words], ["Ann", "create", "start", "word banana"], "You won."),
+    ]:
+        address = "127.0.0.1", serve(*command, bin=bin).port
+        flags = ["--bot"] * (command == ["tictactoe"])
+        typed = "".join(f"{line}\n" for line in lines)
+        played = run(
+            "twisted-games", "play", command[0], *address, *flags, bin=bin, input=typed
+        )
+        assert ending in played.stdout
+    assert "PASSED (successes=" in succeed(bin / "trial", "twisted_games", cwd=tmp_path)
+
+
+def test_a_flag_names_its_extra_and_with_it_the_page_is_served(
+    serve, tmp_path, wheel, install
+):
+    bin = install(wheel)
+    for extra, flags in {
+        "web": ["--web", "0"],
+        "ssh": ["--ssh", "0"],
+        "tls": ["--port", "ssl:0:interface=127.0.0.1"],
+    }.items():
+        result = run("twistd", "-n", "arcade", *LOOPBACK, *flags, bin=bin, cwd=tmp_path)
+        assert f"pip install 'twisted_games[{extra}]'" in one_line_failure(result)
+    install("twisted_games[web]", "--find-links", wheel.parent)
+    port = serve("arcade", "--web", "0", bin=bin).ports["web"]
+    for file in (ROOT / "twisted_games/transports/page").iterdir():
+        path = "" if file.name == "index.html" else file.name
+        assert urlopen(f"http://127.0.0.1:{port}/{path}").read() == file.read_bytes()
+    WebSocket(port).do("PING", "pong")
+
+
+def test_a_new_game_is_tested_installed_and_served(serve, tmp_path, wheel, install):
+    bin = install(wheel)
+    succeed(bin / "twisted-games", "new", "take-away", cwd=tmp_path)
+    succeed(bin / "python", "-m", "unittest", cwd=tmp_path / "take-away")
+    for flags in ["-e"], []:
+        install(*flags, "./take-away")
+        assert "take-away" in succeed(bin / "twisted-games", "list")
+        assert (
+            "take-away"
+            in Native(serve("arcade", bin=bin).port).latest["hello"]["games"]
+        )
+        ann = Native(serve("take-away", bin=bin).port)
+        ann.send("BOT easy")
+        assert ann.play_out(lambda state: "1")["reason"] == "finished"
