@@ -86,6 +86,9 @@ SERVERS = {
 
 
 def measure(args):
+    node = subprocess.run(["node", "--version"], capture_output=True, text=True).stdout
+    if int(node[1:].partition(".")[0]) < 22:
+        sys.exit(f"Colyseus needs Node 22 or later, and this is {node.strip()}.")
     costs = {name: [] for name in SERVERS}
     for _ in range(args.rounds):
         for name, server in SERVERS.items():

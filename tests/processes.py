@@ -8,17 +8,21 @@ import sys
 import threading
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 BIN = Path(sys.executable).parent
 PATIENCE = 60
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 _LISTENING = re.compile(r"Listening on \S+:(\d+)(?: \((\w+)\))?")
 
 
 def run(program, *args, bin=BIN, **options):
     """Run one of the virtual environment's programs to its end."""
-    options.setdefault("timeout", 4 * PATIENCE)
+    options.setdefault("timeout", 2 * PATIENCE)
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     command = [bin / program, *map(str, args)]

@@ -10,8 +10,10 @@ from urllib.request import urlopen
 import pytest
 
 from tests.clients import Lines, Native, WebSocket, seat_all, take_turns
-from tests.processes import PATIENCE
+from tests.processes import PATIENCE, linux_only
 from twisted_games.server.gate import raise_file_limit
+
+pytestmark = linux_only
 
 MIB = 1024
 

@@ -93,7 +93,7 @@ def test_a_flag_names_its_extra_and_with_it_the_page_is_served(
     }.items():
         result = run("twistd", "-n", "arcade", *LOOPBACK, *flags, bin=bin, cwd=tmp_path)
         assert f"pip install 'twisted_games[{extra}]'" in one_line_failure(result)
-    install("twisted_games[web]", "--find-links", wheel.parent)
+    install("twisted_games[web]")
     port = serve("arcade", "--web", "0", bin=bin).ports["web"]
     for file in (ROOT / "twisted_games/transports/page").iterdir():
         path = "" if file.name == "index.html" else file.name

@@ -9,7 +9,7 @@ import socket
 import pytest
 
 from tests.clients import Lines, Native, seat_all, take_turns
-from tests.processes import BIN, PATIENCE, one_line_failure, run
+from tests.processes import BIN, PATIENCE, linux_only, one_line_failure, run
 
 LOOPBACK = "--interface", "127.0.0.1"
 
@@ -47,6 +47,7 @@ def test_a_bad_flag_is_one_line(tmp_path, flags, cause):
     )
 
 
+@linux_only
 def test_daemons_run_side_by_side_in_one_folder(tmp_path):
     (tmp_path / "run").mkdir()
     try:

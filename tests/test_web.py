@@ -7,6 +7,7 @@ import pytest
 from wsproto import events as ws
 
 from tests.clients import Lines, Native, WebSocket, seat_all, take_turns
+from tests.processes import linux_only
 
 
 @pytest.fixture
@@ -52,6 +53,7 @@ def test_a_message_is_one_line_whatever_it_holds(server):
     assert ann.read() is None
 
 
+@linux_only
 def test_a_huge_message_is_not_buffered(server):
     ann = WebSocket(server.ports["web"])
     before = server.memory()
@@ -62,6 +64,7 @@ def test_a_huge_message_is_not_buffered(server):
     ann.do("PING", "pong")
 
 
+@linux_only
 def test_pings_that_are_never_read_do_not_pile_up(server):
     ann = WebSocket(server.ports["web"])
     ann.socket.settimeout(2)

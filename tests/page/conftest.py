@@ -68,6 +68,12 @@ class Tab:
             assert [(v["id"], v["nodes"][0]["html"]) for v in found] == []
 
 
+@pytest.fixture(scope="package", autouse=True)
+def tools():
+    if not TOOLS.exists():
+        pytest.skip("needs npm, with which scripts/test installs the page's tools")
+
+
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:

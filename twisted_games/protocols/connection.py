@@ -133,7 +133,8 @@ class Connection(LineReceiver):
             self._unframed += data
         else:
             items = self._framer.feed(data)
-            if len(items) == 1 and type(line := items[0]) is bytes and not self._held:
+            free = not (self._held or self._outlet.blocked)
+            if free and len(items) == 1 and type(line := items[0]) is bytes:
                 self._share -= 1
                 self.lineReceived(line)
                 return
@@ -176,7 +177,9 @@ class Connection(LineReceiver):
                 self._items = last
             else:
                 self.hub.run(None, self.hang_up)
-        if not (self.closing or self._reading_paused):
+        # Only once input is waiting: TLS blocks output until it has read a handshake.
+        waiting = self._items or self._unframed
+        if waiting and not self.closing:
             self._reading_paused = True
             self.transport.pauseProducing()
 
@@ -236,7 +239,6 @@ class Connection(LineReceiver):
 
     def pauseProducing(self) -> None:
         self._outlet.blocked = True
-        self._pump()
 
     def resumeProducing(self) -> None:
         self._outlet.unblock()

@@ -168,6 +168,26 @@ class _Bridge:
             self._websocket.loseConnection()
         self._socket.loseConnection()
 
+    def registerProducer(self, lines: NativeProtocol, streaming: bool) -> None:
+        self._socket.registerProducer(_Brake(self._socket, lines), streaming)
+
     def __getattr__(self, name: str) -> Any:
         """Addresses, pausing and aborting are the socket's."""
         return getattr(self._socket, name)
+
+
+class _Brake:
+    """Stops all reading while output waits, since pings are answered below lines."""
+
+    def __init__(self, socket: Any, lines: NativeProtocol) -> None:
+        self._socket = socket
+        self._lines = lines
+        self.stopProducing = lines.stopProducing
+
+    def pauseProducing(self) -> None:
+        self._lines.pauseProducing()
+        self._socket.pauseProducing()
+
+    def resumeProducing(self) -> None:
+        self._socket.resumeProducing()
+        self._lines.resumeProducing()
