@@ -71,7 +71,8 @@ FAULTS = {
         "legal_moves changes self.asked",
     ),
     "parse changes state": (
-        "def parse(self, seat, text): self.announce(text); return super().parse(seat, text)",
+        "def parse(self, seat, text): \n"
+        " self.announce(text); return super().parse(seat, text)",
         "parse changes the match",
     ),
     "view draws": (
@@ -83,7 +84,8 @@ FAULTS = {
         "cannot be deep-copied",
     ),
     "choice from a set": (
-        "def setup(self): super().setup(); self.x = self.random.choice(list(set('abcdef')))",
+        "def setup(self): \n"
+        " super().setup(); self.x = self.random.choice(list(set('abcdef')))",
         ANOTHER_SEED,
     ),
     "order of a set": (

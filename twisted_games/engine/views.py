@@ -82,7 +82,7 @@ def freeze(view: View) -> msgspec.Raw:
 
 @cache
 def ignores_seat(view: Hashable) -> bool:
-    """Whether a `view` method never mentions its seat, so that one call serves everyone."""
+    """Whether a `view` method never mentions its seat, so one call serves all."""
     if not isinstance(view, FunctionType) or view.__code__.co_argcount != 2:
         return False
     code = view.__code__
