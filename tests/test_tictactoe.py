@@ -129,6 +129,21 @@ def test_both_sides_play_from_pipes(serve):
     assert "Serving tictactoe" in (server.folder / "tictactoe.log").read_text()
 
 
+def test_piped_lines_wait_for_a_prompt_when_an_opponent_has_left(serve):
+    server = serve("tictactoe", "--console", stdin=subprocess.PIPE)
+    ann, bob = Native(server.port), Native(server.port)
+    server.wait_for(WAITING)
+    ann.do("PLAY", "state")
+    ann.do("MOVE A1", "state")
+    server.wait_for("played A1")
+    ann.do("QUIT", "bye")
+    server.wait_for(f"{WON}\n{WAITING}")
+    server.type("B2\nC3\n")
+    bob.do("PLAY", "state")
+    for mine, theirs in ("A1", "B2"), ("A2", "C3"):
+        bob.do(f"MOVE {mine}", "state", last={"seat": 1, "move": theirs})
+
+
 def test_client_and_operator_come_back_after_a_crash(terminal):
     operator, port = operator_at(terminal, "--port", "0", "--store", "games.db")
     client = client_at(terminal, port)

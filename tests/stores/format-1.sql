@@ -39,11 +39,12 @@ CREATE TABLE rooms (        -- from a room's first match until it closes
     code TEXT NOT NULL,
     name TEXT NOT NULL,
     clock REAL,
+    host TEXT NOT NULL,     -- a name, as of the latest match
     match INTEGER NOT NULL
 ) WITHOUT ROWID;
-INSERT INTO "rooms" VALUES('E4BONu9vbRDE2F76','FTWLJ','FTWLJ',NULL,5);
-INSERT INTO "rooms" VALUES('QfoaAAI2TRe0f9Ug','CBVLT','CBVLT',NULL,2);
-INSERT INTO "rooms" VALUES('aGk8GT4T6jq764yb','GLTZG','GLTZG',600.0,7);
+INSERT INTO "rooms" VALUES('E4BONu9vbRDE2F76','FTWLJ','FTWLJ',NULL,'Cat',5);
+INSERT INTO "rooms" VALUES('QfoaAAI2TRe0f9Ug','CBVLT','CBVLT',NULL,'Ann',2);
+INSERT INTO "rooms" VALUES('aGk8GT4T6jq764yb','GLTZG','GLTZG',600.0,'Fay',7);
 CREATE TABLE steps (
     match INTEGER NOT NULL,
     step INTEGER NOT NULL,

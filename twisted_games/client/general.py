@@ -63,6 +63,8 @@ class GeneralDialogue(NativeDialogue):
             case messages.Pong():
                 self._unanswered = max(0, self._unanswered - 1)
                 return
+            case events.Error(code="not_saved"):
+                self._unanswered = 0  # The PING may have been refused too.
             case events.Named() if not self._narrator.name:
                 self._narrator.name = event.name
                 return

@@ -136,7 +136,8 @@ class Attendance:
             if not player.is_bot:
                 self._await(player)
         room.players = tuple(sorted(seats, key=seats.__getitem__))
-        room.host = next((p for p in room.players if not p.is_bot), None)
+        people = [player for player in room.players if not player.is_bot]
+        room.host = min(people, key=lambda p: p.name != saved.room.host, default=None)
         match = lobby.referee.revive(room, record, saved.steps)
         if match.fault:
             raise Diverged(f"the spectators' view fails: {match.fault[0]!r}")

@@ -28,6 +28,10 @@ class Dice(Random):
     def __new__(cls, source: Random | None) -> "Dice":
         return super().__new__(cls)
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Random:
+        # A fixed seed: what the copy draws is not recorded, and must come again.
+        return Random(0)
+
     @property
     def drawn(self) -> int:
         """How many draws have been made since the last `take`."""
@@ -53,11 +57,15 @@ class Dice(Random):
         return answer
 
     def _pick(self, items: Any, places: Callable[[Random, range], list[int]]) -> Any:
-        def ask(source: Random) -> list[str | int]:
-            chosen = places(source, range(len(items)))
-            return [items[i] if type(items[i]) is str else i for i in chosen]
+        def ask(source: Random) -> list[str | list[int]]:
+            chosen = places(source, range(size))
+            return [items[i] if type(items[i]) is str else [i, size] for i in chosen]
 
-        return [p if type(p) is str else items[p] for p in self._draw("pick", ask)]
+        size = len(items)
+        picks = self._draw("pick", ask)
+        if any(type(pick) is not str and pick[1] != size for pick in picks):
+            raise Diverged("a list that was picked from has another length")
+        return [pick if type(pick) is str else items[pick[0]] for pick in picks]
 
     def random(self) -> float:
         return float(self._draw("random", lambda source: source.random()))

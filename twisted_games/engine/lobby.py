@@ -55,14 +55,15 @@ class Lobby:
         self.queues: UndoDict[Queue, tuple[Player, ...]] = UndoDict(undo)
         self.standby: UndoDict[Queue, Player] = UndoDict(undo)
 
-    def rollback(self) -> None:
-        """Take back everything since the turn was last cleared."""
+    def rollback(self) -> int:
+        """Take back all since the turn was last cleared. Returns the steps replayed."""
         turn = self.turn
         turn.undo.rewind()
         turn.begin()
-        self.referee.rebuild()
+        replayed = self.referee.rebuild()
         turn.undo.clear()
         turn.changes = Changes()
+        return replayed
 
     # Finding a match
 

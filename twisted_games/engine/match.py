@@ -10,9 +10,9 @@ from random import Random
 from zlib import crc32
 
 from msgspec import Raw
-from msgspec.json import Encoder
 
 from twisted_games.engine.dice import Diverged
+from twisted_games.engine.encoding import encode
 from twisted_games.engine.events import Departure, End, Last, Refusal, State
 from twisted_games.engine.rules import Illegal, Note, Rules, Table, deal
 from twisted_games.engine.text import clean
@@ -26,8 +26,6 @@ GAME_ERRORS = (Exception, SystemExit)
 #: Seat, kind ("setup", "move" or a departure), the move as typed, the record of
 #: the draws made, and a checksum of what the players then saw.
 Step = tuple[int, str, str, str, int]
-
-_encode = Encoder().encode
 
 
 class Stuck(Exception):
@@ -184,7 +182,7 @@ class Match:
             views = [public_view] * len(table.names)
         else:
             views = [freeze(rules.view(viewer)) for viewer in range(len(table.names))]
-        mark = crc32(_encode((to_move, active, winners, notes, views)))
+        mark = crc32(encode((to_move, active, winners, notes, views)))
         draws = "" if table.dice is None else table.dice.take()
 
         steps.append((seat, kind, text, draws, mark))

@@ -27,6 +27,8 @@ class RoomRecord:
     name: str
     #: Seconds for a move, where the room set its own.
     clock: float | None
+    #: The name of whoever was its host when its latest match began.
+    host: str
     #: The number of its latest match.
     match: int
 

@@ -52,7 +52,7 @@ class Referee:
         bout = room.bout = Bout(match, record, seats)
         turn.changes.started.append(record)
         turn.changes.rooms[room.id] = RoomRecord(
-            room.id, room.code, room.name, room.clock, record.number
+            room.id, room.code, room.name, room.clock, room.host_name, record.number
         )
         if first:
             self._rooms.waiting.discard(room)
@@ -121,7 +121,7 @@ class Referee:
 
     def recap(self, room: Room, bout: Bout, player: Player) -> list[Event]:
         """The events that bring a member up to date: start, state and perhaps end."""
-        state = bout.match.state(bout.seats.get(player), self._seconds_left(bout))
+        state = bout.match.state(bout.seats.get(player), self.seconds_left(bout))
         end = [bout.match.end] if bout.match.end else []
         return [_start_event(room, bout, player), state, *end]
 
@@ -155,8 +155,8 @@ class Referee:
             if bout.match.end is None:
                 self._agenda.set(room, now)
 
-    def rebuild(self) -> None:
-        """After an undo, bring each match back to the last step that was saved."""
+    def rebuild(self) -> int:
+        """After an undo, replay each match's saved steps. Returns their number."""
         rewound, self._rewound = self._rewound, {}
         for bout, (room, kept) in rewound.items():
             if room.bout is not bout:
@@ -169,6 +169,7 @@ class Referee:
                 bout.match = Match(room.game, bout.record.names, room.options, None)
                 bout.match.fail(error, "taking back a move that was not saved")
                 self._publish(room, bout, 0)
+        return sum(kept for _, kept in rewound.values())
 
     def revive(self, room: Room, record: MatchRecord, steps: list[Step]) -> Match:
         """The match that `steps` lead to. Raises Diverged if they no longer do."""
@@ -210,7 +211,7 @@ class Referee:
                 bout.deadline = self._turn.now + bout.clock
                 return
 
-    def _seconds_left(self, bout: Bout) -> int | None:
+    def seconds_left(self, bout: Bout) -> int | None:
         if bout.clock and bout.match.end is None:
             left = bout.deadline - self._turn.now
             return floor(left + 0.5) if left > 0 else 0
@@ -223,7 +224,7 @@ class Referee:
             turn.changes.steps.append((bout.record.number, kept) + match.steps[kept])
         if room.spectators:
             match.open_to_spectators()
-        seconds = self._seconds_left(bout)
+        seconds = self.seconds_left(bout)
         for player, seat in bout.seats.items():
             if player.address is not None:
                 turn.events.append((player.address, match.state(seat, seconds)))

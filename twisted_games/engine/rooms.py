@@ -82,6 +82,10 @@ class Room(Undoable):
         return tuple([player.name for player in self.players])
 
     @property
+    def host_name(self) -> str:
+        return self.host.name if self.host else ""
+
+    @property
     def playing(self) -> bool:
         return self.bout is not None and self.bout.match.end is None
 
@@ -102,8 +106,9 @@ class Room(Undoable):
     def event(self, change: Change = "", player: str = "") -> RoomChanged:
         started = self.bout is not None
         detail = RoomDetail(self.id, self.name, self.options, started, change, player)
-        host = self.host.name if self.host else ""
-        return RoomChanged(self.code, self.game.name, host, self.names, detail)
+        return RoomChanged(
+            self.code, self.game.name, self.host_name, self.names, detail
+        )
 
 
 class Directory:

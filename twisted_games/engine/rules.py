@@ -1,9 +1,8 @@
 """The class that a game's author extends."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy, deepcopy
 from random import Random
-from types import MappingProxyType
 from typing import Any, ClassVar, Generic, NoReturn, TypeVar
 
 from twisted_games.engine.dice import Dice
@@ -61,6 +60,34 @@ class Table:
             self.dice = Dice(self.source)
         return self.dice
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Table":
+        """For rules that try a move on a copy of themselves."""
+        return self.twin(Random(0))
+
+    def twin(self, source: Random) -> "Table":
+        twin = copy(self)
+        twin.source, twin.dice = source, None
+        return twin
+
+
+class _Options(Mapping[str, str]):
+    """Read-only, and unlike a MappingProxyType it can be copied."""
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self._values = values
+
+    def __getitem__(self, name: str) -> str:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(self._values)
+
 
 class _Given(Generic[T]):
     """An attribute that rules can read and only the engine can set."""
@@ -70,7 +97,7 @@ class _Given(Generic[T]):
 
     def __get__(self, rules: "Rules | None", owner: type) -> T:
         value: Any = self if rules is None else getattr(rules.__table__, self._name)
-        given: T = MappingProxyType(value) if type(value) is dict else value  # type: ignore[assignment]
+        given: T = _Options(value) if type(value) is dict else value  # type: ignore[assignment]
         return given
 
     def __set__(self, rules: "Rules", value: NoReturn) -> None:
@@ -206,9 +233,7 @@ def deal(game: type[Rules], table: Table) -> Rules:
 def fork(rules: Rules, source: Random) -> Rules:
     """A copy to try moves on. It draws from `source`, so it foresees nothing."""
     table = rules.__table__
-    twin = copy(table)
-    twin.source, twin.dice = source, None
-    memo: dict[int, Any] = {id(table): twin}
+    memo: dict[int, Any] = {id(table): table.twin(source)}
     if table.dice is not None:
         memo[id(table.dice)] = source
     return deepcopy(rules, memo)

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-_encode = msgspec.json.Encoder().encode
+from twisted_games.engine.encoding import encode
 
 
 class Grid:
@@ -32,7 +32,7 @@ class Grid:
         self._json = b""
         if any(grid):
             _check_grid(grid, len(rows), len(columns))
-            self._json = _encode({"grid": grid, "rows": rows, "columns": columns})
+            self._json = encode({"grid": grid, "rows": rows, "columns": columns})
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Grid) and self._json == other._json
@@ -110,9 +110,9 @@ def _block(part: object) -> bytes:
     if isinstance(part, Grid):
         return part._json
     if isinstance(part, str):
-        return _encode({"text": part}) if part else b""
+        return encode({"text": part}) if part else b""
     if isinstance(part, Mapping):
-        return _encode(_facts(part)) if part else b""
+        return encode(_facts(part)) if part else b""
     raise TypeError(
         "a view is a str, a Grid, a dict or a flat list of those, "
         f"not {type(part).__name__}"

@@ -99,7 +99,9 @@ class Connection(LineReceiver):
 
     def close(self) -> None:
         """From within a command: read no more, and close after the last reply."""
-        self.closing = True
+        self.remember("closing", True)
+        # If this is taken back, go on with the input that came after it.
+        self.lobby.turn.undo.append((self.hub.reactor.callLater, 0, self._pump))
         self.hub.attendance.drop(self)
         self.post(Then(self.finish))
 
@@ -112,6 +114,10 @@ class Connection(LineReceiver):
     def hold(self) -> None:
         """Take no further line until `release`."""
         self._held = True
+
+    def rest(self, seconds: float) -> None:
+        self.hold()
+        self.hub.reactor.callLater(seconds, self.release)
 
     def release(self) -> None:
         self._held = False
@@ -129,7 +135,7 @@ class Connection(LineReceiver):
         self._silent_minutes = 0
         if self.closing:
             return
-        if self._reading_paused or self._share <= 0 or len(data) > _SLICE:
+        if self._items or self._unframed or self._share <= 0 or len(data) > _SLICE:
             self._unframed += data
         else:
             items = self._framer.feed(data)
@@ -166,8 +172,7 @@ class Connection(LineReceiver):
                 return
             self._share -= 1
             if self._share < 0:
-                self.hold()
-                self.hub.reactor.callLater(0, self.release)
+                self.rest(0)
             elif self._items:
                 self._take(self._items.pop())
             elif self._unframed:

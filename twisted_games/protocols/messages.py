@@ -9,6 +9,7 @@ from msgspec import Struct
 from twisted_games.engine import events
 from twisted_games.engine.bots import has_bots
 from twisted_games.engine.catalogue import describe, sizes
+from twisted_games.engine.encoding import encode
 from twisted_games.engine.events import Event, State
 from twisted_games.engine.records import MatchRecord
 from twisted_games.engine.rules import Rules
@@ -127,7 +128,6 @@ _decoder = msgspec.json.Decoder(
     | events.Left
     | events.Rematch
 )
-encode = msgspec.json.Encoder().encode
 
 
 def to_json(event: Event) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from twisted_games.engine.encoding import encode
 from twisted_games.engine.events import Error, Event, Left, Refusal, State
 from twisted_games.engine.lobby import Lobby
 from twisted_games.engine.players import Player
@@ -12,7 +13,7 @@ from twisted_games.engine.text import clean
 from twisted_games.interfaces import IHub
 from twisted_games.protocols import grammar, messages
 from twisted_games.protocols.connection import Connection, GameFactory
-from twisted_games.protocols.messages import Then, encode, to_json
+from twisted_games.protocols.messages import Then, to_json
 from twisted_games.protocols.narrator import Narrator, greeting
 
 _ROOMS_LISTED = 100

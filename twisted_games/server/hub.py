@@ -9,7 +9,6 @@ place where anything reaches a player, so whatever a player has seen is on disk.
 import sqlite3
 from collections.abc import Callable, Iterable
 from itertools import count
-from math import inf
 from random import Random, SystemRandom
 from time import perf_counter
 from typing import Any
@@ -28,6 +27,7 @@ from twisted_games.engine.rules import Rules
 from twisted_games.interfaces import IHub
 from twisted_games.protocols.connection import Connection
 from twisted_games.protocols.messages import History, MatchEntry, Then
+from twisted_games.server.alarm import Alarm
 from twisted_games.server.background import Background
 from twisted_games.server.figures import Figures
 from twisted_games.server.gate import Misses
@@ -38,6 +38,8 @@ from twisted_games.store.store import Store
 
 _HISTORY = 100
 _RETRY = 1.0
+# Taking a step back replays its match. Whoever causes a long replay waits a while.
+_LONG_MATCH, _REST_FOR_A_STEP = 100, 0.0005
 _NOT_SAVED = Refusal("not_saved", "The server could not save that. Please try again.")
 
 _Command = tuple[Any, Callable[..., object], tuple[Any, ...]]
@@ -75,8 +77,7 @@ class Hub:
         self._keep = keep
         self._commands: list[_Command] = []
         self._end_of_turn: IDelayedCall | None = None
-        self._alarm: IDelayedCall | None = None
-        self._alarm_time = inf
+        self._alarm = Alarm(reactor, self._ring)
         self._stopped = False
 
     def start(self) -> None:
@@ -94,7 +95,7 @@ class Hub:
     def stop(self) -> None:
         """Tell everyone, and close the store. Nobody loses their place."""
         self._end_turn()
-        notice = Notice("shutdown", "The server is shutting down. Your match is saved.")
+        notice = Notice("shutdown", "The server is shutting down.")
         self._stopped = True
         for connection in list(self.connections):
             if not connection.closing:
@@ -102,7 +103,8 @@ class Hub:
                 connection.event_received(notice)
                 connection.finish()
         self._background.stop()
-        for call in (self._end_of_turn, self._alarm, self._minute):
+        self._alarm.cancel()
+        for call in (self._end_of_turn, self._minute):
             if call is not None and call.active():
                 call.cancel()
         self.journal.minute_passed()
@@ -183,14 +185,20 @@ class Hub:
     def _refuse_changes(self, commands: list[_Command]) -> list[tuple[Any, Event]]:
         """Go through a turn again, and refuse only the commands that need saving."""
         self.lobby.rollback()
-        events = self._settle()
+        events, resting = self._settle(), set()
         for sender, command, args in commands:
             try:
-                command(*args)
+                if sender in resting:
+                    self._failed(sender, _NOT_SAVED)
+                else:
+                    command(*args)
             except Exception as error:
                 self._failed(sender, error)
             if self._turn.changes:
-                self.lobby.rollback()
+                replayed = self.lobby.rollback()
+                if replayed > _LONG_MATCH and isinstance(sender, Connection):
+                    resting.add(sender)
+                    sender.rest(replayed * _REST_FOR_A_STEP)
                 if sender is not None:
                     self.attendance.excuse(sender)
                     self._failed(sender, _NOT_SAVED)
@@ -220,18 +228,11 @@ class Hub:
     # Time
 
     def _set_alarm(self) -> None:
-        when = self.lobby.agenda.soonest()
-        if when is not None and when < self._alarm_time:
-            if self._alarm is not None:
-                self._alarm.cancel()
-            delay = max(when - self.reactor.seconds(), 0.0 if self.saving else _RETRY)
-            self._alarm_time = when
-            self._alarm = self.reactor.callLater(delay, self._ring, when)
+        self._alarm.set(self.lobby.agenda.soonest(), 0.0 if self.saving else _RETRY)
 
-    def _ring(self, when: float) -> None:
-        self._alarm, self._alarm_time = None, inf
+    def _ring(self, now: float) -> None:
         self.run(None, lambda: None)  # Starts a turn, which sets the next alarm.
-        now = self._turn.now = max(when, self.reactor.seconds())
+        self._turn.now = now
         for item in self.lobby.agenda.due(now):
             self.run(None, self.attendance.ring, item)
 

@@ -1,13 +1,15 @@
 """Makes the bots' moves without keeping anyone else waiting."""
 
 import ctypes
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from threading import Thread
 from typing import Any
 
-from twisted.internet.defer import Deferred, DeferredSemaphore
+from twisted.internet.defer import Deferred
 
 from twisted_games.engine import bots
 from twisted_games.engine.events import Error, Event, Refusal, State
@@ -23,6 +25,9 @@ BOT_SECONDS = 10.0
 # Each busy thread makes the reactor wait its turn for the interpreter.
 _THREADS = 2
 _RETRY = 1.0
+
+#: A move, what the game raised, or None if the question was found closed.
+_Answer = str | BaseException | None
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,8 @@ class Bots:
         self._reactor: Any = hub.reactor
         self._background = background
         self._source = source
-        self._threads = DeferredSemaphore(_THREADS)
+        self._free_threads = _THREADS
+        self._waiting: deque[_Question] = deque()
 
     def event_received(self, bot: Player, event: Event) -> None:
         if isinstance(event, State) and event.to_move:
@@ -61,22 +67,23 @@ class Bots:
         if room is None or room.bout is None or self._background.stopped:
             return
         bout, seat = room.bout, room.bout.seats[bot]
-        state = bout.match.state(seat)
+        state = bout.match.state(seat, self._hub.lobby.referee.seconds_left(bout))
         if seat not in state.to_move or step not in (None, state.step):
             return
         question = _Question(bot, room, bout, seat, state)
         strategy = bots.strategy(room.game, bot.kind, state)
         if strategy == "own":
-            self._threads.run(self._ask_own_bot, question)
+            self._waiting.append(question)
+            self._use_free_threads()
         else:
             self._background.share(self._work_out(question, strategy == "search"))
 
     def _work_out(self, question: _Question, by_search: bool) -> Iterator[None]:
-        answer: str | BaseException
-        if not question.is_open():
-            return
+        answer: _Answer = None
         try:
-            if by_search:
+            if not by_search:
+                answer = bots.random_move(question.state, self._source)
+            elif question.is_open():
                 rules = question.bout.match.rules
                 search = bots.Search(rules, question.seat, self._source)
                 deadline = self._reactor.seconds() + bots.SEARCH_SECONDS
@@ -85,29 +92,36 @@ class Bots:
                         break
                     yield
                 answer = search.best()
-            else:
-                answer = bots.random_move(question.state, self._source)
         except GAME_ERRORS as error:
             answer = error
         self._answer(answer, question)
 
-    def _ask_own_bot(self, question: _Question) -> Deferred[None] | None:
-        if self._background.stopped or not question.is_open():
-            return None
-        game, source = question.room.game, Random(self._source.getrandbits(128))
-        asked = in_thread(
-            self._reactor,
-            lambda: bots.own_move(game, question.seat, question.state, source),
-        )
-        return asked.addCallback(self._answer, question)
+    def _use_free_threads(self) -> None:
+        while self._waiting and self._free_threads and not self._background.stopped:
+            question = self._waiting.popleft()
+            if not question.is_open():
+                self._answer(None, question)
+                continue
+            self._free_threads -= 1
+            game, source = question.room.game, Random(self._source.getrandbits(128))
+            ask = partial(bots.own_move, game, question.seat, question.state, source)
+            in_thread(self._reactor, ask).addCallback(self._thread_done, question)
 
-    def _answer(self, answer: str | BaseException, question: _Question) -> None:
+    def _thread_done(self, answer: _Answer, question: _Question) -> None:
+        self._free_threads += 1
+        self._answer(answer, question)
+        self._use_free_threads()
+
+    def _answer(self, answer: _Answer, question: _Question) -> None:
         self._hub.run(question.bot, self._move, answer, question)  # type: ignore[arg-type]
 
-    def _move(self, answer: str | BaseException, question: _Question) -> None:
+    def _move(self, answer: _Answer, question: _Question) -> None:
         if not question.is_open():
             return
         lobby = self._hub.lobby
+        if answer is None:  # What closed the question could not be saved.
+            lobby.turn.tell([question.bot], question.state)
+            return
         if isinstance(answer, str):
             try:
                 lobby.move(question.bot, clean(answer))

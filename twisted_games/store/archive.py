@@ -65,7 +65,7 @@ class Archive:
             members[id].append(MemberRecord(key, id, name, kind, bool(seated)))
         saved = []
         for row in self._db.execute(
-            "SELECT id, code, name, clock, match FROM rooms ORDER BY match DESC"
+            "SELECT id, code, name, clock, host, match FROM rooms ORDER BY match DESC"
         ).fetchall():
             room = RoomRecord(*row)
             found = self._db.execute(_MATCHES + "WHERE number = ?", (room.match,))

@@ -39,6 +39,7 @@ CREATE TABLE rooms (        -- from a room's first match until it closes
     code TEXT NOT NULL,
     name TEXT NOT NULL,
     clock REAL,
+    host TEXT NOT NULL,     -- a name, as of the latest match
     match INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE members (

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 
-from msgspec.json import encode
-
+from twisted_games.engine.encoding import encode
 from twisted_games.engine.records import Changes, SavedRoom
 from twisted_games.store import schema
 from twisted_games.store.archive import Archive, reading
@@ -94,7 +93,7 @@ class Store:
             db.execute("BEGIN IMMEDIATE")
             self._write(changes)
             db.execute("COMMIT")
-        except sqlite3.Error as error:
+        except Exception as error:  # Whatever it is, nobody may hear of the changes.
             self._recover()
             raise StoreError(f"cannot save to {self.path}: {error}") from None
 
@@ -134,8 +133,12 @@ class Store:
                 )
         if rooms := changes.rooms:
             write(
-                "INSERT OR REPLACE INTO rooms VALUES (?, ?, ?, ?, ?)",
-                [(r.id, r.code, r.name, r.clock, r.match) for r in rooms.values() if r],
+                "INSERT OR REPLACE INTO rooms VALUES (?, ?, ?, ?, ?, ?)",
+                [
+                    (r.id, r.code, r.name, r.clock, r.host, r.match)
+                    for r in rooms.values()
+                    if r
+                ],
             )
             write(
                 "DELETE FROM rooms WHERE id = ?", [(k,) for k in rooms if not rooms[k]]

@@ -61,12 +61,13 @@ class BotTests(WorldCase):
 
         world = self.world(Own)
         ann = world.program()
-        ann.send("BOT", "MOVE 1")
+        ann.send("CREATE clock=30", "BOT", "START", "MOVE 1")
         world.reactor.wait_for_thread()
         self.assertEqual(ann.last("state")["last"], {"seat": 1, "move": "3"})
         self.assertHas(
             vars(states[0]),
             seat=1,
+            seconds_left=30,
             step=1,
             last={"seat": 0, "move": "1"},
             moves=["1", "2", "3"],
@@ -86,6 +87,36 @@ class BotTests(WorldCase):
         self.assertEqual(kinds(ann.send("PING")), ["pong"])
         world.wait(int(thinking.BOT_SECONDS))
         self.assertEqual(ann.last("end")["reason"], "error")
+
+    def test_many_players_who_leave_their_bots_thinking_stop_nobody_elses(self):
+        world = self.world()
+        world.program().send(*["BOT", "MOVE A1", "LEAVE"] * 500)
+        ann = world.program()
+        ann.send("BOT", "MOVE A1")
+        while ann.last("state")["step"] < 2:
+            world.reactor.wait_for_thread()
+        self.assertEqual(ann.latest["state"]["last"], {"seat": 1, "move": "B2"})
+
+    def test_a_bot_still_moves_if_what_ended_its_turn_is_not_saved(self):
+        world = self.world(Nim)
+        ann = world.program()
+        ann.send("BOT")
+        commit = world.store.commit
+
+        def resign_while_the_bot_thinks():
+            world.store.broken = True
+            ann.write(b"RESIGN\n")
+
+        def commit_once(changes):
+            commit(changes)
+            world.store.commit = commit
+            world.reactor.callLater(0, resign_while_the_bot_thinks)
+
+        world.store.commit = commit_once
+        self.assertEqual(ann.send("MOVE 1")[-1]["code"], "not_saved")
+        world.store.broken = False
+        world.wait(2)
+        self.assertEqual(ann.last("state")["step"], 2)
 
     def test_hangmans_bot_picks_by_frequency_among_the_words_that_fit(self):
         class Few(Hangman):

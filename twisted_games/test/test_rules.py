@@ -1,11 +1,14 @@
 """What a game's author is given, and what happens when a game goes wrong."""
 
+from copy import deepcopy
+from random import SystemRandom
+
 from twisted_games import Grid, Illegal, Rules
-from twisted_games.engine import match
 from twisted_games.engine.catalogue import BadGame
+from twisted_games.engine.match import MOST_MOVES, Match, Stuck
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.plugin import Game
-from twisted_games.test.games import Auction, Nim
+from twisted_games.test.games import Auction, Nim, Race
 from twisted_games.test.harness import WorldCase, kinds
 from twisted_games.testing import ScriptedMatch
 
@@ -102,6 +105,34 @@ class RulesTests(WorldCase):
         shown = [played.view(seat)[0]["facts"]["seat"] for seat in (0, 1, None)]
         self.assertEqual(shown, ["0", "1", "None"])
 
+    def test_rules_may_try_moves_on_a_copy_of_themselves(self):
+        class Careful(Race):
+            def setup(self):
+                super().setup()
+                self.dice, self.settings = self.random, self.options
+
+            def legal_moves(self, seat):
+                trial = deepcopy(self)
+                trial.play(seat, "roll")
+                trial.finish([trial.dice.randrange(2)])
+                return super().legal_moves(seat)
+
+        match = Match(Careful, ("Ann", "Bob"), {}, SystemRandom())
+        match.begin()
+        match.move(0, "creep")
+        self.assertEqual((match.end, match.rules.places), (None, [1, 0]))
+        self.assertEqual([step[3] for step in match.steps], ["", ""])
+
+    def test_subclasses_of_str_and_int_are_sent_and_saved_as_their_values(self):
+        card, count = type("Card", (str,), {}), type("Count", (int,), {})
+        game = nim_with(
+            choices={"stones": (card("5"),)},
+            legal_moves=lambda self, seat: [card("1")],
+            view=lambda self, seat: {card("a"): count(2)},
+        )
+        state = self.world(game).program().send("BOT easy", "MOVE 1")[-1]
+        self.assertHas(state, step=2, moves=["1"], view=[{"facts": {"a": 2}}])
+
     def test_a_scripted_match_raises_illegal(self):
         error = self.assertRaises(Illegal, ScriptedMatch(Nim).play, "4")
         self.assertEqual(error.message, "4 is not a legal move. Try: 1, 2, 3.")
@@ -187,10 +218,10 @@ class FaultTests(WorldCase):
         self.assertEndsAlone(game, "MOVE 1", cause="nobody is to move")
 
     def test_a_match_has_a_limit_on_its_moves(self):
-        self.assertEqual(match.MOST_MOVES, 100_000)
+        self.assertEqual(MOST_MOVES, 100_000)
         played = ScriptedMatch(nim_with(play=lambda self, seat, move: None))
         played.play(*["1"] * 99_999)
-        self.assertRaises(match.Stuck, played.play, "1")
+        self.assertRaises(Stuck, played.play, "1")
 
     def test_a_bot_that_raises_or_cheats_ends_its_match(self):
         for bot in raiser, lambda state, random: "7", lambda state, random: None:

@@ -44,6 +44,36 @@ class CommitTests(WorldCase):
         self.assertEqual(kinds(ann.read()), ["error", "chat"])
         self.assertEqual(kinds(bob.read()), ["chat", "pong"])
 
+    def test_a_quit_that_is_not_saved_leaves_the_connection_working(self):
+        world = self.world()
+        ann, _ = world.match()
+        world.store.broken = True
+        self.assertEqual(kinds(ann.send("QUIT\nPING")), ["error", "pong"])
+        world.store.broken = False
+        self.assertEqual(kinds(ann.send("MOVE A1", "QUIT")), ["state", "bye"])
+
+    def test_a_long_match_is_not_replayed_for_each_of_many_unsaved_moves(self):
+        setups = []
+
+        class Long(Nim):
+            def setup(self):
+                setups.append(self)
+                self.stones = 1000
+
+            def next_turn(self):
+                pass
+
+        world = self.world(Long)
+        ann, _ = world.match()
+        ann.send(*["MOVE 1"] * 200)
+        world.store.broken = True
+        self.assertEqual(kinds(ann.send("MOVE 1\n" * 10)), ["error"] * 11)
+        self.assertEqual(len(setups), 3)
+        world.store.broken = False
+        ann.send("MOVE 1")
+        world.wait(1)
+        self.assertEqual(ann.last("state")["step"], 201)
+
     def test_timers_and_bots_try_again(self):
         world = self.world(Nim, grace=2)
         ann, bob = world.match()
@@ -100,8 +130,24 @@ class RestartTests(WorldCase):
         ann, bob = world.match()
         ann.send("RESIGN", "REMATCH")
         bob.send("REMATCH", "MOVE B2")
-        _, start, state, _ = self.restart(world).program().send(f"RESUME {ann.token}")
+        again = self.restart(world).program()
+        _, start, state, _ = again.send(f"RESUME {ann.token}")
         self.assertEqual((start, state["to_move"]), (ann.last("start"), [1]))
+        self.assertEqual(again.send("RESIGN", "KICK Bob")[-1]["host"], "Ann")
+
+    def test_a_hidden_pick_from_a_list_that_has_changed_is_not_resumed(self):
+        class Picky(Nim):
+            cards = [(1,), (2,)]
+
+            def setup(self):
+                super().setup()
+                self.card = self.random.choice(self.cards)
+
+        world = self.world(Picky, path=self.file)
+        ann, _ = world.match()
+        Picky.cards = [(0,), (1,), (2,)]
+        again = self.restart(world, Picky).program()
+        self.assertEqual(again.refusal(f"RESUME {ann.token}"), "unknown_token")
 
     def test_a_bot_is_back_and_plays_on(self):
         world = self.world(Race, path=self.file)

@@ -8,6 +8,8 @@ from twisted_games.engine.text import printable
 from twisted_games.protocols.framing import LINE_LIMIT, Framer, Signal, decode
 
 _PROMPT = "> "
+# One key may redraw the whole line.
+_WIDEST = 300
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -46,7 +48,7 @@ class Editor:
         """The prompt and as much of the line's end as fits, since it must not wrap."""
         # Not final, so half a character waits for its other half.
         text = printable(codecs.utf_8_decode(self._framer.partial, "replace", False)[0])
-        room = max(1, (self.columns or 80) - len(_PROMPT) - 1)
+        room = max(1, min(self.columns or 80, _WIDEST) - len(_PROMPT) - 1)
         start = len(text)
         while start and (room := room - max(0, wcwidth(text[start - 1]))) >= 0:
             start -= 1

@@ -159,7 +159,7 @@ class _Connection(connection.SSHConnection):
 
     def adjustWindow(self, channel: Any, bytesToAdd: int) -> None:
         # Input is paused by giving the client no more window.
-        if not channel.input_paused:
+        if not (channel.input_paused or channel.output_paused):
             super().adjustWindow(channel, bytesToAdd)  # type: ignore[no-untyped-call]
 
 
@@ -169,9 +169,9 @@ class _Session(channel.SSHChannel):
     _log = _SILENT
     name = b"session"
     conn: Any
-    input_paused = False
+    input_paused = output_paused = False
     _editor: Editor | None = None
-    _colour = _output_paused = False
+    _colour = False
     _lines: NativeProtocol | None = None
 
     def request_pty_req(self, data: bytes) -> bool:
@@ -232,11 +232,16 @@ class _Session(channel.SSHChannel):
         self.loseConnection()  # type: ignore[no-untyped-call]
 
     def regulate(self) -> None:
-        """Pause the lines while either the window or the socket is full."""
+        """Pause the lines and the echo while either the window or the socket is full."""
         paused = self.conn.transport.blocked or not self.areWriting
-        if self._lines is not None and paused != self._output_paused:
-            self._output_paused = paused
+        if self._lines is not None and paused != self.output_paused:
+            self.output_paused = paused
             (self._lines.pauseProducing if paused else self._lines.resumeProducing)()
+            self.open_window()
+
+    def open_window(self) -> None:
+        if used := self.localWindowSize - self.localWindowLeft:
+            self.conn.adjustWindow(self, used)
 
     stopWriting = regulate
 
@@ -258,10 +263,8 @@ class _LineTransport:
         self._session.input_paused = True
 
     def resumeProducing(self) -> None:
-        session = self._session
-        session.input_paused = False
-        if used := session.localWindowSize - session.localWindowLeft:
-            session.conn.adjustWindow(session, used)
+        self._session.input_paused = False
+        self._session.open_window()
 
     def registerProducer(self, producer: object, streaming: bool) -> None:
         """The session knows its lines already."""

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from msgspec.json import encode
-
+from twisted_games.engine.encoding import encode
 from twisted_games.engine.events import Event, Left, Refusal
 from twisted_games.engine.players import Player
 from twisted_games.engine.rooms import Room, newest

@@ -9,11 +9,11 @@ import re
 from collections import deque
 from collections.abc import Callable
 
-from msgspec.json import encode
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
 
+from twisted_games.engine.encoding import encode
 from twisted_games.games.hangman.documents import Document
 from twisted_games.games.hangman.protocol import HangmanProtocol
 from twisted_games.protocols.framing import LINE_LIMIT

@@ -1,7 +1,6 @@
 """Hangman's port."""
 
-from msgspec.json import encode
-
+from twisted_games.engine.encoding import encode
 from twisted_games.engine.events import Refusal
 from twisted_games.games.hangman.documents import error
 from twisted_games.games.hangman.qt import QtAwareProtocol

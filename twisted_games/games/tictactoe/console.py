@@ -40,7 +40,9 @@ class Console(Service):
         colour = os.isatty(_STDOUT) and not os.environ.get("NO_COLOR")
         self._screen = Screen(colour)
         self._lines: list[str] = []
-        self._asking = self._gone = False
+        self._asking = self._reading = self._gone = False
+        #: A piped line, or the end of input, whose prompt went before it came.
+        self._piped: list[str | None] = []
         self._wanted = Semaphore(0)
 
     @property
@@ -70,9 +72,10 @@ class Console(Service):
 
     def _stand_by(self) -> None:
         lobby = self._hub.lobby
-        if self.player is not None and not self._gone:
+        player = self.player
+        if player and not (self._gone or player.queue or self._playing()):
             lobby.turn.events.append((self, Left("left")))
-            lobby.stand_by(self.player, lobby.games[TicTacToe.name])
+            lobby.stand_by(player, lobby.games[TicTacToe.name])
 
     # Output
 
@@ -88,7 +91,7 @@ class Console(Service):
         self._lines += self._screen.tell(event)
         if isinstance(event, End):
             self._return_to_standby()
-        elif isinstance(event, Error) and not self._playing():
+        elif isinstance(event, Error) and event.code == "not_saved":
             self._hub.reactor.callLater(1, self._return_to_standby)
 
     def _playing(self) -> bool:
@@ -112,9 +115,16 @@ class Console(Service):
             ended = "\n" if self._asking else ""
             self._write(ended + "\n".join(self._lines) + "\n" + (prompt or ""))
             self._lines.clear()
-            if prompt and not self._asking:
-                self._wanted.release()
             self._asking = bool(prompt)
+            if prompt and not self._terminal:
+                self._want_a_line()
+
+    def _want_a_line(self) -> None:
+        if self._piped:
+            self._line_read(self._piped.pop())
+        elif not self._reading:
+            self._reading = True
+            self._wanted.release()
 
     def _write(self, text: str) -> None:
         # twistd has turned sys.stdout into its log.
@@ -137,16 +147,21 @@ class Console(Service):
                 if not line:
                     break
                 call(self._line_read, clean(decode(line)))
-        call(self._input_ended)
+        call(self._line_read, None)
 
-    def _line_read(self, text: str) -> None:
-        if not self._asking:
+    def _line_read(self, text: str | None) -> None:
+        self._reading = False
+        if not (self._asking or self._terminal):
+            self._piped.append(text)
+        elif text is None:
+            self._input_ended()
+        elif not self._asking:
             self._write(OUT_OF_TURN + "\n")
-            return
-        if not self._terminal:
-            self._write(text + "\n")
-        self._asking, self._screen.prompt = False, None
-        self._hub.run(self, self._move, text)
+        else:
+            if not self._terminal:
+                self._write(text + "\n")
+            self._asking, self._screen.prompt = False, None
+            self._hub.run(self, self._move, text)
 
     def _move(self, text: str) -> None:
         if not text:
