@@ -50,6 +50,7 @@ FAULTS = {
         "def on_leave(self, seat): self.eliminate(seat)",
         "nobody is to move",
     ),
+    "to_move is a number": ("def next_turn(self): self.to_move = 1", "must be a set"),
     "no legal move": (
         "def play(self, seat, move): self.stones -= int(move)",
         "seat 0 has no legal move",
@@ -60,7 +61,7 @@ FAULTS = {
         "takes more than",
     ),
     "view cannot be sent": ("def view(self, seat): return {'x': {1}}", "the fact 'x'"),
-    "spectators' view": ("def view(self, seat): return self.names[seat]", "TypeError"),
+    "spectators' view": ("def view(self, seat): return self.names[seat]", "spectators"),
     "view changes state": (
         "def setup(self): super().setup(); self.hand = {'cards': [2, 1]}\n"
         "def view(self, seat): self.hand['cards'].sort(); return 'x'",

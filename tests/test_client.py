@@ -68,7 +68,22 @@ def test_a_game_with_no_bots_is_played_at_one_keyboard(tmp_path):
         "twisted-games", "play", "--local", tmp_path / "mine.py", input="x\n1\n2\n"
     )
     assert "Bid a number." in result.stdout
+    assert "To player 2: It is worth" in result.stdout.partition("player 1> 1")[2]
     assert result.stdout.endswith("player 2 won.\n")
+    result = run(
+        "twisted-games", "play", "--local", tmp_path / "mine.py", input="quit\n1\n"
+    )
+    assert result.stdout.endswith("player 1> quit\n")
+
+
+def test_a_fault_at_one_keyboard_gives_its_line(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from twisted_games.test.games import Auction, Illegal\n"
+        "class Mine(Auction):\n"
+        "    def play(self, seat, move): raise Illegal('No.')\n"
+    )
+    result = run("twisted-games", "play", "--local", tmp_path / "mine.py", input="1\n")
+    assert "mine.py:3: Illegal: No. (only parse can refuse a move)" in result.stderr
 
 
 def test_mistakes_are_one_line(serve):

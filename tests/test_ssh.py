@@ -1,8 +1,13 @@
 """The SSH port, with the OpenSSH client."""
 
+import struct
 import subprocess
+from types import SimpleNamespace
 
 import pytest
+from twisted.conch.ssh.common import NS
+from twisted.conch.ssh.connection import MSG_CHANNEL_WINDOW_ADJUST
+from twisted.conch.ssh.session import packRequest_pty_req
 from twisted.internet.address import IPv4Address
 from twisted.internet.testing import StringTransport
 
@@ -108,4 +113,29 @@ def test_a_stalled_login_is_dropped_after_30_seconds(tmp_path):
     assert not transport.disconnecting
     world.wait(1)
     assert transport.disconnecting
+    world.crash()
+
+
+def test_keys_get_no_more_window_while_their_echo_is_not_read():
+    world, sent = World(), []
+    wire = SimpleNamespace(
+        session=None,
+        blocked=False,
+        transport=StringTransport(),
+        factory=SimpleNamespace(hub=world.hub),
+        avatar=SimpleNamespace(name="ann"),
+        login_timer=world.reactor.callLater(30, print),
+        sendPacket=lambda kind, payload: sent.append(kind),
+        logPrefix=str,
+    )
+    service = SSHFactory.services[b"ssh-connection"]()
+    service.transport = wire
+    service.ssh_CHANNEL_OPEN(NS(b"session") + struct.pack(">3L", 0, 10, 32768))
+    wire.session.request_pty_req(packRequest_pty_req(b"xterm", (24, 80, 0, 0), b""))
+    wire.session.request_shell(b"")
+    for _ in range(40):
+        service.ssh_CHANNEL_DATA(struct.pack(">L", 0) + NS(b"x" * 200))
+    assert MSG_CHANNEL_WINDOW_ADJUST not in sent
+    service.ssh_CHANNEL_WINDOW_ADJUST(struct.pack(">2L", 0, 1 << 20))
+    assert MSG_CHANNEL_WINDOW_ADJUST in sent
     world.crash()

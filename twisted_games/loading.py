@@ -1,5 +1,6 @@
 """Loading games from a file."""
 
+import inspect
 import sys
 import traceback
 from importlib.machinery import SourceFileLoader
@@ -60,6 +61,13 @@ class _Loader(SourceFileLoader):
     def path_stats(self, path: str) -> dict[str, float]:
         # No cached bytecode: it misses an edit made within a second of the last.
         raise OSError
+
+
+def explain_fault(error: BaseException, game: type[Rules]) -> str:
+    try:
+        return explain(error, inspect.getfile(game))
+    except (OSError, TypeError):
+        return explain(error, game.__name__)
 
 
 def explain(error: BaseException, file: str) -> str:

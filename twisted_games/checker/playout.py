@@ -89,7 +89,9 @@ class Playout:
             error = match.fault[0]
             if isinstance(error, Stuck | Impure):
                 raise self._fault(str(error))
-            raise self._fault("its code fails") from error
+            raise self._fault(
+                f"its code fails at this step: {match.fault[1]}"
+            ) from error
         self._script.marks.append(mark(match))
         if step >= LONGEST:
             raise self._fault(f"the match has not ended after {LONGEST:,} random moves")

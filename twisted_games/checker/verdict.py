@@ -1,6 +1,5 @@
 """The whole check, and its report."""
 
-import inspect
 import warnings
 from random import Random
 
@@ -10,12 +9,13 @@ from twisted_games.checker.purity import Auditor
 from twisted_games.engine.catalogue import validate
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.text import printable
-from twisted_games.loading import explain
+from twisted_games.loading import explain_fault
 
 #: No further match is begun after this many moves, so long games stay quick.
 _ENOUGH_MOVES = 5_000
 _HASH_SEEDS = (1, 2, 3)
 _ACTIONS_SHOWN = 500
+_SCREENFUL = 15
 
 
 class CheckFailed(AssertionError):
@@ -79,7 +79,8 @@ def _report(game: type[Rules], fault: Fault) -> str:
     script, cause = fault.script, fault.__cause__
     lines = [f"{game.name}: {fault}"]
     if cause is not None:
-        lines.append(f"  {explain(cause, _file_of(game))}")
+        lines.append(f"  {explain_fault(cause, game)}")
+    finding = list(lines)
     options = f", options={script.options}" if script.options else ""
     lines += [
         "These moves lead to it:",
@@ -94,11 +95,6 @@ def _report(game: type[Rules], fault: Fault) -> str:
     ]
     if len(script.actions) > _ACTIONS_SHOWN:
         lines.append(f"    # and {len(script.actions) - _ACTIONS_SHOWN:,} more")
+    if len(script.actions) > _SCREENFUL:
+        lines += finding
     return printable("\n".join(lines))
-
-
-def _file_of(game: type[Rules]) -> str:
-    try:
-        return inspect.getfile(game)
-    except (OSError, TypeError):
-        return game.__name__

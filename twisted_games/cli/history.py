@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from twisted_games.cli.games import installed
-from twisted_games.engine.events import Event
+from twisted_games.engine.events import Event, Refusal
 from twisted_games.loading import load_file
 from twisted_games.protocols.messages import History, MatchEntry, to_json
 from twisted_games.protocols.narrator import Narrator
@@ -21,7 +21,11 @@ def replay(args: Namespace) -> None:
     known = load_file(args.game) if args.game else [g.rules for g in installed()]
     games = {game.name.lower(): game for game in known}
     with reading(args.store) as archive:
-        *_, result = replaying(archive, games, args.match)
+        try:
+            *_, result = replaying(archive, games, args.match)
+        except Refusal as refusal:
+            hint = " Give them with --game FILE." * (refusal.code == "unknown_game")
+            raise Refusal(refusal.code, refusal.message + hint) from None
     assert result is not None
     _show(result, args.json)
 

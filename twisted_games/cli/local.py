@@ -5,6 +5,7 @@ import socket
 import sys
 from random import SystemRandom
 
+from msgspec.structs import replace
 from twisted.internet.asyncioreactor import AsyncioSelectorReactor
 from twisted.logger import LogEvent, LogLevel, formatEvent, globalLogPublisher
 
@@ -14,10 +15,14 @@ from twisted_games.engine.events import Refusal, Start
 from twisted_games.engine.match import Match
 from twisted_games.engine.players import stand_ins
 from twisted_games.engine.rules import Rules
+from twisted_games.loading import explain_fault
+from twisted_games.protocols.grammar import spell_out
 from twisted_games.protocols.narrator import Narrator
 from twisted_games.protocols.native import NativeFactory
 from twisted_games.server.hub import Hub
 from twisted_games.store.store import MEMORY, Store
+
+_QUIT = ("quit", "/quit")
 
 
 async def private_hub(game: type[Rules]) -> Streams:
@@ -52,6 +57,8 @@ class HotSeat(Dialogue):
         self._match = Match(game, stand_ins(size), options, SystemRandom())
         self._narrator = Narrator(colour=colour)
         self._narrator.hints = False
+        #: For each seat, the notes to it alone that it has not been shown.
+        self._unread: list[list[str]] = [[] for _ in range(size)]
 
     @property
     def prompt(self) -> str | None:
@@ -59,7 +66,7 @@ class HotSeat(Dialogue):
         return f"{match.table.names[match.to_move[0]]}> " if match.to_move else None
 
     def opened(self) -> None:
-        self.shown.append("This game has no bots, so take turns at this keyboard.")
+        self.shown.append("This game has no bots, so take turns here. /quit ends it.")
         self._match.begin()
         self._tell()
 
@@ -67,9 +74,12 @@ class HotSeat(Dialogue):
         """The match is not the hub's, so its greeting is of no use."""
 
     def typed(self, text: str) -> None:
+        seat = self._match.to_move[0]
         try:
-            if text:
-                self._match.move(self._match.to_move[0], text)
+            if spell_out(text, self._match.state(seat).moves).lower() in _QUIT:
+                self.quit()
+            elif text:
+                self._match.move(seat, text)
                 self._tell()
         except Refusal as refusal:
             self.shown.append(refusal.message)
@@ -81,10 +91,19 @@ class HotSeat(Dialogue):
         match, names = self._match, self._match.table.names
         match.open_to_spectators()
         if match.fault:
-            raise Failed(f"{match.fault[1]}: {match.fault[0]!r}")
+            raise Failed(
+                f"{explain_fault(match.fault[0], match.game)} ({match.fault[1]})"
+            )
         seat = match.to_move[0] if match.to_move else None
         self._narrator.tell(Start("", "", match.game.name, names, seat))
-        self.shown += self._narrator.tell(match.state(seat))
+        public = match.state(None).notes
+        for other, unread in enumerate(self._unread):
+            unread += [note for note in match.state(other).notes if note not in public]
+        notes = [*public]
+        for other in range(len(names)) if seat is None else [seat]:
+            notes += [f"To {names[other]}: {note}" for note in self._unread[other]]
+            self._unread[other].clear()
+        self.shown += self._narrator.tell(replace(match.state(seat), notes=notes))
         if match.end:
             self.shown += self._narrator.tell(match.end)
             self.done = True

@@ -26,7 +26,11 @@ def play(args: Namespace) -> None:
         conversation.quit_on_interrupt()
         await conversation.run()
 
-    asyncio.run(converse())
+    try:
+        asyncio.run(converse())
+    except Failed as failure:
+        unserved = args.game.endswith(".py") and not (args.local or args.host)
+        raise Failed(f"{failure}{' With no server, use --local.' * unserved}") from None
 
 
 def _remote(args: Namespace) -> tuple[Dialogue, Dial]:

@@ -142,7 +142,7 @@ class NativeDialogue(Dialogue):
             self._follow(event)
             self.event_received(event)
         elif line.startswith((b"ERROR", b'{"error"')):
-            raise Failed(f"That port does not serve {self.wish.game}.")
+            raise Failed("That port has a game's own protocol. This needs an arcade's.")
 
     def _hello(self, hello: Hello) -> None:
         if not self._resuming:

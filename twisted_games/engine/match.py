@@ -100,8 +100,10 @@ class Match:
             rules.play(seat, move)
             self._settle(seat, "move", text, move)
         except GAME_ERRORS as error:
-            if move is None and isinstance(error, Illegal):
-                raise Refusal(clean(error.code), clean(error.message)) from None
+            if isinstance(error, Illegal):
+                if move is None:
+                    raise Refusal(clean(error.code), clean(error.message)) from None
+                error.args = (f"{error} (only parse can refuse a move)",)
             self.fail(error, tell(seat, "move", text))
 
     def depart(self, seat: int, why: Departure) -> None:
@@ -167,6 +169,8 @@ class Match:
         active, winners, notes = table.active, table.winners, table.notes
         moves = {}
         if winners is None and active:
+            if isinstance(rules.to_move, int):
+                raise Stuck(f"to_move must be a set of seats: {{{rules.to_move}}}")
             for mover in active:
                 if mover in rules.to_move:
                     moves[mover] = _strings(rules.legal_moves(mover))

@@ -113,6 +113,8 @@ def _block(part: object) -> bytes:
         return encode({"text": part}) if part else b""
     if isinstance(part, Mapping):
         return encode(_facts(part)) if part else b""
+    if isinstance(part, _SEQUENCES):
+        raise TypeError("a view's list must be flat; for a board, return Grid(rows)")
     raise TypeError(
         "a view is a str, a Grid, a dict or a flat list of those, "
         f"not {type(part).__name__}"

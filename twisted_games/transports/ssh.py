@@ -232,7 +232,7 @@ class _Session(channel.SSHChannel):
         self.loseConnection()  # type: ignore[no-untyped-call]
 
     def regulate(self) -> None:
-        """Pause the lines and the echo while either the window or the socket is full."""
+        """Pause lines and echo while the window or the socket is full."""
         paused = self.conn.transport.blocked or not self.areWriting
         if self._lines is not None and paused != self.output_paused:
             self.output_paused = paused

@@ -242,6 +242,7 @@ def _needed(text: str, usage: str) -> str:
 
 _COMMANDS: dict[str, Callable[[HangmanDialogue, str], None]] = {
     "list": lambda self, text: self._ask(_LIST),
+    "rooms": lambda self, text: self._ask(_LIST),
     "create": HangmanDialogue._create,
     "join": HangmanDialogue._join,
     "start": lambda self, text: self._ask(f"room start_game {self._room_and_id()}"),

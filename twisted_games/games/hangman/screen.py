@@ -10,11 +10,11 @@ HELP = align(
     [
         ("list", "show the rooms"),
         ("create NAME [easy|medium|hard]", "open a room"),
-        ("join NUMBER", "join a room, by its number in the list or its name"),
+        ("join NUMBER", "join a room, by its number or its name"),
         ("start", "start the game in your room"),
         ("kick NAME", "send someone out of your room"),
         ("E", "guess a letter"),
-        ("word BANANA", "guess the word; a wrong one costs all your lives"),
+        ("word BANANA", "guess the word; a wrong one costs all lives"),
         ("say TEXT", "chat"),
         ("leave", "leave the room or game"),
         ("quit", "leave the server"),

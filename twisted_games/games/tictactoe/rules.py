@@ -20,7 +20,7 @@ LINES = [
 
 
 class TicTacToe(Rules):
-    """Get three in a row. A move is a row and a column, such as B2."""
+    """Get three in a row; # goes first. A move is a row and a column: B2."""
 
     name = "tictactoe"
     perfect_information = True
