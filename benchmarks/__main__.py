@@ -25,7 +25,9 @@ ALL = {**USUAL, "soak": endurance.soak, "crashes": endurance.crashes}
 parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
 parser.add_argument("names", metavar="NAME", nargs="*", help=", ".join(ALL))
 parser.add_argument("--rounds", type=int, default=7, help="default: %(default)s")
-parser.add_argument("--seconds", type=float, default=4, help="for each run of moves")
+parser.add_argument(
+    "--seconds", type=float, default=4, help="for each server in a round"
+)
 parser.add_argument("--chart", type=Path, metavar="FILE", help="draw moves as SVG")
 args = parser.parse_args()
 for name in set(args.names) - set(ALL):

@@ -1,87 +1,84 @@
 """CPU for a move: ours, the relay and the peers, in alternation."""
 
 import os
+import signal
 import socket
 import statistics
 import subprocess
 import sys
 import time
 from functools import partial
+from itertools import count
 
 from benchmarks import rig
 from benchmarks.chart import draw_chart
 from benchmarks.tables import GuessTable, HangmanTable, RelayTable, WebSocketLine
 from tests.processes import ROOT, Process
+from twisted_games.client.load import Line
+from twisted_games.client.tables import NativeTable
 from twisted_games.protocols.drawing import align
 
-MATCHES = 200
 TARGET = 1.3
-# Node's compiler needs this long to settle.
-_PEER_WARM_UP = 3
+OURS = "Twisted Games"
 
 
-def relay(seconds):
+def relay(stack):
     command = [sys.executable, "-m", "benchmarks.relay"]
-    with rig.running(Process(command, preexec_fn=rig.on_the_servers_core)) as server:
-        port = int(server.wait_for(r"Ready on (\d+)\.")[1])
-        with rig.loaded(port, (RelayTable() for _ in range(MATCHES))) as load:
-            return rig.cost(server, load, seconds)
+    server = Process(command, preexec_fn=rig.on_the_servers_core)
+    stack.enter_context(rig.running(server))
+    port = int(server.wait_for(r"Ready on (\d+)\.")[1])
+    tables = (RelayTable() for _ in range(rig.MATCHES))
+    return server, rig.player(stack.enter_context(rig.loaded(port, tables)))
 
 
-def tictactoe(seconds):
-    with (
-        rig.ours("tictactoe") as server,
-        rig.loaded(server.port, rig.tictactoe(MATCHES)) as load,
-    ):
-        return rig.cost(server, load, seconds)
+def ours(command, table, way, line, stack):
+    server = stack.enter_context(rig.ours(command, f"--{way}", "0"))
+    tables = (table() for _ in range(rig.MATCHES))
+    load = rig.loaded(server.ports[way], tables, line=line)
+    return server, rig.player(stack.enter_context(load))
 
 
-def websocket(seconds):
-    with rig.ours("tictactoe", "--web", "0") as server:
-        port, tables = server.ports["web"], rig.tictactoe(MATCHES)
-        with rig.loaded(port, tables, line=WebSocketLine) as load:
-            return rig.cost(server, load, seconds)
-
-
-def own_protocol(command, table, seconds):
-    with (
-        rig.ours(command) as server,
-        rig.loaded(server.port, (table() for _ in range(MATCHES))) as load,
-    ):
-        return rig.cost(server, load, seconds)
-
-
-def peer(script, seconds):
+def peer(script, stack):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    node = ["node", ROOT / "benchmarks" / "peers" / script]
-    start = partial(Process, env={**os.environ, "NODE_ENV": "production"})
-    serving = start([*node, "serve", port], preexec_fn=rig.on_the_servers_core)
-    with rig.running(serving) as server:
-        server.wait_for("Ready")
-        loading = start([*node, "load", port, MATCHES], stdin=subprocess.PIPE)
-        with rig.running(loading) as load:
-            load.wait_for("Ready")
-            samples = []
-            for label, wait in ("before", _PEER_WARM_UP), ("after", seconds):
-                time.sleep(wait)
-                load.type(f"{label}\n")
-                samples.append(
-                    (int(load.wait_for(rf"{label} (\d+)\.")[1]), server.cpu())
-                )
-    (moves, cpu), (more_moves, more_cpu) = samples
-    return (more_cpu - cpu) / (more_moves - moves) * 1e6
+
+    def start(role, **options):
+        command = ["node", ROOT / "benchmarks/peers" / script, role, port, rig.MATCHES]
+        env = {**os.environ, "NODE_ENV": "production"}
+        process = stack.enter_context(rig.running(Process(command, env=env, **options)))
+        process.wait_for("Ready")
+        return process
+
+    server = start("serve", preexec_fn=rig.on_the_servers_core)
+    load, labels = start("load", stdin=subprocess.PIPE), count()
+
+    def moves_so_far():
+        label = next(labels)
+        load.type(f"{label}\n")
+        return int(load.wait_for(rf"\n{label} (\d+)\.")[1])
+
+    def play(seconds):
+        load.process.send_signal(signal.SIGCONT)
+        before = moves_so_far()
+        time.sleep(seconds)
+        moves = moves_so_far() - before
+        load.process.send_signal(signal.SIGSTOP)
+        return moves
+
+    play(3)  # Node's compiler needs this long to settle.
+    return server, play
 
 
-OURS = "Twisted Games"
+_tictactoe = partial(NativeTable, "tictactoe")
 SERVERS = {
     "relay": relay,
-    OURS: tictactoe,
-    "Colyseus": partial(peer, "colyseus.js"),
+    OURS: partial(ours, "tictactoe", _tictactoe, "port", Line),
+    "ours, WebSocket": partial(ours, "tictactoe", _tictactoe, "web", WebSocketLine),
+    "ours, guessgame": partial(ours, "guessgame", GuessTable, "port", Line),
+    "ours, hangman": partial(ours, "hangman", HangmanTable, "port", Line),
     "boardgame.io": partial(peer, "boardgame.js"),
-    "ours, WebSocket": websocket,
-    "ours, guessgame": partial(own_protocol, "guessgame", GuessTable),
-    "ours, hangman": partial(own_protocol, "hangman", HangmanTable),
+    # Last, since it drops clients that are silent while another server starts.
+    "Colyseus": partial(peer, "colyseus.js"),
 }
 
 
@@ -89,10 +86,7 @@ def measure(args):
     node = subprocess.run(["node", "--version"], capture_output=True, text=True).stdout
     if int(node[1:].partition(".")[0]) < 22:
         sys.exit(f"Colyseus needs Node 22 or later, and this is {node.strip()}.")
-    costs = {name: [] for name in SERVERS}
-    for _ in range(args.rounds):
-        for name, server in SERVERS.items():
-            costs[name].append(server(args.seconds))
+    costs = dict(zip(SERVERS, rig.costs(SERVERS.values(), args), strict=True))
     against = {name: rig.ratios(costs[name], costs["relay"]) for name in costs}
     rows = [(n, rig.spread(costs[n], 1), rig.spread(against[n])) for n in costs]
     yield from align([("server", "µs a move", "against the relay"), *rows])

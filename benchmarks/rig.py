@@ -2,7 +2,8 @@
 
 import os
 import statistics
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from math import ceil
 from tempfile import TemporaryDirectory
 
 from tests.processes import ROOT, Server
@@ -10,7 +11,9 @@ from twisted_games.client.load import Line, Load
 from twisted_games.client.tables import NativeTable
 
 CORES = sorted(os.sched_getaffinity(0))
-WARM_UP = 1.0
+MATCHES = 200
+
+_WARM_UP, _SETTLE, _TURN = 1.0, 0.1, 0.4
 
 
 def on_the_servers_core():
@@ -59,12 +62,32 @@ def loaded(port, tables, pace=0.0, line=Line):
         yield load
 
 
-def cost(server, load, seconds):
-    """The server's CPU microseconds for a move."""
-    load.run(WARM_UP)
-    before = server.cpu()
-    result = load.run(seconds)
-    return (server.cpu() - before) / result.moves * 1e6
+def player(load):
+    """A function that plays for some seconds, and returns the moves made."""
+    load.run(_WARM_UP)
+    return lambda seconds: load.run(seconds).moves
+
+
+def costs(cases, args):
+    """
+    For each case, its CPU microseconds a move in each round.
+
+    A case takes an ExitStack, and returns a new server and its `player`. The cases
+    take short turns, since a shared machine's speed drifts within seconds.
+    """
+    rounds = []
+    for _ in range(args.rounds):
+        with ExitStack() as stack:
+            running = [case(stack) for case in cases]
+            cpu, moves = [0.0] * len(running), [0] * len(running)
+            for _ in range(ceil(args.seconds / _TURN)):
+                for index, (server, play) in enumerate(running):
+                    play(_SETTLE)  # Works off what piled up during the others' turns.
+                    before = server.cpu()
+                    moves[index] += play(_TURN)
+                    cpu[index] += server.cpu() - before
+        rounds.append([each * 1e6 for each in ratios(cpu, moves)])
+    return list(zip(*rounds, strict=True))
 
 
 def spread(values, digits=2):

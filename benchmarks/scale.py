@@ -4,16 +4,15 @@ import sqlite3
 import statistics
 import time
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from benchmarks import rig
-from benchmarks.moves import MATCHES
 from tests.clients import Native, seat_all
 
 BUSY = 5000
 FINISHED = 1_000_000
 _LONG_PACE = 3600
-_SLICE = 0.5
 
 
 def idle(args):
@@ -32,23 +31,20 @@ def idle(args):
             yield f"CPU with {2 * BUSY:,} idle players: {share:.3%}, under 1%: {met}"
 
 
-def _alternate(args, *cases):
-    """The cost of a move in the second case against the first, in short turns."""
-    costs = [
-        [rig.cost(server, load, 4 * _SLICE) for server, load in cases]
-        for _ in range(args.rounds)
-    ]
-    return [second / first for first, second in costs]
+def _case(matches, store, stack):
+    server = stack.enter_context(rig.ours("tictactoe", store=store))
+    load = stack.enter_context(rig.loaded(server.port, rig.tictactoe(matches)))
+    return server, rig.player(load)
 
 
-def _case(stack, matches, **options):
-    server = stack.enter_context(rig.ours("tictactoe", **options))
-    return server, stack.enter_context(rig.loaded(server.port, rig.tictactoe(matches)))
+def _compare(args, base, other):
+    """The cost of a move in one case against another: each is matches and a store."""
+    bases, others = rig.costs([partial(_case, *base), partial(_case, *other)], args)
+    return rig.ratios(others, bases)
 
 
 def growth(args):
-    with ExitStack() as stack:
-        found = _alternate(args, _case(stack, MATCHES), _case(stack, 10 * MATCHES))
+    found = _compare(args, (rig.MATCHES, "games.db"), (10 * rig.MATCHES, "games.db"))
     met = rig.verdict(statistics.median(found) <= 1.3)
     yield f"A move at 2,000 matches against 200: {rig.spread(found)}, within 1.3: {met}"
 
@@ -132,7 +128,7 @@ def _start(path):
 
 
 def history(args):
-    with rig.scratch() as folder, ExitStack() as stack:
+    with rig.scratch() as folder:
         small, large = Path(folder, "small.db"), Path(folder, "large.db")
         _fill(small, 2)
         _fill(large, FINISHED)
@@ -141,8 +137,8 @@ def history(args):
         for index, what in enumerate(("Start-up time", "Memory")):
             found = [full[index] / empty[index] for empty, full in starts]
             yield f"{what} against an empty store: {rig.spread(found)}"
-        cases = [_case(stack, MATCHES, store=path) for path in (small, large)]
-        yield f"A move against an empty store: {rig.spread(_alternate(args, *cases))}"
+        found = _compare(args, (rig.MATCHES, small), (rig.MATCHES, large))
+        yield f"A move against an empty store: {rig.spread(found)}"
 
 
 def paced(args):
