@@ -14,11 +14,11 @@ USUAL = {
     "idle": scale.idle,
     "growth": scale.growth,
     "lobby": scale.lobby,
-    "history": scale.history,
     "paced": scale.paced,
     "recovery": scale.recovery,
     "thinking": bots.thinking,
     "strength": bots.strength,
+    "history": scale.history,  # Last, since it leaves the disk busy.
 }
 ALL = {**USUAL, "soak": endurance.soak, "crashes": endurance.crashes}
 

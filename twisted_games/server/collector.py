@@ -11,7 +11,9 @@ import sys
 
 from twisted.internet.interfaces import IReactorTime
 
-_INTERVAL = 0.4
+#: Seconds between passes, and between them while a pass takes longer than _BRIEF.
+_INTERVAL, _BUSY_INTERVAL = 0.4, 0.15
+_BRIEF = 0.003
 #: A full pass is worth its pause only once memory has grown by this much.
 _GROWTH = 1.25
 #: Python's own trigger stays, for code that makes this many objects in one go.
@@ -25,10 +27,11 @@ def pace_the_collector(clock: IReactorTime) -> None:
 
 
 def _collect(clock: IReactorTime, least: int) -> None:
-    blocks = sys.getallocatedblocks()
+    began, blocks = clock.seconds(), sys.getallocatedblocks()
     if blocks > least * _GROWTH:
         gc.collect()
         least = sys.getallocatedblocks()
     else:
         gc.collect(1)
-    clock.callLater(_INTERVAL, _collect, clock, min(least, blocks))
+    interval = _INTERVAL if clock.seconds() - began < _BRIEF else _BUSY_INTERVAL
+    clock.callLater(interval, _collect, clock, min(least, blocks))
