@@ -15,7 +15,7 @@ from twisted.internet.interfaces import IReactorTime
 _INTERVAL, _BUSY_INTERVAL = 0.4, 0.15
 _BRIEF = 0.003
 #: A full pass is worth its pause only once memory has grown by this much.
-_GROWTH = 1.25
+_GROWTH = 1.5
 #: Python's own trigger stays, for code that makes this many objects in one go.
 _SAFETY_NET = 50_000
 
