@@ -8,30 +8,37 @@ match for a tenth of a second.
 
 import gc
 import sys
+from collections.abc import Sized
 
 from twisted.internet.interfaces import IReactorTime
 
 #: Seconds between passes, and between them while a pass takes longer than _BRIEF.
 _INTERVAL, _BUSY_INTERVAL = 0.4, 0.15
 _BRIEF = 0.003
-#: A full pass is worth its pause only once memory has grown by this much.
+#: A full pass is worth its pause only once memory has grown by this much, and
+#: not because players have come.
 _GROWTH = 1.5
+_BLOCKS_FOR_A_PLAYER = 100
 #: Python's own trigger stays, for code that makes this many objects in one go.
 _SAFETY_NET = 50_000
 
 
-def pace_the_collector(clock: IReactorTime) -> None:
+def pace_the_collector(clock: IReactorTime, players: Sized) -> None:
+    def unexplained() -> int:
+        return sys.getallocatedblocks() - _BLOCKS_FOR_A_PLAYER * len(players)
+
+    def collect(least: int) -> None:
+        began, blocks = clock.seconds(), unexplained()
+        if blocks > least * _GROWTH:
+            gc.collect()
+            least = unexplained()
+        else:
+            gc.collect(1)
+            least = min(least, blocks)
+        interval = _INTERVAL if clock.seconds() - began < _BRIEF else _BUSY_INTERVAL
+        clock.callLater(interval, collect, max(least, at_start))
+
     gc.freeze()  # What start-up has made will stay.
     gc.set_threshold(_SAFETY_NET)
-    _collect(clock, sys.getallocatedblocks())
-
-
-def _collect(clock: IReactorTime, least: int) -> None:
-    began, blocks = clock.seconds(), sys.getallocatedblocks()
-    if blocks > least * _GROWTH:
-        gc.collect()
-        least = sys.getallocatedblocks()
-    else:
-        gc.collect(1)
-    interval = _INTERVAL if clock.seconds() - began < _BRIEF else _BUSY_INTERVAL
-    clock.callLater(interval, _collect, clock, min(least, blocks))
+    at_start = sys.getallocatedblocks()
+    collect(at_start)

@@ -165,7 +165,7 @@ class Server(MultiService):
         signal.signal(
             signal.SIGTERM, lambda *_: self._reactor.callFromThread(self._stop)
         )
-        pace_the_collector(self._reactor)
+        pace_the_collector(self._reactor, self.hub.lobby.roster.by_key)
 
     def _stop(self) -> None:
         if self.running:
