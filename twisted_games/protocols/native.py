@@ -54,9 +54,8 @@ class NativeProtocol(Connection):
         if self._bare_moves:
             line = self._spell_out(player, line)
         if line[:5] == "MOVE " and (move := clean(line[5:])):
-            self.lobby.move(
-                player, move
-            )  # Most lines are these, so they skip the table.
+            # Most lines are these, so they skip the table.
+            self.lobby.move(player, move)
             return
         word, text = grammar.split(line)
         handler = _COMMANDS.get(word)
