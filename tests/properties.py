@@ -6,15 +6,15 @@ from itertools import pairwise
 
 from twisted.logger import LogLevel, globalLogPublisher
 
+from twisted_games.games.guess.protocol import GuessFactory
 from twisted_games.games.guess.rules import Guess
-from twisted_games.games.guess.server import GuessFactory
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.games.hangman.server import HangmanFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.protocols.framing import LINE_LIMIT, Framer, decode
 from twisted_games.protocols.native import NativeFactory
 from twisted_games.test.games import Auction, Race
 from twisted_games.test.harness import Peer, World
+from twisted_games.transports.framing import LINE_LIMIT, Framer, decode
 
 SECRET = "QUIXOTRY"
 FACTORIES = {"native": NativeFactory, "guess": GuessFactory, "hangman": HangmanFactory}

@@ -6,9 +6,9 @@ import textwrap
 import pytest
 
 from tests.processes import run
-from twisted_games import bundled
 from twisted_games.checker import playout
 from twisted_games.loading import load_file
+from twisted_games.tap import makers as bundled
 from twisted_games.testing import CheckFailed, ScriptedMatch, check
 
 HEAD = """\

@@ -8,7 +8,7 @@ from docutils.core import publish_doctree
 
 from tests.processes import ROOT, run
 from twisted_games.protocols.grammar import COMMANDS
-from twisted_games.server.options import ServerOptions
+from twisted_games.tap.options import ServerOptions
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.rst", *sorted(DOCS.rglob("*.rst"))]

@@ -4,11 +4,11 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping
 
+from twisted_games import events
 from twisted_games.client.conversation import Conversation
 from twisted_games.client.dialogue import Failed, NativeDialogue, Wish
 from twisted_games.client.link import dialler, tls_context
 from twisted_games.client.terminal import Terminal
-from twisted_games.engine import events
 from twisted_games.engine.bots import BotState
 
 __all__ = ["Bot", "BotError", "BotState"]

@@ -7,11 +7,11 @@ from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IProtocol, IProtocolFactory, IReactorTime
 from zope.interface import Attribute, Interface
 
-from twisted_games.engine.attendance import Attendance
-from twisted_games.engine.events import Event, Refusal
-from twisted_games.engine.lobby import Lobby
-from twisted_games.engine.players import Player
 from twisted_games.engine.rules import Rules
+from twisted_games.events import Event, Refusal
+from twisted_games.lobby.arrivals import Attendance
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.players import Player
 
 __all__ = ["IGame", "IGameFactory", "IGameProtocol"]
 

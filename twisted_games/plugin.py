@@ -11,11 +11,11 @@ from zope.interface import implementer
 
 from twisted_games.engine.catalogue import describe, validate
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.text import clean
 from twisted_games.interfaces import IGame, IGameFactory, IHub
 from twisted_games.protocols.native import NativeFactory
-from twisted_games.server.options import ServerOptions
-from twisted_games.server.service import Server
+from twisted_games.tap.options import ServerOptions
+from twisted_games.tap.server import Server
+from twisted_games.text import clean
 
 __all__ = ["Game"]
 

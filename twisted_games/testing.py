@@ -6,12 +6,12 @@ from typing import Any, Generic, TypeVar
 
 from twisted_games.checker.verdict import CheckFailed, check
 from twisted_games.engine.catalogue import choose, sizes, validate
-from twisted_games.engine.events import Refusal
 from twisted_games.engine.match import Match
-from twisted_games.engine.players import stand_ins
 from twisted_games.engine.rules import Illegal, Rules
-from twisted_games.engine.text import clean
 from twisted_games.engine.views import thaw
+from twisted_games.events import Refusal
+from twisted_games.lobby.players import stand_ins
+from twisted_games.text import clean
 
 __all__ = ["CheckFailed", "ScriptedMatch", "check"]
 

@@ -1,3 +1,3 @@
-from twisted_games.bundled import arcade, game, guessgame, hangman, tictactoe
+from twisted_games.tap.makers import arcade, game, guessgame, hangman, tictactoe
 
 __all__ = ["arcade", "game", "guessgame", "hangman", "tictactoe"]

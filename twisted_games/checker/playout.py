@@ -15,11 +15,11 @@ from msgspec import Struct, field
 from twisted_games.checker.purity import Auditor, Impure
 from twisted_games.engine import bots
 from twisted_games.engine.catalogue import sizes, writes
-from twisted_games.engine.events import Refusal
 from twisted_games.engine.match import GAME_ERRORS, Match, Stuck
-from twisted_games.engine.players import stand_ins
 from twisted_games.engine.rules import Rules, fork
-from twisted_games.engine.text import clean
+from twisted_games.events import Refusal
+from twisted_games.lobby.players import stand_ins
+from twisted_games.text import clean
 
 LONGEST = 10_000
 #: CPU time for one step.

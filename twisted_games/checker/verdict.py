@@ -3,13 +3,13 @@
 import warnings
 from random import Random
 
-from twisted_games.checker import elsewhere
+from twisted_games.checker import hash_seeds
 from twisted_games.checker.playout import Fault, Playout, Script, first_difference
 from twisted_games.checker.purity import Auditor
 from twisted_games.engine.catalogue import validate
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.text import printable
 from twisted_games.loading import explain_fault
+from twisted_games.text import printable
 
 #: No further match is begun after this many moves, so long games stay quick.
 _ENOUGH_MOVES = 5_000
@@ -25,7 +25,7 @@ class CheckFailed(AssertionError):
 def check(game: type[Rules], *, matches: int = 100, seed: int = 0) -> None:
     """Play up to `matches` random matches, and raise CheckFailed at the first fault."""
     validate(game)
-    if elsewhere.IS_CHILD:
+    if hash_seeds.IS_CHILD:
         return
     try:
         scripts = _play(game, matches, Random(seed))
@@ -52,8 +52,8 @@ def _play(game: type[Rules], matches: int, luck: Random) -> list[Script]:
 def _repeat_elsewhere(game: type[Rules], scripts: list[Script]) -> None:
     for hash_seed in _HASH_SEEDS:
         try:
-            found = elsewhere.differences(game, scripts, hash_seed)
-        except elsewhere.OutOfReach as why:
+            found = hash_seeds.differences(game, scripts, hash_seed)
+        except hash_seeds.OutOfReach as why:
             warnings.warn(
                 f"{game.name} was not tried under another PYTHONHASHSEED, "
                 f"since a new process cannot import it: {why}",

@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from twisted_games.cli.games import installed
-from twisted_games.engine.events import Event, Refusal
+from twisted_games.events import Event, Refusal
 from twisted_games.loading import load_file
 from twisted_games.protocols.messages import History, MatchEntry, to_json
 from twisted_games.protocols.narrator import Narrator
-from twisted_games.store.archive import reading
-from twisted_games.store.replays import replaying
+from twisted_games.server.replays import replaying
+from twisted_games.store.sqlite.archive import reading
 
 
 def history(args: Namespace) -> None:

@@ -10,7 +10,7 @@ from twisted_games.client.dialogue import Failed
 from twisted_games.client.link import dialler, read_line
 from twisted_games.client.load import Load
 from twisted_games.client.tables import NativeTable
-from twisted_games.engine.events import Error
+from twisted_games.events import Error
 from twisted_games.protocols.messages import GameEntry, Games, from_json
 
 _PERCENTILES = (50, 90, 99, 100)
@@ -19,7 +19,7 @@ _PERCENTILES = (50, 90, 99, 100)
 def load(args: Namespace) -> None:
     game = _choose(asyncio.run(_games(args.host, args.port)), args.game)
     with suppress(ImportError):  # On Windows.
-        from twisted_games.server.gate import raise_file_limit
+        from twisted_games.transports.limits import raise_file_limit
 
         raise_file_limit()
     size = next((size for size in game.players if size > 1), 1)

@@ -11,16 +11,16 @@ from twisted.logger import LogEvent, LogLevel, formatEvent, globalLogPublisher
 
 from twisted_games.client.dialogue import Dialogue, Failed
 from twisted_games.client.link import LONGEST_LINE, Streams
-from twisted_games.engine.events import Refusal, Start
 from twisted_games.engine.match import Match
-from twisted_games.engine.players import stand_ins
 from twisted_games.engine.rules import Rules
+from twisted_games.events import Refusal, Start
 from twisted_games.loading import explain_fault
+from twisted_games.lobby.players import stand_ins
 from twisted_games.protocols.grammar import spell_out
 from twisted_games.protocols.narrator import Narrator
 from twisted_games.protocols.native import NativeFactory
 from twisted_games.server.hub import Hub
-from twisted_games.store.store import MEMORY, Store
+from twisted_games.store.sqlite.store import MEMORY, Store
 
 _QUIT = ("quit", "/quit")
 

@@ -12,10 +12,10 @@ from typing import NoReturn
 
 from twisted_games.client.dialogue import Failed
 from twisted_games.engine.catalogue import BadGame
-from twisted_games.engine.events import Refusal
-from twisted_games.engine.players import BOT_LEVELS
-from twisted_games.engine.text import clean
-from twisted_games.store.schema import StoreError
+from twisted_games.events import Refusal
+from twisted_games.lobby.players import BOT_LEVELS
+from twisted_games.store.sqlite.schema import StoreError
+from twisted_games.text import clean
 
 
 class _Parser(argparse.ArgumentParser):

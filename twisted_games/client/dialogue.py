@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from twisted_games.engine import events
-from twisted_games.engine.events import Event
+from twisted_games import events
+from twisted_games.events import Event
 from twisted_games.protocols.messages import Hello, from_json
 
 

@@ -1,8 +1,8 @@
 """The client that plays any game."""
 
+from twisted_games import events
 from twisted_games.client.dialogue import NativeDialogue, Wish
-from twisted_games.engine import events
-from twisted_games.engine.events import Event
+from twisted_games.events import Event
 from twisted_games.protocols import grammar, messages
 from twisted_games.protocols.narrator import Narrator
 

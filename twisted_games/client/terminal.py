@@ -15,8 +15,8 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.shortcuts import CompleteStyle
 
 from twisted_games.client.dialogue import Dialogue
-from twisted_games.engine.text import clean
-from twisted_games.protocols.framing import LINE_LIMIT, decode
+from twisted_games.text import clean
+from twisted_games.transports.framing import LINE_LIMIT, decode
 
 
 def wants_colour() -> bool:

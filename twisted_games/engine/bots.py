@@ -7,9 +7,9 @@ from random import Random
 from typing import Any, Literal
 
 from twisted_games.engine.catalogue import sizes, writes
-from twisted_games.engine.events import State
 from twisted_games.engine.rules import Rules, fork
 from twisted_games.engine.views import Block, thaw
+from twisted_games.events import State
 
 PLAYOUTS = 1000
 #: A search that has not finished by then plays the best move that it has found.

@@ -4,8 +4,8 @@ import inspect
 import re
 from collections.abc import Iterable, Mapping
 
-from twisted_games.engine.events import Refusal
 from twisted_games.engine.rules import Rules
+from twisted_games.events import Refusal
 
 _WORD = re.compile(r"[^\s=]+")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")

@@ -11,12 +11,12 @@ from zlib import crc32
 
 from msgspec import Raw
 
+from twisted_games.codec import encode
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.encoding import encode
-from twisted_games.engine.events import Departure, End, Last, Refusal, State
 from twisted_games.engine.rules import Illegal, Note, Rules, Table, deal
-from twisted_games.engine.text import clean
 from twisted_games.engine.views import NO_VIEW, freeze, ignores_seat
+from twisted_games.events import Departure, End, Last, Refusal, State
+from twisted_games.text import clean
 
 MOST_MOVES = 100_000
 

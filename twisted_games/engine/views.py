@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from twisted_games.engine.encoding import encode
+from twisted_games.codec import encode
 
 
 class Grid:

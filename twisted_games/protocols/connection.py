@@ -9,10 +9,11 @@ from twisted.protocols.basic import LineReceiver
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
-from twisted_games.engine.events import Error, Event, Notice, Refusal
-from twisted_games.engine.players import Player
+from twisted_games.events import Error, Event, Notice, Refusal
 from twisted_games.interfaces import IGame, IGameFactory, IGameProtocol, IHub
-from twisted_games.protocols.framing import (
+from twisted_games.lobby.players import Player
+from twisted_games.protocols.messages import Then
+from twisted_games.transports.framing import (
     LINE_LIMIT,
     Answer,
     Framer,
@@ -20,8 +21,7 @@ from twisted_games.protocols.framing import (
     Signal,
     decode,
 )
-from twisted_games.protocols.messages import Then
-from twisted_games.protocols.outlet import Outlet
+from twisted_games.transports.outlet import Outlet
 
 MOST_REFUSALS = 1000
 IDLE_MINUTES = 30

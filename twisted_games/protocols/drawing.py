@@ -5,8 +5,8 @@ from typing import Any
 
 from wcwidth import wcswidth
 
-from twisted_games.engine.text import clean, printable
 from twisted_games.engine.views import Block
+from twisted_games.text import clean, printable
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from twisted_games.engine.events import Refusal
-from twisted_games.engine.players import BOT_LEVELS
 from twisted_games.engine.rules import Rules, find_move
-from twisted_games.engine.text import clean
+from twisted_games.events import Refusal
+from twisted_games.lobby.players import BOT_LEVELS
+from twisted_games.text import clean
 
 #: Each command's arguments, and what it does. A command added to these must be
 #: left out of `spell_out`'s match, where it would take a word away from games.

@@ -6,13 +6,13 @@ from datetime import datetime, timezone
 import msgspec
 from msgspec import Struct
 
-from twisted_games.engine import events
+from twisted_games import events
+from twisted_games.codec import encode
 from twisted_games.engine.bots import has_bots
 from twisted_games.engine.catalogue import describe, sizes
-from twisted_games.engine.encoding import encode
-from twisted_games.engine.events import Event, State
-from twisted_games.engine.records import MatchRecord
 from twisted_games.engine.rules import Rules
+from twisted_games.events import Event, State
+from twisted_games.lobby.records import MatchRecord
 
 PROTOCOL = 1
 

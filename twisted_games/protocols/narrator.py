@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from textwrap import wrap
 from typing import Any
 
-from twisted_games.engine import events
+from twisted_games import events
 from twisted_games.engine.bots import has_bots
 from twisted_games.engine.catalogue import sizes
-from twisted_games.engine.events import Event
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.text import printable
 from twisted_games.engine.views import thaw
+from twisted_games.events import Event
 from twisted_games.protocols import messages
 from twisted_games.protocols.drawing import (
     BOLD,
@@ -23,6 +22,7 @@ from twisted_games.protocols.drawing import (
     draw,
     paint,
 )
+from twisted_games.text import printable
 
 #: How the greeting starts. By this, clients know a port that speaks this protocol.
 WELCOME = "Welcome to Twisted Games:"

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from twisted_games.engine.encoding import encode
-from twisted_games.engine.events import Error, Event, Left, Refusal, State
-from twisted_games.engine.lobby import Lobby
-from twisted_games.engine.players import Player
-from twisted_games.engine.rooms import Room, newest
-from twisted_games.engine.text import clean
+from twisted_games.codec import encode
+from twisted_games.events import Error, Event, Left, Refusal, State
 from twisted_games.interfaces import IHub
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.players import Player
+from twisted_games.lobby.rooms import Room, newest
 from twisted_games.protocols import grammar, messages
 from twisted_games.protocols.connection import Connection, GameFactory
 from twisted_games.protocols.messages import Then, to_json
 from twisted_games.protocols.narrator import Narrator, greeting
+from twisted_games.text import clean
 
 _ROOMS_LISTED = 100
 

@@ -15,8 +15,8 @@ from twisted.internet.interfaces import IReadDescriptor
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
-from twisted_games.protocols.outlet import is_plain_tcp
-from twisted_games.server.journal import Journal
+from twisted_games.server.log import Journal
+from twisted_games.transports.outlet import is_plain_tcp
 
 _READ = 65536
 

@@ -17,24 +17,24 @@ from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from zope.interface import implementer
 
-from twisted_games.engine.attendance import Attendance
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.events import Error, Event, Notice, Refusal
-from twisted_games.engine.lobby import Lobby
-from twisted_games.engine.players import Player
-from twisted_games.engine.records import Changes, SavedRoom
 from twisted_games.engine.rules import Rules
+from twisted_games.events import Error, Event, Notice, Refusal
 from twisted_games.interfaces import IHub
+from twisted_games.lobby.arrivals import Attendance
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.players import Player
+from twisted_games.lobby.records import Changes, SavedRoom
 from twisted_games.protocols.connection import Connection
 from twisted_games.protocols.messages import History, MatchEntry, Then
-from twisted_games.server.alarm import Alarm
-from twisted_games.server.background import Background
-from twisted_games.server.figures import Figures
-from twisted_games.server.gate import Misses
-from twisted_games.server.journal import Journal, log
-from twisted_games.server.thinking import Bots
-from twisted_games.store.schema import StoreError
-from twisted_games.store.store import Store
+from twisted_games.server.bots import Bots
+from twisted_games.server.log import Journal, log
+from twisted_games.server.metrics import Figures
+from twisted_games.server.timers import Alarm
+from twisted_games.server.workers import Background
+from twisted_games.store.sqlite.schema import StoreError
+from twisted_games.store.sqlite.store import Store
+from twisted_games.transports.limits import Misses
 
 _HISTORY = 100
 _RETRY = 1.0

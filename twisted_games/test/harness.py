@@ -15,8 +15,8 @@ from twisted.trial.unittest import SynchronousTestCase
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.protocols.native import NativeFactory
 from twisted_games.server.hub import Hub
-from twisted_games.store.schema import StoreError
-from twisted_games.store.store import MEMORY, Store
+from twisted_games.store.sqlite.schema import StoreError
+from twisted_games.store.sqlite.store import MEMORY, Store
 
 
 class Reactor(Clock):

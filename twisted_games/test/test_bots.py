@@ -3,7 +3,7 @@ from random import Random
 from twisted_games.engine.bots import Search, own_move
 from twisted_games.engine.match import Match
 from twisted_games.games.hangman.rules import Hangman
-from twisted_games.server import thinking
+from twisted_games.server import bots as thinking
 from twisted_games.test.games import Nim, Race
 from twisted_games.test.harness import WorldCase, kinds
 

@@ -1,8 +1,8 @@
 from random import Random
 
-from twisted_games.engine.events import Refusal
+from twisted_games.events import Refusal
+from twisted_games.games.guess.protocol import GuessFactory
 from twisted_games.games.guess.rules import Guess
-from twisted_games.games.guess.server import GuessFactory
 from twisted_games.games.guess.sitting import Sitting
 from twisted_games.test.harness import Peer, WorldCase
 

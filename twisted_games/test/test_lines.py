@@ -1,11 +1,11 @@
 """What every port accepts, and its limits."""
 
+from twisted_games.games.guess.protocol import GuessFactory
 from twisted_games.games.guess.rules import Guess
-from twisted_games.games.guess.server import GuessFactory
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.games.hangman.server import HangmanFactory
+from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.games.tictactoe.server import TicTacToeFactory
 from twisted_games.test.harness import Peer, WorldCase, kinds
 
 PUTTY = bytes.fromhex("fffb1f fffb20 fffb18 fffb27 fffd01 fffb03 fffd03")

@@ -3,9 +3,9 @@ from twisted.plugin import IPlugin, getPlugins
 from twisted.protocols.basic import LineReceiver
 from zope.interface.verify import verifyObject
 
-from twisted_games import bundled
 from twisted_games.interfaces import IGame, IGameFactory, IGameProtocol, IHub
 from twisted_games.plugin import Game
+from twisted_games.tap import makers as bundled
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import WorldCase
 

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from twisted_games.games.hangman.rules import Hangman
-from twisted_games.store.schema import StoreError
-from twisted_games.store.store import Store
+from twisted_games.store.sqlite.schema import StoreError
+from twisted_games.store.sqlite.store import Store
 from twisted_games.test.games import Auction, Nim, Race
 from twisted_games.test.harness import WorldCase, alternate, kinds
 

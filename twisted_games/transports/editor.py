@@ -4,8 +4,8 @@ import codecs
 
 from wcwidth import wcwidth
 
-from twisted_games.engine.text import printable
-from twisted_games.protocols.framing import LINE_LIMIT, Framer, Signal, decode
+from twisted_games.text import printable
+from twisted_games.transports.framing import LINE_LIMIT, Framer, Signal, decode
 
 _PROMPT = "> "
 # One key may redraw the whole line.

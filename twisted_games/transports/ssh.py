@@ -26,11 +26,11 @@ from twisted.internet.protocol import connectionDone
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
-from twisted_games.engine.events import Refusal
+from twisted_games.events import Refusal
 from twisted_games.interfaces import IHub
-from twisted_games.protocols.framing import decode
 from twisted_games.protocols.native import NativeProtocol
 from twisted_games.transports.editor import Editor
+from twisted_games.transports.framing import decode
 
 #: From connecting to having a shell.
 LOGIN_SECONDS = 30

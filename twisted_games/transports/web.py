@@ -14,10 +14,10 @@ from wsproto import ConnectionType
 from wsproto.handshake import H11Handshake
 from wsproto.utilities import LocalProtocolError
 
-from twisted_games.engine.events import Refusal
+from twisted_games.events import Refusal
 from twisted_games.interfaces import IHub
-from twisted_games.protocols.framing import LINE_LIMIT
 from twisted_games.protocols.native import NativeProtocol
+from twisted_games.transports.framing import LINE_LIMIT
 from twisted_games.transports.http import QuietSite
 
 _TYPES = {

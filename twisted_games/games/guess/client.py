@@ -1,14 +1,14 @@
 """The client for Guess the Number, on the game's own port or a native one."""
 
+from twisted_games import events
 from twisted_games.client.dialogue import Dialogue, Failed
-from twisted_games.engine import events
-from twisted_games.engine.text import clean
 from twisted_games.games.guess import rules
 from twisted_games.games.guess.rules import CORRECT, HIGHER, LOWER, Guess
 from twisted_games.games.guess.sitting import Feedback, Score, feedback
-from twisted_games.protocols.framing import decode
 from twisted_games.protocols.messages import from_json
 from twisted_games.protocols.narrator import WELCOME
+from twisted_games.text import clean
+from twisted_games.transports.framing import decode
 
 _GUESS = f"Your guess ({rules.LOWEST}-{rules.HIGHEST}): "
 _AGAIN = "Play again? (y/n) "

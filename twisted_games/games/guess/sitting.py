@@ -3,9 +3,9 @@
 from random import Random
 from typing import NamedTuple
 
-from twisted_games.engine.events import Refusal, State
 from twisted_games.engine.match import Match
 from twisted_games.engine.views import facts, thaw
+from twisted_games.events import Refusal, State
 from twisted_games.games.guess.rules import CORRECT, Guess
 
 

@@ -6,12 +6,12 @@ import msgspec
 
 from twisted_games.client.dialogue import Dialogue, Failed, Wish
 from twisted_games.client.general import GeneralDialogue
-from twisted_games.engine.text import clean, name_key, printable
 from twisted_games.games.hangman import screen
 from twisted_games.games.hangman.documents import Document
 from twisted_games.games.hangman.rules import LIVES
 from twisted_games.protocols.drawing import BOLD, CYAN, GREEN, RED, YELLOW, paint
 from twisted_games.protocols.narrator import WELCOME
+from twisted_games.text import clean, name_key, printable
 
 _LIST = "room list all"
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from twisted_games.engine import events
+from twisted_games import events
 from twisted_games.engine.catalogue import sizes
-from twisted_games.engine.events import Event
-from twisted_games.engine.rooms import Room
 from twisted_games.engine.views import facts, thaw
+from twisted_games.events import Event
 from twisted_games.games.hangman.rules import MISSING, WORD, Hangman
+from twisted_games.lobby.rooms import Room
 
 Document = dict[str, Any]
 

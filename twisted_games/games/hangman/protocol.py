@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from twisted_games.engine.encoding import encode
-from twisted_games.engine.events import Event, Left, Refusal
-from twisted_games.engine.players import Player
-from twisted_games.engine.rooms import Room, newest
+from twisted_games.codec import encode
+from twisted_games.events import Event, Left, Refusal
 from twisted_games.games.hangman import documents
 from twisted_games.games.hangman.documents import Document, Translator, document
 from twisted_games.games.hangman.requests import Request, read_request
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.interfaces import IHub
+from twisted_games.lobby.players import Player
+from twisted_games.lobby.rooms import Room, newest
 from twisted_games.protocols.connection import Connection
 from twisted_games.protocols.messages import Then
 

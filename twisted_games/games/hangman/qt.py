@@ -13,10 +13,10 @@ from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
 
-from twisted_games.engine.encoding import encode
+from twisted_games.codec import encode
 from twisted_games.games.hangman.documents import Document
 from twisted_games.games.hangman.protocol import HangmanProtocol
-from twisted_games.protocols.framing import LINE_LIMIT
+from twisted_games.transports.framing import LINE_LIMIT
 
 #: How long a line ending may lag, and how far apart documents are sent.
 GAP = 0.1

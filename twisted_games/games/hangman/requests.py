@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from twisted_games.engine.events import Refusal
 from twisted_games.engine.rules import Illegal
-from twisted_games.engine.text import check_chat, check_name, clean
+from twisted_games.events import Refusal
 from twisted_games.games.hangman.documents import DIFFICULTIES
 from twisted_games.games.hangman.rules import WORD, read_letter, read_word
 from twisted_games.games.hangman.words import letters, spelling
+from twisted_games.text import check_chat, check_name, clean
 
 ROOM_NAME_LENGTH = 40
 

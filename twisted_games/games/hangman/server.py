@@ -1,7 +1,7 @@
 """Hangman's port."""
 
-from twisted_games.engine.encoding import encode
-from twisted_games.engine.events import Refusal
+from twisted_games.codec import encode
+from twisted_games.events import Refusal
 from twisted_games.games.hangman.documents import error
 from twisted_games.games.hangman.qt import QtAwareProtocol
 from twisted_games.protocols.connection import GameFactory

@@ -1,7 +1,7 @@
 """The tic-tac-toe client: one game, on the same screen as the operator's."""
 
 from twisted_games.client.dialogue import Failed, NativeDialogue, Wish
-from twisted_games.engine.events import End, Event, Left
+from twisted_games.events import End, Event, Left
 from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen
 
 

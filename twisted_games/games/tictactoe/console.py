@@ -8,14 +8,14 @@ from typing import Any
 
 from twisted.application.service import Service
 
-from twisted_games.engine.events import End, Error, Event, Left, Refusal, Start
-from twisted_games.engine.players import Player
-from twisted_games.engine.text import clean
+from twisted_games.events import End, Error, Event, Left, Refusal, Start
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen
 from twisted_games.interfaces import IHub
+from twisted_games.lobby.players import Player
 from twisted_games.protocols.connection import host_of
-from twisted_games.protocols.framing import LINE_LIMIT, decode
+from twisted_games.text import clean
+from twisted_games.transports.framing import LINE_LIMIT, decode
 
 _STDIN, _STDOUT = 0, 1
 # The same after a restart, so that the operator gets their match back. No client

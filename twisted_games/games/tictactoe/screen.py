@@ -1,11 +1,11 @@
 """The tic-tac-toe screen, which the client and the operator share."""
 
-from twisted_games.engine import events
-from twisted_games.engine.events import Event
-from twisted_games.engine.text import clean
+from twisted_games import events
 from twisted_games.engine.views import thaw
+from twisted_games.events import Event
 from twisted_games.protocols.drawing import draw
 from twisted_games.protocols.narrator import Narrator, outcome
+from twisted_games.text import clean
 
 _ASK = "Enter a move([ABC][123]): "
 _WAIT = "Wait for your opponent move (don't type anything)!"

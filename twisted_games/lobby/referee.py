@@ -4,14 +4,14 @@ from itertools import count
 from math import ceil, floor
 from random import Random
 
-from twisted_games.engine.agenda import Agenda
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.events import Departure, End, Event, Notice, Start
 from twisted_games.engine.match import Match, Step, replay
-from twisted_games.engine.players import Player, match_ids
-from twisted_games.engine.records import MatchRecord, RoomRecord
-from twisted_games.engine.rooms import Bout, Directory, Room
-from twisted_games.engine.turn import Turn
+from twisted_games.events import Departure, End, Event, Notice, Start
+from twisted_games.lobby.batch import Turn
+from twisted_games.lobby.deadlines import Agenda
+from twisted_games.lobby.players import Player, match_ids
+from twisted_games.lobby.records import MatchRecord, RoomRecord
+from twisted_games.lobby.rooms import Bout, Directory, Room
 
 _WARNING = 10.0
 

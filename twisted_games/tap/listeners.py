@@ -10,8 +10,8 @@ from twisted.internet.error import CannotListenError
 from twisted.logger import Logger, formatEvent
 from twisted.python.failure import Failure
 
-from twisted_games.server.journal import Journal
-from twisted_games.server.options import Port
+from twisted_games.server.log import Journal
+from twisted_games.tap.options import Port
 
 _BACKLOG = 4096
 _EXTRAS = {

@@ -8,15 +8,15 @@ from typing import Any
 
 from msgspec.json import decode
 
-from twisted_games.engine.events import End
 from twisted_games.engine.match import Step
-from twisted_games.engine.records import (
+from twisted_games.events import End
+from twisted_games.lobby.records import (
     MatchRecord,
     MemberRecord,
     RoomRecord,
     SavedRoom,
 )
-from twisted_games.store.schema import StoreError, open_read_only
+from twisted_games.store.sqlite.schema import StoreError, open_read_only
 
 _MATCHES = (
     "SELECT number, id, game, names, options, private, ended, winners, reason "

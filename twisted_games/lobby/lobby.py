@@ -9,10 +9,10 @@ then delivers the events, or calls `rollback`.
 from collections.abc import Iterable, Mapping
 from random import Random
 
-from twisted_games.engine.agenda import Agenda
 from twisted_games.engine.bots import has_bots
 from twisted_games.engine.catalogue import choose, sizes
-from twisted_games.engine.events import (
+from twisted_games.engine.rules import Rules
+from twisted_games.events import (
     Chat,
     Event,
     Left,
@@ -21,15 +21,15 @@ from twisted_games.engine.events import (
     Rematch,
     Waiting,
 )
-from twisted_games.engine.players import Player, Queue, Roster
-from twisted_games.engine.records import Changes
-from twisted_games.engine.referee import Referee
-from twisted_games.engine.rooms import Directory, Room
-from twisted_games.engine.rules import Rules
-from twisted_games.engine.seating import Seating, without
-from twisted_games.engine.text import check_chat, name_key
-from twisted_games.engine.turn import Turn
-from twisted_games.engine.undo import UndoDict
+from twisted_games.lobby.batch import Turn
+from twisted_games.lobby.deadlines import Agenda
+from twisted_games.lobby.players import Player, Queue, Roster
+from twisted_games.lobby.records import Changes
+from twisted_games.lobby.referee import Referee
+from twisted_games.lobby.rooms import Directory, Room
+from twisted_games.lobby.seating import Seating, without
+from twisted_games.lobby.undo import UndoDict
+from twisted_games.text import check_chat, name_key
 
 _CHAT_BURST = 10
 _CHAT_INTERVAL = 0.5

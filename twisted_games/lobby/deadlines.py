@@ -4,7 +4,7 @@ from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Generic, TypeVar
 
-from twisted_games.engine.undo import Undo
+from twisted_games.lobby.undo import Undo
 
 T = TypeVar("T")
 

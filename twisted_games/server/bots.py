@@ -12,13 +12,13 @@ from typing import Any
 from twisted.internet.defer import Deferred
 
 from twisted_games.engine import bots
-from twisted_games.engine.events import Error, Event, Refusal, State
 from twisted_games.engine.match import GAME_ERRORS
-from twisted_games.engine.players import Player
-from twisted_games.engine.rooms import Bout, Room
-from twisted_games.engine.text import clean
+from twisted_games.events import Error, Event, Refusal, State
 from twisted_games.interfaces import IHub
-from twisted_games.server.background import Background
+from twisted_games.lobby.players import Player
+from twisted_games.lobby.rooms import Bout, Room
+from twisted_games.server.workers import Background
+from twisted_games.text import clean
 
 #: A game's own bot that takes longer than this has failed.
 BOT_SECONDS = 10.0

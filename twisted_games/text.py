@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from twisted_games.engine.events import Refusal
+from twisted_games.events import Refusal
 
 NAME_LENGTH = 24
 CHAT_LENGTH = 500

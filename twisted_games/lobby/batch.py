@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from twisted_games.engine.events import Event
 from twisted_games.engine.match import Match
-from twisted_games.engine.players import Address, Player
-from twisted_games.engine.records import Changes, MemberRecord
-from twisted_games.engine.rooms import Room
-from twisted_games.engine.undo import Undo
+from twisted_games.events import Event
+from twisted_games.lobby.players import Address, Player
+from twisted_games.lobby.records import Changes, MemberRecord
+from twisted_games.lobby.rooms import Room
+from twisted_games.lobby.undo import Undo
 
 
 class Turn:

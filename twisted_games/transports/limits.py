@@ -18,7 +18,7 @@ from twisted.protocols.policies import ProtocolWrapper
 from twisted.python.failure import Failure
 from zope.interface import alsoProvides, implementer
 
-from twisted_games.engine.events import Refusal
+from twisted_games.events import Refusal
 from twisted_games.protocols.connection import host_of
 from twisted_games.server.express import ExpressLane
 

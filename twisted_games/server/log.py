@@ -6,9 +6,9 @@ from twisted.logger import Logger, LogLevel
 from twisted.python.failure import Failure
 
 from twisted_games.engine.match import Match
-from twisted_games.engine.records import MatchRecord
-from twisted_games.engine.text import clean, printable
+from twisted_games.lobby.records import MatchRecord
 from twisted_games.protocols.narrator import outcome
+from twisted_games.text import clean, printable
 
 log = Logger("twisted_games")
 

@@ -2,12 +2,12 @@
 
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.events import Left, Named, Presence, Refusal
-from twisted_games.engine.lobby import Lobby
-from twisted_games.engine.players import PERSON, Address, Player, token_key
-from twisted_games.engine.records import SavedRoom
-from twisted_games.engine.rooms import Bout, Room
-from twisted_games.engine.text import name_key
+from twisted_games.events import Left, Named, Presence, Refusal
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.players import PERSON, Address, Player, token_key
+from twisted_games.lobby.records import SavedRoom
+from twisted_games.lobby.rooms import Bout, Room
+from twisted_games.text import name_key
 
 
 class Attendance:

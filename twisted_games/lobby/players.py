@@ -7,12 +7,12 @@ from itertools import count
 from random import Random
 from typing import TYPE_CHECKING
 
-from twisted_games.engine.events import Refusal
-from twisted_games.engine.text import check_name, name_key
-from twisted_games.engine.undo import Undo, Undoable, UndoDict
+from twisted_games.events import Refusal
+from twisted_games.lobby.undo import Undo, Undoable, UndoDict
+from twisted_games.text import check_name, name_key
 
 if TYPE_CHECKING:
-    from twisted_games.engine.rooms import Room
+    from twisted_games.lobby.rooms import Room
 
 #: Where a player's events go. The engine only passes it back with each event.
 Address = Hashable

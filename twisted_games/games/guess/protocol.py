@@ -1,10 +1,10 @@
 """Guess the Number's own wire format: one line back for each guess."""
 
-from twisted_games.engine.events import Error, Event, Notice, Refusal, State
-from twisted_games.engine.players import TRANSIENT
+from twisted_games.events import Error, Event, Notice, Refusal, State
 from twisted_games.games.guess.rules import HIGHER, LOWER, Guess, read_number
 from twisted_games.games.guess.sitting import Score, feedback
 from twisted_games.interfaces import IHub
+from twisted_games.lobby.players import TRANSIENT
 from twisted_games.protocols.connection import Connection, GameFactory
 from twisted_games.protocols.messages import Then
 

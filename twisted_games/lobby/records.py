@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from twisted_games.engine.events import End
 from twisted_games.engine.match import Step
+from twisted_games.events import End
 
 
 @dataclass(slots=True)

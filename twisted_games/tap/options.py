@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 
 from twisted.python import usage
 
-from twisted_games.engine.text import clean
-from twisted_games.store.store import MEMORY
+from twisted_games.store.sqlite.store import MEMORY
+from twisted_games.text import clean
 
 #: A number, or a Twisted endpoint description.
 Port = int | str

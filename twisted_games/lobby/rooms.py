@@ -5,12 +5,12 @@ from itertools import islice
 from random import Random
 from typing import Literal
 
-from twisted_games.engine.events import RoomChanged, RoomDetail
 from twisted_games.engine.match import Match
-from twisted_games.engine.players import Player, new_id
-from twisted_games.engine.records import MatchRecord
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.undo import Undo, Undoable, UndoDict
+from twisted_games.events import RoomChanged, RoomDetail
+from twisted_games.lobby.players import Player, new_id
+from twisted_games.lobby.records import MatchRecord
+from twisted_games.lobby.undo import Undo, Undoable, UndoDict
 
 # With no vowels, a code spells no word and has no I or O to misread.
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"

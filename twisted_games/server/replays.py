@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.events import Refusal, State
 from twisted_games.engine.match import MOST_MOVES, Match, replay
 from twisted_games.engine.rules import Rules
+from twisted_games.events import Refusal, State
 from twisted_games.protocols.messages import Replay
-from twisted_games.store.archive import Archive
+from twisted_games.store.sqlite.archive import Archive
 
 
 def replaying(

@@ -9,17 +9,17 @@ from twisted.python import usage
 from zope.interface import implementer
 
 from twisted_games.engine.catalogue import BadGame
+from twisted_games.games.guess.protocol import GuessFactory
 from twisted_games.games.guess.rules import Guess
-from twisted_games.games.guess.server import GuessFactory
 from twisted_games.games.hangman import words
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.games.hangman.server import HangmanFactory
 from twisted_games.games.tictactoe.console import Console, in_foreground
+from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.games.tictactoe.server import TicTacToeFactory
 from twisted_games.loading import load_file
 from twisted_games.plugin import DEFAULT_PORT, Game, build_server, installed
-from twisted_games.server.options import ServerOptions, one_of
+from twisted_games.tap.options import ServerOptions, one_of
 
 
 class _GuessGame(Game):

@@ -9,13 +9,13 @@ from twisted.internet.defer import Deferred, DeferredLock
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.internet.task import Cooperator
 
-from twisted_games.engine.events import Error, Event, Refusal
 from twisted_games.engine.rules import Rules
-from twisted_games.server.journal import Journal
-from twisted_games.store.archive import Archive
-from twisted_games.store.replays import replaying
-from twisted_games.store.schema import StoreError
-from twisted_games.store.store import Store
+from twisted_games.events import Error, Event, Refusal
+from twisted_games.server.log import Journal
+from twisted_games.server.replays import replaying
+from twisted_games.store.sqlite.archive import Archive
+from twisted_games.store.sqlite.schema import StoreError
+from twisted_games.store.sqlite.store import Store
 
 #: The time that all background work together gets in one reactor turn.
 _SLICE = 0.002

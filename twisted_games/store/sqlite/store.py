@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 
-from twisted_games.engine.encoding import encode
-from twisted_games.engine.records import Changes, SavedRoom
-from twisted_games.store import schema
-from twisted_games.store.archive import Archive, reading
-from twisted_games.store.schema import StoreError
+from twisted_games.codec import encode
+from twisted_games.lobby.records import Changes, SavedRoom
+from twisted_games.store.sqlite import schema
+from twisted_games.store.sqlite.archive import Archive, reading
+from twisted_games.store.sqlite.schema import StoreError
 
 MEMORY = "memory"
 #: Finished matches that a store in memory keeps.

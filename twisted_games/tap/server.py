@@ -11,12 +11,13 @@ from twisted.internet.task import deferLater
 
 from twisted_games.engine.rules import Rules
 from twisted_games.interfaces import IGameFactory, IHub
-from twisted_games.server.collector import pace_the_collector
 from twisted_games.server.express import ExpressLane
-from twisted_games.server.gate import Door, Gate, raise_file_limit
 from twisted_games.server.hub import Hub
-from twisted_games.server.journal import log
-from twisted_games.server.listeners import (
+from twisted_games.server.log import log
+from twisted_games.store.sqlite.schema import StoreError
+from twisted_games.store.sqlite.store import Store
+from twisted_games.tap.collector import pace_the_collector
+from twisted_games.tap.listeners import (
     CannotStart,
     is_proxied,
     is_tls,
@@ -24,9 +25,8 @@ from twisted_games.server.listeners import (
     place_of,
     require_extra,
 )
-from twisted_games.server.options import Port, ServerOptions
-from twisted_games.store.schema import StoreError
-from twisted_games.store.store import Store
+from twisted_games.tap.options import Port, ServerOptions
+from twisted_games.transports.limits import Door, Gate, raise_file_limit
 
 #: How long a shutdown waits for players to take their last lines.
 _FAREWELL = 1.0
@@ -116,7 +116,7 @@ class Server(MultiService):
                 "ssh -p {port} YOURNAME@{host}",
             )
         for port in options["metrics"]:
-            from twisted_games.server.metrics import metrics_site
+            from twisted_games.tap.monitoring import metrics_site
 
             self._listen(
                 "metrics", port, "127.0.0.1", metrics_site(self.hub, self.gate)

@@ -1,13 +1,13 @@
 """Putting players into rooms and taking them out, with all that follows from it."""
 
-from twisted_games.engine.agenda import Agenda
 from twisted_games.engine.catalogue import sizes
-from twisted_games.engine.events import Left
-from twisted_games.engine.players import Player, Roster
-from twisted_games.engine.referee import Referee
-from twisted_games.engine.rooms import Bout, Change, Directory, Room
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.turn import Turn
+from twisted_games.events import Left
+from twisted_games.lobby.batch import Turn
+from twisted_games.lobby.deadlines import Agenda
+from twisted_games.lobby.players import Player, Roster
+from twisted_games.lobby.referee import Referee
+from twisted_games.lobby.rooms import Bout, Change, Directory, Room
 
 
 class Seating:

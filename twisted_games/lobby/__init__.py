@@ -1,0 +1,1 @@
+"""Players, queues, rooms and clocks: no Twisted, no sockets and no clock of its own."""

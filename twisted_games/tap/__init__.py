@@ -1,0 +1,1 @@
+"""All that belongs to a process under twistd: flags, ports, printing and signals."""
