@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from benchmarks import bots, endurance, moves, rig, scale
-from twisted_games.transports.limits import raise_file_limit
+from twisted_games.tap.listeners import raise_file_limit
 
 USUAL = {
     "moves": moves.measure,

@@ -12,13 +12,18 @@ from itertools import count
 
 from benchmarks import rig
 from benchmarks.chart import draw_chart
-from benchmarks.tables import GuessTable, HangmanTable, RelayTable, WebSocketLine
+from benchmarks.driver import Line
+from benchmarks.tables import (
+    GuessTable,
+    HangmanTable,
+    RelayTable,
+    TicTacToeTable,
+    WebSocketLine,
+)
 from tests.processes import ROOT, Process
-from twisted_games.client.load import Line
-from twisted_games.client.tables import NativeTable
 from twisted_games.protocols.drawing import align
 
-TARGET = 1.3
+TARGET = 1.5
 OURS = "Twisted Games"
 
 
@@ -69,11 +74,10 @@ def peer(script, stack):
     return server, play
 
 
-_tictactoe = partial(NativeTable, "tictactoe")
 SERVERS = {
     "relay": relay,
-    OURS: partial(ours, "tictactoe", _tictactoe, "port", Line),
-    "ours, WebSocket": partial(ours, "tictactoe", _tictactoe, "web", WebSocketLine),
+    OURS: partial(ours, "tictactoe", TicTacToeTable, "port", Line),
+    "ours, WebSocket": partial(ours, "tictactoe", TicTacToeTable, "web", WebSocketLine),
     "ours, guessgame": partial(ours, "guessgame", GuessTable, "port", Line),
     "ours, hangman": partial(ours, "hangman", HangmanTable, "port", Line),
     "boardgame.io": partial(peer, "boardgame.js"),

@@ -6,9 +6,9 @@ from contextlib import ExitStack, closing, contextmanager
 from math import ceil
 from tempfile import TemporaryDirectory
 
+from benchmarks.driver import Line, Load
+from benchmarks.tables import TicTacToeTable
 from tests.processes import ROOT, Server
-from twisted_games.client.load import Line, Load
-from twisted_games.client.tables import NativeTable
 
 CORES = sorted(os.sched_getaffinity(0))
 MATCHES = 200
@@ -52,7 +52,7 @@ def ours(*args, store="games.db"):
 
 
 def tictactoe(matches):
-    return (NativeTable("tictactoe") for _ in range(matches))
+    return (TicTacToeTable() for _ in range(matches))
 
 
 @contextmanager

@@ -1,8 +1,59 @@
-"""The load generator's players for the protocols that are not native lines."""
+"""The driver's players, for each protocol."""
 
 import msgspec
 
-from twisted_games.client.load import Line, Table
+from benchmarks.driver import Line, Table
+
+#: Tic-tac-toe is always played to this tie, so that runs can be compared.
+TIE = [f"MOVE {cell}".encode() for cell in "A1 B2 A2 A3 C1 B1 B3 C2 C3".split()]  # noqa: SIM905
+
+
+class _Heard(msgspec.Struct, gc=False):
+    """The parts of any event that a table needs."""
+
+    event: str = ""
+    step: int = 0
+    to_move: tuple[int, ...] = ()
+    seat: int | None = None
+    room: str = ""
+    players: tuple[str, ...] = ()
+    message: str = ""
+
+
+_read = msgspec.json.Decoder(_Heard).decode
+
+
+class TicTacToeTable(Table):
+    """Plays the tie, and asks for a rematch at each end."""
+
+    def opened(self) -> None:
+        for line in self.lines:
+            line.send(b"JSON")
+        self.lines[0].send(b"CREATE tictactoe")
+
+    def heard(self, line: Line, text: bytes) -> None:
+        if not text.startswith(b"{"):
+            return
+        heard = _read(text)
+        if heard.event == "state":
+            if heard.step:
+                self.load.seen(line)
+            if heard.to_move and heard.to_move[0] == line.seat:
+                self.load.move(line, TIE[heard.step])
+        elif heard.event == "start":
+            line.seat = heard.seat
+        elif heard.event == "end":
+            line.send(b"REMATCH")
+        elif heard.event == "room" and line is self.lines[0] and line.seat is None:
+            self._fill(heard)
+        elif heard.event == "error":
+            raise RuntimeError(f"The server refused: {heard.message}")
+
+    def _fill(self, room: _Heard) -> None:
+        if len(room.players) < self.size:
+            self.lines[len(room.players)].send(f"JOIN {room.room}".encode())
+        else:
+            self.lines[0].send(b"START")
 
 
 class RelayTable(Table):

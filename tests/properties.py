@@ -8,16 +8,20 @@ from twisted.logger import LogLevel, globalLogPublisher
 
 from twisted_games.games.guess.protocol import GuessFactory
 from twisted_games.games.guess.rules import Guess
+from twisted_games.games.hangman.plugin import HangmanFactory
 from twisted_games.games.hangman.rules import Hangman
-from twisted_games.games.hangman.server import HangmanFactory
+from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.protocols.native import NativeFactory
 from twisted_games.test.games import Auction, Race
 from twisted_games.test.harness import Peer, World
 from twisted_games.transports.framing import LINE_LIMIT, Framer, decode
 
 SECRET = "QUIXOTRY"
-FACTORIES = {"native": NativeFactory, "guess": GuessFactory, "hangman": HangmanFactory}
+FACTORIES = {
+    "native": TicTacToeFactory,
+    "guess": GuessFactory,
+    "hangman": HangmanFactory,
+}
 _TELNET = re.compile(rb"\xff[\xfc\xfe].", re.S)
 _UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -54,33 +58,36 @@ def framing_ignores_splits(data, cuts):
 def assert_consistent(lobby):
     roster, rooms = lobby.roster, lobby.rooms
     players = set(roster.by_name.values())
-    assert players == set(roster.by_key.values()) >= set(roster.by_address.values())
+    assert players == set(roster.by_key.values()) >= set(roster.by_session.values())
     queued = [p for queue in lobby.queues.values() for p in queue]
     members = [p for room in rooms.by_id.values() for p in room.members]
     assert len(queued + members) == len(set(queued + members))
     assert set(queued) == {p for p in players if p.queue}
     assert set(members) == {p for p in players if p.room}
     for player in players:
-        assert player.address is not None or player in lobby.agenda.times
+        assert not player.away or player.key in lobby.deadlines.times
         assert player.room or not player.is_bot
     assert set(rooms.by_code.values()) == set(rooms.by_id.values())
     for room in rooms.by_id.values():
         assert all(member.room is room for member in room.members)
         assert room.host in room.players and not room.host.is_bot
         assert (room in rooms.by_match.values()) == room.playing
-        open_ = not room.private and (room.playing or not room.bout)
+        open_ = not room.private and (room.playing or not room.match)
         assert (room in rooms.listed) == open_
         if room.playing:
-            match, seats = room.bout.match, room.bout.seats
+            match, seats = room.match, room.match.seats
             assert set(seats) == set(room.players)
-            assert set(match.to_move) <= set(match.table.active) <= set(seats.values())
+            assert (
+                set(match.to_move) <= set(match.context.active) <= set(seats.values())
+            )
 
 
 def assert_empty(world):
     lobby, rooms = world.lobby, world.lobby.rooms
     kept = [*vars(lobby.roster).values(), *vars(rooms).values(), lobby.queues]
     assert [held for held in kept if isinstance(held, dict) and held] == []
-    assert (lobby.agenda.times, world.hub.connections) == ({}, set())
+    assert (lobby.deadlines.times, world.hub.sessions) == ({}, {})
+    assert world.service.connections.open == set()
     assert world.store.archive.rooms() == []
 
 
@@ -105,7 +112,12 @@ class Crowd:
             self._faults.append(event.get("log_failure") or event)
 
     def _connect(self, protocol):
-        return Peer(self.world, FACTORIES[protocol](None, self.world.hub))
+        return Peer(self.world, FACTORIES[protocol](None, self.world.service))
+
+    def player(self, who):
+        return self.world.lobby.roster.by_session.get(
+            self.peers[who].protocol.session.id
+        )
 
     def reconnect(self, who):
         self.peers[who].drop()
@@ -115,13 +127,13 @@ class Crowd:
         """Send bytes, in which $P, $R, $G and $C stand for ids and a room's code."""
         if self.peers[who].closed:
             self.reconnect(who)
-        player = self.peers[who].protocol.player
+        player = self.player(who)
         rooms = [player.room] if player and player.room else []
         rooms += self.world.lobby.rooms.by_id.values()
         ids = {b"$P": player.token if player else "none"}
         if rooms:
             ids |= {b"$R": rooms[0].id, b"$C": rooms[-1].code}
-            ids[b"$G"] = rooms[0].bout.record.id if rooms[0].bout else "none"
+            ids[b"$G"] = rooms[0].match.record.id if rooms[0].match else "none"
         for name, value in ids.items():
             data = data.replace(name, value.encode())
         self.peers[who].write(data)

@@ -4,11 +4,11 @@ import re
 import textwrap
 
 import pytest
+from twisted.plugins import twisted_games_plugins as bundled
 
 from tests.processes import run
 from twisted_games.checker import playout
 from twisted_games.loading import load_file
-from twisted_games.tap import makers as bundled
 from twisted_games.testing import CheckFailed, ScriptedMatch, check
 
 HEAD = """\

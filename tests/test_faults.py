@@ -11,7 +11,7 @@ import pytest
 
 from tests.clients import Lines, Native, WebSocket, seat_all, take_turns
 from tests.processes import PATIENCE, linux_only
-from twisted_games.transports.limits import raise_file_limit
+from twisted_games.tap.listeners import raise_file_limit
 
 pytestmark = linux_only
 

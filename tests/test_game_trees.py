@@ -6,6 +6,7 @@ from random import Random
 from tests.processes import EXAMPLES
 from twisted_games.engine import bots
 from twisted_games.engine.match import Match
+from twisted_games.engine.search import Search
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.loading import load_file
 
@@ -61,7 +62,7 @@ def test_the_search_beats_random_play_at_connect_four():
             seat = match.to_move[0]
             move = bots.random_move(match.state(seat), luck)
             if seat == hard:
-                search = bots.Search(match.rules, seat, luck)
+                search = Search(match, seat, luck)
                 for _ in search.run(300):
                     pass
                 move = search.best()

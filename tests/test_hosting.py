@@ -91,7 +91,10 @@ def test_a_store_of_every_released_format_opens_whole(serve, tmp_path, script):
     visitor = Native(server.port)
     assert visitor.do("HISTORY", "history")["matches"] == expected["history"]
     for replay in expected["replays"]:
-        assert visitor.do(f"REPLAY {replay['match']}", "replay") == replay
+        found = visitor.do(f"REPLAY {replay['match']}", "replay")
+        for state in found["states"]:
+            state.pop("data", None)  # It is made afresh, and is no part of a store.
+        assert found == replay
     for token, state in expected["states"].items():
         found = Native(server.port).resume(token).expect("state")
         assert {key: found[key] for key in state} == state

@@ -2,23 +2,31 @@
 
 import ast
 import re
+from importlib import import_module
 
 from tests.processes import ROOT, run
 
 PACKAGE = ROOT / "twisted_games"
-#: A module belongs to the first layer that matches, and may import those below.
+#: A module may import from its own row, and from those below.
 LAYERS = [
-    r"cli",
-    r"bundled|plugin",
-    r"bot|games\.\w+\.client|client",
-    r"server",
-    r"transports|store",
-    r"games\.\w+\.(?!rules|words|gallows|sitting)\w+",
-    r"protocols",
-    r"interfaces|testing|checker|loading|games",
-    r"engine|$",
+    "cli",
+    "games",
+    "plugin|tap",
+    "service",
+    "client|bot",
+    "protocols",
+    "transports",
+    "server",
+    "store",
+    "interfaces",
+    "testing|checker|loading",
+    "lobby",
+    "engine|$",
+    "commands|events|codec|text|addresses",
 ]
-PURE = re.compile(r"$|engine|games\.\w+\.(rules|words|gallows|sitting)")
+PURE = re.compile(
+    rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|gallows|sitting))(\.|$)"
+)
 
 
 def modules():
@@ -45,21 +53,50 @@ def layer(name):
     return next(i for i, p in enumerate(LAYERS) if re.match(rf"({p})(\.|$)", name))
 
 
-def test_imports_point_one_way():
-    edges = [
+def edges():
+    return [
         (name, other.partition(".")[2])
         for name, imported in modules()
         for other in imported
         if other.split(".")[0] == "twisted_games"
     ]
-    assert len(edges) > 200
-    assert [edge for edge in edges if layer(edge[0]) > layer(edge[1])] == []
+
+
+def test_imports_point_one_way():
+    assert len(edges()) > 200
+    assert [edge for edge in edges() if layer(edge[0]) > layer(edge[1])] == []
+
+
+def test_what_holds_connections_knows_neither_the_lobby_nor_the_hub():
+    for name, other in edges():
+        if re.match("protocols|transports|client|bot|games", name):
+            assert not re.match("lobby|server|store", other), name
+
+
+def test_the_bundled_protocols_use_only_public_names():
+    wire = ["protocol", "qt", "documents", "requests"]
+    paths = [path for stem in wire for path in PACKAGE.glob(f"games/*/{stem}.py")]
+    assert len(paths) == 6
+    for path in paths:
+        own = f"twisted_games.games.{path.parent.name}"
+        for node in ast.walk(ast.parse(path.read_text())):
+            module = getattr(node, "module", "")
+            if module.startswith("twisted_games") and not module.startswith(own):
+                public = {*import_module(module).__all__, "commands", "events"}
+                assert {alias.name for alias in node.names} <= public, path
+
+
+def test_shared_code_names_no_game():
+    for path in PACKAGE.rglob("*.py"):
+        if path.relative_to(PACKAGE).parts[0] not in ("games", "test"):
+            found = re.search("(?i)guessgame|hangman|tic-?tac", path.read_text())
+            assert not found, path
 
 
 def test_the_engine_and_the_rules_use_no_socket_and_no_clock():
     banned = {"twisted", "zope", "socket", "select", "asyncio", "time", "datetime"}
     pure = {name: imported for name, imported in modules() if PURE.match(name)}
-    assert {"", "engine.lobby", "games.hangman.rules"} <= set(pure)
+    assert {"", "lobby.lobby", "events", "games.hangman.rules"} <= set(pure)
     for name, imported in pure.items():
         assert not banned & {other.split(".")[0] for other in imported}, name
 

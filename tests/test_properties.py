@@ -74,7 +74,7 @@ def stir(crowd, luck, tokens):
         who = luck.randrange(len(crowd.protocols))
         native, player = (
             crowd.protocols[who] == "native",
-            crowd.peers[who].protocol.player,
+            crowd.player(who),
         )
         if player:
             tokens[who].add(player.token)
@@ -128,7 +128,7 @@ def everything(crowd):
         player.key: (
             player.name,
             player.queue,
-            player.address,
+            player.session,
             player.room
             and (player.room.host.name, [p.name for p in player.room.asked]),
             [_plain(event) for event in lobby.recap(player)],
@@ -139,7 +139,7 @@ def everything(crowd):
 
 def _plain(event):
     return {
-        name: bytes(value) if name == "view" else value
+        name: value
         for name in event.__struct_fields__
         if (value := getattr(event, name)) is not None and name != "seconds_left"
     }

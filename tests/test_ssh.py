@@ -106,7 +106,9 @@ def test_a_bad_host_key_is_one_line(tmp_path):
 
 def test_a_stalled_login_is_dropped_after_30_seconds(tmp_path):
     world, transport = World(), StringTransport()
-    factory = SSHFactory(world.hub, host_key(str(tmp_path / "key")))
+    factory = SSHFactory(
+        world.reactor, world.service.factory(), host_key(str(tmp_path / "key"))
+    )
     factory.doStart()
     factory.buildProtocol(IPv4Address("TCP", "192.0.2.1", 1)).makeConnection(transport)
     world.wait(29)
@@ -122,7 +124,7 @@ def test_keys_get_no_more_window_while_their_echo_is_not_read():
         session=None,
         blocked=False,
         transport=StringTransport(),
-        factory=SimpleNamespace(hub=world.hub),
+        factory=SimpleNamespace(reactor=world.reactor, lines=world.service.factory()),
         avatar=SimpleNamespace(name="ann"),
         login_timer=world.reactor.callLater(30, print),
         sendPacket=lambda kind, payload: sent.append(kind),

@@ -1,19 +1,29 @@
 """A program that plays on a server."""
 
-import asyncio
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
 
-from twisted_games import events
-from twisted_games.client.conversation import Conversation
-from twisted_games.client.dialogue import Failed, NativeDialogue, Wish
-from twisted_games.client.link import dialler, tls_context
-from twisted_games.client.terminal import Terminal
+from twisted.internet.defer import Deferred, maybeDeferred
+from twisted.internet.interfaces import IStreamClientEndpoint
+from twisted.internet.task import deferLater
+
+from twisted_games import commands, events
+from twisted_games.client import loop
+from twisted_games.client.dialogue import SessionDialogue, Wish
+from twisted_games.client.endpoints import ServerEndpoint, tls_context
+from twisted_games.client.link import Failed, Link
+from twisted_games.client.session import say_goodbye
 from twisted_games.engine.bots import BotState
+from twisted_games.events import Refused
+from twisted_games.text import outcome
 
 __all__ = ["Bot", "BotError", "BotState"]
 
+Choose = Callable[[BotState], str | Awaitable[str]]
+
 _RETRY = 1.0
+#: The move came too late, or may have been lost: look at the match again.
+_OVERTAKEN = ("not_your_turn", "not_playing", "dropped", "closed")
 
 
 class BotError(Exception):
@@ -27,9 +37,7 @@ class Bot:
         Bot("nim", lambda state: state.moves[0]).play("localhost", 4000)
     """
 
-    def __init__(
-        self, game: str, choose: Callable[[BotState], str], *, name: str = ""
-    ) -> None:
+    def __init__(self, game: str, choose: Choose, *, name: str = "") -> None:
         self._game, self._choose, self._name = game, choose, name
 
     def play(
@@ -49,59 +57,101 @@ class Bot:
         The bot plays whoever comes next, or the server's "easy" or "hard" bot if
         `against` says so, or in the `room` with that code.
         """
-        words = [f"{name}={value}" for name, value in (options or {}).items()]
-        verb = "PLAY"
-        if room is not None:
-            verb, words = "JOIN", [room]
-        elif against is not None:
-            verb, words = "BOT", [against, *words]
-        player = _Player(Wish(self._game, self._name, verb, tuple(words)), self._choose)
 
-        async def converse() -> None:
-            dial = dialler(host, port, tls_context(ca) if tls or ca else None)
-            await Conversation(player, Terminal(), dial).run()
+        async def main(reactor: Any) -> str:
+            context = tls_context(ca) if tls or ca else None
+            endpoint = ServerEndpoint(reactor, host, port, context)
+            return await loop.wait(
+                self.run(
+                    endpoint,
+                    against=against,
+                    room=room,
+                    options=options,
+                    reactor=reactor,
+                )
+            )
 
         try:
-            asyncio.run(converse())
+            return loop.run(main)
         except Failed as failure:
             raise BotError(str(failure)) from None
-        return player.result
+
+    def run(
+        self,
+        endpoint: IStreamClientEndpoint,
+        *,
+        against: str | None = None,
+        room: str | None = None,
+        options: Mapping[str, str] | None = None,
+        reactor: Any = None,
+    ) -> Deferred[str]:
+        """`play` for a Twisted program, where `choose` may be a coroutine."""
+        if reactor is None:
+            from twisted.internet import reactor
+        chosen = {str(name): str(value) for name, value in (options or {}).items()}
+        command: commands.Command = commands.Play(self._game, chosen)
+        if room is not None:
+            command = commands.Join(room)
+        elif against is not None:
+            command = commands.Bot(self._game, against.lower(), chosen)
+        player = _Player(Wish(command, self._name), self._choose)
+        return Deferred.fromCoroutine(player.play(Link(endpoint, reactor)))
 
 
-class _Player(NativeDialogue):
-    result = ""
-
-    def __init__(self, wish: Wish, choose: Callable[[BotState], str]) -> None:
+class _Player(SessionDialogue):
+    def __init__(self, wish: Wish, choose: Choose) -> None:
         super().__init__(wish)
+        self.changed = self._wake
         self._choose = choose
-        self._move = ""
+        self._result = ""
+        self._news: Deferred[None] | None = None
+
+    async def play(self, link: Link) -> str:
+        self.begin(link)
+        try:
+            await link.open()
+        except Exception as error:
+            raise BotError(str(error)) from error
+        try:
+            while not self.done:
+                if self.my_turn:
+                    await self._move(link.reactor)
+                else:
+                    self._news = Deferred()
+                    await self._news
+        finally:
+            self.done = True
+            await say_goodbye(self.session, link.reactor)
+        if self.failure is not None:
+            raise BotError(str(self.failure))
+        return self._result
+
+    def _wake(self) -> None:
+        news, self._news = self._news, None
+        if news is not None and not news.called:
+            news.callback(None)
+
+    async def _move(self, reactor: Any) -> None:
+        assert self.start and self.start.seat is not None and self.state
+        state = BotState.of(self.start.seat, self.state)
+        move = " ".join(str(await maybeDeferred(self._choose, state)).splitlines())
+        if not self.my_turn:
+            return
+        try:
+            await self.session.do(commands.Move(move))
+        except Refused as refusal:
+            if refusal.code == "not_saved":
+                await deferLater(reactor, _RETRY)
+            elif refusal.code not in _OVERTAKEN:
+                raise BotError(f"The move {move!r} was refused: {refusal}") from None
 
     def event_received(self, event: events.Event) -> None:
-        seat = self.start.seat if self.start else None
         match event:
-            case events.End():
-                self.quit()
-                self.quitting = True
-                if event.reason == "error":
-                    raise Failed("The match ended because of a fault in the game.")
+            case events.End(reason="error"):
+                raise Failed(outcome((), (), "error"))
+            case events.End() if self.start is not None:
                 beaten = "lost" if event.winners else "tied"
-                self.result = "won" if seat in event.winners else beaten
+                self._result = "won" if self.start.seat in event.winners else beaten
+                self.done = True
             case events.Left():
                 raise Failed(f"The bot is out of the room: {event.reason}.")
-            case events.Error(code="not_your_turn" | "not_playing"):
-                pass  # Another seat's step made the move late.
-            case events.Error(code="not_saved"):
-                time.sleep(_RETRY)
-            case events.Error():
-                self.quit()
-                raise Failed(f"The move {self._move!r} was refused: {event.message}")
-        if self.my_turn and seat is not None and self.state is not None:
-            try:
-                self._move = " ".join(str(self._ask(seat, self.state)).splitlines())
-            except BaseException:
-                self.quit()  # So that the opponent does not wait out the grace.
-                raise
-            self.move(self._move)
-
-    def _ask(self, seat: int, state: events.State) -> str:
-        return self._choose(BotState.of(seat, state))

@@ -1,59 +1,142 @@
 """
-What the lobby tells players: immutable values, each addressed to one receiver.
+What a session is told: frozen values, with ids in place of objects.
 
-An event's tag and fields are also its JSON form in the native protocol.
+An event's fields are its keys in the native protocol's JSON. Only `detail` and
+`Paired` have no place there.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Raw, Struct, field
+from msgspec.json import decode
+
+__all__ = [
+    "Bye",
+    "Chat",
+    "End",
+    "Error",
+    "Event",
+    "GameEntry",
+    "Games",
+    "Hello",
+    "Help",
+    "History",
+    "Last",
+    "Left",
+    "MatchEntry",
+    "Named",
+    "Notice",
+    "Paired",
+    "Pong",
+    "Presence",
+    "Refused",
+    "Rematch",
+    "Replay",
+    "Room",
+    "RoomDetail",
+    "RoomEntry",
+    "Rooms",
+    "Start",
+    "State",
+    "Waiting",
+]
+
+#: The version of the native protocol, which `Hello` gives.
+PROTOCOL = 1
+NO_DATA = Raw(b"{}")
 
 Departure = Literal["resigned", "left", "timeout"]
+Change = Literal["created", "joined", "left", "kicked", ""]
 
 
-class Refusal(Exception):
-    """A command cannot be carried out, and has changed nothing."""
+class Refused(Exception):
+    """A command was not carried out. People read `message`; programs read `code`."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, *, told: bool = False) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
+        #: Whether a session has already delivered it, as an Error.
+        self.told = told
 
 
-class Event(Struct, frozen=True, tag_field="event", omit_defaults=True, gc=False):
-    """Something that a player is told."""
+class Event(
+    Struct, frozen=True, tag_field="event", tag=str.lower, omit_defaults=True, gc=False
+):
+    """Something that a session is told."""
 
 
-class Error(Event, frozen=True, tag="error"):
-    code: str
-    message: str
+# The session itself
 
 
-class Notice(Event, frozen=True, tag="notice"):
-    code: str
-    message: str
+class Hello(Event, frozen=True):
+    """Who this session is. `token` is the secret that `Resume` takes."""
+
+    protocol: int
+    name: str
+    token: str
+    games: tuple[str, ...]
 
 
-class Named(Event, frozen=True, tag="named"):
+class Named(Event, frozen=True):
     name: str
 
 
-class Waiting(Event, frozen=True, tag="waiting"):
+class Error(Event, frozen=True):
+    """The session's latest command was refused, and has changed nothing."""
+
+    code: str
+    message: str
+
+    def refused(self) -> Refused:
+        """What `do` fails with."""
+        return Refused(self.code, self.message, told=True)
+
+
+class Notice(Event, frozen=True):
+    code: str
+    message: str
+
+
+class Help(Event, frozen=True):
+    text: str
+
+
+class Pong(Event, frozen=True):
+    pass
+
+
+class Bye(Event, frozen=True):
+    pass
+
+
+# Queues and rooms
+
+
+class Waiting(Event, frozen=True):
     game: str
 
 
-class RoomDetail(Struct, frozen=True):
-    """What protocols with a format of their own may need to know about a room."""
+class Paired(Event, frozen=True):
+    """To one who stood by, before `Start`: each opponent's host and port, if any."""
 
+    addresses: tuple[tuple[str, int] | None, ...]
+
+
+class RoomDetail(Struct, frozen=True):
+    """What a protocol with a format of its own may need to know about a room."""
+
+    #: Longer than the room's code, and not open to guessing.
     id: str
     name: str
     options: dict[str, str]
     started: bool
-    change: Literal["created", "joined", "left", "kicked", ""]
-    player: str
+    #: What has just happened to `player`, if anything.
+    change: Change = ""
+    player: str = ""
 
 
-class RoomChanged(Event, frozen=True, tag="room"):
+class Room(Event, frozen=True):
     room: str
     game: str
     host: str
@@ -61,12 +144,34 @@ class RoomChanged(Event, frozen=True, tag="room"):
     detail: RoomDetail | None = None
 
 
-class Start(Event, frozen=True, tag="start"):
+class Chat(Event, frozen=True):
+    sender: str = field(name="from")
+    text: str
+
+
+class Presence(Event, frozen=True):
+    player: str
+    connected: bool
+
+
+class Left(Event, frozen=True):
+    reason: str
+
+
+class Rematch(Event, frozen=True):
+    asked: tuple[str, ...]
+
+
+# A match
+
+
+class Start(Event, frozen=True):
     match: str
     room: str
     game: str
     players: tuple[str, ...]
     seat: int | None
+    detail: RoomDetail | None = None
 
 
 class Last(Struct, frozen=True, gc=False):
@@ -74,7 +179,7 @@ class Last(Struct, frozen=True, gc=False):
     move: str | None
 
 
-class State(Event, frozen=True, tag="state"):
+class _EncodedState(Event, frozen=True):
     step: int
     last: Last | None
     to_move: tuple[int, ...]
@@ -83,26 +188,105 @@ class State(Event, frozen=True, tag="state"):
     view: Raw
     seconds_left: int | None = None
     departure: str | None = None
+    data: Raw = NO_DATA
 
 
-class End(Event, frozen=True, tag="end"):
+class State(_EncodedState, frozen=True):
+    """
+    One seat's share of a match, after a step.
+
+    `view` and `data` are kept as JSON, which most receivers only pass on. Each
+    reading decodes them afresh, so no reader can change what another gets.
+    """
+
+    @property  # type: ignore[misc]
+    def view(self) -> list[dict[str, Any]]:  # type: ignore[override]
+        blocks: list[dict[str, Any]] = _thaw(super().view)
+        return blocks
+
+    @property  # type: ignore[misc]
+    def data(self) -> dict[str, Any]:  # type: ignore[override]
+        values: dict[str, Any] = _thaw(super().data)
+        return values
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={getattr(self, name)!r}" for name in self.__struct_fields__)
+        return f"State({', '.join(shown)})"
+
+
+def _thaw(value: object) -> Any:
+    """A test may have given a State plain values."""
+    return decode(value) if isinstance(value, Raw) else value
+
+
+class End(Event, frozen=True):
     winners: tuple[int, ...]
     reason: str
 
 
-class Chat(Event, frozen=True, tag="chat"):
-    sender: str = field(name="from")
-    text: str
+# Lists
 
 
-class Presence(Event, frozen=True, tag="presence"):
-    player: str
-    connected: bool
+class RoomEntry(Struct, frozen=True, omit_defaults=True):
+    room: str
+    game: str
+    players: tuple[str, ...]
+    playing: bool
+    detail: RoomDetail | None = None
 
 
-class Left(Event, frozen=True, tag="left"):
+class Rooms(Event, frozen=True):
+    total: int
+    rooms: tuple[RoomEntry, ...]
+
+
+class GameEntry(Struct, frozen=True, omit_defaults=True):
+    game: str
+    description: str
+    players: tuple[int, ...]
+    choices: dict[str, tuple[str, ...]]
+    bots: bool = True
+
+
+class Games(Event, frozen=True):
+    games: tuple[GameEntry, ...]
+
+
+class MatchEntry(Struct, frozen=True):
+    """A finished match."""
+
+    match: str
+    game: str
+    players: tuple[str, ...]
+    winners: tuple[int, ...]
+    reason: str
+    ended: str
+
+
+class History(Event, frozen=True):
+    matches: tuple[MatchEntry, ...]
+
+
+class Replay(Event, frozen=True):
+    match: str
+    game: str
+    players: tuple[str, ...]
+    states: tuple[State, ...]
+    winners: tuple[int, ...]
     reason: str
 
 
-class Rematch(Event, frozen=True, tag="rematch"):
-    asked: tuple[str, ...]
+class Settled(Event, frozen=True):
+    """To a session, and not to its receiver: all of its command's events are out."""
+
+
+def closed() -> Refused:
+    return Refused("closed", "The session is closed.", told=True)
+
+
+def is_last(event: Event) -> bool:
+    """Whether a session in the server's own process ends with `event`."""
+    match event:
+        case Bye() | Left("replaced") | Notice("shutdown"):
+            return True
+    return False

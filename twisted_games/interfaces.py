@@ -1,64 +1,69 @@
-"""The interfaces that join a game to a server."""
+"""The interfaces that join a game, a protocol and a player to a server."""
 
 from collections.abc import Callable
-from typing import Any
 
 from twisted.internet.defer import Deferred
-from twisted.internet.interfaces import IProtocol, IProtocolFactory, IReactorTime
+from twisted.internet.interfaces import IAddress, IProtocol, IProtocolFactory
 from zope.interface import Attribute, Interface
 
+from twisted_games.commands import Command
 from twisted_games.engine.rules import Rules
-from twisted_games.events import Event, Refusal
-from twisted_games.lobby.arrivals import Attendance
-from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.players import Player
+from twisted_games.events import Event, Refused
 
-__all__ = ["IGame", "IGameFactory", "IGameProtocol"]
+__all__ = ["IGame", "IGameFactory", "IGameProtocol", "IHub", "ISession"]
+
+#: Takes a session's events.
+Receiver = Callable[[Event], object]
+
+
+class ISession(Interface):
+    """
+    One player's line to a server, in this process or over a network.
+
+    It begins as a guest, and its first event is Hello. Its commands are carried out
+    in order.
+    """
+
+    def send(command: Command) -> None:
+        """The answer comes as events, after the commit. A refusal is an Error."""
+
+    def do(command: Command) -> Deferred[None]:
+        """`send`, and fire once the events are delivered, or fail with Refused."""
+
+    def close() -> Deferred[None]:
+        """Drop the line, and fire when that is done. The player's place is kept."""
+
+
+class IHub(Interface):
+    """What a factory sees of the server."""
+
+    def session(
+        receive: Receiver,
+        *,
+        address: IAddress | None = None,
+        transient: bool = False,
+        token: str | None = None,
+        flush: Callable[[], object] | None = None,
+    ) -> ISession:
+        """
+        Open a session, whose events go to `receive`.
+
+        `address` is the peer's, for the limits. A `transient` player is not waited
+        for after a drop. With a `token`, it is the player who has that token, or else
+        a guest who gets it. `flush` is called after each delivery.
+        """
 
 
 class IGameProtocol(IProtocol):
     """One connection: it turns lines into commands, and events into lines."""
 
-    player: Player | None = Attribute("The player at this connection, if any.")
+    player: str | None = Attribute("The name of this connection's player, if any.")
 
     def event_received(event: Event) -> None:
         """Take an event that is addressed to this connection, and has been saved."""
 
     def flush() -> None:
-        """Write out what this reactor turn's events have produced."""
-
-
-class IHub(Interface):
-    """What a protocol sees of the server. Provisional."""
-
-    lobby: Lobby = Attribute("The rooms and matches.")
-    attendance: Attendance = Attribute("The players' comings and goings.")
-    reactor: IReactorTime = Attribute("The clock.")
-
-    def run(
-        sender: IGameProtocol | None, command: Callable[..., object], *args: Any
-    ) -> bool:
-        """
-        Call `command`, which uses the lobby, and see to its changes and events.
-
-        A Refusal becomes an Error event for `sender`, and the result is then False.
-        If the store fails, the lobby is rolled back and `command` is called again.
-        """
-
-    def look_up(host: str, find: Callable[[str], Any], key: str) -> Any:
-        """Return `find(key)`, unless `host` has had None too often of late."""
-
-    def history() -> Event:
-        """The newest finished matches that were not private, or an Error."""
-
-    def replay(match: str) -> Deferred[Event]:
-        """A finished match as a spectator saw it, or an Error."""
-
-    def connected(connection: Any) -> None:
-        """Watch over a connection, to dismiss it when idle or at shutdown."""
-
-    def disconnected(connection: Any) -> None:
-        """Forget a connection, and drop its player."""
+        """Write out what the events just delivered have produced."""
 
 
 class IGameFactory(IProtocolFactory):
@@ -67,7 +72,7 @@ class IGameFactory(IProtocolFactory):
     game: "IGame | None" = Attribute("Its game, or None if it serves several.")
     hub: IHub = Attribute("The hub that its protocols use.")
 
-    def turn_away(refusal: Refusal) -> bytes:
+    def turn_away(refusal: Refused) -> bytes:
         """The one line for a connection that the server has no room for."""
 
 

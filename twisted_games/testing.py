@@ -6,11 +6,9 @@ from typing import Any, Generic, TypeVar
 
 from twisted_games.checker.verdict import CheckFailed, check
 from twisted_games.engine.catalogue import choose, sizes, validate
-from twisted_games.engine.match import Match
+from twisted_games.engine.match import Match, stand_ins
 from twisted_games.engine.rules import Illegal, Rules
-from twisted_games.engine.views import thaw
-from twisted_games.events import Refusal
-from twisted_games.lobby.players import stand_ins
+from twisted_games.events import Refused
 from twisted_games.text import clean
 
 __all__ = ["CheckFailed", "ScriptedMatch", "check"]
@@ -43,7 +41,7 @@ class ScriptedMatch(Generic[R]):
             raise ValueError(f"{game.name} is not for {size} players")
         try:
             chosen = choose(game, options or {})
-        except Refusal as refusal:
+        except Refused as refusal:
             raise ValueError(refusal.message) from None
         self._match = Match(game, stand_ins(size), chosen, Random(seed))
         self._match.begin()
@@ -72,12 +70,12 @@ class ScriptedMatch(Generic[R]):
     def move(self, seat: int, text: str) -> None:
         try:
             self._match.move(seat, clean(text))
-        except Refusal as refusal:
+        except Refused as refusal:
             raise Illegal(refusal.message, refusal.code) from None
         self._raise_any_fault()
 
     def leave(self, seat: int) -> None:
-        if self._match.end or seat not in self._match.table.active:
+        if self._match.end or seat not in self._match.context.active:
             raise Illegal(f"Seat {seat} is not playing.", "not_playing")
         self._match.depart(seat, "left")
         self._raise_any_fault()
@@ -92,7 +90,11 @@ class ScriptedMatch(Generic[R]):
 
     def view(self, seat: int | None) -> list[dict[str, Any]]:
         """The blocks that `seat` is sent, as in the `state` event."""
-        return thaw(self._match.state(seat).view)
+        return self._match.state(seat).view
+
+    def data(self, seat: int | None) -> dict[str, Any]:
+        """The `Data` that `seat` is sent."""
+        return self._match.state(seat).data
 
     def _raise_any_fault(self) -> None:
         self._match.open_to_spectators(strictly=True)

@@ -1,11 +1,13 @@
-"""Players' text, made safe to show to other players."""
+"""Players' text, made safe to show to others, and a result in words."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
-from twisted_games.events import Refusal
+from twisted_games.events import Refused
 
 NAME_LENGTH = 24
+ROOM_NAME_LENGTH = 40
 CHAT_LENGTH = 500
 _MARKS_ON_A_LETTER = 4
 
@@ -34,22 +36,31 @@ def clean(text: str) -> str:
 
 
 def check_chat(text: str) -> str:
-    """The message that others will see, or a Refusal."""
+    """The message that others will see, or Refused."""
     text = clean(text)
     if not text:
-        raise Refusal("bad_arguments", "There is nothing to say.")
+        raise Refused("bad_arguments", "There is nothing to say.")
     if len(text) > CHAT_LENGTH:
-        raise Refusal("too_long", f"A message has at most {CHAT_LENGTH} characters.")
+        raise Refused("too_long", f"A message has at most {CHAT_LENGTH} characters.")
     return text
 
 
+def check_room_name(text: str) -> str:
+    name = clean(text)
+    if not 0 < len(name) <= ROOM_NAME_LENGTH:
+        raise Refused(
+            "bad_arguments", f"A room's name has 1 to {ROOM_NAME_LENGTH} characters."
+        )
+    return name
+
+
 def check_name(text: str) -> str:
-    """The name that `text` spells, or a Refusal."""
+    """The name that `text` spells, or Refused."""
     name = unicodedata.normalize("NFC", re.sub(r"[ \t]+", " ", text).strip(" "))
     shape = "".join(map(_kind, name))
     pattern = f"(?:Lm{{0,{_MARKS_ON_A_LETTER}}}|o){{1,{NAME_LENGTH}}}"
     if not re.fullmatch(pattern, shape) or _INVISIBLE.search(name):
-        raise Refusal(
+        raise Refused(
             "bad_name",
             f"A name is 1 to {NAME_LENGTH} letters, digits, inner spaces or _ - . '",
         )
@@ -67,3 +78,11 @@ def _kind(character: str) -> str:
 def name_key(name: str) -> str:
     """What two names share if they differ only in case or Unicode form."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+
+
+def outcome(players: Sequence[str], winners: Sequence[int], reason: str) -> str:
+    if reason == "error":
+        return "The match ended because of a fault in the game."
+    if not winners:
+        return "Nobody won."
+    return " and ".join(players[seat] for seat in winners) + " won."

@@ -13,12 +13,11 @@ from zlib import crc32
 from msgspec import Struct, field
 
 from twisted_games.checker.purity import Auditor, Impure
-from twisted_games.engine import bots
+from twisted_games.codec import encode
 from twisted_games.engine.catalogue import sizes, writes
-from twisted_games.engine.match import GAME_ERRORS, Match, Stuck
-from twisted_games.engine.rules import Rules, fork
-from twisted_games.events import Refusal
-from twisted_games.lobby.players import stand_ins
+from twisted_games.engine.match import GAME_ERRORS, Match, Stuck, stand_ins
+from twisted_games.engine.rules import Rules
+from twisted_games.events import Refused
 from twisted_games.text import clean
 
 LONGEST = 10_000
@@ -97,7 +96,7 @@ class Playout:
             raise self._fault(f"the match has not ended after {LONGEST:,} random moves")
         if step.bit_count() <= 1:
             with self._blame("its state cannot be deep-copied"):
-                fork(match.rules, self._luck)
+                match.trial(self._luck)
 
     @contextmanager
     def _blame(self, problem: str) -> Iterator[None]:
@@ -109,7 +108,7 @@ class Playout:
     def _step(self) -> None:
         match, luck, game = self._match, self._luck, self._game
         if luck.random() < self._leaving:
-            self._leave(luck.choice(match.table.active))
+            self._leave(luck.choice(match.context.active))
             return
         seat = luck.choice(match.to_move)
         state = match.state(seat)
@@ -117,13 +116,13 @@ class Playout:
             return
         if writes(game, "bot") and (not state.moves or luck.random() < 0.2):
             with self._blame("its bot fails"):
-                move = bots.own_move(game, seat, state, luck)
+                move = match.ask_bot(seat, state, luck)
             self._insist(seat, move, "the bot's move")
         elif state.moves:
             moves = sorted(state.moves)
             self._insist(seat, self._doubtful(seat, moves), "the listed move")
         elif writes(game, "parse"):
-            self._guess(seat, re.findall(r"\w+", bytes(state.view).decode()))
+            self._guess(seat, re.findall(r"\w+", encode(state.view).decode()))
         else:
             raise self._fault(f"the match is stuck: seat {seat} has no legal move")
 
@@ -132,7 +131,7 @@ class Playout:
         for move in self._luck.sample(moves, min(len(moves), _PARSED)):
             try:
                 if writes(self._game, "parse") or clean(move) != move:
-                    self._match.rules.parse(seat, clean(move))
+                    self._match.parse(seat, clean(move))
             except Impure as error:
                 self._script.actions.append((seat, move))
                 raise self._fault(str(error)) from None
@@ -153,12 +152,12 @@ class Playout:
         if all(self._try(seat, text) for text in guesses):
             self._leave(seat)
 
-    def _try(self, seat: int, text: str) -> Refusal | None:
+    def _try(self, seat: int, text: str) -> Refused | None:
         if not text:
-            return Refusal("illegal_move", "nobody can type it")
+            return Refused("illegal_move", "nobody can type it")
         try:
             self._match.move(seat, text)
-        except Refusal as refusal:
+        except Refused as refusal:
             return refusal
         self._script.actions.append((seat, text))
         return None
@@ -171,7 +170,9 @@ class Playout:
 def mark(match: Match) -> int:
     """A checksum of the latest step: its draws, and what anyone is shown."""
     moves = [sorted(match.state(seat).moves) for seat in match.to_move]
-    seen = (match.steps[-1:], moves, bytes(match.state(None).view), bool(match.fault))
+    data = [match.state(seat).data for seat in range(len(match.context.names))]
+    public = match.state(None)
+    seen = (match.steps[-1:], moves, data, public.view, public.data, bool(match.fault))
     return crc32(ascii(seen).encode())
 
 
@@ -188,7 +189,7 @@ def first_difference(game: type[Rules], script: Script) -> int | None:
                     match.depart(seat, "left") if text is None else match.move(
                         seat, text
                     )
-                except Refusal:
+                except Refused:
                     return count
             match.open_to_spectators(strictly=True)
         if mark(match) != expected:

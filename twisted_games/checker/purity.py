@@ -55,20 +55,22 @@ class Auditor:
         return audited
 
     def _parts(self, rules: Rules) -> dict[str, object]:
-        table = rules.__table__
+        context = rules.__match__
         self._size = 0
-        seen: _Seen = {id(rules): (0, rules), id(table.dice): (1, table.dice)}
+        seen: _Seen = {id(rules): (0, rules), id(context.dice): (1, context.dice)}
         return {
             "the match, through announce, eliminate or finish": (
-                table.notes,
-                table.active,
-                table.winners,
+                context.notes,
+                context.active,
+                context.winners,
             ),
-            "self.random, by drawing from it": table.dice.drawn if table.dice else 0,
+            "self.random, by drawing from it": context.dice.drawn
+            if context.dice
+            else 0,
             **{
                 f"self.{name}": self._shape(value, seen)
                 for name, value in vars(rules).items()
-                if value is not table
+                if value is not context
             },
         }
 

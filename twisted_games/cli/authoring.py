@@ -10,9 +10,10 @@ from pathlib import Path
 from string import Template
 
 from twisted_games import testing
-from twisted_games.cli.games import find_games, installed
-from twisted_games.engine.catalogue import BadGame
-from twisted_games.protocols.messages import GameEntry, Games
+from twisted_games.cli.games import find_games
+from twisted_games.engine.catalogue import BadGame, entry
+from twisted_games.events import Games
+from twisted_games.plugin import installed
 from twisted_games.protocols.narrator import Narrator
 
 _FILES = {
@@ -25,7 +26,7 @@ _FILES = {
 
 
 def list_games(args: Namespace) -> None:
-    games = Games([GameEntry.of(game.rules) for game in installed()])
+    games = Games(tuple(entry(game.rules) for game in installed()))
     print(*Narrator().tell(games), sep="\n")
 
 

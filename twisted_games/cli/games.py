@@ -1,33 +1,21 @@
 """Finding the game that a command names."""
 
 import os
-from contextlib import suppress
 
 from twisted_games.engine.catalogue import BadGame
 from twisted_games.engine.rules import Rules
 from twisted_games.interfaces import IGame
 from twisted_games.loading import load_file
-
-_PORTS = {"guessgame": 5000, "tictactoe": 55000, "hangman": 8080}
-_OTHER_GAMES = 4000
-
-
-def installed() -> list[IGame]:
-    # Not at the top: it loads the whole server, which a client seldom needs.
-    from twisted_games import plugin
-
-    return plugin.installed()
+from twisted_games.plugin import installed
 
 
 def find_games(word: str) -> list[type[Rules]]:
     """The games in the file `word`, or the installed game of that name."""
     if word.endswith(".py") or os.sep in word:
         return load_file(word)
-    games = installed()
-    for game in games:
-        if game.name.lower() == word.lower():
-            return [game.rules]
-    known = ", ".join(game.name for game in games)
+    if plugin := plugin_of(word):
+        return [plugin.rules]
+    known = ", ".join(game.name for game in installed())
     raise BadGame(f"No game called {word} is installed. Give a .py file, or: {known}.")
 
 
@@ -39,12 +27,5 @@ def find_game(word: str) -> type[Rules]:
     return first
 
 
-def find_port(name: str) -> int:
-    """Where a game listens unless it is told otherwise."""
-    if name.lower() in _PORTS:
-        return _PORTS[name.lower()]
-    with suppress(ImportError):  # On Windows.
-        for game in installed():
-            if game.name.lower() == name.lower():
-                return game.default_port
-    return _OTHER_GAMES
+def plugin_of(name: str) -> IGame | None:
+    return next((g for g in installed() if g.name.lower() == name.lower()), None)

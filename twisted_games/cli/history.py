@@ -2,30 +2,32 @@
 
 from argparse import Namespace
 
-from twisted_games.cli.games import installed
-from twisted_games.events import Event, Refusal
+from twisted_games.engine.match import MOST_MOVES
+from twisted_games.events import Event, History, Refused
 from twisted_games.loading import load_file
-from twisted_games.protocols.messages import History, MatchEntry, to_json
+from twisted_games.plugin import installed
 from twisted_games.protocols.narrator import Narrator
-from twisted_games.server.replays import replaying
+from twisted_games.protocols.native import to_json
+from twisted_games.server.reader import listed, replaying
 from twisted_games.store.sqlite.archive import reading
 
 
 def history(args: Namespace) -> None:
     with reading(args.store) as archive:
         records = archive.history(args.limit or -1, args.private)
-    _show(History([*map(MatchEntry.of, records)]), args.json)
+    _show(History(tuple(map(listed, records))), args.json)
 
 
 def replay(args: Namespace) -> None:
     known = load_file(args.game) if args.game else [g.rules for g in installed()]
     games = {game.name.lower(): game for game in known}
     with reading(args.store) as archive:
-        try:
-            *_, result = replaying(archive, games, args.match)
-        except Refusal as refusal:
-            hint = " Give them with --game FILE." * (refusal.code == "unknown_game")
-            raise Refusal(refusal.code, refusal.message + hint) from None
+        found = archive.finished(args.match, -1)
+    try:
+        *_, result = replaying(args.match, found, games, MOST_MOVES)
+    except Refused as refusal:
+        hint = " Give them with --game FILE." * (refusal.code == "unknown_game")
+        raise Refused(refusal.code, refusal.message + hint) from None
     assert result is not None
     _show(result, args.json)
 

@@ -1,43 +1,36 @@
-"""Playing with no server: a hub of one's own, with no port and no file."""
+"""Playing with no server: a service of one's own, with no port and no file."""
 
-import asyncio
-import socket
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from random import SystemRandom
+from typing import Any
 
 from msgspec.structs import replace
-from twisted.internet.asyncioreactor import AsyncioSelectorReactor
 from twisted.logger import LogEvent, LogLevel, formatEvent, globalLogPublisher
 
-from twisted_games.client.dialogue import Dialogue, Failed
-from twisted_games.client.link import LONGEST_LINE, Streams
-from twisted_games.engine.match import Match
+from twisted_games.client.dialogue import Dialogue, Server
+from twisted_games.client.link import Failed
+from twisted_games.engine.match import Match, stand_ins
 from twisted_games.engine.rules import Rules
-from twisted_games.events import Refusal, Start
+from twisted_games.events import Refused, Start
 from twisted_games.loading import explain_fault
-from twisted_games.lobby.players import stand_ins
 from twisted_games.protocols.grammar import spell_out
 from twisted_games.protocols.narrator import Narrator
-from twisted_games.protocols.native import NativeFactory
-from twisted_games.server.hub import Hub
-from twisted_games.store.sqlite.store import MEMORY, Store
+from twisted_games.service import GameService
 
 _QUIT = ("quit", "/quit")
 
 
-async def private_hub(game: type[Rules]) -> Streams:
-    """A connection to a hub that runs in this event loop."""
-    reactor = AsyncioSelectorReactor(asyncio.get_running_loop())
-    hub = Hub(reactor, [game], Store(MEMORY), move_time=0)
-    hub.start()
+@contextmanager
+def local_server(reactor: Any, game: type[Rules]) -> Iterator[GameService]:
+    service = GameService([game], move_time=0, reactor=reactor)
     globalLogPublisher.addObserver(_show_faults)  # type: ignore[arg-type]
-    ours, theirs = socket.socketpair()
-    with theirs:
-        theirs.setblocking(False)
-        reactor.adoptStreamConnection(
-            theirs.fileno(), theirs.family, NativeFactory(None, hub)
-        )
-    return await asyncio.open_connection(sock=ours, limit=LONGEST_LINE)
+    service.startService()
+    try:
+        yield service
+    finally:
+        service.stopService()
 
 
 def _show_faults(event: LogEvent) -> None:
@@ -47,8 +40,6 @@ def _show_faults(event: LogEvent) -> None:
 
 class HotSeat(Dialogue):
     """For a game with no bots: people take turns at one keyboard."""
-
-    resumes = False
 
     def __init__(
         self, game: type[Rules], size: int, options: dict[str, str], colour: bool
@@ -63,15 +54,12 @@ class HotSeat(Dialogue):
     @property
     def prompt(self) -> str | None:
         match = self._match
-        return f"{match.table.names[match.to_move[0]]}> " if match.to_move else None
+        return f"{match.context.names[match.to_move[0]]}> " if match.to_move else None
 
-    def opened(self) -> None:
+    def begin(self, server: Server) -> None:
         self.shown.append("This game has no bots, so take turns here. /quit ends it.")
         self._match.begin()
         self._tell()
-
-    def heard(self, line: bytes) -> None:
-        """The match is not the hub's, so its greeting is of no use."""
 
     def typed(self, text: str) -> None:
         seat = self._match.to_move[0]
@@ -81,14 +69,14 @@ class HotSeat(Dialogue):
             elif text:
                 self._match.move(seat, text)
                 self._tell()
-        except Refusal as refusal:
+        except Refused as refusal:
             self.shown.append(refusal.message)
 
     def quit(self) -> None:
         self.done = True
 
     def _tell(self) -> None:
-        match, names = self._match, self._match.table.names
+        match, names = self._match, self._match.context.names
         match.open_to_spectators()
         if match.fault:
             raise Failed(

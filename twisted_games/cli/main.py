@@ -10,11 +10,11 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
 
-from twisted_games.client.dialogue import Failed
+from twisted_games.client.link import Failed
+from twisted_games.commands import BOT_LEVELS
 from twisted_games.engine.catalogue import BadGame
-from twisted_games.events import Refusal
-from twisted_games.lobby.players import BOT_LEVELS
-from twisted_games.store.sqlite.schema import StoreError
+from twisted_games.events import Refused
+from twisted_games.store.interface import StoreError
 from twisted_games.text import clean
 
 
@@ -105,7 +105,7 @@ def _load(parser: _Parser) -> None:
     add = parser.add_argument
     add("host", metavar="HOST")
     add("port", metavar="PORT", type=_whole(1, 65535))
-    add("--game", type=clean, help="default: the server's only game, or tictactoe")
+    add("--game", type=clean, help="default: the one that the greeting suggests")
     add("--matches", type=_whole(1), default=200, help="at once (default: 200)")
     add("--seconds", type=_seconds, default=10, help="default: %(default)s")
     add("--pace", type=_seconds, default=0, help="seconds between a match's moves")
@@ -149,7 +149,7 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # For the flush at exit.
         sys.exit(1)
-    except (BadGame, Failed, Refusal, StoreError, OSError) as error:
+    except (BadGame, Failed, Refused, StoreError, OSError) as error:
         sys.exit(clean(str(error)))
     except KeyboardInterrupt:
         sys.exit(130)

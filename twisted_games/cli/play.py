@@ -1,83 +1,69 @@
 """twisted-games play"""
 
-import asyncio
 from argparse import Namespace
-from functools import partial
+from typing import Any
 
-from twisted_games.cli.games import find_game, find_port
+from twisted_games import commands
+from twisted_games.cli.games import find_game, plugin_of
+from twisted_games.cli.local import HotSeat, local_server
+from twisted_games.client import loop
 from twisted_games.client.conversation import Conversation
-from twisted_games.client.dialogue import Dialogue, Failed, Wish
-from twisted_games.client.general import GeneralDialogue
-from twisted_games.client.link import Dial, dialler, tls_context
+from twisted_games.client.dialogue import Dialogue, Wish
+from twisted_games.client.endpoints import ServerEndpoint, tls_context
+from twisted_games.client.link import Failed, Link
 from twisted_games.client.terminal import open_terminal, wants_colour
-from twisted_games.engine.bots import has_bots
-from twisted_games.engine.catalogue import choose, sizes
-from twisted_games.engine.rules import Rules
-from twisted_games.games.guess.client import GuessDialogue
-from twisted_games.games.hangman.client import HangmanDialogue
-from twisted_games.games.tictactoe.client import TicTacToeDialogue
+from twisted_games.engine.catalogue import choose, has_bots, sizes
+from twisted_games.plugin import DEFAULT_PORT, dialogue_of
+from twisted_games.protocols import grammar
 
 
 def play(args: Namespace) -> None:
-    dialogue, dial = _local(args) if args.local else _remote(args)
-
-    async def converse() -> None:
-        conversation = Conversation(dialogue, open_terminal(), dial, args.reconnect)
-        conversation.quit_on_interrupt()
-        await conversation.run()
-
     try:
-        asyncio.run(converse())
+        loop.run(lambda reactor: (_local if args.local else _remote)(reactor, args))
     except Failed as failure:
         unserved = args.game.endswith(".py") and not (args.local or args.host)
         raise Failed(f"{failure}{' With no server, use --local.' * unserved}") from None
 
 
-def _remote(args: Namespace) -> tuple[Dialogue, Dial]:
+async def _remote(reactor: Any, args: Namespace) -> None:
     name = find_game(args.game).name if args.game.endswith(".py") else args.game
+    plugin = plugin_of(name)
     tls = tls_context(args.ca) if args.tls or args.ca else None
-    port = find_port(name) if args.port is None else args.port
-    return _dialogue(_wish(name, args)), dialler(args.host or "localhost", port, tls)
+    port = args.port or (plugin.default_port if plugin else DEFAULT_PORT)
+    endpoint = ServerEndpoint(reactor, args.host or "localhost", port, tls)
+    dialogue = dialogue_of(plugin, _wish(name, args), wants_colour())
+    link = Link(endpoint, reactor, args.reconnect)
+    await Conversation(dialogue, open_terminal()).run(link)
 
 
-def _local(args: Namespace) -> tuple[Dialogue, Dial]:
-    # Not at the top, since the server's half does not load on Windows.
-    from twisted_games.cli.local import HotSeat, private_hub
-
+async def _local(reactor: Any, args: Namespace) -> None:
     if args.host or args.join or args.watch:
         raise Failed("--local takes no host, port or room.")
-    game: type[Rules] = find_game(args.game)
-    size, dial = sizes(game)[0], partial(private_hub, game)
+    game = find_game(args.game)
+    size = sizes(game)[0]
+    dialogue: Dialogue
     if size > 1 and not has_bots(game):
-        options = choose(game, dict(word.split("=", 1) for word in args.option))
-        return HotSeat(game, size, options, wants_colour()), dial
-    if size > 1 and not (args.bot or args.create):
-        args.bot = "hard"
-    wish = _wish(game.name, args)
-    if args.game.endswith(".py"):
-        return GeneralDialogue(wish, wants_colour()), dial
-    return _dialogue(wish), dial
+        dialogue = HotSeat(game, size, choose(game, _options(args)), wants_colour())
+    else:
+        if size > 1 and not (args.bot or args.create):
+            args.bot = "hard"
+        plugin = None if args.game.endswith(".py") else plugin_of(game.name)
+        dialogue = dialogue_of(plugin, _wish(game.name, args), wants_colour())
+    with local_server(reactor, game) as server:
+        await Conversation(dialogue, open_terminal()).run(server)
+
+
+def _options(args: Namespace) -> dict[str, str]:
+    return dict(word.split("=", 1) for word in args.option)
 
 
 def _wish(game: str, args: Namespace) -> Wish:
-    verb, words = "PLAY", args.option
-    if args.bot:
-        verb, words = "BOT", [args.bot, *words]
-    elif args.create:
-        verb = "CREATE"
-    elif args.join or args.watch:
-        verb, words = "JOIN" if args.join else "WATCH", [args.join or args.watch]
-    return Wish(game, args.name, verb, tuple(words))
-
-
-def _dialogue(wish: Wish) -> Dialogue:
-    """The game's own client, where it has one that can grant the wish."""
-    colour = wants_colour()
-    match wish.game.lower(), wish.verb:
-        case "guessgame", "PLAY":
-            return GuessDialogue()
-        case "tictactoe", "PLAY" | "BOT":
-            return TicTacToeDialogue(wish, colour)
-        case "hangman", "PLAY":
-            return HangmanDialogue(wish, colour)
-    return GeneralDialogue(wish, colour)
+    if args.join or args.watch:
+        way = commands.Join if args.join else commands.Watch
+        return Wish(way(args.join or args.watch), args.name)
+    # As words, since a room's clock is given as an option too.
+    verb = "BOT" if args.bot else "CREATE" if args.create else "PLAY"
+    words = [verb, game, args.bot or "", *args.option]
+    command = grammar.read(" ".join(words), [game])
+    assert command is not None
+    return Wish(command, args.name)

@@ -1,1 +1,5 @@
-"""What the terminal clients share. They run on asyncio, as prompt_toolkit does."""
+"""A session over a network, and what the terminal clients share."""
+
+from twisted_games.client.session import connect
+
+__all__ = ["connect"]

@@ -1,35 +1,57 @@
-"""A client's side of a conversation with a player and a server. No I/O."""
+"""A client's side of a conversation with a player and a server."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
-from twisted_games import events
+from twisted.python.failure import Failure
+
+from twisted_games import commands, events
+from twisted_games.client.link import Failed, Link
+from twisted_games.client.session import DROPPED, RemoteSession
+from twisted_games.commands import Command
 from twisted_games.events import Event
-from twisted_games.protocols.messages import Hello, from_json
+from twisted_games.interfaces import IHub, ISession, Receiver
+from twisted_games.protocols.narrator import WELCOME
+
+#: A server over a network, or in this process.
+Server = Link | IHub
+PLACE_LOST = "The connection was lost, and your place in the match with it."
 
 
-class Failed(Exception):
-    """The client cannot go on. The message is one line that says why."""
+@dataclass(frozen=True)
+class Wish:
+    """How a player wants to get into a match."""
+
+    #: Play, Bot, Create, Join or Watch.
+    command: Command
+    name: str = ""
+
+    @property
+    def is_quick(self) -> bool:
+        return isinstance(self.command, commands.Play)
 
 
 class Dialogue:
     """
-    A client writes `opened`, `heard`, `typed` and `quit`.
+    A client writes `begin`, `typed` and `quit`, and may raise Failed in any of them.
 
-    Whoever runs it empties `shown` and `sent` after each call.
+    Whoever runs it sets `changed`, and there empties `shown`.
     """
 
-    #: Whether to connect again after a drop, and call `opened` again.
-    resumes = True
     #: What a terminal shows before its cursor while nothing is asked.
     idle_prompt = ""
 
     def __init__(self) -> None:
         self.shown: list[str] = []
-        self.sent: list[str] = []
         self.completions: Sequence[str] = ()
+        self.changed: Callable[[], object] = lambda: None
+        #: Whether the connection has dropped, and may come back.
+        self.away = False
         self.quitting = self.done = False
-        #: Another dialogue that takes over this connection.
+        self.failure: BaseException | None = None
+        #: Another dialogue that has taken over.
         self.successor: Dialogue | None = None
 
     @property
@@ -37,17 +59,7 @@ class Dialogue:
         """What the player is asked, or None while the client waits."""
         return None
 
-    @property
-    def settled(self) -> bool:
-        """Whether the server has taken the player back, after a drop."""
-        return True
-
-    def opened(self) -> None:
-        """A connection was made."""
-        raise NotImplementedError
-
-    def heard(self, line: bytes) -> None:
-        """The server sent a line."""
+    def begin(self, server: Server) -> None:
         raise NotImplementedError
 
     def typed(self, text: str) -> None:
@@ -55,47 +67,96 @@ class Dialogue:
         raise NotImplementedError
 
     def quit(self) -> None:
-        """Say goodbye. Set `done`, or wait for the server to close."""
+        """Say goodbye, and set `done` then or when the server has answered."""
         raise NotImplementedError
 
     def closed(self) -> None:
-        """The server closed, or kept silent, after `quit`."""
+        """The conversation has ended well."""
 
     def takes_unasked(self, text: str) -> bool:
         """Whether a piped line need not wait for a prompt."""
         return False
 
+    def call(self, method: Callable[..., object], *args: Any) -> None:
+        """The one way in for whatever happens."""
+        if not self.done:
+            try:
+                method(*args)
+            except BaseException as failure:
+                self.failure, self.done = failure, True
+            self.changed()
 
-@dataclass(frozen=True)
-class Wish:
-    """How a player wants to get into a match."""
+    def open_session(self, server: Server, receive: Receiver) -> ISession:
+        guarded = partial(self.call, receive)
+        if isinstance(server, Link):
+            return RemoteSession(server, guarded)
+        return server.session(guarded)
 
-    game: str
-    name: str = ""
-    #: PLAY, BOT, CREATE, JOIN or WATCH.
-    verb: str = "PLAY"
-    #: A room's code, or else a bot's level and options.
-    words: tuple[str, ...] = ()
+    def went_away(self) -> None:
+        self.away, self.done = True, self.quitting
+        self.shown += [DROPPED.message] * (not self.done)
 
-    @property
-    def command(self) -> str:
-        game = () if self.verb in ("JOIN", "WATCH") else (self.game,)
-        return " ".join((self.verb, *game, *self.words))
+    def came_back(self) -> None:
+        self.shown += ["Reconnected."] * self.away
+        self.away = False
+
+    def gave_up(self, why: str) -> None:
+        if not self.quitting:
+            raise Failed(why)
+        self.done = True
 
 
-class NativeDialogue(Dialogue):
-    """Gets into a match in the native protocol, and back into it after a drop."""
+class LineDialogue(Dialogue):
+    """For a game's own port. A client also writes `opened`, `heard` and `go_native`."""
+
+    link: Link
+
+    def opened(self) -> None:
+        """A connection was made."""
+        raise NotImplementedError
+
+    def heard(self, line: bytes) -> None:
+        raise NotImplementedError
+
+    def go_native(self, server: Server) -> None:
+        """The server gives sessions, and does not speak the game's own format."""
+        raise NotImplementedError
+
+    def begin(self, server: Server) -> None:
+        if isinstance(server, Link):
+            self.link = server
+            server.attach(self)
+        else:
+            self.go_native(server)
+
+    def connected(self) -> None:
+        self.call(self.opened)
+
+    def line_received(self, line: bytes) -> None:
+        if line.startswith(WELCOME.encode()):
+            self.call(self.go_native, self.link)
+        else:
+            self.call(self.heard, line)
+
+    def dropped(self) -> None:
+        self.call(self.went_away)
+
+    def lost(self, why: str) -> None:
+        self.call(self.gave_up, why)
+
+
+class SessionDialogue(Dialogue):
+    """Gets into a match, and back into it after a drop. Write `event_received`."""
 
     def __init__(self, wish: Wish) -> None:
         super().__init__()
         self.wish = wish
+        self.hello: events.Hello | None = None
         self.start: events.Start | None = None
         self.state: events.State | None = None
         #: Whether the player has reached a queue or a room.
         self.arrived = False
-        self._token = self._guest_token = ""
-        self._resuming = self._had_a_place = False
-        self._unanswered_move: tuple[int, str] | None = None
+        self.unanswered = 0
 
     @property
     def playing(self) -> bool:
@@ -104,99 +165,67 @@ class NativeDialogue(Dialogue):
     @property
     def my_turn(self) -> bool:
         start, state = self.start, self.state
-        if start is None or state is None or self._unanswered_move:
+        if start is None or state is None or self.unanswered or self.away:
             return False
         return start.seat in state.to_move
-
-    @property
-    def settled(self) -> bool:
-        return not self._resuming
 
     def event_received(self, event: Event) -> None:
         raise NotImplementedError
 
-    def opened(self) -> None:
-        self._guest_token, self._resuming = "", bool(self._token)
-        self.sent.append("JSON")
-        if self._resuming:
-            self.sent.append(f"RESUME {self._token}")
-            # Nothing is asked until the server has said where the match stands.
-            self._had_a_place = self._had_a_place or self.playing
-            self.state = None
+    def begin(self, server: Server) -> None:
+        self.session = self.open_session(server, self._receive)
 
-    def move(self, text: str) -> None:
-        if self.my_turn and self.state is not None:
-            self._unanswered_move = (self.state.step, text)
-        self.sent.append(f"MOVE {text}")
+    def ask(self, command: Command) -> None:
+        def settled(result: Failure | None) -> None:
+            self.unanswered -= 1
+            self.call(self._answered)
+
+        self.unanswered += 1
+        self.session.do(command).addBoth(settled)
 
     def quit(self) -> None:
-        self.sent.append("QUIT")
+        self.quitting = True
+        self.session.send(commands.Quit())
 
-    def heard(self, line: bytes) -> None:
-        event = from_json(line)
-        if isinstance(event, Hello):
-            self._hello(event)
-        elif isinstance(event, events.Error) and (self._resuming or not self.arrived):
-            self._refused(event)
-        elif event is not None:
-            self._follow(event)
-            self.event_received(event)
-        elif line.startswith((b"ERROR", b'{"error"')):
-            raise Failed("That port has a game's own protocol. This needs an arcade's.")
-
-    def _hello(self, hello: Hello) -> None:
-        if not self._resuming:
-            self._token = hello.token
-            self.event_received(events.Named(hello.name))
-            self._enter()
-        elif not self._guest_token:
-            self._guest_token = hello.token
-        else:
-            self._resuming = self._had_a_place = False
-            if not self.arrived:
-                self._enter()
+    def _answered(self) -> None:
+        if not (self.arrived or self.unanswered or self.quitting):
+            self._enter()  # The last try was lost in a drop.
 
     def _enter(self) -> None:
-        self.arrived = False
-        self.sent += [f"NAME {self.wish.name}"] * bool(self.wish.name)
-        self.sent.append(self.wish.command)
+        if self.wish.name:
+            self.ask(commands.Name(self.wish.name))
+        self.ask(self.wish.command)
 
-    def _refused(self, error: events.Error) -> None:
-        if self._resuming and error.code in ("server_full", "too_fast"):
-            raise ConnectionError(error.message)
-        if error.code != "unknown_token":
-            raise Failed(error.message)
-        if self._had_a_place:
-            raise Failed(
-                "The connection was lost, and your place in the match with it."
-            )
-        self._token, self._resuming = self._guest_token, False
-        self.start = self.state = None
-        self._enter()
-
-    def _follow(self, event: Event) -> None:
+    def _receive(self, event: Event) -> None:
         match event:
-            case events.Waiting() | events.RoomChanged():
+            case events.Hello():
+                self.came_back()
+                first, self.hello = self.hello is None, event
+                if not (self.arrived or self.unanswered):
+                    self._enter()
+                if not first:
+                    return
+            case events.Waiting() | events.Room():
                 self.arrived = True
             case events.Start():
-                if self.start is None or self.start.match != event.match:
-                    self._unanswered_move = None
                 self.start, self.state, self.arrived = event, None, True
             case events.State():
-                returned, self.state = self.state is None, event
-                step, move = self._unanswered_move or (None, "")
-                if returned and step == event.step and event.to_move:
-                    self.sent.append(f"MOVE {move}")  # It was lost in the drop.
-                elif returned or not event.to_move or self._is_mine(event.last):
-                    self._unanswered_move = None
-            case events.Error():
-                self._unanswered_move = None
-            case events.Left(reason="replaced"):
-                raise Failed("You came back on another connection.")
-            case events.Left():
-                self.start = self.state = self._unanswered_move = None
-            case events.Notice(code="idle"):
+                self.state = event
+            case events.Error() if not self.arrived:
                 raise Failed(event.message)
-
-    def _is_mine(self, last: events.Last | None) -> bool:
-        return bool(last and self.start and last.seat == self.start.seat)
+            case events.Left("replaced"):
+                raise Failed("You came back on another connection.")
+            case events.Left("expired"):
+                if self.playing:
+                    raise Failed(PLACE_LOST)
+                self.start, self.state, self.arrived = None, None, False
+                return
+            case events.Left():
+                self.start = self.state = None
+            case events.Notice("dropped"):
+                return self.went_away()
+            case events.Notice("idle" | "lost"):
+                return self.gave_up(event.message)
+            case events.Bye():
+                self.done = True
+        self.event_received(event)

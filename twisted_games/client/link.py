@@ -1,76 +1,172 @@
-"""The server's end: lines over TCP or TLS."""
+"""Lines to and from a server, over connections that are made again after a drop."""
 
-import asyncio
-import os
+import random
 import socket
-import ssl
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Any, Protocol
 
-from twisted_games.client.dialogue import Failed
+from twisted.application.internet import ClientService
+from twisted.internet.defer import Deferred, succeed
+from twisted.internet.interfaces import IDelayedCall, IStreamClientEndpoint
+from twisted.internet.protocol import Factory, connectionDone
+from twisted.protocols.basic import LineOnlyReceiver
+from twisted.python.failure import Failure
 
-Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
-#: Makes a connection, or raises ConnectionError with a sentence.
-Dial = Callable[[], Awaitable[Streams]]
-
-#: A replay is one line.
-LONGEST_LINE = 64 << 20
-_PATIENCE = 10
-
-
-def tls_context(ca: str | None) -> ssl.SSLContext:
-    """Verifies the server against the file `ca`, or the system's authorities."""
-    try:
-        return ssl.create_default_context(cafile=ca)
-    except ssl.SSLError:
-        raise Failed(f"{ca} holds no certificate in PEM form.") from None
-    except OSError as error:
-        raise Failed(f"Cannot read {ca}: {error.strerror}.") from None
+#: How long to try to come back: a server's default grace.
+PATIENCE = 60.0
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
+GOODBYE_SECONDS = 2.0
+# With these, a network that has gone without a word is noticed in half a minute.
+_TCP_OPTIONS = {
+    "TCP_NODELAY": 1,
+    "TCP_KEEPIDLE": 10,
+    "TCP_KEEPINTVL": 5,
+    "TCP_KEEPCNT": 3,
+}
 
 
-def dialler(host: str, port: int, tls: ssl.SSLContext | None = None) -> Dial:
-    async def dial() -> Streams:
+class Failed(Exception):
+    """The client cannot go on. The message is one line that says why."""
+
+
+class Listener(Protocol):
+    def connected(self) -> None:
+        """A connection was made. Call `settle` when the server has taken it."""
+
+    def line_received(self, line: bytes) -> None: ...
+
+    def dropped(self) -> None:
+        """The connection is gone, and the link is trying to make another."""
+
+    def lost(self, why: str) -> None:
+        """The link has given up."""
+
+
+class _Lines(LineOnlyReceiver):
+    delimiter = b"\n"
+    MAX_LENGTH = 64 << 20  # A replay is one line.
+    transport: Any
+
+    def __init__(self, link: "Link") -> None:
+        self._link = link
+
+    def connectionMade(self) -> None:
+        with suppress(AttributeError, OSError):  # Only TCP has these.
+            handle = self.transport.getHandle()
+            handle.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            for name, value in _TCP_OPTIONS.items():
+                if hasattr(socket, name):
+                    handle.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+        self._link._connection_made(self.transport)
+
+    def lineReceived(self, line: bytes) -> None:
+        self._link._line_received(line.removesuffix(b"\r"))
+
+    def connectionLost(self, reason: Failure = connectionDone) -> None:
+        self._link._connection_lost()
+
+
+class Link:
+    """Call `attach` and `open`, and at last `close`."""
+
+    def __init__(
+        self, endpoint: IStreamClientEndpoint, reactor: Any, patience: float = PATIENCE
+    ) -> None:
+        self.reactor = reactor
+        self.patience = patience
+        #: Whether the server has ever sent a line.
+        self.answered = False
+        factory: Any = Factory.forProtocol(lambda: _Lines(self))
+        factory.noisy = False
+        self._service = ClientService(endpoint, factory, self._next_pause, reactor)
+        self._transport: Any = None
+        self._pause = _FIRST_PAUSE
+        #: Gives up, while the link is trying to come back.
+        self._deadline: IDelayedCall | None = None
+        self._closing = self._closed = False
+        self._waiting_for_close: list[Deferred[None]] = []
+
+    def attach(self, listener: Listener) -> None:
+        self._listener = listener
+        if self._transport is not None:
+            listener.connected()
+
+    async def open(self) -> None:
+        """Make the first connection, or raise what the endpoint does."""
+        connected = self._service.whenConnected(failAfterFailures=1)
+        self._service.startService()
         try:
-            reader, writer = await asyncio.wait_for(
-                asyncio.open_connection(host, port, ssl=tls, limit=LONGEST_LINE),
-                _PATIENCE,
+            await connected
+        except BaseException:
+            await self.close()
+            raise
+
+    def send(self, *lines: str) -> None:
+        if self._transport is not None:
+            self._transport.write("".join(f"{line}\r\n" for line in lines).encode())
+
+    def settle(self) -> None:
+        """The server has taken the player back."""
+        if self._deadline is not None and self._deadline.active():
+            self._deadline.cancel()
+        self._deadline, self._pause = None, _FIRST_PAUSE
+
+    def try_again(self) -> None:
+        """The server cannot take the player back just now."""
+        self._transport.loseConnection()
+
+    def close(self) -> Deferred[None]:
+        """Tell the listener nothing more. It fires when the reactor is rid of all."""
+        if self._closed:
+            return succeed(None)
+        if not self._closing:
+            self._closing = True
+            self.settle()
+            # A ClientService cannot be stopped from within its own callbacks.
+            self.reactor.callLater(0, lambda: Deferred.fromCoroutine(self._stop()))
+        self._waiting_for_close.append(Deferred())
+        return self._waiting_for_close[-1]
+
+    async def _stop(self) -> None:
+        limit = self.reactor.callLater(
+            GOODBYE_SECONDS, lambda: self._transport.abortConnection()
+        )
+        await self._service.stopService()
+        if limit.active():
+            limit.cancel()
+        self._closed = True
+        for waiting in self._waiting_for_close:
+            waiting.callback(None)
+
+    def _next_pause(self, attempt: int) -> float:
+        # Uneven, so that a whole class does not come back in the same instant.
+        pause, self._pause = self._pause, min(2 * self._pause, _LONGEST_PAUSE)
+        return pause * random.uniform(0.5, 1)
+
+    def _connection_made(self, transport: Any) -> None:
+        self._transport = transport
+        if not self._closing:
+            self._listener.connected()
+
+    def _line_received(self, line: bytes) -> None:
+        self.answered = True
+        if not self._closing:
+            self._listener.line_received(line)
+
+    def _connection_lost(self) -> None:
+        self._transport = None
+        if self._closing or self._deadline is not None:
+            return
+        if self.answered and self.patience:
+            self._deadline = self.reactor.callLater(
+                self.patience,
+                self._give_up,
+                "The connection was lost, and the server has not come back.",
             )
-        except (OSError, UnicodeError, asyncio.TimeoutError) as error:
-            cause = _cause(error)
-            raise ConnectionError(
-                f"Cannot connect to {host}:{port}: {cause}."
-            ) from None
-        _notice_silence(writer.get_extra_info("socket"))
-        return reader, writer
+            self._listener.dropped()
+        else:
+            self._give_up("The connection to the server was lost.")
 
-    return dial
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, ssl.SSLCertVerificationError):
-        return f"its certificate is not trusted ({error.verify_message.rstrip('.')})"
-    if isinstance(error, ssl.SSLError):
-        return "it does not speak TLS"
-    if isinstance(error, socket.gaierror | UnicodeError):
-        return "no such host"
-    if isinstance(error, OSError) and (error.errno or error.args):
-        # With several addresses to try, asyncio gives no one errno.
-        return os.strerror(error.errno) if error.errno else "Connection refused"
-    return "no answer"
-
-
-def _notice_silence(connection: socket.socket) -> None:
-    """Find out within half a minute if the network has gone without a word."""
-    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    for name, value in (("TCP_KEEPIDLE", 10), ("TCP_KEEPINTVL", 5), ("TCP_KEEPCNT", 3)):
-        with suppress(AttributeError, OSError):
-            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
-
-
-async def read_line(reader: asyncio.StreamReader) -> bytes | None:
-    """The next line without its ending, or None if the connection is lost."""
-    try:
-        line = await reader.readline()
-    except (OSError, ValueError):
-        return None
-    return line.rstrip(b"\r\n") if line else None
+    def _give_up(self, why: str) -> None:
+        self.close()
+        self._listener.lost(why)

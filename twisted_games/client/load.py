@@ -1,65 +1,22 @@
-"""
-Many matches at once, to measure a server.
+"""Many matches at once, to measure a server."""
 
-It uses bare sockets, so that it costs less for a move than the server does.
-"""
-
-import gc
-import selectors
-import socket
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
-from heapq import heappop, heappush
-from itertools import count
+from functools import partial
 from random import Random
 from time import perf_counter
+from typing import Any
 
-from twisted_games.client.dialogue import Failed
+from twisted.internet.defer import Deferred, DeferredList, FirstError, gatherResults
+from twisted.internet.interfaces import IStreamClientEndpoint
+from twisted.internet.task import deferLater
 
-_PATIENCE = 30.0
-_CONNECTED_AT_ONCE = 100
+from twisted_games import commands, events
+from twisted_games.client.link import Failed
+from twisted_games.client.session import connect, say_goodbye
+from twisted_games.interfaces import ISession
 
-
-class Line:
-    """One player's connection."""
-
-    def __init__(self, address: tuple[str, int], table: "Table") -> None:
-        self.table = table
-        self.seat: int | None = None
-        self.socket = socket.create_connection(address, _PATIENCE)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.socket.settimeout(None)  # A timeout costs a system call for each use.
-        self._rest = b""
-
-    def send(self, line: bytes) -> None:
-        self.socket.sendall(line + b"\n")
-
-    def split(self, data: bytes) -> list[bytes]:
-        """The lines that `data` completes."""
-        *lines, self._rest = (self._rest + data).split(b"\n")
-        return lines
-
-
-class Table:
-    """The players of one match after another. A subclass speaks their protocol."""
-
-    size = 2
-    #: What a player says before closing.
-    farewell = b"QUIT"
-    load: "Load"
-    lines: list[Line]
-    #: The latest move that has not been seen: who sent it, and when.
-    mover: Line | None = None
-    moved_at = 0.0
-
-    def opened(self) -> None:
-        """Every line is connected: begin the first match."""
-        raise NotImplementedError
-
-    def heard(self, line: Line, text: bytes) -> None:
-        """Call `load.move` when a player is to move, and `load.seen` on its result."""
-        raise NotImplementedError
+_OPENED_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -77,97 +34,113 @@ class Result:
 
 
 class Load:
-    """Call `seat` to open the matches, `run` as often as needed, and `close`."""
+    """Call `open` and `run`, and at last `close`."""
 
     def __init__(
-        self, address: tuple[str, int], pace: float = 0.0, line: type[Line] = Line
+        self, reactor: Any, endpoint: IStreamClientEndpoint, pace: float
     ) -> None:
-        gc.disable()  # Its pauses would be put down to the server.
+        self.reactor, self.pace = reactor, pace
         self.luck = Random(0)
-        self._address, self._pace, self._line = address, pace, line
-        self._selector = selectors.DefaultSelector()
-        self._running = False
-        self._unready: set[Table] = set()
-        self._due: list[tuple[float, int, Line, bytes]] = []
-        self._order = count()
-        self._latencies: list[float] = []
+        self.latencies: list[float] = []
+        self.running = False
+        #: Why the run cannot go on.
+        self.trouble = ""
+        self._endpoint = endpoint
+        self._sessions: list[ISession] = []
+        self._rooms: list[_Room] = []
 
-    def seat(self, tables: Iterable[Table]) -> None:
-        """Connect each table's players, and wait until one of them is to move."""
-        for table in tables:
-            table.load, table.lines = self, []
-            for _ in range(table.size):
-                line = self._line(self._address, table)
-                table.lines.append(line)
-                self._selector.register(line.socket, selectors.EVENT_READ, line)
-            self._unready.add(table)
-            table.opened()
-            self._wait_for_tables(_CONNECTED_AT_ONCE)
-        self._wait_for_tables(0)
+    async def connect(self, receive: Callable[[events.Event], None]) -> ISession:
+        session = await connect(
+            self._endpoint, receive, reactor=self.reactor, patience=0
+        )
+        self._sessions.append(session)
+        return session
 
-    def _wait_for_tables(self, most_unready: int) -> None:
-        while len(self._unready) > most_unready:
-            if not self._read(_PATIENCE):
-                raise Failed("The server does not answer.")
+    async def open(self, game: str, size: int, matches: int) -> None:
+        while left := min(matches - len(self._rooms), _OPENED_AT_ONCE):
+            rooms = [_Room(self, game, size) for _ in range(left)]
+            self._rooms += rooms
+            opening = [Deferred.fromCoroutine(room.open()) for room in rooms]
+            try:
+                await gatherResults(opening, consumeErrors=True)
+            except FirstError as first:
+                first.subFailure.raiseException()
 
-    def move(self, line: Line, text: bytes) -> None:
-        if self._running and not self._pace:
-            self._send(line, text)
-        else:
-            self._unready.discard(line.table)
-            when = perf_counter() + self._pace
-            heappush(self._due, (when, next(self._order), line, text))
-
-    def _send(self, line: Line, text: bytes) -> None:
-        table = line.table
-        table.mover, table.moved_at = line, perf_counter()
-        line.send(text)
-
-    def seen(self, line: Line) -> None:
-        """`line` has been told of its table's latest move."""
-        table = line.table
-        if table.mover is not None and (table.mover is not line or table.size == 1):
-            table.mover = None
-            self._latencies.append(perf_counter() - table.moved_at)
-
-    def run(
-        self, seconds: float, progress: Callable[[float, int], None] | None = None
+    async def run(
+        self, seconds: float, progress: Callable[[float, int], None]
     ) -> Result:
         """Play for so long. `progress` gets the time and the moves, each second."""
-        began = now = perf_counter()
-        due, reports, self._latencies = self._due, 1, []
-        if not self._running:
+        began, self.running = perf_counter(), True
+        for room in self._rooms:
             # People do not all move in the same instant.
-            self._running = True
-            due[:] = sorted(
-                (now + self.luck.random() * self._pace, *d[1:]) for d in due
-            )
-        while now < began + seconds:
-            while due and due[0][0] <= now:
-                self._send(*heappop(due)[2:])
-            wake = began + min(seconds, reports)
-            self._read(min(wake, due[0][0] if due else wake) - now)
-            now = perf_counter()
-            if now >= began + reports:
-                reports += 1
-                if progress is not None:
-                    progress(now - began, len(self._latencies))
-        return Result(now - began, sorted(self._latencies))
+            self.reactor.callLater(self.luck.random() * self.pace, room.move)
+        while (left := began + seconds - perf_counter()) > 0 and not self.trouble:
+            await deferLater(self.reactor, min(1, left))
+            progress(perf_counter() - began, len(self.latencies))
+        if self.trouble:
+            raise Failed(self.trouble)
+        return Result(perf_counter() - began, sorted(self.latencies))
 
-    def _read(self, timeout: float) -> bool:
-        ready = self._selector.select(timeout)
-        for key, _ in ready:
-            line = key.data
-            data = line.socket.recv(65536)
-            if not data:
-                raise Failed("The server closed a connection.")
-            for text in line.split(data):
-                line.table.heard(line, text)
-        return bool(ready)
+    async def close(self) -> None:
+        self.running = False
+        await DeferredList([say_goodbye(s, self.reactor) for s in self._sessions])
 
-    def close(self) -> None:
-        for key in list(self._selector.get_map().values()):
-            with suppress(OSError), key.data.socket:
-                key.data.send(key.data.table.farewell)
-        self._selector.close()
-        gc.enable()
+
+class _Room:
+    """Players who make listed moves, and ask for a rematch at each end."""
+
+    def __init__(self, load: Load, game: str, size: int) -> None:
+        self._load, self._game = load, game
+        self._sessions: list[ISession] = []
+        self._seats: list[int | None] = [None] * size
+        self._code = ""
+        #: Who is to move and their moves; and then who moved, and when.
+        self._due: tuple[int, tuple[str, ...]] | None = None
+        self._unseen: tuple[int, float] | None = None
+
+    async def open(self) -> None:
+        for player in range(len(self._seats)):
+            session = await self._load.connect(partial(self._receive, player))
+            self._sessions.append(session)
+            # Private, so that it stays out of the players' lists and history.
+            create = commands.Create(self._game, private=True)
+            await session.do(commands.Join(self._code) if player else create)
+        await self._sessions[0].do(commands.Start())
+
+    def move(self) -> None:
+        if self._due is not None and self._load.running:
+            (player, moves), self._due = self._due, None
+            self._unseen = player, perf_counter()
+            self._sessions[player].send(commands.Move(self._load.luck.choice(moves)))
+
+    def _receive(self, player: int, event: events.Event) -> None:
+        match event:
+            case events.State():
+                self._state(player, event)
+            case events.Start():
+                self._seats[player] = event.seat
+            case events.End():
+                self._sessions[player].send(commands.Rematch())
+            case events.Room():
+                self._code = event.room
+            case events.Error():
+                self._load.trouble = f"The server refused: {event.message}"
+            case events.Notice("lost"):
+                self._load.trouble = "The server closed a connection."
+
+    def _state(self, player: int, state: events.State) -> None:
+        load, alone = self._load, len(self._seats) == 1
+        if state.step and self._unseen and (alone or self._unseen[0] != player):
+            load.latencies.append(perf_counter() - self._unseen[1])
+            self._unseen = None
+        # One seat at a time, even where several may move.
+        if state.to_move[:1] != (self._seats[player],):
+            return
+        if not state.moves:
+            load.trouble = f"{self._game} lists no moves to choose from."
+            return
+        self._due = player, state.moves
+        if load.pace and load.running:
+            load.reactor.callLater(load.pace, self.move)
+        else:
+            self.move()

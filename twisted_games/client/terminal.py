@@ -31,7 +31,7 @@ def open_terminal() -> "Terminal":
 
 
 class Terminal:
-    """A terminal with nobody at it."""
+    """Where the player types and reads."""
 
     #: Whether a line counts when it is typed, and does not wait for a prompt.
     live = False
@@ -41,7 +41,7 @@ class Terminal:
 
     async def read(self) -> str | None:
         """The next line, or None at the end of input."""
-        return await asyncio.Future[str | None]()
+        raise NotImplementedError
 
     def taken(self, text: str | None) -> None:
         """The line that `read` returned is being used."""

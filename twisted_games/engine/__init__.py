@@ -1,1 +1,1 @@
-"""Rules, matches and the lobby: no Twisted, no sockets and no clock."""
+"""One match: rules, views, dice and search. It knows no player and no room."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from twisted_games.engine.rules import Rules
-from twisted_games.events import Refusal
+from twisted_games.events import GameEntry, Refused
 
 _WORD = re.compile(r"[^\s=]+")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
@@ -34,6 +34,18 @@ def describe(game: type[Rules]) -> str:
     return " ".join(inspect.cleandoc(text).split("\n\n")[0].split())
 
 
+def has_bots(game: type[Rules]) -> bool:
+    return sizes(game)[-1] > 1 and (writes(game, "legal_moves") or writes(game, "bot"))
+
+
+def entry(game: type[Rules]) -> GameEntry:
+    """The game as lists show it."""
+    choices = {name: tuple(values) for name, values in game.choices.items()}
+    return GameEntry(
+        game.name, describe(game), tuple(sizes(game)), choices, has_bots(game)
+    )
+
+
 def choose(game: type[Rules], asked: Mapping[str, str]) -> dict[str, str]:
     """A value for each of the game's choices: the one asked for, or the default."""
     options = {name: values[0] for name, values in game.choices.items()}
@@ -41,14 +53,14 @@ def choose(game: type[Rules], asked: Mapping[str, str]) -> dict[str, str]:
         name = _spelling(asked_name, game.choices)
         if name is None:
             known = ", ".join(game.choices) or "none"
-            raise Refusal(
+            raise Refused(
                 "bad_arguments",
                 f"{game.name} has no option {asked_name}. Its options: {known}.",
             )
         value = _spelling(asked_value, game.choices[name])
         if value is None:
             values = ", ".join(game.choices[name])
-            raise Refusal("bad_arguments", f"{name} must be one of: {values}.")
+            raise Refused("bad_arguments", f"{name} must be one of: {values}.")
         options[name] = value
     return options
 

@@ -9,13 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 from zlib import crc32
 
-from msgspec import Raw
-
 from twisted_games.codec import encode
+from twisted_games.engine.bots import BotState
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.rules import Illegal, Note, Rules, Table, deal
-from twisted_games.engine.views import NO_VIEW, freeze, ignores_seat
-from twisted_games.events import Departure, End, Last, Refusal, State
+from twisted_games.engine.rules import Context, Illegal, Note, Rules, deal, fork
+from twisted_games.engine.views import NO_VIEW, Frozen, freeze
+from twisted_games.events import Departure, End, Last, Refused, State
 from twisted_games.text import clean
 
 MOST_MOVES = 100_000
@@ -42,12 +41,12 @@ class Match:
         "_notes",
         "_public_view",
         "_views",
+        "context",
         "end",
         "fault",
         "game",
         "rules",
         "steps",
-        "table",
         "to_move",
     )
 
@@ -61,7 +60,7 @@ class Match:
         source: Random | None,
     ) -> None:
         self.game = game
-        self.table = Table(names, options, source)
+        self.context = Context(names, options, source)
         self.steps: list[Step] = []
         self.to_move: tuple[int, ...] = ()
         self.end: End | None = None
@@ -72,44 +71,53 @@ class Match:
         self._notes: tuple[Note, ...] = ()
         self._moves: dict[int, tuple[str, ...]] = {}
         self._views = [NO_VIEW] * len(names)
-        self._public_view: Raw | None = NO_VIEW
+        self._public_view: Frozen | None = NO_VIEW
 
     def begin(self) -> None:
         """Deal the starting state."""
         try:
-            self.rules = deal(self.game, self.table)
+            self.rules = deal(self.game, self.context)
             self._settle(0, "setup", "", None)
         except GAME_ERRORS as error:
             self.fail(error, "setup")
 
     def move(self, seat: int, text: str) -> None:
-        """Play what `seat` typed, or raise a Refusal."""
+        """Play what `seat` typed, or raise Refused."""
         if seat not in self.to_move:
             if self.end is not None:
-                raise Refusal("not_playing", "The match is over.")
-            if seat not in self.table.active:
-                raise Refusal("not_playing", "You are out of this match.")
-            raise Refusal("not_your_turn", "It is not your turn.")
-        rules = self.rules
+                raise Refused("not_playing", "The match is over.")
+            if seat not in self.context.active:
+                raise Refused("not_playing", "You are out of this match.")
+            raise Refused("not_your_turn", "It is not your turn.")
         move = None
         try:
-            move = rules.parse(seat, text)
-            if not isinstance(move, str):
-                raise TypeError(f"parse must return a str, not {move!r}")
-            self.table.acting = seat
-            rules.play(seat, move)
+            move = self.parse(seat, text)
+            self.context.acting = seat
+            self.rules.play(seat, move)
             self._settle(seat, "move", text, move)
         except GAME_ERRORS as error:
             if isinstance(error, Illegal):
                 if move is None:
-                    raise Refusal(clean(error.code), clean(error.message)) from None
+                    raise Refused(clean(error.code), clean(error.message)) from None
                 error.args = (f"{error} (only parse can refuse a move)",)
             self.fail(error, tell(seat, "move", text))
+
+    def parse(self, seat: int, text: str) -> str:
+        """The move that `text` means. Whatever the game raises is raised here."""
+        return _string(self.rules.parse(seat, text), "parse")
+
+    def ask_bot(self, seat: int, state: State, source: Random) -> str:
+        """The move of the game's own bot. It reads only `state`, so any thread may."""
+        bot = self.game.bot  # type: ignore[attr-defined]
+        return _string(bot(BotState.of(seat, state), source), "bot")
+
+    def trial(self, source: Random) -> "Trial":
+        return Trial(fork(self.rules, source))
 
     def depart(self, seat: int, why: Departure) -> None:
         """Take an active seat out of the match."""
         try:
-            self.table.acting = seat
+            self.context.acting = seat
             self.rules.on_leave(seat)
             # Whatever the rules chose to do, nobody will move for this seat again.
             Rules.eliminate(self.rules, seat)
@@ -147,15 +155,18 @@ class Match:
         last, notes = self._last, self._notes
         if last is not None and last.seat != seat and not self.game.perfect_information:
             last = Last(last.seat, None)
+        seen = self._public_view if seat is None else self._views[seat]
+        view, data = seen or NO_VIEW
         return State(
             len(self.steps) - 1 if self.steps else 0,
             last,
             self.to_move,
             () if seat is None else self._moves.get(seat, ()),
             _notes_for(seat, notes) if notes else (),
-            (self._public_view or NO_VIEW) if seat is None else self._views[seat],
+            view,
             seconds_left,
             self._departure,
+            data,
         )
 
     def story(self) -> list[str]:
@@ -165,8 +176,8 @@ class Match:
 
     def _settle(self, seat: int, kind: str, text: str, move: str | None) -> None:
         """Read off the state that the rules have reached, and keep it as a step."""
-        rules, table, steps = self.rules, self.table, self.steps
-        active, winners, notes = table.active, table.winners, table.notes
+        rules, context, steps = self.rules, self.context, self.steps
+        active, winners, notes = context.active, context.winners, context.notes
         moves = {}
         if winners is None and active:
             if isinstance(rules.to_move, int):
@@ -180,23 +191,62 @@ class Match:
                 raise Stuck(f"the match has not ended after {MOST_MOVES:,} moves")
         elif winners is None:
             winners = ()
-        to_move, public_view = tuple(moves), None
-        if ignores_seat(self.game.view):
-            public_view = freeze(rules.view(None))
-            views = [public_view] * len(table.names)
-        else:
-            views = [freeze(rules.view(viewer)) for viewer in range(len(table.names))]
-        mark = crc32(encode((to_move, active, winners, notes, views)))
-        draws = "" if table.dice is None else table.dice.take()
+        to_move, views, blocks = tuple(moves), list[Frozen](), []
+        for viewer in range(len(context.names)):
+            view = freeze(rules.view(viewer))
+            # Equal views share their memory.
+            views.append(views[0] if views and view == views[0] else view)
+            blocks.append(view[0])
+        mark = crc32(encode((to_move, active, winners, notes, blocks)))
+        draws = "" if context.dice is None else context.dice.take()
 
         steps.append((seat, kind, text, draws, mark))
-        table.notes = ()
+        context.notes = ()
         self.to_move, self._moves, self._notes = to_move, moves, notes
-        self._views, self._public_view = views, public_view
+        self._views, self._public_view = views, None
         self._last = None if kind == "setup" else Last(seat, move)
         self._departure = None if kind in ("move", "setup") else kind
         if winners is not None:
             self.end = End(winners, self._departure or "finished")
+
+
+class Trial:
+    """A copy of a match to try moves on. It makes no views, and keeps no steps."""
+
+    __slots__ = ("_rules",)
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+
+    @property
+    def winners(self) -> tuple[int, ...] | None:
+        return self._rules.__match__.winners
+
+    def copy(self, source: Random) -> "Trial":
+        return Trial(fork(self._rules, source))
+
+    def moves(self, seat: int) -> list[str]:
+        return list(self._rules.legal_moves(seat))
+
+    def play(self, seat: int, move: str) -> int | None:
+        """Make a listed move, and return the first seat that is then to move."""
+        rules, context = self._rules, self._rules.__match__
+        context.acting, context.notes = seat, ()
+        rules.play(seat, move)
+        if context.winners is not None:
+            return None
+        return next((s for s in context.active if s in rules.to_move), None)
+
+
+def stand_ins(size: int) -> tuple[str, ...]:
+    """Names for the seats of a match that has no lobby."""
+    return tuple(f"player {number}" for number in range(1, size + 1))
+
+
+def _string(move: object, method: str) -> str:
+    if not isinstance(move, str):
+        raise TypeError(f"{method} must return a str, not {move!r}")
+    return move
 
 
 def _notes_for(seat: int | None, notes: Sequence[Note]) -> tuple[str, ...]:
@@ -225,11 +275,11 @@ def replay(
 
     Raises Diverged if it goes differently. Afterwards it draws from `source`.
     """
-    table = match.table
+    context = match.context
     for number, step in enumerate(steps):
         seat, kind, text, draws, _ = step
         if draws:
-            table.random.load(draws)
+            context.random.load(draws)
         try:
             if kind == "setup":
                 match.begin()
@@ -237,7 +287,7 @@ def replay(
                 match.move(seat, text)
             else:
                 match.depart(seat, kind)  # type: ignore[arg-type]
-        except Refusal as refusal:
+        except Refused as refusal:
             raise Diverged(f"step {number} is refused: {refusal}") from None
         if match.fault:
             raise Diverged(f"step {number} fails: {match.fault[0]!r}")
@@ -248,6 +298,6 @@ def replay(
         match.open_to_spectators()
         match.stop(end.reason)
         yield
-    table.source = source
-    if table.dice is not None:
-        table.dice.source = source
+    context.source = source
+    if context.dice is not None:
+        context.dice.source = source

@@ -27,7 +27,7 @@ class Illegal(Exception):
         self.code = str(code)
 
 
-class Table:
+class Context:
     """What the engine keeps for one instance of a game's rules."""
 
     __slots__ = (
@@ -60,11 +60,11 @@ class Table:
             self.dice = Dice(self.source)
         return self.dice
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Table":
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Context":
         """For rules that try a move on a copy of themselves."""
         return self.twin(Random(0))
 
-    def twin(self, source: Random) -> "Table":
+    def twin(self, source: Random) -> "Context":
         twin = copy(self)
         twin.source, twin.dice = source, None
         return twin
@@ -96,7 +96,7 @@ class _Given(Generic[T]):
         self._name = name
 
     def __get__(self, rules: "Rules | None", owner: type) -> T:
-        value: Any = self if rules is None else getattr(rules.__table__, self._name)
+        value: Any = self if rules is None else getattr(rules.__match__, self._name)
         given: T = _Options(value) if type(value) is dict else value  # type: ignore[assignment]
         return given
 
@@ -137,7 +137,7 @@ class Rules:
     to_move: set[int]
 
     # Spelled so that no attribute of an author's can collide with it.
-    __table__: Table
+    __match__: Context
 
     def setup(self) -> None:
         """Deal the starting state."""
@@ -176,38 +176,38 @@ class Rules:
 
     def next_turn(self) -> None:
         """Give the turn to the next active seat after the one that is acting."""
-        table = self.__table__
-        for seat in table.active:
-            if seat > table.acting:
+        context = self.__match__
+        for seat in context.active:
+            if seat > context.acting:
                 self.to_move = {seat}
                 return
-        self.to_move = set(table.active[:1])
+        self.to_move = set(context.active[:1])
 
     def eliminate(self, seat: int) -> None:
         """Take `seat` out of `active` and `to_move`. It goes on watching."""
-        table = self.__table__
-        _require_seats(table, [seat])
-        table.active = tuple(other for other in table.active if other != seat)
+        context = self.__match__
+        _require_seats(context, [seat])
+        context.active = tuple(other for other in context.active if other != seat)
         self.to_move = set(self.to_move) - {seat}
 
     def announce(self, text: str, to: int | None = None) -> None:
         """Send a note to everyone, or to the seat `to`."""
-        table = self.__table__
+        context = self.__match__
         if to is not None:
-            _require_seats(table, [to])
-        table.notes += ((to, str(text)),)
+            _require_seats(context, [to])
+        context.notes += ((to, str(text)),)
 
     def finish(self, winners: Iterable[int] = ()) -> None:
         """End the match. With no winners, nobody wins."""
-        table = self.__table__
+        context = self.__match__
         seats = set(winners)
-        _require_seats(table, seats)
-        table.winners = tuple(sorted(map(int, seats)))
+        _require_seats(context, seats)
+        context.winners = tuple(sorted(map(int, seats)))
 
 
-def _require_seats(table: Table, seats: Iterable[object]) -> None:
+def _require_seats(context: Context, seats: Iterable[object]) -> None:
     for seat in seats:
-        if seat not in range(len(table.names)):
+        if seat not in range(len(context.names)):
             raise ValueError(f"{seat!r} is not a seat in this match")
 
 
@@ -220,10 +220,10 @@ def find_move(text: str, moves: Sequence[str]) -> str | None:
     return alike.pop() if len(alike) == 1 else None
 
 
-def deal(game: type[Rules], table: Table) -> Rules:
-    """A new instance of `game` at `table`, set up."""
+def deal(game: type[Rules], context: Context) -> Rules:
+    """A new instance of `game` in `context`, set up."""
     rules = game.__new__(game)
-    rules.__table__ = table
+    rules.__match__ = context
     rules.to_move = {0}
     rules.__init__()  # type: ignore[misc]
     rules.setup()
@@ -232,8 +232,8 @@ def deal(game: type[Rules], table: Table) -> Rules:
 
 def fork(rules: Rules, source: Random) -> Rules:
     """A copy to try moves on. It draws from `source`, so it foresees nothing."""
-    table = rules.__table__
-    memo: dict[int, Any] = {id(table): table.twin(source)}
-    if table.dice is not None:
-        memo[id(table.dice)] = source
+    context = rules.__match__
+    memo: dict[int, Any] = {id(context): context.twin(source)}
+    if context.dice is not None:
+        memo[id(context.dice)] = source
     return deepcopy(rules, memo)

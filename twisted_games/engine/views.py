@@ -1,14 +1,12 @@
 """What a seat may see, and its form on the wire: a list of blocks."""
 
-import dis
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cache
-from types import FunctionType
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import msgspec
+from msgspec import Raw
 
 from twisted_games.codec import encode
+from twisted_games.events import NO_DATA
 
 
 class Grid:
@@ -59,45 +57,47 @@ def _check_grid(grid: list[list[str]], rows: int, columns: int) -> None:
         raise ValueError("a Grid needs one label for each column, or none")
 
 
-Facts = Mapping[str, str | int | Sequence[str | int]]
-View = str | Grid | Facts | Sequence[str | Grid | Facts]
-Block = dict[str, Any]
+class Data:
+    """JSON values for programs, such as bots and wire protocols. It is never drawn."""
 
-NO_VIEW = msgspec.Raw(b"[]")
+    __slots__ = ("_values",)
+
+    def __init__(self, /, **values: Any) -> None:
+        self._values = values
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Data) and self._values == other._values
+
+    def __repr__(self) -> str:
+        return f"<Data {self._values!r}>"
+
+
+Facts = Mapping[str, str | int | Sequence[str | int]]
+Part = str | Grid | Facts | Data
+View = Part | Sequence[Part]
+Block = dict[str, Any]
+#: A view's blocks and its data, as JSON.
+Frozen = tuple[Raw, Raw]
+
+NO_VIEW: Frozen = Raw(b"[]"), NO_DATA
 
 _SEQUENCES = (list, tuple)
 _SCALARS = (str, int)
 
 
-def freeze(view: View) -> msgspec.Raw:
+def freeze(view: View) -> Frozen:
     """
     Encode a view as JSON, so that later moves cannot change it.
 
     Raises TypeError or ValueError for a view that cannot be sent.
     """
-    if isinstance(view, _SEQUENCES):
-        return msgspec.Raw(b"[%b]" % b",".join(filter(None, map(_block, view))))
-    return msgspec.Raw(b"[%b]" % _block(view))
-
-
-@cache
-def ignores_seat(view: Hashable) -> bool:
-    """Whether a `view` method never mentions its seat, so one call serves all."""
-    if not isinstance(view, FunctionType) or view.__code__.co_argcount != 2:
-        return False
-    code = view.__code__
-    seat = code.co_varnames[1]
-    mentioned = {*code.co_cellvars, *code.co_names}
-    for instruction in dis.get_instructions(code):
-        if "FAST" in instruction.opname:  # It may name two variables at once.
-            names = instruction.argval
-            mentioned.update(names if isinstance(names, tuple) else [names])
-    return not mentioned & {seat, "locals", "vars", "eval", "exec"}
-
-
-def thaw(view: msgspec.Raw) -> list[Block]:
-    """The blocks of a frozen view."""
-    return msgspec.json.decode(view, type=list[Block])
+    blocks, data = [], {}
+    for part in view if isinstance(view, _SEQUENCES) else (view,):
+        if isinstance(part, Data):
+            data.update(part._values)
+        elif block := _block(part):
+            blocks.append(block)
+    return Raw(b"[%b]" % b",".join(blocks)), Raw(encode(data)) if data else NO_DATA
 
 
 def facts(blocks: Iterable[Block]) -> dict[str, Any]:
@@ -116,7 +116,7 @@ def _block(part: object) -> bytes:
     if isinstance(part, _SEQUENCES):
         raise TypeError("a view's list must be flat; for a board, return Grid(rows)")
     raise TypeError(
-        "a view is a str, a Grid, a dict or a flat list of those, "
+        "a view is a str, a Grid, a dict, Data or a flat list of those, "
         f"not {type(part).__name__}"
     )
 

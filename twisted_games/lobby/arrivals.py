@@ -1,83 +1,88 @@
-"""Players coming and going: arrivals, drops, returns, and restarts."""
+"""Players coming and going: arrivals, names, drops, returns, and restarts."""
 
+from twisted_games import commands
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged
-from twisted_games.events import Left, Named, Presence, Refusal
+from twisted_games.events import PROTOCOL, Bye, Hello, Left, Named, Presence, Refused
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.players import PERSON, Address, Player, token_key
+from twisted_games.lobby.matchmaking import require_no_place
+from twisted_games.lobby.players import PERSON, TRANSIENT, Player, token_key
 from twisted_games.lobby.records import SavedRoom
-from twisted_games.lobby.rooms import Bout, Room
+from twisted_games.lobby.requests import Drop, Enter, Locate
 from twisted_games.text import name_key
 
 
-class Attendance:
+class Arrivals:
     """Commands like the lobby's, for the players themselves."""
 
     def __init__(self, lobby: Lobby, grace: float) -> None:
         self._lobby = lobby
         self._roster = lobby.roster
-        self._turn = lobby.turn
+        self._batch = lobby.batch
         self._grace = grace
+        self._games = tuple(game.name for game in lobby.games.values())
 
-    def enter(
-        self,
-        address: Address,
-        name: str | None = None,
-        kind: str = PERSON,
-        token: str | None = None,
-    ) -> Player:
-        """Add a player at `address`. With no name, they are a guest."""
-        if name is not None:
-            name = self._claim(name, None)
-        player = self._roster.create(kind, token)
-        self._roster.move(player, address)
-        if name is not None:
-            self._roster.rename(player, name)
-        return player
-
-    def rename(self, player: Player, name: str) -> None:
-        if player.room is not None:
-            raise Refusal("busy", "You can change your name only outside a room.")
-        self._roster.rename(player, self._claim(name, player))
-        self._turn.tell([player], Named(player.name))
-
-    def _claim(self, text: str, claimant: Player | None) -> str:
-        name, absent_holder = self._roster.claim(text, claimant)
-        if absent_holder is not None:
-            self.remove(absent_holder)
-        return name
-
-    def find(self, token: str) -> Player | None:
-        """The person whose token this is."""
-        player = self._roster.by_key.get(token_key(token))
-        return player if player is not None and player.kind == PERSON else None
-
-    def resume(self, player: Player, token: str, address: Address) -> None:
-        """Bring `player` to `address`, in place of whoever was there."""
-        current = self._roster.by_address.get(address)
-        if current is player:
-            return
-        if current is not None:
-            if current.room is not None and current.room.holds(current):
-                raise Refusal("busy", "You are already in a room. Leave it first.")
-            self.remove(current)
-        if player.address is None:
-            self._show(player, connected=True)
-        self._turn.tell([player], Left("replaced"))
-        self._roster.move(player, address)
-        player.token = token
-        self._lobby.agenda.set(player, None)
-
-    def drop(self, address: Address) -> None:
-        """The connection at `address` is gone. Its player's place is kept a while."""
-        player = self._roster.by_address.get(address)
+    def enter(self, session: int, request: Enter) -> None:
+        player = self._person(request.token) if request.token else None
         if player is None:
-            return
+            kind = TRANSIENT if request.transient else PERSON
+            player = self._roster.create(kind, request.token)
+            self._roster.move(player, session)
+        else:
+            self._take_back(player, session)
+        player.peer, player.token = request.peer, request.token or player.token
+        self._batch.tell([player], self._hello(player), *self._lobby.recap(player))
+
+    def locate(self, player: Player, request: Locate) -> None:
+        player.peer = request.peer
+
+    def greet(self, player: Player, command: commands.Json) -> None:
+        self._batch.tell([player], self._hello(player))
+
+    def rename(self, player: Player, command: commands.Name) -> None:
+        if player.room is not None:
+            raise Refused("busy", "You can change your name only outside a room.")
+        if absent_holder := self._roster.claim(command.name, player):
+            self.remove(absent_holder)
+        self._roster.rename(player, command.name)
+        self._batch.tell([player], Named(player.name))
+
+    def find(self, asker: Player, token: str) -> Player:
+        """The person whose token this is."""
+        return self._lobby.misses.require(
+            asker,
+            self._person(token),
+            "unknown_token",
+            "That token is unknown, or has run out.",
+        )
+
+    def resume(self, current: Player, command: commands.Resume) -> None:
+        """Give `current`'s session to the player who has the token."""
+        session, token = current.session, command.token
+        if self.find(current, token) is not current:
+            require_no_place(current)
+            self.remove(current)
+        assert session is not None
+        self.enter(session, Enter(current.peer, False, token))
+
+    def sign_out(self, player: Player, command: commands.SignOut) -> None:
+        session = player.session
+        assert session is not None
+        self.remove(player)
+        self.enter(session, Enter(player.peer, player.kind == TRANSIENT, None))
+
+    def quit(self, player: Player, command: commands.Quit) -> None:
+        self._lobby.withdraw(player)
+        self._batch.tell([player], Bye())
+        self.remove(player)
+
+    def drop(self, player: Player, request: Drop) -> None:
+        """The player's session has closed. Their place is kept a while."""
         if player.room is None and (player.queue or not player.named):
             self.remove(player)
             return
         # Leaving a match must be saved, which can fail. So even with no grace it
-        # goes through the agenda, which tries again.
+        # goes through a deadline, which is tried again.
         self._roster.move(player, None)
         if self._await(player):
             self._show(player, connected=False)
@@ -85,29 +90,8 @@ class Attendance:
     def remove(self, player: Player) -> None:
         """Take the player off the server, and out of any match."""
         self._lobby.withdraw(player)
-        self._lobby.agenda.set(player, None)
+        self._lobby.deadlines.set(player.key, None)
         self._roster.remove(player)
-
-    def excuse(self, address: Address) -> None:
-        """A command could not be saved. That must not cost its sender the match."""
-        player = self._roster.by_address.get(address)
-        if player is None or player.room is None:
-            return
-        bout = player.room.bout
-        if bout is not None and bout.seats.get(player) in bout.match.to_move:
-            self._lobby.referee.wind(bout)
-
-    def ring(self, item: Player | Room) -> None:
-        """Deal with something on the agenda, if it is still due."""
-        agenda = self._lobby.agenda
-        when = agenda.times.get(item)
-        if when is None or when > self._turn.now:
-            return
-        agenda.set(item, None)
-        if isinstance(item, Player):
-            self.remove(item)
-        elif item.bout is not None:
-            self._lobby.referee.ring(item, item.bout)
 
     def restore(self, saved: SavedRoom) -> None:
         """
@@ -119,8 +103,8 @@ class Attendance:
         game = lobby.games.get(record.game.lower())
         if game is None:
             raise Diverged(f"this server has no game called {record.game}")
-        options = {**choose(game, {}), **record.options}
-        room = lobby.rooms.add(game, options, saved.room.id, saved.room.code)
+        record.options = {**choose(game, {}), **record.options}
+        room = lobby.rooms.add(game, record.options, saved.room.id, saved.room.code)
         room.name, room.clock = saved.room.name, saved.room.clock
         room.private = record.private
         seats = {}
@@ -138,20 +122,33 @@ class Attendance:
         room.players = tuple(sorted(seats, key=seats.__getitem__))
         people = [player for player in room.players if not player.is_bot]
         room.host = min(people, key=lambda p: p.name != saved.room.host, default=None)
-        match = lobby.referee.revive(room, record, saved.steps)
+        match = room.match = lobby.referee.revive(room, record, seats, saved.steps)
         if match.fault:
             raise Diverged(f"the spectators' view fails: {match.fault[0]!r}")
-        room.bout = Bout(match, record, seats)
-        lobby.referee.admit(room, room.bout)
-        for player, seat in seats.items():
-            self._turn.tell([player], match.state(seat))
+        lobby.referee.admit(room, match)
+        lobby.referee.show(room, match)
+
+    def _person(self, token: str) -> Player | None:
+        player = self._roster.by_key.get(token_key(token))
+        return player if player is not None and player.kind == PERSON else None
+
+    def _hello(self, player: Player) -> Hello:
+        return Hello(PROTOCOL, player.name, player.token, self._games)
+
+    def _take_back(self, player: Player, session: int) -> None:
+        if player.away:
+            self._show(player, connected=True)
+        elif player.session != session:
+            self._batch.tell([player], Left("replaced"))
+        self._roster.move(player, session)
+        self._lobby.deadlines.set(player.key, None)
 
     def _await(self, player: Player) -> float:
         grace = self._grace if player.kind == PERSON else 0.0
-        self._lobby.agenda.set(player, self._turn.now + grace)
+        self._lobby.deadlines.set(player.key, self._batch.now + grace)
         return grace
 
     def _show(self, player: Player, connected: bool) -> None:
         room = player.room
         if room is not None and player in room.players:
-            self._turn.tell(room.members, Presence(player.name, connected))
+            self._batch.tell(room.members, Presence(player.name, connected))

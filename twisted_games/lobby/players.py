@@ -1,28 +1,26 @@
 """Who is on the server: their names, their tokens, and where to reach them."""
 
 import string
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from hashlib import sha256
 from itertools import count
 from random import Random
 from typing import TYPE_CHECKING
 
-from twisted_games.events import Refusal
+from twisted_games.addresses import Peer
+from twisted_games.commands import BOT_LEVELS
+from twisted_games.events import Refused
 from twisted_games.lobby.undo import Undo, Undoable, UndoDict
-from twisted_games.text import check_name, name_key
+from twisted_games.text import name_key
 
 if TYPE_CHECKING:
     from twisted_games.lobby.rooms import Room
-
-#: Where a player's events go. The engine only passes it back with each event.
-Address = Hashable
 
 #: A game's name and the options asked for.
 Queue = tuple[str, tuple[tuple[str, str], ...]]
 
 #: Someone who can come back after a drop; someone who goes with their connection.
 PERSON, TRANSIENT = "person", "transient"
-BOT_LEVELS = ("easy", "hard")
 
 _ID_LENGTH = 16
 _RUN = 256
@@ -56,11 +54,6 @@ def match_ids(source: Random) -> Iterator[str]:
         yield from [start + ends[at : at + size] for at in range(0, len(ends), size)]
 
 
-def stand_ins(size: int) -> tuple[str, ...]:
-    """Names for the seats of a match that has no lobby."""
-    return tuple(f"player {number}" for number in range(1, size + 1))
-
-
 def token_key(token: str) -> str:
     """The only form in which a token is saved."""
     return sha256(token.encode()).hexdigest()
@@ -70,15 +63,16 @@ class Player(Undoable):
     """A person or a bot."""
 
     __slots__ = (
-        "address",
         "chat_clock",
         "is_bot",
         "key",
         "kind",
         "name",
         "named",
+        "peer",
         "queue",
         "room",
+        "session",
         "token",
     )
 
@@ -92,20 +86,25 @@ class Player(Undoable):
         self.token = ""
         #: Whether the player chose this name.
         self.named = False
-        #: None while a person is away. A bot is its own address.
-        self.address: Address | None = self if self.is_bot else None
+        #: None for a bot, and while a person is away.
+        self.session: int | None = None
+        self.peer: Peer | None = None
         self.room: Room | None = None
         self.queue: Queue | None = None
         self.chat_clock = 0.0
 
+    @property
+    def away(self) -> bool:
+        return self.session is None and not self.is_bot
+
 
 class Roster:
-    """Every player, by name, by token and by address."""
+    """Every player, by name, by token and by session."""
 
     def __init__(self, undo: Undo, source: Random) -> None:
         self.by_name: UndoDict[str, Player] = UndoDict(undo)
         self.by_key: UndoDict[str, Player] = UndoDict(undo)
-        self.by_address: UndoDict[Address, Player] = UndoDict(undo)
+        self.by_session: UndoDict[int, Player] = UndoDict(undo)
         self._undo = undo
         self._source = source
         self._numbers = count(1)
@@ -125,31 +124,31 @@ class Roster:
         player.token = token
         return player
 
-    def claim(self, text: str, claimant: Player | None) -> tuple[str, Player | None]:
+    def claim(self, name: str, claimant: Player) -> Player | None:
         """
-        The name that `text` spells, and whoever must give it up. Or a Refusal.
+        Whoever must give up `name` for the claimant to have it. Or Refused.
 
         Someone who is away keeps their name only while they have a place.
         """
-        name = check_name(text)
         holder = self.by_name.get(name_key(name))
         if holder is None or holder is claimant:
-            return name, None
-        if holder.address is not None or holder.room is not None:
-            raise Refusal("name_taken", f"The name {name} is taken.")
-        return name, holder
+            return None
+        if not holder.away or holder.room is not None:
+            raise Refused("name_taken", f"The name {name} is taken.")
+        return holder
 
     def rename(self, player: Player, name: str) -> None:
         self.by_name.discard(name_key(player.name))
         player.name, player.named = name, True
         self.by_name[name_key(name)] = player
 
-    def move(self, player: Player, address: Address | None) -> None:
-        """Send the player's events to `address` from now on."""
-        self.by_address.discard(player.address)
-        player.address = address
-        if address is not None:
-            self.by_address[address] = player
+    def move(self, player: Player, session: int | None) -> None:
+        """Send the player's events to `session` from now on."""
+        if player.session is not None:
+            self.by_session.discard(player.session)
+        player.session = session
+        if session is not None:
+            self.by_session[session] = player
 
     def remove(self, player: Player) -> None:
         self.move(player, None)

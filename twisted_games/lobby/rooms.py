@@ -1,32 +1,32 @@
 """Rooms, and the ways to find one without a search."""
 
-from collections.abc import Iterable
-from itertools import islice
 from random import Random
-from typing import Literal
 
+from twisted_games import events
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
-from twisted_games.events import RoomChanged, RoomDetail
 from twisted_games.lobby.players import Player, new_id
 from twisted_games.lobby.records import MatchRecord
+from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.undo import Undo, Undoable, UndoDict
 
 # With no vowels, a code spells no word and has no I or O to misread.
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 
-Change = Literal["created", "joined", "left", "kicked", ""]
 
+class RoomMatch(Match):
+    """A match as it is played in a room: with players in its seats, and a clock."""
 
-class Bout:
-    """A match as it is played in a room: who sits where, and the clock."""
-
-    __slots__ = ("clock", "deadline", "match", "record", "seats")
+    __slots__ = ("clock", "deadline", "record", "seats")
 
     def __init__(
-        self, match: Match, record: MatchRecord, seats: dict[Player, int]
+        self,
+        game: type[Rules],
+        record: MatchRecord,
+        seats: dict[Player, int],
+        source: Random | None,
     ) -> None:
-        self.match = match
+        super().__init__(game, record.names, record.options, source)
         self.record = record
         #: Replaced, never changed, so that the change can be undone.
         self.seats = seats
@@ -40,12 +40,12 @@ class Room(Undoable):
 
     __slots__ = (
         "asked",
-        "bout",
         "clock",
         "code",
         "game",
         "host",
         "id",
+        "match",
         "name",
         "options",
         "players",
@@ -71,7 +71,7 @@ class Room(Undoable):
         self.spectators: tuple[Player, ...] = ()
         #: Those who want a rematch.
         self.asked: tuple[Player, ...] = ()
-        self.bout: Bout | None = None
+        self.match: RoomMatch | None = None
 
     @property
     def members(self) -> tuple[Player, ...]:
@@ -87,26 +87,31 @@ class Room(Undoable):
 
     @property
     def playing(self) -> bool:
-        return self.bout is not None and self.bout.match.end is None
+        return self.match is not None and self.match.end is None
 
     def active_seat(self, player: Player) -> int | None:
         """The player's seat, if the match is running and they are still in it."""
-        bout = self.bout
-        if bout is None or bout.match.end is not None:
+        match = self.match
+        if match is None or match.end is not None:
             return None
-        seat = bout.seats.get(player)
-        return seat if seat in bout.match.table.active else None
+        seat = match.seats.get(player)
+        return seat if seat in match.context.active else None
 
     def holds(self, player: Player) -> bool:
         """Whether the player must leave before they can go elsewhere."""
-        if self.bout is None:
+        if self.match is None:
             return player in self.players
         return self.active_seat(player) is not None
 
-    def event(self, change: Change = "", player: str = "") -> RoomChanged:
-        started = self.bout is not None
-        detail = RoomDetail(self.id, self.name, self.options, started, change, player)
-        return RoomChanged(
+    def detail(self, change: events.Change = "", player: str = "") -> events.RoomDetail:
+        started = self.match is not None
+        return events.RoomDetail(
+            self.id, self.name, dict(self.options), started, change, player
+        )
+
+    def event(self, change: events.Change = "", player: str = "") -> events.Room:
+        detail = self.detail(change, player)
+        return events.Room(
             self.code, self.game.name, self.host_name, self.names, detail
         )
 
@@ -134,13 +139,15 @@ class Directory:
         self.by_code[code] = self.by_id[room.id] = room
         return room
 
+    def waiting_on(self, turn: BotTurn) -> Room | None:
+        """The room whose match is still at that turn, if any."""
+        room = self.by_match.get(turn.match)
+        if room and room.match and len(room.match.steps) - 1 == turn.step:
+            return room
+        return None
+
     def remove(self, room: Room) -> None:
         self.by_code.discard(room.code)
         self.by_id.discard(room.id)
         self.listed.discard(room)
         self.waiting.discard(room)
-
-
-def newest(rooms: dict[Room, None], most: int) -> Iterable[Room]:
-    """Up to `most` of `rooms`, the newest first."""
-    return islice(reversed(rooms), most)

@@ -2,12 +2,12 @@
 
 from twisted_games.engine.catalogue import sizes
 from twisted_games.engine.rules import Rules
-from twisted_games.events import Left
-from twisted_games.lobby.batch import Turn
-from twisted_games.lobby.deadlines import Agenda
+from twisted_games.events import Change, Left
+from twisted_games.lobby.batch import Batch
+from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.players import Player, Roster
 from twisted_games.lobby.referee import Referee
-from twisted_games.lobby.rooms import Bout, Change, Directory, Room
+from twisted_games.lobby.rooms import Directory, Room, RoomMatch
 
 
 class Seating:
@@ -15,16 +15,16 @@ class Seating:
 
     def __init__(
         self,
-        turn: Turn,
+        batch: Batch,
         roster: Roster,
         rooms: Directory,
-        agenda: Agenda[Player | Room],
+        deadlines: Deadlines,
         referee: Referee,
     ) -> None:
-        self._turn = turn
+        self._batch = batch
         self._roster = roster
         self._rooms = rooms
-        self._agenda = agenda
+        self._deadlines = deadlines
         self._referee = referee
 
     def open(
@@ -42,12 +42,12 @@ class Seating:
         self.announce(room, "joined", player)
 
     def announce(self, room: Room, change: Change, player: Player) -> None:
-        self._turn.tell(room.members, room.event(change, player.name))
+        self._batch.tell(room.members, room.event(change, player.name))
 
     def _release(self, player: Player, room: Room) -> None:
         player.room = None
-        if room.bout is not None:
-            self._turn.changes.members[player.key] = None
+        if room.match is not None:
+            self._batch.changes.members[player.key] = None
         if player.is_bot:
             self._roster.remove(player)
 
@@ -56,13 +56,13 @@ class Seating:
         if player not in room.players:
             room.spectators = without(room.spectators, player)
             return
-        bout, seat = room.bout, room.active_seat(player)
+        match, seat = room.match, room.active_seat(player)
         room.players = without(room.players, player)
         room.asked = without(room.asked, player)
         people = [other for other in room.players if not other.is_bot]
-        if bout is not None:
-            self._unseat(player, room, bout, seat)
-        if not people or (bout is None and player is room.host):
+        if match is not None:
+            self._unseat(player, room, match, seat)
+        if not people or (match is None and player is room.host):
             self._close(room)
             return
         if player is room.host:
@@ -71,23 +71,25 @@ class Seating:
             self.announce(room, change, player)
             self.rematch_if_agreed(room)
 
-    def _unseat(self, player: Player, room: Room, bout: Bout, seat: int | None) -> None:
-        self._turn.undo.append((setattr, bout, "seats", bout.seats))
-        bout.seats = {p: s for p, s in bout.seats.items() if p is not player}
+    def _unseat(
+        self, player: Player, room: Room, match: RoomMatch, seat: int | None
+    ) -> None:
+        self._batch.undo.append((setattr, match, "seats", match.seats))
+        match.seats = {p: s for p, s in match.seats.items() if p is not player}
         if seat is not None:
-            self._referee.depart(room, bout, seat, "left")
+            self._referee.depart(room, match, seat, "left")
 
     def _close(self, room: Room) -> None:
-        if room.bout is not None:
+        if room.match is not None:
             if room.playing:
-                self._referee.stop(room, room.bout, "left")
-            self._turn.changes.rooms[room.id] = None
-        self._turn.tell(room.members, Left("closed"))
+                self._referee.stop(room, room.match, "left")
+            self._batch.changes.rooms[room.id] = None
+        self._batch.tell(room.members, Left("closed"))
         for member in room.members:
             self._release(member, room)
         room.host, room.players, room.spectators = None, (), ()
         self._rooms.remove(room)
-        self._agenda.set(room, None)
+        self._deadlines.set(room.id, None)
 
     def rematch_if_agreed(self, room: Room) -> None:
         players = room.players

@@ -1,285 +1,240 @@
-"""What all protocols share: framing, fair shares, back-pressure and closing."""
+"""Joins a GameProtocol to its socket and its session, and keeps the limits."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any, Protocol
 
-from twisted.internet.interfaces import IAddress, IHalfCloseableProtocol, IPushProducer
-from twisted.internet.protocol import Factory, connectionDone
+from twisted.internet.defer import Deferred, ensureDeferred
+from twisted.internet.interfaces import IReactorTime
+from twisted.internet.protocol import connectionDone
 from twisted.protocols.basic import LineReceiver
 from twisted.python.failure import Failure
-from zope.interface import implementer
 
-from twisted_games.events import Error, Event, Notice, Refusal
-from twisted_games.interfaces import IGame, IGameFactory, IGameProtocol, IHub
-from twisted_games.lobby.players import Player
-from twisted_games.protocols.messages import Then
-from twisted_games.transports.framing import (
-    LINE_LIMIT,
-    Answer,
-    Framer,
-    Item,
-    Signal,
-    decode,
-)
-from twisted_games.transports.outlet import Outlet
+from twisted_games import events
+from twisted_games.addresses import peer_of
+from twisted_games.events import Error, Event, Notice, Refused, State
+from twisted_games.transports.framing import Item, Overlong, decode
+from twisted_games.transports.lines import LineTransport
+
+if TYPE_CHECKING:
+    from twisted_games.protocols.base import GameProtocol
 
 MOST_REFUSALS = 1000
 IDLE_MINUTES = 30
 
-#: One connection's part of a reactor turn, in lines.
-_SHARE = 16
-#: Framing this many bytes counts as one line.
-_SLICE = 512
+
+class Host(Protocol):
+    """What a Connection needs of a GameService, beyond IHub."""
+
+    reactor: IReactorTime
+    running: int
+    connections: "Connections"
+    session: Callable[..., Any]
+
+    def count_refusal(self, code: str) -> None: ...
+
+    def log_failure(self, doing: str, failure: Failure | None = None) -> None: ...
 
 
-@implementer(IGameProtocol, IHalfCloseableProtocol, IPushProducer)
-class Connection(LineReceiver):
-    """
-    A player's connection. A protocol writes `command`, `quit` and `event_received`.
+class Connection(LineTransport):
+    """A GameProtocol's transport. It gives a line when the last one is settled."""
 
-    Replies go through `post`, so they keep their order with the lobby's events
-    and are never sent ahead of a commit.
-    """
-
-    MAX_LENGTH = LINE_LIMIT
-    transport: Any
-
-    def __init__(self, hub: IHub) -> None:
-        self.hub = hub
-        self.lobby = hub.lobby
-        self.closing = False
-        self._players = hub.lobby.roster.by_address
-        self._framer = Framer()
-        self._unframed = b""
-        self._items: list[Item] = []  # The next one is last.
-        self._output: list[bytes] = []
-        self._share = _SHARE
-        self._held = self._reading_paused = self._input_ended = False
-        self._refusals = self._silent_minutes = 0
-
-    # For each protocol to write
-
-    def command(self, line: str) -> None:
-        """Carry out a line, or raise a Refusal."""
-        raise NotImplementedError
-
-    def quit(self) -> None:
-        """The player pressed Ctrl-C or Ctrl-D."""
-        raise NotImplementedError
-
-    def event_received(self, event: Event) -> None:
-        raise NotImplementedError
-
-    def hang_up(self) -> None:
-        """The client will send no more, and may still be reading."""
-        self.close()
-
-    def engaged(self) -> bool:
-        """Whether there is a reason for the client to be silent."""
-        return self.player is not None and self.player.room is not None
-
-    # For each protocol to use
-
-    @property
-    def player(self) -> Player | None:
-        return self._players.get(self)
-
-    def post(self, event: Event) -> None:
-        """Address an event to this connection, from within a command."""
-        self.lobby.turn.events.append((self, event))
-
-    def remember(self, name: str, value: object) -> None:
-        """Set an attribute from within a command, so that a rollback resets it."""
-        self.lobby.turn.undo.append((setattr, self, name, getattr(self, name)))
-        setattr(self, name, value)
-
-    def look_up(self, find: Callable[[str], Any], key: str) -> Any:
-        """Find something by a key that must not be open to guessing."""
-        return self.hub.look_up(host_of(self.transport.getPeer()), find, key)
-
-    def close(self) -> None:
-        """From within a command: read no more, and close after the last reply."""
-        self.remember("closing", True)
-        # If this is taken back, go on with the input that came after it.
-        self.lobby.turn.undo.append((self.hub.reactor.callLater, 0, self._pump))
-        self.hub.attendance.drop(self)
-        self.post(Then(self.finish))
-
-    def dismiss(self, why: Event) -> None:
-        """Say why, and close."""
-        if not self.closing:
-            self.hub.run(None, self.post, why)
-            self.hub.run(None, self.close)
-
-    def hold(self) -> None:
-        """Take no further line until `release`."""
-        self._held = True
-
-    def rest(self, seconds: float) -> None:
-        self.hold()
-        self.hub.reactor.callLater(seconds, self.release)
-
-    def release(self) -> None:
-        self._held = False
-        self._share = _SHARE
-        self._pump()
+    def __init__(self, transport: Any, protocol: "GameProtocol", host: Host) -> None:
+        super().__init__(transport, host.reactor)
+        self.player: str | None = None
+        self.in_room = False
+        self._protocol = protocol
+        self._host = host
+        self._peer = peer_of(address := transport.getPeer())
+        self._awaiting = False
+        self._reason = connectionDone
+        self._lines = 0
+        #: The numbers of the first and the last line in the latest run of refusals.
+        self._refused = (0, -1)
+        self.session = host.session(
+            self._receive,
+            address=address,
+            transient=protocol.transient,
+            flush=self._delivered,
+        )
+        host.connections.add(self)
 
     # Input
 
-    def connectionMade(self) -> None:
-        self._outlet = Outlet(self.transport)
-        self.transport.registerProducer(self, True)
-        self.hub.connected(self)
+    def longest_line(self) -> int:
+        return self._protocol.MAX_LENGTH
 
-    def dataReceived(self, data: bytes) -> None:
-        self._silent_minutes = 0
-        if self.closing:
-            return
-        if self._items or self._unframed or self._share <= 0 or len(data) > _SLICE:
-            self._unframed += data
-        else:
-            items = self._framer.feed(data)
-            free = not (self._held or self._outlet.blocked)
-            if free and len(items) == 1 and type(line := items[0]) is bytes:
-                self._share -= 1
-                self.lineReceived(line)
-                return
-            self._items = items[::-1]
-        self._pump()
+    def ready(self) -> bool:
+        if not self._lines:
+            self._locate()
+        return not (self.session.unsettled or self._awaiting)
 
-    def lineReceived(self, line: bytes) -> None:
-        if self.hub.run(self, self.command, decode(line)):
-            self._refusals = 0
-        else:
-            self._refused()
+    def _locate(self) -> None:
+        """Behind a proxy, the peer is known only once input has come."""
+        peer = peer_of(self.getPeer())
+        if peer != self._peer:
+            self._peer = peer
+            self.session.locate(peer)
 
-    def lineLengthExceeded(self, line: bytes) -> None:
-        self.hub.run(self, _refuse_long_line)
-        self._refused()
-
-    def _refused(self) -> None:
-        self._refusals += 1
-        if self._refusals >= MOST_REFUSALS:
-            self.dismiss(Error("too_fast", "Too many lines in a row were refused."))
-
-    def _pump(self) -> None:
-        """Work through the input until it is used up, or something says to wait."""
-        while not (self.closing or self._held or self._outlet.blocked):
-            if not (self._items or self._unframed or self._input_ended):
-                if self._reading_paused:
-                    self._reading_paused = False
-                    self.transport.resumeProducing()
-                return
-            self._share -= 1
-            if self._share < 0:
-                self.rest(0)
-            elif self._items:
-                self._take(self._items.pop())
-            elif self._unframed:
-                data, self._unframed = self._unframed[:_SLICE], self._unframed[_SLICE:]
-                self._items = self._framer.feed(data)[::-1]
-            elif last := self._framer.close():
-                self._items = last
+    def take(self, item: Item | None) -> None:
+        protocol, result = self._protocol, None
+        self._lines += 1
+        try:
+            if type(item) is bytes:
+                line = item if item.isascii() else decode(item).encode()
+                result = LineReceiver.dataReceived(protocol, line + protocol.delimiter)
+            elif isinstance(item, Overlong):
+                result = protocol.lineLengthExceeded(item.start)
+            elif item is None:
+                result = protocol.input_ended()
             else:
-                self.hub.run(None, self.hang_up)
-        # Only once input is waiting: TLS blocks output until it has read a handshake.
-        waiting = self._items or self._unframed
-        if waiting and not self.closing:
-            self._reading_paused = True
-            self.transport.pauseProducing()
+                result = protocol.interrupted()
+        except Exception:
+            self._failed(Failure())
+        if isinstance(result, Coroutine | Deferred):
+            self._awaiting = True
+            ensureDeferred(result).addErrback(self._failed).addBoth(self._awaited)
 
-    def _take(self, item: Item) -> None:
-        if isinstance(item, bytes):
-            self.lineReceived(item)
-        elif isinstance(item, Answer):
-            self._outlet.write(item.data)
-        elif item is Signal.TOO_LONG:
-            self.lineLengthExceeded(b"")
-        else:
-            self.hub.run(self, self.quit)
+    def _awaited(self, _: object) -> None:
+        self._awaiting = False
+        if not self.corked:  # Else a delivery is under way, and goes on afterwards.
+            self.pump()
 
-    def readConnectionLost(self) -> None:
-        self._input_ended = True
-        self._pump()
+    def _failed(self, failure: Failure) -> None:
+        error = failure.value
+        if not isinstance(error, Refused):
+            self._host.log_failure("by a protocol, whose connection is closed", failure)
+            self.abortConnection()
+        elif not error.told:
+            self._host.count_refusal(error.code)
+            self._tell(Error(error.code, error.message))
 
-    def writeConnectionLost(self) -> None:
-        """The server never closes only its own half."""
+    # Events
 
-    def connectionLost(self, reason: Failure = connectionDone) -> None:
-        self.closing, self.connected = True, False
-        self._unframed, self._items = b"", []
-        self.hub.disconnected(self)
+    def _tell(self, event: Event) -> None:
+        """Give the protocol an event that does not come from the session."""
+        corked = self.corked
+        self._receive(event)
+        if not corked:
+            self.flush()
+
+    def _receive(self, event: Event) -> None:
+        self.corked = True
+        try:
+            if type(event) is State:  # Most events are, and they need no more.
+                self._protocol.event_received(event)
+            else:
+                self._follow(event)
+                self._protocol.event_received(event)
+                self._react(event)
+        except Exception:
+            self._host.log_failure("by a protocol, whose connection is closed")
+            self.abortConnection()
+
+    def _follow(self, event: Event) -> None:
+        match event:
+            case events.Hello() | events.Named():
+                self.player, self.in_room = event.name, False
+            case events.Room() | events.Start():
+                self.in_room = True
+            case events.Waiting() | events.Left():
+                self.in_room = False
+
+    def _react(self, event: Event) -> None:
+        if events.is_last(event):
+            self._dismiss()
+        elif isinstance(event, Error) and not self.deaf:
+            first, last = self._refused
+            first = first if self._lines <= last + 1 else self._lines
+            self._refused = (first, self._lines)
+            if self._lines - first + 1 >= MOST_REFUSALS:
+                self._dismiss(
+                    Error("too_fast", "Too many lines in a row were refused.")
+                )
+
+    def _delivered(self) -> None:
+        self._protocol.flush()
+        if self.corked:
+            self.flush()
+        self.new_turn()
+
+    # The end
+
+    def _dismiss(self, why: Event | None = None) -> None:
+        self._end_session()
+        if why is not None:
+            self._tell(why)
+        self._protocol.hang_up()
+
+    def _end_session(self) -> None:
+        self.deaf, self.player = True, None
+        self.session.close()
+
+    def loseConnection(self) -> None:
+        self._end_session()
+        super().loseConnection()
+
+    def abortConnection(self) -> None:
+        self._end_session()
+        super().abortConnection()
+
+    def connection_lost(self, reason: Failure = connectionDone) -> None:
+        self._reason = reason
+        self.socket_lost()
+
+    def lost(self) -> None:
+        self._end_session()
+        super().lost()
+        protocol = self._protocol
+        if protocol.connected:
+            protocol.connected = False
+            try:
+                type(protocol).connectionLost(protocol, self._reason)
+            except Exception:
+                self._host.log_failure("by a protocol's connectionLost")
+        self._host.connections.remove(self)
 
     def minute_passed(self) -> None:
-        self._silent_minutes += 1
-        if self.closing:
-            if self._silent_minutes > 1:
+        self.silent_minutes += 1
+        if self.deaf:
+            if self.silent_minutes > 1:
                 # It never read its last lines, which would keep it open for ever.
-                self.transport.abortConnection()
-        elif self._silent_minutes > IDLE_MINUTES and not self.engaged():
-            self._silent_minutes = 0
-            self.dismiss(Notice("idle", f"Closed after {IDLE_MINUTES} idle minutes."))
-
-    # Output
-
-    def sendLine(self, line: bytes) -> None:
-        """Add a line to this turn's one write."""
-        self._output.append(line)
-
-    def flush(self) -> None:
-        lines = self._output
-        if lines:
-            self._share = _SHARE
-            if self.connected:
-                ending = self._framer.ending
-                self._outlet.write(ending.join(lines) + ending)
-            lines.clear()
-
-    def finish(self) -> None:
-        """Write the last lines, and close the transport."""
-        self.flush()
-        if self.connected:
-            self.transport.unregisterProducer()
-            self.transport.loseConnection()
-
-    def pauseProducing(self) -> None:
-        self._outlet.blocked = True
-
-    def resumeProducing(self) -> None:
-        self._outlet.unblock()
-        self._pump()
-
-    def stopProducing(self) -> None:
-        self.closing = True
+                self.abortConnection()
+                self.lost()
+        elif self.silent_minutes > IDLE_MINUTES and not self._protocol.may_be_silent():
+            self.silent_minutes = 0
+            self._dismiss(Notice("idle", f"Closed after {IDLE_MINUTES} idle minutes."))
 
 
-def _refuse_long_line() -> None:
-    raise Refusal("too_long", f"A line has at most {LINE_LIMIT} bytes.")
+class Connections:
+    """A server's open connections."""
 
+    def __init__(self) -> None:
+        self.open: set[Connection] = set()
+        self._all_closed: Deferred[None] | None = None
 
-def host_of(address: IAddress) -> str:
-    """A peer's IP address, or "" if it has none."""
-    host = getattr(address, "host", "")
-    return (host.decode() if isinstance(host, bytes) else str(host)).removeprefix(
-        "::ffff:"
-    )
+    def add(self, connection: Connection) -> None:
+        self.open.add(connection)
 
+    def remove(self, connection: Connection) -> None:
+        self.open.discard(connection)
+        if not self.open and self._all_closed is not None:
+            waiting, self._all_closed = self._all_closed, None
+            waiting.callback(None)
 
-@implementer(IGameFactory)
-class GameFactory(Factory[Any]):
-    """The part of a factory that is the same for every protocol."""
+    async def see_off(self, clock: IReactorTime, seconds: float) -> None:
+        """Wait for all to take their last lines, and then cut off those left."""
+        for connection in list(self.open):
+            # Only a socket will ever say that it has closed.
+            if not hasattr(connection.transport, "getHandle"):
+                connection.lost()
+        if self.open:
+            self._all_closed = Deferred()
+            limit = clock.callLater(seconds, self._cut_off, clock)
+            await self._all_closed
+            if limit.active():
+                limit.cancel()
 
-    noisy = False
-    protocol: Callable[[IHub], Connection]
-
-    def __init__(self, game: IGame | None, hub: IHub) -> None:
-        self.game = game
-        self.hub = hub
-
-    def buildProtocol(self, addr: IAddress | None) -> Connection:
-        connection = self.protocol(self.hub)
-        connection.factory = self
-        return connection
-
-    def turn_away(self, refusal: Refusal) -> bytes:
-        raise NotImplementedError
+    def _cut_off(self, clock: IReactorTime) -> None:
+        for connection in list(self.open):
+            connection.abortConnection()
+            clock.callLater(0, connection.lost)  # After the abort, which takes a turn.

@@ -1,49 +1,66 @@
-"""The native protocol's commands as people type them. Clients use this too."""
+"""The native protocol's commands as lines, both ways."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from math import nan
+from typing import Any, NamedTuple
 
-from twisted_games.engine.rules import Rules, find_move
-from twisted_games.events import Refusal
-from twisted_games.lobby.players import BOT_LEVELS
+from msgspec.structs import astuple
+
+from twisted_games import commands
+from twisted_games.commands import BOT_LEVELS, Command
+from twisted_games.engine.rules import find_move
+from twisted_games.events import Refused
 from twisted_games.text import clean
 
-#: Each command's arguments, and what it does. A command added to these must be
-#: left out of `spell_out`'s match, where it would take a word away from games.
+
+class _Row(NamedTuple):
+    command: Any
+    arguments: str
+    purpose: str
+
+
+#: A command added to these must be left out of `spell_out`'s match, where it would
+#: take a word away from games.
 COMMANDS = {
-    "PLAY": ("[game] [option=value]", "play whoever asks for the same"),
-    "BOT": ("[game] [easy|hard]", "play a bot; in your room, add one"),
-    "CREATE": ("[game] [option=value] [clock=SECONDS] [private]", "open a room"),
-    "JOIN": ("code", "join a room"),
-    "WATCH": ("code", "watch a room"),
-    "START": ("", "start the match in your room"),
-    "KICK": ("name", "send someone out of your room"),
-    "MOVE": ("text", "make a move; people can type the move alone"),
-    "SAY": ("text", "chat"),
-    "LOOK": ("", "show the match again"),
-    "RESIGN": ("", "give up, and stay in the room"),
-    "REMATCH": ("", "ask to play again"),
-    "LEAVE": ("", "leave the queue, room or match"),
-    "NAME": ("name", "choose your name"),
-    "ROOMS": ("", "list the rooms"),
-    "GAMES": ("", "list the games"),
-    "HISTORY": ("", "list finished matches"),
-    "REPLAY": ("match", "show a finished match"),
-    "RESUME": ("token", "come back after losing the connection"),
-    "JSON": ("", "answer in JSON, for programs"),
-    "HELP": ("", "show this list"),
-    "PING": ("", "check the connection"),
-    "QUIT": ("", "leave the server"),
+    row[0].__name__.upper(): _Row(*row)
+    for row in [
+        (commands.Play, "[game] [option=value]", "play whoever asks for the same"),
+        (commands.Bot, "[game] [easy|hard]", "play a bot; in your room, add one"),
+        (
+            commands.Create,
+            "[game] [option=value] [clock=SECONDS] [private]",
+            "open a room",
+        ),
+        (commands.Join, "code", "join a room"),
+        (commands.Watch, "code", "watch a room"),
+        (commands.Start, "", "start the match in your room"),
+        (commands.Kick, "name", "send someone out of your room"),
+        (commands.Move, "text", "make a move; people can type the move alone"),
+        (commands.Say, "text", "chat"),
+        (commands.Look, "", "show the match again"),
+        (commands.Resign, "", "give up, and stay in the room"),
+        (commands.Rematch, "", "ask to play again"),
+        (commands.Leave, "", "leave the queue, room or match"),
+        (commands.Name, "name", "choose your name"),
+        (commands.Rooms, "", "list the rooms"),
+        (commands.Games, "", "list the games"),
+        (commands.History, "", "list finished matches"),
+        (commands.Replay, "match", "show a finished match"),
+        (commands.Resume, "token", "come back after losing the connection"),
+        (commands.Json, "", "answer in JSON, for programs"),
+        (commands.Help, "", "show this list"),
+        (commands.Ping, "", "check the connection"),
+        (commands.Quit, "", "leave the server"),
+    ]
 }
 
-_LONGEST_CLOCK = 7 * 24 * 3600
 _USAGE_WIDTH = 28
 
 
 def help_text() -> str:
     lines = []
-    for word, (arguments, purpose) in COMMANDS.items():
+    for word, (_, arguments, purpose) in COMMANDS.items():
         usage = f"{word} {arguments}"
         if len(usage) >= _USAGE_WIDTH:
             lines.append(usage)
@@ -68,59 +85,78 @@ def spell_out(line: str, moves: Sequence[str]) -> str:
     return f"MOVE {text}"
 
 
-@dataclass
-class Request:
-    """The arguments of PLAY, BOT or CREATE."""
-
-    game: type[Rules]
-    options: dict[str, str] = field(default_factory=dict)
-    level: str = "hard"
-    clock: float | None = None
-    private: bool = False
-
-
-def read_request(
-    command: str,
-    text: str,
-    games: Mapping[str, type[Rules]],
-    default: type[Rules] | None = None,
-) -> Request:
-    """Read the arguments of `command`, or raise a Refusal."""
-    words = clean(text).split()
-    keywords = {"BOT": BOT_LEVELS, "CREATE": ("private",)}.get(command, ())
-    first = words[0].lower() if words else ""
-    known = ", ".join(game.name for game in games.values())
-    if first in games:
-        request = Request(games[words.pop(0).lower()])
-    elif first and "=" not in first and first not in keywords:
-        raise Refusal("unknown_game", f"There is no game {words[0]}. Try: {known}.")
-    elif default or len(games) == 1:
-        request = Request(default or next(iter(games.values())))
+def read(line: str, games: Collection[str]) -> Command | None:
+    """The command on a line, or None if it is blank. Raises Refused."""
+    word, text = split(line)
+    if word not in COMMANDS:
+        if not line.strip():
+            return None
+        word = clean(word)[:40]
+        raise Refused("unknown_command", f"{word} is not a command. Type HELP.")
+    kind, arguments, _ = COMMANDS[word]
+    if arguments.startswith("["):
+        fields = _read_words(word, clean(text).split(), games)
+    elif bool(text) != bool(arguments):
+        raise _usage(word)
     else:
-        raise Refusal("bad_arguments", f"Say which game: {known}.")
+        fields = {kind.__struct_fields__[0]: text} if text else {}
+    command: Command = kind(**fields)
+    return command
+
+
+def _read_words(verb: str, words: list[str], games: Collection[str]) -> dict[str, Any]:
+    """The arguments of PLAY, BOT or CREATE."""
+    keywords = {"BOT": BOT_LEVELS, "CREATE": ("private",)}.get(verb, ())
+    fields: dict[str, Any] = {"options": {}}
+    first = words[0].lower() if words else ""
+    if first in map(str.lower, games):
+        fields["game"] = words.pop(0)
+    elif first and "=" not in first and first not in keywords:
+        return {"game": words[0]}  # The lobby says that there is no such game.
     for word in words:
         name, equals, value = word.partition("=")
-        if word.lower() in keywords and command == "BOT":
-            request.level = word.lower()
-        elif word.lower() in keywords:
-            request.private = True
+        if word.lower() in keywords:
+            fields |= {"level": word.lower()} if verb == "BOT" else {"private": True}
         elif not equals:
-            raise usage(command)
-        elif name.lower() == "clock" and command == "CREATE":
-            request.clock = _seconds(value)
+            raise _usage(verb)
+        elif name.lower() == "clock" and verb == "CREATE":
+            # What is not a number is refused as one out of range is.
+            is_number = re.fullmatch(r"[0-9]+(\.[0-9]+)?", value)
+            fields["clock"] = float(value) if is_number else nan
         else:
-            request.options[name] = value
-    return request
+            fields["options"][name] = value
+    return fields
 
 
-def usage(command: str) -> Refusal:
-    return Refusal("bad_arguments", f"Usage: {command} {COMMANDS[command][0]}".strip())
+def write(command: Command) -> str:
+    """The one line that spells `command`. Raises Refused if there is none."""
+    verb, words = type(command).__name__.upper(), []
+    match command := command.checked():
+        case commands.Play() | commands.Bot() | commands.Create(name=None):
+            words = _write_words(command)
+        case commands.Join(room, by_id=False):
+            words = [room]
+        case commands.Rooms(waiting_for=""):
+            pass
+        case _ if verb in COMMANDS and verb not in ("CREATE", "JOIN", "ROOMS"):
+            words = [*astuple(command)]
+        case _:
+            raise Refused("unknown_command", f"{command} cannot cross a network.")
+    return " ".join([verb, *filter(None, map(clean, words))])
 
 
-def _seconds(text: str) -> float:
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) and float(text) <= _LONGEST_CLOCK:
-        return float(text)
-    raise Refusal(
-        "bad_arguments",
-        f"clock is a number of seconds up to {_LONGEST_CLOCK}, or 0 for no clock.",
-    )
+def _write_words(command: commands.Play | commands.Bot | commands.Create) -> list[str]:
+    words = [command.game, *(f"{k}={v}" for k, v in command.options.items())]
+    if any(len(clean(word).split()) > 1 for word in words):
+        raise Refused("bad_arguments", "A game or an option is one word.")
+    if isinstance(command, commands.Bot):
+        words.append(command.level)
+    elif isinstance(command, commands.Create):
+        if command.clock is not None:
+            words.append(f"clock={command.clock:f}")
+        words += ["private"] * command.private
+    return words
+
+
+def _usage(verb: str) -> Refused:
+    return Refused("bad_arguments", f"Usage: {verb} {COMMANDS[verb][1]}".strip())

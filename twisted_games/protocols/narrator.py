@@ -5,12 +5,7 @@ from textwrap import wrap
 from typing import Any
 
 from twisted_games import events
-from twisted_games.engine.bots import has_bots
-from twisted_games.engine.catalogue import sizes
-from twisted_games.engine.rules import Rules
-from twisted_games.engine.views import thaw
 from twisted_games.events import Event
-from twisted_games.protocols import messages
 from twisted_games.protocols.drawing import (
     BOLD,
     CYAN,
@@ -22,7 +17,7 @@ from twisted_games.protocols.drawing import (
     draw,
     paint,
 )
-from twisted_games.text import printable
+from twisted_games.text import outcome, printable
 
 #: How the greeting starts. By this, clients know a port that speaks this protocol.
 WELCOME = "Welcome to Twisted Games:"
@@ -39,27 +34,24 @@ _LEFT = {
 }
 
 
-def greeting(name: str, games: Sequence[type[Rules]]) -> list[str]:
+def greeting(name: str, games: Sequence[events.GameEntry]) -> list[str]:
     """What to type first."""
-    example = max(games, key=lambda game: (sizes(game)[0] > 1, has_bots(game)))
-    game = "" if len(games) == 1 else f" {example.name}"
+    example = showpiece(games)
+    game = "" if len(games) == 1 else f" {example.game}"
     hints = [
         (f"  PLAY{game}", "play whoever comes next"),
-        *[(f"  BOT{game}", "play the computer")] * has_bots(example),
+        *[(f"  BOT{game}", "play the computer")] * example.bots,
         (f"  CREATE{game}", "open a room for your friends to JOIN"),
         ("  NAME Ann", "choose a name"),
         ("  HELP", "list all commands"),
     ]
-    names = ", ".join(game.name for game in games)
+    names = ", ".join(game.game for game in games)
     return [f"{WELCOME} {names}. You are {name}. Type:", *align(hints)]
 
 
-def outcome(players: Sequence[str], winners: Sequence[int], reason: str) -> str:
-    if reason == "error":
-        return "The match ended because of a fault in the game."
-    if not winners:
-        return "Nobody won."
-    return " and ".join(players[seat] for seat in winners) + " won."
+def showpiece(games: Sequence[events.GameEntry]) -> events.GameEntry:
+    """The game to suggest: one that has opponents, and bots."""
+    return max(games, key=lambda game: (game.players[0] > 1, game.bots))
 
 
 class Narrator:
@@ -88,7 +80,7 @@ class Narrator:
     def _hint(self, text: str) -> list[str]:
         return self._say(text, DIM) if self.hints else []
 
-    def _hello(self, event: messages.Hello) -> list[str]:
+    def _hello(self, event: events.Hello) -> list[str]:
         self.name = event.name
         return self._say(f"Welcome back, {event.name}.")
 
@@ -102,7 +94,7 @@ class Narrator:
             *self._hint(f"Type BOT {event.game} to play the computer, or LEAVE."),
         ]
 
-    def _room(self, event: events.RoomChanged) -> list[str]:
+    def _room(self, event: events.Room) -> list[str]:
         names = [f"{n} (host)" if n == event.host else n for n in event.players]
         lines = self._say(f"Room {event.room}, {event.game}: {', '.join(names)}", BOLD)
         if event.room == self._started_room:
@@ -138,7 +130,7 @@ class Narrator:
                 lines += self._say(f"{who} moved.")
         for note in state.notes:
             lines += self._say(note, YELLOW)
-        return lines + draw(thaw(state.view)) + self._turn(state)
+        return lines + draw(state.view) + self._turn(state)
 
     def _turn(self, state: events.State) -> list[str]:
         clock = "" if state.seconds_left is None else f" ({state.seconds_left} s)"
@@ -171,7 +163,7 @@ class Narrator:
         )
         return self._say(f"{event.player} {news}.", YELLOW)
 
-    def _rooms(self, event: messages.Rooms) -> list[str]:
+    def _rooms(self, event: events.Rooms) -> list[str]:
         table = [
             (
                 r.room,
@@ -184,7 +176,7 @@ class Narrator:
         more = [f"and {event.total - len(table)} more"] * (event.total > len(table))
         return self._say("\n".join(align(table) + more) or "There are no rooms.")
 
-    def _games(self, event: messages.Games) -> list[str]:
+    def _games(self, event: events.Games) -> list[str]:
         table = []
         for game in event.games:
             least, most = game.players[0], game.players[-1]
@@ -194,7 +186,7 @@ class Narrator:
                 table.append(("", "", f"{name}={'|'.join(values)}"))
         return self._say("\n".join(align(table)))
 
-    def _history(self, event: messages.History) -> list[str]:
+    def _history(self, event: events.History) -> list[str]:
         table = [
             (
                 m.match,
@@ -207,7 +199,7 @@ class Narrator:
         ]
         return self._say("\n".join(align(table)) or "No match has finished yet.")
 
-    def _replay(self, event: messages.Replay) -> list[str]:
+    def _replay(self, event: events.Replay) -> list[str]:
         teller = Narrator(colour=self._colour)
         teller.hints, teller._players = False, event.players
         lines = self._say(f"{event.game}: {', '.join(event.players)}", BOLD)
@@ -219,7 +211,7 @@ class Narrator:
 _TELLERS: dict[type, Callable[[Narrator, Any], list[str]]] = {
     events.Named: Narrator._named,
     events.Waiting: Narrator._waiting,
-    events.RoomChanged: Narrator._room,
+    events.Room: Narrator._room,
     events.Start: Narrator._start,
     events.State: Narrator._state,
     events.End: Narrator._end,
@@ -229,12 +221,12 @@ _TELLERS: dict[type, Callable[[Narrator, Any], list[str]]] = {
     events.Rematch: lambda n, e: n._say(f"Asking for a rematch: {', '.join(e.asked)}."),
     events.Notice: lambda n, e: n._say(e.message, YELLOW),
     events.Error: lambda n, e: n._say(e.message, RED),
-    messages.Hello: Narrator._hello,
-    messages.Rooms: Narrator._rooms,
-    messages.Games: Narrator._games,
-    messages.History: Narrator._history,
-    messages.Replay: Narrator._replay,
-    messages.Help: lambda n, e: n._say(e.text),
-    messages.Pong: lambda n, e: ["PONG"],
-    messages.Bye: lambda n, e: ["Goodbye."],
+    events.Hello: Narrator._hello,
+    events.Rooms: Narrator._rooms,
+    events.Games: Narrator._games,
+    events.History: Narrator._history,
+    events.Replay: Narrator._replay,
+    events.Help: lambda n, e: n._say(e.text),
+    events.Pong: lambda n, e: ["PONG"],
+    events.Bye: lambda n, e: ["Goodbye."],
 }

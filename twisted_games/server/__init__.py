@@ -1,1 +1,1 @@
-"""The service: flags, listeners, and the hub that joins lobby, store and clock."""
+"""The hub, which joins sessions, the lobby, the store and the clock."""

@@ -1,296 +1,216 @@
 """
-Joins the lobby, the store and the clock.
+Joins sessions, the lobby, the store and the clock.
 
-Commands run as they arrive. At the end of the reactor's turn their changes are
-saved in one commit, and only then are their events delivered. That is the one
-place where anything reaches a player, so whatever a player has seen is on disk.
+Requests wait for the end of the reactor's turn. They are then applied and saved
+together, and only then are their events delivered. That is the one place where
+anything reaches a player, so whatever a player has seen is on disk.
 """
 
-import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Coroutine, Iterator
+from functools import partial
 from itertools import count
-from random import Random, SystemRandom
-from time import perf_counter
+from random import Random
 from typing import Any
 
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
-from zope.interface import implementer
 
-from twisted_games.engine.dice import Diverged
-from twisted_games.engine.rules import Rules
-from twisted_games.events import Error, Event, Notice, Refusal
-from twisted_games.interfaces import IHub
-from twisted_games.lobby.arrivals import Attendance
+from twisted_games import commands
+from twisted_games.commands import Request
+from twisted_games.events import Error, Event, Help, Notice, Refused
+from twisted_games.interfaces import Receiver
+from twisted_games.lobby.batch import Addressed
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.players import Player
-from twisted_games.lobby.records import Changes, SavedRoom
-from twisted_games.protocols.connection import Connection
-from twisted_games.protocols.messages import History, MatchEntry, Then
+from twisted_games.lobby.records import MatchRecord
+from twisted_games.lobby.requests import Enter, Expire
 from twisted_games.server.bots import Bots
-from twisted_games.server.log import Journal, log
-from twisted_games.server.metrics import Figures
-from twisted_games.server.timers import Alarm
-from twisted_games.server.workers import Background
-from twisted_games.store.sqlite.schema import StoreError
-from twisted_games.store.sqlite.store import Store
-from twisted_games.transports.limits import Misses
+from twisted_games.server.log import RateLimitedLog
+from twisted_games.server.metrics import Metrics
+from twisted_games.server.reader import Reader
+from twisted_games.server.sessions import Session
+from twisted_games.server.timers import DeadlineTimer, Timers
+from twisted_games.server.transactions import (
+    MISTAKE,
+    SETTLED,
+    Asked,
+    Outcome,
+    Transactions,
+)
+from twisted_games.server.workers import Workers
+from twisted_games.store.interface import IStore, StoreError
+from twisted_games.text import clean
 
-_HISTORY = 100
 _RETRY = 1.0
 # Taking a step back replays its match. Whoever causes a long replay waits a while.
 _LONG_MATCH, _REST_FOR_A_STEP = 100, 0.0005
-_NOT_SAVED = Refusal("not_saved", "The server could not save that. Please try again.")
 
-_Command = tuple[Any, Callable[..., object], tuple[Any, ...]]
+_Question = Callable[[Any], Coroutine[Deferred[Any], Any, Event]]
 
 
-@implementer(IHub)
 class Hub:
-    """See IHub. Call `start` before any command."""
+    """One run of a server: call `start` first, and `stop` last."""
 
     def __init__(
         self,
         reactor: IReactorTime,
-        games: Iterable[type[Rules]],
-        store: Store,
+        lobby: Lobby,
+        store: IStore,
         *,
-        grace: float = 60.0,
-        move_time: float = 300.0,
-        keep: float | None = None,
-        source: Random | None = None,
+        grace: float,
+        source: Random,
+        log: RateLimitedLog,
+        help_text: str,
+        finished: Callable[[MatchRecord], None],
     ) -> None:
-        source = source or SystemRandom()
-        self.reactor = reactor
-        self.store = store
-        self.lobby = Lobby(games, source, move_time)
-        self.attendance = Attendance(self.lobby, grace)
-        self.figures = Figures()
-        self.journal = Journal()
-        self.connections: set[Connection] = set()
-        #: False from a commit that fails until one that succeeds.
-        self.saving = True
-        self._turn = self.lobby.turn
-        self._background = Background(reactor, self.journal)
-        self._bots = Bots(self, self._background, Random(source.getrandbits(128)))
-        self._misses = Misses(reactor)
-        self._keep = keep
-        self._commands: list[_Command] = []
+        self.lobby = lobby
+        self.metrics = Metrics()
+        self.timers = Timers(reactor)
+        self.sessions: dict[int, Session] = {}
+        self.transactions = Transactions(lobby, grace, store, self.metrics, log)
+        self._reactor = reactor
+        self._store = store
+        self._log = log
+        self._finished = finished
+        self._workers = workers = Workers(reactor)
+        self._bots = Bots(reactor, lobby, workers, source, partial(self._submit, None))
+        self._deadline_timer = DeadlineTimer(reactor, self._expire)
+        self._ids = count(1)
+        self._requests: list[Asked] = []
+        self._answers: list[Addressed] = []
         self._end_of_turn: IDelayedCall | None = None
-        self._alarm = Alarm(reactor, self._ring)
-        self._stopped = False
+        self._pruning = False
+        reader = Reader(store, lobby.games, workers, log)
+
+        async def show_help(command: commands.Help) -> Event:
+            return Help(help_text)
+
+        #: The commands that are not the lobby's work.
+        self._questions: dict[type, _Question] = {
+            commands.Help: show_help,
+            commands.History: lambda command: reader.history(),
+            commands.Replay: lambda command: reader.replay(clean(command.match)),
+        }
+        # Bound once, since every session keeps them.
+        self._for_sessions = self._submit, self.sessions.pop
 
     def start(self) -> None:
-        """Open the store, and bring back the rooms in it."""
-        saved = self.store.open()
-        self.lobby.referee.numbers = count(self.store.last_number + 1)
-        self._turn.now = self.reactor.seconds()
-        restored = sum(self._restore(room) for room in saved)
-        if restored:
-            log.info("Restored {count} rooms from the store.", count=restored)
-        self._minute = self.reactor.callLater(60, self._minute_passed)
-        self._prune()
-        self._set_alarm()
+        self._announce(self.transactions.restore(self._reactor.seconds()))
 
     def stop(self) -> None:
-        """Tell everyone, and close the store. Nobody loses their place."""
-        self._end_turn()
+        """Finish what was asked, tell everyone, and close the store."""
+        for session in self.sessions.values():
+            session.taking = False
+        while self._end_of_turn is not None:
+            self._end_turn()
+        for stoppable in self._workers, self.timers:
+            stoppable.stop()
+        self._deadline_timer.cancel()
+        self._store.close()
+        sessions = list(self.sessions.values())
         notice = Notice("shutdown", "The server is shutting down.")
-        self._stopped = True
-        for connection in list(self.connections):
-            if not connection.closing:
-                connection.closing = True
-                connection.event_received(notice)
-                connection.finish()
-        self._background.stop()
-        self._alarm.cancel()
-        for call in (self._end_of_turn, self._minute):
-            if call is not None and call.active():
-                call.cancel()
-        self.journal.minute_passed()
-        self.store.close()
+        self._deliver([(tuple(self.sessions), notice)])
+        for session in sessions:
+            session.abandon()
 
-    # Commands
+    def open_session(
+        self, receive: Receiver, flush: Callable[[], object] | None, enter: Enter
+    ) -> Session:
+        session = Session(next(self._ids), receive, flush, *self._for_sessions)
+        self.sessions[session.id] = session
+        session.request(enter)
+        return session
 
-    def run(self, sender: Any, command: Callable[..., object], *args: Any) -> bool:
+    # In
+
+    def _submit(self, session: int | None, request: Request) -> None:
+        if session is not None and type(request) in self._questions:
+            Deferred.fromCoroutine(self._answer(session, request))
+        else:
+            self._requests.append((session, request))
+            self._expect_end_of_turn()
+
+    async def _answer(self, session: int, request: Request) -> None:
+        try:
+            event = await self._questions[type(request)](request)
+        except Refused as refusal:
+            event = Error(refusal.code, refusal.message)
+        except Exception:
+            self._log.failure(f"by {type(request).__name__}")
+            event = MISTAKE
+        if isinstance(event, Error):
+            self.metrics.refused(event.code)
+        self._settle(session, event)
+
+    def _settle(self, session: int, *events: Event) -> None:
+        """Settle a request outside the lobby."""
+        self._answers += [((session,), event) for event in (*events, SETTLED)]
+        self._expect_end_of_turn()
+
+    def _expire(self, now: float) -> None:
+        self._requests += [(None, Expire(id)) for id in self.lobby.deadlines.due(now)]
+        self._end_turn(now)
+
+    def _expect_end_of_turn(self) -> None:
         if self._end_of_turn is None:
-            if self._stopped:
-                return True
-            self._turn.now = self.reactor.seconds()
-            self._end_of_turn = self.reactor.callLater(0, self._end_turn)
-        self._commands.append((sender, command, args))
-        try:
-            command(*args)
-        except Exception as error:
-            self._failed(sender, error)
-            return False
-        return True
+            self._end_of_turn = self._reactor.callLater(0, self._end_turn)
 
-    def _failed(self, sender: Any, error: Exception) -> None:
-        if not isinstance(error, Refusal):
-            self._abandon(sender)
-        elif sender is not None:
-            self._turn.events.append((sender, Error(error.code, error.message)))
-            self._turn.refusals.append(error.code)
+    def _end_turn(self, now: float | None = None) -> None:
+        call, self._end_of_turn = self._end_of_turn, None
+        if call is not None and call.active():
+            call.cancel()
+        requests, self._requests = self._requests, []
+        now = self._reactor.seconds() if now is None else now
+        outcome = self.transactions.carry_out(requests, now)
+        outcome.events[:0], self._answers = self._answers, []
+        self._announce(outcome)
 
-    def _abandon(self, address: object) -> None:
-        """Keep a mistake in the server from spreading beyond one connection."""
-        self.journal.own_fault()
-        if isinstance(address, Connection):
-            address.closing = True
-            address.transport.abortConnection()
+    # Out
 
-    def _end_turn(self) -> None:
-        if self._end_of_turn is not None and self._end_of_turn.active():
-            self._end_of_turn.cancel()
-        commands, self._commands = self._commands, []
-        events = self._settle() if self._commit() else self._refuse_changes(commands)
-        self._end_of_turn = None
-        self._deliver(events)
-        self._set_alarm()
-
-    def _commit(self) -> bool:
-        changes = self._turn.changes
-        if not changes:
-            return True
-        began = perf_counter()
-        try:
-            self.store.commit(changes)
-        except StoreError as error:
-            if self.saving:
-                self.journal.warn(f"Moves are refused until this is mended: {error}")
-            self.saving = False
-            return False
-        self.figures.commits.add(perf_counter() - began)
-        if not self.saving:
-            self.saving = True
-            self.journal.warn("The store is saving again.")
-        self._turn.changes = Changes()
-        for record in changes.ended:
-            self.figures.matches[record.game] += 1
-            self.journal.result(record)
-        return True
-
-    def _settle(self) -> list[tuple[Any, Event]]:
-        """Make what has happened final, and return its events."""
-        turn = self._turn
-        turn.undo.clear()
-        self.figures.count(turn.moves, turn.refusals)
-        for id, match in turn.faults.items():
-            self.journal.game_fault(id, match)
-        events = turn.events
-        turn.begin()
-        return events
-
-    def _refuse_changes(self, commands: list[_Command]) -> list[tuple[Any, Event]]:
-        """Go through a turn again, and refuse only the commands that need saving."""
-        self.lobby.rollback()
-        events, resting = self._settle(), set()
-        for sender, command, args in commands:
-            try:
-                if sender in resting:
-                    self._failed(sender, _NOT_SAVED)
-                else:
-                    command(*args)
-            except Exception as error:
-                self._failed(sender, error)
-            if self._turn.changes:
-                replayed = self.lobby.rollback()
-                if replayed > _LONG_MATCH and isinstance(sender, Connection):
-                    resting.add(sender)
-                    sender.rest(replayed * _REST_FOR_A_STEP)
-                if sender is not None:
-                    self.attendance.excuse(sender)
-                    self._failed(sender, _NOT_SAVED)
-            events += self._settle()
-        return events
-
-    def _deliver(self, events: list[tuple[Any, Event]]) -> None:
-        receivers: dict[Any, None] = {}
-        for address, event in events:
-            try:
-                if type(address) is Player:
-                    self._bots.event_received(address, event)
-                    continue
-                receivers[address] = None
-                if type(event) is Then:
-                    event.function()
-                else:
-                    address.event_received(event)
-            except Exception:
-                self._abandon(address)
-        for address in receivers:
-            try:
-                address.flush()
-            except Exception:
-                self._abandon(address)
-
-    # Time
-
-    def _set_alarm(self) -> None:
-        self._alarm.set(self.lobby.agenda.soonest(), 0.0 if self.saving else _RETRY)
-
-    def _ring(self, now: float) -> None:
-        self.run(None, lambda: None)  # Starts a turn, which sets the next alarm.
-        self._turn.now = now
-        for item in self.lobby.agenda.due(now):
-            self.run(None, self.attendance.ring, item)
-
-    def _minute_passed(self) -> None:
-        self._minute = self.reactor.callLater(60, self._minute_passed)
-        self.journal.minute_passed()
-        self._misses.forget_old()
-        for connection in list(self.connections):
-            connection.minute_passed()
-        self._prune()
-
-    def _prune(self) -> None:
-        if self._keep is not None:
-            self._background.prune(self.store, self.reactor.seconds() - self._keep)
-
-    # The store
-
-    def _restore(self, saved: SavedRoom) -> bool:
-        restored = True
-        try:
-            self.attendance.restore(saved)
-        except Diverged as why:
-            restored = False
-            self.lobby.rollback()
-            if saved.match.end is None:
-                log.warn(
-                    "Match {id} of {game} is set aside, and its rows are kept: {why}",
-                    id=saved.match.id,
-                    game=saved.match.game,
-                    why=str(why),
-                )
+    def _announce(self, outcome: Outcome) -> None:
+        for session, request, replayed in outcome.taken_back:
+            if session is None:
+                if not isinstance(request, Expire):  # A deadline is still set.
+                    self.timers.after(_RETRY, self._submit, None, request)
+            elif replayed > _LONG_MATCH:
+                self.timers.after(replayed * _REST_FOR_A_STEP, self._settle, session)
             else:
-                self._turn.changes.rooms[saved.room.id] = None
-                self._turn.changes.members = dict.fromkeys(m.key for m in saved.members)
-                self._commit()
-                self._turn.changes = Changes()
-        for bot, event in self._settle():
-            self.reactor.callLater(0, self._bots.event_received, bot, event)
-        return restored
+                self._settle(session)
+        delay = _RETRY if outcome.taken_back else 0.0
+        self._deadline_timer.set(self.lobby.deadlines.soonest(), delay)
+        for turn in outcome.bot_turns:
+            self._bots.think(turn)
+        self._deliver(outcome.events)
+        for record in outcome.results:
+            self._finished(record)
 
-    def history(self) -> Event:
-        try:
-            return History([*map(MatchEntry.of, self.store.archive.history(_HISTORY))])
-        except sqlite3.Error as error:
-            self.journal.warn(f"Cannot read {self.store.path}: {error}")
-            return Error("not_saved", "The server cannot read its history.")
+    def _deliver(self, events: list[Addressed]) -> None:
+        sessions, reached = self.sessions, dict[Session, None]()
+        for ids, event in events:
+            for id in ids:
+                if (session := sessions.get(id)) is not None:
+                    reached[session] = None
+                    try:
+                        session.deliver(event)
+                    except Exception:
+                        self._log.failure("by a session's receiver")
+        for session in reached:
+            if session.flush is not None:
+                try:
+                    session.flush()
+                except Exception:
+                    self._log.failure("by a session's flush")
 
-    def replay(self, match: str) -> Deferred[Event]:
-        return self._background.replay(self.store.archive, self.lobby.games, match)
+    def prune(self, ended_before: float) -> None:
+        """Delete old finished matches, a few at a time."""
 
-    # Connections
+        def work() -> Iterator[None]:
+            try:
+                while self._store.prune(ended_before):
+                    yield None
+            except StoreError as error:
+                self._log.warn(str(error))
+            self._pruning = False
 
-    def look_up(self, host: str, find: Callable[[str], Any], key: str) -> Any:
-        return self._misses.look_up(host, find, key)
-
-    def connected(self, connection: Connection) -> None:
-        self.connections.add(connection)
-
-    def disconnected(self, connection: Connection) -> None:
-        self.connections.discard(connection)
-        self.run(None, self.attendance.drop, connection)
+        if not self._pruning:
+            self._pruning = True
+            self._workers.in_slices(work())

@@ -7,8 +7,7 @@ from twisted.python.failure import Failure
 
 from twisted_games.engine.match import Match
 from twisted_games.lobby.records import MatchRecord
-from twisted_games.protocols.narrator import outcome
-from twisted_games.text import clean, printable
+from twisted_games.text import clean, outcome, printable
 
 log = Logger("twisted_games")
 
@@ -16,7 +15,7 @@ _A_MINUTE = {"match results": 20, "faults": 5, "warnings": 5}
 _MOVES_LOGGED = 200
 
 
-class Journal:
+class RateLimitedLog:
     """Logs the first few entries of each kind in a minute, and counts the rest."""
 
     def __init__(self) -> None:
@@ -59,12 +58,11 @@ class Journal:
                 trace=printable(Failure(error).getTraceback()),
             )
 
-    def own_fault(self) -> None:
-        """Log the exception being handled, which is the server's own mistake."""
+    def failure(self, doing: str, failure: Failure | None = None) -> None:
+        """Log a mistake outside a game's rules: by default, the one being handled."""
         if self._admits("faults"):
             log.failure(
-                "A connection was closed after an internal error.",
-                level=LogLevel.critical,
+                "An error was raised {doing}.", failure, LogLevel.critical, doing=doing
             )
 
     def warn(self, text: str) -> None:

@@ -18,16 +18,14 @@ class Durations:
         self.total += seconds
 
 
-class Figures:
+class Metrics:
     def __init__(self) -> None:
         self.moves: Counter[str] = Counter()
         self.matches: Counter[str] = Counter()
         self.refusals: Counter[str] = Counter()
         self.commits = Durations()
 
-    def count(self, moves: list[str], refusals: list[str]) -> None:
-        self.moves.update(moves)
-        for code in refusals:
-            # A game may make codes up from what players type.
-            known = code in self.refusals or len(self.refusals) < 100
-            self.refusals[code if known else "other"] += 1
+    def refused(self, code: str) -> None:
+        # A game may make codes up from what players type.
+        known = code in self.refusals or len(self.refusals) < 100
+        self.refusals[code if known else "other"] += 1

@@ -1,4 +1,4 @@
-"""One timer for every deadline on the server."""
+"""A server's delayed calls."""
 
 from collections.abc import Callable
 from math import inf
@@ -6,12 +6,37 @@ from math import inf
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
 
-class Alarm:
-    """Calls `ring` with the time. Setting it for later than it is set costs nothing."""
+class Timers:
+    """Delayed calls that can all be cancelled, so that a stopped server leaves none."""
 
-    def __init__(self, clock: IReactorTime, ring: Callable[[float], None]) -> None:
+    def __init__(self, clock: IReactorTime) -> None:
         self._clock = clock
-        self._ring = ring
+        self._calls: set[IDelayedCall] = set()
+        self._stopped = False
+
+    def after(
+        self, seconds: float, function: Callable[..., object], *args: object
+    ) -> None:
+        def fire() -> None:
+            self._calls.remove(call)
+            function(*args)
+
+        if not self._stopped:
+            call = self._clock.callLater(seconds, fire)
+            self._calls.add(call)
+
+    def stop(self) -> None:
+        self._stopped = True
+        while self._calls:
+            self._calls.pop().cancel()
+
+
+class DeadlineTimer:
+    """One timer for every deadline. Setting it for later than it is costs nothing."""
+
+    def __init__(self, clock: IReactorTime, due: Callable[[float], None]) -> None:
+        self._clock = clock
+        self._due = due
         self._call: IDelayedCall | None = None
         self._time = inf
 
@@ -19,14 +44,14 @@ class Alarm:
         if when is not None and when < self._time:
             self.cancel()
             delay = max(when - self._clock.seconds(), least_delay)
-            self._call, self._time = self._clock.callLater(delay, self._go_off), when
+            self._call, self._time = self._clock.callLater(delay, self._fire), when
 
     def cancel(self) -> None:
         if self._call is not None:
             self._call.cancel()
         self._call, self._time = None, inf
 
-    def _go_off(self) -> None:
+    def _fire(self) -> None:
         when, self._call, self._time = self._time, None, inf
         # Rounding may bring a timer in a hair before its time.
-        self._ring(max(when, self._clock.seconds()))
+        self._due(max(when, self._clock.seconds()))

@@ -1,26 +1,20 @@
-"""Long work, cut into slices so that no player waits for it."""
+"""Long work, in slices or in threads, so that no player waits for it."""
 
-import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+import ctypes
+from collections.abc import Callable, Iterator
+from threading import Thread
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
 
-from twisted.internet.defer import Deferred, DeferredLock
-from twisted.internet.interfaces import IDelayedCall, IReactorTime
+from twisted.internet.defer import Deferred, execute
+from twisted.internet.interfaces import IDelayedCall, IReactorFromThreads, IReactorTime
 from twisted.internet.task import Cooperator
+from twisted.python.failure import Failure
 
-from twisted_games.engine.rules import Rules
-from twisted_games.events import Error, Event, Refusal
-from twisted_games.server.log import Journal
-from twisted_games.server.replays import replaying
-from twisted_games.store.sqlite.archive import Archive
-from twisted_games.store.sqlite.schema import StoreError
-from twisted_games.store.sqlite.store import Store
+T = TypeVar("T")
 
-#: The time that all background work together gets in one reactor turn.
+#: The time that all sliced work together gets in one reactor turn.
 _SLICE = 0.002
-#: A replay is one line, which a client may leave unread.
-LONGEST_REPLAY = 2000
 
 
 def _slice_timer() -> Callable[[], bool]:
@@ -28,59 +22,70 @@ def _slice_timer() -> Callable[[], bool]:
     return lambda: perf_counter() >= end
 
 
-class Background:
-    def __init__(self, reactor: IReactorTime, journal: Journal) -> None:
-        self.stopped = False
-        self._journal = journal
-        self._reactor = reactor
+class Workers:
+    """After `stop`, no Deferred of theirs fires."""
+
+    def __init__(self, reactor: IReactorTime) -> None:
+        self._reactor: Any = reactor
+        self._has_threads = IReactorFromThreads.providedBy(reactor)
         self._cooperator = Cooperator(_slice_timer, self._schedule)
-        self._one_replay = DeferredLock()
-        self._pruning = False
+        #: Each call in a thread: its thread, and its time limit.
+        self._calls: dict[Deferred[Any], tuple[Thread, IDelayedCall]] = {}
 
     def _schedule(self, tick: Callable[[], None]) -> IDelayedCall:
-        return self._reactor.callLater(0, tick)
+        call: IDelayedCall = self._reactor.callLater(0, tick)
+        return call
 
-    def share(self, work: Iterator[Any]) -> None:
+    def in_slices(self, work: Iterator[object]) -> None:
         """Run `work`, which yields often and handles its own errors."""
         self._cooperator.cooperate(work)
 
+    def in_thread(self, function: Callable[[], T], seconds: float) -> Deferred[T]:
+        """
+        The result of a call that cannot be sliced, or TimeoutError after `seconds`.
+
+        The thread is a daemon of its own, since the reactor would wait at shutdown
+        for one from its pool. With a bare clock for a reactor, there is no thread.
+        """
+        if not self._has_threads:
+            return execute(function)
+        done: Deferred[T] = Deferred()
+
+        def call() -> None:
+            result: T | Failure
+            try:
+                result = function()
+            except BaseException:
+                result = Failure()
+            if done in self._calls:
+                self._reactor.callFromThread(finish, result)
+
+        def finish(result: T | Failure) -> None:
+            if self._calls.pop(done, None):
+                limit.cancel()
+                done.callback(result)
+
+        def give_up() -> None:
+            _interrupt(self._calls.pop(done)[0])
+            done.errback(TimeoutError(f"it took more than {seconds:g} seconds"))
+
+        limit = self._reactor.callLater(seconds, give_up)
+        thread = Thread(target=call, daemon=True)
+        self._calls[done] = thread, limit
+        thread.start()
+        return done
+
     def stop(self) -> None:
-        self.stopped = True
         self._cooperator.stop()
+        calls, self._calls = self._calls, {}
+        for thread, limit in calls.values():
+            limit.cancel()
+            _interrupt(thread)
 
-    def replay(
-        self, archive: Archive, games: Mapping[str, type[Rules]], match: str
-    ) -> Deferred[Event]:
-        """The Replay of a match, or an Error. One is built at a time."""
 
-        def work(done: Deferred[Event]) -> Iterator[None]:
-            try:
-                for result in replaying(archive, games, match, LONGEST_REPLAY):
-                    yield None
-                    if result is not None:
-                        done.callback(result)
-            except Refusal as refusal:
-                done.callback(Error(refusal.code, refusal.message))
-            except sqlite3.Error as error:
-                self._journal.warn(f"Cannot read the store: {error}")
-                done.callback(Error("unknown_match", "That match cannot be read."))
-
-        def begin() -> Deferred[Event]:
-            done: Deferred[Event] = Deferred()
-            self.share(work(done))
-            return done
-
-        return self._one_replay.run(begin)
-
-    def prune(self, store: Store, ended_before: float) -> None:
-        def work() -> Iterator[None]:
-            try:
-                while store.prune(ended_before):
-                    yield None
-            except StoreError as error:
-                self._journal.warn(str(error))
-            self._pruning = False
-
-        if not self._pruning:
-            self._pruning = True
-            self.share(work())
+def _interrupt(thread: Thread) -> None:
+    """The only way to end a thread's endless loop, which would slow every match."""
+    if thread.is_alive():
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(
+            ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+        )

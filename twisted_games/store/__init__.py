@@ -1,1 +1,1 @@
-"""Matches kept in SQLite."""
+"""Where matches are kept: one interface, and SQLite behind it."""

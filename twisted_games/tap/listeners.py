@@ -1,7 +1,7 @@
 """Opening ports, at once and with a plain reason when that fails."""
 
 import socket
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib.util import find_spec
 from typing import Any
 
@@ -10,10 +10,12 @@ from twisted.internet.error import CannotListenError
 from twisted.logger import Logger, formatEvent
 from twisted.python.failure import Failure
 
-from twisted_games.server.log import Journal
+from twisted_games.server.log import RateLimitedLog
 from twisted_games.tap.options import Port
 
 _BACKLOG = 4096
+# For the store, the log, the listeners, and telling others that the server is full.
+_SPARE_DESCRIPTORS = 48
 _EXTRAS = {
     "web": ["wsproto"],
     "ssh": ["cryptography", "bcrypt"],
@@ -23,6 +25,20 @@ _EXTRAS = {
 
 class CannotStart(Exception):
     """The message is one line that says why."""
+
+
+def raise_file_limit() -> int:
+    """Raise the soft file limit, and return how many connections it allows."""
+    import resource  # Not at the top: clients load this module, on Windows too.
+
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # macOS reports no hard limit, and then refuses large values.
+    for wanted in (hard, 1 << 20, 1 << 16, 10240):
+        with suppress(ValueError, OSError):
+            if wanted > 0:
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+                break
+    return max(1, resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _SPARE_DESCRIPTORS)
 
 
 def require_extra(extra: str, wanted_by: str) -> None:
@@ -43,7 +59,7 @@ def is_proxied(port: Port) -> bool:
 
 
 def listen(
-    reactor: Any, port: Port, interface: str | None, factory: Any, journal: Journal
+    reactor: Any, port: Port, interface: str | None, factory: Any, log: RateLimitedLog
 ) -> Any:
     """Listen now, and return the IListeningPort."""
     if is_tls(port):
@@ -67,7 +83,7 @@ def listen(
             f"cannot listen on {'port ' * isinstance(place, int)}{place}: {reason}"
         ) from None
     # Out of descriptors, a port logs each connection that it has to close.
-    listener._logger = Logger(observer=lambda event: journal.warn(formatEvent(event)))  # type: ignore[arg-type]
+    listener._logger = Logger(observer=lambda event: log.warn(formatEvent(event)))  # type: ignore[arg-type]
     return listener
 
 

@@ -15,50 +15,50 @@ from prometheus_client.registry import Collector
 from twisted.web.resource import Resource
 from twisted.web.server import Request, Site
 
-from twisted_games.server.hub import Hub
 from twisted_games.server.metrics import BOUNDS, Durations
+from twisted_games.service import GameService
 from twisted_games.transports.http import QuietSite
-from twisted_games.transports.limits import Gate
+from twisted_games.transports.limits import ConnectionLimits
 
 _LAG_PROBE = 0.25
 
 
-class _Figures(Collector):
-    def __init__(self, hub: Hub, gate: Gate) -> None:
-        self._hub = hub
-        self._gate = gate
+class _Collector(Collector):
+    def __init__(self, service: GameService, limits: ConnectionLimits) -> None:
+        self._service = service
+        self._limits = limits
         self._lag = Durations()
-        hub.reactor.callLater(0, self._probe, None)
+        service.reactor.callLater(0, self._probe, None)
 
     def _probe(self, expected: float | None) -> None:
-        now = self._hub.reactor.seconds()
+        now = self._service.reactor.seconds()
         if expected is not None:
             self._lag.add(max(0.0, now - expected))
-        self._hub.reactor.callLater(_LAG_PROBE, self._probe, now + _LAG_PROBE)
+        self._service.reactor.callLater(_LAG_PROBE, self._probe, now + _LAG_PROBE)
 
     def collect(self) -> Iterator[Metric]:
-        figures, lobby = self._hub.figures, self._hub.lobby
+        metrics, lobby = self._service.hub.metrics, self._service.hub.lobby
         rooms = Counter(room.game.name for room in lobby.rooms.by_id.values())
         running = Counter(room.game.name for room in lobby.rooms.by_match.values())
-        refusals = figures.refusals + Counter(server_full=self._gate.turned_away)
+        refusals = metrics.refusals + Counter(server_full=self._limits.turned_away)
 
         def by_game(counts: Counter[str]) -> dict[str, int]:
             return {game.name: counts[game.name] for game in lobby.games.values()}
 
         gauge, counter = GaugeMetricFamily, CounterMetricFamily
         yield _family(
-            gauge, "connections", "Open connections.", "way", self._gate.by_way
+            gauge, "connections", "Open connections.", "way", self._limits.by_way
         )
         yield _family(gauge, "rooms", "Open rooms.", "game", by_game(rooms))
         yield _family(
             gauge, "running_matches", "Matches in play.", "game", by_game(running)
         )
         yield _family(
-            counter, "matches", "Finished matches.", "game", by_game(figures.matches)
+            counter, "matches", "Finished matches.", "game", by_game(metrics.matches)
         )
-        yield _family(counter, "moves", "Saved moves.", "game", by_game(figures.moves))
+        yield _family(counter, "moves", "Saved moves.", "game", by_game(metrics.moves))
         yield _family(counter, "refusals", "Refused commands.", "code", refusals)
-        yield _histogram("commit_seconds", "Time to save one turn.", figures.commits)
+        yield _histogram("commit_seconds", "Time to save one turn.", metrics.commits)
         yield _histogram("reactor_lag_seconds", "How late a timer fires.", self._lag)
 
 
@@ -84,10 +84,10 @@ def _histogram(name: str, meaning: str, durations: Durations) -> Metric:
 
 
 class _Metrics(Resource):
-    def __init__(self, hub: Hub, gate: Gate) -> None:
+    def __init__(self, service: GameService, limits: ConnectionLimits) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._registry = CollectorRegistry()
-        self._registry.register(_Figures(hub, gate))
+        self._registry.register(_Collector(service, limits))
         ProcessCollector(registry=self._registry)
 
     def render_GET(self, request: Request) -> bytes:
@@ -96,20 +96,20 @@ class _Metrics(Resource):
 
 
 class _Health(Resource):
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, service: GameService) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self._hub = hub
+        self._service = service
 
     def render_GET(self, request: Request) -> bytes:
         request.setHeader("Content-Type", "text/plain")
-        if self._hub.saving:
+        if self._service.hub.transactions.saving:
             return b"ok\n"
         request.setResponseCode(503)
         return b"the store cannot save\n"
 
 
-def metrics_site(hub: Hub, gate: Gate) -> Site:
+def metrics_site(service: GameService, limits: ConnectionLimits) -> Site:
     root = Resource()
-    root.putChild(b"metrics", _Metrics(hub, gate))
-    root.putChild(b"healthz", _Health(hub))
+    root.putChild(b"metrics", _Metrics(service, limits))
+    root.putChild(b"healthz", _Health(service))
     return QuietSite(root)

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from twisted.python import usage
 
-from twisted_games.store.sqlite.store import MEMORY
+from twisted_games.store.interface import MEMORY
 from twisted_games.text import clean
 
 #: A number, or a Twisted endpoint description.

@@ -1,4 +1,4 @@
-"""A whole server, put together from its flags."""
+"""A GameService with its ports, put together from flags, as a whole process."""
 
 import signal
 import sys
@@ -7,15 +7,13 @@ from typing import Any
 
 from twisted.application.service import MultiService
 from twisted.internet.defer import Deferred
-from twisted.internet.task import deferLater
 
 from twisted_games.engine.rules import Rules
 from twisted_games.interfaces import IGameFactory, IHub
-from twisted_games.server.express import ExpressLane
-from twisted_games.server.hub import Hub
 from twisted_games.server.log import log
-from twisted_games.store.sqlite.schema import StoreError
-from twisted_games.store.sqlite.store import Store
+from twisted_games.service import GameService
+from twisted_games.store.interface import StoreError
+from twisted_games.store.sqlite.store import SQLiteStore
 from twisted_games.tap.collector import pace_the_collector
 from twisted_games.tap.listeners import (
     CannotStart,
@@ -23,13 +21,11 @@ from twisted_games.tap.listeners import (
     is_tls,
     listen,
     place_of,
+    raise_file_limit,
     require_extra,
 )
 from twisted_games.tap.options import Port, ServerOptions
-from twisted_games.transports.limits import Door, Gate, raise_file_limit
-
-#: How long a shutdown waits for players to take their last lines.
-_FAREWELL = 1.0
+from twisted_games.transports.limits import ConnectionLimits, LimitingFactory
 
 
 class Server(MultiService):
@@ -41,63 +37,61 @@ class Server(MultiService):
 
     def __init__(
         self,
-        reactor: Any,
         options: ServerOptions,
         games: Iterable[type[Rules]],
-        build_factory: Callable[[IHub], IGameFactory],
+        build_factory: Callable[[IHub], IGameFactory] | None = None,
+        has_client: bool = True,
     ) -> None:
+        # Not before now: twistd has only just installed the one that --reactor chose.
+        from twisted.internet import reactor
+
         super().__init__()  # type: ignore[no-untyped-call]
-        self._reactor = reactor
+        self._reactor: Any = reactor
         self._options = options
         self._listeners: list[Any] = []
         self._lines: list[str] = []
         self._hints: list[str] = []
         allowed, most = raise_file_limit(), options["max-connections"]
-        self.gate = Gate(
-            reactor, allowed if most is None else most, options["max-per-address"]
+        self._limits = ConnectionLimits(
+            self._reactor, allowed if most is None else most, options["max-per-address"]
         )
-        store = Store(options["store"], options["sync"] == "full")
-        self.hub = Hub(
-            reactor,
+        self.games = service = GameService(
             games,
-            store,
+            store=SQLiteStore(options["store"], options["sync"] == "full"),
             grace=options["grace"],
             move_time=options["move-time"],
-            keep=None if options["keep"] is None else options["keep"] * 86400,
+            keep=options["keep"],
         )
-        self._lane = ExpressLane(reactor, self.hub.journal)
+        service.setServiceParent(self)  # type: ignore[no-untyped-call]
         try:
-            self._open_ports(build_factory(self.hub))
-            store.claim()
+            factory = build_factory(service) if build_factory else service.factory()
+            self._open_ports(factory, has_client)
+            service.store.claim()
         except (CannotStart, StoreError) as error:
             for listener in self._listeners:
                 listener.connectionLost(None)  # Removes a Unix socket's file.
             options.fail(error)
 
-    def announce(self, hints: bool) -> None:
+    def announce(self, hints: bool = True) -> "Server":
         """Say where the server listens, and perhaps how to join it."""
         print(*self._lines, *(self._hints if hints else ()), sep="\n", flush=True)
+        return self
 
-    def _open_ports(self, factory: IGameFactory) -> None:
-        options = self._options
-        game, *others = self.hub.lobby.games
-        game = "GAME" if others else game
+    def _open_ports(self, factory: IGameFactory, has_client: bool) -> None:
+        options, service = self._options, self.games
+        game = service.games[0].name if len(service.games) == 1 else "GAME"
         for port in options["port"]:
             tls = " --tls" * is_tls(port)
-            self._open(
-                "tcp",
-                port,
-                factory,
-                f"twisted-games play {game} {{host}} {{port}}{tls}",
-            )
-            if factory.game is None and not tls:
-                self._hint(self._listeners[-1], "nc {host} {port}")
+            client = f"twisted-games play {game} {{host}} {{port}}{tls}"
+            netcat = not (tls or (has_client and factory.game))
+            hints = [client] * has_client + ["nc {host} {port}"] * netcat
+            self._open("tcp", port, factory, *hints)
         # Imported only when asked for: they need extras, and Conch is slow to load.
         for port in options["web"]:
             require_extra("web", "--web")
             from twisted_games.transports.web import WebFactory
 
-            site = WebFactory(self.hub, options["allow-origin"])
+            site = WebFactory(service.resource(options["allow-origin"]))
             self._open(
                 "web", port, site, f"http{'s' * is_tls(port)}://{{host}}:{{port}}/"
             )
@@ -112,41 +106,39 @@ class Server(MultiService):
             self._open(
                 "ssh",
                 port,
-                ssh.SSHFactory(self.hub, key),
+                ssh.SSHFactory(self._reactor, service.factory(), key),
                 "ssh -p {port} YOURNAME@{host}",
             )
         for port in options["metrics"]:
             from twisted_games.tap.monitoring import metrics_site
 
             self._listen(
-                "metrics", port, "127.0.0.1", metrics_site(self.hub, self.gate)
+                "metrics", port, "127.0.0.1", metrics_site(service, self._limits)
             )
 
-    def _open(self, way: str, port: Port, factory: object, hint: str) -> None:
-        lane = self._lane if way == "tcp" else None
-        door = Door(self.gate, way, factory, is_proxied(port), lane)
-        self.gate.by_way[way] += 0
-        self._hint(self._listen(way, port, self._options["interface"], door), hint)
+    def _open(self, way: str, port: Port, factory: object, *hints: str) -> None:
+        limited = LimitingFactory(self._limits, way, factory, is_proxied(port))
+        self._limits.by_way[way] += 0
+        host, number = self._listen(way, port, self._options["interface"], limited)
+        host = "localhost" if host == "0.0.0.0" else host
+        if number is not None:
+            self._hints += [
+                f"To join: {h.format(host=host, port=number)}" for h in hints
+            ]
 
     def _listen(
         self, way: str, port: Port, interface: str | None, factory: object
-    ) -> Any:
-        listener = listen(self._reactor, port, interface, factory, self.hub.journal)
+    ) -> tuple[str, int | None]:
+        listener = listen(self._reactor, port, interface, factory, self.games.log)
         self._listeners.append(listener)
         host, number = place_of(listener)
         place = host if number is None else f"{host}:{number}"
         self._lines.append(f"Listening on {place}" + f" ({way})" * (way != "tcp"))
-        return listener
-
-    def _hint(self, listener: Any, hint: str) -> None:
-        host, number = place_of(listener)
-        if number is not None:
-            host = "localhost" if host == "0.0.0.0" else host
-            self._hints.append("To join: " + hint.format(host=host, port=number))
+        return host, number
 
     def startService(self) -> None:
         try:
-            self.hub.start()
+            super().startService()  # type: ignore[no-untyped-call]
         except StoreError as error:
             if self._options.daemon:
                 raise  # SystemExit would leave the daemon's parent waiting.
@@ -154,32 +146,25 @@ class Server(MultiService):
             self._options.fail(error)
         log.info(
             "Serving {games}, with the store at {store}.",
-            games=", ".join(self.hub.lobby.games),
-            store=self.hub.store.path,
+            games=", ".join(self.games.hub.lobby.games),
+            store=self.games.store.location,
         )
         self._reactor.callWhenRunning(self._take_over_the_process)
-        super().startService()  # type: ignore[no-untyped-call]
 
     def _take_over_the_process(self) -> None:
         # twistd's own handler ends by killing the process with the signal.
         signal.signal(
             signal.SIGTERM, lambda *_: self._reactor.callFromThread(self._stop)
         )
-        pace_the_collector(self._reactor, self.hub.lobby.roster.by_key)
+        pace_the_collector(self._reactor, self.games.hub.lobby.roster.by_key)
 
     def _stop(self) -> None:
         if self.running:
             self._reactor.stop()
 
-    def stopService(self) -> Deferred[None]:
-        super().stopService()  # type: ignore[no-untyped-call]
+    def stopService(self) -> Deferred[Any]:
         for listener in self._listeners:
             listener.stopListening()
-        self.hub.stop()
+        stopped: Deferred[Any] = super().stopService()  # type: ignore[no-untyped-call]
         log.info("Stopped. Running matches are in the store.")
-        return Deferred.fromCoroutine(self._see_players_off())
-
-    async def _see_players_off(self) -> None:
-        deadline = self._reactor.seconds() + _FAREWELL
-        while self.gate.by_way.total() and self._reactor.seconds() < deadline:
-            await deferLater(self._reactor, 0.01)
+        return stopped

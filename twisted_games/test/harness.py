@@ -7,18 +7,20 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from twisted.internet.address import IPv4Address
+from twisted.internet.interfaces import IReactorFromThreads
 from twisted.internet.task import Clock
 from twisted.internet.testing import StringTransport
 from twisted.logger import formatEvent, globalLogPublisher
 from twisted.trial.unittest import SynchronousTestCase
+from zope.interface import implementer
 
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.protocols.native import NativeFactory
-from twisted_games.server.hub import Hub
-from twisted_games.store.sqlite.schema import StoreError
-from twisted_games.store.sqlite.store import MEMORY, Store
+from twisted_games.service import GameService
+from twisted_games.store.interface import MEMORY, StoreError
+from twisted_games.store.sqlite.store import SQLiteStore
 
 
+@implementer(IReactorFromThreads)
 class Reactor(Clock):
     def __init__(self):
         super().__init__()
@@ -33,7 +35,7 @@ class Reactor(Clock):
         self.advance(0)
 
 
-class BreakableStore(Store):
+class BreakableStore(SQLiteStore):
     broken = False
     commits = 0
 
@@ -114,10 +116,15 @@ class World:
     def __init__(self, games=(TicTacToe,), path=MEMORY, seed=0, **settings):
         self.reactor = Reactor()
         self.store = BreakableStore(path)
-        self.store.claim()
-        self.hub = Hub(self.reactor, games, self.store, source=Random(seed), **settings)
-        self.lobby = self.hub.lobby
-        self.hub.start()
+        self.service = GameService(
+            games,
+            store=self.store,
+            reactor=self.reactor,
+            random=Random(seed),
+            **settings,
+        )
+        self.service.startService()
+        self.hub, self.lobby = self.service.hub, self.service.hub.lobby
         self._running = True
 
     def turn(self):
@@ -134,10 +141,10 @@ class World:
             self.store.close()
 
     def person(self):
-        return Peer(self, NativeFactory(None, self.hub))
+        return Peer(self, self.service.factory())
 
     def program(self, name=None, host="192.0.2.1"):
-        peer = JSONPeer(self, NativeFactory(None, self.hub), host)
+        peer = JSONPeer(self, self.service.factory(), host)
         peer.token = peer.send("JSON")[0]["token"]
         if name:
             peer.send(f"NAME {name}")

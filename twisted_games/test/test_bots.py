@@ -1,7 +1,7 @@
 from random import Random
 
-from twisted_games.engine.bots import Search, own_move
 from twisted_games.engine.match import Match
+from twisted_games.engine.search import Search
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.server import bots as thinking
 from twisted_games.test.games import Nim, Race
@@ -43,12 +43,12 @@ class BotTests(WorldCase):
         match = begun(Race, source)
         match.move(0, "roll")
         before, places = source.getstate(), list(match.rules.places)
-        search = Search(match.rules, 1, Random(2))
+        search = Search(match, 1, Random(2))
         for _ in search.run(300):
             pass
         self.assertEqual(search.best(), "roll")
         self.assertEqual((source.getstate(), match.rules.places), (before, places))
-        self.assertEqual(match.table.dice.drawn, 0)
+        self.assertEqual(match.context.dice.drawn, 0)
 
     def test_a_games_own_bot_gets_what_a_network_bot_gets(self):
         states = []
@@ -135,6 +135,6 @@ class BotTests(WorldCase):
                 self.word = "CAKE"
 
         match = begun(Few, difficulty="easy")
-        self.assertEqual(own_move(Few, 0, match.state(0), Random(0)), "A")
+        self.assertEqual(match.ask_bot(0, match.state(0), Random(0)), "A")
         match.move(0, "A")
-        self.assertIn(own_move(Few, 0, match.state(0), Random(0)), ["K", "E"])
+        self.assertIn(match.ask_bot(0, match.state(0), Random(0)), ["K", "E"])

@@ -1,6 +1,6 @@
 from random import Random
 
-from twisted_games.events import Refusal
+from twisted_games.events import Refused
 from twisted_games.games.guess.protocol import GuessFactory
 from twisted_games.games.guess.rules import Guess
 from twisted_games.games.guess.sitting import Sitting
@@ -30,7 +30,7 @@ class SittingTests(WorldCase):
 
     def test_rounds_are_played_with_no_server(self):
         sitting = Sitting(Extreme(False))
-        self.assertRaises(Refusal, sitting.guess, "1")
+        self.assertRaises(Refused, sitting.guess, "1")
         for wrong in 3, 1, 2:
             sitting.start()
             for attempt in range(wrong):
@@ -45,7 +45,7 @@ class WireTests(WorldCase):
         self.ann = self.connect()
 
     def connect(self):
-        return Peer(self.place, GuessFactory(None, self.place.hub))
+        return Peer(self.place, GuessFactory(None, self.place.service))
 
     def test_there_is_no_greeting_and_no_reply_to_start(self):
         self.assertEqual(self.ann.send("START"), [])

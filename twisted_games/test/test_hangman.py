@@ -1,7 +1,7 @@
 """Hangman's own wire format."""
 
+from twisted_games.games.hangman.plugin import HangmanFactory
 from twisted_games.games.hangman.rules import Hangman
-from twisted_games.games.hangman.server import HangmanFactory
 from twisted_games.test.harness import JSONPeer, WorldCase, kinds
 
 
@@ -15,7 +15,7 @@ class HangmanCase(WorldCase):
         self.place = self.world(Banana, path=self.file)
 
     def connect(self):
-        return JSONPeer(self.place, HangmanFactory(None, self.place.hub))
+        return JSONPeer(self.place, HangmanFactory(None, self.place.service))
 
     def register(self, name):
         peer = self.connect()
@@ -240,7 +240,7 @@ class GameTests(HangmanCase):
         )
         self.assertTrue(ann.closed)
         self.place.crash()
-        self.place = self.world(Banana, path=self.file)
+        self.place = self.world(Banana, path=self.file, seed=99)
         [changed] = self.connect().send(f"game guess_letter {ann.game} z")
         self.assertEqual(
             changed["changes"][1:], [lives("Ann", 2, "playing"), turn("Bob")]

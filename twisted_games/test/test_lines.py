@@ -2,8 +2,8 @@
 
 from twisted_games.games.guess.protocol import GuessFactory
 from twisted_games.games.guess.rules import Guess
+from twisted_games.games.hangman.plugin import HangmanFactory
 from twisted_games.games.hangman.rules import Hangman
-from twisted_games.games.hangman.server import HangmanFactory
 from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.test.harness import Peer, WorldCase, kinds
@@ -19,7 +19,7 @@ class EveryPort:
 
     def connect(self):
         self.place = self.world(self.game)
-        peer = Peer(self.place, self.factory(None, self.place.hub))
+        peer = Peer(self.place, self.factory(None, self.place.service))
         peer.raw()
         return peer
 
@@ -114,7 +114,8 @@ class EveryPort:
         peer = self.connect()
         peer.write((self.BEFORE + self.LINE + b"\n") * 2000)
         self.assertEqual(peer.transport.producerState, "paused")
-        self.assertLess(len(self.place.lobby.turn.events), 100)
+        self.assertLess(len(peer.protocol.session.unsettled), 100)
+        self.assertLess(peer.transport.value().count(self.ANSWER), 100)
         self.assertEqual(peer.raw().count(self.ANSWER), 2000)
         self.assertEqual(peer.transport.producerState, "producing")
 

@@ -1,11 +1,11 @@
 from twisted.application.service import IServiceMaker
 from twisted.plugin import IPlugin, getPlugins
+from twisted.plugins import twisted_games_plugins as bundled
 from twisted.protocols.basic import LineReceiver
 from zope.interface.verify import verifyObject
 
 from twisted_games.interfaces import IGame, IGameFactory, IGameProtocol, IHub
 from twisted_games.plugin import Game
-from twisted_games.tap import makers as bundled
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import WorldCase
 
@@ -15,7 +15,7 @@ class PluginTests(WorldCase):
         for game in bundled.guessgame, bundled.tictactoe, bundled.hangman, Game(Nim):
             for interface in IGame, IPlugin, IServiceMaker:
                 verifyObject(interface, game)
-            hub = self.world(game.rules).hub
+            hub = self.world(game.rules).service
             verifyObject(IHub, hub)
             factory = game.build_factory(hub)
             verifyObject(IGameFactory, factory)

@@ -78,7 +78,7 @@ class ReturnTests(WorldCase):
     def test_a_shutdown_is_announced(self):
         world = self.world()
         ann, _ = world.match()
-        world.hub.stop()
+        world.service.stopService()
         self.assertHas(ann.last("notice"), code="shutdown")
         self.assertTrue(ann.closed)
         self.assertEqual(world.reactor.getDelayedCalls(), [])

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from twisted_games.games.hangman.rules import Hangman
-from twisted_games.store.sqlite.schema import StoreError
-from twisted_games.store.sqlite.store import Store
+from twisted_games.store.interface import StoreError
+from twisted_games.store.sqlite.store import SQLiteStore
 from twisted_games.test.games import Auction, Nim, Race
 from twisted_games.test.harness import WorldCase, alternate, kinds
 
@@ -67,12 +67,11 @@ class CommitTests(WorldCase):
         ann, _ = world.match()
         ann.send(*["MOVE 1"] * 200)
         world.store.broken = True
-        self.assertEqual(kinds(ann.send("MOVE 1\n" * 10)), ["error"] * 11)
+        self.assertEqual(kinds(ann.send("MOVE 1\n" * 10)), ["error"])
         self.assertEqual(len(setups), 3)
         world.store.broken = False
-        ann.send("MOVE 1")
         world.wait(1)
-        self.assertEqual(ann.last("state")["step"], 201)
+        self.assertEqual((ann.last("state")["step"], len(setups)), (209, 3))
 
     def test_timers_and_bots_try_again(self):
         world = self.world(Nim, grace=2)
@@ -197,7 +196,7 @@ class RestartTests(WorldCase):
 
     def assertRefused(self, cause):
         before = Path(self.file).read_bytes()
-        error = self.assertRaises(StoreError, Store(self.file).claim)
+        error = self.assertRaises(StoreError, SQLiteStore(self.file).claim)
         self.assertIn(cause, str(error))
         self.assertEqual(Path(self.file).read_bytes(), before)
 
@@ -255,7 +254,7 @@ class HistoryTests(WorldCase):
         )
 
     def test_keep_prunes_only_old_finished_matches(self):
-        world = self.world(keep=300, move_time=0)
+        world = self.world(keep=300 / 86400, move_time=0)
         cat, _ = world.match("Cat", "Dan")
         ann = world.program()
         ann.send("BOT easy", "RESIGN", "LEAVE")

@@ -1,1 +1,1 @@
-"""Other ways for the native protocol's lines to arrive: the web and SSH."""
+"""What lies beneath a line protocol: terminals' bytes, limits, the web and SSH."""

@@ -5,7 +5,13 @@ import codecs
 from wcwidth import wcwidth
 
 from twisted_games.text import printable
-from twisted_games.transports.framing import LINE_LIMIT, Framer, Signal, decode
+from twisted_games.transports.framing import (
+    LINE_LIMIT,
+    Answer,
+    Framer,
+    Interrupt,
+    decode,
+)
 
 _PROMPT = "> "
 # One key may redraw the whole line.
@@ -28,10 +34,10 @@ class Editor:
             if isinstance(item, bytes):
                 echo += self._show(_PROMPT + printable(decode(item))) + "\r\n"
                 entered += item + b"\r\n"
-            elif isinstance(item, Signal):
+            elif not isinstance(item, Answer):
                 echo += "\r\n"
                 entered += (
-                    b"\x03" if item is Signal.QUIT else b"?" * LINE_LIMIT + b"?\r\n"
+                    b"\x03" if item == Interrupt() else b"?" * LINE_LIMIT + b"?\r\n"
                 )
             self._shown = ""
         return (echo + self._show(self._line())).encode(), entered

@@ -9,14 +9,13 @@ import codecs
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, auto
 
 LINE_LIMIT = 4096
 
 # Looked up now, because a server that is out of descriptors cannot import a codec.
 _WINDOWS = codecs.lookup("cp1252")
 
-_WHOLE_LINE = re.compile(rb"[ -~]{0,%d}\n" % LINE_LIMIT).fullmatch
+_WHOLE_LINE = re.compile(rb"[ -~]*\n").fullmatch
 _PLAIN = re.compile(rb"[^\x03\x04\x08\n\r\x1b\x7f\xff]+").match
 _LAST_CHARACTER = re.compile(
     rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf]\Z"
@@ -30,11 +29,16 @@ _WILL, _WONT, _DO, _DONT, _IAC = 251, 252, 253, 254, 255
 _TIMING_MARK = 6
 
 
-class Signal(Enum):
-    #: A line over the limit has ended. None of it was kept.
-    TOO_LONG = auto()
-    #: Ctrl-C, or Ctrl-D on an empty line.
-    QUIT = auto()
+@dataclass(frozen=True)
+class Interrupt:
+    """Ctrl-C, or Ctrl-D on an empty line."""
+
+
+@dataclass(frozen=True)
+class Overlong:
+    """A line over the limit has ended. Only what fitted was kept."""
+
+    start: bytes
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Answer:
     data: bytes
 
 
-Item = bytes | Signal | Answer
+Item = bytes | Interrupt | Overlong | Answer
 
 
 def decode(line: bytes) -> str:
@@ -72,10 +76,12 @@ class Framer:
         "_too_long",
         "_verb",
         "ending",
+        "limit",
         "partial",
     )
 
     def __init__(self) -> None:
+        self.limit = LINE_LIMIT
         #: The line so far.
         self.partial = bytearray()
         #: How to end the lines that go the other way.
@@ -89,7 +95,12 @@ class Framer:
     def feed(self, data: bytes) -> list[Item]:
         """Take the next bytes, and return what they complete."""
         busy = self.partial or self._telnet or self._terminal or self._too_long
-        if self._has_ended_a_line and not busy and _WHOLE_LINE(data):
+        if (
+            self._has_ended_a_line
+            and not busy
+            and len(data) <= self.limit
+            and _WHOLE_LINE(data)
+        ):
             return [data[:-1]]
         at = 0
         while at < len(data):
@@ -124,7 +135,7 @@ class Framer:
             self._skipped, self._telnet = 0, Framer._subnegotiation
         elif byte == _IP:
             # telnet follows this with DO TIMING-MARK, and is mute until answered.
-            self._items += [Answer(bytes([_IAC, _WONT, _TIMING_MARK])), Signal.QUIT]
+            self._items += [Answer(bytes([_IAC, _WONT, _TIMING_MARK])), Interrupt()]
         elif byte == _EOF:
             self._key(_CTRL_D)
         elif byte == _EC:
@@ -168,7 +179,7 @@ class Framer:
         elif byte not in (_CTRL_C, _CTRL_D):
             self._append(bytes([byte]))
         elif byte == _CTRL_C or not (self.partial or self._too_long):
-            self._items.append(Signal.QUIT)
+            self._items.append(Interrupt())
 
     def _after_return(self, byte: int) -> None:
         if byte not in (_LF, _NUL):
@@ -199,11 +210,10 @@ class Framer:
     # The line
 
     def _append(self, data: bytes) -> None:
-        if self._too_long or len(self.partial) + len(data) > LINE_LIMIT:
-            self._too_long = True
-            self.partial.clear()
-        else:
-            self.partial += data
+        if not self._too_long:
+            room = self.limit - len(self.partial)
+            self.partial += data[:room]
+            self._too_long = len(data) > room
 
     def _erase(self) -> None:
         last = _LAST_CHARACTER(self.partial[-4:])
@@ -213,6 +223,6 @@ class Framer:
         if not self._has_ended_a_line:
             self._has_ended_a_line, self.ending = True, ending
         line = bytes(self.partial).removeprefix(codecs.BOM_UTF8)
-        self._items.append(Signal.TOO_LONG if self._too_long else line)
+        self._items.append(Overlong(line) if self._too_long else line)
         self.partial.clear()
         self._too_long = False

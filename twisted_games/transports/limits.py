@@ -1,10 +1,6 @@
-"""Limits for each address and for the whole server, the same on every way in."""
+"""Limits on connections, for each address and in all, the same on every way in."""
 
-import resource
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
-from ipaddress import ip_network
 from typing import Any
 
 from twisted.internet.interfaces import (
@@ -18,61 +14,11 @@ from twisted.protocols.policies import ProtocolWrapper
 from twisted.python.failure import Failure
 from zope.interface import alsoProvides, implementer
 
-from twisted_games.events import Refusal
-from twisted_games.protocols.connection import host_of
-from twisted_games.server.express import ExpressLane
-
-MOST_MISSES = 60
-
-# For the store, the log, the listeners, and telling others that the server is full.
-_SPARE_DESCRIPTORS = 48
+from twisted_games.addresses import peer_of, subscriber
+from twisted_games.events import Refused
 
 
-def raise_file_limit() -> int:
-    """Raise the soft file limit, and return how many connections it allows."""
-    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    # macOS reports no hard limit, and then refuses large values.
-    for wanted in (hard, 1 << 20, 1 << 16, 10240):
-        with suppress(ValueError, OSError):
-            if wanted > 0:
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-                break
-    return max(1, resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _SPARE_DESCRIPTORS)
-
-
-def _subscriber(host: str) -> str:
-    """What counts as one address: in IPv6 everyone has a whole /64."""
-    with suppress(ValueError):
-        if ":" in host:
-            return str(ip_network(f"{host.partition('%')[0]}/64", strict=False))
-    return host
-
-
-class Misses:
-    """Counts each address's look-ups of codes and tokens that found nothing."""
-
-    def __init__(self, clock: IReactorTime) -> None:
-        self._clock = clock
-        self._minutes: dict[str, tuple[float, int]] = {}
-
-    def look_up(self, host: str, find: Callable[[str], Any], key: str) -> Any:
-        host, now = _subscriber(host), self._clock.seconds()
-        end, misses = self._minutes.get(host, (now, 0))
-        if end <= now:
-            end, misses = now + 60, 0
-        if misses >= MOST_MISSES:
-            raise Refusal("too_fast", "Too many unknown codes. Try again in a minute.")
-        found = find(key)
-        if found is None:
-            self._minutes[host] = (end, misses + 1)
-        return found
-
-    def forget_old(self) -> None:
-        now = self._clock.seconds()
-        self._minutes = {h: m for h, m in self._minutes.items() if m[0] > now}
-
-
-class Gate:
+class ConnectionLimits:
     """Counts the open connections. A limit of 0 is none."""
 
     def __init__(self, clock: IReactorTime, most: int, most_per_address: int) -> None:
@@ -85,14 +31,14 @@ class Gate:
 
     def enter(self, way: str) -> None:
         if 0 < self._most <= self.by_way.total():
-            raise Refusal("server_full", "The server is full. Try again later.")
+            raise Refused("server_full", "The server is full. Try again later.")
         self.by_way[way] += 1
 
     def locate(self, peer: IAddress) -> str:
-        host = _subscriber(host_of(peer))
+        host = subscriber(peer_of(peer))
         if host:
             if 0 < self._most_per_address <= self._by_host[host]:
-                raise Refusal("server_full", "Too many connections from your address.")
+                raise Refused("server_full", "Too many connections from your address.")
             self._by_host[host] += 1
         return host
 
@@ -104,66 +50,59 @@ class Gate:
                 del self._by_host[host]
 
 
-class Door(Factory[Any]):
-    """Lets connections through the gate to `factory`, which has `turn_away`."""
+class LimitingFactory(Factory[Any]):
+    """Passes connections within the limits to `wrapped`, which has `turn_away`."""
 
     noisy = False
 
     def __init__(
-        self,
-        gate: Gate,
-        way: str,
-        factory: Any,
-        proxied: bool = False,
-        lane: ExpressLane | None = None,
+        self, limits: ConnectionLimits, way: str, wrapped: Any, proxied: bool
     ) -> None:
-        self.lane = lane
-        self.gate, self.way, self.factory, self.proxied = gate, way, factory, proxied
+        self.limits, self.way, self.wrapped, self.proxied = (
+            limits,
+            way,
+            wrapped,
+            proxied,
+        )
 
     def logPrefix(self) -> str:
         return f"Listener ({self.way})"
 
     def startFactory(self) -> None:
-        self.factory.doStart()
+        self.wrapped.doStart()
 
     def stopFactory(self) -> None:
-        self.factory.doStop()
+        self.wrapped.doStop()
 
     def buildProtocol(self, addr: IAddress | None) -> Protocol:
-        return _Guest(self)
+        return _Limited(self)
 
 
 @implementer(IHalfCloseableProtocol)
-class _Guest(Protocol):
+class _Limited(Protocol):
     """Stands between a transport and its protocol, on the way in only."""
 
     transport: Any
 
-    def __init__(self, door: Door) -> None:
-        self._door = door
+    def __init__(self, factory: LimitingFactory) -> None:
+        self._factory = factory
         self._inner: Any = None
         self._counted = self._refused = False
         self._host: str | None = None
 
     def connectionMade(self) -> None:
-        door, transport = self._door, self.transport
-        if host_of(transport.getPeer()):  # A Unix socket has neither option.
-            with suppress(OSError):
-                transport.setTcpNoDelay(True)
-                transport.setTcpKeepAlive(True)
+        factory, transport = self._factory, self.transport
         try:
-            door.gate.enter(door.way)
+            factory.limits.enter(factory.way)
             self._counted = True
-            if door.proxied:
+            if factory.proxied:
                 _pass_half_close(transport, self)
             else:
-                self._host = door.gate.locate(transport.getPeer())
-        except Refusal as refusal:
+                self._host = factory.limits.locate(transport.getPeer())
+        except Refused as refusal:
             self._turn_away(refusal)
         else:
-            self._inner = door.factory.buildProtocol(transport.getPeer())
-            if door.lane is not None:
-                door.lane.admit(transport, self._inner.dataReceived)
+            self._inner = factory.wrapped.buildProtocol(transport.getPeer())
             self._inner.makeConnection(transport)
 
     def dataReceived(self, data: bytes) -> None:
@@ -172,22 +111,24 @@ class _Guest(Protocol):
         elif not self._refused:
             # Behind a proxy, the peer is known only once its header has been read.
             try:
-                self._host = self._door.gate.locate(self.transport.getPeer())
-            except Refusal as refusal:
+                self._host = self._factory.limits.locate(self.transport.getPeer())
+            except Refused as refusal:
+                inner, self._inner = self._inner, None
+                inner.connectionLost(connectionDone)  # So that it writes no more.
                 self._turn_away(refusal)
             else:
                 self._inner.dataReceived(data)
 
-    def _turn_away(self, refusal: Refusal) -> None:
-        door, transport = self._door, self.transport
+    def _turn_away(self, refusal: Refused) -> None:
+        factory, transport = self._factory, self.transport
         self._refused = True
-        door.gate.turned_away += 1
-        transport.write(door.factory.turn_away(refusal))
+        factory.limits.turned_away += 1
+        transport.write(factory.wrapped.turn_away(refusal))
         transport.unregisterProducer()
         transport.loseConnection()
         if ISSLTransport.providedBy(transport):
             # The line waits for a handshake, which may never come.
-            door.gate.clock.callLater(5, transport.abortConnection)
+            factory.limits.clock.callLater(5, transport.abortConnection)
 
     def readConnectionLost(self) -> None:
         if self._host is not None and IHalfCloseableProtocol.providedBy(self._inner):
@@ -202,13 +143,13 @@ class _Guest(Protocol):
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         inner, self._inner = self._inner, None
         if self._counted:
-            self._door.gate.leave(self._door.way, self._host)
+            self._factory.limits.leave(self._factory.way, self._host)
         if inner is not None:
             inner.connectionLost(reason)
 
 
-def _pass_half_close(wrapper: Any, guest: _Guest) -> None:
+def _pass_half_close(wrapper: Any, limited: _Limited) -> None:
     """Twisted's PROXY wrapper would take a half-close for the end."""
     if isinstance(wrapper, ProtocolWrapper):
         alsoProvides(wrapper, IHalfCloseableProtocol)
-        wrapper.readConnectionLost = guest.readConnectionLost  # type: ignore[attr-defined]
+        wrapper.readConnectionLost = limited.readConnectionLost  # type: ignore[attr-defined]

@@ -1,18 +1,18 @@
 """Writing to a connection, by the shortest way that its transport allows."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from twisted.internet import tcp
+from twisted.internet.interfaces import IPushProducer
+from zope.interface import implementer
 
 #: A client that has left this much unread counts as dropped.
 UNREAD_LIMIT = 1 << 20
 
 
-def is_plain_tcp(transport: Any) -> bool:
-    """Whether nothing stands between a transport and its socket."""
-    return type(transport) is tcp.Server and not transport.TLS
-
-
+@implementer(IPushProducer)
 class Outlet:
     """
     Sends at once on a plain TCP socket, and uses `transport.write` for the rest.
@@ -21,19 +21,24 @@ class Outlet:
     which costs two more system calls than the send itself.
     """
 
-    __slots__ = ("_plain", "_send", "_transport", "_unread", "blocked")
+    __slots__ = ("_send", "_transport", "_unblocked", "_unread", "blocked")
 
-    def __init__(self, transport: Any) -> None:
+    def __init__(self, transport: Any, unblocked: Callable[[], None]) -> None:
         self._transport = transport
-        self._plain = is_plain_tcp(transport)
-        self.unblock()
+        self._unblocked = unblocked
+        self._unblock()
+        transport.registerProducer(self, True)
+        with suppress(AttributeError, OSError):  # Only TCP has these.
+            transport.setTcpNoDelay(True)
+            transport.setTcpKeepAlive(True)
 
-    def unblock(self) -> None:
-        """The transport has sent all that it held."""
+    def _unblock(self) -> None:
+        transport = self._transport
+        plain = type(transport) is tcp.Server and not transport.TLS
         #: Whether the transport holds more than it wants to.
         self.blocked = False
         self._unread = 0
-        self._send = self._transport.getHandle().send if self._plain else None
+        self._send = transport.getHandle().send if plain else None
 
     def write(self, data: bytes) -> None:
         if self._send is not None:
@@ -52,3 +57,13 @@ class Outlet:
             self._transport.abortConnection()
         else:
             self._transport.write(data)
+
+    def pauseProducing(self) -> None:
+        self.blocked = True
+
+    def resumeProducing(self) -> None:
+        self._unblock()
+        self._unblocked()
+
+    def stopProducing(self) -> None:
+        """The connection is being lost, which its protocol hears of."""

@@ -22,13 +22,13 @@ from twisted.conch.ssh import (
 from twisted.conch.ssh.common import getNS
 from twisted.cred.portal import Portal
 from twisted.internet.defer import Deferred, succeed
+from twisted.internet.interfaces import IReactorTime
 from twisted.internet.protocol import connectionDone
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
-from twisted_games.events import Refusal
-from twisted_games.interfaces import IHub
-from twisted_games.protocols.native import NativeProtocol
+from twisted_games.events import Refused
+from twisted_games.interfaces import IGameFactory
 from twisted_games.transports.editor import Editor
 from twisted_games.transports.framing import decode
 
@@ -79,7 +79,7 @@ class _Transport(transport.SSHServerTransport):
     session: "_Session | None" = None
 
     def connectionMade(self) -> None:
-        clock = self.factory.hub.reactor
+        clock = self.factory.reactor
         self.login_timer = clock.callLater(
             LOGIN_SECONDS, self.transport.abortConnection
         )
@@ -172,7 +172,8 @@ class _Session(channel.SSHChannel):
     input_paused = output_paused = False
     _editor: Editor | None = None
     _colour = False
-    _lines: NativeProtocol | None = None
+    _lines: Any = None
+    producer: Any = None
 
     def request_pty_req(self, data: bytes) -> bool:
         term, (_, columns, _, _), _ = session.parseRequest_pty_req(data)
@@ -195,12 +196,13 @@ class _Session(channel.SSHChannel):
         if self._lines is not None:
             return False
         ssh.login_timer.cancel()
-        self._lines = NativeProtocol(ssh.factory.hub, ssh.avatar.name, self._colour)
-        self._lines.makeConnection(_LineTransport(self))  # type: ignore[no-untyped-call]
+        lines = self._lines = ssh.factory.lines.buildProtocol(ssh.transport.getPeer())
+        lines.wanted_name, lines.colour = ssh.avatar.name, self._colour
+        lines.makeConnection(_LineTransport(self))
         return True
 
     def dataReceived(self, data: bytes) -> None:
-        if self._lines is None or self._lines.closing:
+        if self._lines is None or self.producer is None:
             return
         if self._editor is not None:
             echo, data = self._editor.type(data)
@@ -212,12 +214,12 @@ class _Session(channel.SSHChannel):
             self._lines.readConnectionLost()
 
     def closed(self) -> None:
-        lines, self._lines = self._lines, None
+        lines, self._lines, self.producer = self._lines, None, None
         if lines is not None:
             lines.connectionLost()
             ssh = self.conn.transport
             if ssh.connected:  # The client hangs up by itself, if it is well behaved.
-                ssh.login_timer = ssh.factory.hub.reactor.callLater(
+                ssh.login_timer = ssh.factory.reactor.callLater(
                     5, ssh.transport.abortConnection
                 )
 
@@ -234,9 +236,13 @@ class _Session(channel.SSHChannel):
     def regulate(self) -> None:
         """Pause lines and echo while the window or the socket is full."""
         paused = self.conn.transport.blocked or not self.areWriting
-        if self._lines is not None and paused != self.output_paused:
+        if self.producer is not None and paused != self.output_paused:
             self.output_paused = paused
-            (self._lines.pauseProducing if paused else self._lines.resumeProducing)()
+            (
+                self.producer.pauseProducing
+                if paused
+                else self.producer.resumeProducing
+            )()
             self.open_window()
 
     def open_window(self) -> None:
@@ -257,7 +263,11 @@ class _LineTransport:
         socket = session.conn.transport.transport
         self._session = session
         self.write, self.loseConnection = session.print, session.finish
-        self.getPeer, self.abortConnection = socket.getPeer, socket.abortConnection
+        self._socket = socket
+
+    def __getattr__(self, name: str) -> Any:
+        """Addresses and aborting are the socket's."""
+        return getattr(self._socket, name)
 
     def pauseProducing(self) -> None:
         self._session.input_paused = True
@@ -267,10 +277,10 @@ class _LineTransport:
         self._session.open_window()
 
     def registerProducer(self, producer: object, streaming: bool) -> None:
-        """The session knows its lines already."""
+        self._session.producer = producer
 
     def unregisterProducer(self) -> None:
-        """See `registerProducer`."""
+        self._session.producer = None
 
 
 class SSHFactory(factory.SSHFactory):
@@ -279,11 +289,14 @@ class SSHFactory(factory.SSHFactory):
     protocol = _Transport
     services = {b"ssh-userauth": _Login, b"ssh-connection": _Connection}
 
-    def __init__(self, hub: IHub, key: keys.Key) -> None:
-        self.hub = hub
+    def __init__(
+        self, reactor: IReactorTime, lines: IGameFactory, key: keys.Key
+    ) -> None:
+        self.reactor = reactor
+        self.lines = lines
         self.portal = Portal(None)  # type: ignore[arg-type]
         self.privateKeys = {key.sshType(): key}
         self.publicKeys = {key.sshType(): key.public()}
 
-    def turn_away(self, refusal: Refusal) -> bytes:
+    def turn_away(self, refusal: Refused) -> bytes:
         return f"{refusal.message}\r\n".encode()

@@ -1,22 +1,23 @@
-"""The page at /, and the native protocol over WebSocket at /ws."""
+"""The page, and beside it at ws a line protocol over WebSocket."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import PurePath
 from typing import Any
+from urllib.parse import quote
 
 from twisted.python.failure import Failure
 from twisted.web.resource import Resource
 from twisted.web.server import Request
+from twisted.web.util import redirectTo
 from twisted.web.websocket import WebSocketResource
 from wsproto import ConnectionType
 from wsproto.handshake import H11Handshake
 from wsproto.utilities import LocalProtocolError
 
-from twisted_games.events import Refusal
-from twisted_games.interfaces import IHub
-from twisted_games.protocols.native import NativeProtocol
+from twisted_games.events import Refused
+from twisted_games.interfaces import IGameFactory
 from twisted_games.transports.framing import LINE_LIMIT
 from twisted_games.transports.http import QuietSite
 
@@ -39,17 +40,25 @@ _HEADERS = {
 }
 
 
-class WebFactory(QuietSite):
-    def __init__(self, hub: IHub, origins: Iterable[str]) -> None:
-        root = Resource()
+class Page(Resource):
+    """It works under any path, since all of its own addresses are relative."""
+
+    def __init__(self, lines: IGameFactory, origins: Iterable[str]) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
         for file in files("twisted_games.transports").joinpath("page").iterdir():
             if kind := _TYPES.get(PurePath(file.name).suffix):
                 path = b"" if file.name == "index.html" else file.name.encode()
-                root.putChild(path, _File(file.read_bytes(), kind))
-        root.putChild(b"ws", _Socket(hub, origins))
-        super().__init__(root)
+                self.putChild(path, _File(file.read_bytes(), kind))
+        self.putChild(b"ws", _Socket(lines, origins))
 
-    def turn_away(self, refusal: Refusal) -> bytes:
+    def render_GET(self, request: Request) -> bytes:
+        """Add the slash that those addresses need."""
+        assert request.prepath
+        return redirectTo(f"./{quote(request.prepath[-1])}/".encode(), request)
+
+
+class WebFactory(QuietSite):
+    def turn_away(self, refusal: Refused) -> bytes:
         return (
             "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain\r\n"
             f"Connection: close\r\n\r\n{refusal.message}\n"
@@ -69,13 +78,14 @@ class _File(Resource):
 
 
 class _Socket(WebSocketResource):
-    def __init__(self, hub: IHub, origins: Iterable[str]) -> None:
+    def __init__(self, lines: IGameFactory, origins: Iterable[str]) -> None:
         super().__init__(self)  # type: ignore[arg-type]
-        self._hub = hub
+        self._lines = lines
         self._origins = {origin.lower().rstrip("/") for origin in origins}
 
     def buildProtocol(self, request: Request) -> "_Bridge":
-        return _Bridge(NativeProtocol(self._hub), request.channel.transport)
+        socket: Any = request.channel.transport
+        return _Bridge(self._lines.buildProtocol(socket.getPeer()), socket)
 
     def render_GET(self, request: Request) -> bytes | int:
         request.setHeader("Content-Type", "text/plain")
@@ -84,7 +94,7 @@ class _Socket(WebSocketResource):
             return b"Pages from that origin may not connect: see --allow-origin.\n"
         if not _is_handshake(request):
             request.setResponseCode(400)
-            return b"This is a WebSocket. The page is at /.\n"
+            return b"This is a WebSocket. The page is beside it.\n"
         return super().render_GET(request)
 
     def _is_welcome(self, request: Request) -> bool:
@@ -127,7 +137,7 @@ class _Message:
 class _Bridge:
     """A WebSocket's protocol, and a transport for the lines inside it."""
 
-    def __init__(self, lines: NativeProtocol, socket: Any) -> None:
+    def __init__(self, lines: Any, socket: Any) -> None:
         self._lines = lines
         self._socket = socket
         self._websocket: Any = None
@@ -141,7 +151,7 @@ class _Bridge:
     def negotiationFinished(self) -> None:
         self._socket.unregisterProducer()  # The HTTP channel.
         self._socket.resumeProducing()
-        self._lines.makeConnection(self)  # type: ignore[no-untyped-call]
+        self._lines.makeConnection(self)
 
     def textMessageReceived(self, data: bytes) -> None:
         line = data.rstrip(b"\r\n") if len(data) <= LINE_LIMIT + 2 else b"?" * len(data)
@@ -168,8 +178,8 @@ class _Bridge:
             self._websocket.loseConnection()
         self._socket.loseConnection()
 
-    def registerProducer(self, lines: NativeProtocol, streaming: bool) -> None:
-        self._socket.registerProducer(_Brake(self._socket, lines), streaming)
+    def registerProducer(self, producer: Any, streaming: bool) -> None:
+        self._socket.registerProducer(_Brake(self._socket, producer), streaming)
 
     def __getattr__(self, name: str) -> Any:
         """Addresses, pausing and aborting are the socket's."""
@@ -179,7 +189,7 @@ class _Bridge:
 class _Brake:
     """Stops all reading while output waits, since pings are answered below lines."""
 
-    def __init__(self, socket: Any, lines: NativeProtocol) -> None:
+    def __init__(self, socket: Any, lines: Any) -> None:
         self._socket = socket
         self._lines = lines
         self.stopProducing = lines.stopProducing

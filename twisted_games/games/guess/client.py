@@ -1,12 +1,13 @@
 """The client for Guess the Number, on the game's own port or a native one."""
 
-from twisted_games import events
-from twisted_games.client.dialogue import Dialogue, Failed
+from twisted_games import commands, events
+from twisted_games.client.dialogue import LineDialogue, Server
+from twisted_games.client.link import Failed
+from twisted_games.engine.views import facts
 from twisted_games.games.guess import rules
 from twisted_games.games.guess.rules import CORRECT, HIGHER, LOWER, Guess
-from twisted_games.games.guess.sitting import Feedback, Score, feedback
-from twisted_games.protocols.messages import from_json
-from twisted_games.protocols.narrator import WELCOME
+from twisted_games.games.guess.sitting import Feedback, Score
+from twisted_games.interfaces import ISession
 from twisted_games.text import clean
 from twisted_games.transports.framing import decode
 
@@ -14,16 +15,15 @@ _GUESS = f"Your guess ({rules.LOWEST}-{rules.HIGHEST}): "
 _AGAIN = "Play again? (y/n) "
 
 
-class GuessDialogue(Dialogue):
+class GuessDialogue(LineDialogue):
     """One sitting. It ends with its connection."""
-
-    resumes = False
 
     def __init__(self) -> None:
         super().__init__()
         self._score = Score()
         self._question = _GUESS
-        self._native = False
+        #: On a native port, or with no server.
+        self._session: ISession | None = None
         #: Sent and not yet answered, then typed ahead and not yet sent.
         self._guess: int | None = None
         self._ahead: list[str] = []
@@ -33,7 +33,23 @@ class GuessDialogue(Dialogue):
         return self._question if self._guess is None else None
 
     def opened(self) -> None:
-        self.sent.append(f"PLAY {Guess.name}" if self._native else "START")
+        self.link.patience = 0
+        self._start_round()
+
+    def go_native(self, server: Server) -> None:
+        self._session = self.open_session(server, self._event_received)
+        self._start_round()
+        if self._guess is not None:
+            self._send_guess(self._guess)
+
+    def _send(self, line: str, command: commands.Command) -> None:
+        if self._session is None:
+            self.link.send(line)
+        else:
+            self._session.send(command)
+
+    def _start_round(self) -> None:
+        self._send("START", commands.Play(Guess.name))
 
     def typed(self, text: str) -> None:
         if self._guess is not None:
@@ -50,36 +66,26 @@ class GuessDialogue(Dialogue):
     def _again(self, answer: str) -> None:
         if answer in ("y", "yes"):
             self._question = _GUESS
-            self.opened()
+            self._start_round()
         elif answer in ("n", "no"):
             self.quit()
 
     def _send_guess(self, number: int) -> None:
         self._guess = number
-        self.sent.append(f"{'MOVE' if self._native else 'GUESS'} {number}")
+        self._send(f"GUESS {number}", commands.Move(str(number)))
 
     def quit(self) -> None:
         self.quitting = True
-        self.sent.append("QUIT")
+        self._send("QUIT", commands.Quit())
 
     def closed(self) -> None:
         # Its own count, since a server may close without a summary.
         self.shown.append(self._score.summary())
 
     def heard(self, line: bytes) -> None:
-        if self._native:
-            self._heard_natively(from_json(line))
-        elif line.startswith(WELCOME.encode()):
-            self._native = True
-            self.sent.append("JSON")
-            self.opened()
-            if self._guess is not None:
-                self._send_guess(self._guess)
-        elif not self.quitting:
-            self._heard_plainly(clean(decode(line)))
-
-    def _heard_plainly(self, line: str) -> None:
-        match line.split():
+        match clean(decode(line)).split():
+            case _ if self.quitting:
+                pass
             case ["TOO_LOW"]:
                 self._answer(f"The number is {HIGHER}")
             case ["TOO_HIGH"]:
@@ -95,14 +101,19 @@ class GuessDialogue(Dialogue):
             case _:
                 raise Failed(f"That port does not serve {Guess.name}.")
 
-    def _heard_natively(self, event: events.Event | None) -> None:
-        if isinstance(event, events.State) and (answer := feedback(event)):
-            if answer.hint == CORRECT:
-                self._won(answer)
-            else:
-                self._answer(f"The number is {answer.hint}")
-        elif isinstance(event, events.Error | events.Notice):
-            raise Failed(event.message)
+    def _event_received(self, event: events.Event) -> None:
+        match event:
+            case events.State(last=events.Last(move=str())):
+                # Not its `data`, which a server of the first release does not send.
+                seen = facts(event.view)
+                if seen["the number is"] == CORRECT:
+                    self._won(Feedback(CORRECT, seen["attempts"]))
+                else:
+                    self._answer(f"The number is {seen['the number is']}")
+            case events.Error() | events.Notice():
+                self.gave_up(event.message)
+            case events.Bye():
+                self.done = True
 
     def _won(self, answer: Feedback) -> None:
         self._score.note(answer)

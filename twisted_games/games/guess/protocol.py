@@ -1,70 +1,76 @@
 """Guess the Number's own wire format: one line back for each guess."""
 
-from twisted_games.events import Error, Event, Notice, Refusal, State
+from collections.abc import Awaitable
+
+from twisted_games import commands, events
+from twisted_games.events import Refused
 from twisted_games.games.guess.rules import HIGHER, LOWER, Guess, read_number
 from twisted_games.games.guess.sitting import Score, feedback
-from twisted_games.interfaces import IHub
-from twisted_games.lobby.players import TRANSIENT
-from twisted_games.protocols.connection import Connection, GameFactory
-from twisted_games.protocols.messages import Then
+from twisted_games.protocols import GameFactory, GameProtocol
 
 INVALID = "Invalid input"
 HINTS = {HIGHER: "TOO_LOW", LOWER: "TOO_HIGH"}
 
 
-class GuessProtocol(Connection):
-    """One sitting."""
+class GuessProtocol(GameProtocol):
+    """One sitting, which ends with its connection."""
 
-    def __init__(self, hub: IHub) -> None:
-        super().__init__(hub)
+    transient = True
+
+    def __init__(self) -> None:
         self._score = Score()
         # START has no reply, so it must not be able to fail. The round's match is
         # therefore made, and saved, by the first guess.
-        self._started = False
+        self._started = self._playing = False
 
-    def command(self, line: str) -> None:
-        match line.upper().split():
+    def lineReceived(self, line: bytes) -> Awaitable[None] | None:
+        match line.decode().upper().split():
             case ["START"]:
-                self.remember("_started", True)
-            case ["GUESS", number] if (
-                read_number(number) is not None and self.engaged()
-            ):
-                self._guess(number)
+                self._started = True
+            case ["GUESS", number] if read_number(number) is not None and self._started:
+                return self._begin_round(number)
+            case ["GUESS", number] if read_number(number) is not None and self._playing:
+                self.session.send(commands.Move(number))
             case ["QUIT"]:
-                self.quit()
+                self.interrupted()
             case _:
-                raise Refusal("bad_arguments", INVALID)
+                raise Refused("bad_arguments", INVALID)
+        return None
 
-    def _guess(self, number: str) -> None:
-        player = self.player or self.hub.attendance.enter(self, kind=TRANSIENT)
-        if self._started:
-            self.remember("_started", False)
-            self.lobby.withdraw(player)
-            self.lobby.play(player, self.lobby.games[Guess.name], {})
-        self.lobby.move(player, number)
+    async def _begin_round(self, number: str) -> None:
+        if self._playing:
+            await self.session.do(commands.Leave())
+        await self.session.do(commands.Play(Guess.name))
+        self._started = False
+        self.session.send(commands.Move(number))
 
-    def engaged(self) -> bool:
-        room = self.player.room if self.player else None
-        return self._started or (room is not None and room.playing)
+    def event_received(self, event: events.Event) -> None:
+        match event:
+            case events.State() if answer := feedback(event):
+                self._score.note(answer)
+                correct = f"CORRECT {answer.attempts} {self._score.best}"
+                self.sendLine(HINTS.get(answer.hint, correct).encode())
+            case events.Start() | events.End() | events.Left():
+                self._playing = isinstance(event, events.Start)
+            case events.Error(code, message) | events.Notice(code, message):
+                self.sendLine(self.turn_away(Refused(code, message)))
 
-    def quit(self) -> None:
-        self.post(Then(lambda: self.sendLine(self._score.summary().encode())))
-        self.close()
+    def lineLengthExceeded(self, line: bytes) -> None:
+        raise Refused("too_long", INVALID)
 
-    hang_up = quit
+    def interrupted(self) -> None:
+        self.sendLine(self._score.summary().encode())
+        self.hang_up()
 
-    def event_received(self, event: Event) -> None:
-        if isinstance(event, State) and (answer := feedback(event)):
-            self._score.note(answer)
-            correct = f"CORRECT {answer.attempts} {self._score.best}"
-            self.sendLine(HINTS.get(answer.hint, correct).encode())
-        elif isinstance(event, Error | Notice):
-            reason = INVALID if event.code == "too_long" else event.message
-            self.sendLine(f"ERROR {reason}".encode())
+    input_ended = interrupted
+
+    def may_be_silent(self) -> bool:
+        return self._started or self._playing
+
+    @staticmethod
+    def turn_away(refusal: Refused) -> bytes:
+        return f"ERROR {refusal.message}".encode()
 
 
 class GuessFactory(GameFactory):
     protocol = GuessProtocol
-
-    def turn_away(self, refusal: Refusal) -> bytes:
-        return f"ERROR {refusal.message}\r\n".encode()

@@ -2,7 +2,8 @@
 
 import re
 
-from twisted_games import Illegal, Rules
+from twisted_games import Data, Illegal, Rules
+from twisted_games.engine.views import View
 
 LOWEST, HIGHEST = 0, 500
 HIGHER, LOWER, CORRECT = "higher", "lower", "correct"
@@ -39,12 +40,13 @@ class Guess(Rules):
         if self.guess == self.secret:
             self.finish(winners=[seat])
 
-    def view(self, seat: int | None) -> str | dict[str, str | int]:
+    def view(self, seat: int | None) -> View:
         if not self.attempts:
             return f"Guess a whole number from {LOWEST} to {HIGHEST}."
         hint = HIGHER if self.secret > self.guess else LOWER
-        return {
-            "guess": self.guess,
-            "the number is": CORRECT if self.guess == self.secret else hint,
-            "attempts": self.attempts,
-        }
+        if self.guess == self.secret:
+            hint = CORRECT
+        return [
+            {"guess": self.guess, "the number is": hint, "attempts": self.attempts},
+            Data(hint=hint, attempts=self.attempts),
+        ]

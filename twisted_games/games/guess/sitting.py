@@ -4,8 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from twisted_games.engine.match import Match
-from twisted_games.engine.views import facts, thaw
-from twisted_games.events import Refusal, State
+from twisted_games.events import Refused, State
 from twisted_games.games.guess.rules import CORRECT, Guess
 
 
@@ -21,8 +20,8 @@ def feedback(state: State) -> Feedback | None:
     """The answer that `state` gives, if it follows a guess."""
     if state.last is None or state.last.move is None:
         return None
-    seen = facts(thaw(state.view))
-    return Feedback(seen["the number is"], seen["attempts"])
+    data = state.data
+    return Feedback(data["hint"], data["attempts"])
 
 
 class Score:
@@ -55,9 +54,9 @@ class Sitting:
         self._round.begin()
 
     def guess(self, text: str) -> Feedback:
-        """Answer a guess, or raise a Refusal that counts no attempt."""
+        """Answer a guess, or raise Refused that counts no attempt."""
         if self._round is None:
-            raise Refusal("not_playing", "No round is in progress.")
+            raise Refused("not_playing", "No round is in progress.")
         self._round.move(0, text)
         answer = feedback(self._round.state(0))
         assert answer is not None

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import msgspec
 
-from twisted_games.client.dialogue import Dialogue, Failed, Wish
+from twisted_games.client.dialogue import LineDialogue, Server, Wish
 from twisted_games.client.general import GeneralDialogue
+from twisted_games.client.link import Failed
 from twisted_games.games.hangman import screen
 from twisted_games.games.hangman.documents import Document
 from twisted_games.games.hangman.rules import LIVES
 from twisted_games.protocols.drawing import BOLD, CYAN, GREEN, RED, YELLOW, paint
-from twisted_games.protocols.narrator import WELCOME
 from twisted_games.text import clean, name_key, printable
 
 _LIST = "room list all"
@@ -20,7 +20,7 @@ class _Mistake(Exception):
     """What the player typed cannot be done."""
 
 
-class HangmanDialogue(Dialogue):
+class HangmanDialogue(LineDialogue):
     idle_prompt = "> "
 
     def __init__(self, wish: Wish, colour: bool = False) -> None:
@@ -49,10 +49,6 @@ class HangmanDialogue(Dialogue):
             return "Your guess: " if self._to_move() == self._name else None
         return None if self._room and self._creator() != self._name else "> "
 
-    @property
-    def settled(self) -> bool:
-        return not self._resuming
-
     def takes_unasked(self, text: str) -> bool:
         word = text.lower().removeprefix("/").partition(" ")[0]
         leaving = word in ("leave", "quit") and not self._game
@@ -70,7 +66,7 @@ class HangmanDialogue(Dialogue):
             self.shown.append(paint(safe, style if self._colour else ""))
 
     def _ask(self, command: str) -> None:
-        self.sent.append(command)
+        self.link.send(command)
         self._awaited = True
 
     # The player
@@ -154,10 +150,12 @@ class HangmanDialogue(Dialogue):
 
     # The server
 
+    def go_native(self, server: Server) -> None:
+        successor = self.successor = GeneralDialogue(self._wish, self._colour)
+        successor.changed = self.changed
+        successor.begin(server)
+
     def heard(self, line: bytes) -> None:
-        if line.startswith(WELCOME.encode()):
-            self.successor = GeneralDialogue(self._wish, self._colour)
-            return
         try:
             answer = msgspec.json.decode(line, type=Document)
             self._awaited = False
@@ -168,12 +166,13 @@ class HangmanDialogue(Dialogue):
                 self._event(answer["event"], answer["data"])
         except (ValueError, LookupError, TypeError):
             raise Failed("That port does not serve hangman.") from None
-        while self._ahead and not self._awaited:
+        while self._ahead and not (self._awaited or self._resuming):
             self.typed(self._ahead.pop(0))
 
     def _refused(self, error: str, message: str) -> None:
         if self._resuming and error in ("ServerFull", "TooFast"):
-            raise ConnectionError(message)
+            self.link.try_again()
+            return
         if error in ("ServerFull", "Idle"):
             raise Failed(message)
         if not self._resuming:
@@ -185,6 +184,8 @@ class HangmanDialogue(Dialogue):
             self._ask(f"user register {self._name}")
 
     def _event(self, event: str, data: Document) -> None:
+        self.link.settle()
+        self.came_back()
         match event:
             case "PlayerCreated":
                 if not self._resuming:

@@ -4,16 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from twisted_games import events
-from twisted_games.engine.catalogue import sizes
-from twisted_games.engine.views import facts, thaw
 from twisted_games.events import Event
 from twisted_games.games.hangman.rules import MISSING, WORD, Hangman
-from twisted_games.lobby.rooms import Room
 
 Document = dict[str, Any]
 
 DIFFICULTIES = {"easy": "Facil", "medium": "Medio", "hard": "Dificil"}
-_MOST_PLAYERS = sizes(Hangman)[-1]
+_MOST_PLAYERS = Hangman.players[-1]
 
 #: Other codes are spelled in camel case: room_full is RoomFull.
 _ERRORS = {
@@ -24,6 +21,9 @@ _ERRORS = {
     "not_your_turn": "InvalidPlay",
     "not_playing": "InvalidPlay",
     "already_guessed": "LetterAlreadyGuessed",
+    "unknown_token": "PlayerNotFound",
+    "unknown_room": "RoomNotFound",
+    "unknown_match": "GameNotFound",
     "busy": "PlayerOccupied",
     "not_host": "UnauthorizedRequest",
 }
@@ -43,13 +43,12 @@ def error(code: str, message: str) -> Document:
     }
 
 
-def listing(room: Room) -> Document:
+def _room(detail: events.RoomDetail, **more: object) -> Document:
     return {
-        "name": room.name,
-        "uid": room.id,
-        "difficulty": DIFFICULTIES[room.options["difficulty"]],
-        "max_players": _MOST_PLAYERS,
-        "current_count": len(room.players),
+        "name": detail.name,
+        "uid": detail.id,
+        "difficulty": DIFFICULTIES[detail.options["difficulty"]],
+        **more,
     }
 
 
@@ -61,47 +60,58 @@ class Translator:
     """One player's events. It keeps the last state, to say what has changed."""
 
     def __init__(self) -> None:
+        #: The player's room and game, as far as they have been told.
+        self.room: events.Room | None = None
         self.start: events.Start | None = None
+        self.over = False
         self._game: Document = {}
         self._changes: list[Document] = []
-        self._over = False
 
     def translate(self, event: Event) -> Iterator[Document]:
         match event:
-            case events.RoomChanged(detail=detail) if detail is not None:
-                yield from self._room(event, detail)
-            case events.Start():
-                self.start, self._game, self._over = event, {}, False
-            case events.State():
+            case events.State() if self.start is not None:
                 yield from self._state(event)
-            case events.End():
+            case events.Room(game=Hangman.name, detail=events.RoomDetail() as detail):
+                yield from self._room(event, detail)
+            case events.Start(game=Hangman.name):
+                self.start, self._game, self.over = event, {}, False
+            case events.End() if self.start is not None:
                 yield self._finished(event)
             case events.Chat():
                 data = {"owner": event.sender, "message": event.text}
                 yield document("RoomMessageReceived", data)
-            case events.Left(reason="kicked" | "closed"):
-                yield document("RoomDeleted", {})
+            case events.Left() | events.Hello():
+                self.room = self.start = None
+                if event in (events.Left("kicked"), events.Left("closed")):
+                    yield document("RoomDeleted", {})
+            case events.Rooms():
+                listed = [
+                    _room(
+                        r.detail,
+                        max_players=_MOST_PLAYERS,
+                        current_count=len(r.players),
+                    )
+                    for r in reversed(event.rooms)
+                    if r.detail
+                ]
+                yield document("RoomListChanged", listed)
             case events.Error():
                 yield error(event.code, event.message)
             case events.Notice(code="shutdown" | "idle"):
                 yield error(event.code, event.message)
 
     def _room(
-        self, event: events.RoomChanged, detail: events.RoomDetail
+        self, event: events.Room, detail: events.RoomDetail
     ) -> Iterator[Document]:
         if detail.started:
-            if not self._over:
+            if not self.over:
                 yield document(
                     "GameChanged", self._game, [_lives(detail.player, 0, "left")]
                 )
             return
-        room = {
-            "name": detail.name,
-            "uid": detail.id,
-            "difficulty": DIFFICULTIES[detail.options["difficulty"]],
-            "players": creator_last(event.players),
-            "max_players": _MOST_PLAYERS,
-        }
+        self.room, self.start = event, None
+        players = creator_last(event.players)
+        room = _room(detail, players=players, max_players=_MOST_PLAYERS)
         if detail.change == "created":
             yield document("RoomCreated", room)
         else:
@@ -110,10 +120,10 @@ class Translator:
 
     def _state(self, state: events.State) -> Iterator[Document]:
         assert self.start is not None
-        names, before, blocks = self.start.players, self._game, thaw(state.view)
-        seen = facts(blocks)
-        lives = list(blocks[-1]["facts"].values()) if blocks else [0] * len(names)
-        hidden = seen.get("word", "")[::2].replace(" ", "-").replace(MISSING, " ")
+        names, before, seen = self.start.players, self._game, state.data
+        # There is no data if the rules failed before the first view.
+        lives = seen.get("lives") or [0] * len(names)
+        hidden = seen.get("word", "").replace(" ", "-").replace(MISSING, " ")
         last_mover = state.last.seat if state.last else 0
         self._game = {
             "uid": self.start.match,
@@ -135,7 +145,7 @@ class Translator:
             return
         seat = state.last.seat
         lost = lives[seat] < before["players"][seat]["remaining_chances"]
-        if guess := seen["last guess"]:
+        if guess := seen["guess"]:
             kind = "word" if guess.startswith(WORD) else "letter"
             self._changes.append(
                 {
@@ -161,7 +171,7 @@ class Translator:
 
     def _finished(self, end: events.End) -> Document:
         assert self.start is not None
-        self._over = True
+        self.over = True
         winner = self.start.players[end.winners[0]] if end.winners else None
         changes = [*self._changes, {"type": "game_ended", "winner": winner}]
         return document("GameFinished", {**self._game, "winner": winner}, changes)

@@ -1,170 +1,176 @@
 """Hangman's own wire format: commands that carry ids, answered in JSON."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Awaitable, Callable
 
-from twisted_games.codec import encode
-from twisted_games.events import Event, Left, Refusal
+from msgspec.json import encode
+
+from twisted_games import commands, events
+from twisted_games.events import Refused
 from twisted_games.games.hangman import documents
 from twisted_games.games.hangman.documents import Document, Translator, document
 from twisted_games.games.hangman.requests import Request, read_request
 from twisted_games.games.hangman.rules import Hangman
-from twisted_games.interfaces import IHub
-from twisted_games.lobby.players import Player
-from twisted_games.lobby.rooms import Room, newest
-from twisted_games.protocols.connection import Connection
-from twisted_games.protocols.messages import Then
-
-_ROOMS_LISTED = 1000
+from twisted_games.protocols import GameProtocol
 
 
-class HangmanProtocol(Connection):
+class HangmanProtocol(GameProtocol):
     """A connection that holds one player at a time."""
 
-    def __init__(self, hub: IHub) -> None:
-        super().__init__(hub)
+    def __init__(self) -> None:
+        #: P, once the session's guest has registered or made way for a player.
+        self.token = ""
+        self._hello: events.Hello | None = None
         self._translator = Translator()
+        #: What a return would have sent, while it is under way.
+        self._recap: list[Document] | None = None
 
-    def command(self, line: str) -> None:
-        if not line.strip():
-            return
-        request = read_request(line)
-        if request.token:
-            _COMMANDS[request.command](self, self._identify(request.token), request)
-        elif request.command == "user register":
-            self._register(request.text)
-        else:
-            rooms = newest(self.lobby.rooms.waiting, _ROOMS_LISTED)
-            self._reply("RoomListChanged", [*map(documents.listing, rooms)][::-1])
+    @property
+    def room_id(self) -> str:
+        room, start = self._translator.room, self._translator.start
+        detail = start.detail if start else room.detail if room else None
+        return detail.id if detail else ""
 
-    def quit(self) -> None:
-        if self.player is not None:
-            self._logout(self.player)
-        self.close()
+    @property
+    def game_id(self) -> str:
+        start = self._translator.start
+        return start.match if start else ""
 
-    def event_received(self, event: Event) -> None:
+    async def lineReceived(self, line: bytes) -> None:
+        if text := line.decode().strip():
+            request = read_request(text)
+            if request.token not in ("", self.token) and request.command != _RESUME:
+                await self._take_back(request.token)
+            await _COMMANDS[request.command](self, request)
+
+    def event_received(self, event: events.Event) -> None:
+        if isinstance(event, events.Hello):
+            self._hello = event
+        elif isinstance(event, events.Bye) and self.token:
+            self._reply("PlayerLoggedOut", {})
         for answer in self._translator.translate(event):
-            self.send_document(answer)
-        if isinstance(event, Left) and event.reason == "replaced":
-            self.hub.run(None, self.close)
+            if self._recap is None or "error" in answer:
+                self.send_document(answer)
+            else:
+                self._recap.append(answer)
 
     def send_document(self, answer: Document) -> None:
         self.sendLine(encode(answer))
 
+    @staticmethod
+    def turn_away(refusal: Refused) -> bytes:
+        return encode(documents.error(refusal.code, refusal.message))
+
     def _reply(self, event: str, data: object) -> None:
-        self.post(Then(partial(self.send_document, document(event, data))))
+        self.send_document(document(event, data))
 
     # Ids
 
-    def _identify(self, token: str) -> Player:
-        """The player whose id this is, taken back if they were elsewhere."""
-        if self.player is not None and self.player.token == token:
-            return self.player
-        player: Player | None = self.look_up(self.hub.attendance.find, token)
-        if player is None:
-            raise Refusal("player_not_found", "There is no player with that id.")
-        if self.player is not None:
-            raise Refusal("busy", "This connection has another player.")
-        self.hub.attendance.resume(player, token, self)
-        self.post(Then(partial(self._catch_up, self.lobby.recap(player))))
-        return player
+    async def _take_back(self, token: str) -> list[Document]:
+        """Become the player whose id this is. Returns where they are."""
+        if self.token not in ("", token):
+            await self.session.do(commands.Find("player", token))
+            raise Refused("busy", "This connection has another player.")
+        recap = self._recap = []
+        try:
+            await self.session.do(commands.Resume(token))
+        finally:
+            self._recap = None
+        self.token = token
+        return recap
 
-    def _catch_up(self, recap: list[Event]) -> list[Document]:
-        """Bring the translator up to date, and return what it would have sent."""
-        return [d for event in recap for d in self._translator.translate(event)]
+    async def _require_room(self, id: str, started: bool = False) -> None:
+        if id != self.room_id or (self.game_id and not started):
+            await self.session.do(
+                commands.Find("room" if started else "waiting room", id)
+            )
+            raise Refused("player_not_in_the_room", "You are not in that room.")
 
-    def _room(self, player: Player, id: str, started: bool = False) -> Room:
-        room = player.room
-        if room is None or room.id != id:
-            room = self.look_up(self.lobby.rooms.by_id.get, id)
-        if room is None or (room.bout is not None and not started):
-            raise Refusal("room_not_found", "There is no such room, or it has started.")
-        return room
-
-    def _own_room(self, player: Player, id: str, started: bool = False) -> Room:
-        room = self._room(player, id, started)
-        if player.room is not room:
-            raise Refusal("player_not_in_the_room", "You are not in that room.")
-        return room
-
-    def _seat(self, player: Player, id: str, over: bool = False) -> int:
+    async def _require_seat(self, id: str, over: bool = False) -> int:
         """The player's seat in the game with this id."""
-        room = player.room
-        bout = room.bout if room and (over or room.playing) else None
-        if bout and bout.record.id == id and player in bout.seats:
-            return bout.seats[player]
-        if id not in self.lobby.rooms.by_match:
-            raise Refusal("game_not_found", "There is no such game, or it is over.")
-        raise Refusal("player_not_in_the_game", "You are not in that game.")
+        start = self._translator.start
+        mine = start is not None and start.match == id and start.seat is not None
+        if not mine or (self._translator.over and not over):
+            await self.session.do(commands.Find("match", id))
+            raise Refused("player_not_in_the_game", "You are not in that game.")
+        assert start is not None and start.seat is not None
+        return start.seat
 
     # Commands
 
-    def _register(self, name: str) -> None:
-        if self.player is not None:
-            raise Refusal("busy", "This connection already has a player.")
-        player = self.hub.attendance.enter(self, name)
-        self._reply("PlayerCreated", {"name": player.name, "uid": player.token})
+    async def _register(self, request: Request) -> None:
+        if self.token:
+            raise Refused("busy", "This connection already has a player.")
+        await self.session.do(commands.Name(request.text))
+        assert self._hello is not None
+        self.token = self._hello.token
+        self._reply("PlayerCreated", {"name": self.player, "uid": self.token})
 
-    def _logout(self, player: Player, request: Request | None = None) -> None:
-        self.hub.attendance.remove(player)
+    async def _logout(self, request: Request) -> None:
+        await self.session.do(commands.SignOut())
+        self.token = ""
         self._reply("PlayerLoggedOut", {})
 
-    def _resume(self, player: Player, request: Request) -> None:
-        def show(recap: list[Event]) -> None:
-            for answer in self._catch_up(recap):
-                self.send_document(answer)
+    async def _resume(self, request: Request) -> None:
+        recap = await self._take_back(request.token)
+        self._reply("PlayerCreated", {"name": self.player, "uid": self.token})
+        for answer in recap:
+            self.send_document(answer)
 
-        self._reply("PlayerCreated", {"name": player.name, "uid": player.token})
-        self.post(Then(partial(show, self.lobby.recap(player))))
+    async def _list(self, request: Request) -> None:
+        self.session.send(commands.Rooms(waiting_for=Hangman.name))
 
-    def _create(self, player: Player, request: Request) -> None:
-        game, options = (
-            self.lobby.games[Hangman.name],
-            {"difficulty": request.difficulty},
-        )
-        self.lobby.create(player, game, options, name=request.text)
+    async def _create(self, request: Request) -> None:
+        options = {"difficulty": request.difficulty}
+        self.session.send(commands.Create(Hangman.name, options, name=request.text))
 
-    def _join(self, player: Player, request: Request) -> None:
-        self.lobby.join(player, self._room(player, request.place))
+    async def _join(self, request: Request) -> None:
+        self.session.send(commands.Join(request.place, by_id=True))
 
-    def _exit_room(self, player: Player, request: Request) -> None:
-        self._own_room(player, request.place)
-        self.lobby.withdraw(player)
+    async def _exit_room(self, request: Request) -> None:
+        await self._require_room(request.place)
+        await self.session.do(commands.Leave())
         self._reply("RoomExited", {"success": True})
 
-    def _say(self, player: Player, request: Request) -> None:
-        self._own_room(player, request.place, started=True)
-        self.lobby.say(player, request.text)
+    async def _say(self, request: Request) -> None:
+        await self._require_room(request.place, started=True)
+        self.session.send(commands.Say(request.text))
 
-    def _kick(self, player: Player, request: Request) -> None:
-        room, index = self._own_room(player, request.place), int(request.text)
-        others = documents.creator_last(room.names)[:-1]
-        if player is room.host and index not in range(len(others)):
-            raise Refusal("invalid_index", "No other player has that index.")
-        self.lobby.kick(player, others[index] if player is room.host else "")
+    async def _kick(self, request: Request) -> None:
+        await self._require_room(request.place)
+        room, index = self._translator.room, int(request.text)
+        assert room is not None
+        others = documents.creator_last(room.players)[:-1]
+        if index in range(len(others)):
+            self.session.send(commands.Kick(others[index]))
+        elif self.player == room.host:
+            raise Refused("invalid_index", "No other player has that index.")
+        else:
+            raise Refused("not_host", "Only the room's host can do that.")
 
-    def _start(self, player: Player, request: Request) -> None:
-        self._own_room(player, request.place)
-        self.lobby.start(player)
+    async def _start(self, request: Request) -> None:
+        await self._require_room(request.place)
+        self.session.send(commands.Start())
 
-    def _guess(self, player: Player, request: Request) -> None:
-        self._seat(player, request.place)
-        self.lobby.move(player, request.text)
+    async def _guess(self, request: Request) -> None:
+        await self._require_seat(request.place)
+        self.session.send(commands.Move(request.text))
 
-    def _index(self, player: Player, request: Request) -> None:
-        self._reply(
-            "PlayerIndexFound", {"player_index": self._seat(player, request.place)}
-        )
+    async def _index(self, request: Request) -> None:
+        seat = await self._require_seat(request.place)
+        self._reply("PlayerIndexFound", {"player_index": seat})
 
-    def _exit_game(self, player: Player, request: Request) -> None:
-        self._seat(player, request.place, over=True)
-        self.lobby.withdraw(player)
+    async def _exit_game(self, request: Request) -> None:
+        await self._require_seat(request.place, over=True)
+        await self.session.do(commands.Leave())
         self._reply("GameExited", {})
 
 
-_COMMANDS: dict[str, Callable[[HangmanProtocol, Player, Request], None]] = {
+_RESUME = "user resume"
+_COMMANDS: dict[str, Callable[[HangmanProtocol, Request], Awaitable[None]]] = {
+    "user register": HangmanProtocol._register,
     "user logout": HangmanProtocol._logout,
-    "user resume": HangmanProtocol._resume,
+    _RESUME: HangmanProtocol._resume,
+    "room list": HangmanProtocol._list,
     "room create": HangmanProtocol._create,
     "room join": HangmanProtocol._join,
     "room exit": HangmanProtocol._exit_room,

@@ -9,14 +9,13 @@ import re
 from collections import deque
 from collections.abc import Callable
 
+from msgspec.json import encode
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
 
-from twisted_games.codec import encode
 from twisted_games.games.hangman.documents import Document
 from twisted_games.games.hangman.protocol import HangmanProtocol
-from twisted_games.transports.framing import LINE_LIMIT
 
 #: How long a line ending may lag, and how far apart documents are sent.
 GAP = 0.1
@@ -42,16 +41,23 @@ class QtAwareProtocol(HangmanProtocol):
 
     def dataReceived(self, data: bytes) -> None:
         if self._pacer is not None:
-            self._read(data)
+            super().dataReceived(unglue(data, self.token, self.room_id, self.game_id))
             return
-        if self._first_read and len(data) <= LINE_LIMIT and _OPENING.match(data):
+        if (
+            self._first_read
+            and self.connected
+            and len(data) <= self.MAX_LENGTH
+            and _OPENING.match(data)
+        ):
             self._opening = data
-            self._deciding = self.hub.reactor.callLater(GAP, self._decide, True)
+            self._deciding = self.factory.reactor.callLater(GAP, self._decide, True)
         elif self._deciding is None:
             super().dataReceived(data)
         else:
             self._opening += data
-            if len(self._opening) > LINE_LIMIT or not _OPENING.match(self._opening):
+            if len(self._opening) > self.MAX_LENGTH or not _OPENING.match(
+                self._opening
+            ):
                 self._decide(False)
         self._first_read = False
 
@@ -60,16 +66,8 @@ class QtAwareProtocol(HangmanProtocol):
             self._deciding.cancel()
         self._deciding = None
         if is_qt:
-            self._pacer = Pacer(self.hub.reactor, self._send_now)
+            self._pacer = Pacer(self.factory.reactor, self.sendLine)
         self.dataReceived(self._opening)
-
-    def _read(self, data: bytes) -> None:
-        token = room_id = game_id = ""
-        if self.player is not None:
-            token, room = self.player.token, self.player.room
-            room_id = room.id if room else ""
-            game_id = room.bout.record.id if room and room.bout else ""
-        super().dataReceived(unglue(data, token, room_id, game_id))
 
     def readConnectionLost(self) -> None:
         if self._deciding is not None:
@@ -91,15 +89,11 @@ class QtAwareProtocol(HangmanProtocol):
         elif self.connected:
             self._pacer.add(answer)
 
-    def _send_now(self, line: bytes) -> None:
-        self.sendLine(line)
-        self.flush()
-
-    def finish(self) -> None:
+    def hang_up(self) -> None:
         if self._pacer is None:
-            super().finish()
+            super().hang_up()
         else:
-            self._pacer.add(super().finish)
+            self._pacer.add(super().hang_up)
 
 
 def unglue(data: bytes, token: str, room: str, game: str) -> bytes:

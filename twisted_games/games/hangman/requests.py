@@ -4,14 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from twisted_games.engine.rules import Illegal
-from twisted_games.events import Refusal
+from twisted_games import Illegal, commands
+from twisted_games.events import Refused
 from twisted_games.games.hangman.documents import DIFFICULTIES
 from twisted_games.games.hangman.rules import WORD, read_letter, read_word
 from twisted_games.games.hangman.words import letters, spelling
-from twisted_games.text import check_chat, check_name, clean
-
-ROOM_NAME_LENGTH = 40
 
 #: P, R and G are ids. The other capitals are one argument each, and may hold spaces.
 USAGE = {
@@ -44,15 +41,15 @@ class Request:
 
 
 def read_request(line: str) -> Request:
-    """The request on a line that is not blank, or a Refusal."""
+    """The request on a line that is not blank, or Refused."""
     group, verb, rest = (*line.split(None, 2), "", "")[:3]
     group = "user" if group.lower() == "player" else group.lower()
     if group not in ("user", "room", "game"):
-        raise Refusal("unknown_command", "A command starts with user, room or game.")
+        raise Refused("unknown_command", "A command starts with user, room or game.")
     command = f"{group} {verb.lower()}"
     if command not in USAGE:
         verbs = ", ".join(c.split()[1] for c in USAGE if c.startswith(group))
-        raise Refusal("bad_arguments", f"After {group} comes one of: {verbs}.")
+        raise Refused("bad_arguments", f"After {group} comes one of: {verbs}.")
     names = USAGE[command].split()
     cut = rest.strip().rsplit if names[0] == "TITLE" else rest.strip().split
     values = cut(None, len(names) - 1)
@@ -63,29 +60,20 @@ def read_request(line: str) -> Request:
         or len(token.split()) > 1
         or given.get("all", "all").lower() != "all"
     ):
-        raise Refusal("bad_arguments", f"Usage: {command} {USAGE[command]}")
+        raise Refused("bad_arguments", f"Usage: {command} {USAGE[command]}")
     try:
         text = next((_READERS[n](v) for n, v in given.items() if n in _READERS), "")
     except Illegal:
-        raise Refusal("bad_arguments", _BAD_GUESS[names[-1]]) from None
+        raise Refused("bad_arguments", _BAD_GUESS[names[-1]]) from None
     difficulty = _difficulty(given["DIFFICULTY"]) if "DIFFICULTY" in given else ""
     return Request(
         command, token, given.get("R") or given.get("G", ""), text, difficulty
     )
 
 
-def _title(text: str) -> str:
-    title = clean(text)
-    if not 0 < len(title) <= ROOM_NAME_LENGTH:
-        raise Refusal(
-            "bad_arguments", f"A room's name has 1 to {ROOM_NAME_LENGTH} characters."
-        )
-    return title
-
-
 def _index(text: str) -> str:
     if not re.fullmatch(r"[+-]?[0-9]{1,100}", text):
-        raise Refusal("bad_arguments", "The index is a whole number.")
+        raise Refused("bad_arguments", "The index is a whole number.")
     return text
 
 
@@ -94,7 +82,7 @@ def _difficulty(text: str) -> str:
     for english, portuguese in DIFFICULTIES.items():
         if word in (english.upper(), portuguese.upper()):
             return english
-    raise Refusal("invalid_difficulty", "The difficulty is easy, medium or hard.")
+    raise Refused("invalid_difficulty", "The difficulty is easy, medium or hard.")
 
 
 _BAD_GUESS = {
@@ -102,9 +90,9 @@ _BAD_GUESS = {
     "WORD": "A word is made of letters.",
 }
 _READERS: dict[str, Callable[[str], str]] = {
-    "NAME": check_name,
-    "TITLE": _title,
-    "TEXT": check_chat,
+    "NAME": lambda text: commands.Name(text).checked().name,
+    "TITLE": lambda text: commands.Create(name=text).checked().name or "",
+    "TEXT": lambda text: commands.Say(text).checked().text,
     "INDEX": _index,
     "LETTER": read_letter,
     "WORD": lambda text: WORD + read_word(text),

@@ -6,9 +6,9 @@ from random import Random
 from string import ascii_uppercase
 from typing import ClassVar
 
-from twisted_games import Illegal, Rules
+from twisted_games import Data, Illegal, Rules
 from twisted_games.engine.bots import BotState
-from twisted_games.engine.views import View, facts
+from twisted_games.engine.views import View
 from twisted_games.games.hangman import words
 from twisted_games.games.hangman.gallows import gallows
 from twisted_games.games.hangman.words import PUNCTUATION, letters, spelling
@@ -88,6 +88,7 @@ class Hangman(Rules):
                 f"{name}'s lives": n
                 for name, n in zip(self.names, self.lives, strict=True)
             },
+            Data(word=shown, tried=self.tried, guess=self.guess, lives=self.lives),
         ]
 
     @classmethod
@@ -104,8 +105,7 @@ class Hangman(Rules):
     @classmethod
     def bot(cls, state: BotState, random: Random) -> str:
         """The letter that is in the most of the words that still fit."""
-        seen = facts(state.view)
-        shown, tried = seen["word"][::2], seen["tried"]
+        shown, tried = state.data["word"], state.data["tried"]
         fitting = [
             word
             for word in cls.words()

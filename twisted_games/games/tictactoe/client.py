@@ -1,11 +1,13 @@
 """The tic-tac-toe client: one game, on the same screen as the operator's."""
 
-from twisted_games.client.dialogue import Failed, NativeDialogue, Wish
+from twisted_games.client.dialogue import SessionDialogue, Wish
+from twisted_games.client.link import Failed
+from twisted_games.commands import Move
 from twisted_games.events import End, Event, Left
 from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen
 
 
-class TicTacToeDialogue(NativeDialogue):
+class TicTacToeDialogue(SessionDialogue):
     def __init__(self, wish: Wish, colour: bool = False) -> None:
         super().__init__(wish)
         self._screen = Screen(colour)
@@ -18,7 +20,7 @@ class TicTacToeDialogue(NativeDialogue):
         if not self.my_turn:
             self.shown.append(OUT_OF_TURN)
         elif text:
-            self.move(text)
+            self.ask(Move(text))
 
     def event_received(self, event: Event) -> None:
         if self.quitting:
@@ -26,6 +28,5 @@ class TicTacToeDialogue(NativeDialogue):
         self.shown += self._screen.tell(event)
         if isinstance(event, End):
             self.quit()
-            self.done = True
         elif isinstance(event, Left):
             raise Failed("The room was closed.")

@@ -4,16 +4,14 @@ import os
 import signal
 from contextlib import suppress
 from threading import Semaphore, Thread
-from typing import Any
 
 from twisted.application.service import Service
+from twisted.python.failure import Failure
 
-from twisted_games.events import End, Error, Event, Left, Refusal, Start
+from twisted_games import commands, events
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen
-from twisted_games.interfaces import IHub
-from twisted_games.lobby.players import Player
-from twisted_games.protocols.connection import host_of
+from twisted_games.service import GameService
 from twisted_games.text import clean
 from twisted_games.transports.framing import LINE_LIMIT, decode
 
@@ -21,6 +19,7 @@ _STDIN, _STDOUT = 0, 1
 # The same after a restart, so that the operator gets their match back. No client
 # can send it, since it holds a line ending.
 _TOKEN = "console\noperator"
+_BLANK = events.Error("illegal_move", "Type a row and a column, such as B2.")
 
 
 def in_foreground() -> bool:
@@ -34,8 +33,10 @@ def in_foreground() -> bool:
 class Console(Service):
     """An ordinary player, whom the lobby holds on standby between matches."""
 
-    def __init__(self, hub: IHub) -> None:
-        self._hub: Any = hub
+    def __init__(self, games: GameService) -> None:
+        self._games = games
+        self._playing = False
+        self._opponent: object = None
         self._terminal = os.isatty(_STDIN)
         colour = os.isatty(_STDOUT) and not os.environ.get("NO_COLOR")
         self._screen = Screen(colour)
@@ -45,73 +46,54 @@ class Console(Service):
         self._piped: list[str | None] = []
         self._wanted = Semaphore(0)
 
-    @property
-    def player(self) -> Player | None:
-        player: Player | None = self._hub.lobby.roster.by_address.get(self)
-        return player
-
     def startService(self) -> None:
         super().startService()  # type: ignore[no-untyped-call]
         # If the server is sent to the background, let the read fail and play on.
         signal.signal(signal.SIGTTIN, signal.SIG_IGN)
-        self._hub.run(self, self._enter)
+        self._session = self._games.session(
+            self.event_received, token=_TOKEN, flush=self.flush
+        )
         Thread(target=self._read, daemon=True).start()
+        # Both are refused if a restart has brought the operator's match back.
+        self._try(commands.Name("operator"))
+        self._stand_by()
 
-    def _enter(self) -> None:
-        attendance = self._hub.attendance
-        player = attendance.find(_TOKEN)
-        if player is None:
-            player = attendance.enter(self, token=_TOKEN)
-            with suppress(Refusal):
-                attendance.rename(player, "operator")
-            self._stand_by()
-        else:
-            attendance.resume(player, _TOKEN, self)
-            for event in self._hub.lobby.recap(player):
-                self._hub.lobby.turn.tell([player], event)
+    def _try(self, command: commands.Command) -> None:
+        """Send a command again and again while it cannot be saved."""
+
+        def refused(failure: Failure) -> None:
+            if getattr(failure.value, "code", "") == "not_saved":
+                self._games.reactor.callLater(1, self._try, command)
+
+        self._session.do(command).addErrback(refused)
 
     def _stand_by(self) -> None:
-        lobby = self._hub.lobby
-        player = self.player
-        if player and not (self._gone or player.queue or self._playing()):
-            lobby.turn.events.append((self, Left("left")))
-            lobby.stand_by(player, lobby.games[TicTacToe.name])
+        self._try(commands.StandBy(TicTacToe.name))
 
     # Output
 
-    def event_received(self, event: Event) -> None:
-        if self._gone:
-            return
-        if isinstance(event, Left) and event.reason == "left":
-            self._lines.append("Waiting for opponent to connect....")
-        elif isinstance(event, Start):
-            self._lines.append(
-                f"Receive opponent connection from {self._opponent(event)}"
-            )
+    def event_received(self, event: events.Event) -> None:
+        match event:
+            case events.Waiting():
+                self._lines.append("Waiting for opponent to connect....")
+                return
+            case events.Paired():
+                self._opponent = event.addresses[0]
+            case events.Start():
+                opponent, self._opponent = self._opponent or event.players[0], None
+                self._lines.append(f"Receive opponent connection from {opponent}")
+                self._playing = True
+            case events.End():
+                self._playing = False
+                if not self._gone:
+                    self._stand_by()
+            case events.Error(code="busy" | "name_taken") | events.Notice("shutdown"):
+                return
         self._lines += self._screen.tell(event)
-        if isinstance(event, End):
-            self._return_to_standby()
-        elif isinstance(event, Error) and event.code == "not_saved":
-            self._hub.reactor.callLater(1, self._return_to_standby)
-
-    def _playing(self) -> bool:
-        room = self.player.room if self.player else None
-        return room is not None and room.playing
-
-    def _return_to_standby(self) -> None:
-        self._hub.run(self, self._stand_by)
-
-    def _opponent(self, start: Start) -> object:
-        room = self._hub.lobby.rooms.by_code.get(start.room)
-        for player in room.players if room else ():
-            transport = getattr(player.address, "transport", None)
-            if transport is not None and host_of(peer := transport.getPeer()):
-                return host_of(peer), peer.port
-        return start.players[0]
 
     def flush(self) -> None:
         prompt = self._screen.prompt
-        if self._lines:
+        if self._lines and not self._gone:
             ended = "\n" if self._asking else ""
             self._write(ended + "\n".join(self._lines) + "\n" + (prompt or ""))
             self._lines.clear()
@@ -140,7 +122,7 @@ class Console(Service):
         The reactor cannot watch a plain file, and watching a terminal would leave
         the shell's own descriptor non-blocking.
         """
-        call = self._hub.reactor.callFromThread
+        call = self._games.reactor.callFromThread
         with suppress(OSError), open(_STDIN, "rb", closefd=False) as lines:
             while self._terminal or self._wanted.acquire():
                 line = lines.readline(LINE_LIMIT)
@@ -161,20 +143,16 @@ class Console(Service):
             if not self._terminal:
                 self._write(text + "\n")
             self._asking, self._screen.prompt = False, None
-            self._hub.run(self, self._move, text)
-
-    def _move(self, text: str) -> None:
-        if not text:
-            raise Refusal("illegal_move", "Type a row and a column, such as B2.")
-        self._hub.lobby.move(self.player, text)
+            if text:
+                self._session.send(commands.Move(text))
+            else:
+                self.event_received(_BLANK)
+                self.flush()
 
     def _input_ended(self) -> None:
         self._gone = True
         self._write("\nThe console's input has ended. The server carries on.\n")
-        self._hub.run(None, self._resign)
-        self._hub.run(None, self._hub.attendance.drop, self)
-
-    def _resign(self) -> None:
-        if self._playing():
-            self._hub.lobby.resign(self.player)
-        self._hub.attendance.remove(self.player)
+        if self._playing:
+            self._session.send(commands.Resign())
+        self._session.send(commands.Quit())
+        self._session.close()  # If those could not be saved, the grace runs out.

@@ -1,11 +1,11 @@
 """Tic-tac-toe's port. Its wire format is the native one."""
 
-from twisted_games.protocols.native import NativeFactory, NativeProtocol
+from twisted_games.protocols import GameFactory, NativeProtocol
 
 
 class TicTacToeProtocol(NativeProtocol):
     """A tic-tac-toe player's connection."""
 
 
-class TicTacToeFactory(NativeFactory):
+class TicTacToeFactory(GameFactory):
     protocol = TicTacToeProtocol

@@ -1,11 +1,10 @@
 """The tic-tac-toe screen, which the client and the operator share."""
 
 from twisted_games import events
-from twisted_games.engine.views import thaw
 from twisted_games.events import Event
 from twisted_games.protocols.drawing import draw
-from twisted_games.protocols.narrator import Narrator, outcome
-from twisted_games.text import clean
+from twisted_games.protocols.narrator import Narrator
+from twisted_games.text import clean, outcome
 
 _ASK = "Enter a move([ABC][123]): "
 _WAIT = "Wait for your opponent move (don't type anything)!"
@@ -34,7 +33,7 @@ class Screen:
             case events.Start():
                 self._seat = event.seat
             case events.State():
-                return draw(thaw(event.view)) + self._turn(event)
+                return draw(event.view) + self._turn(event)
             case events.End():
                 return [self._result(event)]
             case events.Waiting():

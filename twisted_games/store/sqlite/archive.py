@@ -3,10 +3,12 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from threading import Lock
 from typing import Any
 
 from msgspec.json import decode
+from zope.interface import implementer
 
 from twisted_games.engine.match import Step
 from twisted_games.events import End
@@ -16,7 +18,8 @@ from twisted_games.lobby.records import (
     RoomRecord,
     SavedRoom,
 )
-from twisted_games.store.sqlite.schema import StoreError, open_read_only
+from twisted_games.store.interface import IArchive, StoreError
+from twisted_games.store.sqlite import schema
 
 _MATCHES = (
     "SELECT number, id, game, names, options, private, ended, winners, reason "
@@ -24,54 +27,63 @@ _MATCHES = (
 )
 
 
+@implementer(IArchive)
 class Archive:
     """The questions that can be put to a store."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, path: str) -> None:
         self._db = db
+        self._path = path
+        self._one_reader = Lock()
 
-    def last_number(self) -> int:
-        return int(
-            self._db.execute("SELECT max(number) FROM matches").fetchone()[0] or 0
-        )
+    def close(self) -> None:
+        with self._one_reader:
+            self._db.close()
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        with self._one_reader, _explained(self._path):
+            yield self._db
 
     def history(self, most: int, private: bool = False) -> list[MatchRecord]:
-        """The newest finished matches of public rooms, or of private ones."""
         query = (
             "WHERE private = ? AND ended IS NOT NULL "
             "ORDER BY ended DESC, number DESC LIMIT ?"
         )
-        return [*map(_record, self._db.execute(_MATCHES + query, (private, most)))]
+        with self._reading() as db:
+            return [*map(_record, db.execute(_MATCHES + query, (private, most)))]
 
-    def finished(self, id: str) -> MatchRecord | None:
-        """The match with this id, unless it is still running."""
+    def finished(self, id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
         query = "WHERE id = ? AND ended IS NOT NULL"
-        row = self._db.execute(_MATCHES + query, (id,)).fetchone()
-        return _record(row) if row else None
-
-    def steps(self, record: MatchRecord, most: int = -1) -> list[Step]:
-        return self._db.execute(
-            "SELECT seat, kind, move, draws, mark FROM steps "
-            "WHERE match = ? ORDER BY step LIMIT ?",
-            (record.number, most),
-        ).fetchall()
+        with self._reading() as db:
+            rows = db.execute(_MATCHES + query, (id,)).fetchall()
+            return (_record(rows[0]), _steps(db, rows[0][0], most)) if rows else None
 
     def rooms(self) -> list[SavedRoom]:
         """The rooms that were open, the one with the newest match first."""
-        members = defaultdict(list)
-        for key, id, name, kind, seated in self._db.execute(
-            "SELECT key, room, name, kind, seated FROM members"
-        ):
-            members[id].append(MemberRecord(key, id, name, kind, bool(seated)))
-        saved = []
-        for row in self._db.execute(
-            "SELECT id, code, name, clock, host, match FROM rooms ORDER BY match DESC"
-        ).fetchall():
-            room = RoomRecord(*row)
-            found = self._db.execute(_MATCHES + "WHERE number = ?", (room.match,))
-            match = _record(found.fetchone())
-            saved.append(SavedRoom(room, members[room.id], match, self.steps(match)))
+        members, saved = defaultdict(list), []
+        with self._reading() as db:
+            for key, id, name, kind, seated in db.execute(
+                "SELECT key, room, name, kind, seated FROM members"
+            ):
+                members[id].append(MemberRecord(key, id, name, kind, bool(seated)))
+            for row in db.execute(
+                "SELECT id, code, name, clock, host, match FROM rooms "
+                "ORDER BY match DESC"
+            ).fetchall():
+                room = RoomRecord(*row)
+                found = db.execute(_MATCHES + "WHERE number = ?", (room.match,))
+                match, steps = _record(found.fetchone()), _steps(db, room.match)
+                saved.append(SavedRoom(room, members[room.id], match, steps))
         return saved
+
+
+def _steps(db: sqlite3.Connection, match: int, most: int = -1) -> list[Step]:
+    return db.execute(
+        "SELECT seat, kind, move, draws, mark FROM steps "
+        "WHERE match = ? ORDER BY step LIMIT ?",
+        (match, most),
+    ).fetchall()
 
 
 def _record(row: Any) -> MatchRecord:
@@ -93,13 +105,17 @@ def _record(row: Any) -> MatchRecord:
 
 @contextmanager
 def reading(path: str) -> Iterator[Archive]:
-    """Read the store at `path`. Whatever is wrong with it is a StoreError."""
+    """Check the store at `path`, and read it."""
+    schema.check_header(path)
+    with _explained(path), closing(schema.open_read_only(path)) as db:
+        schema.check(db, path)
+        yield Archive(db, path)
+
+
+@contextmanager
+def _explained(path: str) -> Iterator[None]:
     try:
-        db = open_read_only(path)
-        try:
-            yield Archive(db)
-        finally:
-            db.close()
+        yield
     except sqlite3.DatabaseError as error:
         passing = isinstance(error, sqlite3.OperationalError)
         damaged = not passing or "no such" in str(error)

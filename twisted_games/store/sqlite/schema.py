@@ -4,6 +4,8 @@ import os
 import sqlite3
 from pathlib import Path
 
+from twisted_games.store.interface import StoreError
+
 #: "TwGa", in the file's header.
 APPLICATION_ID = 0x54774761
 FORMAT = 1
@@ -57,10 +59,6 @@ COMMIT;
 _CHECKED_WHOLE = 4 << 20
 
 
-class StoreError(Exception):
-    """A store cannot be used. The message is one line that says why."""
-
-
 def create(db: sqlite3.Connection) -> None:
     """Give an empty database its tables."""
     if not db.execute("PRAGMA application_id").fetchone()[0]:
@@ -80,18 +78,13 @@ def check_header(path: str) -> None:
 
 
 def open_read_only(path: str) -> sqlite3.Connection:
-    """Open a store without changing it. Raises StoreError or sqlite3.Error."""
-    check_header(path)
-    db = sqlite3.connect(Path(path).absolute().as_uri() + "?mode=ro", uri=True)
-    try:
-        _check(db, path)
-    except BaseException:
-        db.close()
-        raise
-    return db
+    """A connection that changes nothing, for one thread at a time."""
+    uri = Path(path).absolute().as_uri() + "?mode=ro"
+    return sqlite3.connect(uri, uri=True, check_same_thread=False)
 
 
-def _check(db: sqlite3.Connection, path: str) -> None:
+def check(db: sqlite3.Connection, path: str) -> None:
+    """Raise StoreError or sqlite3.Error unless this version can use the store."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > FORMAT:
         raise StoreError(

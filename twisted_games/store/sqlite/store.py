@@ -1,19 +1,19 @@
 """Writing a store: one server at a time, and one commit for many moves."""
 
-import fcntl
 import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 
+from zope.interface import implementer
+
 from twisted_games.codec import encode
 from twisted_games.lobby.records import Changes, SavedRoom
+from twisted_games.store.interface import MEMORY, IStore, StoreError
 from twisted_games.store.sqlite import schema
 from twisted_games.store.sqlite.archive import Archive, reading
-from twisted_games.store.sqlite.schema import StoreError
 
-MEMORY = "memory"
 #: Finished matches that a store in memory keeps.
 KEPT_IN_MEMORY = 1000
 
@@ -21,73 +21,79 @@ _PRUNED_AT_ONCE = 200
 _STEPS_AT_ONCE = 32
 
 
-class Store:
-    """
-    A store in two stages, since SQLite's connections must not cross a fork.
-
-    `claim` checks and locks the file. `open` is for the process that serves.
-    """
+@implementer(IStore)
+class SQLiteStore:
+    """SQLite's connections must not cross a fork, so `claim` leaves none open."""
 
     archive: Archive
 
     def __init__(self, path: str, survive_power_cuts: bool = True) -> None:
-        self.path = path
+        self.location = path
         self._synchronous = "FULL" if survive_power_cuts else "NORMAL"
         self._saved: list[SavedRoom] = []
         self._lock: int | None = None
+        self.last_number = 0
 
     def claim(self) -> None:
-        """Raise StoreError, having changed nothing, unless the file can be used."""
-        path = self.path
-        if path == MEMORY:
+        path = self.location
+        if path == MEMORY or self._lock is not None:
             return
         if os.path.isdir(path):
             raise StoreError(f"{path} is a folder, not a Twisted Games store")
         exists = os.path.exists(path) and os.path.getsize(path) > 0
-        if exists:
+        # A file of its own, since on some systems flock and SQLite's locks collide.
+        lock = os.path.realpath(path) + "-lock"
+        # Where there is a lock it comes first: to look into a store that this very
+        # process serves would undo SQLite's locks on it.
+        if exists and not os.path.exists(lock):
             schema.check_header(path)
-            if not os.access(path, os.W_OK):
-                raise StoreError(f"cannot write to {path}: Permission denied")
-        self._lock = _lock(path)
+        if exists and not os.access(path, os.W_OK):
+            raise StoreError(f"cannot write to {path}: Permission denied")
+        self._lock = _lock(lock, path)
         try:
             if exists:
                 with reading(path) as archive:
                     archive.history(1)
                     self._saved = archive.rooms()
         except StoreError:
-            os.close(self._lock)
+            self._release()
             raise
 
     def open(self) -> list[SavedRoom]:
-        """Get ready to commit, and return the rooms that were open."""
-        on_disk = self.path != MEMORY
+        self.claim()
+        path, on_disk = self.location, self.location != MEMORY
         try:
             if on_disk:
                 # SQLite gives its other files the mode of this one.
-                os.close(os.open(self.path, os.O_CREAT | os.O_RDWR, 0o600))
-                os.chmod(self.path, 0o600)
+                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+                os.chmod(path, 0o600)
             db = self._db = sqlite3.connect(
-                self.path if on_disk else ":memory:", isolation_level=None, timeout=0.05
+                path if on_disk else ":memory:", isolation_level=None, timeout=0.05
             )
             schema.create(db)
             db.execute("PRAGMA journal_mode = WAL")
             db.execute(f"PRAGMA synchronous = {self._synchronous}")
             db.execute("PRAGMA fullfsync = ON")  # Without it, macOS does not sync.
             db.execute("PRAGMA temp_store = MEMORY")
-            self.archive = Archive(db)
-            self.last_number = self.archive.last_number()
+            (last,) = db.execute("SELECT max(number) FROM matches").fetchone()
+            self.archive = Archive(schema.open_read_only(path) if on_disk else db, path)
         except (OSError, sqlite3.Error) as error:
-            raise StoreError(f"cannot open {self.path}: {error}") from None
-        saved, self._saved = self._saved, []
+            self._release()
+            raise StoreError(f"cannot open {path}: {error}") from None
+        saved, self._saved, self.last_number = self._saved, [], last or 0
         return saved
 
     def close(self) -> None:
-        self._db.close()
+        self.archive.close()
+        self._db.close()  # Last, since only a writer can fold the log into the file.
+        self._release()
+
+    def _release(self) -> None:
         if self._lock is not None:
             os.close(self._lock)
+            self._lock = None
 
     def commit(self, changes: Changes) -> None:
-        """Save all of `changes`, or raise StoreError and save none."""
         db = self._db
         try:
             db.execute("BEGIN IMMEDIATE")
@@ -95,7 +101,7 @@ class Store:
             db.execute("COMMIT")
         except Exception as error:  # Whatever it is, nobody may hear of the changes.
             self._recover()
-            raise StoreError(f"cannot save to {self.path}: {error}") from None
+            raise StoreError(f"cannot save to {self.location}: {error}") from None
 
     def _write(self, changes: Changes) -> None:
         write = self._db.executemany
@@ -127,7 +133,7 @@ class Store:
                     if m.end
                 ],
             )
-            if self.path == MEMORY:
+            if self.location == MEMORY:
                 self._prune(
                     "number <= ?", changes.ended[-1].number - KEPT_IN_MEMORY, -1
                 )
@@ -168,7 +174,6 @@ class Store:
             )
 
     def prune(self, ended_before: float) -> bool:
-        """Delete a batch of old finished matches. Returns whether there may be more."""
         try:
             self._db.execute("BEGIN IMMEDIATE")
             count = self._prune(
@@ -180,7 +185,7 @@ class Store:
             self._db.execute("COMMIT")
         except sqlite3.Error as error:
             self._recover()
-            raise StoreError(f"cannot prune {self.path}: {error}") from None
+            raise StoreError(f"cannot prune {self.location}: {error}") from None
         return count == _PRUNED_AT_ONCE
 
     def _prune(self, condition: str, bound: float, most: int) -> int:
@@ -205,10 +210,11 @@ def _json(value: object) -> str:
     return encode(value).decode()
 
 
-def _lock(path: str) -> int:
-    # A file of its own, since on some systems flock and SQLite's locks collide.
+def _lock(name: str, path: str) -> int:
+    import fcntl  # Not at the top: clients load this module, on Windows too.
+
     try:
-        lock = os.open(os.path.realpath(path) + "-lock", os.O_CREAT | os.O_RDWR, 0o600)
+        lock = os.open(name, os.O_CREAT | os.O_RDWR, 0o600)
     except OSError as error:
         raise StoreError(f"cannot write to {path}: {error.strerror}") from None
     try:

@@ -1,0 +1,23 @@
+"""Where a player is calling from."""
+
+from contextlib import suppress
+from ipaddress import ip_network
+
+#: An IP address and a port.
+Peer = tuple[str, int]
+
+
+def peer_of(address: object) -> Peer | None:
+    """The host and port of one of Twisted's addresses, if it has them."""
+    host = getattr(address, "host", "")
+    text = host.decode() if isinstance(host, bytes) else str(host)
+    return (text.removeprefix("::ffff:"), getattr(address, "port", 0)) if text else None
+
+
+def subscriber(peer: Peer | None) -> str:
+    """What counts as one address in a limit: in IPv6 everyone has a whole /64."""
+    host = peer[0] if peer else ""
+    with suppress(ValueError):
+        if ":" in host:
+            return str(ip_network(f"{host.partition('%')[0]}/64", strict=False))
+    return host

@@ -1,0 +1,264 @@
+"""
+What a session can ask for: frozen values, with ids in place of objects.
+
+Each is a command of the native protocol, except where its docstring says that it
+has no spelling there. Where a server has one game, `game` may be left empty.
+"""
+
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+from msgspec import Struct, ValidationError, convert
+from msgspec.structs import fields, force_setattr, replace
+
+from twisted_games.events import Refused
+from twisted_games.text import check_chat, check_name, check_room_name, clean
+
+__all__ = [
+    "Bot",
+    "Command",
+    "Create",
+    "Find",
+    "Games",
+    "Help",
+    "History",
+    "Join",
+    "Json",
+    "Kick",
+    "Leave",
+    "Look",
+    "Move",
+    "Name",
+    "Ping",
+    "Play",
+    "Quit",
+    "Rematch",
+    "Replay",
+    "Resign",
+    "Resume",
+    "Rooms",
+    "Say",
+    "SignOut",
+    "StandBy",
+    "Start",
+    "Watch",
+]
+
+BOT_LEVELS = ("easy", "hard")
+LONGEST_CLOCK = 7 * 24 * 3600
+
+C = TypeVar("C", bound="Command")
+
+
+class Request(
+    Struct, frozen=True, tag_field="command", tag=str.lower, omit_defaults=True
+):
+    """Whatever the lobby carries out: a command, or one of the server's own."""
+
+
+class Command(Request, frozen=True):
+    """Something that a player asks for."""
+
+    def __post_init__(self) -> None:
+        for name, kind in _types(type(self)):
+            value = getattr(self, name)
+            if type(value) is not kind:
+                try:
+                    force_setattr(self, name, convert(value, kind))
+                except ValidationError as error:
+                    raise TypeError(f"{type(self).__name__}.{name}: {error}") from None
+
+    def checked(self: C) -> C:
+        """The command as the lobby reads it. Raises Refused if nobody may send it."""
+        return self
+
+
+def require_command(value: object) -> Command:
+    if not isinstance(value, Command):
+        raise TypeError(f"{value!r} is not one of twisted_games.commands")
+    return value
+
+
+@cache
+def _types(command: Any) -> list[tuple[str, Any]]:
+    return [(field.name, field.type) for field in fields(command)]
+
+
+# The player
+
+
+class Json(Command, frozen=True):
+    """Asks for `Hello` again."""
+
+
+class Name(Command, frozen=True):
+    name: str
+
+    def checked(self) -> "Name":
+        return Name(check_name(self.name))
+
+
+class Resume(Command, frozen=True):
+    """Become the player whose token this is."""
+
+    token: str
+
+
+class SignOut(Command, frozen=True):
+    """Leave the server as `Quit` does, but stay as a new guest. No native spelling."""
+
+
+class Quit(Command, frozen=True):
+    pass
+
+
+# Finding a match
+
+
+class Play(Command, frozen=True):
+    game: str = ""
+    options: dict[str, str] = {}
+
+
+class StandBy(Command, frozen=True):
+    """Take the last seat of the next quick match that lacks one. No native spelling."""
+
+    game: str = ""
+
+
+class Bot(Command, frozen=True):
+    """Play against bots or, in a room that has not started, add one."""
+
+    game: str = ""
+    level: str = "hard"
+    options: dict[str, str] = {}
+
+    def checked(self) -> "Bot":
+        if self.level not in BOT_LEVELS:
+            raise Refused("bad_arguments", f"A bot is {' or '.join(BOT_LEVELS)}.")
+        return self
+
+
+class Create(Command, frozen=True):
+    """Open a room. Its `name`, by default its code, has no native spelling."""
+
+    game: str = ""
+    options: dict[str, str] = {}
+    clock: float | None = None
+    private: bool = False
+    name: str | None = None
+
+    def checked(self) -> "Create":
+        if self.clock is not None and not 0 <= self.clock <= LONGEST_CLOCK:
+            raise Refused(
+                "bad_arguments",
+                f"clock is a number of seconds up to {LONGEST_CLOCK}, "
+                "or 0 for no clock.",
+            )
+        if self.name is None:
+            return self
+        return replace(self, name=check_room_name(self.name))
+
+
+class Join(Command, frozen=True):
+    """
+    Join the room with this code.
+
+    With `by_id`, which has no native spelling, `room` is a waiting room's long id.
+    """
+
+    room: str
+    by_id: bool = False
+
+
+class Watch(Command, frozen=True):
+    room: str
+
+
+# In a room
+
+
+class Start(Command, frozen=True):
+    pass
+
+
+class Kick(Command, frozen=True):
+    name: str
+
+
+class Move(Command, frozen=True):
+    text: str
+
+    def checked(self) -> "Move":
+        text = clean(self.text)
+        if not text:
+            raise Refused("bad_arguments", "A move cannot be blank.")
+        return self if text == self.text else replace(self, text=text)
+
+
+class Say(Command, frozen=True):
+    text: str
+
+    def checked(self) -> "Say":
+        return Say(check_chat(self.text))
+
+
+class Look(Command, frozen=True):
+    pass
+
+
+class Resign(Command, frozen=True):
+    pass
+
+
+class Rematch(Command, frozen=True):
+    pass
+
+
+class Leave(Command, frozen=True):
+    pass
+
+
+# Questions
+
+
+class Rooms(Command, frozen=True):
+    """
+    List the public rooms, the newest first.
+
+    `waiting_for`, which has no native spelling, lists only that game's waiting rooms,
+    with their `detail`.
+    """
+
+    waiting_for: str = ""
+
+
+class Find(Command, frozen=True):
+    """
+    Is refused unless there is such a thing, and has no answer. No native spelling.
+
+    `id` is a player's token, a room's long id, or a running match's id.
+    """
+
+    kind: Literal["player", "room", "waiting room", "match"]
+    id: str
+
+
+class Games(Command, frozen=True):
+    pass
+
+
+class History(Command, frozen=True):
+    pass
+
+
+class Replay(Command, frozen=True):
+    match: str
+
+
+class Help(Command, frozen=True):
+    pass
+
+
+class Ping(Command, frozen=True):
+    pass

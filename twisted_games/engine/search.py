@@ -1,0 +1,88 @@
+"""Monte Carlo tree search: the bot that a game with no secrets gets for nothing."""
+
+from collections.abc import Iterator
+from math import log, sqrt
+from random import Random
+
+from twisted_games.engine.match import Match
+
+PLAYOUTS = 1000
+#: A search that has not finished by then plays the best move that it has found.
+SEARCH_SECONDS = 1.5
+_PLAYOUT_LENGTH = 200
+_EXPLORATION = 0.8
+
+
+class _Node:
+    __slots__ = ("children", "score", "visits")
+
+    def __init__(self) -> None:
+        #: By seat and move. Dice may open other moves on each visit.
+        self.children: dict[tuple[int, str], _Node] = {}
+        #: The sum of the results for the seat that moved into this node.
+        self.score = 0.0
+        self.visits = 0
+
+
+class Search:
+    """A search for one seat's move, in steps small enough to share a thread."""
+
+    def __init__(self, match: Match, seat: int, source: Random) -> None:
+        self._position = match.trial(source)
+        self._seat = seat
+        self._source = source
+        self._root = _Node()
+
+    def run(self, playouts: int = PLAYOUTS) -> Iterator[None]:
+        """Search, pausing after each move tried. It can be abandoned at any pause."""
+        for _ in range(playouts):
+            yield from self._playout()
+
+    def best(self) -> str:
+        """The move that the search has tried most."""
+        children = self._root.children
+        if not children:
+            return self._source.choice(self._position.moves(self._seat))
+        return max(children, key=lambda k: (children[k].visits, children[k].score))[1]
+
+    def _playout(self) -> Iterator[None]:
+        trial = self._position.copy(self._source)
+        path: list[tuple[int, _Node]] = []
+        node: _Node | None = self._root
+        seat: int | None = self._seat
+        length = 0
+        while seat is not None and length < _PLAYOUT_LENGTH:
+            moves = trial.moves(seat)
+            if not moves:
+                break
+            if node is None:
+                move = self._source.choice(moves)
+            else:
+                move = self._select(node, seat, moves)
+                child = node.children.setdefault((seat, move), _Node())
+                path.append((seat, child))
+                node = child if child.visits else None
+            seat = trial.play(seat, move)
+            length += 1
+            yield
+        self._root.visits += 1
+        # A result counts for less the further off it is: win soon, and lose late.
+        weight = 0.5 * 0.99**length
+        for mover, child in path:
+            child.visits += 1
+            child.score += 0.5
+            if trial.winners:
+                child.score += weight if mover in trial.winners else -weight
+
+    def _select(self, node: _Node, seat: int, moves: list[str]) -> str:
+        children = node.children
+        untried = [move for move in moves if (seat, move) not in children]
+        if untried:
+            return self._source.choice(untried)
+        reach = _EXPLORATION * sqrt(log(node.visits))
+
+        def promise(move: str) -> float:
+            child = children[seat, move]
+            return child.score / child.visits + reach / sqrt(child.visits)
+
+        return max(moves, key=promise)

@@ -1,0 +1,17 @@
+"""twistd guessgame"""
+
+from twisted_games.client.dialogue import Dialogue, Wish
+from twisted_games.games.guess.client import GuessDialogue
+from twisted_games.games.guess.protocol import GuessFactory
+from twisted_games.games.guess.rules import Guess
+from twisted_games.plugin import Game
+
+
+class _GuessGame(Game):
+    _factory = GuessFactory
+
+    def _dialogue(self, wish: Wish, colour: bool) -> Dialogue:
+        return GuessDialogue() if wish.is_quick else super()._dialogue(wish, colour)
+
+
+guessgame = _GuessGame(Guess, default_port=5000)

@@ -1,0 +1,141 @@
+"""The one door into the lobby: a table from each request to what carries it out."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from twisted_games import commands, events
+from twisted_games.commands import Command, Request
+from twisted_games.engine.catalogue import entry
+from twisted_games.events import Refused
+from twisted_games.lobby import in_room, matchmaking, requests
+from twisted_games.lobby.arrivals import Arrivals
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.players import Player
+
+_ROOMS_LISTED = 100
+_WAITING_ROOMS_LISTED = 1000
+
+_IN_THE_LOBBY: dict[type, Callable[[Lobby, Player, Any], None]] = {
+    commands.Play: matchmaking.play,
+    commands.StandBy: matchmaking.stand_by,
+    commands.Bot: matchmaking.bot,
+    commands.Create: matchmaking.create,
+    commands.Join: matchmaking.join,
+    commands.Watch: matchmaking.watch,
+    commands.Start: in_room.start,
+    commands.Kick: in_room.kick,
+    commands.Move: in_room.move,
+    commands.Say: in_room.say,
+    commands.Look: in_room.look,
+    commands.Resign: in_room.resign,
+    commands.Rematch: in_room.rematch,
+    commands.Leave: in_room.leave,
+}
+
+
+class BotFault(Exception):
+    """A bot's thinking failed. The message is the traceback of that."""
+
+
+class Dispatcher:
+    def __init__(self, lobby: Lobby, grace: float) -> None:
+        self.arrivals = arrivals = Arrivals(lobby, grace)
+        self._lobby = lobby
+        self._tell = tell = lobby.batch.tell
+        games = events.Games(tuple(map(entry, lobby.games.values())))
+        self._of_players: dict[type, Callable[[Player, Any], None]] = {
+            **{kind: partial(do, lobby) for kind, do in _IN_THE_LOBBY.items()},
+            commands.Json: arrivals.greet,
+            commands.Name: arrivals.rename,
+            commands.Resume: arrivals.resume,
+            commands.SignOut: arrivals.sign_out,
+            commands.Quit: arrivals.quit,
+            requests.Locate: arrivals.locate,
+            requests.Drop: arrivals.drop,
+            commands.Rooms: self._list_rooms,
+            commands.Find: self._find,
+            commands.Games: lambda player, _: tell([player], games),
+            commands.Ping: lambda player, _: tell([player], events.Pong()),
+        }
+
+    def apply(self, session: int | None, request: Request) -> None:
+        """Carry out a session's request or, with no session, the server's."""
+        if session is None:
+            self._apply_own(request)
+        elif (player := self._lobby.roster.by_session.get(session)) is not None:
+            if isinstance(request, Command):
+                request = request.checked()
+            self._of_players[type(request)](player, request)
+        elif isinstance(request, requests.Enter):
+            self.arrivals.enter(session, request)
+        elif isinstance(request, Command):
+            raise events.closed()
+
+    def _apply_own(self, request: Request) -> None:
+        match request:
+            case requests.Expire(item):
+                self._expire(item)
+            case requests.BotMove() | requests.BotFailure():
+                self._play_bot(request)
+
+    def excuse(self, session: int) -> None:
+        """A command could not be saved. That must not cost its sender the match."""
+        player = self._lobby.roster.by_session.get(session)
+        if player is not None and player.room is not None:
+            match = player.room.match
+            if match is not None and match.seats.get(player) in match.to_move:
+                self._lobby.referee.wind(match)
+
+    def _expire(self, item: str) -> None:
+        lobby = self._lobby
+        when = lobby.deadlines.times.get(item)
+        if when is None or when > lobby.batch.now:
+            return  # An earlier command of this batch has moved it.
+        lobby.deadlines.set(item, None)
+        if player := lobby.roster.by_key.get(item):
+            self.arrivals.remove(player)
+        elif (room := lobby.rooms.by_id[item]).match is not None:
+            lobby.referee.check_clock(room, room.match)
+
+    def _play_bot(self, answer: requests.BotMove | requests.BotFailure) -> None:
+        room, referee = self._lobby.rooms.waiting_on(answer.turn), self._lobby.referee
+        if room is None or room.match is None:
+            return
+        if isinstance(answer, requests.BotFailure):
+            fault = BotFault(answer.traceback)
+        else:
+            try:
+                referee.move(room, room.match, answer.turn.seat, answer.text)
+                return
+            except Refused as why:
+                fault = BotFault(f"the bot's move {answer.text!r} was refused: {why}")
+        referee.fail(room, room.match, fault, "the bot's turn")
+
+    def _list_rooms(self, player: Player, command: commands.Rooms) -> None:
+        lobby = self._lobby
+        rooms, most, game = lobby.rooms.listed, _ROOMS_LISTED, None
+        if command.waiting_for:
+            game = lobby.game(command.waiting_for)
+            rooms, most = lobby.rooms.waiting, _WAITING_ROOMS_LISTED
+        newest = (room for room in reversed(rooms) if game in (None, room.game))
+        entries = [
+            events.RoomEntry(
+                room.code,
+                room.game.name,
+                room.names,
+                room.playing,
+                room.detail() if game else None,
+            )
+            for room in islice(newest, most)
+        ]
+        self._tell([player], events.Rooms(len(lobby.rooms.listed), tuple(entries)))
+
+    def _find(self, player: Player, command: commands.Find) -> None:
+        if command.kind == "player":
+            self.arrivals.find(player, command.id)
+        elif command.kind != "match":
+            self._lobby.room_by_id(player, command.id, command.kind == "waiting room")
+        elif command.id not in self._lobby.rooms.by_match:
+            raise Refused("unknown_match", "There is no such game, or it is over.")

@@ -1,0 +1,120 @@
+"""The commands of a player who is in a room."""
+
+from twisted_games import commands
+from twisted_games.engine.catalogue import sizes
+from twisted_games.events import (
+    Chat,
+    Left,
+    Refused,
+    Rematch,
+    State,
+)
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.players import Player
+from twisted_games.lobby.rooms import Room
+from twisted_games.text import clean, name_key
+
+_CHAT_BURST = 10
+_CHAT_INTERVAL = 0.5
+
+
+def kick(lobby: Lobby, host: Player, command: commands.Kick) -> None:
+    room, name = hosted(host), clean(command.name)
+    target = lobby.roster.by_name.get(name_key(name))
+    if target is None or target.room is not room or target is host:
+        raise Refused("bad_arguments", f"Nobody else here is called {name}.")
+    if room.playing and target in room.players:
+        raise Refused("busy", "A player cannot be kicked during a match.")
+    watched = target in room.spectators
+    lobby.batch.tell([target], Left("kicked"))
+    lobby.seating.exit(target, room, "kicked")
+    if watched:
+        lobby.batch.tell([host], room.event())
+
+
+def start(lobby: Lobby, host: Player, command: commands.Start) -> None:
+    room = hosted(host)
+    if room.match is not None:
+        raise Refused("busy", "This room has already started.")
+    _require_players(room)
+    lobby.referee.start(room)
+
+
+def rematch(lobby: Lobby, player: Player, command: commands.Rematch) -> None:
+    room = _room(player)
+    if player not in room.players:
+        raise Refused("not_playing", "Only players can ask for a rematch.")
+    if room.match is None or room.match.end is None:
+        raise Refused("busy", "Ask for a rematch when a match is over.")
+    _require_players(room)
+    repeated = player in room.asked
+    if not repeated:
+        room.asked += (player,)
+    asked = Rematch(tuple([asker.name for asker in room.asked]))
+    lobby.batch.tell([player] if repeated else room.members, asked)
+    lobby.seating.rematch_if_agreed(room)
+
+
+def leave(lobby: Lobby, player: Player, command: commands.Leave) -> None:
+    if player.room is None and player.queue is None:
+        raise Refused("not_playing", "You are not in a room or a queue.")
+    lobby.batch.tell([player], Left("left"))
+    lobby.withdraw(player)
+
+
+def move(lobby: Lobby, player: Player, command: commands.Move) -> None:
+    room = player.room
+    if room is None or (match := room.match) is None:
+        raise Refused("not_playing", "You are not in a match.")
+    seat = match.seats.get(player)
+    if seat is None:
+        raise Refused("not_playing", "You are only watching.")
+    lobby.referee.move(room, match, seat, command.text)
+
+
+def resign(lobby: Lobby, player: Player, command: commands.Resign) -> None:
+    room = _room(player)
+    seat = room.active_seat(player)
+    if room.match is None or seat is None:
+        raise Refused("not_playing", "You are not playing a match.")
+    lobby.referee.depart(room, room.match, seat, "resigned")
+
+
+def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
+    room = _room(player)
+    # Each message puts the player's clock ahead, and it may lead only so far.
+    clock = max(player.chat_clock, lobby.batch.now) + _CHAT_INTERVAL
+    if clock - lobby.batch.now > _CHAT_BURST * _CHAT_INTERVAL + 0.001:
+        raise Refused("too_fast", "You are chatting too fast.")
+    player.chat_clock = clock
+    aside = room.playing and player not in room.players
+    hearers = room.spectators if aside else room.members
+    lobby.batch.tell(hearers, Chat(player.name, command.text))
+
+
+def look(lobby: Lobby, player: Player, command: commands.Look) -> None:
+    room = _room(player)
+    states = (event for event in lobby.recap(player) if isinstance(event, State))
+    lobby.batch.tell([player], next(states, None) or room.event())
+
+
+def _room(player: Player) -> Room:
+    if player.room is None:
+        raise Refused("not_playing", "You are not in a room.")
+    return player.room
+
+
+def hosted(player: Player) -> Room:
+    room = _room(player)
+    if room.host is not player:
+        raise Refused("not_host", "Only the room's host can do that.")
+    return room
+
+
+def _require_players(room: Room) -> None:
+    allowed, here = sizes(room.game), len(room.players)
+    if here not in allowed:
+        needed = next(size for size in allowed if size > here)
+        raise Refused(
+            "not_enough_players", f"This game needs {needed} players, and has {here}."
+        )

@@ -1,0 +1,145 @@
+"""The commands that find a player a match, or a room."""
+
+from collections.abc import Mapping
+
+from twisted_games import commands
+from twisted_games.engine.catalogue import choose, has_bots, sizes
+from twisted_games.engine.rules import Rules
+from twisted_games.events import (
+    Paired,
+    Refused,
+    Waiting,
+)
+from twisted_games.lobby.in_room import hosted
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.players import Player, Queue
+from twisted_games.lobby.rooms import Room
+
+_IN_A_ROOM = "busy", "You are already in a room. Leave it first."
+
+
+def play(lobby: Lobby, player: Player, command: commands.Play) -> None:
+    """Wait for others who ask for the same, and start when there are enough."""
+    game = lobby.game(command.game)
+    queue = _queue(game, command.options)
+    _free(lobby, player)
+    player.queue = queue
+    lobby.queues[queue] = (*lobby.queues.get(queue, ()), player)
+    _pair(lobby, game, queue)
+    if player.queue is not None:
+        lobby.batch.tell([player], Waiting(game.name))
+
+
+def stand_by(lobby: Lobby, player: Player, command: commands.StandBy) -> None:
+    game = lobby.game(command.game)
+    queue = _queue(game, {})
+    if queue in lobby.standby:
+        raise Refused("busy", "Someone is already standing by for that game.")
+    _free(lobby, player)
+    player.queue = queue
+    lobby.standby[queue] = player
+    lobby.batch.tell([player], Waiting(game.name))
+    _pair(lobby, game, queue)
+
+
+def bot(lobby: Lobby, player: Player, command: commands.Bot) -> None:
+    """Add a bot to a waiting room. Anywhere else, play as few as will do."""
+    room, asked = player.room, command.options
+    waited_for, waited_with = player.queue or ("", ())
+    game = lobby.game(command.game or waited_for or (room.game.name if room else ""))
+    if room is not None and room.match is None and player in room.players:
+        if game is not room.game or asked:
+            raise Refused(*_IN_A_ROOM)
+        _require_bots(hosted(player).game)
+        _require_space(room)
+        lobby.seating.seat(lobby.roster.create(command.level), room)
+        return
+    if game.name == waited_for:
+        asked = {**dict(waited_with), **asked}
+    options = choose(game, asked)
+    _require_bots(game)
+    size = next(size for size in sizes(game) if size > 1)
+    lobby.dequeue(player)
+    _free(lobby, player)
+    bots = [lobby.roster.create(command.level) for _ in range(size - 1)]
+    lobby.referee.start(lobby.seating.open(game, options, (player, *bots)))
+
+
+def create(lobby: Lobby, player: Player, command: commands.Create) -> None:
+    game = lobby.game(command.game)
+    options = choose(game, command.options)
+    _free(lobby, player)
+    room = lobby.seating.open(game, options, (player,))
+    room.name = command.name or room.code
+    room.clock, room.private = command.clock, command.private
+    if not room.private:
+        lobby.rooms.listed[room] = lobby.rooms.waiting[room] = None
+    lobby.seating.announce(room, "created", player)
+
+
+def join(lobby: Lobby, player: Player, command: commands.Join) -> None:
+    if command.by_id:
+        room = lobby.room_by_id(player, command.room, waiting=True)
+    else:
+        room = lobby.room_by_code(player, command.room)
+    _require_free(player)
+    _require_space(room)
+    lobby.withdraw(player)
+    lobby.seating.seat(player, room)
+
+
+def watch(lobby: Lobby, player: Player, command: commands.Watch) -> None:
+    room = lobby.room_by_code(player, command.room)
+    _require_free(player)
+    if player.room is not room:
+        lobby.withdraw(player)
+        if room.match is not None:
+            lobby.referee.open_to_spectators(room, room.match)
+        player.room = room
+        room.spectators += (player,)
+        lobby.batch.save_member(player, room)
+    lobby.batch.tell([player], *lobby.recap(player))
+
+
+def _free(lobby: Lobby, player: Player) -> None:
+    _require_free(player)
+    lobby.withdraw(player)
+
+
+def _pair(lobby: Lobby, game: type[Rules], queue: Queue) -> None:
+    players, size = lobby.queues.get(queue, ()), sizes(game)[0]
+    if players and len(players) == size - 1 and queue in lobby.standby:
+        standing = lobby.standby[queue]
+        lobby.batch.tell([standing], Paired(tuple([p.peer for p in players])))
+        players += (standing,)
+    if len(players) == size:
+        for player in players:
+            lobby.dequeue(player)
+        lobby.referee.start(lobby.seating.open(game, dict(queue[1]), players))
+
+
+def _queue(game: type[Rules], asked: Mapping[str, str]) -> Queue:
+    return game.name, tuple(choose(game, asked).items())
+
+
+def _require_free(player: Player) -> None:
+    if player.queue is not None:
+        raise Refused("busy", "You are already waiting for a match. Leave first.")
+    require_no_place(player)
+
+
+def _require_space(room: Room) -> None:
+    if room.match is not None:
+        raise Refused("room_full", "That room has already started.")
+    if len(room.players) >= sizes(room.game)[-1]:
+        raise Refused("room_full", "That room is full.")
+
+
+def _require_bots(game: type[Rules]) -> None:
+    if not has_bots(game):
+        raise Refused("bad_arguments", f"{game.name} has no bots.")
+
+
+def require_no_place(player: Player) -> None:
+    if player.room is not None and player.room.holds(player):
+        raise Refused(*_IN_A_ROOM)

@@ -1,0 +1,48 @@
+"""What the server itself asks of the lobby. Like commands, these are frozen values."""
+
+from msgspec import Struct
+
+from twisted_games.addresses import Peer
+from twisted_games.commands import Request
+
+
+class Enter(Request, frozen=True):
+    """A session has opened. With a token, it may be a player who is already here."""
+
+    peer: Peer | None
+    transient: bool
+    token: str | None
+
+
+class Locate(Request, frozen=True):
+    """A proxy has said where the session's player really is."""
+
+    peer: Peer | None
+
+
+class Drop(Request, frozen=True):
+    """A session has closed."""
+
+
+class Expire(Request, frozen=True):
+    """The deadline of the player with this key, or the room with this id, has come."""
+
+    item: str
+
+
+class BotTurn(Struct, frozen=True):
+    """A move that a bot has to find."""
+
+    match: str
+    seat: int
+    step: int
+
+
+class BotMove(Request, frozen=True):
+    turn: BotTurn
+    text: str
+
+
+class BotFailure(Request, frozen=True):
+    turn: BotTurn
+    traceback: str

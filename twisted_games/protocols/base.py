@@ -1,0 +1,128 @@
+"""The classes that a wire format extends."""
+
+from typing import Any
+
+from twisted.internet.interfaces import IHalfCloseableProtocol, IReactorTime
+from twisted.internet.protocol import Factory
+from twisted.protocols.basic import LineReceiver
+from zope.interface import implementer
+
+from twisted_games.commands import Quit
+from twisted_games.events import Event, Refused
+from twisted_games.interfaces import IGame, IGameFactory, IGameProtocol, IHub, ISession
+from twisted_games.protocols.connection import Connection
+from twisted_games.transports.framing import LINE_LIMIT
+
+
+@implementer(IGameProtocol, IHalfCloseableProtocol)
+class GameProtocol(LineReceiver):
+    """
+    A player's connection. Write `lineReceived` and `event_received`.
+
+    `lineReceived` gets valid UTF-8, and each line only when the commands sent for
+    the last one have had their events. It may be a coroutine, and may raise Refused,
+    which `event_received` then gets as an Error. So may the hooks for input below.
+    """
+
+    MAX_LENGTH = LINE_LIMIT
+    #: Whether the player goes with the connection, and is not waited for.
+    transient = False
+
+    factory: Any
+    #: The player's line to the server, from before `connectionMade`.
+    session: ISession
+    transport: Any = None
+
+    @property
+    def player(self) -> str | None:
+        return self.transport.player if self.transport else None
+
+    def event_received(self, event: Event) -> None:
+        """Take one of the session's events."""
+
+    def sendLine(self, line: bytes) -> None:
+        self.transport.write(line + self.delimiter)
+
+    def flush(self) -> None:
+        """Send what has been written. It is called after each delivery of events."""
+        self.transport.flush()
+
+    # Hooks
+
+    def lineLengthExceeded(self, line: bytes) -> Any:
+        """A line over MAX_LENGTH has ended. `line` is how it began."""
+        raise Refused("too_long", f"A line has at most {self.MAX_LENGTH} bytes.")
+
+    def interrupted(self) -> Any:
+        """The player pressed Ctrl-C, or Ctrl-D on an empty line."""
+        self.session.send(Quit())
+
+    def input_ended(self) -> Any:
+        """The client will send no more, and may still be reading."""
+        self.hang_up()
+
+    def hang_up(self) -> None:
+        """Close the connection. It is called when the session has ended."""
+        self.transport.loseConnection()
+
+    def may_be_silent(self) -> bool:
+        """Whether to keep a connection that has long been idle."""
+        return bool(self.transport.in_room)
+
+    @staticmethod
+    def turn_away(refusal: Refused) -> bytes:
+        """The one line for a client that the server cannot take."""
+        return refusal.message.encode()
+
+    # The wrapper goes in beneath the protocol here, as it does for startTLS. It
+    # gives its clean lines to LineReceiver's own `dataReceived`, and calls the
+    # class's `connectionLost` after the last of them.
+
+    def makeConnection(self, transport: Any) -> None:
+        hub = self.factory.hub
+        if hub.running:
+            connection = Connection(transport, self, hub)
+            self.session = connection.session
+            self.connectionLost = connection.connection_lost  # type: ignore[method-assign]
+            super().makeConnection(connection)  # type: ignore[no-untyped-call]
+        else:
+            refusal = Refused("shutdown", "The server is not running.")
+            transport.write(self.turn_away(refusal) + self.delimiter)
+            transport.loseConnection()
+
+    def dataReceived(self, data: bytes) -> None:
+        """Take bytes as they came, before any framing."""
+        if self.transport is not None:
+            self.transport.feed(data)
+
+    def readConnectionLost(self) -> None:
+        if self.transport is not None:
+            self.transport.end_input()
+
+    def writeConnectionLost(self) -> None:
+        """The server never closes only its own half."""
+
+
+@implementer(IGameFactory)
+class GameFactory(Factory[Any]):
+    """Gives each connection a `protocol`, with a session of `hub`'s."""
+
+    noisy = False
+    protocol: type[GameProtocol] = GameProtocol
+
+    def __init__(
+        self, game: IGame | None, hub: IHub, protocol: type[GameProtocol] | None = None
+    ) -> None:
+        self.game = game
+        self.hub = hub
+        if protocol is not None:
+            self.protocol = protocol
+
+    @property
+    def reactor(self) -> IReactorTime:
+        """The server's reactor, for a protocol's own timers."""
+        reactor: IReactorTime = self.hub.reactor  # type: ignore[attr-defined]
+        return reactor
+
+    def turn_away(self, refusal: Refused) -> bytes:
+        return self.protocol.turn_away(refusal) + self.protocol.delimiter

@@ -1,0 +1,117 @@
+"""Answers from the store: the history, and finished matches played again."""
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime, timezone
+from functools import partial
+from typing import TypeVar
+
+from twisted.internet.defer import Deferred, DeferredLock
+
+from twisted_games.engine.catalogue import choose
+from twisted_games.engine.dice import Diverged
+from twisted_games.engine.match import Match, Step, replay
+from twisted_games.engine.rules import Rules
+from twisted_games.events import History, MatchEntry, Refused, Replay, State
+from twisted_games.lobby.records import MatchRecord
+from twisted_games.server.log import RateLimitedLog
+from twisted_games.server.workers import Workers
+from twisted_games.store.interface import MEMORY, IStore, StoreError
+
+T = TypeVar("T")
+
+_HISTORY = 100
+#: A replay is one line, which a client may leave unread.
+LONGEST_REPLAY = 2000
+_READ_SECONDS = 30.0
+
+
+class Reader:
+    """SQL runs in a thread, one query at a time, and games' code in slices."""
+
+    def __init__(
+        self,
+        store: IStore,
+        games: Mapping[str, type[Rules]],
+        workers: Workers,
+        log: RateLimitedLog,
+    ) -> None:
+        self._store = store
+        self._games = games
+        self._workers = workers
+        self._log = log
+        self._one_query = DeferredLock()
+        self._one_replay = DeferredLock()
+
+    async def history(self) -> History:
+        records = await self._query(
+            partial(self._store.archive.history, _HISTORY),
+            Refused("not_saved", "The server cannot read its history."),
+        )
+        return History(tuple([listed(record) for record in records]))
+
+    async def replay(self, id: str) -> Replay:
+        done: Deferred[Replay] = Deferred()
+
+        def work() -> Iterator[None]:
+            try:
+                for result in replaying(id, found, self._games, LONGEST_REPLAY):
+                    yield None
+                    if result is not None:
+                        done.callback(result)
+            except Exception:
+                done.errback()
+
+        async with self._one_replay:
+            found = await self._query(
+                partial(self._store.archive.finished, id, LONGEST_REPLAY + 2),
+                Refused("unknown_match", "That match cannot be read."),
+            )
+            self._workers.in_slices(work())
+            return await done
+
+    async def _query(self, query: Callable[[], T], otherwise: Refused) -> T:
+        try:
+            if self._store.location == MEMORY:
+                return query()
+            async with self._one_query:
+                return await self._workers.in_thread(query, _READ_SECONDS)
+        except (StoreError, TimeoutError) as error:
+            self._log.warn(f"Cannot read the store: {error}")
+            raise otherwise from None
+
+
+def listed(record: MatchRecord) -> MatchEntry:
+    """A finished match, as a history lists it."""
+    assert record.end is not None and record.ended is not None
+    ended = f"{datetime.fromtimestamp(record.ended, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
+    winners, reason = record.end.winners, record.end.reason
+    return MatchEntry(record.id, record.game, record.names, winners, reason, ended)
+
+
+def replaying(
+    id: str,
+    found: tuple[MatchRecord, list[Step]] | None,
+    games: Mapping[str, type[Rules]],
+    most: int,
+) -> Iterator[Replay | None]:
+    """Yield None after each step and at last a spectator's Replay, or raise Refused."""
+    if found is None or (end := found[0].end) is None:
+        raise Refused("unknown_match", f"No finished match has the id {id[:40]}.")
+    record, steps = found
+    game = games.get(record.game.lower())
+    if game is None:
+        raise Refused("unknown_game", f"The rules of {record.game} are not at hand.")
+    if len(steps) > most + 1:
+        raise Refused("too_long", f"That match has over {most:,} moves.")
+    match = Match(game, record.names, {**choose(game, {}), **record.options}, None)
+    states: list[State] = []
+    try:
+        for _ in replay(match, steps, end, None):
+            match.open_to_spectators()
+            states.append(match.state(None))
+            yield None
+    except Diverged as error:
+        raise Refused(
+            "unknown_match", f"The rules of {record.game} have changed since: {error}."
+        ) from None
+    yield Replay(id, record.game, record.names, tuple(states), end.winners, end.reason)

@@ -1,0 +1,177 @@
+"""Carries out requests so that each is either saved whole or never happened."""
+
+from collections import deque
+from itertools import count
+from time import perf_counter
+
+from twisted_games.commands import Request
+from twisted_games.engine.dice import Diverged
+from twisted_games.events import Error, Refused, Settled
+from twisted_games.lobby.batch import Addressed
+from twisted_games.lobby.dispatch import Dispatcher
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.records import Changes, MatchRecord, SavedRoom
+from twisted_games.lobby.requests import BotTurn
+from twisted_games.server.log import RateLimitedLog, log
+from twisted_games.server.metrics import Metrics
+from twisted_games.store.interface import IStore, StoreError
+
+#: A session's id, or None for the server itself, and what it asks.
+Asked = tuple[int | None, Request]
+
+SETTLED = Settled()
+MISTAKE = Error("server_error", "The server made a mistake, and nothing has changed.")
+_NOT_SAVED = Error("not_saved", "The server could not save that. Please try again.")
+
+
+class Outcome:
+    """What has become final, and may now be told."""
+
+    def __init__(self) -> None:
+        self.events: list[Addressed] = []
+        self.bot_turns: list[BotTurn] = []
+        self.results: list[MatchRecord] = []
+        #: Each request that was taken back, and how many steps that had replayed.
+        #: It is not yet settled.
+        self.taken_back: list[tuple[int | None, Request, int]] = []
+
+
+class Transactions:
+    """The lobby's one writer."""
+
+    def __init__(
+        self,
+        lobby: Lobby,
+        grace: float,
+        store: IStore,
+        metrics: Metrics,
+        log: RateLimitedLog,
+    ) -> None:
+        #: False from a commit that fails until one that succeeds.
+        self.saving = True
+        self._lobby = lobby
+        self._batch = lobby.batch
+        self._dispatcher = Dispatcher(lobby, grace)
+        self._store = store
+        self._metrics = metrics
+        self._log = log
+
+    def carry_out(self, requests: list[Asked], now: float) -> Outcome:
+        """Apply `requests` in order, and save them in one commit if all goes well."""
+        self._batch.now = now
+        outcome, groups = Outcome(), deque([requests])
+        while groups:
+            group = groups.popleft()
+            if (at := self._apply(group)) is not None:
+                # All are taken back, and those around the faulty one applied again.
+                self._take_back(group[at], MISTAKE, outcome)
+                groups.extendleft([group[at + 1 :], group[:at]])
+            elif not self._commit(outcome):
+                self._lobby.rollback()
+                self._make_final(outcome)
+                for asked in group:
+                    self._apply_unless_it_needs_saving(asked, outcome)
+            self._make_final(outcome)
+        return outcome
+
+    def _apply(self, requests: list[Asked]) -> int | None:
+        """Returns the index of a request that raised by mistake, and stops there."""
+        apply, events = self._dispatcher.apply, self._batch.events
+        for index, (session, request) in enumerate(requests):
+            try:
+                apply(session, request)
+            except Refused as refusal:
+                self._refuse(session, Error(refusal.code, refusal.message))
+            except Exception:
+                self._log.failure(f"by {type(request).__name__}")
+                return index
+            if session is not None:
+                events.append(((session,), SETTLED))
+        return None
+
+    def _apply_unless_it_needs_saving(self, asked: Asked, outcome: Outcome) -> None:
+        if self._apply([asked]) is not None:
+            self._take_back(asked, MISTAKE, outcome)
+        elif self._batch.changes:
+            self._take_back(asked, _NOT_SAVED, outcome)
+        self._make_final(outcome)
+
+    def _take_back(self, asked: Asked, why: Error, outcome: Outcome) -> None:
+        session, request = asked
+        outcome.taken_back.append((session, request, self._lobby.rollback()))
+        self._refuse(session, why)
+        if session is not None and why is _NOT_SAVED:
+            self._dispatcher.excuse(session)
+
+    def _refuse(self, session: int | None, why: Error) -> None:
+        if session is not None:
+            self._batch.events.append(((session,), why))
+            self._batch.refusals.append(why.code)
+
+    def _commit(self, outcome: Outcome) -> bool:
+        changes = self._batch.changes
+        if not changes:
+            return True
+        began = perf_counter()
+        try:
+            self._store.commit(changes)
+        except StoreError as error:
+            if self.saving:
+                self._log.warn(f"Moves are refused until this is mended: {error}")
+            self.saving = False
+            return False
+        self._metrics.commits.add(perf_counter() - began)
+        if not self.saving:
+            self.saving = True
+            self._log.warn("The store is saving again.")
+        self._batch.changes = Changes()
+        outcome.results += changes.ended
+        for record in changes.ended:
+            self._metrics.matches[record.game] += 1
+            self._log.result(record)
+        return True
+
+    def _make_final(self, outcome: Outcome) -> None:
+        batch = self._batch
+        batch.undo.clear()
+        self._metrics.moves.update(batch.moves)
+        for code in batch.refusals:
+            self._metrics.refused(code)
+        for id, match in batch.faults.items():
+            self._log.game_fault(id, match)
+        outcome.events += batch.events
+        outcome.bot_turns += batch.bot_turns
+        batch.begin()
+
+    def restore(self, now: float) -> Outcome:
+        """Open the store, and bring back the rooms in it."""
+        self._batch.now, outcome = now, Outcome()
+        rooms = self._store.open()
+        self._lobby.referee.numbers = count(self._store.last_number + 1)
+        if restored := sum(self._restore(saved, outcome) for saved in rooms):
+            log.info("Restored {count} rooms from the store.", count=restored)
+        return outcome
+
+    def _restore(self, saved: SavedRoom, outcome: Outcome) -> bool:
+        try:
+            self._dispatcher.arrivals.restore(saved)
+        except Diverged as why:
+            self._lobby.rollback()
+            self._set_aside(saved, why)
+            return False
+        self._make_final(outcome)
+        return True
+
+    def _set_aside(self, saved: SavedRoom, why: Diverged) -> None:
+        if saved.match.end is None:
+            log.warn(
+                "Match {id} of {game} is set aside, and its rows are kept: {why}",
+                id=saved.match.id,
+                game=saved.match.game,
+                why=str(why),
+            )
+            return
+        self._batch.changes.rooms[saved.room.id] = None
+        self._batch.changes.members = dict.fromkeys(m.key for m in saved.members)
+        self._commit(Outcome())
+        self._batch.changes = Changes()

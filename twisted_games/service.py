@@ -1,0 +1,159 @@
+"""A whole server as one service, for any Twisted program."""
+
+import os
+from collections.abc import Callable, Iterable
+from random import Random, SystemRandom
+from typing import Any
+
+from twisted.application.service import Service
+from twisted.internet.defer import Deferred, maybeDeferred
+from twisted.internet.interfaces import IAddress
+from twisted.python.failure import Failure
+from twisted.web.resource import IResource
+from zope.interface import implementer
+
+from twisted_games.addresses import peer_of
+from twisted_games.engine.catalogue import BadGame, validate
+from twisted_games.engine.rules import Rules
+from twisted_games.events import MatchEntry
+from twisted_games.interfaces import IGame, IHub, ISession, Receiver
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.records import MatchRecord
+from twisted_games.lobby.requests import Enter
+from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
+from twisted_games.protocols.connection import Connections
+from twisted_games.protocols.grammar import help_text
+from twisted_games.server.hub import Hub
+from twisted_games.server.log import RateLimitedLog
+from twisted_games.server.reader import listed
+from twisted_games.store.interface import MEMORY, IStore, StoreError
+from twisted_games.store.sqlite.store import SQLiteStore
+
+__all__ = ["GameService", "StoreError"]
+
+#: How long a stop waits for players to take their last lines.
+_FAREWELL = 1.0
+_DAY = 86400
+
+
+@implementer(IHub)
+class GameService(Service):
+    """
+    One lobby for `games`, with its store and its bots.
+
+    It binds no port, prints nothing, and leaves the process alone. `startService`
+    raises StoreError if the store cannot be used.
+    """
+
+    #: While the service runs.
+    hub: Hub
+
+    def __init__(
+        self,
+        games: Iterable[type[Rules] | IGame],
+        *,
+        store: str | os.PathLike[str] | IStore = MEMORY,
+        grace: float = 60,
+        move_time: float = 300,
+        on_result: Callable[[MatchEntry], object] | None = None,
+        reactor: Any = None,
+        keep: float | None = None,
+        random: Random | None = None,
+    ) -> None:
+        if reactor is None:
+            from twisted.internet import reactor
+        self.reactor = reactor
+        self.on_result = on_result
+        self.connections = Connections()
+        self.log = RateLimitedLog()
+        self.store: IStore = (
+            SQLiteStore(os.fspath(store))
+            if isinstance(store, str | os.PathLike)
+            else store
+        )
+        self.games = _rules_of(games)
+        self._grace, self._move_time, self._keep = grace, move_time, keep
+        self._source = random or SystemRandom()
+
+    def factory(self, protocol: type[GameProtocol] | None = None) -> GameFactory:
+        """A factory for any endpoint: of the native protocol, or of `protocol`."""
+        return GameFactory(None, self, protocol or NativeProtocol)
+
+    def resource(self, allow_origins: Iterable[str] = ()) -> IResource:
+        """The page and its WebSocket, for any path. It needs the `web` extra."""
+        from twisted_games.transports.web import Page
+
+        return Page(self.factory(), allow_origins)
+
+    def session(
+        self,
+        receive: Receiver,
+        *,
+        address: IAddress | None = None,
+        transient: bool = False,
+        token: str | None = None,
+        flush: Callable[[], object] | None = None,
+    ) -> ISession:
+        """A player inside this process. See IHub."""
+        if not self.running:
+            raise RuntimeError("A GameService has sessions only while it is running.")
+        enter = Enter(peer_of(address), transient, token)
+        return self.hub.open_session(receive, flush, enter)
+
+    def startService(self) -> None:
+        if self.running:
+            return
+        self.hub = Hub(
+            self.reactor,
+            Lobby(self.games, self._source, self._move_time),
+            self.store,
+            grace=self._grace,
+            source=Random(self._source.getrandbits(128)),
+            log=self.log,
+            help_text=help_text(),
+            finished=self._finished,
+        )
+        self.hub.start()
+        super().startService()  # type: ignore[no-untyped-call]
+        self._each_minute()
+
+    def stopService(self) -> Deferred[None]:
+        """Tell the players, and close their connections. Nobody loses their place."""
+        if self.running:
+            super().stopService()  # type: ignore[no-untyped-call]
+            self.hub.stop()
+            self.log.minute_passed()
+        return Deferred.fromCoroutine(self.connections.see_off(self.reactor, _FAREWELL))
+
+    def _each_minute(self) -> None:
+        self.hub.timers.after(60, self._each_minute)
+        self.log.minute_passed()
+        for connection in list(self.connections.open):
+            connection.minute_passed()
+        if self._keep is not None:
+            self.hub.prune(self.reactor.seconds() - self._keep * _DAY)
+
+    def _finished(self, record: MatchRecord) -> None:
+        if self.on_result is not None:
+            called = maybeDeferred(self.on_result, listed(record))
+            called.addErrback(lambda failure: self.log.failure("by on_result", failure))
+
+    # For its connections
+
+    def count_refusal(self, code: str) -> None:
+        self.hub.metrics.refused(code)
+
+    def log_failure(self, doing: str, failure: Failure | None = None) -> None:
+        self.log.failure(doing, failure)
+
+
+def _rules_of(games: Iterable[Any]) -> list[type[Rules]]:
+    found: dict[str, type[Rules]] = {}
+    for game in games:
+        rules = game.rules if IGame.providedBy(game) else game
+        validate(rules)
+        if found.setdefault(rules.name.lower(), rules) is not rules:
+            raise BadGame(f"two games are called {rules.name}")
+    if not found:
+        raise BadGame("there is no game to serve")
+    return list(found.values())

@@ -1,0 +1,48 @@
+"""All that the server asks of a store. Whatever goes wrong is a StoreError."""
+
+from zope.interface import Attribute, Interface
+
+from twisted_games.engine.match import Step
+from twisted_games.lobby.records import Changes, MatchRecord, SavedRoom
+
+#: The location of a store that is gone when its server stops.
+MEMORY = "memory"
+
+
+class StoreError(Exception):
+    """A store cannot be used. The message is one line that says why."""
+
+
+class IArchive(Interface):
+    """The finished matches."""
+
+    def history(most: int, private: bool = False) -> list[MatchRecord]:
+        """The newest of public rooms, or of private ones. With -1, all of them."""
+
+    def finished(id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
+        """The match with this id and up to `most` of its steps, unless it runs."""
+
+
+class IStore(Interface):
+    """What one server keeps."""
+
+    location: str = Attribute("Where it is, in a form that is fit for a log.")
+    archive: IArchive = Attribute(
+        "While the store is open. Unless it is in memory, any thread may read this."
+    )
+    last_number: int = Attribute("The highest match number when it was opened.")
+
+    def claim() -> None:
+        """Check the store and reserve it, changing nothing. A fork may follow."""
+
+    def open() -> list[SavedRoom]:
+        """Claim it if need be, get ready to commit, and return the open rooms."""
+
+    def commit(changes: Changes) -> None:
+        """Save all of `changes`, or none."""
+
+    def prune(ended_before: float) -> bool:
+        """Delete some old finished matches. Returns whether there may be more."""
+
+    def close() -> None:
+        """Give the store up. It can be opened again."""

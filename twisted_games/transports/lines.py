@@ -1,0 +1,222 @@
+"""The wrapper beneath a LineReceiver: clean lines in, and one write out."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from twisted.internet.interfaces import (
+    IAddress,
+    IDelayedCall,
+    IPushProducer,
+    IReactorTime,
+    ITransport,
+)
+from zope.interface import implementer
+
+from twisted_games.transports.framing import Answer, Framer, Item
+from twisted_games.transports.outlet import Outlet
+
+#: One connection's part of a reactor turn, in lines.
+_SHARE = 16
+#: Framing this many bytes counts as one line.
+_SLICE = 512
+#: How long the lines that a client sent before it vanished may take.
+_LAST_LINES_SECONDS = 1.0
+
+
+@implementer(ITransport, IPushProducer)
+class LineTransport:
+    """
+    Takes whatever a terminal sends, and hands it on one item at a time.
+
+    Input waits while a subclass is not `ready`, while output is not being read, and
+    when the connection has had its share of a turn. Reading pauses meanwhile, so
+    what waits is bounded. What is written in one go is sent as one, with CR LF
+    changed to the client's own line ending.
+    """
+
+    def __init__(self, transport: Any, clock: IReactorTime) -> None:
+        self.transport = transport
+        self.disconnecting = False
+        #: Whether writes wait for `flush`.
+        self.corked = False
+        #: Whether the connection is ending, so that input is thrown away.
+        self.deaf = False
+        #: For a subclass to raise. Any input sets it back.
+        self.silent_minutes = 0
+        self._clock = clock
+        self._framer = Framer()
+        self._unframed = b""
+        self._items: list[Item] = []  # The next one is last.
+        self._output: list[bytes] = []
+        self._share = _SHARE
+        self._next_turn: IDelayedCall | None = None
+        #: Set while the socket is gone, and its last lines are being dealt with.
+        self._last_call: IDelayedCall | None = None
+        self._paused = self._pumping = self._reading_paused = self._ended = False
+        self._outlet = Outlet(transport, self.pump)
+
+    # For a subclass to write
+
+    def ready(self) -> bool:
+        """Whether the last item has been dealt with. Call `pump` when it has."""
+        raise NotImplementedError
+
+    def longest_line(self) -> int:
+        raise NotImplementedError
+
+    def take(self, item: Item | None) -> None:
+        """Deal with the next line or signal or, with None, the end of input."""
+        raise NotImplementedError
+
+    def lost(self) -> None:
+        """The connection is over. A subclass extends this."""
+        self.deaf = self.disconnecting = True
+        self._unframed, self._items = b"", []
+        for call in self._next_turn, self._last_call:
+            if call is not None and call.active():
+                call.cancel()
+        self._next_turn = self._last_call = None
+
+    # From beneath
+
+    def feed(self, data: bytes) -> None:
+        if self.deaf:
+            return
+        self.silent_minutes = 0
+        if self._items or self._unframed or len(data) > _SLICE:
+            self._unframed += data
+        else:
+            self._frame(data)
+        self.pump()
+
+    def end_input(self) -> None:
+        self._ended = True
+        self.pump()
+
+    def socket_lost(self) -> None:
+        """A client may send a few lines and close at once. Those still count."""
+        late = self._framer.feed(self._unframed[:_SLICE])
+        if self._ended and len(self._unframed) <= _SLICE:
+            late += self._framer.close()
+        self._items = (late[::-1] + self._items)[-_SHARE:]
+        self._unframed, self._ended, self.disconnecting = b"", False, True
+        self._outlet.blocked = False
+        if self.deaf or (not self._items and self.ready()):
+            self.lost()
+        elif self._last_call is None:
+            self._last_call = self._clock.callLater(_LAST_LINES_SECONDS, self.lost)
+            self.pump()
+
+    def _frame(self, data: bytes) -> None:
+        self._framer.limit = self.longest_line()
+        self._items = self._framer.feed(data)
+        self._items.reverse()
+
+    def pump(self) -> None:
+        """Work through the input until it is used up, or something says to wait."""
+        waiting = self._items or self._unframed or self._ended
+        if self._pumping or not (waiting or self._reading_paused or self._last_call):
+            return
+        corked = self.corked
+        self._pumping = self.corked = True
+        try:
+            self._work()
+        finally:
+            self._pumping = False
+        if not corked:
+            self.flush()
+        if self._last_call is None:
+            self._regulate()
+        elif self.deaf or (not self._items and self.ready()):
+            self.lost()
+
+    def _regulate(self) -> None:
+        if self.deaf:
+            return
+        # Only once input is waiting: TLS blocks output until it has read a handshake.
+        stalled = self._paused or self._outlet.blocked
+        if self._unframed or (self._items and stalled):
+            self._reading_paused = True
+            self.transport.pauseProducing()
+        elif self._reading_paused and not stalled:
+            self._reading_paused = False
+            self.transport.resumeProducing()
+
+    def _work(self) -> None:
+        while self._items or self._unframed or self._ended:
+            if self.deaf or self._paused or self._outlet.blocked or not self.ready():
+                return
+            if self._share <= 0:
+                if self._next_turn is None:
+                    self._next_turn = self._clock.callLater(0, self._go_on)
+                return
+            self._share -= 1
+            if self._items:
+                item = self._items.pop()
+                if type(item) is Answer:
+                    self.write(item.data)
+                else:
+                    self.take(item)
+            elif self._unframed:
+                data, self._unframed = self._unframed[:_SLICE], self._unframed[_SLICE:]
+                self._frame(data)
+            elif last := self._framer.close():
+                self._items = last
+            else:
+                self._ended = False
+                self.take(None)
+
+    def _go_on(self) -> None:
+        self._next_turn = None
+        self.new_turn()
+
+    def new_turn(self) -> None:
+        self._share = _SHARE
+        self.pump()
+
+    # From above
+
+    def write(self, data: bytes) -> None:
+        if not self.disconnecting:
+            self._output.append(data)
+            if not self.corked:
+                self.flush()
+
+    def writeSequence(self, data: Iterable[bytes]) -> None:
+        self.write(b"".join(data))
+
+    def flush(self) -> None:
+        self.corked = False
+        if self._output and not self.disconnecting:
+            data = b"".join(self._output)
+            self._output.clear()
+            self._outlet.write(data.replace(b"\r\n", self._framer.ending))
+
+    def loseConnection(self) -> None:
+        if not self.disconnecting:
+            self.flush()
+            self.deaf = self.disconnecting = True
+            self.transport.unregisterProducer()
+            self.transport.loseConnection()
+
+    def abortConnection(self) -> None:
+        self.deaf = self.disconnecting = True
+        self.transport.abortConnection()
+
+    def getPeer(self) -> IAddress:
+        peer: IAddress = self.transport.getPeer()
+        return peer
+
+    def getHost(self) -> IAddress:
+        host: IAddress = self.transport.getHost()
+        return host
+
+    def pauseProducing(self) -> None:
+        self._paused = True
+
+    def resumeProducing(self) -> None:
+        self._paused = False
+        self.pump()
+
+    def stopProducing(self) -> None:
+        self.loseConnection()
