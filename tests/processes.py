@@ -29,6 +29,14 @@ def run(program, *args, bin=BIN, **options):
     return subprocess.run(command, capture_output=True, text=True, **options)
 
 
+def succeed(*command, **options):
+    result = subprocess.run(
+        [*map(str, command)], capture_output=True, text=True, **options
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
 def one_line_failure(result):
     """The only line that a failed command printed."""
     lines = (result.stdout + result.stderr).splitlines()

@@ -2,11 +2,15 @@
 
 import importlib
 import re
+import shutil
+from urllib.request import urlopen
 
 import pytest
 from docutils.core import publish_doctree
 
-from tests.processes import ROOT, run
+from tests.clients import Lines, Native
+from tests.processes import BIN, EXAMPLES, ROOT, run
+from twisted_games import commands, events
 from twisted_games.protocols.grammar import COMMANDS
 from twisted_games.tap.options import ServerOptions
 
@@ -23,7 +27,7 @@ def python_blocks(page):
 def test_each_page_is_valid_and_its_links_lead_somewhere(page):
     text = page.read_text()
     publish_doctree(text, settings_overrides={"halt_level": 2})
-    for target in re.findall(r"<(\S+\.rst)>`_|image:: (\S+)", text):
+    for target in re.findall(r"<(\S+\.rst)(?:#\S+)?>`_|image:: (\S+)", text):
         assert (page.parent / "".join(target)).exists()
 
 
@@ -41,9 +45,41 @@ def test_the_tutorials_game_tests_and_bot_work(serve, tmp_path):
 
 
 def test_the_readmes_game_passes_the_check(tmp_path):
-    [game] = python_blocks(ROOT / "README.rst")
+    game, _ = python_blocks(ROOT / "README.rst")
     (tmp_path / "nim.py").write_text(game)
     assert "no fault" in run("twisted-games", "check", tmp_path / "nim.py").stdout
+
+
+def test_the_librarys_protocol_server_client_and_test_work(spawn, tmp_path):
+    protocol, tac, client, test = python_blocks(DOCS / "library.rst")
+    example = shutil.copy(EXAMPLES / "nim.py", tmp_path / "nim.py").read_text()
+    assert protocol[protocol.index("class") :].strip() in example
+    assert tac.strip() in (EXAMPLES / "club.tac").read_text()
+    (tmp_path / "test_nim.py").write_text(test)
+    assert "1 passed" in run("pytest", cwd=tmp_path).stdout
+
+    (tmp_path / "club.tac").write_text(
+        re.sub(r"tcp:\d+", "tcp:0:interface=127.0.0.1", tac)
+    )
+    server = spawn(BIN / "twistd", "-ny", "club.tac")
+    ports = server.wait_for("(?s)" + r"starting on (\d+).*" * 3).groups()
+    native, own, web = map(int, ports)
+    assert (
+        "The winners: ("
+        in run("python", "-c", client.replace("4000", str(native))).stdout
+    )
+    server.wait_for(r"MatchEntry\(.*reason='finished'")
+    ann, bob = Native(native), Lines(own)
+    ann.do("PLAY", "waiting")
+    bob.send("PLAY")
+    ann.expect("state")
+    ann.send("MOVE 2")
+    assert bob.until("YOUR_TURN") == "YOUR_TURN 19"
+    page = urlopen(f"http://127.0.0.1:{web}/play")
+    assert page.url.endswith("/play/")
+    assert b"Twisted Games" in page.read()
+    assert server.stop() in (0, -15)
+    assert "Traceback" not in server.output
 
 
 def test_every_flag_command_and_public_name_is_documented():
@@ -54,7 +90,9 @@ def test_every_flag_command_and_public_name_is_documented():
     assert [word for word in COMMANDS if f"``{word}" not in native] == []
     public = (DOCS / "architecture.rst").read_text().partition("What is public")[2]
     rows = re.findall(r"^``(twisted_games[.\w]*)`` +(.*)", public, re.M)
-    assert len(rows) == 5
+    assert len(rows) == 8
     for module, names in rows:
         listed = sorted(re.findall(r"\w+", names))
         assert listed == sorted(importlib.import_module(module).__all__)
+    words = set(re.findall(r"\w+", (DOCS / "library.rst").read_text()))
+    assert {*commands.__all__, *events.__all__} - words == set()

@@ -1,13 +1,15 @@
 """The examples, over real sockets."""
 
 import json
+import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import pytest
 
 from tests.clients import Native
-from tests.processes import EXAMPLES, run
+from tests.processes import EXAMPLES, linux_only, run
 from twisted_games.bot import Bot, BotError
 from twisted_games.loading import load_file
 from twisted_games.test.harness import World, kinds
@@ -64,6 +66,16 @@ def test_the_example_bot_runs_and_a_wrong_move_is_an_error(serve):
     )
     with pytest.raises(BotError, match="'9' was refused"):
         Bot("connect4", lambda state: "9").play("127.0.0.1", port, against="hard")
+
+
+@linux_only
+def test_a_bot_plays_many_times_in_a_row_and_leaves_nothing_open(serve):
+    port = serve("game", EXAMPLES / "connect_four.py").port
+    before = len(os.listdir("/proc/self/fd")), threading.active_count()
+    for seed in range(5):
+        at_random("connect4", seed).play("127.0.0.1", port, against="easy")
+    assert len(os.listdir("/proc/self/fd")) <= before[0]
+    assert threading.active_count() <= before[1]
 
 
 def test_connect_four_has_at_most_35_lines_of_code():

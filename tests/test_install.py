@@ -1,25 +1,16 @@
 """Installed in clean environments outside the checkout."""
 
 import shutil
-import subprocess
 import sys
 from urllib.request import urlopen
 
 import pytest
 
 from tests.clients import Native, WebSocket
-from tests.processes import ROOT, one_line_failure, run
+from tests.processes import ROOT, one_line_failure, run, succeed
 from tests.terminals import program
 
 LOOPBACK = "--port", "0", "--interface", "127.0.0.1"
-
-
-def succeed(*command, **options):
-    result = subprocess.run(
-        [*map(str, command)], capture_output=True, text=True, **options
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 @pytest.fixture(scope="module")

@@ -45,6 +45,10 @@ class Tab:
     def status_is(self, text):
         expect(self.page.locator("#status")).to_have_text(text)
 
+    def forget_failed_connections(self):
+        """Chromium itself logs each try that finds no server."""
+        self.errors[:] = [e for e in self.errors if "WebSocket connection" not in e]
+
     def is_usable(self, screen):
         """
         At both widths and in both schemes: no sideways scrolling, and nothing that

@@ -69,8 +69,7 @@ def test_the_page_rides_out_a_crash_of_the_server(serve, visit):
     ann.cell("A1").click()
     bob.expect("state", step=2, last={"seat": 1, "move": "A1"})
     expect(ann.page.get_by_label("Message")).to_have_value("half typ")
-    # Chromium itself logs each try that finds no server.
-    ann.errors[:] = [e for e in ann.errors if not e.startswith("WebSocket connection")]
+    ann.forget_failed_connections()
 
 
 def test_a_place_taken_over_elsewhere_is_not_fought_for(serve, visit):

@@ -1,0 +1,83 @@
+"""What crosses the seam can cross to another process."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec import Raw, inspect
+
+from twisted_games import commands, events
+from twisted_games.codec import decoder, encode, kinds
+from twisted_games.events import Refused
+from twisted_games.lobby import requests
+from twisted_games.protocols import grammar
+
+FAMILIES = [(commands.Request, commands, requests), (events.Event, events)]
+KINDS = {kind: decoder(*family) for family in FAMILIES for kind in kinds(*family)}
+JSON = st.dictionaries(st.text(), st.lists(st.integers(-9, 9) | st.text(), max_size=2))
+WORD = st.from_regex(r"[a-zé0-9]{1,5}", fullmatch=True)
+
+
+def values(kind, text):
+    """Any value of a type. It has no case for a type that is not plain data."""
+
+    def of(kind):
+        return values(kind, text)
+
+    match kind:
+        case inspect.StructType():
+            return st.builds(kind.cls, **{f.name: of(f.type) for f in kind.fields})
+        case inspect.UnionType():
+            return st.one_of(*map(of, kind.types))
+        case inspect.VarTupleType():
+            return st.lists(of(kind.item_type), max_size=3).map(tuple)
+        case inspect.TupleType():
+            return st.tuples(*map(of, kind.item_types))
+        case inspect.DictType():
+            return st.dictionaries(of(kind.key_type), of(kind.value_type), max_size=3)
+        case inspect.LiteralType():
+            return st.sampled_from(kind.values)
+    return {
+        inspect.StrType: text,
+        inspect.IntType: st.integers(0, 2**53),
+        inspect.FloatType: st.integers(0, 10**7).map(lambda n: n / 8),
+        inspect.BoolType: st.booleans(),
+        inspect.NoneType: st.none(),
+        inspect.RawType: JSON.map(lambda value: Raw(json.dumps(value).encode())),
+    }[type(kind)]
+
+
+def test_every_public_command_and_event_is_tried():
+    for module, base in (commands, commands.Command), (events, events.Event):
+        public = [getattr(module, name) for name in module.__all__]
+        assert {kind for kind in public if issubclass(kind, base)} - {*KINDS} == {base}
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda k: f"{k.__module__}.{k.__name__}")
+@settings(max_examples=30)
+@given(st.data())
+def test_it_is_frozen_and_survives_encoding_and_decoding(kind, data):
+    value = data.draw(values(inspect.type_info(kind), st.text()))
+    assert KINDS[kind].decode(encode(value)) == value
+    for name in kind.__struct_fields__:
+        with pytest.raises(AttributeError):
+            setattr(value, name, None)
+
+
+@pytest.mark.parametrize("word", grammar.COMMANDS)
+@settings(max_examples=50)
+@given(st.data())
+def test_a_command_that_has_a_line_is_read_back_from_it(word, data):
+    kind = inspect.type_info(grammar.COMMANDS[word].command)
+    command = data.draw(
+        values(kind, WORD | st.sampled_from(["", "easy", "a b", "a\nb"]))
+    )
+    try:
+        line = grammar.write(command)
+        read = grammar.read(line, [getattr(command, "game", "") or "nim"])
+    except Refused:
+        return
+    assert "\n" not in line
+    if "\\n" not in repr(command):
+        assert read.checked() == command.checked()
