@@ -47,13 +47,17 @@ __all__ = [
 BOT_LEVELS = ("easy", "hard")
 LONGEST_CLOCK = 7 * 24 * 3600
 
-C = TypeVar("C", bound="Command")
+R = TypeVar("R", bound="Request")
 
 
 class Request(
     Struct, frozen=True, tag_field="command", tag=str.lower, omit_defaults=True
 ):
     """Whatever the lobby carries out: a command, or one of the server's own."""
+
+    def checked(self: R) -> R:
+        """It as the lobby reads it. Raises Refused if nobody may send it."""
+        return self
 
 
 class Command(Request, frozen=True):
@@ -67,10 +71,6 @@ class Command(Request, frozen=True):
                     force_setattr(self, name, convert(value, kind))
                 except ValidationError as error:
                     raise TypeError(f"{type(self).__name__}.{name}: {error}") from None
-
-    def checked(self: C) -> C:
-        """The command as the lobby reads it. Raises Refused if nobody may send it."""
-        return self
 
 
 def require_command(value: object) -> Command:

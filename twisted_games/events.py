@@ -276,17 +276,10 @@ class Replay(Event, frozen=True):
     reason: str
 
 
-class Settled(Event, frozen=True):
-    """To a session, and not to its receiver: all of its command's events are out."""
+SHUTDOWN = Notice("shutdown", "The server is shutting down.")
+#: A session in the server's own process ends with any of these.
+LAST = (Bye(), Left("replaced"), SHUTDOWN)
 
 
 def closed() -> Refused:
     return Refused("closed", "The session is closed.", told=True)
-
-
-def is_last(event: Event) -> bool:
-    """Whether a session in the server's own process ends with `event`."""
-    match event:
-        case Bye() | Left("replaced") | Notice("shutdown"):
-            return True
-    return False

@@ -191,11 +191,10 @@ class Match:
                 raise Stuck(f"the match has not ended after {MOST_MOVES:,} moves")
         elif winners is None:
             winners = ()
-        to_move, views, blocks = tuple(moves), list[Frozen](), []
+        to_move, views, blocks = tuple(moves), [], []
         for viewer in range(len(context.names)):
             view = freeze(rules.view(viewer))
-            # Equal views share their memory.
-            views.append(views[0] if views and view == views[0] else view)
+            views.append(view)
             blocks.append(view[0])
         mark = crc32(encode((to_move, active, winners, notes, blocks)))
         draws = "" if context.dice is None else context.dice.take()

@@ -16,7 +16,7 @@ class Grid:
     It is a snapshot, encoded once, so one that is used again costs nothing more.
     """
 
-    __slots__ = ("_json",)
+    __slots__ = ("_frozen", "_json")
 
     def __init__(
         self,
@@ -31,6 +31,7 @@ class Grid:
         if any(grid):
             _check_grid(grid, len(rows), len(columns))
             self._json = encode({"grid": grid, "rows": rows, "columns": columns})
+        self._frozen = Raw(b"[%b]" % self._json), NO_DATA
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Grid) and self._json == other._json
@@ -91,6 +92,8 @@ def freeze(view: View) -> Frozen:
 
     Raises TypeError or ValueError for a view that cannot be sent.
     """
+    if type(view) is Grid:
+        return view._frozen
     blocks, data = [], {}
     for part in view if isinstance(view, _SEQUENCES) else (view,):
         if isinstance(part, Data):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from twisted_games.engine.match import Match
-from twisted_games.events import Event
+from twisted_games.events import Error, Event
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import Changes, MemberRecord
 from twisted_games.lobby.requests import BotTurn
@@ -31,8 +31,8 @@ class Batch:
         self.faults: dict[str, Match] = {}
         #: The name of the game, for each move made.
         self.moves: list[str] = []
-        #: The code, for each command refused.
-        self.refusals: list[str] = []
+        #: The sessions whose requests are done with, and each one's refusal.
+        self.settled: dict[int, Error | None] = {}
 
     def tell(self, players: Iterable[Player], *events: Event) -> None:
         """Address `events` to those of `players` who have a session."""

@@ -65,9 +65,7 @@ class Dispatcher:
         if session is None:
             self._apply_own(request)
         elif (player := self._lobby.roster.by_session.get(session)) is not None:
-            if isinstance(request, Command):
-                request = request.checked()
-            self._of_players[type(request)](player, request)
+            self._of_players[type(request)](player, request.checked())
         elif isinstance(request, requests.Enter):
             self.arrivals.enter(session, request)
         elif isinstance(request, Command):

@@ -93,7 +93,7 @@ class GameProtocol(LineReceiver):
     def dataReceived(self, data: bytes) -> None:
         """Take bytes as they came, before any framing."""
         if self.transport is not None:
-            self.transport.feed(data)
+            self.transport.feed(data, self.MAX_LENGTH)
 
     def readConnectionLost(self) -> None:
         if self.transport is not None:

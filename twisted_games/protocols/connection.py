@@ -1,6 +1,7 @@
 """Joins a GameProtocol to its socket and its session, and keeps the limits."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
+from inspect import iscoroutine
 from typing import TYPE_CHECKING, Any, Protocol
 
 from twisted.internet.defer import Deferred, ensureDeferred
@@ -20,6 +21,15 @@ if TYPE_CHECKING:
 
 MOST_REFUSALS = 1000
 IDLE_MINUTES = 30
+
+#: What each of these events says of whether the player is in a room.
+_IN_ROOM: dict[type, bool] = {
+    events.Room: True,
+    events.Start: True,
+    events.Hello: False,
+    events.Waiting: False,
+    events.Left: False,
+}
 
 
 class Host(Protocol):
@@ -60,16 +70,15 @@ class Connection(LineTransport):
 
     # Input
 
-    def longest_line(self) -> int:
-        return self._protocol.MAX_LENGTH
-
     def ready(self) -> bool:
         if not self._lines:
-            self._locate()
+            self._meet_the_client()
         return not (self.session.unsettled or self._awaiting)
 
-    def _locate(self) -> None:
-        """Behind a proxy, the peer is known only once input has come."""
+    def _meet_the_client(self) -> None:
+        """Its line ending and, behind a proxy, its address come with its input."""
+        if self._protocol.delimiter == b"\r\n":
+            self._protocol.delimiter = self.framer.ending
         peer = peer_of(self.getPeer())
         if peer != self._peer:
             self._peer = peer
@@ -90,7 +99,7 @@ class Connection(LineTransport):
                 result = protocol.interrupted()
         except Exception:
             self._failed(Failure())
-        if isinstance(result, Coroutine | Deferred):
+        if result is not None and (iscoroutine(result) or isinstance(result, Deferred)):
             self._awaiting = True
             ensureDeferred(result).addErrback(self._failed).addBoth(self._awaited)
 
@@ -124,25 +133,19 @@ class Connection(LineTransport):
                 self._protocol.event_received(event)
             else:
                 self._follow(event)
-                self._protocol.event_received(event)
-                self._react(event)
         except Exception:
             self._host.log_failure("by a protocol, whose connection is closed")
             self.abortConnection()
 
-    def _follow(self, event: Event) -> None:
-        match event:
-            case events.Hello() | events.Named():
-                self.player, self.in_room = event.name, False
-            case events.Room() | events.Start():
-                self.in_room = True
-            case events.Waiting() | events.Left():
-                self.in_room = False
-
-    def _react(self, event: Event) -> None:
-        if events.is_last(event):
+    def _follow(self, event: Any) -> None:
+        kind = type(event)
+        self.in_room = _IN_ROOM.get(kind, self.in_room)
+        if kind is events.Hello or kind is events.Named:
+            self.player = event.name
+        self._protocol.event_received(event)
+        if event in events.LAST:
             self._dismiss()
-        elif isinstance(event, Error) and not self.deaf:
+        elif kind is Error and not self.deaf:
             first, last = self._refused
             first = first if self._lines <= last + 1 else self._lines
             self._refused = (first, self._lines)
@@ -153,8 +156,6 @@ class Connection(LineTransport):
 
     def _delivered(self) -> None:
         self._protocol.flush()
-        if self.corked:
-            self.flush()
         self.new_turn()
 
     # The end

@@ -11,12 +11,12 @@ from twisted_games.protocols import grammar
 from twisted_games.protocols.base import GameProtocol
 from twisted_games.protocols.narrator import Narrator, greeting
 
+_DETAILED = {events.Start, events.Room}
+
 
 def to_json(event: Event) -> bytes:
     """An event as one line of JSON, without its ending."""
-    if type(event) is events.Start or type(event) is events.Room:
-        event = replace(event, detail=None)
-    return encode(event)
+    return encode(replace(event, detail=None) if type(event) in _DETAILED else event)
 
 
 class NativeProtocol(GameProtocol):
@@ -50,9 +50,8 @@ class NativeProtocol(GameProtocol):
             self.session.send(command)
 
     def event_received(self, event: Event) -> None:
-        if self._wants_json and isinstance(event, events.Hello):
+        if self._narrator is None or (self._wants_json and type(event) is events.Hello):
             self._narrator = None
-        if self._narrator is None:
             self.sendLine(to_json(event))
         else:
             for line in self._tell(self._narrator, event):

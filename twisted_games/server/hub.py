@@ -17,9 +17,8 @@ from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
 from twisted_games import commands
 from twisted_games.commands import Request
-from twisted_games.events import Error, Event, Help, Notice, Refused
+from twisted_games.events import LAST, SHUTDOWN, Error, Event, Help, Refused, State
 from twisted_games.interfaces import Receiver
-from twisted_games.lobby.batch import Addressed
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.requests import Enter, Expire
@@ -31,7 +30,6 @@ from twisted_games.server.sessions import Session
 from twisted_games.server.timers import DeadlineTimer, Timers
 from twisted_games.server.transactions import (
     MISTAKE,
-    SETTLED,
     Asked,
     Outcome,
     Transactions,
@@ -76,7 +74,6 @@ class Hub:
         self._deadline_timer = DeadlineTimer(reactor, self._expire)
         self._ids = count(1)
         self._requests: list[Asked] = []
-        self._answers: list[Addressed] = []
         self._end_of_turn: IDelayedCall | None = None
         self._pruning = False
         reader = Reader(store, lobby.games, workers, log)
@@ -106,9 +103,9 @@ class Hub:
             stoppable.stop()
         self._deadline_timer.cancel()
         self._store.close()
-        sessions = list(self.sessions.values())
-        notice = Notice("shutdown", "The server is shutting down.")
-        self._deliver([(tuple(self.sessions), notice)])
+        sessions, farewell = list(self.sessions.values()), Outcome()
+        farewell.events.append((tuple(self.sessions), SHUTDOWN))
+        self._deliver(farewell)
         for session in sessions:
             session.abandon()
 
@@ -137,14 +134,17 @@ class Hub:
         except Exception:
             self._log.failure(f"by {type(request).__name__}")
             event = MISTAKE
-        if isinstance(event, Error):
-            self.metrics.refused(event.code)
-        self._settle(session, event)
+        error = event if isinstance(event, Error) else None
+        if error is not None:
+            self.metrics.refused(error.code)
+        self.timers.after(0, self._settle, session, error, event)
 
-    def _settle(self, session: int, *events: Event) -> None:
+    def _settle(self, session: int, error: Error | None, *events: Event) -> None:
         """Settle a request outside the lobby."""
-        self._answers += [((session,), event) for event in (*events, SETTLED)]
-        self._expect_end_of_turn()
+        outcome = Outcome()
+        outcome.events += [((session,), event) for event in events]
+        outcome.settled[session] = error
+        self._deliver(outcome)
 
     def _expire(self, now: float) -> None:
         self._requests += [(None, Expire(id)) for id in self.lobby.deadlines.due(now)]
@@ -160,9 +160,7 @@ class Hub:
             call.cancel()
         requests, self._requests = self._requests, []
         now = self._reactor.seconds() if now is None else now
-        outcome = self.transactions.carry_out(requests, now)
-        outcome.events[:0], self._answers = self._answers, []
-        self._announce(outcome)
+        self._announce(self.transactions.carry_out(requests, now))
 
     # Out
 
@@ -172,27 +170,34 @@ class Hub:
                 if not isinstance(request, Expire):  # A deadline is still set.
                     self.timers.after(_RETRY, self._submit, None, request)
             elif replayed > _LONG_MATCH:
-                self.timers.after(replayed * _REST_FOR_A_STEP, self._settle, session)
-            else:
-                self._settle(session)
+                rest, error = replayed * _REST_FOR_A_STEP, outcome.settled.pop(session)
+                self.timers.after(rest, self._settle, session, error)
         delay = _RETRY if outcome.taken_back else 0.0
         self._deadline_timer.set(self.lobby.deadlines.soonest(), delay)
         for turn in outcome.bot_turns:
             self._bots.think(turn)
-        self._deliver(outcome.events)
+        self._deliver(outcome)
         for record in outcome.results:
             self._finished(record)
 
-    def _deliver(self, events: list[Addressed]) -> None:
+    def _deliver(self, outcome: Outcome) -> None:
         sessions, reached = self.sessions, dict[Session, None]()
-        for ids, event in events:
+        for ids, event in outcome.events:
+            last = type(event) is not State and event in LAST
             for id in ids:
-                if (session := sessions.get(id)) is not None:
+                session = sessions.get(id)
+                if session is not None and (receive := session.receive) is not None:
                     reached[session] = None
+                    if last:
+                        session.end()
                     try:
-                        session.deliver(event)
+                        receive(event)
                     except Exception:
                         self._log.failure("by a session's receiver")
+        for id, error in outcome.settled.items():
+            session = sessions[id]
+            reached[session] = None
+            session.settle(error)
         for session in reached:
             if session.flush is not None:
                 try:

@@ -7,7 +7,7 @@ from zope.interface import implementer
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import Command, Request, require_command
-from twisted_games.events import Error, Event, Settled, State, closed, is_last
+from twisted_games.events import Error, closed
 from twisted_games.interfaces import ISession, Receiver
 from twisted_games.lobby.requests import Drop, Locate
 
@@ -22,12 +22,11 @@ class Session:
     """
 
     __slots__ = (
-        "_error",
         "_forget",
-        "_receive",
         "_submit",
         "flush",
         "id",
+        "receive",
         "taking",
         "unsettled",
     )
@@ -38,7 +37,7 @@ class Session:
         receive: Receiver,
         flush: Callable[[], object] | None,
         submit: Callable[[int, Request], None],
-        forget: Callable[[int], object],
+        forget: Callable[[int, None], object],
     ) -> None:
         self.id = id
         self.flush = flush
@@ -46,10 +45,10 @@ class Session:
         self.taking = True
         #: Each request, and who waits for it. The hub has the first.
         self.unsettled: list[tuple[Request, Deferred[None] | None]] = []
-        self._receive: Receiver | None = receive
+        #: None once the session has ended.
+        self.receive: Receiver | None = receive
         self._submit = submit
         self._forget = forget
-        self._error: Error | None = None
 
     def send(self, command: Command) -> None:
         self.request(require_command(command))
@@ -60,7 +59,7 @@ class Session:
 
     def close(self) -> Deferred[None]:
         self.request(Drop())
-        self.taking, self._receive = False, None
+        self.end()
         return succeed(None)
 
     def locate(self, peer: Peer | None) -> None:
@@ -75,19 +74,11 @@ class Session:
             self._submit(self.id, request)
         return True
 
-    def deliver(self, event: Event) -> None:
-        receive, kind = self._receive, type(event)
-        if kind is Settled:
-            self._settle()
-            return
-        if kind is not State:  # Most events are, and they need no more.
-            if isinstance(event, Error):
-                self._error = event
-            elif is_last(event):
-                self.taking, self._receive = False, None
-                self._forget_if_over()
-        if receive is not None:
-            receive(event)
+    def end(self) -> None:
+        """Take no more commands, and hear no more events."""
+        self.taking, self.receive = False, None
+        if not self.unsettled:
+            self._forget(self.id, None)
 
     def abandon(self) -> None:
         """The server has stopped, and will settle nothing more."""
@@ -96,19 +87,16 @@ class Session:
             if done is not None:
                 done.errback(closed())
 
-    def _settle(self) -> None:
-        done, error, self._error = self.unsettled.pop(0)[1], self._error, None
+    def settle(self, error: Error | None) -> None:
+        """The first request's events have been delivered."""
+        done = self.unsettled.pop(0)[1]
         if self.unsettled:
             self._submit(self.id, self.unsettled[0][0])
-        elif self._receive is None:
-            self._forget_if_over()
+        elif self.receive is None:
+            self._forget(self.id, None)
         if done is None:
             return
         if error is None:
             done.callback(None)
         else:
             done.errback(error.refused())
-
-    def _forget_if_over(self) -> None:
-        if not self.unsettled:
-            self._forget(self.id)

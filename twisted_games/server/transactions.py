@@ -6,7 +6,7 @@ from time import perf_counter
 
 from twisted_games.commands import Request
 from twisted_games.engine.dice import Diverged
-from twisted_games.events import Error, Refused, Settled
+from twisted_games.events import Error, Refused
 from twisted_games.lobby.batch import Addressed
 from twisted_games.lobby.dispatch import Dispatcher
 from twisted_games.lobby.lobby import Lobby
@@ -19,7 +19,6 @@ from twisted_games.store.interface import IStore, StoreError
 #: A session's id, or None for the server itself, and what it asks.
 Asked = tuple[int | None, Request]
 
-SETTLED = Settled()
 MISTAKE = Error("server_error", "The server made a mistake, and nothing has changed.")
 _NOT_SAVED = Error("not_saved", "The server could not save that. Please try again.")
 
@@ -29,10 +28,10 @@ class Outcome:
 
     def __init__(self) -> None:
         self.events: list[Addressed] = []
+        self.settled: dict[int, Error | None] = {}
         self.bot_turns: list[BotTurn] = []
         self.results: list[MatchRecord] = []
         #: Each request that was taken back, and how many steps that had replayed.
-        #: It is not yet settled.
         self.taken_back: list[tuple[int | None, Request, int]] = []
 
 
@@ -76,7 +75,7 @@ class Transactions:
 
     def _apply(self, requests: list[Asked]) -> int | None:
         """Returns the index of a request that raised by mistake, and stops there."""
-        apply, events = self._dispatcher.apply, self._batch.events
+        apply, settled = self._dispatcher.apply, self._batch.settled
         for index, (session, request) in enumerate(requests):
             try:
                 apply(session, request)
@@ -85,8 +84,9 @@ class Transactions:
             except Exception:
                 self._log.failure(f"by {type(request).__name__}")
                 return index
-            if session is not None:
-                events.append(((session,), SETTLED))
+            else:
+                if session is not None:
+                    settled[session] = None
         return None
 
     def _apply_unless_it_needs_saving(self, asked: Asked, outcome: Outcome) -> None:
@@ -106,7 +106,7 @@ class Transactions:
     def _refuse(self, session: int | None, why: Error) -> None:
         if session is not None:
             self._batch.events.append(((session,), why))
-            self._batch.refusals.append(why.code)
+            self._batch.settled[session] = why
 
     def _commit(self, outcome: Outcome) -> bool:
         changes = self._batch.changes
@@ -135,11 +135,12 @@ class Transactions:
         batch = self._batch
         batch.undo.clear()
         self._metrics.moves.update(batch.moves)
-        for code in batch.refusals:
-            self._metrics.refused(code)
+        for error in filter(None, batch.settled.values()):
+            self._metrics.refused(error.code)
         for id, match in batch.faults.items():
             self._log.game_fault(id, match)
         outcome.events += batch.events
+        outcome.settled |= batch.settled
         outcome.bot_turns += batch.bot_turns
         batch.begin()
 

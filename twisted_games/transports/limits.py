@@ -104,6 +104,8 @@ class _Limited(Protocol):
         else:
             self._inner = factory.wrapped.buildProtocol(transport.getPeer())
             self._inner.makeConnection(transport)
+            if not factory.proxied:
+                self.dataReceived = self._inner.dataReceived  # type: ignore[method-assign]
 
     def dataReceived(self, data: bytes) -> None:
         if self._host is not None:

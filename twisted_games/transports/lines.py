@@ -30,8 +30,7 @@ class LineTransport:
 
     Input waits while a subclass is not `ready`, while output is not being read, and
     when the connection has had its share of a turn. Reading pauses meanwhile, so
-    what waits is bounded. What is written in one go is sent as one, with CR LF
-    changed to the client's own line ending.
+    what waits is bounded. What is written in one go is sent as one.
     """
 
     def __init__(self, transport: Any, clock: IReactorTime) -> None:
@@ -44,7 +43,7 @@ class LineTransport:
         #: For a subclass to raise. Any input sets it back.
         self.silent_minutes = 0
         self._clock = clock
-        self._framer = Framer()
+        self.framer = Framer()
         self._unframed = b""
         self._items: list[Item] = []  # The next one is last.
         self._output: list[bytes] = []
@@ -59,9 +58,6 @@ class LineTransport:
 
     def ready(self) -> bool:
         """Whether the last item has been dealt with. Call `pump` when it has."""
-        raise NotImplementedError
-
-    def longest_line(self) -> int:
         raise NotImplementedError
 
     def take(self, item: Item | None) -> None:
@@ -79,14 +75,14 @@ class LineTransport:
 
     # From beneath
 
-    def feed(self, data: bytes) -> None:
+    def feed(self, data: bytes, longest_line: int) -> None:
         if self.deaf:
             return
-        self.silent_minutes = 0
+        self.silent_minutes, self.framer.limit = 0, longest_line
         if self._items or self._unframed or len(data) > _SLICE:
             self._unframed += data
         else:
-            self._frame(data)
+            self._items = self.framer.feed(data)[::-1]
         self.pump()
 
     def end_input(self) -> None:
@@ -95,9 +91,9 @@ class LineTransport:
 
     def socket_lost(self) -> None:
         """A client may send a few lines and close at once. Those still count."""
-        late = self._framer.feed(self._unframed[:_SLICE])
+        late = self.framer.feed(self._unframed[:_SLICE])
         if self._ended and len(self._unframed) <= _SLICE:
-            late += self._framer.close()
+            late += self.framer.close()
         self._items = (late[::-1] + self._items)[-_SHARE:]
         self._unframed, self._ended, self.disconnecting = b"", False, True
         self._outlet.blocked = False
@@ -107,15 +103,9 @@ class LineTransport:
             self._last_call = self._clock.callLater(_LAST_LINES_SECONDS, self.lost)
             self.pump()
 
-    def _frame(self, data: bytes) -> None:
-        self._framer.limit = self.longest_line()
-        self._items = self._framer.feed(data)
-        self._items.reverse()
-
     def pump(self) -> None:
         """Work through the input until it is used up, or something says to wait."""
-        waiting = self._items or self._unframed or self._ended
-        if self._pumping or not (waiting or self._reading_paused or self._last_call):
+        if self._pumping:
             return
         corked = self.corked
         self._pumping = self.corked = True
@@ -125,10 +115,11 @@ class LineTransport:
             self._pumping = False
         if not corked:
             self.flush()
-        if self._last_call is None:
+        if self._last_call is not None:
+            if self.deaf or (not self._items and self.ready()):
+                self.lost()
+        elif self._items or self._unframed or self._reading_paused:
             self._regulate()
-        elif self.deaf or (not self._items and self.ready()):
-            self.lost()
 
     def _regulate(self) -> None:
         if self.deaf:
@@ -159,8 +150,8 @@ class LineTransport:
                     self.take(item)
             elif self._unframed:
                 data, self._unframed = self._unframed[:_SLICE], self._unframed[_SLICE:]
-                self._frame(data)
-            elif last := self._framer.close():
+                self._items = self.framer.feed(data)[::-1]
+            elif last := self.framer.close():
                 self._items = last
             else:
                 self._ended = False
@@ -171,8 +162,12 @@ class LineTransport:
         self.new_turn()
 
     def new_turn(self) -> None:
+        """Send what has been written, and go on with a new share of input."""
+        if self.corked:
+            self.flush()
         self._share = _SHARE
-        self.pump()
+        if self._items or self._unframed or self._ended or self._last_call:
+            self.pump()
 
     # From above
 
@@ -190,7 +185,7 @@ class LineTransport:
         if self._output and not self.disconnecting:
             data = b"".join(self._output)
             self._output.clear()
-            self._outlet.write(data.replace(b"\r\n", self._framer.ending))
+            self._outlet.write(data)
 
     def loseConnection(self) -> None:
         if not self.disconnecting:
