@@ -15,7 +15,8 @@ from tests.clients import Native
 from tests.processes import PATIENCE, one_line_failure, run
 from tests.terminals import program, ssh_command
 from twisted_games.test.harness import World
-from twisted_games.transports.ssh import SSHFactory, host_key
+from twisted_games.transports import host_key
+from twisted_games.transports.ssh import SSHFactory
 
 
 @pytest.fixture
@@ -107,7 +108,7 @@ def test_a_bad_host_key_is_one_line(tmp_path):
 def test_a_stalled_login_is_dropped_after_30_seconds(tmp_path):
     world, transport = World(), StringTransport()
     factory = SSHFactory(
-        world.reactor, world.service.factory(), host_key(str(tmp_path / "key"))
+        world.reactor, world.service.factory(), host_key.load(str(tmp_path / "key"))
     )
     factory.doStart()
     factory.buildProtocol(IPv4Address("TCP", "192.0.2.1", 1)).makeConnection(transport)

@@ -5,13 +5,12 @@ Every call into a game's code is made here, and whatever it raises ends this mat
 alone. A step is kept only after every seat's view of it has been made.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from zlib import crc32
 
 from twisted_games.codec import encode
 from twisted_games.engine.bots import BotState
-from twisted_games.engine.dice import Diverged
 from twisted_games.engine.rules import Context, Illegal, Note, Rules, deal, fork
 from twisted_games.engine.views import NO_VIEW, Frozen, freeze
 from twisted_games.events import Departure, End, Last, Refused, State
@@ -264,39 +263,3 @@ def _strings(moves: Sequence[str]) -> tuple[str, ...]:
 def tell(seat: int, kind: str, text: str) -> str:
     """One step in words."""
     return f"seat {seat} plays {text!r}" if kind == "move" else f"seat {seat}: {kind}"
-
-
-def replay(
-    match: Match, steps: Sequence[Step], end: End | None, source: Random | None
-) -> Iterator[None]:
-    """
-    Take a new `match`, made with no source, through `steps`, pausing after each.
-
-    Raises Diverged if it goes differently. Afterwards it draws from `source`.
-    """
-    context = match.context
-    for number, step in enumerate(steps):
-        seat, kind, text, draws, _ = step
-        if draws:
-            context.random.load(draws)
-        try:
-            if kind == "setup":
-                match.begin()
-            elif kind == "move":
-                match.move(seat, text)
-            else:
-                match.depart(seat, kind)  # type: ignore[arg-type]
-        except Refused as refusal:
-            raise Diverged(f"step {number} is refused: {refusal}") from None
-        if match.fault:
-            raise Diverged(f"step {number} fails: {match.fault[0]!r}")
-        if match.steps[-1] != step:
-            raise Diverged(f"step {number} has another result")
-        yield
-    if end is not None and end != match.end:
-        match.open_to_spectators()
-        match.stop(end.reason)
-        yield
-    context.source = source
-    if context.dice is not None:
-        context.dice.source = source

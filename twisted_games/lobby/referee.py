@@ -5,8 +5,9 @@ from math import ceil, floor
 from random import Random
 
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.match import Step, replay
-from twisted_games.events import Departure, End, Event, Notice, Start
+from twisted_games.engine.match import Step
+from twisted_games.engine.replay import replay
+from twisted_games.events import Departure, End, Event, Notice, RoomDetail, Start
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.players import Player, match_ids
@@ -58,8 +59,11 @@ class Referee:
             self._rooms.waiting.discard(room)
             for member in room.members:
                 batch.save_member(member, room)
+        detail = room.detail()
         for member in room.members:
-            batch.tell([member], _start_event(room, match, member))
+            if member.session is not None:
+                start = _start_event(room, match, member, detail)
+                batch.events.append(((member.session,), start))
         match.begin()
         self.admit(room, match)
         self._publish(room, match, 0)
@@ -122,7 +126,7 @@ class Referee:
         """The events that bring a member up to date: start, state and perhaps end."""
         state = match.state(match.seats.get(player), self.seconds_left(match))
         end = [match.end] if match.end else []
-        return [_start_event(room, match, player), state, *end]
+        return [_start_event(room, match, player, room.detail()), state, *end]
 
     def check_clock(self, room: Room, match: RoomMatch) -> None:
         """
@@ -261,9 +265,11 @@ class Referee:
         batch.tell(room.members, end)
 
 
-def _start_event(room: Room, match: RoomMatch, player: Player) -> Start:
+def _start_event(
+    room: Room, match: RoomMatch, player: Player, detail: RoomDetail
+) -> Start:
     record, seat = match.record, match.seats.get(player)
-    return Start(record.id, room.code, record.game, record.names, seat, room.detail())
+    return Start(record.id, room.code, record.game, record.names, seat, detail)
 
 
 def _warning(match: RoomMatch) -> float:

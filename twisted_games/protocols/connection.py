@@ -48,6 +48,19 @@ class Host(Protocol):
 class Connection(LineTransport):
     """A GameProtocol's transport. It gives a line when the last one is settled."""
 
+    __slots__ = (
+        "_awaiting",
+        "_host",
+        "_lines",
+        "_peer",
+        "_protocol",
+        "_reason",
+        "_refused",
+        "in_room",
+        "player",
+        "session",
+    )
+
     def __init__(self, transport: Any, protocol: "GameProtocol", host: Host) -> None:
         super().__init__(transport, host.reactor)
         self.player: str | None = None

@@ -9,7 +9,8 @@ from twisted.internet.defer import Deferred, DeferredLock
 
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.match import Match, Step, replay
+from twisted_games.engine.match import Match, Step
+from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
 from twisted_games.events import History, MatchEntry, Refused, Replay, State
 from twisted_games.lobby.records import MatchRecord

@@ -97,11 +97,11 @@ class Server(MultiService):
             )
         for port in options["ssh"]:
             require_extra("ssh", "--ssh")
-            from twisted_games.transports import ssh
+            from twisted_games.transports import host_key, ssh
 
             try:
-                key = ssh.host_key(options["host-key"])
-            except ssh.BadHostKey as error:
+                key = host_key.load(options["host-key"])
+            except host_key.BadHostKey as error:
                 raise CannotStart(error) from None
             self._open(
                 "ssh",

@@ -33,6 +33,27 @@ class LineTransport:
     what waits is bounded. What is written in one go is sent as one.
     """
 
+    __slots__ = (
+        "_clock",
+        "_ended",
+        "_items",
+        "_last_call",
+        "_next_turn",
+        "_outlet",
+        "_output",
+        "_paused",
+        "_pumping",
+        "_reading_paused",
+        "_share",
+        "_unframed",
+        "corked",
+        "deaf",
+        "disconnecting",
+        "framer",
+        "silent_minutes",
+        "transport",
+    )
+
     def __init__(self, transport: Any, clock: IReactorTime) -> None:
         self.transport = transport
         self.disconnecting = False

@@ -1,14 +1,10 @@
 """The native protocol over SSH: any name logs in, and gets the lobby and no more."""
 
-import os
 import struct
 import warnings
-from contextlib import suppress
-from tempfile import NamedTemporaryFile
 from types import SimpleNamespace
 from typing import Any
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from twisted.conch.error import ConchError
 from twisted.conch.ssh import (
     channel,
@@ -42,32 +38,6 @@ warnings.filterwarnings("ignore", "DSA is deprecated", module=r"twisted\.conch")
 # The most input that can be on its way, which bounds the work of one read.
 _WINDOW = 8192
 _MOST_HELD_PACKETS = 1000
-
-
-class BadHostKey(Exception):
-    """The message is one line that says why."""
-
-
-def host_key(path: str) -> keys.Key:
-    """The key at `path`. If there is none, one is made, for its owner's eyes only."""
-    try:
-        if not os.path.exists(path):
-            made = keys.Key(Ed25519PrivateKey.generate()).toString("openssh")
-            # Linked into place whole, since two servers may start in one folder.
-            with NamedTemporaryFile(dir=os.path.dirname(path)) as file:
-                file.write(made)
-                file.flush()
-                os.fsync(file.fileno())
-                with suppress(FileExistsError):
-                    os.link(file.name, path)
-        key: keys.Key = keys.Key.fromFile(path)
-    except OSError as error:
-        raise BadHostKey(f"cannot use the host key {path}: {error.strerror}") from None
-    except Exception:  # Each key format has errors of its own.
-        raise BadHostKey(f"{path} is not an SSH key without a passphrase") from None
-    if key.isPublic():
-        raise BadHostKey(f"{path} is a public key: give the private one")
-    return key
 
 
 class _Transport(transport.SSHServerTransport):
