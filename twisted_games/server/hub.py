@@ -124,7 +124,8 @@ class Hub:
             Deferred.fromCoroutine(self._answer(session, request))
         else:
             self._requests.append((session, request))
-            self._expect_end_of_turn()
+            if self._end_of_turn is None:
+                self._end_of_turn = self._reactor.callLater(0, self._end_turn)
 
     async def _answer(self, session: int, request: Request) -> None:
         try:
@@ -149,10 +150,6 @@ class Hub:
     def _expire(self, now: float) -> None:
         self._requests += [(None, Expire(id)) for id in self.lobby.deadlines.due(now)]
         self._end_turn(now)
-
-    def _expect_end_of_turn(self) -> None:
-        if self._end_of_turn is None:
-            self._end_of_turn = self._reactor.callLater(0, self._end_turn)
 
     def _end_turn(self, now: float | None = None) -> None:
         call, self._end_of_turn = self._end_of_turn, None

@@ -68,6 +68,7 @@ class Framer:
     """
 
     __slots__ = (
+        "_between_lines",
         "_has_ended_a_line",
         "_items",
         "_skipped",
@@ -86,7 +87,7 @@ class Framer:
         self.partial = bytearray()
         #: How to end the lines that go the other way.
         self.ending = b"\r\n"
-        self._has_ended_a_line = self._too_long = False
+        self._between_lines = self._has_ended_a_line = self._too_long = False
         self._items: list[Item] = []
         self._telnet: Callable[[Framer, int], None] | None = None
         self._terminal: Callable[[Framer, int], None] | None = None
@@ -94,13 +95,7 @@ class Framer:
 
     def feed(self, data: bytes) -> list[Item]:
         """Take the next bytes, and return what they complete."""
-        busy = self.partial or self._telnet or self._terminal or self._too_long
-        if (
-            self._has_ended_a_line
-            and not busy
-            and len(data) <= self.limit
-            and _WHOLE_LINE(data)
-        ):
+        if self._between_lines and len(data) <= self.limit and _WHOLE_LINE(data):
             return [data[:-1]]
         at = 0
         while at < len(data):
@@ -117,6 +112,8 @@ class Framer:
                 self._telnet = Framer._command
             else:
                 self._key(byte)
+        busy = self.partial or self._telnet or self._terminal or self._too_long
+        self._between_lines = self._has_ended_a_line and not busy
         items, self._items = self._items, []
         return items
 

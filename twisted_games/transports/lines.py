@@ -133,8 +133,8 @@ class LineTransport:
         try:
             self._work()
         finally:
-            self._pumping = False
-        if not corked:
+            self._pumping, self.corked = False, corked
+        if self._output and not corked:
             self.flush()
         if self._last_call is not None:
             if self.deaf or (not self._items and self.ready()):
