@@ -25,7 +25,7 @@ LAYERS = [
     "commands|events|codec|text|addresses",
 ]
 PURE = re.compile(
-    rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|gallows|sitting))(\.|$)"
+    rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|gallows|sitting|score))(\.|$)"
 )
 
 
@@ -74,9 +74,9 @@ def test_what_holds_connections_knows_neither_the_lobby_nor_the_hub():
 
 
 def test_the_bundled_protocols_use_only_public_names():
-    wire = ["protocol", "qt", "documents", "requests"]
+    wire = ["protocol", "qt", "documents", "requests", "score"]
     paths = [path for stem in wire for path in PACKAGE.glob(f"games/*/{stem}.py")]
-    assert len(paths) == 6
+    assert len(paths) == 7
     for path in paths:
         own = f"twisted_games.games.{path.parent.name}"
         for node in ast.walk(ast.parse(path.read_text())):

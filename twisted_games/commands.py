@@ -79,6 +79,11 @@ def require_command(value: object) -> Command:
     return value
 
 
+def bad_clock() -> Refused:
+    rule = f"clock is a number of seconds up to {LONGEST_CLOCK}, or 0 for no clock."
+    return Refused("bad_arguments", rule)
+
+
 @cache
 def _types(command: Any) -> list[tuple[str, Any]]:
     return [(field.name, field.type) for field in fields(command)]
@@ -150,11 +155,7 @@ class Create(Command, frozen=True):
 
     def checked(self) -> "Create":
         if self.clock is not None and not 0 <= self.clock <= LONGEST_CLOCK:
-            raise Refused(
-                "bad_arguments",
-                f"clock is a number of seconds up to {LONGEST_CLOCK}, "
-                "or 0 for no clock.",
-            )
+            raise bad_clock()
         if self.name is None:
             return self
         return replace(self, name=check_room_name(self.name))

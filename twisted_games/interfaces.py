@@ -1,6 +1,7 @@
 """The interfaces that join a game, a protocol and a player to a server."""
 
 from collections.abc import Callable
+from inspect import iscoroutinefunction
 
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IAddress, IProtocol, IProtocolFactory
@@ -14,6 +15,11 @@ __all__ = ["IGame", "IGameFactory", "IGameProtocol", "IHub", "ISession"]
 
 #: Takes a session's events.
 Receiver = Callable[[Event], object]
+
+
+def require_receiver(receive: object) -> None:
+    if not callable(receive) or iscoroutinefunction(receive):
+        raise TypeError(f"events need a plain function, not async, and got {receive!r}")
 
 
 class ISession(Interface):

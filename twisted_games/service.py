@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from math import inf
 from random import Random, SystemRandom
 from typing import Any
 
@@ -9,6 +10,7 @@ from twisted.application.service import Service
 from twisted.internet.defer import Deferred, maybeDeferred
 from twisted.internet.interfaces import IAddress
 from twisted.python.failure import Failure
+from twisted.python.filepath import FilePath
 from twisted.web.resource import IResource
 from zope.interface import implementer
 
@@ -16,12 +18,12 @@ from twisted_games.addresses import peer_of
 from twisted_games.engine.catalogue import BadGame, validate
 from twisted_games.engine.rules import Rules
 from twisted_games.events import MatchEntry
-from twisted_games.interfaces import IGame, IHub, ISession, Receiver
+from twisted_games.interfaces import IGame, IHub, ISession, Receiver, require_receiver
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.requests import Enter
 from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
-from twisted_games.protocols.connection import Connections
+from twisted_games.protocols.connections import Connections
 from twisted_games.protocols.grammar import help_text
 from twisted_games.server.hub import Hub
 from twisted_games.server.log import RateLimitedLog
@@ -52,7 +54,7 @@ class GameService(Service):
         self,
         games: Iterable[type[Rules] | IGame],
         *,
-        store: str | os.PathLike[str] | IStore = MEMORY,
+        store: str | os.PathLike[str] | FilePath[Any] | IStore = MEMORY,
         grace: float = 60,
         move_time: float = 300,
         on_result: Callable[[MatchEntry], object] | None = None,
@@ -62,15 +64,14 @@ class GameService(Service):
     ) -> None:
         if reactor is None:
             from twisted.internet import reactor
+        _require_amounts(grace=grace, move_time=move_time, keep=keep or 0)
+        if not (on_result is None or callable(on_result)):
+            raise TypeError(f"on_result must be a function, not {on_result!r}")
         self.reactor = reactor
         self.on_result = on_result
         self.connections = Connections()
         self.log = RateLimitedLog()
-        self.store: IStore = (
-            SQLiteStore(os.fspath(store))
-            if isinstance(store, str | os.PathLike)
-            else store
-        )
+        self.store = _store_at(store)
         self.games = _rules_of(games)
         self._grace, self._move_time, self._keep = grace, move_time, keep
         self._source = random or SystemRandom()
@@ -83,7 +84,8 @@ class GameService(Service):
         """The page and its WebSocket, for any path. It needs the `web` extra."""
         from twisted_games.transports.web import Page
 
-        return Page(self.factory(), allow_origins)
+        one = isinstance(allow_origins, str)
+        return Page(self.factory(), [str(allow_origins)] if one else allow_origins)
 
     def session(
         self,
@@ -97,6 +99,7 @@ class GameService(Service):
         """A player inside this process. See IHub."""
         if not self.running:
             raise RuntimeError("A GameService has sessions only while it is running.")
+        require_receiver(receive)
         enter = Enter(peer_of(address), transient, token)
         return self.hub.open_session(receive, flush, enter)
 
@@ -119,11 +122,14 @@ class GameService(Service):
 
     def stopService(self) -> Deferred[None]:
         """Tell the players, and close their connections. Nobody loses their place."""
-        if self.running:
-            super().stopService()  # type: ignore[no-untyped-call]
-            self.hub.stop()
+        super().stopService()  # type: ignore[no-untyped-call]
+        return Deferred.fromCoroutine(self._stop())
+
+    async def _stop(self) -> None:
+        if hasattr(self, "hub"):
+            await self.hub.stop()
             self.log.minute_passed()
-        return Deferred.fromCoroutine(self.connections.see_off(self.reactor, _FAREWELL))
+        await self.connections.see_off(self.reactor, _FAREWELL)
 
     def _each_minute(self) -> None:
         self.hub.timers.after(60, self._each_minute)
@@ -147,7 +153,27 @@ class GameService(Service):
         self.log.failure(doing, failure)
 
 
+def _require_amounts(**amounts: object) -> None:
+    for name, amount in amounts.items():
+        if not isinstance(amount, int | float):
+            raise TypeError(f"{name} must be a number, not {amount!r}")
+        if not 0 <= amount < inf:
+            raise ValueError(f"{name} must be 0 or more, and finite, not {amount!r}")
+
+
+def _store_at(place: Any) -> IStore:
+    if IStore.providedBy(place):
+        store: IStore = place
+        return store
+    path = place.path if isinstance(place, FilePath) else place
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise TypeError(f'store must be a path or "{MEMORY}", not {place!r}')
+    return SQLiteStore(os.fsdecode(path))
+
+
 def _rules_of(games: Iterable[Any]) -> list[type[Rules]]:
+    if not isinstance(games, Iterable):
+        raise TypeError(f"games must be a list, such as [Nim], not {games!r}")
     found: dict[str, type[Rules]] = {}
     for game in games:
         rules = game.rules if IGame.providedBy(game) else game

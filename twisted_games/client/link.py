@@ -72,6 +72,11 @@ class Link:
     def __init__(
         self, endpoint: IStreamClientEndpoint, reactor: Any, patience: float = PATIENCE
     ) -> None:
+        if not hasattr(endpoint, "connect"):
+            raise TypeError(
+                f"{endpoint!r} is not an endpoint: "
+                "see twisted.internet.endpoints.clientFromString"
+            )
         self.reactor = reactor
         self.patience = patience
         #: Whether the server has ever sent a line.
@@ -113,7 +118,8 @@ class Link:
 
     def try_again(self) -> None:
         """The server cannot take the player back just now."""
-        self._transport.loseConnection()
+        if self._transport is not None:
+            self._transport.loseConnection()
 
     def close(self) -> Deferred[None]:
         """Tell the listener nothing more. It fires when the reactor is rid of all."""

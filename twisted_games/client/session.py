@@ -14,13 +14,13 @@ from twisted_games.client.link import GOODBYE_SECONDS, PATIENCE, Link
 from twisted_games.codec import decode_event
 from twisted_games.commands import Command, require_command
 from twisted_games.events import Error, Event, Hello, Notice, Refused, closed
-from twisted_games.interfaces import ISession, Receiver
+from twisted_games.interfaces import ISession, Receiver, require_receiver
 from twisted_games.protocols import grammar
 from twisted_games.protocols.narrator import WELCOME
 
 DROPPED = Notice("dropped", "The connection was lost. Reconnecting...")
 _IN_DOUBT = Error("dropped", "The connection was lost before that was answered.")
-_NOT_NATIVE = "That port has a game's own protocol. This needs an arcade's."
+_NOT_NATIVE = "That port does not speak the native protocol, as an arcade's does."
 _GREETING_SECONDS = 30
 
 _log = Logger("twisted_games.client")
@@ -40,6 +40,7 @@ def connect(
     """
     if reactor is None:
         from twisted.internet import reactor
+    require_receiver(receive)
     link = Link(endpoint, reactor, patience)
     session = RemoteSession(link, receive)
     greeted = session.greeted = Deferred()
@@ -221,11 +222,14 @@ class RemoteSession:
         unsent, self._unsent, self._move = self._unsent, [], None
         self._fenced, self._unfenced, self._ready = deque(), False, True
         failed = []
+        # The receiver has seen the position again, and may have answered it again.
+        answered = {a.position for a in unsent if isinstance(a.command, commands.Move)}
         for asked, was_sent in [(a, True) for a in in_doubt] + [
             (a, False) for a in unsent
         ]:
             if isinstance(asked.command, commands.Move):
                 is_due = asked.position == self._position and asked.error is None
+                is_due = is_due and not (was_sent and asked.position in answered)
             else:
                 is_due = not was_sent
             if is_due:

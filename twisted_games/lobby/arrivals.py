@@ -23,7 +23,8 @@ class Arrivals:
         self._games = tuple(game.name for game in lobby.games.values())
 
     def enter(self, session: int, request: Enter) -> None:
-        player = self._person(request.token) if request.token else None
+        by_key = self._roster.by_key
+        player = by_key.get(token_key(request.token)) if request.token else None
         if player is None:
             kind = TRANSIENT if request.transient else PERSON
             player = self._roster.create(kind, request.token)
@@ -49,9 +50,10 @@ class Arrivals:
 
     def find(self, asker: Player, token: str) -> Player:
         """The person whose token this is."""
+        player = self._roster.by_key.get(token_key(token))
         return self._lobby.misses.require(
             asker,
-            self._person(token),
+            player if player and player.kind == PERSON else None,
             "unknown_token",
             "That token is unknown, or has run out.",
         )
@@ -127,10 +129,6 @@ class Arrivals:
             raise Diverged(f"the spectators' view fails: {match.fault[0]!r}")
         lobby.referee.admit(room, match)
         lobby.referee.show(room, match)
-
-    def _person(self, token: str) -> Player | None:
-        player = self._roster.by_key.get(token_key(token))
-        return player if player is not None and player.kind == PERSON else None
 
     def _hello(self, player: Player) -> Hello:
         return Hello(PROTOCOL, player.name, player.token, self._games)

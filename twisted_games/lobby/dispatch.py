@@ -1,6 +1,6 @@
 """The one door into the lobby: a table from each request to what carries it out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -13,6 +13,7 @@ from twisted_games.lobby import in_room, matchmaking, requests
 from twisted_games.lobby.arrivals import Arrivals
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import Player
+from twisted_games.lobby.rooms import Room
 
 _ROOMS_LISTED = 100
 _WAITING_ROOMS_LISTED = 1000
@@ -44,7 +45,6 @@ class Dispatcher:
         self.arrivals = arrivals = Arrivals(lobby, grace)
         self._lobby = lobby
         self._tell = tell = lobby.batch.tell
-        games = events.Games(tuple(map(entry, lobby.games.values())))
         self._of_players: dict[type, Callable[[Player, Any], None]] = {
             **{kind: partial(do, lobby) for kind, do in _IN_THE_LOBBY.items()},
             commands.Json: arrivals.greet,
@@ -56,7 +56,7 @@ class Dispatcher:
             requests.Drop: arrivals.drop,
             commands.Rooms: self._list_rooms,
             commands.Find: self._find,
-            commands.Games: lambda player, _: tell([player], games),
+            commands.Games: self._list_games,
             commands.Ping: lambda player, _: tell([player], events.Pong()),
         }
 
@@ -111,24 +111,29 @@ class Dispatcher:
                 fault = BotFault(f"the bot's move {answer.text!r} was refused: {why}")
         referee.fail(room, room.match, fault, "the bot's turn")
 
+    def _list_games(self, player: Player, command: commands.Games) -> None:
+        games = self._lobby.games.values()
+        self._tell([player], events.Games(tuple(map(entry, games))))
+
     def _list_rooms(self, player: Player, command: commands.Rooms) -> None:
         lobby = self._lobby
-        rooms, most, game = lobby.rooms.listed, _ROOMS_LISTED, None
+        rooms: Collection[Room] = lobby.rooms.listed
+        newest, most = reversed(lobby.rooms.listed), _ROOMS_LISTED
         if command.waiting_for:
             game = lobby.game(command.waiting_for)
-            rooms, most = lobby.rooms.waiting, _WAITING_ROOMS_LISTED
-        newest = (room for room in reversed(rooms) if game in (None, room.game))
+            rooms = [room for room in lobby.rooms.waiting if room.game is game]
+            newest, most = reversed(rooms), _WAITING_ROOMS_LISTED
         entries = [
             events.RoomEntry(
                 room.code,
                 room.game.name,
                 room.names,
                 room.playing,
-                room.detail() if game else None,
+                room.detail() if command.waiting_for else None,
             )
             for room in islice(newest, most)
         ]
-        self._tell([player], events.Rooms(len(lobby.rooms.listed), tuple(entries)))
+        self._tell([player], events.Rooms(len(rooms), tuple(entries)))
 
     def _find(self, player: Player, command: commands.Find) -> None:
         if command.kind == "player":

@@ -9,9 +9,18 @@ from zope.interface import implementer
 
 from twisted_games.commands import Quit
 from twisted_games.events import Event, Refused
-from twisted_games.interfaces import IGame, IGameFactory, IGameProtocol, IHub, ISession
+from twisted_games.interfaces import (
+    IGame,
+    IGameFactory,
+    IGameProtocol,
+    IHub,
+    ISession,
+    require_receiver,
+)
 from twisted_games.protocols.connection import Connection
 from twisted_games.transports.framing import LINE_LIMIT
+
+_MISSPELT = {"eventReceived": "event_received", "line_received": "lineReceived"}
 
 
 @implementer(IGameProtocol, IHalfCloseableProtocol)
@@ -28,10 +37,19 @@ class GameProtocol(LineReceiver):
     #: Whether the player goes with the connection, and is not waited for.
     transient = False
 
-    factory: Any
+    factory: Any = None
     #: The player's line to the server, from before `connectionMade`.
     session: ISession
     transport: Any = None
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        require_receiver(cls.event_received)
+        for wrong, right in _MISSPELT.items():
+            if hasattr(cls, wrong) and getattr(cls, right) is getattr(
+                GameProtocol, right
+            ):
+                raise TypeError(f"{cls.__name__}.{wrong} must be spelled {right}")
 
     @property
     def player(self) -> str | None:
@@ -46,6 +64,9 @@ class GameProtocol(LineReceiver):
     def flush(self) -> None:
         """Send what has been written. It is called after each delivery of events."""
         self.transport.flush()
+
+    def setRawMode(self) -> None:
+        raise NotImplementedError("A GameProtocol has lines only.")
 
     # Hooks
 
@@ -79,13 +100,17 @@ class GameProtocol(LineReceiver):
     # class's `connectionLost` after the last of them.
 
     def makeConnection(self, transport: Any) -> None:
-        hub = self.factory.hub
+        hub = getattr(self.factory, "hub", None)
+        if hub is None:
+            name = type(self).__name__
+            raise TypeError(f"{name} must be built by GameService.factory({name})")
         if hub.running:
             connection = Connection(transport, self, hub)
             self.session = connection.session
             self.connectionLost = connection.connection_lost  # type: ignore[method-assign]
             super().makeConnection(connection)  # type: ignore[no-untyped-call]
         else:
+            self.connectionLost = lambda reason=None: None  # type: ignore[method-assign]
             refusal = Refused("shutdown", "The server is not running.")
             transport.write(self.turn_away(refusal) + self.delimiter)
             transport.loseConnection()
@@ -116,6 +141,8 @@ class GameFactory(Factory[Any]):
         self.game = game
         self.hub = hub
         if protocol is not None:
+            if not (isinstance(protocol, type) and issubclass(protocol, GameProtocol)):
+                raise TypeError(f"{protocol!r} is not a subclass of GameProtocol")
             self.protocol = protocol
 
     @property

@@ -13,6 +13,7 @@ from twisted.python.failure import Failure
 from twisted_games import events
 from twisted_games.addresses import peer_of
 from twisted_games.events import Error, Event, Notice, Refused, State
+from twisted_games.protocols.connections import Connections
 from twisted_games.transports.framing import Item, Overlong, decode
 from twisted_games.transports.lines import LineTransport
 
@@ -37,7 +38,7 @@ class Host(Protocol):
 
     reactor: IReactorTime
     running: int
-    connections: "Connections"
+    connections: Connections
     session: Callable[..., Any]
 
     def count_refusal(self, code: str) -> None: ...
@@ -50,6 +51,7 @@ class Connection(LineTransport):
 
     __slots__ = (
         "_awaiting",
+        "_follows_ending",
         "_host",
         "_lines",
         "_peer",
@@ -68,6 +70,7 @@ class Connection(LineTransport):
         self._protocol = protocol
         self._host = host
         self._peer = peer_of(address := transport.getPeer())
+        self._follows_ending = not _sets_delimiter(protocol)
         self._awaiting = False
         self._reason = connectionDone
         self._lines = 0
@@ -90,7 +93,7 @@ class Connection(LineTransport):
 
     def _meet_the_client(self) -> None:
         """Its line ending and, behind a proxy, its address come with its input."""
-        if self._protocol.delimiter == b"\r\n":
+        if self._follows_ending:
             self._protocol.delimiter = self.framer.ending
         peer = peer_of(self.getPeer())
         if peer != self._peer:
@@ -103,7 +106,11 @@ class Connection(LineTransport):
         try:
             if type(item) is bytes:
                 line = item if item.isascii() else decode(item).encode()
-                result = LineReceiver.dataReceived(protocol, line + protocol.delimiter)
+                if len(line) > protocol.MAX_LENGTH:  # It has only grown as UTF-8.
+                    result = protocol.lineReceived(line)  # type: ignore[no-untyped-call]
+                else:
+                    line += protocol.delimiter
+                    result = LineReceiver.dataReceived(protocol, line)
             elif isinstance(item, Overlong):
                 result = protocol.lineLengthExceeded(item.start)
             elif item is None:
@@ -124,11 +131,14 @@ class Connection(LineTransport):
     def _failed(self, failure: Failure) -> None:
         error = failure.value
         if not isinstance(error, Refused):
-            self._host.log_failure("by a protocol, whose connection is closed", failure)
-            self.abortConnection()
+            self._close_for(failure)
         elif not error.told:
             self._host.count_refusal(error.code)
             self._tell(Error(error.code, error.message))
+
+    def _close_for(self, mistake: Failure) -> None:
+        self._host.log_failure("by a protocol, whose connection is closed", mistake)
+        self.abortConnection()
 
     # Events
 
@@ -147,8 +157,7 @@ class Connection(LineTransport):
             else:
                 self._follow(event)
         except Exception:
-            self._host.log_failure("by a protocol, whose connection is closed")
-            self.abortConnection()
+            self._close_for(Failure())
 
     def _follow(self, event: Any) -> None:
         kind = type(event)
@@ -168,7 +177,10 @@ class Connection(LineTransport):
                 )
 
     def _delivered(self) -> None:
-        self._protocol.flush()
+        try:
+            self._protocol.flush()
+        except Exception:
+            self._close_for(Failure())
         self.new_turn()
 
     # The end
@@ -196,7 +208,6 @@ class Connection(LineTransport):
         self.socket_lost()
 
     def lost(self) -> None:
-        self._end_session()
         super().lost()
         protocol = self._protocol
         if protocol.connected:
@@ -205,6 +216,7 @@ class Connection(LineTransport):
                 type(protocol).connectionLost(protocol, self._reason)
             except Exception:
                 self._host.log_failure("by a protocol's connectionLost")
+        self._end_session()
         self._host.connections.remove(self)
 
     def minute_passed(self) -> None:
@@ -219,36 +231,7 @@ class Connection(LineTransport):
             self._dismiss(Notice("idle", f"Closed after {IDLE_MINUTES} idle minutes."))
 
 
-class Connections:
-    """A server's open connections."""
-
-    def __init__(self) -> None:
-        self.open: set[Connection] = set()
-        self._all_closed: Deferred[None] | None = None
-
-    def add(self, connection: Connection) -> None:
-        self.open.add(connection)
-
-    def remove(self, connection: Connection) -> None:
-        self.open.discard(connection)
-        if not self.open and self._all_closed is not None:
-            waiting, self._all_closed = self._all_closed, None
-            waiting.callback(None)
-
-    async def see_off(self, clock: IReactorTime, seconds: float) -> None:
-        """Wait for all to take their last lines, and then cut off those left."""
-        for connection in list(self.open):
-            # Only a socket will ever say that it has closed.
-            if not hasattr(connection.transport, "getHandle"):
-                connection.lost()
-        if self.open:
-            self._all_closed = Deferred()
-            limit = clock.callLater(seconds, self._cut_off, clock)
-            await self._all_closed
-            if limit.active():
-                limit.cancel()
-
-    def _cut_off(self, clock: IReactorTime) -> None:
-        for connection in list(self.open):
-            connection.abortConnection()
-            clock.callLater(0, connection.lost)  # After the abort, which takes a turn.
+def _sets_delimiter(protocol: LineReceiver) -> bool:
+    classes = type(protocol).__mro__
+    own = protocol, *classes[: classes.index(LineReceiver)]
+    return any("delimiter" in vars(owner) for owner in own)

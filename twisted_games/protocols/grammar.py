@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from math import nan
 from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
@@ -120,9 +119,9 @@ def _read_words(verb: str, words: list[str], games: Collection[str]) -> dict[str
         elif not equals:
             raise _usage(verb)
         elif name.lower() == "clock" and verb == "CREATE":
-            # What is not a number is refused as one out of range is.
-            is_number = re.fullmatch(r"[0-9]+(\.[0-9]+)?", value)
-            fields["clock"] = float(value) if is_number else nan
+            if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+                raise commands.bad_clock()
+            fields["clock"] = float(value)
         else:
             fields["options"][name] = value
     return fields

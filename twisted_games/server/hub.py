@@ -75,7 +75,9 @@ class Hub:
         self._ids = count(1)
         self._requests: list[Asked] = []
         self._end_of_turn: IDelayedCall | None = None
-        self._pruning = False
+        self._pruning = self._stopped = False
+        #: Those who wait for the delivery that is under way, if one is.
+        self._after_delivery: list[Deferred[None]] | None = None
         reader = Reader(store, lobby.games, workers, log)
 
         async def show_help(command: commands.Help) -> Event:
@@ -93,10 +95,16 @@ class Hub:
     def start(self) -> None:
         self._announce(self.transactions.restore(self._reactor.seconds()))
 
-    def stop(self) -> None:
+    async def stop(self) -> None:
         """Finish what was asked, tell everyone, and close the store."""
         for session in self.sessions.values():
             session.taking = False
+        if self._after_delivery is not None:  # A receiver, or a callback, has asked.
+            self._after_delivery.append(delivered := Deferred[None]())
+            await delivered
+        if self._stopped:
+            return
+        self._stopped = True
         while self._end_of_turn is not None:
             self._end_turn()
         for stoppable in self._workers, self.timers:
@@ -174,10 +182,17 @@ class Hub:
         for turn in outcome.bot_turns:
             self._bots.think(turn)
         self._deliver(outcome)
-        for record in outcome.results:
-            self._finished(record)
 
     def _deliver(self, outcome: Outcome) -> None:
+        waiting = self._after_delivery = []
+        self._tell_sessions(outcome)
+        for record in outcome.results:
+            self._finished(record)
+        self._after_delivery = None
+        for delivered in waiting:
+            delivered.callback(None)
+
+    def _tell_sessions(self, outcome: Outcome) -> None:
         sessions, reached = self.sessions, dict[Session, None]()
         for ids, event in outcome.events:
             last = type(event) is not State and event in LAST

@@ -256,6 +256,14 @@ class GameTests(HangmanCase):
         events = self.connect().send(f"user resume {bob.id}")
         self.assertEqual(kinds(events), ["PlayerCreated", "GameFinished"])
 
+    def test_a_move_in_the_same_turn_as_a_return_is_told(self):
+        ann, bob = self.game("Ann", "Bob")
+        bob.drop()
+        again = self.connect()
+        again.write(f"game player_index {bob.game}\n".encode())
+        ann.write(f"game guess_letter {ann.game} z\n".encode())
+        self.assertEqual(kinds(again.read()), ["GameChanged", "PlayerIndexFound"])
+
     def test_even_a_refused_command_takes_its_player_back(self):
         ann, _ = self.game("Ann", "Bob")
         self.assertEqual(

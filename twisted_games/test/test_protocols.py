@@ -77,6 +77,39 @@ class ProtocolTests(WorldCase):
         self.assertTrue(peer.closed)
         self.assertEqual(len(self.flushLoggedErrors(KeyError)), 1)
 
+    def test_a_flush_that_raises_closes_the_connection(self):
+        class Faulty(Namer):
+            def flush(self):
+                raise KeyError
+
+        self.assertTrue(self.connect(Faulty).closed)
+        self.assertTrue(self.flushLoggedErrors(KeyError))
+
+    def test_a_delimiter_that_is_set_is_kept(self):
+        class Strict(Namer):
+            delimiter = b"\r\n"
+
+        for protocol, ending in (Namer, b"\n"), (Strict, b"\r\n"):
+            peer = self.connect(protocol)
+            peer.write(b"Ann\n")
+            self.assertEqual(peer.raw(), b"was guest-1" + ending)
+
+    def test_a_line_is_measured_as_it_was_sent(self):
+        peer = self.connect(Namer)
+        peer.write(b"\xe9" * 2500 + b"\n")
+        self.assertEqual(peer.read(), ["was guest-1", "bad_name"])
+
+    def test_connection_lost_still_has_the_player_and_the_session(self):
+        class Parting(Namer):
+            def connectionLost(self, reason=connectionDone):
+                names.append(self.player)
+                self.session.send(commands.Quit())
+
+        names, peer = [], self.connect(Parting)
+        peer.send("Ann")
+        peer.drop()
+        self.assertEqual((names, self.server.lobby.roster.by_name), (["Ann"], {}))
+
     def test_max_length_and_its_hook_are_the_protocols_own(self):
         class Short(Namer):
             MAX_LENGTH = 3

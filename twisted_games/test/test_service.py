@@ -3,20 +3,23 @@
 import gc
 import os
 import signal
+import socket
 from tempfile import TemporaryDirectory
 
 from twisted.internet import reactor
-from twisted.internet.defer import DeferredQueue, gatherResults
+from twisted.internet.defer import Deferred, DeferredQueue, gatherResults
 from twisted.internet.endpoints import TCP4ClientEndpoint
 from twisted.internet.error import ConnectionRefusedError
 from twisted.internet.task import deferLater
 from twisted.protocols.policies import WrappingFactory
+from twisted.python.filepath import FilePath
 from twisted.trial.unittest import TestCase
 
 from twisted_games import client, commands, events
 from twisted_games.bot import Bot, BotError
 from twisted_games.events import Refused
 from twisted_games.games.hangman.plugin import hangman
+from twisted_games.protocols import GameProtocol
 from twisted_games.service import GameService, StoreError
 from twisted_games.test.games import Nim
 
@@ -97,6 +100,41 @@ class ServiceTests(ServiceCase):
             self.assertRaises(StoreError, service.startService)
             self.assertFalse(service.running)
 
+    async def test_each_stop_fires_when_a_client_that_never_reads_is_gone(self):
+        class Loud(GameProtocol):
+            def connectionMade(self):
+                self.sendLine(b"x" * (16 << 20))
+                made.callback(None)
+
+        service, made = self.serve(), Deferred()
+        self.listen(service.factory(Loud))
+        with socket.create_connection(("127.0.0.1", self.port.getHost().port)):
+            await made
+            await gatherResults([service.stopService(), service.stopService()])
+            self.assertEqual(len(reactor.getDelayedCalls()), 1)  # This test's limit.
+
+    def test_a_mistake_in_its_arguments_is_named_at_once(self):
+        async def receive(event):
+            pass
+
+        service = self.serve(store=FilePath(self.path()))
+        for cause, mistake in {
+            "move_time": lambda: GameService([Nim], move_time=None),
+            "grace": lambda: GameService([Nim], grace=-1),
+            "keep": lambda: GameService([Nim], keep="7"),
+            "on_result": lambda: GameService([Nim], on_result=3),
+            "store": lambda: GameService([Nim], store=None),
+            "must be a list": lambda: GameService(Nim),
+            "subclass of GameProtocol": lambda: service.factory(GameProtocol()),
+            "async": lambda: service.session(receive),
+            "not an endpoint": lambda: client.connect("tcp:localhost:1", print),
+            "GameService.factory": lambda: GameProtocol().makeConnection(None),
+            "event_received": lambda: type("P", (GameProtocol,), {"eventReceived": 0}),
+        }.items():
+            with self.assertRaises((TypeError, ValueError)) as caught:
+                mistake()
+            self.assertIn(cause, str(caught.exception))
+
 
 class ClientTests(ServiceCase):
     async def test_do_fails_with_its_own_refusal_and_no_other(self):
@@ -122,6 +160,28 @@ class ClientTests(ServiceCase):
         await session.do(commands.Move("2"))
         states = [await inbox.next(events.State) for _ in range(2)]
         self.assertEqual([state.last for state in states], [None, events.Last(0, "2")])
+
+    async def test_a_move_that_is_chosen_again_after_a_drop_is_played_once(self):
+        class Greedy(Nim):
+            def next_turn(self):
+                pass
+
+        def receive(event):
+            inbox.put(event)
+            if isinstance(event, events.State) and event.step == 0:
+                if cuts and cuts.pop():
+                    self.cut()
+                session.send(commands.Move("1"))
+
+        inbox, cuts = Inbox(), [True]
+        endpoint = self.listen(self.serve(Greedy).factory())
+        session = await client.connect(endpoint, receive)
+        self.addCleanup(session.close)
+        session.send(commands.Bot("nim"))
+        while (await inbox.next(events.State)).step == 0:
+            pass
+        await session.do(commands.Look())
+        self.assertEqual((await inbox.next(events.State)).step, 1)
 
     async def test_a_player_who_was_not_kept_is_told_and_goes_on_as_a_guest(self):
         endpoint = self.listen(self.serve(grace=0).factory())

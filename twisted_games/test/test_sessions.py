@@ -119,6 +119,37 @@ class SessionTests(WorldCase):
         self.assertEqual([result.winners for result in results], [(1,)])
         self.assertEqual(heard[-1], events.History(tuple(results)))
 
+    def test_a_stop_from_within_a_delivery_loses_nothing(self):
+        results, stopped = [], []
+        world = self.world(Nim, on_result=results.append)
+        (ann, _), (bob, heard) = self.open(world), self.open(world)
+        for session in ann, bob:
+            session.send(commands.Play())
+        world.turn()
+        heard.clear()
+        pinged, resigned = ann.do(commands.Ping()), bob.do(commands.Resign())
+        pinged.addCallback(lambda _: world.service.stopService())
+        pinged.addCallback(stopped.append)
+        world.turn()
+        self.successResultOf(resigned)
+        self.assertEqual((len(results), stopped), (1, [None]))
+        self.assertEqual(types(heard), "State End Notice")
+
+    def test_a_token_is_one_player_even_if_transient(self):
+        world, heard = self.world(Nim), []
+        for _ in range(2):
+            world.service.session(heard.append, transient=True, token="mine")
+            world.turn()
+        self.assertEqual(types(heard), "Hello Left Hello")
+
+    def test_no_receiver_can_change_what_another_gets(self):
+        world = self.world(Nim)
+        for _ in range(2):
+            session, heard = self.open(world)
+            session.send(commands.Games())
+            world.turn()
+            self.assertEqual(heard[-1].games[0].choices.pop("stones"), ("21", "5"))
+
 
 class ViewTests(WorldCase):
     def test_data_is_merged_never_drawn_and_as_secret_as_the_view(self):

@@ -6,7 +6,7 @@ from twisted_games.client.link import Failed
 from twisted_games.engine.views import facts
 from twisted_games.games.guess import rules
 from twisted_games.games.guess.rules import CORRECT, HIGHER, LOWER, Guess
-from twisted_games.games.guess.sitting import Feedback, Score
+from twisted_games.games.guess.score import Feedback, Score
 from twisted_games.interfaces import ISession
 from twisted_games.text import clean
 from twisted_games.transports.framing import decode

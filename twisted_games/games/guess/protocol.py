@@ -5,7 +5,7 @@ from collections.abc import Awaitable
 from twisted_games import commands, events
 from twisted_games.events import Refused
 from twisted_games.games.guess.rules import HIGHER, LOWER, Guess, read_number
-from twisted_games.games.guess.sitting import Score, feedback
+from twisted_games.games.guess.score import Score, feedback
 from twisted_games.protocols import GameFactory, GameProtocol
 
 INVALID = "Invalid input"

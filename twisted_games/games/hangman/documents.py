@@ -11,6 +11,7 @@ Document = dict[str, Any]
 
 DIFFICULTIES = {"easy": "Facil", "medium": "Medio", "hard": "Dificil"}
 _MOST_PLAYERS = Hangman.players[-1]
+_NO_PLAYER = "There is no player with that id."
 
 #: Other codes are spelled in camel case: room_full is RoomFull.
 _ERRORS = {
@@ -39,7 +40,7 @@ def document(
 def error(code: str, message: str) -> Document:
     return {
         "error": _ERRORS.get(code) or code.title().replace("_", ""),
-        "message": message,
+        "message": _NO_PLAYER if code == "unknown_token" else message,
     }
 
 

@@ -21,8 +21,8 @@ class HangmanProtocol(GameProtocol):
         self.token = ""
         self._hello: events.Hello | None = None
         self._translator = Translator()
-        #: What a return would have sent, while it is under way.
-        self._recap: list[Document] | None = None
+        #: The request that is taking a player back, until their place is known.
+        self._returning: Request | None = None
 
     @property
     def room_id(self) -> str:
@@ -39,19 +39,21 @@ class HangmanProtocol(GameProtocol):
         if text := line.decode().strip():
             request = read_request(text)
             if request.token not in ("", self.token) and request.command != _RESUME:
-                await self._take_back(request.token)
+                await self._take_back(request)
             await _COMMANDS[request.command](self, request)
 
     def event_received(self, event: events.Event) -> None:
         if isinstance(event, events.Hello):
             self._hello = event
+            if self._returning and self._returning.command == _RESUME:
+                self._reply("PlayerCreated", {"name": event.name, "uid": event.token})
         elif isinstance(event, events.Bye) and self.token:
             self._reply("PlayerLoggedOut", {})
         for answer in self._translator.translate(event):
-            if self._recap is None or "error" in answer:
+            # The first document of a return says where the player is.
+            returning, self._returning = self._returning, None
+            if returning is None or returning.command == _RESUME or "error" in answer:
                 self.send_document(answer)
-            else:
-                self._recap.append(answer)
 
     def send_document(self, answer: Document) -> None:
         self.sendLine(encode(answer))
@@ -65,18 +67,17 @@ class HangmanProtocol(GameProtocol):
 
     # Ids
 
-    async def _take_back(self, token: str) -> list[Document]:
-        """Become the player whose id this is. Returns where they are."""
-        if self.token not in ("", token):
-            await self.session.do(commands.Find("player", token))
+    async def _take_back(self, request: Request) -> None:
+        """Become the player whose id the request has."""
+        if self.token not in ("", request.token):
+            await self.session.do(commands.Find("player", request.token))
             raise Refused("busy", "This connection has another player.")
-        recap = self._recap = []
+        self._returning = request
         try:
-            await self.session.do(commands.Resume(token))
+            await self.session.do(commands.Resume(request.token))
         finally:
-            self._recap = None
-        self.token = token
-        return recap
+            self._returning = None
+        self.token = request.token
 
     async def _require_room(self, id: str, started: bool = False) -> None:
         if id != self.room_id or (self.game_id and not started):
@@ -109,12 +110,6 @@ class HangmanProtocol(GameProtocol):
         await self.session.do(commands.SignOut())
         self.token = ""
         self._reply("PlayerLoggedOut", {})
-
-    async def _resume(self, request: Request) -> None:
-        recap = await self._take_back(request.token)
-        self._reply("PlayerCreated", {"name": self.player, "uid": self.token})
-        for answer in recap:
-            self.send_document(answer)
 
     async def _list(self, request: Request) -> None:
         self.session.send(commands.Rooms(waiting_for=Hangman.name))
@@ -169,7 +164,7 @@ _RESUME = "user resume"
 _COMMANDS: dict[str, Callable[[HangmanProtocol, Request], Awaitable[None]]] = {
     "user register": HangmanProtocol._register,
     "user logout": HangmanProtocol._logout,
-    _RESUME: HangmanProtocol._resume,
+    _RESUME: HangmanProtocol._take_back,
     "room list": HangmanProtocol._list,
     "room create": HangmanProtocol._create,
     "room join": HangmanProtocol._join,
