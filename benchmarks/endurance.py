@@ -6,7 +6,7 @@ from contextlib import closing
 
 from benchmarks import rig
 from tests.clients import Native, take_turns
-from tests.crashes import crash_and_recover
+from tests.crashes import WAITING_ROOMS, crash_and_recover
 
 MATCHES = 100_000
 CRASHES = 200
@@ -55,5 +55,6 @@ def crashes(args):
         seen, matches = seen + moves, matches + played
     yield (
         f"{CRASHES} kills: all {seen:,} moves that had been seen were kept, "
-        f"and all {matches:,} matches were played to their end"
+        f"all {matches:,} matches were played to their end, "
+        f"and all {CRASHES * WAITING_ROOMS} waiting rooms had all that was seen in them"
     )

@@ -106,16 +106,20 @@ def _fill(path, matches):
             BEGIN;
             DELETE FROM rooms; DELETE FROM members;
             DELETE FROM matches WHERE number > 1; DELETE FROM steps WHERE match > 1;
+            DELETE FROM seats WHERE match > 1;
             WITH RECURSIVE n(i) AS (
                 SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < {matches}
             )
             INSERT INTO matches
             SELECT i, hex(randomblob(8)), game, names, options, private,
-                ended, winners, reason
+                ended, winners, reason, version, tie, last_view
             FROM n, matches WHERE number = 1;
             INSERT INTO steps
             SELECT number, step, seat, kind, move, draws, mark
             FROM matches CROSS JOIN steps WHERE match = 1 AND number > 1;
+            INSERT INTO seats
+            SELECT number, seat, printf('%016x', 2 * number + seat)
+            FROM matches CROSS JOIN seats WHERE match = 1 AND number > 1;
             COMMIT;
             """
         )

@@ -143,7 +143,7 @@ class WebSocket(Native):
         self._wire = WSConnection(ConnectionType.CLIENT)
         self._host, self._messages, self._part = f"127.0.0.1:{port}", [], ""
         self._headers = [(b"origin", origin.encode())] if origin else []
-        self._open = False
+        self._open, self.pings = False, 0
         super().__init__(port, name, **options)
 
     def send(self, *lines):
@@ -156,6 +156,10 @@ class WebSocket(Native):
 
     def send_event(self, event):
         self.socket.sendall(self._wire.send(event))
+
+    def pinged(self, ping):
+        self.pings += 1
+        self.send_event(ping.response())
 
     def read(self):
         while not self._messages:
@@ -172,8 +176,22 @@ class WebSocket(Native):
             self._open = True
             if isinstance(event, ws.CloseConnection):
                 self._messages.append(None)
+            elif isinstance(event, ws.Ping):
+                self.pinged(event)
             elif isinstance(event, ws.TextMessage):
                 self._part += event.data
                 if event.message_finished:
                     self._messages.append(self._part)
                     self._part = ""
+
+
+def assert_covers(new, old):
+    """The same, but that objects may have gained keys."""
+    if isinstance(old, dict):
+        for key in old:
+            assert_covers(new[key], old[key])
+    elif isinstance(old, list):
+        for pair in zip(new, old, strict=True):
+            assert_covers(*pair)
+    else:
+        assert new == old

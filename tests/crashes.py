@@ -2,7 +2,7 @@
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from random import Random
 from threading import Event
@@ -32,6 +32,7 @@ TABLES = [
     ("liarsdice", 1, 2),
     ("rps", 2, 0),
 ] * 4
+WAITING_ROOMS = 4
 
 
 class Player(Native):
@@ -120,6 +121,35 @@ class Table:
         return len({(match, step) for match, step, _ in seen if step})
 
 
+class WaitingRoom:
+    """Newcomers join it until the crash. Its host sends out all but the last."""
+
+    def __init__(self, port):
+        self._port, self._host = port, Native(port)
+        self._seen = self._host.do("CREATE hangman difficulty=hard", "room")
+        self._latest, self._sent_out = None, None
+
+    def fill_until_the_crash(self):
+        with suppress(OSError):
+            while True:
+                guest = Native(self._port)
+                guest.do(f"JOIN {self._seen['room']}", "room")
+                earlier, self._latest = self._latest, guest
+                self._host.expect("room")
+                if earlier:
+                    self._host.do(f"KICK {earlier.latest['hello']['name']}", "room")
+                    self._sent_out = earlier.latest["hello"]["name"]
+                    earlier.close()
+
+    def check(self, port):
+        with closing(Native(port).resume(self._host.token)) as host:
+            room = host.expect("room")
+        assert {**room, "players": 0} == {**self._seen, "players": 0}
+        assert self._sent_out not in room["players"]
+        if self._latest:
+            assert self._latest.latest["hello"]["name"] in room["players"]
+
+
 def _timeless(state):
     return {key: value for key, value in state.items() if key != "seconds_left"}
 
@@ -128,23 +158,29 @@ def crash_and_recover(folder, seed):
     """Returns the moves seen before the kill, and the matches resumed after it."""
     luck = Random(seed)
     Path(folder, "games.py").write_text(GAMES)
-    server = Server(folder, "game", "games.py", "--store", "games.db")
+    server = Server(
+        folder, "game", "games.py", "--store", "games.db", "--max-per-address", "0"
+    )
     try:
         tables = [Table(server.port, *t, Random(luck.random())) for t in TABLES]
         moves, fatal, due = itertools.count(), luck.randrange(30, 1500), Event()
-        with ThreadPoolExecutor(len(tables)) as pool:
+        rooms = [WaitingRoom(server.port) for _ in range(WAITING_ROOMS)]
+        with ThreadPoolExecutor(len(tables) + len(rooms)) as pool:
             playing = [
                 pool.submit(
                     t.play_until_the_crash, lambda: next(moves) < fatal or due.set()
                 )
                 for t in tables
             ]
+            playing += [pool.submit(room.fill_until_the_crash) for room in rooms]
             in_time = due.wait(PATIENCE)
             server.kill()
             for future in playing:
                 future.result()
             assert in_time
             server.start_again()
+            for room in rooms:
+                room.check(server.port)
             seen = list(pool.map(lambda t: t.resume_and_finish(server.port), tables))
         for table in tables:
             for player in table.players:

@@ -12,6 +12,7 @@ from twisted_games.games.hangman.plugin import HangmanFactory
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
+from twisted_games.lobby.absences import LINK_SECONDS
 from twisted_games.test.games import Auction, Race
 from twisted_games.test.harness import Peer, World
 from twisted_games.transports.framing import LINE_LIMIT, Framer, decode
@@ -160,7 +161,7 @@ class Crowd:
                 self.settle()
                 for peer in self.peers:
                     peer.drop()
-                self.world.wait(7)
+                self.world.wait(LINK_SECONDS + 2)
                 assert self._faults == []
                 assert_empty(self.world)
         finally:

@@ -9,7 +9,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from tests.clients import Native, WebSocket, seat_all, take_turns
+from tests.clients import Native, WebSocket, assert_covers, seat_all, take_turns
 from tests.processes import one_line_failure, run
 
 STORES = sorted(Path(__file__).with_name("stores").glob("format-*.sql"))
@@ -34,7 +34,7 @@ def test_metrics_count_every_way_in_and_the_log_holds_no_token(serve):
         'moves_total{game="tictactoe"}': "5.0",
         'moves_total{game="hangman"}': "0.0",
         'refusals_total{code="not_your_turn"}': "1.0",
-        "commit_seconds_count": "6.0",
+        "commit_seconds_count": "8.0",
     }
     assert {name: found.get(name) for name in expected} == expected
     assert "reactor_lag_seconds_count" in found
@@ -87,16 +87,15 @@ def test_a_store_of_every_released_format_opens_whole(serve, tmp_path, script):
     with closing(sqlite3.connect(tmp_path / "old.db")) as db:
         db.executescript(script.read_text())
     expected = json.loads(script.with_suffix(".json").read_text())
+    read = run("twisted-games", "history", tmp_path / "old.db", "--json")
+    assert json.loads(read.stdout)["matches"] == expected["history"]
     server = serve("arcade", "--store", "old.db")
     visitor = Native(server.port)
     assert visitor.do("HISTORY", "history")["matches"] == expected["history"]
     for replay in expected["replays"]:
-        found = visitor.do(f"REPLAY {replay['match']}", "replay")
-        for state in found["states"]:
-            state.pop("data", None)  # It is made afresh, and is no part of a store.
-        assert found == replay
+        assert_covers(visitor.do(f"REPLAY {replay['match']}", "replay"), replay)
     for token, state in expected["states"].items():
-        found = Native(server.port).resume(token).expect("state")
-        assert {key: found[key] for key in state} == state
+        found = Native(server.port).resume(token).expect("state", "room")
+        assert_covers(found, state)
     assert len(expected["states"]) >= 4
     assert "set aside" not in server.output

@@ -13,6 +13,7 @@ from tests.properties import (
     any_bytes_are_survived,
     framing_ignores_splits,
 )
+from twisted_games.lobby.recap import recap
 
 AWKWARD = [
     *(
@@ -42,6 +43,7 @@ NATIVE = [
     *("PLAY auction", "CREATE auction clock=3", "CREATE tictactoe private", "BOT"),
     *["JOIN $C", "START", "REMATCH", "MOVE roll", "MOVE 7", "MOVE word wrong"] * 3,
     *("WATCH $C", "KICK Ann", "NAME Ann", "NAME Bob", "SAY hi", "LOOK", "RESIGN"),
+    *("/HOST Ann", "/RENAME Bob", "/AT 1 roll", "HISTORY mine"),
     *("LEAVE", "QUIT", "ROOMS", "HISTORY", "REPLAY $G", "MOVE A1", "MOVE B2"),
     *(f"MOVE {letter}" for letter in "QUXEZ"),
 ]
@@ -131,7 +133,7 @@ def everything(crowd):
             player.session,
             player.room
             and (player.room.host.name, [p.name for p in player.room.asked]),
-            [_plain(event) for event in lobby.recap(player)],
+            [_plain(event) for event in recap(lobby, player)],
         )
         for player in lobby.roster.by_key.values()
     }

@@ -1,12 +1,16 @@
 """What was written against a released version, or by it, keeps working."""
 
+import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+from random import Random
 
 import pytest
 
-from tests.clients import Native, seat_all, take_turns
-from tests.processes import BIN, ROOT, run, succeed
+from tests.clients import Native, assert_covers, seat_all, take_turns
+from tests.processes import BIN, EXAMPLES, ROOT, run, succeed
 from tests.terminals import program
 
 RELEASES = ["efe7356"]
@@ -65,46 +69,101 @@ def test_a_bot_and_a_load_play(serve, tmp_path, sides):
     assert "a second" in run("twisted-games", *load, bin=client, cwd=tmp_path).stdout
 
 
-def test_its_store_resumes_and_replays(serve, released):
-    old = serve("arcade", "--store", "games.db", bin=released)
-    games = {"tictactoe": "B2 A1", "hangman": "E A", "guessgame": "0"}
-    seated, replays = {}, {}
-    for game, moves in games.items():
-        players = [Native(old.port) for _ in moves.split()]
-        seat_all(players, f"CREATE {game}")
-        take_turns(players, moves)
-        finished = players[0].latest["start"]["match"]
-        for player in players:
-            player.send("RESIGN")
-        players[0].expect("end")
-        replays[finished] = Native(old.port).do(f"REPLAY {finished}", "replay")
+#: Every bundled game and example, in one file.
+GAMES = """
+import sys
+sys.path.append("examples")
+import chess_game, connect_four, liars_dice, rock_paper_scissors
+from twisted_games.games.guess.rules import Guess
+from twisted_games.games.hangman.rules import Hangman
+from twisted_games.games.tictactoe.rules import TicTacToe
 
-        players = seated[game] = [Native(old.port) for _ in players]
-        seat_all(players, f"CREATE {game}")
-        take_turns(players, moves)
+class A(Guess): pass
+class B(Hangman): pass
+class C(TicTacToe): pass
+class D(chess_game.Chess): pass
+class E(connect_four.ConnectFour): pass
+class F(liars_dice.LiarsDice): pass
+class G(rock_paper_scissors.RockPaperScissors): pass
+"""
+#: Starts the server's store, and kills itself at its nth statement.
+KILLED = """
+import os, sqlite3, sys
+from twisted_games.store.sqlite.store import SQLiteStore
+
+left, connect = [int(sys.argv[1])], sqlite3.connect
+
+def count(statement):
+    left[0] -= 1
+    if not left[0]:
+        os.kill(os.getpid(), 9)
+
+def traced(path, **options):
+    db = connect(path, **options)
+    db.execute("PRAGMA cache_size = 1")  # So that what is half done reaches the disk.
+    db.set_trace_callback(None if "uri" in options else count)
+    return db
+
+sqlite3.connect = traced
+SQLiteStore("games.db").open()
+os.kill(os.getpid(), 15)
+"""
+
+
+def play_some(players, luck, most):
+    for _ in range(most):
+        movers = players[0].latest["state"]["to_move"]
+        if movers:
+            moves = players[movers[0]].latest["state"]["moves"]
+            take_turns(players, [luck.choice(moves or ["7"])])
+
+
+@pytest.mark.parametrize("killed", [False, True], ids=["at once", "after kills"])
+def test_its_store_migrates_resumes_and_replays(serve, released, tmp_path, killed):
+    (tmp_path / "games.py").write_text(GAMES)
+    archive = subprocess.check_output(
+        ["git", "archive", RELEASES[0], "examples"], cwd=ROOT
+    )
+    subprocess.run(["tar", "x"], input=archive, cwd=tmp_path, check=True)
+    old = serve("game", "games.py", "--store", "games.db", bin=released)
+    luck, seated, replays = Random(0), [], {}
+    for game in Native(old.port).do("GAMES", "games")["games"]:
+        for most in 40, 2:
+            players = [Native(old.port) for _ in range(min(2, game["players"][-1]))]
+            seat_all(players, f"CREATE {game['game']}")
+            play_some(players, luck, most)
+            if most == 2:
+                seated.append(players)
+                continue
+            for player in players:
+                player.send("RESIGN")
+            players[0].expect("end")
+            id = players[0].latest["start"]["match"]
+            replays[id] = Native(old.port).do(f"REPLAY {id}", "replay")
     history = Native(old.port).do("HISTORY", "history")
     old.kill()
+    assert len(seated) == len(replays) == 7
 
-    new = serve("arcade", "--store", "games.db")
+    for statement in range(1, 99 * killed):
+        if run("python", "-c", KILLED, statement, cwd=tmp_path).returncode != -9:
+            assert statement > 12
+            break
+        assert (
+            "Traceback"
+            not in run("twisted-games", "history", "games.db", cwd=tmp_path).stderr
+        )
+
+    shutil.copytree(EXAMPLES, tmp_path / "examples", dirs_exist_ok=True)
+    new = serve("game", "games.py", "--store", "games.db")
     assert_covers(Native(new.port).do("HISTORY", "history"), history)
     for id, replay in replays.items():
         assert_covers(Native(new.port).do(f"REPLAY {id}", "replay"), replay)
-    for game, move in zip(games, ("C3", "O", "500"), strict=True):
-        players = [Native(new.port).resume(p.token) for p in seated[game]]
-        for player, before in zip(players, seated[game], strict=True):
-            before.latest["state"].pop("seconds_left", None)
-            assert_covers(player.expect("state"), before.latest["state"])
-        if players[0].latest["state"]["to_move"]:
-            take_turns(players, move)
-
-
-def assert_covers(new, old):
-    """The same, but that objects may have gained keys."""
-    if isinstance(old, dict):
-        for key in old:
-            assert_covers(new[key], old[key])
-    elif isinstance(old, list):
-        for pair in zip(new, old, strict=True):
-            assert_covers(*pair)
-    else:
-        assert new == old
+    for before in seated:
+        players = [Native(new.port).resume(player.token) for player in before]
+        for player, earlier in zip(players, before, strict=True):
+            earlier.latest["state"].pop("seconds_left", None)
+            assert_covers(player.expect("state"), earlier.latest["state"])
+        play_some(players, luck, 2)
+    assert "set aside" not in new.output
+    with closing(sqlite3.connect(tmp_path / "games.db")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)

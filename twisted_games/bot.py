@@ -23,7 +23,7 @@ Choose = Callable[[BotState], str | Awaitable[str]]
 
 _RETRY = 1.0
 #: The move came too late, or may have been lost: look at the match again.
-_OVERTAKEN = ("not_your_turn", "not_playing", "dropped", "closed")
+_OVERTAKEN = ("not_your_turn", "not_playing", "stale", "dropped", "closed")
 
 
 class BotError(Exception):
@@ -133,12 +133,12 @@ class _Player(SessionDialogue):
 
     async def _move(self, reactor: Any) -> None:
         assert self.start and self.start.seat is not None and self.state
-        state = BotState.of(self.start.seat, self.state)
+        start, state = self.start, BotState.of(self.start.seat, self.state)
         move = " ".join(str(await maybeDeferred(self._choose, state)).splitlines())
-        if not self.my_turn:
+        if not self.my_turn or not self.start or self.start.match != start.match:
             return
         try:
-            await self.session.do(commands.Move(move))
+            await self.session.do(commands.Move(move, state.step))
         except Refused as refusal:
             if refusal.code == "not_saved":
                 await deferLater(reactor, _RETRY)
@@ -153,5 +153,7 @@ class _Player(SessionDialogue):
                 beaten = "lost" if event.winners else "tied"
                 self._result = "won" if self.start.seat in event.winners else beaten
                 self.done = True
+            case events.Room(started=True) if self.start is None:
+                self.session.send(commands.Rematch())  # It has come between matches.
             case events.Left():
                 raise Failed(f"The bot is out of the room: {event.reason}.")

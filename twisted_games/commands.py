@@ -22,6 +22,7 @@ __all__ = [
     "Games",
     "Help",
     "History",
+    "Host",
     "Join",
     "Json",
     "Kick",
@@ -33,6 +34,7 @@ __all__ = [
     "Play",
     "Quit",
     "Rematch",
+    "Rename",
     "Replay",
     "Resign",
     "Resume",
@@ -103,6 +105,15 @@ class Name(Command, frozen=True):
         return Name(check_name(self.name))
 
 
+class Rename(Command, frozen=True):
+    """`Name`, for one who may be in a room. A running match keeps its names."""
+
+    name: str
+
+    def checked(self) -> "Rename":
+        return Rename(check_name(self.name))
+
+
 class Resume(Command, frozen=True):
     """Become the player whose token this is."""
 
@@ -145,13 +156,15 @@ class Bot(Command, frozen=True):
 
 
 class Create(Command, frozen=True):
-    """Open a room. Its `name`, by default its code, has no native spelling."""
+    """Open a room. `name` and `closes_with_host` have no native spelling."""
 
     game: str = ""
     options: dict[str, str] = {}
     clock: float | None = None
     private: bool = False
     name: str | None = None
+    #: Whether it closes, while it waits, when its host's grace runs out.
+    closes_with_host: bool = False
 
     def checked(self) -> "Create":
         if self.clock is not None and not 0 <= self.clock <= LONGEST_CLOCK:
@@ -187,8 +200,15 @@ class Kick(Command, frozen=True):
     name: str
 
 
+class Host(Command, frozen=True):
+    name: str
+
+
 class Move(Command, frozen=True):
+    """With `step`, it answers that state, and so it cannot be played twice."""
+
     text: str
+    step: int | None = None
 
     def checked(self) -> "Move":
         text = clean(self.text)
@@ -250,7 +270,11 @@ class Games(Command, frozen=True):
 
 
 class History(Command, frozen=True):
-    pass
+    """List finished matches, the newest first, from after the match `before`."""
+
+    mine: bool = False
+    game: str = ""
+    before: str = ""
 
 
 class Replay(Command, frozen=True):

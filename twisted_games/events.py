@@ -5,6 +5,7 @@ An event's fields are its keys in the native protocol's JSON. Only `detail` and
 `Paired` have no place there.
 """
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Raw, Struct, field
@@ -38,15 +39,22 @@ __all__ = [
     "Rooms",
     "Start",
     "State",
+    "Story",
+    "StoryStep",
     "Waiting",
+    "Watchers",
 ]
 
 #: The version of the native protocol, which `Hello` gives.
 PROTOCOL = 1
+#: Goes up when commands are added to it. The first release sends none.
+REVISION = 2
+#: How many lines of chat a `Story` holds.
+CHAT_RETOLD = 50
 NO_DATA = Raw(b"{}")
 
 Departure = Literal["resigned", "left", "timeout"]
-Change = Literal["created", "joined", "left", "kicked", ""]
+Change = Literal["created", "joined", "left", "kicked", "seen", ""]
 
 
 class Refused(Exception):
@@ -76,6 +84,7 @@ class Hello(Event, frozen=True):
     name: str
     token: str
     games: tuple[str, ...]
+    revision: int = 1
 
 
 class Named(Event, frozen=True):
@@ -131,7 +140,8 @@ class RoomDetail(Struct, frozen=True):
     name: str
     options: dict[str, str]
     started: bool
-    #: What has just happened to `player`, if anything.
+    #: What has just happened to `player`, if anything. After a return, "seen" if
+    #: they had been told of the match's start and of any end.
     change: Change = ""
     player: str = ""
 
@@ -141,7 +151,17 @@ class Room(Event, frozen=True):
     game: str
     host: str
     players: tuple[str, ...]
+    options: dict[str, str] = {}
+    clock: float | None = None
+    private: bool = False
+    #: Whether it has had a match, so that the next begins by `Rematch`.
+    started: bool = False
     detail: RoomDetail | None = None
+
+
+class Watchers(Event, frozen=True):
+    count: int
+    names: tuple[str, ...]
 
 
 class Chat(Event, frozen=True):
@@ -152,6 +172,7 @@ class Chat(Event, frozen=True):
 class Presence(Event, frozen=True):
     player: str
     connected: bool
+    seconds_left: int | None = None
 
 
 class Left(Event, frozen=True):
@@ -171,6 +192,10 @@ class Start(Event, frozen=True):
     game: str
     players: tuple[str, ...]
     seat: int | None
+    host: str = ""
+    options: dict[str, str] = {}
+    clock: float | None = None
+    private: bool = False
     detail: RoomDetail | None = None
 
 
@@ -189,6 +214,8 @@ class _EncodedState(Event, frozen=True):
     seconds_left: int | None = None
     departure: str | None = None
     data: Raw = NO_DATA
+    out: tuple[int, ...] = ()
+    together: tuple[int, ...] = ()
 
 
 class State(_EncodedState, frozen=True):
@@ -224,6 +251,33 @@ class End(Event, frozen=True):
     reason: str
 
 
+class StoryStep(Struct, frozen=True, omit_defaults=True):
+    """What a `State` said had happened."""
+
+    step: int
+    last: Last | None
+    notes: tuple[str, ...] = ()
+    departure: str | None = None
+    together: tuple[int, ...] = ()
+
+
+class Story(Event, frozen=True):
+    """After a return: the latest of what this player was told, or would have been."""
+
+    notes: tuple[str, ...] = ()
+    chat: tuple[Chat, ...] = ()
+    steps: tuple[StoryStep, ...] = ()
+    #: The step of their own last move.
+    moved: int = 0
+
+    def unheard(self, heard: Sequence[Chat]) -> tuple[Chat, ...]:
+        """The part of `chat` that follows what was `heard` before the drop."""
+        for count in range(min(len(heard), len(self.chat)), 0, -1):
+            if tuple(heard[-count:]) == self.chat[:count]:
+                return self.chat[count:]
+        return self.chat
+
+
 # Lists
 
 
@@ -252,7 +306,7 @@ class Games(Event, frozen=True):
     games: tuple[GameEntry, ...]
 
 
-class MatchEntry(Struct, frozen=True):
+class MatchEntry(Struct, frozen=True, omit_defaults=True):
     """A finished match."""
 
     match: str
@@ -261,10 +315,12 @@ class MatchEntry(Struct, frozen=True):
     winners: tuple[int, ...]
     reason: str
     ended: str
+    tie: bool = False
 
 
 class History(Event, frozen=True):
     matches: tuple[MatchEntry, ...]
+    more: bool = False
 
 
 class Replay(Event, frozen=True):
@@ -274,6 +330,9 @@ class Replay(Event, frozen=True):
     states: tuple[State, ...]
     winners: tuple[int, ...]
     reason: str
+    tie: bool = False
+    #: Why `states` has only the last, if the match cannot be played again.
+    why: str = ""
 
 
 SHUTDOWN = Notice("shutdown", "The server is shutting down.")

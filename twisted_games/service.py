@@ -25,6 +25,7 @@ from twisted_games.lobby.requests import Enter
 from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
 from twisted_games.protocols.connections import Connections
 from twisted_games.protocols.grammar import help_text
+from twisted_games.server.clock import SteadyClock, clock_of
 from twisted_games.server.hub import Hub
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.reader import listed
@@ -68,6 +69,7 @@ class GameService(Service):
         if not (on_result is None or callable(on_result)):
             raise TypeError(f"on_result must be a function, not {on_result!r}")
         self.reactor = reactor
+        self.clock = clock_of(reactor)
         self.on_result = on_result
         self.connections = Connections()
         self.log = RateLimitedLog()
@@ -108,15 +110,17 @@ class GameService(Service):
             return
         self.hub = Hub(
             self.reactor,
-            Lobby(self.games, self._source, self._move_time),
+            self.clock,
+            Lobby(self.games, self._source, self._move_time, self._grace),
             self.store,
-            grace=self._grace,
             source=Random(self._source.getrandbits(128)),
             log=self.log,
             help_text=help_text(),
             finished=self._finished,
         )
         self.hub.start()
+        if isinstance(self.clock, SteadyClock):
+            self.clock.start()
         super().startService()  # type: ignore[no-untyped-call]
         self._each_minute()
 
@@ -129,7 +133,9 @@ class GameService(Service):
         if hasattr(self, "hub"):
             await self.hub.stop()
             self.log.minute_passed()
-        await self.connections.see_off(self.reactor, _FAREWELL)
+        if isinstance(self.clock, SteadyClock):
+            self.clock.stop()
+        await self.connections.see_off(self.clock, _FAREWELL)
 
     def _each_minute(self) -> None:
         self.hub.timers.after(60, self._each_minute)

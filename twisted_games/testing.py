@@ -97,6 +97,6 @@ class ScriptedMatch(Generic[R]):
         return self._match.state(seat).data
 
     def _raise_any_fault(self) -> None:
-        self._match.open_to_spectators(strictly=True)
+        self._match.inspect()
         if self._match.fault:
             raise self._match.fault[0]

@@ -83,7 +83,7 @@ class Playout:
 
     def _inspect(self) -> None:
         match, step = self._match, len(self._script.actions)
-        match.open_to_spectators(strictly=True)
+        match.inspect()
         if match.fault:
             error = match.fault[0]
             if isinstance(error, Stuck | Impure):
@@ -191,7 +191,7 @@ def first_difference(game: type[Rules], script: Script) -> int | None:
                     )
                 except Refused:
                     return count
-            match.open_to_spectators(strictly=True)
+            match.inspect()
         if mark(match) != expected:
             return count
     return None

@@ -1,9 +1,10 @@
 """twisted-games history and replay"""
 
+import sys
 from argparse import Namespace
 
 from twisted_games.engine.match import MOST_MOVES
-from twisted_games.events import Event, History, Refused
+from twisted_games.events import Event, History
 from twisted_games.loading import load_file
 from twisted_games.plugin import installed
 from twisted_games.protocols.narrator import Narrator
@@ -14,7 +15,7 @@ from twisted_games.store.sqlite.archive import reading
 
 def history(args: Namespace) -> None:
     with reading(args.store) as archive:
-        records = archive.history(args.limit or -1, args.private)
+        records = archive.history(args.limit or -1, args.private) or []
     _show(History(tuple(map(listed, records))), args.json)
 
 
@@ -23,13 +24,11 @@ def replay(args: Namespace) -> None:
     games = {game.name.lower(): game for game in known}
     with reading(args.store) as archive:
         found = archive.finished(args.match, -1)
-    try:
-        *_, result = replaying(args.match, found, games, MOST_MOVES)
-    except Refused as refusal:
-        hint = " Give them with --game FILE." * (refusal.code == "unknown_game")
-        raise Refused(refusal.code, refusal.message + hint) from None
+    *_, result = replaying(args.match, found, games, MOST_MOVES)
     assert result is not None
     _show(result, args.json)
+    if result.why:
+        print("Give the rules that it was played by with --game FILE.", file=sys.stderr)
 
 
 def _show(event: Event, as_json: bool) -> None:

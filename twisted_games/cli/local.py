@@ -77,7 +77,7 @@ class HotSeat(Dialogue):
 
     def _tell(self) -> None:
         match, names = self._match, self._match.context.names
-        match.open_to_spectators()
+        match.inspect()
         if match.fault:
             raise Failed(
                 f"{explain_fault(match.fault[0], match.game)} ({match.fault[1]})"

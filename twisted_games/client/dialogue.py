@@ -151,6 +151,7 @@ class SessionDialogue(Dialogue):
     def __init__(self, wish: Wish) -> None:
         super().__init__()
         self.wish = wish
+        self.name = ""
         self.hello: events.Hello | None = None
         self.start: events.Start | None = None
         self.state: events.State | None = None
@@ -200,18 +201,24 @@ class SessionDialogue(Dialogue):
         match event:
             case events.Hello():
                 self.came_back()
-                first, self.hello = self.hello is None, event
+                first, self.hello, self.name = self.hello is None, event, event.name
                 if not (self.arrived or self.unanswered):
                     self._enter()
                 if not first:
                     return
+            case events.Room() if (
+                self.start and self.start.seat is None and self.name in event.players
+            ):
+                self.start = self.state = None  # A spectator has taken a seat.
+            case events.Named():
+                self.name = event.name
             case events.Waiting() | events.Room():
                 self.arrived = True
             case events.Start():
                 self.start, self.state, self.arrived = event, None, True
             case events.State():
                 self.state = event
-            case events.Error() if not self.arrived:
+            case events.Error(code) if not self.arrived and code != "dropped":
                 raise Failed(event.message)
             case events.Left("replaced"):
                 raise Failed("You came back on another connection.")

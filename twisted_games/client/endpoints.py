@@ -71,7 +71,7 @@ class _Adapter(asyncio.Protocol):
     def connection_made(self, transport: Any) -> None:
         self.write, self.loseConnection = transport.write, transport.close
         self.abortConnection = transport.abort
-        self.getHandle = lambda: transport.get_extra_info("socket")
+        self.socket = transport.get_extra_info("socket")
         self.protocol.makeConnection(self)
 
     def data_received(self, data: bytes) -> None:

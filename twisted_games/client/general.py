@@ -60,7 +60,8 @@ class GeneralDialogue(SessionDialogue):
             case events.Waiting():
                 self._waiting = True
             case events.Room():
-                self._waiting = not self.start and event.host != self._narrator.name
+                begun = event.started or self.start
+                self._waiting = not begun and event.host != self.name
             case events.Start() | events.Left():
                 self._waiting = False
         self.shown += self._narrator.tell(event)

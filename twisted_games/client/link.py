@@ -1,8 +1,6 @@
 """Lines to and from a server, over connections that are made again after a drop."""
 
 import random
-import socket
-from contextlib import suppress
 from typing import Any, Protocol
 
 from twisted.application.internet import ClientService
@@ -12,17 +10,12 @@ from twisted.internet.protocol import Factory, connectionDone
 from twisted.protocols.basic import LineOnlyReceiver
 from twisted.python.failure import Failure
 
+from twisted_games.transports.keepalive import tune
+
 #: How long to try to come back: a server's default grace.
 PATIENCE = 60.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 GOODBYE_SECONDS = 2.0
-# With these, a network that has gone without a word is noticed in half a minute.
-_TCP_OPTIONS = {
-    "TCP_NODELAY": 1,
-    "TCP_KEEPIDLE": 10,
-    "TCP_KEEPINTVL": 5,
-    "TCP_KEEPCNT": 3,
-}
 
 
 class Failed(Exception):
@@ -51,12 +44,7 @@ class _Lines(LineOnlyReceiver):
         self._link = link
 
     def connectionMade(self) -> None:
-        with suppress(AttributeError, OSError):  # Only TCP has these.
-            handle = self.transport.getHandle()
-            handle.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-            for name, value in _TCP_OPTIONS.items():
-                if hasattr(socket, name):
-                    handle.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+        tune(self.transport)
         self._link._connection_made(self.transport)
 
     def lineReceived(self, line: bytes) -> None:

@@ -27,6 +27,11 @@ def sizes(game: type[Rules]) -> range:
     return players if isinstance(players, range) else range(players, players + 1)
 
 
+def version(game: type[Rules]) -> int:
+    number: int = game.__declared__["version"]
+    return number
+
+
 def describe(game: type[Rules]) -> str:
     """The first paragraph of the game's docstring, on one line."""
     authored = game.__mro__[: game.__mro__.index(Rules)]
@@ -65,6 +70,14 @@ def choose(game: type[Rules], asked: Mapping[str, str]) -> dict[str, str]:
     return options
 
 
+def choose_again(game: type[Rules], chosen: Mapping[str, str]) -> dict[str, str]:
+    """Options from an earlier day, with defaults for those that are not offered."""
+    return {
+        name: chosen[name] if chosen.get(name) in values else values[0]
+        for name, values in game.choices.items()
+    }
+
+
 def _spelling(word: str, known: Iterable[str]) -> str | None:
     alike = [other for other in known if other.casefold() == word.casefold()]
     return word if word in alike else next(iter(alike), None)
@@ -91,6 +104,8 @@ def _problem(game: type[Rules]) -> str | None:
     for given in _GIVEN:
         if writes(game, given):
             return f"defines {given}, which is read-only: the server sets it"
+    if type(version(game)) is not int or not 0 <= version(game) < 1 << 31:
+        return "must have a whole number for its version, such as version=2"
     counts = sizes(game) if isinstance(game.players, int | range) else None
     if not counts or counts[0] < 1 or counts.step < 0:
         return "must set players to a number or a rising range, from 1 up"

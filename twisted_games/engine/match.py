@@ -11,19 +11,30 @@ from zlib import crc32
 
 from twisted_games.codec import encode
 from twisted_games.engine.bots import BotState
-from twisted_games.engine.rules import Context, Illegal, Note, Rules, deal, fork
+from twisted_games.engine.rules import Context, Illegal, Note, Rules, deal
+from twisted_games.engine.trial import Trial
 from twisted_games.engine.views import NO_VIEW, Frozen, freeze
-from twisted_games.events import Departure, End, Last, Refused, State
+from twisted_games.events import Departure, End, Last, Refused, State, StoryStep
 from twisted_games.text import clean
 
 MOST_MOVES = 100_000
+#: How many of the latest steps a player is told again after a return.
+RETOLD = 20
 
 #: A game that calls sys.exit() must not take the server with it.
 GAME_ERRORS = (Exception, SystemExit)
 
-#: Seat, kind ("setup", "move" or a departure), the move as typed, the record of
-#: the draws made, and a checksum of what the players then saw.
+#: Seat, kind ("setup", "move" or a departure), the move as typed or the seats that
+#: departed too, the record of the draws made, and a checksum of what was then seen.
 Step = tuple[int, str, str, str, int]
+
+
+#: What the game raised, and what it was asked to do.
+Fault = tuple[BaseException, str]
+#: What a step did: `last`, `departure`, `together`, and every seat's notes.
+_News = tuple[Last | None, str | None, tuple[int, ...], tuple[Note, ...]]
+
+_UNWATCHABLE = freeze("The game cannot show this to spectators.")
 
 
 class Stuck(Exception):
@@ -34,16 +45,17 @@ class Match:
     """The state of one match. Call `begin` first."""
 
     __slots__ = (
-        "_departure",
-        "_last",
         "_moves",
-        "_notes",
+        "_news",
+        "_out",
         "_public_view",
+        "_turn_ended",
         "_views",
         "context",
         "end",
         "fault",
         "game",
+        "moved",
         "rules",
         "steps",
         "to_move",
@@ -63,11 +75,13 @@ class Match:
         self.steps: list[Step] = []
         self.to_move: tuple[int, ...] = ()
         self.end: End | None = None
-        #: What the game raised, and what it was asked to do.
-        self.fault: tuple[BaseException, str] | None = None
-        self._last: Last | None = None
-        self._departure: str | None = None
-        self._notes: tuple[Note, ...] = ()
+        self.fault: Fault | None = None
+        #: For each seat, the step of its last move.
+        self.moved = [0] * len(names)
+        #: For each seat, the last step at which it moved or stopped being to move.
+        self._turn_ended = [0] * len(names)
+        self._news: list[_News] = [(None, None, (), ())]
+        self._out: tuple[int, ...] = ()
         self._moves: dict[int, tuple[str, ...]] = {}
         self._views = [NO_VIEW] * len(names)
         self._public_view: Frozen | None = NO_VIEW
@@ -80,8 +94,10 @@ class Match:
         except GAME_ERRORS as error:
             self.fail(error, "setup")
 
-    def move(self, seat: int, text: str) -> None:
-        """Play what `seat` typed, or raise Refused."""
+    def move(self, seat: int, text: str, step: int | None = None) -> None:
+        """Play what `seat` typed, perhaps in answer to `step`, or raise Refused."""
+        if step is not None and not self._turn_ended[seat] <= step < len(self.steps):
+            raise Refused("stale", "That move was for another moment of the match.")
         if seat not in self.to_move:
             if self.end is not None:
                 raise Refused("not_playing", "The match is over.")
@@ -110,23 +126,32 @@ class Match:
         bot = self.game.bot  # type: ignore[attr-defined]
         return _string(bot(BotState.of(seat, state), source), "bot")
 
-    def trial(self, source: Random) -> "Trial":
-        return Trial(fork(self.rules, source))
+    def trial(self, source: Random) -> Trial:
+        return Trial(self.rules, source)
 
-    def depart(self, seat: int, why: Departure) -> None:
-        """Take an active seat out of the match."""
+    def depart(self, seat: int, why: Departure, together: Sequence[int] = ()) -> None:
+        """Take an active seat out of the match. None wins who goes `together`."""
+        context, leavers = self.context, (seat, *together)
         try:
-            self.context.acting = seat
-            self.rules.on_leave(seat)
-            # Whatever the rules chose to do, nobody will move for this seat again.
-            Rules.eliminate(self.rules, seat)
-            self._settle(seat, why, "", None)
+            for leaver in leavers:
+                if context.winners is None and leaver in context.active:
+                    context.acting = leaver
+                    self.rules.on_leave(leaver)
+                # Whatever the rules chose to do, nobody will move for it again.
+                Rules.eliminate(self.rules, leaver)
+            if together and context.winners:
+                staying = [s for s in context.winners if s not in leavers]
+                winners = tuple(staying if context.active else ())
+                if winners != context.winners:  # Its notes may have named a winner.
+                    context.winners, context.notes = winners, ()
+            self._settle(seat, why, " ".join(map(str, together)), None, leavers[1:])
         except GAME_ERRORS as error:
             self.fail(error, tell(seat, why, ""))
 
     def stop(self, reason: str) -> None:
         """End the match from outside its rules, with no winner."""
-        self.to_move, self._moves, self._notes = (), {}, ()
+        self.to_move, self._moves = (), {}
+        self._news[-1] = (*self._news[-1][:3], ())
         self.end = End((), reason)
 
     def fail(self, error: BaseException, doing: str) -> None:
@@ -135,45 +160,83 @@ class Match:
         self._public_view = self._public_view or NO_VIEW
         self.stop("error")
 
-    def open_to_spectators(self, strictly: bool = False) -> None:
-        """
-        Make the spectators' view, which `state(None)` needs. The game may fail.
-
-        A failure leaves a finished match its result, unless asked `strictly`.
-        """
+    def open_to_spectators(self) -> Fault | None:
+        """Make the view that `state(None)` needs. If the game fails, it plays on."""
         if self._public_view is None:
             try:
                 self._public_view = freeze(self.rules.view(None))
             except GAME_ERRORS as error:
-                self._public_view = NO_VIEW
-                if strictly or self.end is None:
-                    self.fail(error, "the spectators' view")
+                self._public_view = _UNWATCHABLE
+                return error, "the spectators' view"
+        return None
+
+    def inspect(self) -> None:
+        """For an author's tools, where a spectators' view that fails is a fault."""
+        if fault := self.open_to_spectators():
+            self.fail(*fault)
+
+    @property
+    def watchable(self) -> bool:
+        return self._public_view is not _UNWATCHABLE
+
+    def public_blocks(self) -> bytes:
+        """What a spectator sees, as JSON, or nothing if that could not be made."""
+        view = self._public_view
+        return bytes(view[0]) if view and self.watchable else b""
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether it was played out with no winner, and several were still in."""
+        return self.end == End((), "finished") and len(self.context.active) > 1
 
     def state(self, seat: int | None, seconds_left: int | None = None) -> State:
         """All that `seat` is told about the latest step."""
-        last, notes = self._last, self._notes
-        if last is not None and last.seat != seat and not self.game.perfect_information:
-            last = Last(last.seat, None)
+        last, departure, together, notes = self._news[-1]
         seen = self._public_view if seat is None else self._views[seat]
         view, data = seen or NO_VIEW
         return State(
             len(self.steps) - 1 if self.steps else 0,
-            last,
+            last if self.game.perfect_information else _masked(last, seat),
             self.to_move,
             () if seat is None else self._moves.get(seat, ()),
             _notes_for(seat, notes) if notes else (),
             view,
             seconds_left,
-            self._departure,
+            departure,
             data,
+            self._out,
+            together,
         )
+
+    def retell(self, seat: int | None) -> list[StoryStep]:
+        """What `seat` was told of the latest steps."""
+        numbers = range(len(self.steps))[-RETOLD:]
+        return [
+            StoryStep(
+                number,
+                last if self.game.perfect_information else _masked(last, seat),
+                _notes_for(seat, notes),
+                departure,
+                together,
+            )
+            for number, (last, departure, together, notes) in zip(
+                numbers, self._news[-len(numbers) :], strict=False
+            )
+        ]
 
     def story(self) -> list[str]:
         """What the seats did, in order, up to and including a fault."""
         told = [tell(*step[:3]) for step in self.steps[1:]]
         return [*told, self.fault[1]] if self.fault else told
 
-    def _settle(self, seat: int, kind: str, text: str, move: str | None) -> None:
+    def _settle(
+        self,
+        seat: int,
+        kind: str,
+        text: str,
+        move: str | None,
+        together: tuple[int, ...] = (),
+    ) -> None:
         """Read off the state that the rules have reached, and keep it as a step."""
         rules, context, steps = self.rules, self.context, self.steps
         active, winners, notes = context.active, context.winners, context.notes
@@ -198,42 +261,25 @@ class Match:
         mark = crc32(encode((to_move, active, winners, notes, blocks)))
         draws = "" if context.dice is None else context.dice.take()
 
+        for mover in self.to_move:
+            if mover == seat or mover not in moves:
+                self._turn_ended[mover] = len(steps)
+        departure = None
+        if kind == "move":
+            self.moved[seat] = len(steps)
+        elif kind != "setup":
+            departure = kind
+        last = Last(seat, move) if steps else None
+        self._news.append((last, departure, together, notes))
+        del self._news[:-RETOLD]
         steps.append((seat, kind, text, draws, mark))
         context.notes = ()
-        self.to_move, self._moves, self._notes = to_move, moves, notes
+        self.to_move, self._moves = to_move, moves
         self._views, self._public_view = views, None
-        self._last = None if kind == "setup" else Last(seat, move)
-        self._departure = None if kind in ("move", "setup") else kind
+        if len(active) + len(self._out) != len(views):
+            self._out = tuple([s for s in range(len(views)) if s not in active])
         if winners is not None:
-            self.end = End(winners, self._departure or "finished")
-
-
-class Trial:
-    """A copy of a match to try moves on. It makes no views, and keeps no steps."""
-
-    __slots__ = ("_rules",)
-
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-
-    @property
-    def winners(self) -> tuple[int, ...] | None:
-        return self._rules.__match__.winners
-
-    def copy(self, source: Random) -> "Trial":
-        return Trial(fork(self._rules, source))
-
-    def moves(self, seat: int) -> list[str]:
-        return list(self._rules.legal_moves(seat))
-
-    def play(self, seat: int, move: str) -> int | None:
-        """Make a listed move, and return the first seat that is then to move."""
-        rules, context = self._rules, self._rules.__match__
-        context.acting, context.notes = seat, ()
-        rules.play(seat, move)
-        if context.winners is not None:
-            return None
-        return next((s for s in context.active if s in rules.to_move), None)
+            self.end = End(winners, departure or "finished")
 
 
 def stand_ins(size: int) -> tuple[str, ...]:
@@ -245,6 +291,10 @@ def _string(move: object, method: str) -> str:
     if not isinstance(move, str):
         raise TypeError(f"{method} must return a str, not {move!r}")
     return move
+
+
+def _masked(last: Last | None, seat: int | None) -> Last | None:
+    return last if last is None or last.seat == seat else Last(last.seat, None)
 
 
 def _notes_for(seat: int | None, notes: Sequence[Note]) -> tuple[str, ...]:

@@ -3,20 +3,29 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
+from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.match import Match, Step
 from twisted_games.events import End, Refused
 
 
 def replay(
-    match: Match, steps: Sequence[Step], end: End | None, source: Random | None
+    match: Match,
+    began_under: int,
+    steps: Sequence[Step],
+    end: End | None,
+    source: Random | None,
 ) -> Iterator[None]:
     """
     Take a new `match`, made with no source, through `steps`, pausing after each.
 
-    Raises Diverged if it goes differently. Afterwards it draws from `source`.
+    Raises Diverged unless the rules have the version that it `began_under`, take
+    the same moves, ask for the same draws and reach the same `end`. What they show
+    is free to differ. Afterwards the match draws from `source`.
     """
     context = match.context
+    if version(match.game) != began_under:
+        raise Diverged(f"it began under version {began_under} of the rules")
     for number, step in enumerate(steps):
         seat, kind, text, draws, _ = step
         if draws:
@@ -27,17 +36,22 @@ def replay(
             elif kind == "move":
                 match.move(seat, text)
             else:
-                match.depart(seat, kind)  # type: ignore[arg-type]
+                together = [*map(int, text.split())]
+                if match.end or not {seat, *together} <= {*context.active}:
+                    raise Diverged(f"at step {number}, a seat that left is out")
+                match.depart(seat, kind, together)  # type: ignore[arg-type]
         except Refused as refusal:
             raise Diverged(f"step {number} is refused: {refusal}") from None
         if match.fault:
             raise Diverged(f"step {number} fails: {match.fault[0]!r}")
-        if match.steps[-1] != step:
-            raise Diverged(f"step {number} has another result")
+        if match.steps[-1][:4] != step[:4]:
+            raise Diverged(f"step {number} makes other draws")
         yield
-    if end is not None and end != match.end:
+    if end != match.end:
+        if match.end or not end or end.winners or end.reason not in ("left", "error"):
+            raise Diverged("the moves lead to another result")
         match.open_to_spectators()
-        match.stop(end.reason)
+        match.stop(end.reason)  # As it was stopped, from outside its rules.
         yield
     context.source = source
     if context.dice is not None:

@@ -138,6 +138,18 @@ class Rules:
 
     # Spelled so that no attribute of an author's can collide with it.
     __match__: Context
+    __declared__: ClassVar[Mapping[str, Any]] = {"version": 1}
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        try:
+            # A keyword that another base takes is that base's, whatever its name.
+            super().__init_subclass__(**keywords)
+        except TypeError:
+            ours = {k: keywords.pop(k) for k in Rules.__declared__ if k in keywords}
+            if not ours:
+                raise
+            super().__init_subclass__(**keywords)
+            cls.__declared__ = {**cls.__declared__, **ours}
 
     def setup(self) -> None:
         """Deal the starting state."""

@@ -1,25 +1,30 @@
-"""Players coming and going: arrivals, names, drops, returns, and restarts."""
+"""Players coming and going: arrivals, names, drops and returns."""
 
 from twisted_games import commands
-from twisted_games.engine.catalogue import choose
-from twisted_games.engine.dice import Diverged
-from twisted_games.events import PROTOCOL, Bye, Hello, Left, Named, Presence, Refused
+from twisted_games.events import (
+    PROTOCOL,
+    REVISION,
+    Bye,
+    Hello,
+    Left,
+    Named,
+    Presence,
+    Refused,
+)
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
 from twisted_games.lobby.players import PERSON, TRANSIENT, Player, token_key
-from twisted_games.lobby.records import SavedRoom
+from twisted_games.lobby.recap import recap
 from twisted_games.lobby.requests import Drop, Enter, Locate
-from twisted_games.text import name_key
 
 
 class Arrivals:
     """Commands like the lobby's, for the players themselves."""
 
-    def __init__(self, lobby: Lobby, grace: float) -> None:
+    def __init__(self, lobby: Lobby) -> None:
         self._lobby = lobby
         self._roster = lobby.roster
         self._batch = lobby.batch
-        self._grace = grace
         self._games = tuple(game.name for game in lobby.games.values())
 
     def enter(self, session: int, request: Enter) -> None:
@@ -32,7 +37,14 @@ class Arrivals:
         else:
             self._take_back(player, session)
         player.peer, player.token = request.peer, request.token or player.token
-        self._batch.tell([player], self._hello(player), *self._lobby.recap(player))
+        self._batch.tell([player], self._hello(player), *recap(self._lobby, player))
+        if player.missed and player.missed[1] >= player.heard_until:
+            self._batch.tell([player], player.missed[0])
+        player.missed, player.heard_until = None, 0
+        if player.room is not None:
+            self._lobby.seating.count_watchers(player.room)
+            if player in player.room.asked:
+                self._lobby.seating.rematch_if_agreed(player.room)
 
     def locate(self, player: Player, request: Locate) -> None:
         player.peer = request.peer
@@ -40,17 +52,32 @@ class Arrivals:
     def greet(self, player: Player, command: commands.Json) -> None:
         self._batch.tell([player], self._hello(player))
 
-    def rename(self, player: Player, command: commands.Name) -> None:
+    def name(self, player: Player, command: commands.Name) -> None:
         if player.room is not None:
-            raise Refused("busy", "You can change your name only outside a room.")
+            raise Refused("busy", "In a room, change your name with /RENAME.")
+        self.rename(player, command)
+
+    def rename(self, player: Player, command: commands.Name | commands.Rename) -> None:
+        room, seating = player.room, self._lobby.seating
+        if room is not None and room.playing and player in room.players:
+            raise Refused("busy", "You can change your name when the match is over.")
         if absent_holder := self._roster.claim(command.name, player):
             self.remove(absent_holder)
         self._roster.rename(player, command.name)
         self._batch.tell([player], Named(player.name))
+        if room is not None:
+            self._batch.save_member(player, room)
+            seating.count_watchers(room)
+            if player in room.players:
+                seating.announce(room, "", player)
+            if player in room.asked:
+                self._batch.tell(room.members, room.requests())
 
     def find(self, asker: Player, token: str) -> Player:
         """The person whose token this is."""
-        player = self._roster.by_key.get(token_key(token))
+        player = self._roster.by_key.get(key := token_key(token))
+        if player is None:
+            self._lobby.rooms.require_not_set_aside(key)
         return self._lobby.misses.require(
             asker,
             player if player and player.kind == PERSON else None,
@@ -80,73 +107,52 @@ class Arrivals:
 
     def drop(self, player: Player, request: Drop) -> None:
         """The player's session has closed. Their place is kept a while."""
-        if player.room is None and (player.queue or not player.named):
+        room, lobby = player.room, self._lobby
+        if room is None and (player.queue or not player.known):
             self.remove(player)
             return
-        # Leaving a match must be saved, which can fail. So even with no grace it
+        # Leaving a room must be saved, which can fail. So even with no grace it
         # goes through a deadline, which is tried again.
         self._roster.move(player, None)
-        if self._await(player):
-            self._show(player, connected=False)
+        player.heard_until = self._batch.number if request.orderly else 0
+        lobby.absences.begin(player)
+        if room is not None and player not in room.players:
+            lobby.seating.count_watchers(room)
+        elif room is not None and not lobby.absences.is_over(player):
+            self._batch.tell(room.members, lobby.absences.presence(player, room))
 
-    def remove(self, player: Player) -> None:
+    def lapse(self, player: Player) -> None:
+        """The deadline of a player who is away has come."""
+        room, absences = player.room, self._lobby.absences
+        if not absences.is_over(player):
+            absences.watch(player)
+            return
+        gone = [player]
+        if room is not None and room.match is not None and player in room.active:
+            gone = [other for other in room.active if absences.is_over(other)]
+            if len(gone) > 1:
+                seats = [room.match.seats[other] for other in gone]
+                self._lobby.referee.depart(room, room.match, seats, "left")
+        for other in gone:
+            self.remove(other, by_choice=False)
+
+    def remove(self, player: Player, by_choice: bool = True) -> None:
         """Take the player off the server, and out of any match."""
-        self._lobby.withdraw(player)
+        self._lobby.withdraw(player, by_choice)
         self._lobby.deadlines.set(player.key, None)
         self._roster.remove(player)
 
-    def restore(self, saved: SavedRoom) -> None:
-        """
-        Bring back a room from before a restart, with its people away.
-
-        Raises Diverged if that cannot be done faithfully; then roll the lobby back.
-        """
-        lobby, record = self._lobby, saved.match
-        game = lobby.games.get(record.game.lower())
-        if game is None:
-            raise Diverged(f"this server has no game called {record.game}")
-        record.options = {**choose(game, {}), **record.options}
-        room = lobby.rooms.add(game, record.options, saved.room.id, saved.room.code)
-        room.name, room.clock = saved.room.name, saved.room.clock
-        room.private = record.private
-        seats = {}
-        for member in saved.members:
-            if name_key(member.name) in self._roster.by_name:
-                raise Diverged(f"{member.name} is in a later match")
-            player = self._roster.add(member.name, member.kind, member.key)
-            player.room, player.named = room, True
-            if member.seated:
-                seats[player] = record.names.index(member.name)
-            else:
-                room.spectators += (player,)
-            if not player.is_bot:
-                self._await(player)
-        room.players = tuple(sorted(seats, key=seats.__getitem__))
-        people = [player for player in room.players if not player.is_bot]
-        room.host = min(people, key=lambda p: p.name != saved.room.host, default=None)
-        match = room.match = lobby.referee.revive(room, record, seats, saved.steps)
-        if match.fault:
-            raise Diverged(f"the spectators' view fails: {match.fault[0]!r}")
-        lobby.referee.admit(room, match)
-        lobby.referee.show(room, match)
-
     def _hello(self, player: Player) -> Hello:
-        return Hello(PROTOCOL, player.name, player.token, self._games)
+        return Hello(PROTOCOL, player.name, player.token, self._games, REVISION)
 
     def _take_back(self, player: Player, session: int) -> None:
-        if player.away:
-            self._show(player, connected=True)
-        elif player.session != session:
+        room, was_away = player.room, player.away
+        seated = room is not None and player in room.players
+        if was_away and room is not None and seated:
+            self._batch.tell(room.members, Presence(player.name, True))
+        elif not was_away and player.session != session:
             self._batch.tell([player], Left("replaced"))
         self._roster.move(player, session)
         self._lobby.deadlines.set(player.key, None)
-
-    def _await(self, player: Player) -> float:
-        grace = self._grace if player.kind == PERSON else 0.0
-        self._lobby.deadlines.set(player.key, self._batch.now + grace)
-        return grace
-
-    def _show(self, player: Player, connected: bool) -> None:
-        room = player.room
-        if room is not None and player in room.players:
-            self._batch.tell(room.members, Presence(player.name, connected))
+        if was_away and room is not None and seated:
+            self._lobby.absences.someone_came(player, room)

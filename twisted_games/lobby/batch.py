@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from twisted_games.engine.match import Match
+from twisted_games.engine.match import Fault, Match
 from twisted_games.events import Error, Event
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import Changes, MemberRecord
@@ -18,7 +18,11 @@ class Batch:
     """The time, and all that commands have produced since the last commit."""
 
     def __init__(self) -> None:
-        self.now = 0.0
+        self.number = 0
+        #: Seconds that the server has served, which deadlines go by, and Unix time.
+        self.now = self.date = 0.0
+        #: False from a commit that fails until one that succeeds.
+        self.saving = True
         self.undo = Undo()
         self.changes = Changes()
         self.begin()
@@ -27,8 +31,8 @@ class Batch:
         """Forget what there was to tell."""
         self.events: list[Addressed] = []
         self.bot_turns: list[BotTurn] = []
-        #: Matches whose game's code failed, by id.
-        self.faults: dict[str, Match] = {}
+        #: Where a game's code failed, after the match's id.
+        self.faults: list[tuple[str, Match, Fault]] = []
         #: The name of the game, for each move made.
         self.moves: list[str] = []
         #: The sessions whose requests are done with, and each one's refusal.
@@ -40,10 +44,9 @@ class Batch:
         for event in events:
             self.events.append((sessions, event))
 
+    def save_room(self, room: Room) -> None:
+        self.changes.rooms[room.id] = room.record()
+
     def save_member(self, player: Player, room: Room) -> None:
-        """Note a member for the store, which keeps a room from its first match on."""
-        if room.match is not None:
-            seated = player in room.match.seats
-            self.changes.members[player.key] = MemberRecord(
-                player.key, room.id, player.name, player.kind, seated
-            )
+        record = MemberRecord(player.key, room.id, player.name, player.kind)
+        self.changes.members[player.key] = record

@@ -27,6 +27,7 @@ _IN_THE_LOBBY: dict[type, Callable[[Lobby, Player, Any], None]] = {
     commands.Watch: matchmaking.watch,
     commands.Start: in_room.start,
     commands.Kick: in_room.kick,
+    commands.Host: in_room.hand_over,
     commands.Move: in_room.move,
     commands.Say: in_room.say,
     commands.Look: in_room.look,
@@ -41,14 +42,15 @@ class BotFault(Exception):
 
 
 class Dispatcher:
-    def __init__(self, lobby: Lobby, grace: float) -> None:
-        self.arrivals = arrivals = Arrivals(lobby, grace)
+    def __init__(self, lobby: Lobby) -> None:
+        self.arrivals = arrivals = Arrivals(lobby)
         self._lobby = lobby
         self._tell = tell = lobby.batch.tell
         self._of_players: dict[type, Callable[[Player, Any], None]] = {
             **{kind: partial(do, lobby) for kind, do in _IN_THE_LOBBY.items()},
             commands.Json: arrivals.greet,
-            commands.Name: arrivals.rename,
+            commands.Name: arrivals.name,
+            commands.Rename: arrivals.rename,
             commands.Resume: arrivals.resume,
             commands.SignOut: arrivals.sign_out,
             commands.Quit: arrivals.quit,
@@ -84,7 +86,7 @@ class Dispatcher:
         if player is not None and player.room is not None:
             match = player.room.match
             if match is not None and match.seats.get(player) in match.to_move:
-                self._lobby.referee.wind(match)
+                self._lobby.clocks.wind(match)
 
     def _expire(self, item: str) -> None:
         lobby = self._lobby
@@ -93,7 +95,9 @@ class Dispatcher:
             return  # An earlier command of this batch has moved it.
         lobby.deadlines.set(item, None)
         if player := lobby.roster.by_key.get(item):
-            self.arrivals.remove(player)
+            self.arrivals.lapse(player)
+        elif room := lobby.rooms.by_code.get(item):
+            lobby.seating.count_watchers(room)
         elif (room := lobby.rooms.by_id[item]).match is not None:
             lobby.referee.check_clock(room, room.match)
 

@@ -3,39 +3,57 @@
 from twisted_games import commands
 from twisted_games.engine.catalogue import sizes
 from twisted_games.events import (
+    CHAT_RETOLD,
     Chat,
     Left,
     Refused,
-    Rematch,
-    State,
 )
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import Player
+from twisted_games.lobby.recap import match_of
 from twisted_games.lobby.rooms import Room
-from twisted_games.text import clean, name_key
+from twisted_games.text import clean
 
 _CHAT_BURST = 10
 _CHAT_INTERVAL = 0.5
+_KICKS_KEPT = 1000
 
 
 def kick(lobby: Lobby, host: Player, command: commands.Kick) -> None:
-    room, name = hosted(host), clean(command.name)
-    target = lobby.roster.by_name.get(name_key(name))
-    if target is None or target.room is not room or target is host:
-        raise Refused("bad_arguments", f"Nobody else here is called {name}.")
+    room = hosted(host)
+    target = _other(host, room, command.name)
     if room.playing and target in room.players:
         raise Refused("busy", "A player cannot be kicked during a match.")
     watched = target in room.spectators
-    lobby.batch.tell([target], Left("kicked"))
-    lobby.seating.exit(target, room, "kicked")
+    if not target.is_bot:
+        room.kicked = (*room.kicked, target.id)[-_KICKS_KEPT:]
+    lobby.batch.save_room(room)
+    lobby.seating.send_out(target, "kicked")
     if watched:
         lobby.batch.tell([host], room.event())
+    lobby.seating.exit(target, room, "kicked")
+
+
+def hand_over(lobby: Lobby, host: Player, command: commands.Host) -> None:
+    room = hosted(host)
+    heir = _other(host, room, command.name)
+    if heir.is_bot or heir not in room.players:
+        raise Refused("bad_arguments", "Only a person who has a seat can host.")
+    room.host = heir
+    lobby.seating.announce(room, "", heir)
+
+
+def _other(host: Player, room: Room, name: str) -> Player:
+    other = room.member(name := clean(name))
+    if other is None or other is host:
+        raise Refused("bad_arguments", f"Nobody else here is called {name}.")
+    return other
 
 
 def start(lobby: Lobby, host: Player, command: commands.Start) -> None:
     room = hosted(host)
     if room.match is not None:
-        raise Refused("busy", "This room has already started.")
+        raise Refused("busy", "This room has already started. Ask for a rematch.")
     _require_players(room)
     lobby.referee.start(room)
 
@@ -50,8 +68,8 @@ def rematch(lobby: Lobby, player: Player, command: commands.Rematch) -> None:
     repeated = player in room.asked
     if not repeated:
         room.asked += (player,)
-    asked = Rematch(tuple([asker.name for asker in room.asked]))
-    lobby.batch.tell([player] if repeated else room.members, asked)
+        lobby.batch.save_room(room)
+    lobby.batch.tell([player] if repeated else room.members, room.requests())
     lobby.seating.rematch_if_agreed(room)
 
 
@@ -68,8 +86,10 @@ def move(lobby: Lobby, player: Player, command: commands.Move) -> None:
         raise Refused("not_playing", "You are not in a match.")
     seat = match.seats.get(player)
     if seat is None:
-        raise Refused("not_playing", "You are only watching.")
-    lobby.referee.move(room, match, seat, command.text)
+        watching = player not in room.players
+        why = "You are only watching." if watching else "You are not in a match."
+        raise Refused("not_playing", why)
+    lobby.referee.move(room, match, seat, command.text, command.step)
 
 
 def resign(lobby: Lobby, player: Player, command: commands.Resign) -> None:
@@ -77,7 +97,7 @@ def resign(lobby: Lobby, player: Player, command: commands.Resign) -> None:
     seat = room.active_seat(player)
     if room.match is None or seat is None:
         raise Refused("not_playing", "You are not playing a match.")
-    lobby.referee.depart(room, room.match, seat, "resigned")
+    lobby.referee.depart(room, room.match, [seat], "resigned")
 
 
 def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
@@ -89,13 +109,19 @@ def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
     player.chat_clock = clock
     aside = room.playing and player not in room.players
     hearers = room.spectators if aside else room.members
-    lobby.batch.tell(hearers, Chat(player.name, command.text))
+    said = Chat(player.name, command.text)
+    lobby.batch.tell(hearers, said)
+    for hearer in hearers:
+        hearer.chat = (*hearer.chat, said)[-CHAT_RETOLD:]
 
 
 def look(lobby: Lobby, player: Player, command: commands.Look) -> None:
     room = _room(player)
-    states = (event for event in lobby.recap(player) if isinstance(event, State))
-    lobby.batch.tell([player], next(states, None) or room.event())
+    if match := match_of(player, room):
+        state = match.state(match.seats.get(player), lobby.clocks.seconds_left(match))
+        lobby.batch.tell([player], state)
+    else:
+        lobby.batch.tell([player], room.event())
 
 
 def _room(player: Player) -> Room:
@@ -114,7 +140,7 @@ def hosted(player: Player) -> Room:
 def _require_players(room: Room) -> None:
     allowed, here = sizes(room.game), len(room.players)
     if here not in allowed:
-        needed = next(size for size in allowed if size > here)
+        needed = next((size for size in allowed if size > here), allowed[-1])
         raise Refused(
             "not_enough_players", f"This game needs {needed} players, and has {here}."
         )

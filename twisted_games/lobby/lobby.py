@@ -10,13 +10,10 @@ from collections.abc import Iterable
 from random import Random
 
 from twisted_games.engine.rules import Rules
-from twisted_games.events import (
-    Event,
-    Presence,
-    Refused,
-    Waiting,
-)
+from twisted_games.events import Refused
+from twisted_games.lobby.absences import Absences
 from twisted_games.lobby.batch import Batch
+from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.misses import Misses
 from twisted_games.lobby.players import Player, Queue, Roster
@@ -32,7 +29,11 @@ class Lobby:
     """One server's players, queues and rooms, for any number of games."""
 
     def __init__(
-        self, games: Iterable[type[Rules]], source: Random, move_time: float = 0.0
+        self,
+        games: Iterable[type[Rules]],
+        source: Random,
+        move_time: float,
+        grace: float,
     ) -> None:
         self.games = {game.name.lower(): game for game in games}
         self.batch = batch = Batch()
@@ -40,7 +41,9 @@ class Lobby:
         self.rooms = Directory(batch.undo, source)
         self.deadlines = Deadlines(batch.undo)
         self.misses = Misses(batch)
-        self.referee = Referee(batch, self.rooms, self.deadlines, source, move_time)
+        self.clocks = Clocks(batch, self.deadlines, move_time)
+        self.absences = Absences(batch, self.deadlines, grace)
+        self.referee = Referee(batch, self.rooms, self.clocks, source)
         self.seating = Seating(
             batch, self.roster, self.rooms, self.deadlines, self.referee
         )
@@ -75,32 +78,27 @@ class Lobby:
         why = "unknown_room", "There is no such room, or it has started."
         if room is None or room is not asker.room:
             room = self.misses.require(asker, room, *why)
-        if waiting and room.match is not None:
+        if asker.id in room.kicked or (waiting and room.match is not None):
             raise Refused(*why)
         return room
 
-    def withdraw(self, player: Player) -> None:
+    def withdraw(self, player: Player, by_choice: bool = True) -> None:
         """Take the player out of any queue, room or match, without telling them."""
         self.dequeue(player)
         if player.room is not None:
-            self.seating.exit(player, player.room, "left")
-
-    def recap(self, player: Player) -> list[Event]:
-        """The events that show where the player is."""
-        room = player.room
-        if room is None:
-            return [Waiting(player.queue[0])] if player.queue else []
-        away = [Presence(other.name, False) for other in room.players if other.away]
-        if room.match is None:
-            return [room.event(), *away]
-        return [*self.referee.recap(room, room.match, player), *away]
+            self.seating.exit(player, player.room, "left", by_choice)
 
     def room_by_code(self, asker: Player, code: str) -> Room:
+        """A room that `asker` may come into."""
         code = clean(code)[:40]
-        room = self.rooms.by_code.get(code.upper())
-        return self.misses.require(
-            asker, room, "unknown_room", f"There is no room {code}."
+        self.rooms.require_not_set_aside(code.upper())
+        found = self.rooms.by_code.get(code.upper())
+        room = self.misses.require(
+            asker, found, "unknown_room", f"There is no room {code}."
         )
+        if asker.id in room.kicked:
+            raise Refused("kicked", "The host of that room sent you out.")
+        return room
 
     def dequeue(self, player: Player) -> None:
         queue = player.queue

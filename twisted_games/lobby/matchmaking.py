@@ -13,6 +13,7 @@ from twisted_games.events import (
 from twisted_games.lobby.in_room import hosted
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import Player, Queue
+from twisted_games.lobby.recap import company, recap
 from twisted_games.lobby.rooms import Room
 
 _IN_A_ROOM = "busy", "You are already in a room. Leave it first."
@@ -72,6 +73,7 @@ def create(lobby: Lobby, player: Player, command: commands.Create) -> None:
     room = lobby.seating.open(game, options, (player,))
     room.name = command.name or room.code
     room.clock, room.private = command.clock, command.private
+    room.closes_with_host = command.closes_with_host
     if not room.private:
         lobby.rooms.listed[room] = lobby.rooms.waiting[room] = None
     lobby.seating.announce(room, "created", player)
@@ -83,27 +85,40 @@ def join(lobby: Lobby, player: Player, command: commands.Join) -> None:
     else:
         room = lobby.room_by_code(player, command.room)
     _require_free(player)
+    if player in room.players and not room.playing:
+        lobby.batch.tell([player], *recap(lobby, player))
+        return
     _require_space(room)
-    lobby.withdraw(player)
+    if player.room is not room:
+        _leave_for(lobby, player, room)
     lobby.seating.seat(player, room)
+    lobby.absences.someone_came(player, room)
+    lobby.batch.tell([player], *company(lobby, room))
 
 
 def watch(lobby: Lobby, player: Player, command: commands.Watch) -> None:
     room = lobby.room_by_code(player, command.room)
     _require_free(player)
     if player.room is not room:
-        lobby.withdraw(player)
         if room.match is not None:
-            lobby.referee.open_to_spectators(room, room.match)
-        player.room = room
-        room.spectators += (player,)
-        lobby.batch.save_member(player, room)
-    lobby.batch.tell([player], *lobby.recap(player))
+            lobby.referee.require_watchable(room.match)
+        _leave_for(lobby, player, room)
+        lobby.seating.add_spectator(player, room)
+    lobby.batch.tell([player], *recap(lobby, player))
+    lobby.seating.count_watchers(room)
+
+
+def _leave_for(lobby: Lobby, player: Player, room: Room) -> None:
+    # Only after a match that was set aside can two players have one name.
+    if player.name in room.names:
+        raise Refused("name_taken", f"A player in that room is called {player.name}.")
+    lobby.withdraw(player)
 
 
 def _free(lobby: Lobby, player: Player) -> None:
     _require_free(player)
     lobby.withdraw(player)
+    player.missed = None
 
 
 def _pair(lobby: Lobby, game: type[Rules], queue: Queue) -> None:
@@ -129,7 +144,7 @@ def _require_free(player: Player) -> None:
 
 
 def _require_space(room: Room) -> None:
-    if room.match is not None:
+    if room.playing:
         raise Refused("room_full", "That room has already started.")
     if len(room.players) >= sizes(room.game)[-1]:
         raise Refused("room_full", "That room is full.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import BOT_LEVELS
-from twisted_games.events import Refused
+from twisted_games.events import Chat, Event, Refused
 from twisted_games.lobby.undo import Undo, Undoable, UndoDict
 from twisted_games.text import name_key
 
@@ -59,16 +59,26 @@ def token_key(token: str) -> str:
     return sha256(token.encode()).hexdigest()
 
 
+def player_id(key: str) -> str:
+    """What a seat, a kick or a past match knows a player by."""
+    return key[:_ID_LENGTH]
+
+
 class Player(Undoable):
     """A person or a bot."""
 
     __slots__ = (
+        "away_since",
+        "chat",
         "chat_clock",
+        "heard_until",
+        "id",
         "is_bot",
         "key",
         "kind",
+        "known",
+        "missed",
         "name",
-        "named",
         "peer",
         "queue",
         "room",
@@ -82,16 +92,24 @@ class Player(Undoable):
         self.kind = kind
         self.is_bot = kind in BOT_LEVELS
         self.key = key
+        self.id = player_id(key)
         #: Empty after a restart, until the player shows it again.
         self.token = ""
-        #: Whether the player chose this name.
-        self.named = False
+        #: Whether they have chosen a name or been in a room, and so may come back.
+        self.known = False
         #: None for a bot, and while a person is away.
         self.session: int | None = None
         self.peer: Peer | None = None
         self.room: Room | None = None
         self.queue: Queue | None = None
+        #: The latest that was said to them in their room.
+        self.chat: tuple[Chat, ...] = ()
         self.chat_clock = 0.0
+        self.away_since = 0.0
+        #: While they are away: the first batch whose events may not have reached them.
+        self.heard_until = 0
+        #: An event to tell again on their return, unless they heard its batch.
+        self.missed: tuple[Event, int] | None = None
 
     @property
     def away(self) -> bool:
@@ -111,7 +129,10 @@ class Roster:
 
     def add(self, name: str, kind: str, key: str) -> Player:
         player = Player(self._undo, name, kind, key)
-        self.by_name[name_key(name)] = self.by_key[key] = player
+        self.by_key[key] = player
+        # A match that was set aside may come back after its names were taken.
+        if name_key(name) not in self.by_name:
+            self.by_name[name_key(name)] = player
         return player
 
     def create(self, kind: str, token: str | None = None) -> Player:
@@ -138,8 +159,8 @@ class Roster:
         return holder
 
     def rename(self, player: Player, name: str) -> None:
-        self.by_name.discard(name_key(player.name))
-        player.name, player.named = name, True
+        self._free_name(player)
+        player.name, player.known = name, True
         self.by_name[name_key(name)] = player
 
     def move(self, player: Player, session: int | None) -> None:
@@ -152,5 +173,9 @@ class Roster:
 
     def remove(self, player: Player) -> None:
         self.move(player, None)
-        self.by_name.discard(name_key(player.name))
+        self._free_name(player)
         self.by_key.discard(player.key)
+
+    def _free_name(self, player: Player) -> None:
+        if self.by_name.get(key := name_key(player.name)) is player:
+            self.by_name.discard(key)

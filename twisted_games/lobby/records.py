@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from twisted_games.engine.match import Step
 from twisted_games.events import End
 
@@ -16,21 +18,40 @@ class MatchRecord:
     names: tuple[str, ...]
     options: dict[str, str]
     private: bool
+    #: The `version` of the rules that it began under.
+    version: int = 1
     end: End | None = None
+    #: Unix time.
     ended: float | None = None
+    tie: bool = False
+    #: The blocks that a spectator last saw, as JSON.
+    last_view: str | None = None
 
 
-@dataclass(slots=True)
-class RoomRecord:
+class RoomRecord(Struct, frozen=True, omit_defaults=True):
+    """An open room. It knows its players by their ids, and is stored as JSON."""
+
     id: str
     code: str
     name: str
-    #: Seconds for a move, where the room set its own.
-    clock: float | None
-    #: The name of whoever was its host when its latest match began.
+    game: str
+    options: dict[str, str]
     host: str
+    #: Each player, and their seat in the latest match if they have one.
+    players: list[tuple[str, int | None]]
     #: The number of its latest match.
-    match: int
+    match: int | None = None
+    #: Unix time.
+    opened: float = 0.0
+    private: bool = False
+    #: Seconds for a move, where the room set its own.
+    clock: float | None = None
+    closes_with_host: bool = False
+    asked: tuple[str, ...] = ()
+    kicked: tuple[str, ...] = ()
+    #: If the game was redrawn during that match: after how many steps, and a
+    #: checksum of those steps as they were then drawn.
+    redrawn: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +62,6 @@ class MemberRecord:
     name: str
     #: "person", "transient", or a bot's level.
     kind: str
-    seated: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +70,7 @@ class SavedRoom:
 
     room: RoomRecord
     members: list[MemberRecord]
-    match: MatchRecord
+    match: MatchRecord | None
     steps: list[Step]
 
 
@@ -59,6 +79,8 @@ class Changes:
     """What must be saved before anyone hears of it. None stands for a removal."""
 
     started: list[MatchRecord] = field(default_factory=list)
+    #: A match's number, a seat in it, and the id of the person there.
+    seats: list[tuple[int, int, str]] = field(default_factory=list)
     #: The match's number, the step's number, and then the fields of a Step.
     steps: list[tuple[int, int, int, str, str, str, int]] = field(default_factory=list)
     ended: list[MatchRecord] = field(default_factory=list)

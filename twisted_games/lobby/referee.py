@@ -1,21 +1,21 @@
 """Runs the rooms' matches: each step becomes events, a record and a deadline."""
 
+from collections.abc import Sequence
 from itertools import count
-from math import ceil, floor
 from random import Random
 
+from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.match import Step
 from twisted_games.engine.replay import replay
-from twisted_games.events import Departure, End, Event, Notice, RoomDetail, Start
+from twisted_games.engine.rules import Rules
+from twisted_games.events import Departure, End, Refused, RoomDetail, Start
 from twisted_games.lobby.batch import Batch
-from twisted_games.lobby.deadlines import Deadlines
+from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.players import Player, match_ids
-from twisted_games.lobby.records import MatchRecord, RoomRecord
+from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.rooms import Directory, Room, RoomMatch
-
-_WARNING = 10.0
 
 
 class Referee:
@@ -25,44 +25,42 @@ class Referee:
         self,
         batch: Batch,
         rooms: Directory,
-        deadlines: Deadlines,
+        clocks: Clocks,
         source: Random,
-        move_time: float,
     ) -> None:
         self.numbers = count(1)
         self._batch = batch
         self._rooms = rooms
-        self._deadlines = deadlines
+        self._clocks = clocks
         self._source = source
         self._ids = match_ids(source)
-        self._move_time = move_time
         self._rewound: dict[RoomMatch, tuple[Room, int]] = {}
 
     def start(self, room: Room) -> None:
         """Begin a match between the room's players, seated in order."""
-        batch, first, names = self._batch, room.match is None, room.names
+        batch = self._batch
         record = MatchRecord(
             next(self.numbers),
             next(self._ids),
             room.game.name,
-            names,
+            room.names,
             room.options,
             room.private,
+            version(room.game),
         )
         seats = {player: seat for seat, player in enumerate(room.players)}
         match = room.match = RoomMatch(room.game, record, seats, self._source)
+        match.news = batch.number
         batch.changes.started.append(record)
-        batch.changes.rooms[room.id] = RoomRecord(
-            room.id, room.code, room.name, room.clock, room.host_name, record.number
-        )
-        if first:
-            self._rooms.waiting.discard(room)
-            for member in room.members:
-                batch.save_member(member, room)
+        batch.changes.seats += [
+            (record.number, seat, p.id) for p, seat in seats.items() if not p.is_bot
+        ]
+        batch.save_room(room)
+        self._rooms.waiting.discard(room)
         detail = room.detail()
         for member in room.members:
             if member.session is not None:
-                start = _start_event(room, match, member, detail)
+                start = start_event(room, match, member, detail)
                 batch.events.append(((member.session,), start))
         match.begin()
         self.admit(room, match)
@@ -74,36 +72,40 @@ class Referee:
             self._rooms.by_match[match.record.id] = room
             if not room.private:
                 self._rooms.listed[room] = None
-            self._set_clock(room, match)
-            self.wind(match)
+            self._clocks.set(room, match)
+            self._clocks.wind(match)
 
-    def wind(self, match: RoomMatch) -> None:
-        """Give those who are to move their whole time again."""
-        match.deadline = self._batch.now + match.clock
-
-    def move(self, room: Room, match: RoomMatch, seat: int, text: str) -> None:
+    def move(
+        self,
+        room: Room,
+        match: RoomMatch,
+        seat: int,
+        text: str,
+        step: int | None = None,
+    ) -> None:
         kept, waited, active = len(match.steps), match.to_move, match.context.active
-        match.move(seat, text)
-        self._batch.undo.append(
-            (self._rewind, room, match, kept, match.clock, match.deadline)
-        )
+        match.move(seat, text, step)
+        self._checkpoint(room, match, kept)
         self._batch.moves.append(match.record.game)
         if match.context.active is not active:
-            self._set_clock(room, match)
-        self._pass_clock(match, seat, waited)
+            self._clocks.set(room, match)
+        self._clocks.hand_on(match, seat, waited)
         self._publish(room, match, kept)
 
-    def depart(self, room: Room, match: RoomMatch, seat: int, why: Departure) -> None:
-        waited = match.to_move
-        kept = self._checkpoint(room, match)
-        match.depart(seat, why)
-        self._set_clock(room, match)
-        self._pass_clock(match, seat, waited)
+    def depart(
+        self, room: Room, match: RoomMatch, seats: Sequence[int], why: Departure
+    ) -> None:
+        """Take these seats out in one step, so that none wins by going last."""
+        kept, waited = len(match.steps), match.to_move
+        self._checkpoint(room, match, kept)
+        match.depart(seats[0], why, seats[1:])
+        self._clocks.set(room, match)
+        self._clocks.hand_on(match, seats[0], waited)
         self._publish(room, match, kept)
 
     def stop(self, room: Room, match: RoomMatch, reason: str) -> None:
         """End a match that no person is left to play."""
-        kept = self._checkpoint(room, match)
+        self._checkpoint(room, match, kept := len(match.steps))
         match.stop(reason)
         self._publish(room, match, kept)
 
@@ -111,52 +113,22 @@ class Referee:
         self, room: Room, match: RoomMatch, error: BaseException, doing: str
     ) -> None:
         """End a match because its game's code failed."""
-        kept = self._checkpoint(room, match)
+        self._checkpoint(room, match, kept := len(match.steps))
         match.fail(error, doing)
         self._publish(room, match, kept)
 
-    def open_to_spectators(self, room: Room, match: RoomMatch) -> None:
-        """Make the spectators' view before the first of them comes in."""
-        running = match.end is None
-        match.open_to_spectators()
-        if running and match.fault:
-            self.fail(room, match, *match.fault)
+    def require_watchable(self, match: RoomMatch) -> None:
+        self._open_to_spectators(match)
+        if not match.watchable:
+            raise Refused("unwatchable", "The game cannot show this match to others.")
 
-    def recap(self, room: Room, match: RoomMatch, player: Player) -> list[Event]:
-        """The events that bring a member up to date: start, state and perhaps end."""
-        state = match.state(match.seats.get(player), self.seconds_left(match))
-        end = [match.end] if match.end else []
-        return [_start_event(room, match, player, room.detail()), state, *end]
+    def _open_to_spectators(self, match: RoomMatch) -> None:
+        if fault := match.open_to_spectators():
+            self._batch.faults.append((match.record.id, match, fault))
 
     def check_clock(self, room: Room, match: RoomMatch) -> None:
-        """
-        Look at a room's clock.
-
-        A move only puts `deadline` later and leaves `deadlines` alone, so this is
-        often called early, and then does no more than set the next call.
-        """
-        if not match.clock or match.end is not None:
-            return
-        now, warning = self._batch.now, _warning(match)
-        late = [
-            player
-            for player, seat in match.seats.items()
-            if seat in match.to_move and not player.is_bot
-        ]
-        if now < match.deadline - warning:
-            self._deadlines.set(room.id, match.deadline - warning)
-        elif now < match.deadline:
-            left = ceil(match.deadline - now)
-            message = f"{left} second{'' if left == 1 else 's'} left."
-            self._batch.tell(late, Notice("clock", message))
-            self._deadlines.set(room.id, match.deadline)
-        else:
-            if late:
-                self.depart(room, match, match.seats[late[0]], "timeout")
-            else:
-                self.wind(match)
-            if match.end is None:
-                self._deadlines.set(room.id, now)
+        if late := self._clocks.check(room, match):
+            self.depart(room, match, late, "timeout")
 
     def rebuild(self) -> int:
         """After an undo, replay each match's saved steps. Returns their number."""
@@ -166,38 +138,36 @@ class Referee:
                 continue
             record, seats = spoilt.record, spoilt.seats
             record.end = record.ended = None
+            steps = spoilt.steps[:kept]
             try:
-                match = self.revive(room, record, seats, spoilt.steps[:kept])
+                match = self.revive(room.game, record, steps)
+                if match.steps != steps:
+                    raise Diverged("the same moves now show something else")
             except Diverged as error:
                 # Only a game that breaks its promise to repeat itself gets here.
                 match = RoomMatch(room.game, record, seats, None)
                 match.fail(error, "taking back a move that was not saved")
                 self._publish(room, match, 0)
+            match.seats, match.redrawn, match.news = seats, spoilt.redrawn, spoilt.news
             match.clock, match.deadline = spoilt.clock, spoilt.deadline
+            if room.spectators:
+                match.open_to_spectators()
             room.match = match
         return sum(kept for _, kept in rewound.values())
 
     def revive(
-        self,
-        room: Room,
-        record: MatchRecord,
-        seats: dict[Player, int],
-        steps: list[Step],
+        self, game: type[Rules], record: MatchRecord, steps: list[Step]
     ) -> RoomMatch:
-        """The match that `steps` lead to. Raises Diverged if they no longer do."""
-        match = RoomMatch(room.game, record, seats, None)
-        for _ in replay(match, steps, record.end, self._source):
+        """The match that `steps` lead to, with empty seats. Or Diverged."""
+        match = RoomMatch(game, record, {}, None)
+        for _ in replay(match, record.version, steps, record.end, self._source):
             pass
-        if room.spectators:
-            match.open_to_spectators()
         return match
 
-    def _checkpoint(self, room: Room, match: RoomMatch) -> int:
-        kept = len(match.steps)
+    def _checkpoint(self, room: Room, match: RoomMatch, kept: int) -> None:
         self._batch.undo.append(
             (self._rewind, room, match, kept, match.clock, match.deadline)
         )
-        return kept
 
     def _rewind(
         self, room: Room, match: RoomMatch, kept: int, clock: float, deadline: float
@@ -205,35 +175,9 @@ class Referee:
         match.clock, match.deadline = clock, deadline
         self._rewound[match] = (room, kept)
 
-    def _set_clock(self, room: Room, match: RoomMatch) -> None:
-        """A room's own clock always runs; the server's, while another person waits."""
-        if room.clock is not None:
-            match.clock = room.clock
-        else:
-            active = match.context.active
-            people = [p for p, s in match.seats.items() if s in active and not p.is_bot]
-            match.clock = self._move_time if len(people) > 1 else 0.0
-        if match.clock and room.id not in self._deadlines.times:
-            self._deadlines.set(
-                room.id, self._batch.now + match.clock - _warning(match)
-            )
-
-    def _pass_clock(self, match: RoomMatch, seat: int, waited: tuple[int, ...]) -> None:
-        """Start the clock again, unless all who are to move were already thinking."""
-        for mover in match.to_move:
-            if mover == seat or mover not in waited:
-                match.deadline = self._batch.now + match.clock
-                return
-
-    def seconds_left(self, match: RoomMatch) -> int | None:
-        if match.clock and match.end is None:
-            left = match.deadline - self._batch.now
-            return floor(left + 0.5) if left > 0 else 0
-        return None
-
     def show(self, room: Room, match: RoomMatch) -> None:
         """Tell every member the state, and ask the bots that are to move."""
-        batch, seconds = self._batch, self.seconds_left(match)
+        batch, seconds = self._batch, self._clocks.seconds_left(match)
         for player, seat in match.seats.items():
             if player.session is not None:
                 batch.events.append(((player.session,), match.state(seat, seconds)))
@@ -248,31 +192,39 @@ class Referee:
         batch = self._batch
         if len(match.steps) > kept:
             batch.changes.steps.append((match.record.number, kept) + match.steps[kept])
-        if room.spectators:
-            match.open_to_spectators()
+        if room.spectators or match.end is not None:
+            self._open_to_spectators(match)
         self.show(room, match)
         if match.end is not None:
             self._close(room, match, match.end)
 
     def _close(self, room: Room, match: RoomMatch, end: End) -> None:
         batch, record = self._batch, match.record
-        record.end, record.ended = end, batch.now
+        record.end, record.ended, record.tie = end, batch.date, match.is_tied
+        seen = match.public_blocks()
+        record.last_view = seen.decode() if seen else None
+        match.deadline, match.news = batch.now, batch.number
         batch.changes.ended.append(record)
         if match.fault:
-            batch.faults[record.id] = match
+            batch.faults.append((record.id, match, match.fault))
         self._rooms.by_match.discard(record.id)
         self._rooms.listed.discard(room)
         batch.tell(room.members, end)
 
 
-def _start_event(
+def start_event(
     room: Room, match: RoomMatch, player: Player, detail: RoomDetail
 ) -> Start:
-    record, seat = match.record, match.seats.get(player)
-    return Start(record.id, room.code, record.game, record.names, seat, detail)
-
-
-def _warning(match: RoomMatch) -> float:
-    # At most half the clock, so the next move's warning is never due before
-    # this move's deadline, at which the room is looked at anyway.
-    return min(_WARNING, match.clock / 2)
+    record = match.record
+    return Start(
+        record.id,
+        room.code,
+        record.game,
+        record.names,
+        match.seats.get(player),
+        room.host_name,
+        dict(record.options),
+        room.clock,
+        room.private,
+        detail,
+    )

@@ -21,11 +21,13 @@ class Locate(Request, frozen=True):
 
 
 class Drop(Request, frozen=True):
-    """A session has closed."""
+    """A session has closed: in good order, or so that events may have been lost."""
+
+    orderly: bool = True
 
 
 class Expire(Request, frozen=True):
-    """The deadline of the player with this key, or the room with this id, has come."""
+    """One of the lobby's deadlines has come."""
 
     item: str
 

@@ -6,18 +6,22 @@ from twisted_games import events
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
 from twisted_games.lobby.players import Player, new_id
-from twisted_games.lobby.records import MatchRecord
+from twisted_games.lobby.records import MatchRecord, RoomRecord
 from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.undo import Undo, Undoable, UndoDict
+from twisted_games.text import name_key
 
 # With no vowels, a code spells no word and has no I or O to misread.
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
+#: With a clock this long, players are expected to go away between moves.
+_SLOW = 3600
+NOBODY_WATCHES = events.Watchers(0, ())
 
 
 class RoomMatch(Match):
     """A match as it is played in a room: with players in its seats, and a clock."""
 
-    __slots__ = ("clock", "deadline", "record", "seats")
+    __slots__ = ("clock", "deadline", "news", "record", "redrawn", "seats")
 
     def __init__(
         self,
@@ -32,7 +36,11 @@ class RoomMatch(Match):
         self.seats = seats
         #: Seconds for a move, or 0 while no clock runs.
         self.clock = 0.0
+        #: When the clock runs out or, once the match is over, when it ended.
         self.deadline = 0.0
+        #: The number of the batch that told of its start, or of its end.
+        self.news = 0
+        self.redrawn = (0, 0)
 
 
 class Room(Undoable):
@@ -41,16 +49,21 @@ class Room(Undoable):
     __slots__ = (
         "asked",
         "clock",
+        "closes_with_host",
         "code",
         "game",
         "host",
         "id",
+        "kicked",
         "match",
         "name",
+        "opened",
         "options",
         "players",
         "private",
         "spectators",
+        "watchers",
+        "watchers_due",
     )
 
     def __init__(
@@ -62,7 +75,8 @@ class Room(Undoable):
         self.name = code
         self.game = game
         self.options = options
-        self.private = False
+        self.opened = 0.0
+        self.private = self.closes_with_host = False
         #: Seconds for a move, or None for the server's setting.
         self.clock: float | None = None
         self.host: Player | None = None
@@ -71,7 +85,12 @@ class Room(Undoable):
         self.spectators: tuple[Player, ...] = ()
         #: Those who want a rematch.
         self.asked: tuple[Player, ...] = ()
+        #: The ids of those who may not come back.
+        self.kicked: tuple[str, ...] = ()
         self.match: RoomMatch | None = None
+        #: What the room was last told of its spectators, and when it may next be.
+        self.watchers = NOBODY_WATCHES
+        self.watchers_due = 0.0
 
     @property
     def members(self) -> tuple[Player, ...]:
@@ -88,6 +107,25 @@ class Room(Undoable):
     @property
     def playing(self) -> bool:
         return self.match is not None and self.match.end is None
+
+    @property
+    def is_slow(self) -> bool:
+        return (self.clock or 0) >= _SLOW
+
+    @property
+    def active(self) -> list[Player]:
+        """Those who are still in the running match."""
+        return [p for p in self.players if self.active_seat(p) is not None]
+
+    @property
+    def is_deserted(self) -> bool:
+        """Whether a match between several runs, and all of them are away."""
+        active = self.active
+        return len(active) > 1 and all(player.away for player in active)
+
+    def member(self, name: str) -> Player | None:
+        key = name_key(name)
+        return next((p for p in self.members if name_key(p.name) == key), None)
 
     def active_seat(self, player: Player) -> int | None:
         """The player's seat, if the match is running and they are still in it."""
@@ -112,7 +150,39 @@ class Room(Undoable):
     def event(self, change: events.Change = "", player: str = "") -> events.Room:
         detail = self.detail(change, player)
         return events.Room(
-            self.code, self.game.name, self.host_name, self.names, detail
+            self.code,
+            self.game.name,
+            self.host_name,
+            self.names,
+            detail.options,
+            self.clock,
+            self.private,
+            detail.started,
+            detail,
+        )
+
+    def requests(self) -> events.Rematch:
+        return events.Rematch(tuple([player.name for player in self.asked]))
+
+    def record(self) -> RoomRecord:
+        match = self.match
+        seats = match.seats if match else {}
+        return RoomRecord(
+            self.id,
+            self.code,
+            self.name,
+            self.game.name,
+            self.options,
+            self.host.id if self.host else "",
+            [(player.id, seats.get(player)) for player in self.players],
+            match.record.number if match else None,
+            self.opened,
+            self.private,
+            self.clock,
+            self.closes_with_host,
+            tuple([player.id for player in self.asked]),
+            self.kicked,
+            match.redrawn if match else (0, 0),
         )
 
 
@@ -127,17 +197,23 @@ class Directory:
         self.listed: UndoDict[Room, None] = UndoDict(undo)
         #: Public rooms that are waiting, oldest first.
         self.waiting: UndoDict[Room, None] = UndoDict(undo)
+        #: Why a match cannot go on, by its room's code and by its players' keys.
+        self.set_aside: dict[str, str] = {}
         self._undo = undo
         self._source = source
 
     def add(
         self, game: type[Rules], options: dict[str, str], id: str = "", code: str = ""
     ) -> Room:
-        while not code or code in self.by_code:
+        while not code or code in self.by_code or code in self.set_aside:
             code = "".join(self._source.choices(_CODE_LETTERS, k=5))
         room = Room(self._undo, id or new_id(self._source), code, game, options)
         self.by_code[code] = self.by_id[room.id] = room
         return room
+
+    def require_not_set_aside(self, code_or_key: str) -> None:
+        if why := self.set_aside.get(code_or_key):
+            raise events.Refused("set_aside", why)
 
     def waiting_on(self, turn: BotTurn) -> Room | None:
         """The room whose match is still at that turn, if any."""

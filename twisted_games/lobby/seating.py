@@ -2,12 +2,15 @@
 
 from twisted_games.engine.catalogue import sizes
 from twisted_games.engine.rules import Rules
-from twisted_games.events import Change, Left
+from twisted_games.events import Change, Left, Rematch, Watchers
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.players import Player, Roster
 from twisted_games.lobby.referee import Referee
 from twisted_games.lobby.rooms import Directory, Room, RoomMatch
+
+_WATCHERS_NAMED = 50
+_WATCHERS_INTERVAL = 1.0
 
 
 class Seating:
@@ -27,49 +30,102 @@ class Seating:
         self._deadlines = deadlines
         self._referee = referee
 
+    # In
+
     def open(
         self, game: type[Rules], options: dict[str, str], players: tuple[Player, ...]
     ) -> Room:
         room = self._rooms.add(game, options)
-        room.host, room.players = players[0], players
+        room.host, room.players, room.opened = players[0], players, self._batch.date
         for player in players:
-            player.room = room
+            self._admit(player, room)
         return room
 
     def seat(self, player: Player, room: Room) -> None:
-        player.room = room
+        """The player may be one of its spectators."""
+        watched = player.room is room
+        self._admit(player, room)
         room.players += (player,)
+        room.spectators = without(room.spectators, player)
         self.announce(room, "joined", player)
+        if watched:
+            self.count_watchers(room)
+
+    def add_spectator(self, player: Player, room: Room) -> None:
+        self._admit(player, room)
+        room.spectators += (player,)
+
+    def _admit(self, player: Player, room: Room) -> None:
+        player.room, player.known, player.missed = room, True, None
+        self._batch.save_member(player, room)
+
+    # News
 
     def announce(self, room: Room, change: Change, player: Player) -> None:
+        """Save the room, and tell its members who is in it."""
+        self._batch.save_room(room)
         self._batch.tell(room.members, room.event(change, player.name))
 
-    def _release(self, player: Player, room: Room) -> None:
-        player.room = None
-        if room.match is not None:
-            self._batch.changes.members[player.key] = None
-        if player.is_bot:
-            self._roster.remove(player)
+    def count_watchers(self, room: Room) -> None:
+        """Tell the room who is watching: now, or when it may next be told."""
+        now = self._batch.now
+        if now < room.watchers_due:
+            self._deadlines.set(room.code, room.watchers_due)
+            return
+        names = [player.name for player in room.spectators if not player.away]
+        watchers = Watchers(len(names), tuple(names[:_WATCHERS_NAMED]))
+        if watchers != room.watchers:
+            room.watchers, room.watchers_due = watchers, now + _WATCHERS_INTERVAL
+            self._batch.tell(room.members, watchers)
 
-    def exit(self, player: Player, room: Room, change: Change) -> None:
-        self._release(player, room)
+    def send_out(self, player: Player, reason: str) -> None:
+        """Tell a player why they are out of a room, now or on their return."""
+        player.missed = Left(reason), self._batch.number
+        self._batch.tell([player], Left(reason))
+
+    def rematch_if_agreed(self, room: Room) -> None:
+        players = room.players
+        agreed = all(p.is_bot or (p in room.asked and not p.away) for p in players)
+        if agreed and len(players) in sizes(room.game):
+            room.players, room.asked = players[1:] + players[:1], ()
+            self._referee.start(room)
+
+    # Out
+
+    def exit(
+        self, player: Player, room: Room, change: Change, by_choice: bool = True
+    ) -> None:
+        self._release(player)
         if player not in room.players:
             room.spectators = without(room.spectators, player)
+            self.count_watchers(room)
             return
-        match, seat = room.match, room.active_seat(player)
+        match, seat, hosted = room.match, room.active_seat(player), player is room.host
         room.players = without(room.players, player)
-        room.asked = without(room.asked, player)
         people = [other for other in room.players if not other.is_bot]
         if match is not None:
             self._unseat(player, room, match, seat)
-        if not people or (match is None and player is room.host):
+        closing = hosted and match is None and (by_choice or room.closes_with_host)
+        if closing or not people:
             self._close(room)
             return
-        if player is room.host:
-            room.host = people[0]
+        if hosted:
+            room.host = min(people, key=lambda person: person.away)
+        if room.asked:  # They asked for a match with this player in it.
+            room.asked = ()
+            self._batch.tell(room.members, Rematch(()))
         if seat is None:
             self.announce(room, change, player)
-            self.rematch_if_agreed(room)
+        elif hosted:
+            self.announce(room, "", player)
+        else:
+            self._batch.save_room(room)
+
+    def _release(self, player: Player) -> None:
+        player.room, player.chat = None, ()
+        self._batch.changes.members[player.key] = None
+        if player.is_bot:
+            self._roster.remove(player)
 
     def _unseat(
         self, player: Player, room: Room, match: RoomMatch, seat: int | None
@@ -77,26 +133,19 @@ class Seating:
         self._batch.undo.append((setattr, match, "seats", match.seats))
         match.seats = {p: s for p, s in match.seats.items() if p is not player}
         if seat is not None:
-            self._referee.depart(room, match, seat, "left")
+            self._referee.depart(room, match, [seat], "left")
 
     def _close(self, room: Room) -> None:
-        if room.match is not None:
-            if room.playing:
-                self._referee.stop(room, room.match, "left")
-            self._batch.changes.rooms[room.id] = None
-        self._batch.tell(room.members, Left("closed"))
+        if room.match is not None and room.playing:
+            self._referee.stop(room, room.match, "left")
+        self._batch.changes.rooms[room.id] = None
         for member in room.members:
-            self._release(member, room)
+            self.send_out(member, "closed")
+            self._release(member)
         room.host, room.players, room.spectators = None, (), ()
         self._rooms.remove(room)
         self._deadlines.set(room.id, None)
-
-    def rematch_if_agreed(self, room: Room) -> None:
-        players = room.players
-        agreed = all(player.is_bot or player in room.asked for player in players)
-        if agreed and len(players) in sizes(room.game):
-            room.players, room.asked = players[1:] + players[:1], ()
-            self._referee.start(room)
+        self._deadlines.set(room.code, None)
 
 
 def without(players: tuple[Player, ...], player: Player) -> tuple[Player, ...]:

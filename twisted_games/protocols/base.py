@@ -146,10 +146,10 @@ class GameFactory(Factory[Any]):
             self.protocol = protocol
 
     @property
-    def reactor(self) -> IReactorTime:
-        """The server's reactor, for a protocol's own timers."""
-        reactor: IReactorTime = self.hub.reactor  # type: ignore[attr-defined]
-        return reactor
+    def clock(self) -> IReactorTime:
+        """For a protocol's own timers. Steps of the system clock do not move it."""
+        clock: IReactorTime = self.hub.clock  # type: ignore[attr-defined]
+        return clock
 
     def turn_away(self, refusal: Refused) -> bytes:
         return self.protocol.turn_away(refusal) + self.protocol.delimiter

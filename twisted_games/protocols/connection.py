@@ -5,6 +5,7 @@ from inspect import iscoroutine
 from typing import TYPE_CHECKING, Any, Protocol
 
 from twisted.internet.defer import Deferred, ensureDeferred
+from twisted.internet.error import ConnectionDone
 from twisted.internet.interfaces import IReactorTime
 from twisted.internet.protocol import connectionDone
 from twisted.protocols.basic import LineReceiver
@@ -36,7 +37,7 @@ _IN_ROOM: dict[type, bool] = {
 class Host(Protocol):
     """What a Connection needs of a GameService, beyond IHub."""
 
-    reactor: IReactorTime
+    clock: IReactorTime
     running: int
     connections: Connections
     session: Callable[..., Any]
@@ -64,7 +65,7 @@ class Connection(LineTransport):
     )
 
     def __init__(self, transport: Any, protocol: "GameProtocol", host: Host) -> None:
-        super().__init__(transport, host.reactor)
+        super().__init__(transport, host.clock)
         self.player: str | None = None
         self.in_room = False
         self._protocol = protocol
@@ -193,7 +194,7 @@ class Connection(LineTransport):
 
     def _end_session(self) -> None:
         self.deaf, self.player = True, None
-        self.session.close()
+        self.session.close(orderly=self._reason.check(ConnectionDone) is not None)
 
     def loseConnection(self) -> None:
         self._end_session()

@@ -19,8 +19,6 @@ class _Row(NamedTuple):
     purpose: str
 
 
-#: A command added to these must be left out of `spell_out`'s match, where it would
-#: take a word away from games.
 COMMANDS = {
     row[0].__name__.upper(): _Row(*row)
     for row in [
@@ -35,6 +33,7 @@ COMMANDS = {
         (commands.Watch, "code", "watch a room"),
         (commands.Start, "", "start the match in your room"),
         (commands.Kick, "name", "send someone out of your room"),
+        (commands.Host, "name", "hand your room to another player"),
         (commands.Move, "text", "make a move; people can type the move alone"),
         (commands.Say, "text", "chat"),
         (commands.Look, "", "show the match again"),
@@ -42,9 +41,10 @@ COMMANDS = {
         (commands.Rematch, "", "ask to play again"),
         (commands.Leave, "", "leave the queue, room or match"),
         (commands.Name, "name", "choose your name"),
+        (commands.Rename, "name", "change it in a room, outside a match"),
         (commands.Rooms, "", "list the rooms"),
         (commands.Games, "", "list the games"),
-        (commands.History, "", "list finished matches"),
+        (commands.History, "[mine] [game] [before=match]", "list finished matches"),
         (commands.Replay, "match", "show a finished match"),
         (commands.Resume, "token", "come back after losing the connection"),
         (commands.Json, "", "answer in JSON, for programs"),
@@ -53,14 +53,20 @@ COMMANDS = {
         (commands.Quit, "", "leave the server"),
     ]
 }
+COMMANDS["AT"] = _Row(commands.Move, "step move", "answer that step's state, once")
+
+#: Commands that came after the first release. So that they take no word away from
+#: a game, they need their slash during a match.
+_SLASHED = {"AT", "HOST", "RENAME"}
 
 _USAGE_WIDTH = 28
+_AT = re.compile(r"(-?[0-9]{1,18})\s+(.+)", re.S)
 
 
 def help_text() -> str:
     lines = []
     for word, (_, arguments, purpose) in COMMANDS.items():
-        usage = f"{word} {arguments}"
+        usage = f"{'/' * (word in _SLASHED)}{word} {arguments}"
         if len(usage) >= _USAGE_WIDTH:
             lines.append(usage)
             usage = ""
@@ -77,8 +83,9 @@ def split(line: str) -> tuple[str, str]:
 def spell_out(line: str, moves: Sequence[str]) -> str:
     """The command that a person in a match means by `line`, which may be a move."""
     text = clean(line)
+    word = split(text)[0]
     if find_move(text, moves) is None and (
-        not text or text.startswith("/") or split(text)[0] in COMMANDS
+        not text or text.startswith("/") or (word in COMMANDS and word not in _SLASHED)
     ):
         return line
     return f"MOVE {text}"
@@ -93,7 +100,14 @@ def read(line: str, games: Collection[str]) -> Command | None:
         word = clean(word)[:40]
         raise Refused("unknown_command", f"{word} is not a command. Type HELP.")
     kind, arguments, _ = COMMANDS[word]
-    if arguments.startswith("["):
+    fields: dict[str, Any]
+    if word == "AT":
+        if not (found := _AT.fullmatch(text)):
+            raise _usage(word)
+        fields = {"step": int(found[1]), "text": found[2]}
+    elif word == "HISTORY":
+        fields = _read_history(clean(text).split())
+    elif arguments.startswith("["):
         fields = _read_words(word, clean(text).split(), games)
     elif bool(text) != bool(arguments):
         raise _usage(word)
@@ -101,6 +115,21 @@ def read(line: str, games: Collection[str]) -> Command | None:
         fields = {kind.__struct_fields__[0]: text} if text else {}
     command: Command = kind(**fields)
     return command
+
+
+def _read_history(words: list[str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if word.lower() == "mine" and "mine" not in fields:
+            fields["mine"] = True
+        elif name.lower() == "before" and value:
+            fields["before"] = value
+        elif not equals and "game" not in fields:
+            fields["game"] = word
+        else:
+            raise _usage("HISTORY")
+    return fields
 
 
 def _read_words(verb: str, words: list[str], games: Collection[str]) -> dict[str, Any]:
@@ -131,8 +160,16 @@ def write(command: Command) -> str:
     """The one line that spells `command`. Raises Refused if there is none."""
     verb, words = type(command).__name__.upper(), []
     match command := command.checked():
-        case commands.Play() | commands.Bot() | commands.Create(name=None):
+        case (
+            commands.Play()
+            | commands.Bot()
+            | commands.Create(name=None, closes_with_host=False)
+        ):
             words = _write_words(command)
+        case commands.Move(text, step):
+            verb, words = (verb, [text]) if step is None else ("AT", [str(step), text])
+        case commands.History(mine, game, before):
+            words = ["mine" * mine, game, before and f"before={before}"]
         case commands.Join(room, by_id=False):
             words = [room]
         case commands.Rooms(waiting_for=""):
@@ -141,6 +178,7 @@ def write(command: Command) -> str:
             words = [*astuple(command)]
         case _:
             raise Refused("unknown_command", f"{command} cannot cross a network.")
+    verb = f"/{verb}" if verb in _SLASHED else verb
     return " ".join([verb, *filter(None, map(clean, words))])
 
 

@@ -5,7 +5,8 @@ from textwrap import wrap
 from typing import Any
 
 from twisted_games import events
-from twisted_games.events import Event
+from twisted_games.events import CHAT_RETOLD, Event
+from twisted_games.protocols import listings
 from twisted_games.protocols.drawing import (
     BOLD,
     CYAN,
@@ -66,7 +67,10 @@ class Narrator:
         self._colour = colour
         self._players: Sequence[str] = ()
         self._seat: int | None = None
-        self._started_room = ""
+        self._started_room = self._match = ""
+        #: The latest step that was told, and the latest before the last `Start`.
+        self._step = self._step_before = -1
+        self._chat: list[events.Chat] = []
 
     def tell(self, event: Event) -> list[str]:
         """The lines that `event` becomes."""
@@ -97,7 +101,11 @@ class Narrator:
     def _room(self, event: events.Room) -> list[str]:
         names = [f"{n} (host)" if n == event.host else n for n in event.players]
         lines = self._say(f"Room {event.room}, {event.game}: {', '.join(names)}", BOLD)
-        if event.room == self._started_room:
+        if settings := listings.settings(event):
+            lines += self._say(settings)
+        if self.name in event.players and self._seat is None and event.started:
+            return lines + self._hint("Type REMATCH when you are ready to play.")
+        if event.room == self._started_room or event.started:
             return lines
         if event.host != self.name:
             return lines + self._hint(f"Waiting for {event.host} to start.")
@@ -107,7 +115,8 @@ class Narrator:
 
     def _start(self, event: events.Start) -> list[str]:
         self._players, self._seat = event.players, event.seat
-        self._started_room = event.room
+        self._step_before = self._step if event.match == self._match else -1
+        self._started_room, self._match = event.room, event.match
         role = "watching" if event.seat is None else event.players[event.seat]
         place = f" in room {event.room}" if event.room else ""
         lines = self._say(
@@ -118,19 +127,42 @@ class Narrator:
         return lines
 
     def _state(self, state: events.State) -> list[str]:
+        self._step = state.step
+        return self._happened(state) + draw(state.view) + self._turn(state)
+
+    def _happened(self, step: events.State | events.StoryStep) -> list[str]:
         lines = []
-        if state.last is not None:
-            mine = state.last.seat == self._seat
-            who = "You" if mine else self._players[state.last.seat]
-            if state.departure:
-                lines += self._say(f"{who} {_DEPARTURES.get(state.departure, 'left')}.")
-            elif state.last.move is not None:
-                lines += self._say(f"{who} played {state.last.move}.")
-            elif not state.notes:
+        if step.last is not None:
+            seats = step.last.seat, *step.together
+            who = " and ".join(
+                "You" if s == self._seat else self._players[s] for s in seats
+            )
+            if step.departure:
+                lines += self._say(f"{who} {_DEPARTURES.get(step.departure, 'left')}.")
+            elif step.last.move is not None:
+                lines += self._say(f"{who} played {step.last.move}.")
+            elif not step.notes:
                 lines += self._say(f"{who} moved.")
-        for note in state.notes:
+        for note in step.notes:
             lines += self._say(note, YELLOW)
-        return lines + draw(state.view) + self._turn(state)
+        return lines
+
+    def _story(self, story: events.Story) -> list[str]:
+        """What has not been told, from the player's own last move on."""
+        untold = range(max(self._step_before + 1, story.moved), self._step)
+        lines = [
+            line
+            for step in story.steps
+            if step.step in untold
+            for line in self._happened(step)
+        ]
+        for said in story.unheard(self._chat):
+            lines += self._said(said)
+        return [*self._hint("Earlier:"), *lines] if lines else []
+
+    def _said(self, said: events.Chat) -> list[str]:
+        self._chat = [*self._chat, said][-CHAT_RETOLD:]
+        return self._say(f"<{said.sender}> {said.text}", CYAN)
 
     def _turn(self, state: events.State) -> list[str]:
         clock = "" if state.seconds_left is None else f" ({state.seconds_left} s)"
@@ -155,49 +187,21 @@ class Narrator:
         return lines
 
     def _left(self, event: events.Left) -> list[str]:
+        self._seat, self._chat = None, []
         return self._say(_LEFT.get(event.reason, _LEFT["closed"]))
 
     def _presence(self, event: events.Presence) -> list[str]:
-        news = (
-            "is back" if event.connected else "lost the connection, and may come back"
-        )
-        return self._say(f"{event.player} {news}.", YELLOW)
+        if event.connected:
+            return self._say(f"{event.player} is back.", YELLOW)
+        news = f"{event.player} lost the connection, and may come back."
+        if event.seconds_left is not None:
+            news += f" The seat is kept for {event.seconds_left} s."
+        return self._say(news, YELLOW)
 
-    def _rooms(self, event: events.Rooms) -> list[str]:
-        table = [
-            (
-                r.room,
-                r.game,
-                "playing" if r.playing else "waiting",
-                ", ".join(r.players),
-            )
-            for r in event.rooms
-        ]
-        more = [f"and {event.total - len(table)} more"] * (event.total > len(table))
-        return self._say("\n".join(align(table) + more) or "There are no rooms.")
-
-    def _games(self, event: events.Games) -> list[str]:
-        table = []
-        for game in event.games:
-            least, most = game.players[0], game.players[-1]
-            count = f"{least} to {most}" if most > least else str(most)
-            table.append((game.game, f"for {count}", game.description))
-            for name, values in game.choices.items():
-                table.append(("", "", f"{name}={'|'.join(values)}"))
-        return self._say("\n".join(align(table)))
-
-    def _history(self, event: events.History) -> list[str]:
-        table = [
-            (
-                m.match,
-                m.ended,
-                m.game,
-                ", ".join(m.players),
-                outcome(m.players, m.winners, m.reason),
-            )
-            for m in event.matches
-        ]
-        return self._say("\n".join(align(table)) or "No match has finished yet.")
+    def _rematch(self, event: events.Rematch) -> list[str]:
+        if not event.asked:
+            return self._say("The requests for a rematch are withdrawn.")
+        return self._say(f"Asking for a rematch: {', '.join(event.asked)}.")
 
     def _replay(self, event: events.Replay) -> list[str]:
         teller = Narrator(colour=self._colour)
@@ -217,14 +221,16 @@ _TELLERS: dict[type, Callable[[Narrator, Any], list[str]]] = {
     events.End: Narrator._end,
     events.Left: Narrator._left,
     events.Presence: Narrator._presence,
-    events.Chat: lambda n, e: n._say(f"<{e.sender}> {e.text}", CYAN),
-    events.Rematch: lambda n, e: n._say(f"Asking for a rematch: {', '.join(e.asked)}."),
+    events.Chat: Narrator._said,
+    events.Story: Narrator._story,
+    events.Rematch: Narrator._rematch,
     events.Notice: lambda n, e: n._say(e.message, YELLOW),
     events.Error: lambda n, e: n._say(e.message, RED),
     events.Hello: Narrator._hello,
-    events.Rooms: Narrator._rooms,
-    events.Games: Narrator._games,
-    events.History: Narrator._history,
+    events.Watchers: lambda n, e: n._say(listings.watchers(e)),
+    events.Rooms: lambda n, e: n._say(listings.rooms(e)),
+    events.Games: lambda n, e: n._say(listings.games(e)),
+    events.History: lambda n, e: n._say(listings.history(e)),
     events.Replay: Narrator._replay,
     events.Help: lambda n, e: n._say(e.text),
     events.Pong: lambda n, e: ["PONG"],

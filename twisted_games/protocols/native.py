@@ -69,7 +69,7 @@ class NativeProtocol(GameProtocol):
                 self._moves = event.moves if event.to_move else None
             case events.Left() | events.Waiting():
                 self._moves = None
-            case events.Room() if event.detail and not event.detail.started:
+            case events.Room(started=False):
                 self._moves = None
             case events.Games() if not self._greeted:
                 self._greeted = True

@@ -48,7 +48,7 @@ class Bots:
         match = self._match(turn)
         if match is None:
             return
-        state = match.state(turn.seat, self._lobby.referee.seconds_left(match))
+        state = match.state(turn.seat, self._lobby.clocks.seconds_left(match))
         level = next(bot.kind for bot, seat in match.seats.items() if seat == turn.seat)
         way = strategy(match.game, level, state)
         if way == "own":

@@ -42,7 +42,7 @@ _RETRY = 1.0
 # Taking a step back replays its match. Whoever causes a long replay waits a while.
 _LONG_MATCH, _REST_FOR_A_STEP = 100, 0.0005
 
-_Question = Callable[[Any], Coroutine[Deferred[Any], Any, Event]]
+_Question = Callable[[int, Any], Coroutine[Deferred[Any], Any, Event]]
 
 
 class Hub:
@@ -51,10 +51,10 @@ class Hub:
     def __init__(
         self,
         reactor: IReactorTime,
+        clock: IReactorTime,
         lobby: Lobby,
         store: IStore,
         *,
-        grace: float,
         source: Random,
         log: RateLimitedLog,
         help_text: str,
@@ -62,38 +62,39 @@ class Hub:
     ) -> None:
         self.lobby = lobby
         self.metrics = Metrics()
-        self.timers = Timers(reactor)
+        self.timers = Timers(clock)
         self.sessions: dict[int, Session] = {}
-        self.transactions = Transactions(lobby, grace, store, self.metrics, log)
+        self.transactions = Transactions(lobby, store, self.metrics, log)
         self._reactor = reactor
+        self._clock = clock
         self._store = store
         self._log = log
         self._finished = finished
-        self._workers = workers = Workers(reactor)
-        self._bots = Bots(reactor, lobby, workers, source, partial(self._submit, None))
-        self._deadline_timer = DeadlineTimer(reactor, self._expire)
+        self._workers = workers = Workers(reactor, clock)
+        self._bots = Bots(clock, lobby, workers, source, partial(self._submit, None))
+        self._deadline_timer = DeadlineTimer(clock, self._expire)
         self._ids = count(1)
         self._requests: list[Asked] = []
         self._end_of_turn: IDelayedCall | None = None
         self._pruning = self._stopped = False
         #: Those who wait for the delivery that is under way, if one is.
         self._after_delivery: list[Deferred[None]] | None = None
-        reader = Reader(store, lobby.games, workers, log)
+        reader = Reader(store, lobby, workers, log)
 
-        async def show_help(command: commands.Help) -> Event:
+        async def show_help(session: int, command: commands.Help) -> Event:
             return Help(help_text)
 
         #: The commands that are not the lobby's work.
         self._questions: dict[type, _Question] = {
             commands.Help: show_help,
-            commands.History: lambda command: reader.history(),
-            commands.Replay: lambda command: reader.replay(clean(command.match)),
+            commands.History: reader.history,
+            commands.Replay: lambda _, command: reader.replay(clean(command.match)),
         }
         # Bound once, since every session keeps them.
         self._for_sessions = self._submit, self.sessions.pop
 
     def start(self) -> None:
-        self._announce(self.transactions.restore(self._reactor.seconds()))
+        self._announce(self.transactions.restore(self._clock.seconds()))
 
     async def stop(self) -> None:
         """Finish what was asked, tell everyone, and close the store."""
@@ -133,11 +134,11 @@ class Hub:
         else:
             self._requests.append((session, request))
             if self._end_of_turn is None:
-                self._end_of_turn = self._reactor.callLater(0, self._end_turn)
+                self._end_of_turn = self._clock.callLater(0, self._end_turn)
 
     async def _answer(self, session: int, request: Request) -> None:
         try:
-            event = await self._questions[type(request)](request)
+            event = await self._questions[type(request)](session, request)
         except Refused as refusal:
             event = Error(refusal.code, refusal.message)
         except Exception:
@@ -164,8 +165,9 @@ class Hub:
         if call is not None and call.active():
             call.cancel()
         requests, self._requests = self._requests, []
-        now = self._reactor.seconds() if now is None else now
-        self._announce(self.transactions.carry_out(requests, now))
+        now = self._clock.seconds() if now is None else now
+        date = self._reactor.seconds()
+        self._announce(self.transactions.carry_out(requests, now, date))
 
     # Out
 

@@ -5,7 +5,7 @@ from collections import Counter
 from twisted.logger import Logger, LogLevel
 from twisted.python.failure import Failure
 
-from twisted_games.engine.match import Match
+from twisted_games.engine.match import Fault, Match
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.text import clean, outcome, printable
 
@@ -46,9 +46,10 @@ class RateLimitedLog:
                 outcome=outcome(record.names, record.end.winners, record.end.reason),
             )
 
-    def game_fault(self, id: str, match: Match) -> None:
-        if self._admits("faults") and match.fault:
-            error, story = match.fault[0], match.story()
+    def game_fault(self, id: str, match: Match, fault: Fault) -> None:
+        if self._admits("faults"):
+            error, story = fault[0], match.story()
+            story += [] if fault is match.fault else [fault[1]]
             log.error(
                 "Match {id} of {game} failed after: {story}\n{trace}",
                 id=id,

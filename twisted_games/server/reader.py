@@ -5,18 +5,29 @@ from datetime import datetime, timezone
 from functools import partial
 from typing import TypeVar
 
+from msgspec import Raw
 from twisted.internet.defer import Deferred, DeferredLock
 
+from twisted_games import commands
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.match import Match, Step
 from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
-from twisted_games.events import History, MatchEntry, Refused, Replay, State
+from twisted_games.events import (
+    History,
+    MatchEntry,
+    Refused,
+    Replay,
+    State,
+    closed,
+)
+from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.workers import Workers
 from twisted_games.store.interface import MEMORY, IStore, StoreError
+from twisted_games.text import clean
 
 T = TypeVar("T")
 
@@ -32,30 +43,42 @@ class Reader:
     def __init__(
         self,
         store: IStore,
-        games: Mapping[str, type[Rules]],
+        lobby: Lobby,
         workers: Workers,
         log: RateLimitedLog,
     ) -> None:
         self._store = store
-        self._games = games
+        self._lobby = lobby
         self._workers = workers
         self._log = log
         self._one_query = DeferredLock()
         self._one_replay = DeferredLock()
 
-    async def history(self) -> History:
-        records = await self._query(
-            partial(self._store.archive.history, _HISTORY),
-            Refused("not_saved", "The server cannot read its history."),
+    async def history(self, session: int, asked: commands.History) -> History:
+        player = self._lobby.roster.by_session.get(session)
+        if player is None:
+            raise closed()
+        query = partial(
+            self._store.archive.history,
+            _HISTORY + 1,
+            player=player.id if asked.mine else "",
+            game=self._lobby.game(asked.game).name if asked.game else "",
+            before=clean(asked.before),
         )
-        return History(tuple([listed(record) for record in records]))
+        records = await self._query(
+            query, Refused("not_saved", "The server cannot read its history.")
+        )
+        if records is None:
+            raise _unknown(clean(asked.before))
+        entries = [listed(record) for record in records[:_HISTORY]]
+        return History(tuple(entries), len(records) > _HISTORY)
 
     async def replay(self, id: str) -> Replay:
         done: Deferred[Replay] = Deferred()
 
         def work() -> Iterator[None]:
             try:
-                for result in replaying(id, found, self._games, LONGEST_REPLAY):
+                for result in replaying(id, found, self._lobby.games, LONGEST_REPLAY):
                     yield None
                     if result is not None:
                         done.callback(result)
@@ -86,7 +109,9 @@ def listed(record: MatchRecord) -> MatchEntry:
     assert record.end is not None and record.ended is not None
     ended = f"{datetime.fromtimestamp(record.ended, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
     winners, reason = record.end.winners, record.end.reason
-    return MatchEntry(record.id, record.game, record.names, winners, reason, ended)
+    return MatchEntry(
+        record.id, record.game, record.names, winners, reason, ended, record.tie
+    )
 
 
 def replaying(
@@ -97,22 +122,38 @@ def replaying(
 ) -> Iterator[Replay | None]:
     """Yield None after each step and at last a spectator's Replay, or raise Refused."""
     if found is None or (end := found[0].end) is None:
-        raise Refused("unknown_match", f"No finished match has the id {id[:40]}.")
+        raise _unknown(id)
     record, steps = found
-    game = games.get(record.game.lower())
-    if game is None:
-        raise Refused("unknown_game", f"The rules of {record.game} are not at hand.")
     if len(steps) > most + 1:
         raise Refused("too_long", f"That match has over {most:,} moves.")
-    match = Match(game, record.names, {**choose(game, {}), **record.options}, None)
+    game, why = games.get(record.game.lower()), ""
     states: list[State] = []
-    try:
-        for _ in replay(match, steps, end, None):
-            match.open_to_spectators()
-            states.append(match.state(None))
-            yield None
-    except Diverged as error:
-        raise Refused(
-            "unknown_match", f"The rules of {record.game} have changed since: {error}."
-        ) from None
-    yield Replay(id, record.game, record.names, tuple(states), end.winners, end.reason)
+    if game is None:
+        why = f"The rules of {record.game} are not at hand."
+    else:
+        match = Match(game, record.names, {**choose(game, {}), **record.options}, None)
+        try:
+            for _ in replay(match, record.version, steps, end, None):
+                match.open_to_spectators()
+                states.append(match.state(None))
+                yield None
+        except Diverged as error:
+            why = clean(f"The rules of {record.game} have changed since: {error}.")
+    if why:
+        why += " Only its end can be shown."
+        view = Raw((record.last_view or "[]").encode())
+        states = [State(max(0, len(steps) - 1), None, (), (), (why,), view)]
+    yield Replay(
+        id,
+        record.game,
+        record.names,
+        tuple(states),
+        end.winners,
+        end.reason,
+        record.tie,
+        why,
+    )
+
+
+def _unknown(id: str) -> Refused:
+    return Refused("unknown_match", f"No finished match has the id {id[:40]}.")

@@ -57,8 +57,8 @@ class Session:
         done: Deferred[None] = Deferred()
         return done if self.request(require_command(command), done) else fail(closed())
 
-    def close(self) -> Deferred[None]:
-        self.request(Drop())
+    def close(self, orderly: bool = True) -> Deferred[None]:
+        self.request(Drop(orderly))
         self.end()
         return succeed(None)
 

@@ -5,16 +5,17 @@ from itertools import count
 from time import perf_counter
 
 from twisted_games.commands import Request
-from twisted_games.engine.dice import Diverged
 from twisted_games.events import Error, Refused
 from twisted_games.lobby.batch import Addressed
 from twisted_games.lobby.dispatch import Dispatcher
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.records import Changes, MatchRecord, SavedRoom
+from twisted_games.lobby.records import Changes, MatchRecord
 from twisted_games.lobby.requests import BotTurn
+from twisted_games.lobby.restoring import restore
 from twisted_games.server.log import RateLimitedLog, log
 from twisted_games.server.metrics import Metrics
 from twisted_games.store.interface import IStore, StoreError
+from twisted_games.text import clean
 
 #: A session's id, or None for the server itself, and what it asks.
 Asked = tuple[int | None, Request]
@@ -41,23 +42,21 @@ class Transactions:
     def __init__(
         self,
         lobby: Lobby,
-        grace: float,
         store: IStore,
         metrics: Metrics,
         log: RateLimitedLog,
     ) -> None:
-        #: False from a commit that fails until one that succeeds.
-        self.saving = True
         self._lobby = lobby
         self._batch = lobby.batch
-        self._dispatcher = Dispatcher(lobby, grace)
+        self._dispatcher = Dispatcher(lobby)
         self._store = store
         self._metrics = metrics
         self._log = log
 
-    def carry_out(self, requests: list[Asked], now: float) -> Outcome:
+    def carry_out(self, requests: list[Asked], now: float, date: float) -> Outcome:
         """Apply `requests` in order, and save them in one commit if all goes well."""
-        self._batch.now = now
+        batch = self._batch
+        batch.number, batch.now, batch.date = batch.number + 1, now, date
         outcome, groups = Outcome(), deque([requests])
         while groups:
             group = groups.popleft()
@@ -116,14 +115,17 @@ class Transactions:
         try:
             self._store.commit(changes)
         except StoreError as error:
-            if self.saving:
+            if self._batch.saving:
                 self._log.warn(f"Moves are refused until this is mended: {error}")
-            self.saving = False
+            self._batch.saving = False
             return False
         self._metrics.commits.add(perf_counter() - began)
-        if not self.saving:
-            self.saving = True
+        if not self._batch.saving:
+            self._batch.saving = True
             self._log.warn("The store is saving again.")
+            for room in self._lobby.rooms.by_match.values():
+                if room.match is not None:  # Nobody could move meanwhile.
+                    self._lobby.clocks.wind(room.match)
         self._batch.changes = Changes()
         outcome.results += changes.ended
         for record in changes.ended:
@@ -137,8 +139,8 @@ class Transactions:
         self._metrics.moves.update(batch.moves)
         for error in filter(None, batch.settled.values()):
             self._metrics.refused(error.code)
-        for id, match in batch.faults.items():
-            self._log.game_fault(id, match)
+        for fault in batch.faults:
+            self._log.game_fault(*fault)
         outcome.events += batch.events
         outcome.settled |= batch.settled
         outcome.bot_turns += batch.bot_turns
@@ -149,30 +151,12 @@ class Transactions:
         self._batch.now, outcome = now, Outcome()
         rooms = self._store.open()
         self._lobby.referee.numbers = count(self._store.last_number + 1)
-        if restored := sum(self._restore(saved, outcome) for saved in rooms):
+        for saved in rooms:
+            if news := restore(self._lobby, saved):
+                log.warn("{news}", news=clean(news))
+            self._make_final(outcome)
+        if not self._commit(outcome):
+            self._batch.changes = Changes()  # The next start will make them again.
+        if restored := len(self._lobby.rooms.by_id):
             log.info("Restored {count} rooms from the store.", count=restored)
         return outcome
-
-    def _restore(self, saved: SavedRoom, outcome: Outcome) -> bool:
-        try:
-            self._dispatcher.arrivals.restore(saved)
-        except Diverged as why:
-            self._lobby.rollback()
-            self._set_aside(saved, why)
-            return False
-        self._make_final(outcome)
-        return True
-
-    def _set_aside(self, saved: SavedRoom, why: Diverged) -> None:
-        if saved.match.end is None:
-            log.warn(
-                "Match {id} of {game} is set aside, and its rows are kept: {why}",
-                id=saved.match.id,
-                game=saved.match.game,
-                why=str(why),
-            )
-            return
-        self._batch.changes.rooms[saved.room.id] = None
-        self._batch.changes.members = dict.fromkeys(m.key for m in saved.members)
-        self._commit(Outcome())
-        self._batch.changes = Changes()

@@ -25,16 +25,16 @@ def _slice_timer() -> Callable[[], bool]:
 class Workers:
     """After `stop`, no Deferred of theirs fires."""
 
-    def __init__(self, reactor: IReactorTime) -> None:
-        self._reactor: Any = reactor
+    def __init__(self, reactor: Any, clock: IReactorTime) -> None:
+        self._reactor = reactor
+        self._clock = clock
         self._has_threads = IReactorFromThreads.providedBy(reactor)
         self._cooperator = Cooperator(_slice_timer, self._schedule)
         #: Each call in a thread: its thread, and its time limit.
         self._calls: dict[Deferred[Any], tuple[Thread, IDelayedCall]] = {}
 
     def _schedule(self, tick: Callable[[], None]) -> IDelayedCall:
-        call: IDelayedCall = self._reactor.callLater(0, tick)
-        return call
+        return self._clock.callLater(0, tick)
 
     def in_slices(self, work: Iterator[object]) -> None:
         """Run `work`, which yields often and handles its own errors."""
@@ -69,7 +69,7 @@ class Workers:
             _interrupt(self._calls.pop(done)[0])
             done.errback(TimeoutError(f"it took more than {seconds:g} seconds"))
 
-        limit = self._reactor.callLater(seconds, give_up)
+        limit = self._clock.callLater(seconds, give_up)
         thread = Thread(target=call, daemon=True)
         self._calls[done] = thread, limit
         thread.start()

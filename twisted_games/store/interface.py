@@ -16,8 +16,19 @@ class StoreError(Exception):
 class IArchive(Interface):
     """The finished matches."""
 
-    def history(most: int, private: bool = False) -> list[MatchRecord]:
-        """The newest of public rooms, or of private ones. With -1, all of them."""
+    def history(
+        most: int,
+        private: bool = False,
+        *,
+        player: str = "",
+        game: str = "",
+        before: str = "",
+    ) -> list[MatchRecord] | None:
+        """
+        The newest of public rooms, of private ones, or of the `player` with this id.
+
+        `most` may be -1 for all. It is None if no finished match has the id `before`.
+        """
 
     def finished(id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
         """The match with this id and up to `most` of its steps, unless it runs."""
@@ -36,7 +47,7 @@ class IStore(Interface):
         """Check the store and reserve it, changing nothing. A fork may follow."""
 
     def open() -> list[SavedRoom]:
-        """Claim it if need be, get ready to commit, and return the open rooms."""
+        """Claim it if need be, get ready to commit, and return its rooms."""
 
     def commit(changes: Changes) -> None:
         """Save all of `changes`, or none."""

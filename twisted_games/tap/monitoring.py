@@ -102,7 +102,7 @@ class _Health(Resource):
 
     def render_GET(self, request: Request) -> bytes:
         request.setHeader("Content-Type", "text/plain")
-        if self._service.hub.transactions.saving:
+        if self._service.hub.lobby.batch.saving:
             return b"ok\n"
         request.setResponseCode(503)
         return b"the store cannot save\n"

@@ -106,7 +106,7 @@ class Server(MultiService):
             self._open(
                 "ssh",
                 port,
-                ssh.SSHFactory(self._reactor, service.factory(), key),
+                ssh.SSHFactory(service.clock, service.factory(), key),
                 "ssh -p {port} YOURNAME@{host}",
             )
         for port in options["metrics"]:
@@ -156,7 +156,7 @@ class Server(MultiService):
         signal.signal(
             signal.SIGTERM, lambda *_: self._reactor.callFromThread(self._stop)
         )
-        pace_the_collector(self._reactor, self.games.hub.lobby.roster.by_key)
+        pace_the_collector(self.games.clock, self.games.hub.lobby.roster.by_key)
 
     def _stop(self) -> None:
         if self.running:

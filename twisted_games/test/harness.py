@@ -101,6 +101,12 @@ class JSONPeer(Peer):
         self.read()
         return self.latest[kind]
 
+    def ask_the_store(self, line):
+        """The answer to a question, which a store on disk gives in a thread."""
+        self.send(line)
+        self.world.reactor.wait_for_thread()
+        return self.read()[-1]
+
     def refusal(self, line):
         """The code of the error that is the only answer to `line`."""
         self.read()
@@ -149,6 +155,13 @@ class World:
         if name:
             peer.send(f"NAME {name}")
         return peer
+
+    def resume(self, peer):
+        """A new connection for that peer's player."""
+        again = self.program()
+        again.send(f"RESUME {peer.token}")
+        again.token = peer.token
+        return again
 
     def room(self, *names, create="CREATE"):
         """Programs with these names in one waiting room, the first as its host."""

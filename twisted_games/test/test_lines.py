@@ -205,9 +205,11 @@ class LimitTests(WorldCase):
         bob = world.program()
         self.assertEqual(bob.refusal(f"JOIN {host.code}"), "too_fast")
         elsewhere = world.program(host="192.0.2.2")
-        self.assertEqual(kinds(elsewhere.send(f"WATCH {host.code}")), ["room"])
+        self.assertEqual(
+            kinds(elsewhere.send(f"WATCH {host.code}")), ["room", "watchers"]
+        )
         world.wait(60)
-        self.assertEqual(kinds(bob.send(f"JOIN {host.code}")), ["room"])
+        self.assertEqual(kinds(bob.send(f"JOIN {host.code}")), ["room", "watchers"])
 
     def test_a_megabyte_left_unread_counts_as_a_drop(self):
         world = self.world()

@@ -187,7 +187,7 @@ class ProtocolTests(WorldCase):
 
     def test_a_line_from_a_timer_is_sent_at_once(self):
         peer = self.connect(Namer)
-        peer.protocol.factory.reactor.callLater(5, peer.protocol.sendLine, b"tick")
+        peer.protocol.factory.clock.callLater(5, peer.protocol.sendLine, b"tick")
         self.server.wait(5)
         self.assertEqual(peer.read(), ["tick"])
 

@@ -1,20 +1,81 @@
 """Coming back after a drop."""
 
+from twisted_games.test.games import Auction, Nim
 from twisted_games.test.harness import WorldCase, alternate, kinds
 
 
 class ReturnTests(WorldCase):
+    def test_the_story_has_only_what_that_player_would_have_had(self):
+        world = self.world(Auction)
+        ann, bob, _ = world.match("Ann", "Bob", "Cat")
+        [note] = bob.last("state")["notes"]
+        dan = world.program("Dan")
+        bob.send("MOVE 5")
+        bob.drop()
+        ann.send("MOVE 7", "SAY hurry")
+        dan.send(f"WATCH {ann.code}", "SAY he has gone")
+        story = world.resume(bob).last("story")
+        self.assertHas(story, notes=[note], moved=1)
+        self.assertEqual([line["text"] for line in story["chat"]], ["hurry"])
+        moves = [step["last"]["move"] for step in story["steps"][1:]]
+        self.assertEqual(moves, ["5", None])
+        story = world.resume(dan).last("story")
+        self.assertEqual([line["text"] for line in story["chat"]], ["he has gone"])
+        self.assertNotIn("notes", story)
+
+    def test_a_person_is_told_in_words_what_happened_meanwhile(self):
+        world = self.world(Nim)
+        ann, bob, cat = world.match("Ann", "Bob", "Cat")
+        ann.send("MOVE 1")
+        ann.drop()
+        bob.send("MOVE 2", "SAY hello?")
+        cat.send("MOVE 3")
+        self.assertEqual(
+            world.person().send(f"RESUME {ann.token}")[-4:],
+            ["Earlier:", "You played 1.", "Bob played 2.", "<Bob> hello?"],
+        )
+
+    def test_who_is_out_gone_or_asking_is_back_after_a_restart(self):
+        path = self.path()
+        world = self.world(Nim, path=path)
+        ann, bob, cat = world.match("Ann", "Bob", "Cat")
+        cat.send("LEAVE")
+        bob.send("RESIGN", "REMATCH")
+        world.crash()
+        again = self.world(Nim, path=path, seed=1).resume(ann)
+        self.assertHas(again.last("state"), out=[1, 2])
+        self.assertHas(again.last("room"), players=["Ann", "Bob"], started=True)
+        self.assertHas(again.last("rematch"), asked=["Bob"])
+        self.assertHas(again.last("presence"), player="Bob", connected=False)
+
+    def test_one_who_was_sent_out_meanwhile_is_told_once(self):
+        world = self.world()
+        ann, bob = world.room("Ann", "Bob")
+        bob.drop()
+        ann.send("KICK Bob")
+        again = world.resume(bob)
+        self.assertHas(again.last("left"), reason="kicked")
+        self.assertNotIn("left", world.resume(again).latest)
+
     def test_a_dropped_player_resumes_and_the_other_is_told(self):
         world = self.world()
         ann, bob = peers = world.match()
         alternate(peers, "A1")
         bob.drop()
         self.assertEqual(
-            ann.read(), [{"event": "presence", "player": "Bob", "connected": False}]
+            ann.read(),
+            [
+                {
+                    "event": "presence",
+                    "player": "Bob",
+                    "connected": False,
+                    "seconds_left": 60,
+                }
+            ],
         )
         world.wait(59)
         again = world.program()
-        hello, start, state = again.send(f"RESUME {bob.token}")
+        hello, start, state, _ = again.send(f"RESUME {bob.token}")
         self.assertEqual((hello["name"], start["seat"], state["step"]), ("Bob", 1, 1))
         self.assertTrue(ann.last("presence")["connected"])
         world.wait(60)
@@ -64,7 +125,7 @@ class ReturnTests(WorldCase):
         bob.drop()
         ann.send("RESIGN")
         events = world.program().send(f"RESUME {bob.token}")
-        self.assertEqual(kinds(events), ["hello", "start", "state", "end"])
+        self.assertEqual(kinds(events), ["hello", "start", "state", "end", "story"])
 
     def test_one_who_only_waited_is_removed_at_once(self):
         world = self.world()

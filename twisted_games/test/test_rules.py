@@ -161,6 +161,7 @@ class SecretTests(WorldCase):
         self.assertHas(
             cat.send(f"WATCH {ann.code}")[1], notes=[], view=[{"facts": {"bids": 0}}]
         )
+        self.assertEqual(kinds(bob.read()), ["watchers"])
         self.assertHas(
             bob.send("MOVE 050")[0], last={"seat": 1, "move": "50"}, to_move=[0]
         )

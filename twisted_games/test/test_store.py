@@ -115,11 +115,16 @@ class RestartTests(WorldCase):
         world.wait(59)
         again = world.program()
         self.assertEqual(
-            again.send(f"RESUME {ann.token}")[1:],
+            again.send(f"RESUME {ann.token}")[1:-1],
             [
                 start,
                 {**state, "seconds_left": 41},
-                {"event": "presence", "player": "Bob", "connected": False},
+                {
+                    "event": "presence",
+                    "player": "Bob",
+                    "connected": False,
+                    "seconds_left": 1,
+                },
             ],
         )
         self.assertHas(again.send("MOVE 6")[1], winners=[0])
@@ -130,7 +135,7 @@ class RestartTests(WorldCase):
         ann.send("RESIGN", "REMATCH")
         bob.send("REMATCH", "MOVE B2")
         again = self.restart(world).program()
-        _, start, state, _ = again.send(f"RESUME {ann.token}")
+        _, start, state, _, _ = again.send(f"RESUME {ann.token}")
         self.assertEqual((start, state["to_move"]), (ann.last("start"), [1]))
         self.assertEqual(again.send("RESIGN", "KICK Bob")[-1]["host"], "Ann")
 
@@ -146,7 +151,7 @@ class RestartTests(WorldCase):
         ann, _ = world.match()
         Picky.cards = [(0,), (1,), (2,)]
         again = self.restart(world, Picky).program()
-        self.assertEqual(again.refusal(f"RESUME {ann.token}"), "unknown_token")
+        self.assertEqual(again.refusal(f"RESUME {ann.token}"), "set_aside")
 
     def test_a_bot_is_back_and_plays_on(self):
         world = self.world(Race, path=self.file)
@@ -165,25 +170,6 @@ class RestartTests(WorldCase):
         again = self.restart(world, after).program()
         again.send(f"RESUME {ann.token}", "MOVE m", "MOVE p", "MOVE e")
         self.assertEqual(again.latest["end"]["winners"], [0])
-
-    def test_a_match_whose_rules_changed_is_set_aside_and_kept(self):
-        class Greedy(Nim):
-            def play(self, seat, move):
-                super().play(seat, "3")
-
-        world, log = self.world(Nim, path=self.file), self.log()
-        ann, _ = world.match()
-        ann.send("MOVE 1")
-        world = self.restart(world, Greedy)
-        self.assertIn(
-            f"Match {ann.latest['start']['match']} of nim is set aside", log[0]
-        )
-        self.assertEqual(
-            world.program().refusal(f"RESUME {ann.token}"), "unknown_token"
-        )
-        world.wait(120)
-        again = self.restart(world, Nim).program()
-        self.assertEqual(again.send(f"RESUME {ann.token}")[2]["step"], 1)
 
     def test_the_file_is_private_and_holds_no_token(self):
         world = self.world(path=self.file)
@@ -228,7 +214,7 @@ class HistoryTests(WorldCase):
         ann, bob = world.room("Ann", "Bob")
         cat = world.program()
         cat.send(f"WATCH {ann.code}")
-        match = ann.send("START", "MOVE 7")[0]["match"]
+        match = ann.send("START", "MOVE 7")[1]["match"]
         self.assertEqual(bob.refusal(f"REPLAY {match}"), "unknown_match")
         bob.write(b"MOVE 3\nHISTORY\n")
         result = {"game": "auction", "players": ["Ann", "Bob"], "winners": [0]}
@@ -245,6 +231,35 @@ class HistoryTests(WorldCase):
         ann, _ = self.world().match(create="CREATE private")
         self.assertEqual(ann.send("RESIGN", "HISTORY")[-1]["matches"], [])
 
+    def test_mine_has_ones_own_private_matches_and_no_namesakes(self):
+        world = self.world(Nim, Race)
+        ann, _ = world.match(create="CREATE nim private")
+        ann.send("RESIGN", "BOT race", "RESIGN")
+        for line, games in {
+            "HISTORY": ["race"],
+            "HISTORY nim": [],
+            "HISTORY mine": ["race", "nim"],
+            "history MINE Nim": ["nim"],
+            f"HISTORY mine before={ann.latest['start']['match']}": ["nim"],
+        }.items():
+            [answer] = ann.send(line)
+            self.assertEqual([past["game"] for past in answer["matches"]], games)
+        self.assertEqual(ann.refusal("HISTORY chess"), "unknown_game")
+        self.assertEqual(ann.refusal("HISTORY before=nothing"), "unknown_match")
+        ann.send("QUIT")
+        self.assertEqual(world.program("Ann").send("HISTORY mine")[0]["matches"], [])
+
+    def test_history_says_how_a_match_ended(self):
+        world = self.world()
+        ann, bob = peers = world.match()
+        alternate(peers, "A1 A2 A3 B2 B1 B3 C2 C1 C3")
+        bob.send("REMATCH")
+        ann.send("REMATCH", "RESIGN")
+        self.assertEqual(
+            [line.rpartition("  ")[2] for line in world.person().send("HISTORY")[-2:]],
+            ["Bob won. It ended by resignation.", "A tie."],
+        )
+
     def test_history_holds_the_newest_hundred(self):
         ann = self.world().program()
         ann.send(*["BOT easy", "RESIGN"] * 105)
@@ -252,6 +267,10 @@ class HistoryTests(WorldCase):
         self.assertEqual(
             (len(matches), matches[0]["match"]), (100, ann.latest["start"]["match"])
         )
+        self.assertTrue(ann.latest["history"]["more"])
+        [rest] = ann.send(f"HISTORY before={matches[-1]['match']}")
+        self.assertEqual(len({m["match"] for m in matches + rest["matches"]}), 105)
+        self.assertEqual((len(rest["matches"]), "more" in rest), (5, False))
 
     def test_keep_prunes_only_old_finished_matches(self):
         world = self.world(keep=300 / 86400, move_time=0)

@@ -1,12 +1,13 @@
 """Writing to a connection, by the shortest way that its transport allows."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from twisted.internet import tcp
 from twisted.internet.interfaces import IPushProducer
 from zope.interface import implementer
+
+from twisted_games.transports.keepalive import tune
 
 #: A client that has left this much unread counts as dropped.
 UNREAD_LIMIT = 1 << 20
@@ -28,9 +29,7 @@ class Outlet:
         self._unblocked = unblocked
         self._unblock()
         transport.registerProducer(self, True)
-        with suppress(AttributeError, OSError):  # Only TCP has these.
-            transport.setTcpNoDelay(True)
-            transport.setTcpKeepAlive(True)
+        tune(transport)
 
     def _unblock(self) -> None:
         transport = self._transport

@@ -27,6 +27,7 @@ from twisted_games.events import Refused
 from twisted_games.interfaces import IGameFactory
 from twisted_games.transports.editor import Editor
 from twisted_games.transports.framing import decode
+from twisted_games.transports.keepalive import Keepalive
 
 #: From connecting to having a shell.
 LOGIN_SECONDS = 30
@@ -53,6 +54,7 @@ class _Transport(transport.SSHServerTransport):
         self.login_timer = clock.callLater(
             LOGIN_SECONDS, self.transport.abortConnection
         )
+        self._keepalive = Keepalive(clock, self._ping, self.transport.abortConnection)
         self.blocked = False
         self.transport.registerProducer(self, True)
         super().connectionMade()  # type: ignore[no-untyped-call]
@@ -60,11 +62,20 @@ class _Transport(transport.SSHServerTransport):
     def connectionLost(self, reason: Failure | None = connectionDone) -> None:
         if self.login_timer.active():
             self.login_timer.cancel()
+        self._keepalive.stop()
         super().connectionLost(reason)
         if self.session is not None:
             self.session.closed()
 
+    def _ping(self) -> None:
+        if self.session is not None:  # Any answer will do, and most are a refusal.
+            asked = self.session.conn.sendGlobalRequest(
+                b"keepalive@openssh.com", b"", 1
+            )
+            asked.addErrback(lambda refusal: None)
+
     def dataReceived(self, data: bytes) -> None:
+        self._keepalive.heard()
         try:
             super().dataReceived(data)  # type: ignore[no-untyped-call]
         except Exception:  # Conch trusts packets to be well formed.
@@ -82,6 +93,7 @@ class _Transport(transport.SSHServerTransport):
         self.transport.pauseProducing()
 
     def resumeProducing(self) -> None:
+        self._keepalive.heard()
         self.transport.resumeProducing()
         self._block(False)
 

@@ -1,6 +1,6 @@
 """The page, and beside it at ws a line protocol over WebSocket."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import PurePath
@@ -20,6 +20,7 @@ from twisted_games.events import Refused
 from twisted_games.interfaces import IGameFactory
 from twisted_games.transports.framing import LINE_LIMIT
 from twisted_games.transports.http import QuietSite
+from twisted_games.transports.keepalive import Keepalive
 
 _TYPES = {
     ".html": "text/html",
@@ -141,6 +142,7 @@ class _Bridge:
         self._lines = lines
         self._socket = socket
         self._websocket: Any = None
+        self._keepalive: Keepalive | None = None
 
     # For the WebSocket
 
@@ -151,9 +153,20 @@ class _Bridge:
     def negotiationFinished(self) -> None:
         self._socket.unregisterProducer()  # The HTTP channel.
         self._socket.resumeProducing()
+        clock = self._lines.factory.clock
+        self._keepalive = Keepalive(clock, self._ping, self._socket.abortConnection)
         self._lines.makeConnection(self)
 
+    def _ping(self) -> None:
+        with suppress(LocalProtocolError):
+            self._websocket.ping()
+
+    def _heard(self) -> None:
+        if self._keepalive is not None:
+            self._keepalive.heard()
+
     def textMessageReceived(self, data: bytes) -> None:
+        self._heard()
         line = data.rstrip(b"\r\n") if len(data) <= LINE_LIMIT + 2 else b"?" * len(data)
         # One message is one line, whatever it holds.
         self._lines.dataReceived(line.translate(_NO_ENDINGS) + b"\n")
@@ -161,9 +174,11 @@ class _Bridge:
     bytesMessageReceived = textMessageReceived
 
     def pongReceived(self, payload: bytes) -> None:
-        """The server sends no ping."""
+        self._heard()
 
     def connectionLost(self, reason: Failure) -> None:
+        if self._keepalive is not None:
+            self._keepalive.stop()
         self._lines.connectionLost(reason)
 
     # For the lines
@@ -179,7 +194,9 @@ class _Bridge:
         self._socket.loseConnection()
 
     def registerProducer(self, producer: Any, streaming: bool) -> None:
-        self._socket.registerProducer(_Brake(self._socket, producer), streaming)
+        self._socket.registerProducer(
+            _Brake(self._socket, producer, self._heard), streaming
+        )
 
     def __getattr__(self, name: str) -> Any:
         """Addresses, pausing and aborting are the socket's."""
@@ -189,7 +206,8 @@ class _Bridge:
 class _Brake:
     """Stops all reading while output waits, since pings are answered below lines."""
 
-    def __init__(self, socket: Any, lines: Any) -> None:
+    def __init__(self, socket: Any, lines: Any, alive: Callable[[], None]) -> None:
+        self._alive = alive
         self._socket = socket
         self._lines = lines
         self.stopProducing = lines.stopProducing
@@ -199,5 +217,6 @@ class _Brake:
         self._socket.pauseProducing()
 
     def resumeProducing(self) -> None:
+        self._alive()  # It has read what was waiting, though its pong could not be.
         self._socket.resumeProducing()
         self._lines.resumeProducing()

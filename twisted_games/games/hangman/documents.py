@@ -53,8 +53,8 @@ def _room(detail: events.RoomDetail, **more: object) -> Document:
     }
 
 
-def creator_last(players: tuple[str, ...]) -> tuple[str, ...]:
-    return players[1:] + players[:1]
+def creator_last(room: events.Room) -> list[str]:
+    return sorted(room.players, key=lambda name: name == room.host)
 
 
 class Translator:
@@ -105,13 +105,13 @@ class Translator:
         self, event: events.Room, detail: events.RoomDetail
     ) -> Iterator[Document]:
         if detail.started:
-            if not self.over:
+            if self.start and not self.over and detail.change == "left":
                 yield document(
                     "GameChanged", self._game, [_lives(detail.player, 0, "left")]
                 )
             return
         self.room, self.start = event, None
-        players = creator_last(event.players)
+        players = creator_last(event)
         room = _room(detail, players=players, max_players=_MOST_PLAYERS)
         if detail.change == "created":
             yield document("RoomCreated", room)
@@ -162,6 +162,7 @@ class Translator:
             self._changes.append(_lives(names[seat], lives[seat], standing))
         if not state.to_move:
             return  # The end follows, and names the winner.
+        self._changes += [_lives(names[other], 0, "left") for other in state.together]
         if state.to_move[0] != before["current_player"]:
             self._changes.append(
                 {"type": "current_player_changed", "player": names[state.to_move[0]]}

@@ -52,8 +52,17 @@ class HangmanProtocol(GameProtocol):
         for answer in self._translator.translate(event):
             # The first document of a return says where the player is.
             returning, self._returning = self._returning, None
-            if returning is None or returning.command == _RESUME or "error" in answer:
+            if returning is None or "error" in answer or self._is_news(returning):
                 self.send_document(answer)
+
+    def _is_news(self, request: Request) -> bool:
+        """Whether one who came back by this request needs telling where they are."""
+        start, room = self._translator.start, self._translator.room
+        if request.command == _RESUME or not (start or room):
+            return True
+        if start is None or (start.detail and start.detail.change == "seen"):
+            return False
+        return self._translator.over or request.place in ("", self.room_id)
 
     def send_document(self, answer: Document) -> None:
         self.sendLine(encode(answer))
@@ -116,7 +125,11 @@ class HangmanProtocol(GameProtocol):
 
     async def _create(self, request: Request) -> None:
         options = {"difficulty": request.difficulty}
-        self.session.send(commands.Create(Hangman.name, options, name=request.text))
+        self.session.send(
+            commands.Create(
+                Hangman.name, options, name=request.text, closes_with_host=True
+            )
+        )
 
     async def _join(self, request: Request) -> None:
         self.session.send(commands.Join(request.place, by_id=True))
@@ -134,7 +147,7 @@ class HangmanProtocol(GameProtocol):
         await self._require_room(request.place)
         room, index = self._translator.room, int(request.text)
         assert room is not None
-        others = documents.creator_last(room.players)[:-1]
+        others = documents.creator_last(room)[:-1]
         if index in range(len(others)):
             self.session.send(commands.Kick(others[index]))
         elif self.player == room.host:

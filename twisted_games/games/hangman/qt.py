@@ -50,7 +50,7 @@ class QtAwareProtocol(HangmanProtocol):
             and _OPENING.match(data)
         ):
             self._opening = data
-            self._deciding = self.factory.reactor.callLater(GAP, self._decide, True)
+            self._deciding = self.factory.clock.callLater(GAP, self._decide, True)
         elif self._deciding is None:
             super().dataReceived(data)
         else:
@@ -66,7 +66,7 @@ class QtAwareProtocol(HangmanProtocol):
             self._deciding.cancel()
         self._deciding = None
         if is_qt:
-            self._pacer = Pacer(self.factory.reactor, self.sendLine)
+            self._pacer = Pacer(self.factory.clock, self.sendLine)
         self.dataReceived(self._opening)
 
     def readConnectionLost(self) -> None:

@@ -43,13 +43,15 @@ class Screen:
                 return self._narrator.tell(event)
             case events.Chat() | events.Presence() | events.Notice():
                 return self._narrator.tell(event)
+            case events.Story():
+                return self._narrator.tell(events.Story(chat=event.chat))
         return []
 
     def _turn(self, state: events.State) -> list[str]:
         last, self.prompt = state.last, None
         self._my_turn = self._seat in state.to_move
         if last is not None and state.departure:
-            if last.seat != self._seat:
+            if self._seat not in (last.seat, *state.together):
                 return [_DEPARTURES.get(state.departure, _DEPARTURES["left"])]
             return ["You ran out of time."] if state.departure == "timeout" else []
         if self._my_turn:
@@ -61,7 +63,7 @@ class Screen:
         return []
 
     def _result(self, end: events.End) -> str:
-        if end.reason == "error":
+        if end.reason != "finished" and not end.winners:
             return outcome((), (), end.reason)
         if not end.winners:
             return "The game is a tie!"

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from threading import Lock
 from typing import Any
 
+from msgspec import DecodeError
 from msgspec.json import decode
 from zope.interface import implementer
 
@@ -19,22 +20,25 @@ from twisted_games.lobby.records import (
     SavedRoom,
 )
 from twisted_games.store.interface import IArchive, StoreError
-from twisted_games.store.sqlite import schema
+from twisted_games.store.sqlite import format_1, schema
 
 _MATCHES = (
-    "SELECT number, id, game, names, options, private, ended, winners, reason "
+    "SELECT number, id, game, names, options, private, ended, winners, reason, {} "
     "FROM matches "
 )
 
 
 @implementer(IArchive)
 class Archive:
-    """The questions that can be put to a store."""
+    """The questions that can be put to a store of any format."""
 
     def __init__(self, db: sqlite3.Connection, path: str) -> None:
         self._db = db
         self._path = path
         self._one_reader = Lock()
+        self._is_old = schema.format_of(db) == 1
+        later = format_1.LACKING if self._is_old else "version, tie, last_view"
+        self._matches = _MATCHES.format(later)
 
     def close(self) -> None:
         with self._one_reader:
@@ -45,37 +49,65 @@ class Archive:
         with self._one_reader, _explained(self._path):
             yield self._db
 
-    def history(self, most: int, private: bool = False) -> list[MatchRecord]:
-        query = (
-            "WHERE private = ? AND ended IS NOT NULL "
-            "ORDER BY ended DESC, number DESC LIMIT ?"
-        )
+    def history(
+        self,
+        most: int,
+        private: bool = False,
+        *,
+        player: str = "",
+        game: str = "",
+        before: str = "",
+    ) -> list[MatchRecord] | None:
+        if player:
+            query = "JOIN seats ON match = number WHERE player = :player"
+            earlier, order = "match < :number", "match DESC"
+        else:
+            query = "WHERE private = :private"
+            earlier = "(ended, number) < (:ended, :number)"
+            order = "ended DESC, number DESC"
+        query += " AND ended IS NOT NULL" + (" AND game = :game" if game else "")
+        values = {"most": most, "private": private, "player": player, "game": game}
         with self._reading() as db:
-            return [*map(_record, db.execute(_MATCHES + query, (private, most)))]
+            if before:
+                if (last := self._finished(db, before)) is None:
+                    return None
+                query += f" AND {earlier}"
+                values |= {"ended": last.ended, "number": last.number}
+            query += f" ORDER BY {order} LIMIT :most"
+            return [*map(_record, db.execute(self._matches + query, values))]
 
     def finished(self, id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
-        query = "WHERE id = ? AND ended IS NOT NULL"
         with self._reading() as db:
-            rows = db.execute(_MATCHES + query, (id,)).fetchall()
-            return (_record(rows[0]), _steps(db, rows[0][0], most)) if rows else None
+            record = self._finished(db, id)
+            return (record, _steps(db, record.number, most)) if record else None
+
+    def _finished(self, db: sqlite3.Connection, id: str) -> MatchRecord | None:
+        query = self._matches + "WHERE id = ? AND ended IS NOT NULL"
+        return next(map(_record, db.execute(query, (id,)).fetchall()), None)
 
     def rooms(self) -> list[SavedRoom]:
-        """The rooms that were open, the one with the newest match first."""
+        """The rooms that were open, the oldest first."""
         members, saved = defaultdict(list), []
         with self._reading() as db:
-            for key, id, name, kind, seated in db.execute(
-                "SELECT key, room, name, kind, seated FROM members"
-            ):
-                members[id].append(MemberRecord(key, id, name, kind, bool(seated)))
-            for row in db.execute(
-                "SELECT id, code, name, clock, host, match FROM rooms "
-                "ORDER BY match DESC"
-            ).fetchall():
-                room = RoomRecord(*row)
-                found = db.execute(_MATCHES + "WHERE number = ?", (room.match,))
-                match, steps = _record(found.fetchone()), _steps(db, room.match)
+            for row in db.execute("SELECT key, room, name, kind FROM members"):
+                members[row[1]].append(MemberRecord(*row))
+            for room in sorted(self._rooms(db), key=lambda r: (r.opened, r.match or 0)):
+                match, steps = None, []
+                if room.match is not None:
+                    query = self._matches + "WHERE number = ?"
+                    match = _record(db.execute(query, (room.match,)).fetchone())
+                    steps = _steps(db, room.match)
                 saved.append(SavedRoom(room, members[room.id], match, steps))
         return saved
+
+    def _rooms(self, db: sqlite3.Connection) -> list[RoomRecord]:
+        try:
+            if self._is_old:
+                return format_1.rooms(db)
+            rows = db.execute("SELECT record FROM rooms")
+            return [decode(record, type=RoomRecord) for (record,) in rows]
+        except (TypeError, ValueError, DecodeError) as error:
+            raise sqlite3.DatabaseError("a room is missing or unreadable") from error
 
 
 def _steps(db: sqlite3.Connection, match: int, most: int = -1) -> list[Step]:
@@ -88,7 +120,8 @@ def _steps(db: sqlite3.Connection, match: int, most: int = -1) -> list[Step]:
 
 def _record(row: Any) -> MatchRecord:
     try:
-        number, id, game, names, options, private, ended, winners, reason = row
+        number, id, game, names, options, private, ended, winners, reason = row[:9]
+        version, tie, last_view = row[9:]
         return MatchRecord(
             number,
             id,
@@ -96,10 +129,13 @@ def _record(row: Any) -> MatchRecord:
             decode(names, type=tuple[str, ...]),
             decode(options, type=dict[str, str]),
             bool(private),
+            version,
             End(decode(winners, type=tuple[int, ...]), reason) if reason else None,
             ended,
+            bool(tie),
+            last_view,
         )
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, DecodeError) as error:
         raise sqlite3.DatabaseError("a match is missing or unreadable") from error
 
 

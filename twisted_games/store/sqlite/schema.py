@@ -8,13 +8,10 @@ from twisted_games.store.interface import StoreError
 
 #: "TwGa", in the file's header.
 APPLICATION_ID = 0x54774761
-FORMAT = 1
+FORMAT = 2
 
-_SCHEMA = f"""
-BEGIN;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE matches (
+_MATCHES = (
+    """CREATE TABLE matches (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
     game TEXT NOT NULL,
@@ -24,35 +21,47 @@ CREATE TABLE matches (
     ended REAL,             -- Unix time; this and the next two are NULL until the end
     winners TEXT,           -- JSON
     reason TEXT
-);
-CREATE INDEX finished ON matches (private, ended) WHERE ended IS NOT NULL;
-CREATE TABLE steps (
+)""",
+    "CREATE INDEX finished ON matches (private, ended) WHERE ended IS NOT NULL",
+    """CREATE TABLE steps (
     match INTEGER NOT NULL,
     step INTEGER NOT NULL,
     seat INTEGER NOT NULL,
     kind TEXT NOT NULL,     -- setup, move, resigned, left or timeout
-    move TEXT NOT NULL,     -- as typed
+    move TEXT NOT NULL,     -- as typed; or the other seats that departed together
     draws TEXT NOT NULL,    -- JSON, or empty
     mark INTEGER NOT NULL,  -- CRC-32 of what the seats then saw
     PRIMARY KEY (match, step)
-) WITHOUT ROWID;
-CREATE TABLE rooms (        -- from a room's first match until it closes
+) WITHOUT ROWID""",
+)
+
+#: What a store of format 1 lacks, once its rooms and members have been dropped.
+SINCE_FORMAT_1 = (
+    "ALTER TABLE matches ADD version INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE matches ADD tie INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE matches ADD last_view TEXT",
+    """CREATE INDEX finished_by_game ON matches (game, private, ended)
+    WHERE ended IS NOT NULL""",
+    """CREATE TABLE seats (        -- those of people
+    match INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    player TEXT NOT NULL,   -- an id: the start of a member's key
+    PRIMARY KEY (match, seat)
+) WITHOUT ROWID""",
+    "CREATE INDEX seats_by_player ON seats (player, match)",
+    """CREATE TABLE rooms (
     id TEXT PRIMARY KEY,
-    code TEXT NOT NULL,
-    name TEXT NOT NULL,
-    clock REAL,
-    host TEXT NOT NULL,     -- a name, as of the latest match
-    match INTEGER NOT NULL
-) WITHOUT ROWID;
-CREATE TABLE members (
+    match INTEGER,          -- its latest; NULL while it waits for its first
+    record TEXT NOT NULL    -- JSON of a RoomRecord
+) WITHOUT ROWID""",
+    """CREATE TABLE members (
     key TEXT PRIMARY KEY,   -- SHA-256 of the token
     room TEXT NOT NULL,
     name TEXT NOT NULL,
-    kind TEXT NOT NULL,     -- person, transient, easy or hard
-    seated INTEGER NOT NULL
-) WITHOUT ROWID;
-COMMIT;
-"""
+    kind TEXT NOT NULL      -- person, transient, easy or hard
+) WITHOUT ROWID""",
+    f"PRAGMA user_version = {FORMAT}",
+)
 
 # Checking every page takes time in proportion to the file. Above this size only
 # the pages that a start reads are checked, so that history never slows a start.
@@ -60,9 +69,16 @@ _CHECKED_WHOLE = 4 << 20
 
 
 def create(db: sqlite3.Connection) -> None:
-    """Give an empty database its tables."""
-    if not db.execute("PRAGMA application_id").fetchone()[0]:
-        db.executescript(_SCHEMA)
+    """Give an empty database its tables. The caller holds a transaction."""
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    for statement in *_MATCHES, *SINCE_FORMAT_1:
+        db.execute(statement)
+
+
+def format_of(db: sqlite3.Connection) -> int:
+    """0 for an empty database."""
+    number: int = db.execute("PRAGMA user_version").fetchone()[0]
+    return number
 
 
 def check_header(path: str) -> None:
@@ -85,7 +101,7 @@ def open_read_only(path: str) -> sqlite3.Connection:
 
 def check(db: sqlite3.Connection, path: str) -> None:
     """Raise StoreError or sqlite3.Error unless this version can use the store."""
-    (version,) = db.execute("PRAGMA user_version").fetchone()
+    version = format_of(db)
     if version > FORMAT:
         raise StoreError(
             f"{path} has format {version}, which is newer than this version's "

@@ -2,23 +2,19 @@
 
 import os
 import sqlite3
-from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
 
 from zope.interface import implementer
 
-from twisted_games.codec import encode
 from twisted_games.lobby.records import Changes, SavedRoom
 from twisted_games.store.interface import MEMORY, IStore, StoreError
-from twisted_games.store.sqlite import schema
+from twisted_games.store.sqlite import rows, schema
 from twisted_games.store.sqlite.archive import Archive, reading
 
 #: Finished matches that a store in memory keeps.
 KEPT_IN_MEMORY = 1000
 
 _PRUNED_AT_ONCE = 200
-_STEPS_AT_ONCE = 32
 
 
 @implementer(IStore)
@@ -68,9 +64,12 @@ class SQLiteStore:
                 os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
                 os.chmod(path, 0o600)
             db = self._db = sqlite3.connect(
-                path if on_disk else ":memory:", isolation_level=None, timeout=0.05
+                path if on_disk else ":memory:",
+                isolation_level=None,
+                timeout=0.05,
+                cached_statements=256,
             )
-            schema.create(db)
+            self._bring_up_to_date(db)
             db.execute("PRAGMA journal_mode = WAL")
             db.execute(f"PRAGMA synchronous = {self._synchronous}")
             db.execute("PRAGMA fullfsync = ON")  # Without it, macOS does not sync.
@@ -82,6 +81,20 @@ class SQLiteStore:
             raise StoreError(f"cannot open {path}: {error}") from None
         saved, self._saved, self.last_number = self._saved, [], last or 0
         return saved
+
+    def _bring_up_to_date(self, db: sqlite3.Connection) -> None:
+        if (found := schema.format_of(db)) == schema.FORMAT:
+            return
+        try:
+            db.execute("BEGIN IMMEDIATE")
+            if found:
+                rows.migrate(db, self._saved)
+            else:
+                schema.create(db)
+            db.execute("COMMIT")
+        except sqlite3.Error:
+            db.close()
+            raise
 
     def close(self) -> None:
         self.archive.close()
@@ -97,88 +110,22 @@ class SQLiteStore:
         db = self._db
         try:
             db.execute("BEGIN IMMEDIATE")
-            self._write(changes)
+            rows.write(db, changes)
+            if changes.ended and self.location == MEMORY:
+                oldest = changes.ended[-1].number - KEPT_IN_MEMORY
+                rows.prune(db, "number <= ?", oldest, -1)
             db.execute("COMMIT")
         except Exception as error:  # Whatever it is, nobody may hear of the changes.
             self._recover()
             raise StoreError(f"cannot save to {self.location}: {error}") from None
 
-    def _write(self, changes: Changes) -> None:
-        write = self._db.executemany
-        if changes.steps:
-            self._write_steps(changes.steps)
-        if changes.started:
-            write(
-                "INSERT INTO matches (number, id, game, names, options, private) "
-                "VALUES (?, ?, ?, ?, ?, ?)",
-                [
-                    (
-                        m.number,
-                        m.id,
-                        m.game,
-                        _json(m.names),
-                        _json(m.options),
-                        int(m.private),
-                    )
-                    for m in changes.started
-                ],
-            )
-        if changes.ended:
-            write(
-                "UPDATE matches SET ended = ?, winners = ?, reason = ? "
-                "WHERE number = ?",
-                [
-                    (m.ended, _json(m.end.winners), m.end.reason, m.number)
-                    for m in changes.ended
-                    if m.end
-                ],
-            )
-            if self.location == MEMORY:
-                self._prune(
-                    "number <= ?", changes.ended[-1].number - KEPT_IN_MEMORY, -1
-                )
-        if rooms := changes.rooms:
-            write(
-                "INSERT OR REPLACE INTO rooms VALUES (?, ?, ?, ?, ?, ?)",
-                [
-                    (r.id, r.code, r.name, r.clock, r.host, r.match)
-                    for r in rooms.values()
-                    if r
-                ],
-            )
-            write(
-                "DELETE FROM rooms WHERE id = ?", [(k,) for k in rooms if not rooms[k]]
-            )
-        if members := changes.members:
-            write(
-                "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?)",
-                [
-                    (m.key, m.room, m.name, m.kind, m.seated)
-                    for m in members.values()
-                    if m
-                ],
-            )
-            write(
-                "DELETE FROM members WHERE key = ?",
-                [(k,) for k in members if not members[k]],
-            )
-
-    def _write_steps(self, steps: Sequence[tuple[object, ...]]) -> None:
-        # Several rows to a statement, which spares Python and SQLite a round each.
-        for first in range(0, len(steps), _STEPS_AT_ONCE):
-            rows = steps[first : first + _STEPS_AT_ONCE]
-            self._db.execute(
-                "INSERT OR REPLACE INTO steps VALUES "
-                + ",".join(["(?,?,?,?,?,?,?)"] * len(rows)),
-                [*chain.from_iterable(rows)],
-            )
-
     def prune(self, ended_before: float) -> bool:
         try:
             self._db.execute("BEGIN IMMEDIATE")
-            count = self._prune(
+            count = rows.prune(
+                self._db,
                 "private IN (0, 1) AND ended < ? "
-                "AND number NOT IN (SELECT match FROM rooms)",
+                "AND number NOT IN (SELECT match FROM rooms WHERE match IS NOT NULL)",
                 ended_before,
                 _PRUNED_AT_ONCE,
             )
@@ -188,26 +135,12 @@ class SQLiteStore:
             raise StoreError(f"cannot prune {self.location}: {error}") from None
         return count == _PRUNED_AT_ONCE
 
-    def _prune(self, condition: str, bound: float, most: int) -> int:
-        numbers = self._db.execute(
-            "SELECT number FROM matches "
-            f"WHERE ended IS NOT NULL AND {condition} LIMIT ?",
-            (bound, most),
-        ).fetchall()
-        self._db.executemany("DELETE FROM steps WHERE match = ?", numbers)
-        self._db.executemany("DELETE FROM matches WHERE number = ?", numbers)
-        return len(numbers)
-
     def _recover(self) -> None:
         with suppress(sqlite3.Error):
             self._db.rollback()
         # If it was the write-ahead log that could not grow, let it start over.
         with suppress(sqlite3.Error):
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
-
-
-def _json(value: object) -> str:
-    return encode(value).decode()
 
 
 def _lock(name: str, path: str) -> int:

@@ -1,0 +1,48 @@
+"""What a client has seen of its own doings, by which it settles what is in doubt."""
+
+from twisted_games import commands, events
+from twisted_games.commands import Command
+from twisted_games.events import CHAT_RETOLD, Event
+
+
+class Progress:
+    def __init__(self) -> None:
+        self.name = self.match = ""
+        self.seat: int | None = None
+        #: The latest state's, while there is a match.
+        self.step: int | None = None
+        self._moved = self._said = 0
+        self._chat: list[events.Chat] = []
+
+    def note(self, event: Event) -> None:
+        match event:
+            case events.State():
+                self.step, last = event.step, event.last
+                if last and last.seat == self.seat and not event.departure:
+                    self._moved = event.step
+            case events.Start():
+                if event.match != self.match:
+                    self._moved = 0
+                self.match, self.seat, self.step = event.match, event.seat, None
+            case events.Chat():
+                self._hear(event)
+            case events.Story():
+                self._moved = event.moved
+                for line in event.unheard(self._chat):
+                    self._hear(line)
+            case events.Hello():
+                self.name, self.step = event.name, None
+            case events.Named():
+                self.name = event.name
+            case events.Left():
+                self.step, self._chat = None, []
+
+    def _hear(self, line: events.Chat) -> None:
+        self._chat = [*self._chat, line][-CHAT_RETOLD:]
+        self._said += line.sender == self.name
+
+    def of(self, command: Command) -> int:
+        """A number that goes up when a move, or a line of chat, has been taken."""
+        if isinstance(command, commands.Move):
+            return self._moved
+        return self._said if isinstance(command, commands.Say) else 0

@@ -1,0 +1,67 @@
+"""How long a place is kept for a player who is away."""
+
+from math import ceil
+
+from twisted_games.events import Presence
+from twisted_games.lobby.batch import Batch
+from twisted_games.lobby.deadlines import Deadlines
+from twisted_games.lobby.players import PERSON, Player
+from twisted_games.lobby.rooms import Room
+
+#: How long a waiting room's link lives with none of its players connected.
+LINK_SECONDS = 15 * 60
+
+
+class Absences:
+    """A deadline may be early, so whoever acts on one asks `until` again."""
+
+    def __init__(self, batch: Batch, deadlines: Deadlines, grace: float) -> None:
+        self._batch = batch
+        self._deadlines = deadlines
+        self._grace = grace
+
+    def begin(self, player: Player) -> None:
+        player.away_since = self._batch.now
+        self.watch(player)
+
+    def watch(self, player: Player) -> None:
+        self._deadlines.set(player.key, self.until(player))
+
+    def is_over(self, player: Player) -> bool:
+        return player.away and self.until(player) <= self._batch.now
+
+    def until(self, player: Player) -> float:
+        """When the player will have left, if nothing changes."""
+        room, since = player.room, player.away_since
+        if player.kind != PERSON:
+            return since
+        if room is None or player not in room.players:
+            return since + self._grace
+        if room.clock and room.is_slow:
+            ended = room.match.deadline if room.match else since
+            return (self._batch.now if room.playing else max(since, ended)) + room.clock
+        if _awaits_anyone(room):
+            last = max(other.away_since for other in room.players)
+            return last + max(LINK_SECONDS, self._grace)
+        if room.is_deserted and player in room.active:
+            # Nobody wins by being the last to go.
+            since = max(other.away_since for other in room.active)
+        return since + self._grace
+
+    def someone_came(self, player: Player, room: Room) -> None:
+        """There is now a player who waits for those who are away."""
+        others = [p for p in room.players if p is not player and not p.is_bot]
+        afresh = room.match is None and all(other.away for other in others)
+        for other in others:
+            if other.away:
+                (self.begin if afresh else self.watch)(other)
+
+    def presence(self, player: Player, room: Room) -> Presence:
+        """That the player is away, and for how long their seat is kept."""
+        left = max(0, ceil(self.until(player) - self._batch.now))
+        return Presence(player.name, False, None if room.is_slow else left)
+
+
+def _awaits_anyone(room: Room) -> bool:
+    nobody = all(player.session is None for player in room.players)
+    return nobody and room.match is None and not room.closes_with_host

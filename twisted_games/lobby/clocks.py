@@ -1,0 +1,87 @@
+"""The time that players have for a move."""
+
+from math import ceil, floor
+
+from twisted_games.events import Notice
+from twisted_games.lobby.batch import Batch
+from twisted_games.lobby.deadlines import Deadlines
+from twisted_games.lobby.rooms import Room, RoomMatch
+
+_WARNING = 10.0
+
+
+class Clocks:
+    """A move only puts a match's `deadline` later, and leaves `deadlines` alone."""
+
+    def __init__(self, batch: Batch, deadlines: Deadlines, move_time: float) -> None:
+        self._batch = batch
+        self._deadlines = deadlines
+        self._move_time = move_time
+
+    def set(self, room: Room, match: RoomMatch) -> None:
+        """A room's own clock always runs; the server's, while another person waits."""
+        if room.clock is not None:
+            match.clock = room.clock
+        else:
+            active = match.context.active
+            people = [p for p, s in match.seats.items() if s in active and not p.is_bot]
+            match.clock = self._move_time if len(people) > 1 else 0.0
+        if match.clock and room.id not in self._deadlines.times:
+            self._deadlines.set(
+                room.id, self._batch.now + match.clock - _warning(match)
+            )
+
+    def wind(self, match: RoomMatch) -> None:
+        """Give those who are to move their whole time again."""
+        match.deadline = self._batch.now + match.clock
+
+    def hand_on(self, match: RoomMatch, seat: int, waited: tuple[int, ...]) -> None:
+        """Start the clock again, unless all who are to move were already thinking."""
+        for mover in match.to_move:
+            if mover == seat or mover not in waited:
+                match.deadline = self._batch.now + match.clock
+                return
+
+    def seconds_left(self, match: RoomMatch) -> int | None:
+        if match.clock and match.end is None:
+            left = match.deadline - self._batch.now
+            return floor(left + 0.5) if left > 0 else 0
+        return None
+
+    def check(self, room: Room, match: RoomMatch) -> list[int]:
+        """
+        Look at a room's clock, and return the seats that have run out of time.
+
+        It is often called early, and then does no more than set the next call.
+        """
+        if not match.clock or match.end is not None:
+            return []
+        batch, warning = self._batch, _warning(match)
+        late = {
+            player: seat
+            for player, seat in match.seats.items()
+            if seat in match.to_move and not player.is_bot
+        }
+        if batch.now < match.deadline - warning:
+            self._deadlines.set(room.id, match.deadline - warning)
+            return []
+        if batch.now < match.deadline:
+            left = ceil(match.deadline - batch.now)
+            message = f"{left} second{'' if left == 1 else 's'} left."
+            batch.tell(late, Notice("clock", message))
+            self._deadlines.set(room.id, match.deadline)
+            return []
+        self._deadlines.set(room.id, batch.now)
+        if not batch.saving:
+            # They may have tried to move. This write shows whether they now can.
+            batch.save_room(room)
+        elif late and (room.is_slow or not room.is_deserted):
+            return [*late.values()]
+        self.wind(match)
+        return []
+
+
+def _warning(match: RoomMatch) -> float:
+    # At most half the clock, so the next move's warning is never due before
+    # this move's deadline, at which the room is looked at anyway.
+    return min(_WARNING, match.clock / 2)

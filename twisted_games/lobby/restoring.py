@@ -1,0 +1,104 @@
+"""Bringing the store's rooms back after a restart, with their people away."""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+from twisted_games.engine.catalogue import choose, choose_again
+from twisted_games.engine.dice import Diverged
+from twisted_games.engine.match import Step
+from twisted_games.engine.rules import Rules
+from twisted_games.events import Notice
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.players import TRANSIENT, Player
+from twisted_games.lobby.records import SavedRoom
+from twisted_games.lobby.rooms import Room, RoomMatch
+
+_UPDATED = Notice("updated", "The game has been updated since this match began.")
+
+
+def restore(lobby: Lobby, saved: SavedRoom) -> str:
+    """Bring back what can be of a room. Returns a line for the log, or nothing."""
+    game, record = lobby.games.get(saved.room.game.lower()), saved.match
+    match, news = None, ""
+    try:
+        if game is None:
+            raise Diverged(f"this server has no game called {saved.room.game}")
+        if record is not None:
+            record.options = {**choose(game, {}), **record.options}
+            match = lobby.referee.revive(game, record, saved.steps)
+    except Diverged as why:
+        if record is not None and record.end is None:
+            _set_aside(lobby, saved)
+            return (
+                f"Match {record.id} of {record.game} is set aside, "
+                f"and its rows are kept: {why}"
+            )
+    if game is None:
+        lobby.batch.changes.rooms[saved.room.id] = None
+        lobby.batch.changes.members |= dict.fromkeys(m.key for m in saved.members)
+        return ""
+    room = _reopen(lobby, game, saved, match)
+    if match is not None and room.playing and _is_redrawn(match, saved.steps):
+        match.redrawn = len(match.steps), _checksum(match.steps)
+        lobby.batch.save_room(room)
+        for member in room.members:
+            member.missed = _UPDATED, lobby.batch.number
+        news = (
+            f"Match {match.record.id} of {game.name} goes on, as the game was updated."
+        )
+    return news
+
+
+def _set_aside(lobby: Lobby, saved: SavedRoom) -> None:
+    why = (
+        f"That match of {saved.room.game} is set aside: the server no longer has the "
+        "rules that it began under. Every place in it is kept until it has them again."
+    )
+    for key in saved.room.code, *(member.key for member in saved.members):
+        lobby.rooms.set_aside[key] = why
+
+
+def _reopen(
+    lobby: Lobby, game: type[Rules], saved: SavedRoom, match: RoomMatch | None
+) -> Room:
+    record, rooms = saved.room, lobby.rooms
+    room = rooms.add(game, choose_again(game, record.options), record.id, record.code)
+    room.name, room.opened, room.private = record.name, record.opened, record.private
+    room.clock, room.closes_with_host = record.clock, record.closes_with_host
+    room.kicked, room.match = record.kicked, match
+    members = [lobby.roster.add(m.name, m.kind, m.key) for m in saved.members]
+    by_id = {member.id: member for member in members}
+    seats: dict[Player, int | None] = {}
+    for id, seat in record.players:
+        # A program may have given that player's token to someone else meanwhile.
+        seats[by_id.pop(id) if id in by_id else lobby.roster.create(TRANSIENT)] = seat
+    room.players, room.spectators = tuple(seats), tuple(by_id.values())
+    people = [player for player in room.players if not player.is_bot]
+    room.host = min(people, key=lambda player: player.id != record.host, default=None)
+    for member in room.members:
+        member.room, member.known, member.away_since = room, True, lobby.batch.now
+    if match is not None:
+        match.seats = {p: seat for p, seat in seats.items() if seat is not None}
+        match.redrawn, match.deadline = record.redrawn, lobby.batch.now
+        room.asked = tuple([p for id in record.asked for p in people if p.id == id])
+        if room.spectators:
+            match.open_to_spectators()
+        lobby.referee.admit(room, match)
+        lobby.referee.show(room, match)
+    elif not room.private:
+        rooms.listed[room] = rooms.waiting[room] = None
+    for member in room.members:
+        if not member.is_bot:
+            lobby.absences.watch(member)
+    return room
+
+
+def _is_redrawn(match: RoomMatch, stored: Sequence[Step]) -> bool:
+    """Whether its steps look otherwise than they last did."""
+    count, checksum = match.redrawn
+    steps = match.steps
+    return _checksum(steps[:count]) != checksum or steps[count:] != stored[count:]
+
+
+def _checksum(steps: Sequence[Step]) -> int:
+    return crc32(b"".join([step[-1].to_bytes(4, "big") for step in steps]))

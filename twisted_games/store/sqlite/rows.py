@@ -1,0 +1,100 @@
+"""The lobby's changes as rows. The caller holds a transaction."""
+
+import sqlite3
+from collections.abc import Sequence
+from itertools import chain
+
+from twisted_games.codec import encode
+from twisted_games.lobby.records import Changes, SavedRoom
+from twisted_games.store.sqlite import schema
+
+_ROWS_AT_ONCE = 32
+
+
+def write(db: sqlite3.Connection, changes: Changes) -> None:
+    _insert(db, "INSERT INTO steps", changes.steps)
+    _insert(
+        db,
+        "INSERT INTO matches (number, id, game, names, options, private, version)",
+        [
+            (
+                m.number,
+                m.id,
+                m.game,
+                _json(m.names),
+                _json(m.options),
+                int(m.private),
+                m.version,
+            )
+            for m in changes.started
+        ],
+    )
+    _insert(db, "INSERT INTO seats", changes.seats)
+    if changes.ended:
+        db.executemany(
+            "UPDATE matches SET ended = ?, winners = ?, reason = ?, tie = ?, "
+            "last_view = ? WHERE number = ?",
+            [
+                (
+                    m.ended,
+                    _json(m.end.winners),
+                    m.end.reason,
+                    int(m.tie),
+                    m.last_view,
+                    m.number,
+                )
+                for m in changes.ended
+                if m.end
+            ],
+        )
+    if rooms := changes.rooms:
+        kept = [(r.id, r.match, _json(r)) for r in rooms.values() if r]
+        _insert(db, "INSERT OR REPLACE INTO rooms", kept)
+        closed = [(id,) for id in rooms if not rooms[id]]
+        db.executemany("DELETE FROM rooms WHERE id = ?", closed)
+    if members := changes.members:
+        staying = [(m.key, m.room, m.name, m.kind) for m in members.values() if m]
+        _insert(db, "INSERT OR REPLACE INTO members", staying)
+        gone = [(key,) for key in members if not members[key]]
+        db.executemany("DELETE FROM members WHERE key = ?", gone)
+
+
+def migrate(db: sqlite3.Connection, rooms: Sequence[SavedRoom]) -> None:
+    """Bring a store of format 1, whose open rooms these are, to today's."""
+    for statement in "DROP TABLE rooms", "DROP TABLE members", *schema.SINCE_FORMAT_1:
+        db.execute(statement)
+    changes = Changes()
+    for saved in rooms:
+        changes.rooms[saved.room.id] = saved.room
+        changes.members |= {member.key: member for member in saved.members}
+        if saved.match and saved.match.end is None:
+            number, players = saved.match.number, saved.room.players
+            changes.seats += [(number, s, id) for id, s in players if s is not None]
+    write(db, changes)
+
+
+def prune(db: sqlite3.Connection, condition: str, bound: float, most: int) -> int:
+    """Delete the finished matches that meet `condition`, and return their number."""
+    numbers = db.execute(
+        f"SELECT number FROM matches WHERE ended IS NOT NULL AND {condition} LIMIT ?",
+        (bound, most),
+    ).fetchall()
+    db.executemany("DELETE FROM steps WHERE match = ?", numbers)
+    db.executemany("DELETE FROM seats WHERE match = ?", numbers)
+    db.executemany("DELETE FROM matches WHERE number = ?", numbers)
+    return len(numbers)
+
+
+def _insert(
+    db: sqlite3.Connection, into: str, rows: Sequence[tuple[object, ...]]
+) -> None:
+    # Several rows to a statement, which spares Python and SQLite a round each.
+    for first in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[first : first + _ROWS_AT_ONCE]
+        row = f"({','.join('?' * len(some[0]))})"
+        values = ",".join([row] * len(some))
+        db.execute(f"{into} VALUES {values}", [*chain.from_iterable(some)])
+
+
+def _json(value: object) -> str:
+    return encode(value).decode()
