@@ -113,7 +113,7 @@ def transcripts(game, ann_moves, bob_moves=()):
     sent = [peer.raw() for peer in peers]
     bob.drop()
     back = world.program().send(f"RESUME {bob.token}")
-    assert kinds(back) == ["hello", "start", "state"]
+    assert kinds(back) == ["hello", "start", "state", "watchers", "story"]
     world.crash()
     return sent[0], sent[1] + json.dumps(back).encode(), sent[2]
 

@@ -29,7 +29,9 @@ def released(request, tmp_path_factory):
     if subprocess.run([git, "cat-file", "-e", request.param], cwd=ROOT).returncode:
         pytest.skip("needs the repository's history")
     succeed(sys.executable, "-m", "venv", folder)
-    succeed(folder / "bin/pip", "install", f"git+file://{ROOT}@{request.param}")
+    succeed(
+        folder / "bin/pip", "install", "chess", f"git+file://{ROOT}@{request.param}"
+    )
     return folder / "bin"
 
 

@@ -84,7 +84,8 @@ def test_a_websocket_that_falls_silent_is_dropped_and_one_that_answers_is_not(ma
     server = machine("--web", "0")
     with Proxy(server.ports["web"]) as proxy:
         ann = WebSocket(server.ports["web"])
-        seat_all([ann, WebSocket(proxy.port, "Bob")])
+        bob = WebSocket(proxy.port, "Bob")
+        seat_all([ann, bob])
         proxy.go_silent()
         ann.expect("presence", player="Bob", connected=False)
     assert ann.pings

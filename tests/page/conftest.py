@@ -4,9 +4,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.proxy import Proxy
 from tests.terminals import program
 
 TOOLS = Path(__file__).parent / "node_modules"
+
+PHONE = {"width": 360, "height": 640}
 
 expect.set_options(timeout=30_000)
 
@@ -22,7 +25,30 @@ class Tab:
         page.on("dialog", lambda dialog: dialog.accept())
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=isinstance(name, str))
+        """A button, or a link."""
+        query = {"name": name, "exact": isinstance(name, str)}
+        links = self.page.get_by_role("link", **query)
+        return self.page.get_by_role("button", **query).or_(links)
+
+    def centre(self, target):
+        expect(target).to_be_enabled()
+        target.hover()
+        box = target.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def double_tap(self, target):
+        place = self.centre(target)
+        self.page.mouse.click(*place)
+        self.page.wait_for_timeout(150)
+        self.page.mouse.click(*place)
+
+    def on_a_phone(self):
+        self.page.set_viewport_size(PHONE)
+        return self
+
+    def is_online(self):
+        expect(self.page.locator("#banner")).to_be_attached()
+        expect(self.page.locator("#banner")).to_be_hidden()
 
     def click(self, name):
         self.button(name).click()
@@ -54,7 +80,7 @@ class Tab:
         At both widths and in both schemes: no sideways scrolling, and nothing that
         axe objects to. Set SCREENSHOTS to a folder to get a picture of each.
         """
-        page = self.page
+        page, size = self.page, self.page.viewport_size
         page.evaluate((TOOLS / "axe-core" / "axe.min.js").read_text())
         for width, scheme in (
             (360, "light"),
@@ -62,7 +88,9 @@ class Tab:
             (1100, "dark"),
             (1100, "light"),
         ):
-            page.set_viewport_size({"width": width, "height": 720})
+            page.set_viewport_size(
+                {"width": width, "height": 640 if width < 400 else 720}
+            )
             page.emulate_media(color_scheme=scheme)
             if folder := os.environ.get("SCREENSHOTS"):
                 path = f"{folder}/{screen}-{width}-{scheme}.png"
@@ -70,6 +98,7 @@ class Tab:
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             found = page.evaluate("axe.run({preload: false})")["violations"]
             assert [(v["id"], v["nodes"][0]["html"]) for v in found] == []
+        page.set_viewport_size(size)
 
 
 @pytest.fixture(scope="package", autouse=True)
@@ -87,13 +116,15 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens tabs, each with its own storage. None may have a console error."""
+    """Opens tabs, each with its own storage unless `beside` one. None may err."""
     tabs = []
 
-    def open_tab(server, fragment=""):
-        tabs.append(Tab(browser.new_page()))
-        tabs[-1].page.goto(f"http://127.0.0.1:{server.ports['web']}/{fragment}")
-        expect(tabs[-1].page.locator("#banner")).to_be_hidden()
+    def open_tab(server, fragment="", beside=None):
+        context = beside.page.context if beside else browser.new_context()
+        port = server.port if isinstance(server, Proxy) else server.ports["web"]
+        tabs.append(Tab(context.new_page()))
+        tabs[-1].page.goto(f"http://127.0.0.1:{port}/{fragment}")
+        tabs[-1].is_online()
         return tabs[-1]
 
     yield open_tab

@@ -13,6 +13,15 @@ def test_the_scripts_types_pass_tsc():
     assert result.returncode == 0, result.stdout
 
 
+def test_preact_is_as_it_was_published():
+    page, package = ROOT / "twisted_games/transports/page", TOOLS / "preact"
+    for ours, theirs in (
+        ("preact.js", "dist/preact.module.js"),
+        ("preact.LICENSE.txt", "LICENSE"),
+    ):
+        assert (page / ours).read_bytes() == (package / theirs).read_bytes()
+
+
 def test_the_page_knows_no_game_by_name():
     files = list((ROOT / "twisted_games/transports/page").iterdir())
     text = "".join(file.read_text().lower() for file in files)

@@ -27,6 +27,9 @@ def test_a_room_is_shared_by_its_link_and_run_by_its_host(serve, visit):
     cat.sees("The host sent you out of the room.")
     ann.click("Add a bot")
     expect(ann.page.locator("#players li")).to_have_count(3)
+    bob.sees("dice: 3 · 1:30 a move · private")
+    ann.click("Copy")
+    ann.sees("Copied")
     ann.is_usable("room")
     bob.is_usable("guest")
     ann.click("Start")
@@ -34,7 +37,10 @@ def test_a_room_is_shared_by_its_link_and_run_by_its_host(serve, visit):
     expect(bob.page.get_by_role("timer")).to_have_text(re.compile(r"1:\d\d"))
 
     cat.page.goto(link)
-    cat.status_is("You are watching. Waiting for Ann.")
+    cat.sees("The host of that room sent you out.")
+    cat = visit(server, link[-6:])
+    cat.sees("The match has begun, so you are watching.")
+    ann.sees("watching")
     expect(cat.page.get_by_text("your dice")).to_have_count(0)
 
 
@@ -109,7 +115,7 @@ def test_names_chat_moves_and_views_full_of_html_stay_text(serve, visit, tmp_pat
     ann.enter("Message", html)
     expect(ann.page.get_by_role("log")).to_have_text(f"O'Bob: {html}Ann: {html}")
     expect(ann.page.locator("#view .text")).to_have_text(html)
-    expect(ann.page.locator("main img, main b")).to_have_count(0)
+    expect(ann.page.locator("main img:not([alt]), main b")).to_have_count(0)
     assert ann.page.title() == "Twisted Games"
 
 
@@ -119,7 +125,8 @@ def test_a_listed_room_can_be_watched(serve, visit):
     code = seat_all(players)
     cat = visit(server)
     cat.click(f"Watch {code}")
-    cat.status_is("You are watching. Waiting for Ann.")
+    cat.sees("You are watching.")
+    cat.sees("only other spectators can hear you")
     take_turns(players, "A1 B1 A2 B2 A3")
     cat.status_is("Ann won.")
     expect(cat.button("Rematch")).to_be_hidden()
@@ -130,3 +137,53 @@ def test_a_dead_link_says_so_and_leaves_the_lobby_usable(serve, visit):
     ann.sees("There is no room BBBBB.")
     ann.click("Play a bot")
     ann.status_is("Your move.")
+
+
+def test_a_spectator_of_a_full_room_is_offered_a_seat_when_it_is_free(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    ann, bob = Native(server.port, "Ann"), Native(server.port, "Bob")
+    code = ann.do("CREATE", "room")["room"]
+    bob.do(f"JOIN {code}", "room")
+    cat = visit(server)
+    expect(cat.button(f"Watch {code}")).to_be_visible()
+    expect(cat.button(f"Join {code}")).to_have_count(0)
+    cat.enter("Room code", f"Come and play: http://example.org/#{code}")
+    cat.sees("The room is full, so you are watching.")
+    ann.do("START", "state")
+    bob.send("LEAVE")
+    cat.click("Take a seat")
+    cat.is_usable("seated")
+    cat.click("Ready")
+    ann.expect("rematch")
+    ann.do("REMATCH", "start")
+    cat.status_is("Your move.")
+
+
+def test_a_name_that_is_typed_counts_with_no_click(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    bob = Native(server.port, "Bob")
+    ann = visit(server, "#" + bob.do("CREATE", "room")["room"])
+    ann.fill("Play as", "Ann")
+    bob.expect("room", players=["Bob", "Ann"])
+    ann.page.clock.install()
+    ann.page.clock.pause_at(ann.page.evaluate("Date.now() / 1000 + 1"))
+    ann.fill("Play as", "Anna")
+    bob.do("START", "state")
+    ann.sees("You will be Anna in the next match.")
+    ann.page.clock.resume()
+    bob.send("RESIGN", "REMATCH")
+    ann.click("Rematch")
+    bob.expect("start", players=["Anna", "Bob"])
+
+
+def test_a_refused_chat_line_comes_back_and_its_error_does_not_stay(serve, visit):
+    ann = visit(serve("tictactoe", "--web", "0"))
+    ann.click("Create a room")
+    message = ann.page.get_by_label("Message")
+    message.evaluate("field => field.removeAttribute('maxlength')")
+    ann.enter("Message", "x" * 501)
+    expect(ann.page.locator("#talk .problem")).to_contain_text("at most 500")
+    expect(message).to_have_value("x" * 501)
+    ann.click("Leave")
+    expect(ann.button("Play now")).to_be_visible()
+    expect(ann.page.locator(".problem:not(:empty)")).to_have_count(0)

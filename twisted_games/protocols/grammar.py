@@ -170,6 +170,7 @@ def write(command: Command) -> str:
             verb, words = (verb, [text]) if step is None else ("AT", [str(step), text])
         case commands.History(mine, game, before):
             words = ["mine" * mine, game, before and f"before={before}"]
+            _require_single(words)
         case commands.Join(room, by_id=False):
             words = [room]
         case commands.Rooms(waiting_for=""):
@@ -184,8 +185,7 @@ def write(command: Command) -> str:
 
 def _write_words(command: commands.Play | commands.Bot | commands.Create) -> list[str]:
     words = [command.game, *(f"{k}={v}" for k, v in command.options.items())]
-    if any(len(clean(word).split()) > 1 for word in words):
-        raise Refused("bad_arguments", "A game or an option is one word.")
+    _require_single(words)
     if isinstance(command, commands.Bot):
         words.append(command.level)
     elif isinstance(command, commands.Create):
@@ -193,6 +193,11 @@ def _write_words(command: commands.Play | commands.Bot | commands.Create) -> lis
             words.append(f"clock={command.clock:f}")
         words += ["private"] * command.private
     return words
+
+
+def _require_single(words: list[str]) -> None:
+    if any(len(clean(word).split()) > 1 for word in words):
+        raise Refused("bad_arguments", "A game, an option or a match is one word.")
 
 
 def _usage(verb: str) -> Refused:

@@ -1,110 +1,127 @@
 /** The connection to the server, which comes back by itself. */
 
-import { storage } from "./dom.js";
-
-/** @import {Event} from "./types.js" */
+/** @import {Answer, Event} from "./types.js" */
 
 const FIRST_PAUSE = 250;
 const LONGEST_PAUSE = 4000;
-const SILENCE = 20000;
+/** After so much silence: ask for a sign of life; say that none has come; start anew. */
+const QUIET = 1300;
+const LATE = 1300;
+const DEAD = 6000;
+const TICK = 200;
 
 /**
  * @typedef {object} Listener
+ * @property {() => void} opened
  * @property {(event: Event) => void} heard
- * @property {() => void} opened The server is about to say where the player is.
- * @property {(resumed: boolean) => void} settled It has said so.
- * @property {(why: string, forGood: boolean) => void} lost
+ * @property {() => void} changed `late` has.
+ * @property {() => void} lost
+ * @property {() => boolean} matters Whether a dead connection must be noticed at once.
  */
 
 export class Link {
-  /** For this tab alone, so that two tabs are two players. */
-  #saved = storage("sessionStorage");
+  /** Whether an answer is overdue. */
+  late = false;
   /** @type {WebSocket | null} */
   #socket = null;
+  /** A PING follows each command, so that its pong ends the answer.
+   * @type {(Answer & {resolve: (answer: Answer) => void})[]} */
+  #awaited = [];
+  /** The ticks since anything was heard, or since the oldest question if that is later. */
+  #silence = 0;
   #pause = FIRST_PAUSE;
-  #settled = false;
-  #hellos = 0;
-  #guestToken = "";
-  #silent = false;
+  #dead = DEAD;
+  #retry = 0;
   #listener;
 
-  /** @param {Listener} listener
-   * @param {() => boolean} matters Whether a dead connection must be noticed. */
-  constructor(listener, matters) {
+  /** @param {Listener} listener */
+  constructor(listener) {
     this.#listener = listener;
-    setInterval(() => matters() && this.#probe(), SILENCE);
+    setInterval(() => this.#tick(), TICK);
+    addEventListener("online", () => this.#retry && this.connect());
+    addEventListener("offline", () => this.#socket?.readyState === WebSocket.OPEN && this.ask(""));
   }
 
   connect() {
+    this.close();
     const address = new URL("ws", location.href);
     address.protocol = address.protocol.replace("http", "ws");
-    const socket = new WebSocket(address);
-    this.#socket = socket;
-    this.#settled = this.#silent = false;
-    this.#hellos = 0;
-    socket.onopen = () => {
-      this.#listener.opened();
-      const resume = this.#saved.token ? [`RESUME ${this.#saved.token}`] : [];
-      for (const line of ["JSON", ...resume, "GAMES", "PING"]) this.send(line);
-    };
+    const socket = (this.#socket = new WebSocket(address));
+    socket.onopen = () => this.#listener.opened();
     socket.onmessage = ({ data }) => data.startsWith("{") && this.#heard(JSON.parse(data));
-    socket.onclose = () => this.#retry();
+    socket.onclose = () => this.tryAgain();
   }
 
-  /** @param {string} line */
-  send(line) {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(line);
+  /** It never settles if the connection is lost first.
+   * @param {string} line
+   * @returns {Promise<Answer>} */
+  ask(line) {
+    if (!this.#awaited.length) this.#silence = 0;
+    if (line) this.#socket?.send(line);
+    this.#socket?.send("PING");
+    return new Promise((resolve) => this.#awaited.push({ refusal: null, events: [], resolve }));
   }
 
-  /** @param {Event} event */
-  #heard(event) {
-    this.#silent = false;
-    if (event.event === "hello" && this.#hellos++ === 0) this.#guestToken = event.token;
-    if (event.event === "left" && event.reason === "replaced") {
-      this.#stop("You are playing in another tab.", true);
-    } else if (event.event === "notice" && event.code === "idle") {
-      this.#stop(event.message, true);
-    } else if (this.#settled) {
-      this.#listener.heard(event);
-    } else if (event.event === "pong") {
-      const resumed = this.#hellos > 1;
-      if (!resumed) this.#saved.token = this.#guestToken;
-      this.#settled = true;
-      this.#pause = FIRST_PAUSE;
-      this.#listener.settled(resumed);
-    } else if (event.event !== "error") {
-      this.#listener.heard(event);
-    } else if (event.code !== "unknown_token") {
-      this.#retry(); // The token may be good, so it is kept.
-    }
+  /** The server has taken the player. */
+  settle() {
+    this.#pause = FIRST_PAUSE;
   }
 
-  #probe() {
-    if (!this.#socket) return;
-    if (this.#silent) {
-      this.#retry();
-    } else {
-      this.#silent = true;
-      if (this.#settled) this.send("PING");
-    }
-  }
-
-  #retry() {
-    this.#stop("The connection was lost. Reconnecting…", false);
+  tryAgain() {
+    this.close();
     // Uneven, so that a whole class does not come back in the same instant.
-    setTimeout(() => this.connect(), this.#pause * (0.5 + Math.random() / 2));
+    this.#retry = setTimeout(() => this.connect(), this.#pause * (0.5 + Math.random() / 2));
     this.#pause = Math.min(2 * this.#pause, LONGEST_PAUSE);
+    this.#listener.lost();
   }
 
-  /** @param {string} why
-   * @param {boolean} forGood */
-  #stop(why, forGood) {
+  close() {
     const socket = this.#socket;
+    clearTimeout(this.#retry);
     this.#socket = null;
+    this.#awaited = [];
+    this.#silence = this.#retry = 0;
+    this.late = false;
     if (socket) {
       socket.onopen = socket.onmessage = socket.onclose = null;
       socket.close();
     }
-    this.#listener.lost(why, forGood);
+  }
+
+  /** @param {Event} event */
+  #heard(event) {
+    const answer = this.#awaited[0];
+    this.#silence = 0;
+    this.#dead = DEAD;
+    this.#setLate(false);
+    if (event.event === "pong") {
+      this.#awaited.shift()?.resolve(answer);
+    } else if (event.event === "error") {
+      if (answer) answer.refusal = event;
+    } else {
+      answer?.events.push(event);
+      this.#listener.heard(event);
+    }
+  }
+
+  #tick() {
+    if (!this.#socket) return;
+    const silence = ++this.#silence * TICK;
+    if (this.#socket.readyState === WebSocket.OPEN && !this.#awaited.length) {
+      if (silence > QUIET && this.#listener.matters()) this.ask("");
+    } else if (silence > this.#dead) {
+      // A network that is only slow gets longer each time.
+      this.#dead = Math.min(this.#dead + TICK * 10, 5 * DEAD);
+      this.tryAgain();
+    } else if (silence > LATE) {
+      this.#setLate(true);
+    }
+  }
+
+  /** @param {boolean} late */
+  #setLate(late) {
+    if (late === this.late) return;
+    this.late = late;
+    this.#listener.changed();
   }
 }

@@ -1,116 +1,240 @@
-/** The first screen: a name, a game, the rooms and the history. */
+/** The first screen: a name, a game, the rooms and the history. And the queue's. */
 
-import { button, field, fill, find, make, onClick, onSubmit, write } from "./dom.js";
-import { outcome, playerCount } from "./words.js";
+import { codeIn, go, to } from "./address.js";
+import { button, card, field, form, nameForm, problem } from "./controls.js";
+import { h } from "./preact.js";
+import { holdOff } from "./taps.js";
+import { fullOutcome, playerCount } from "./words.js";
 
-/** @import {Game, Listing, Past, Send} from "./types.js" */
+/** @import {App} from "./app.js"
+ * @import {Child} from "./preact.js"
+ * @import {Game, Listing, Past} from "./types.js" */
 
-export class Lobby {
-  /** @type {Game[]} */
-  games = [];
-  /** @type {Game | undefined} */
-  #game;
-  /** What each list last showed. @type {Record<string, string>} */
-  #shown = {};
-  #enter;
+/** What the player has chosen. It outlives a visit to a room. */
+const chosen = { game: "", options: /** @type {Record<string, string>} */ ({}) };
 
-  /** @param {Send} enter Sends a command, after any name that was typed. */
-  constructor(enter) {
-    this.#enter = enter;
-    onSubmit("name-form", () => enter("PING"));
-    onSubmit("join-form", () => enter(`JOIN ${field("code").value.trim()}`));
-    onClick("play", () => enter(`PLAY ${this.#request()}`));
-    onClick("play-bot", () => enter(`BOT ${this.#request()} ${field("level").value}`));
-    onSubmit("create-form", () => {
-      const clock = field("clock").value && ` clock=${Number(field("clock").value)}`;
-      enter(`CREATE ${this.#request()}${clock}${field("private").checked ? " private" : ""}`);
-    });
+/** @param {App} app
+ * @param {boolean} mine */
+export function lobbyScreen(app, mine) {
+  return h(
+    "div",
+    { class: "columns" },
+    playCard(app),
+    h("div", { class: "stack" }, roomsCard(app), historyCard(app, mine)),
+  );
+}
+
+/** @param {App} app */
+export function queueScreen(app) {
+  const { queue } = app.place;
+  const bots = app.session.games.find(({ game }) => game === queue)?.bots !== false;
+  const playBot = () => app.act("queue", `BOT ${queue}`, () => app.place.code !== "");
+  return card(
+    "screen",
+    "Waiting for an opponent",
+    { class: "card narrow" },
+    h("p", null, `The match starts when someone else asks for ${queue}.`),
+    h(
+      "div",
+      { class: "row" },
+      bots && button("Play a bot instead", playBot),
+      button("Cancel", () => app.leave("queue")),
+    ),
+    problem(app, "queue"),
+  );
+}
+
+/** @param {App} app */
+function playCard(app) {
+  const { games } = app.session;
+  const game =
+    games.find((other) => other.game === chosen.game) ??
+    games.find(({ players }) => players[0] > 1) ??
+    games[0];
+  const options = Object.entries(game.choices).map(([name, values]) => {
+    const value = values.includes(chosen.options[name]) ? chosen.options[name] : values[0];
+    return { name, values, value };
+  });
+  const words = [game.game, ...options.map(({ name, value }) => `${name}=${value}`)];
+  const request = words.join(" ");
+
+  async function play() {
+    const refusal = await app.enter("play", `PLAY ${request}`);
+    if (!refusal && app.place.queue) go(to("play", ...words));
+    app.draw();
   }
 
-  #request() {
-    const selects = [...find("options").querySelectorAll("select")];
-    return [this.#game?.game, ...selects.map(({ name, value }) => `${name}=${value}`)].join(" ");
+  function create() {
+    const clock = field("clock")?.value && ` clock=${Number(field("clock")?.value)}`;
+    app.enter("create", `CREATE ${request}${clock}${field("private")?.checked ? " private" : ""}`);
   }
 
-  /** @param {string} list
-   * @param {unknown} content */
-  #isNew(list, content) {
-    const before = this.#shown[list];
-    return before !== (this.#shown[list] = JSON.stringify(content));
-  }
-
-  /** @param {Game[]} games */
-  showGames(games) {
-    if (!this.#isNew("games", games)) return;
-    this.games = games;
-    const first = games.find(({ players }) => players[0] > 1) ?? games[0];
-    const cards = games.map((game) => {
-      const radio = make("input", { type: "radio", name: "game", value: game.game });
-      radio.checked = game === first;
-      radio.addEventListener("change", () => this.#choose(game));
-      return make(
+  return card(
+    "screen",
+    "Play",
+    {},
+    nameForm(app, "Your name", "Save name"),
+    h(
+      "fieldset",
+      null,
+      h("legend", null, "Game"),
+      h("div", { id: "games" }, games.map((other) => gameChoice(app, other, other === game))),
+    ),
+    h(
+      "div",
+      { class: "row" },
+      options.map(({ name, values, value }) =>
+        select(name, values, {
+          value,
+          onInput({ currentTarget }) {
+            chosen.options[name] = currentTarget.value;
+            app.draw();
+          },
+        }),
+      ),
+    ),
+    h(
+      "div",
+      { class: "row" },
+      button("Play now", play, { class: "primary" }),
+      h("span", { class: "quiet" }, game.players[0] > 1 ? "with whoever comes next" : "on your own"),
+    ),
+    problem(app, "play"),
+    game.bots !== false &&
+      h(
+        "div",
+        { class: "row divided" },
+        select("Bot level", ["hard", "easy"], { id: "level" }),
+        button("Play a bot", () => app.enter("bot", `BOT ${request} ${field("level")?.value}`)),
+      ),
+    problem(app, "bot"),
+    form(
+      create,
+      { class: "row divided" },
+      h(
         "label",
-        { class: "game" },
-        radio,
-        make("strong", {}, game.game),
-        make("span", {}, playerCount(game.players)),
-        make("span", { class: "about" }, game.description),
-      );
-    });
-    fill(find("games"), cards);
-    this.#choose(first);
-  }
-
-  /** @param {Game} game */
-  #choose(game) {
-    this.#game = game;
-    const options = Object.entries(game.choices).map(([name, values]) =>
-      make("label", {}, name, make("select", { name }, ...values.map((v) => new Option(v)))),
-    );
-    fill(find("options"), options);
-    find("bot-row").hidden = game.bots === false;
-    write(find("play-hint"), game.players[0] > 1 ? "with whoever comes next" : "on your own");
-  }
-
-  /** @param {Listing[]} rooms */
-  showRooms(rooms) {
-    if (!this.#isNew("rooms", rooms)) return;
-    const entries = rooms.map(({ room, game, players, playing }) =>
-      entry(`${game} · ${room}`, players.join(", "), [
-        ...(playing ? [] : [button("Join", `Join ${room}`, () => this.#enter(`JOIN ${room}`))]),
-        button("Watch", `Watch ${room}`, () => this.#enter(`WATCH ${room}`)),
-      ]),
-    );
-    fill(find("rooms"), entries.length ? entries : [nothing("No room is open.")]);
-  }
-
-  /** @param {Past[]} matches */
-  showHistory(matches) {
-    if (!this.#isNew("history", matches)) return;
-    const entries = matches.map((past) => {
-      const title = `${past.game} · ${past.players.join(", ")}`;
-      const when = new Date(past.ended).toLocaleString([], {
-        dateStyle: "medium",
-        timeStyle: "short",
-      });
-      const open = () => this.#enter(`REPLAY ${past.match}`);
-      const replay = button("Replay", `Replay ${title}, ${when}`, open);
-      replay.dataset.key = past.match;
-      return entry(title, `${outcome(past, past.players)} ${when}`, [replay]);
-    });
-    fill(find("history"), entries.length ? entries : [nothing("No match has finished yet.")]);
-  }
+        null,
+        "Seconds a move",
+        h("input", { id: "clock", type: "number", min: 0, max: 604800, placeholder: "default" }),
+      ),
+      h("label", { class: "tick" }, h("input", { id: "private", type: "checkbox" }), "Private"),
+      h("button", null, "Create a room"),
+    ),
+    problem(app, "create"),
+  );
 }
 
-/** @param {string} title
+/** @param {App} app
+ * @param {Game} game
+ * @param {boolean} checked */
+function gameChoice(app, game, checked) {
+  function onInput() {
+    chosen.game = game.game;
+    app.draw();
+  }
+  return h(
+    "label",
+    { class: "game", key: game.game },
+    h("input", { type: "radio", name: "game", value: game.game, checked, onInput }),
+    h("strong", null, game.game),
+    h("span", null, playerCount(game.players)),
+    h("span", { class: "about" }, game.description),
+  );
+}
+
+/** @param {string} label
+ * @param {string[]} values
+ * @param {import("./preact.js").Props} props */
+function select(label, values, props) {
+  const options = values.map((value) => h("option", { key: value }, value));
+  return h("label", { key: label }, label, h("select", props, options));
+}
+
+/** @param {App} app */
+function roomsCard(app) {
+  /** @param {string} at
+   * @param {string} code */
+  async function join(at, code) {
+    holdOff();
+    if (!(await app.takeName())) app.join(at, code);
+  }
+
+  /** @param {Listing} listing */
+  function room({ room: code, game, players, playing }) {
+    const sizes = app.session.games.find((other) => other.game === game)?.players ?? [];
+    const open = !playing && players.length < Math.max(...sizes);
+    const watch = () => app.enter("rooms", `WATCH ${code}`);
+    const buttons = [
+      open && button("Join", () => join("rooms", code), { "aria-label": `Join ${code}` }),
+      button("Watch", watch, { "aria-label": `Watch ${code}` }),
+    ];
+    const back = h("a", { class: "button", href: to(code) }, "Return");
+    const standing = playing ? "playing" : open ? "waiting" : "full";
+    const detail = `${players.join(", ")} · ${standing}`;
+    return entry(code, `${game} · ${code}`, detail, code === app.place.code ? back : buttons);
+  }
+
+  const code = h("input", { id: "code", required: true, autocomplete: "off", autocapitalize: "characters" });
+  return card(
+    "rooms",
+    "Rooms",
+    {},
+    form(
+      () => join("code", codeIn(field("code")?.value ?? "")),
+      {},
+      h("label", { class: "grow" }, "Room code", code),
+      h("button", null, "Join"),
+    ),
+    problem(app, "code", "rooms"),
+    list("rooms", app.lists.rooms.map(room), "No room is open."),
+  );
+}
+
+/** @param {App} app
+ * @param {boolean} mine */
+function historyCard({ lists }, mine) {
+  const { matches, more } = mine ? lists.mine : lists.everyone;
+  const older = h("li", { key: "older" }, button("Older matches", () => lists.older(mine)));
+  return card(
+    "history",
+    "History",
+    {},
+    h(
+      "nav",
+      { class: "tabs", "aria-label": "Whose matches" },
+      h("a", { href: "#", "aria-current": !mine || undefined }, "Everyone's"),
+      h("a", { href: "#mine", "aria-current": mine || undefined }, "Mine"),
+    ),
+    list(
+      "history",
+      [...matches.map(pastMatch), ...(more ? [older] : [])],
+      mine ? "You have not finished a match yet." : "No match has finished yet.",
+    ),
+  );
+}
+
+const DATES = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {Past} past */
+function pastMatch(past) {
+  const title = `${past.game} · ${past.players.join(", ")}`;
+  const when = DATES.format(new Date(past.ended));
+  const props = { class: "button", href: to("replay", past.match), "aria-label": `Replay ${title}, ${when}` };
+  return entry(past.match, title, `${fullOutcome(past, past.players)} ${when}`, h("a", props, "Replay"));
+}
+
+/** @param {string} key
+ * @param {string} title
  * @param {string} detail
- * @param {HTMLElement[]} buttons */
-function entry(title, detail, buttons) {
-  const words = make("span", { class: "grow" }, title, make("span", { class: "quiet" }, detail));
-  return make("li", {}, words, ...buttons);
+ * @param {Child} controls */
+function entry(key, title, detail, controls) {
+  const words = h("span", { class: "grow" }, title, h("span", { class: "quiet" }, detail));
+  return h("li", { key }, words, controls);
 }
 
-/** @param {string} text */
-function nothing(text) {
-  return make("li", { class: "quiet" }, text);
+/** @param {string} id
+ * @param {Child[]} entries
+ * @param {string} nothing */
+function list(id, entries, nothing) {
+  return h("ul", { id, class: "entries" }, entries.length ? entries : h("li", { class: "quiet" }, nothing));
 }

@@ -1,200 +1,141 @@
-/** Joins the connection to the screens, and shows the one where the player is. */
+/** Draws the screen that the address asks for, again after every change. */
 
-import { field, find, onClick, onSubmit, storage, write } from "./dom.js";
-import { Link } from "./link.js";
-import { Lobby } from "./lobby.js";
-import { ReplayScreen } from "./replay.js";
-import { RoomScreen } from "./room.js";
+import { here, to } from "./address.js";
+import { App } from "./app.js";
+import { button, card, problem } from "./controls.js";
+import { lobbyScreen, queueScreen } from "./lobby.js";
+import { h, render } from "./preact.js";
+import { replayScreen } from "./replay.js";
+import { roomScreen } from "./room.js";
+import { choose } from "./seats.js";
+import { tab } from "./storage.js";
 
-/** @import {Event} from "./types.js" */
+/** @import {Child} from "./preact.js"
+ * @import {Seat} from "./seats.js" */
 
-const REFRESH = 3000;
-/** The lists stop refreshing after this, so that the server can tell an idle page. */
-const ATTENTION = 10 * 60 * 1000;
-/** @type {Record<string, string>} */
-const LEFT = { kicked: "The host sent you out of the room.", closed: "The room was closed." };
+const TICK = 250;
+/** A clock that has stood at zero this long was started again, as after a full disk. */
+const OVERDUE = 3000;
 
-const saved = storage("localStorage");
-const link = new Link({ heard, opened, settled, lost }, () => Boolean(room.code || queued));
-const lobby = new Lobby(enter);
-const room = new RoomScreen(send);
-const replays = new ReplayScreen();
+const root = /** @type {HTMLElement} */ (document.getElementById("page"));
+const app = new App(draw);
+let shown = "";
 
-let me = "";
-let screen = "";
-let online = false;
-/** The game that the player is waiting for, and the command that asked for it. */
-let queued = "";
-let request = "";
-/** A command to send once the server has taken the player's new name. */
-let afterNaming = "";
-/** A room from a link, which is watched if it cannot be joined. */
-let invitation = "";
-let lastTouched = Date.now();
-/** @type {Element | null} */
-let focusedWhenLost = null;
-
-/** @param {string} line */
-function send(line) {
-  complain("");
-  link.send(line);
-}
-
-/** @param {string} line */
-function enter(line) {
-  const name = field("name").value.trim();
-  const renaming = name !== "" && name !== me;
-  request = line;
-  afterNaming = renaming ? line : "";
-  send(renaming ? `NAME ${name}` : line);
-}
-
-/** @param {string} text */
-function complain(text) {
-  for (const problem of document.querySelectorAll(".problem")) write(problem, text);
-}
-
-function opened() {
-  room.forget();
-}
-
-/** @param {boolean} resumed */
-function settled(resumed) {
-  const wasQueued = queued;
-  online = true;
-  queued = "";
-  find("banner").hidden = true;
-  document.querySelector("main")?.removeAttribute("inert");
-  if (focusedWhenLost instanceof HTMLElement) focusedWhenLost.focus({ preventScroll: true });
-  if (!resumed && saved.name) link.send(`NAME ${saved.name}`);
-  if (wasQueued) link.send(request);
-  followLink();
-  draw();
-}
-
-/** @param {string} why
- * @param {boolean} forGood */
-function lost(why, forGood) {
-  if (online) focusedWhenLost = document.activeElement;
-  online = false;
-  write(find("banner-text"), why);
-  find("banner").hidden = false;
-  find("reconnect").hidden = !forGood;
-  document.querySelector("main")?.setAttribute("inert", "");
-}
-
-function followLink() {
-  const code = location.hash.slice(1).toUpperCase();
-  if (online && /^[A-Z]{5}$/.test(code) && code !== room.code) {
-    invitation = code;
-    link.send(`JOIN ${code}`);
+/** @returns {[string, Child]} The screen's name, and its content. */
+function screen() {
+  const [address, { place, session, taken }] = [here(), app];
+  if (taken) return ["choice", choiceScreen(taken)];
+  if (!session.games.length) return ["", null];
+  if (address.screen === "replay") return ["replay", replayScreen(app, address.match, address.step)];
+  if (address.screen === "room") {
+    return place.room && address.code === place.code ? ["room", roomScreen(app, place.room)] : ["", null];
   }
+  if (place.queue) return ["queue", queueScreen(app)];
+  return address.screen === "lobby" ? ["lobby", lobbyScreen(app, address.mine)] : ["", null];
 }
 
-/** @param {Event} event */
-function heard(event) {
-  room.heard(event);
-  switch (event.event) {
-    case "hello":
-      me = event.name;
-      break;
-    case "named":
-      me = saved.name = field("name").value = event.name;
-      if (afterNaming) link.send(afterNaming);
-      afterNaming = "";
-      break;
-    case "games":
-      return lobby.showGames(event.games);
-    case "rooms":
-      return lobby.showRooms(event.rooms);
-    case "history":
-      return lobby.showHistory(event.matches);
-    case "replay":
-      replays.open(event);
-      break;
-    case "waiting":
-      queued = event.game;
-      break;
-    case "room":
-    case "start":
-      queued = invitation = "";
-      replays.replay = null;
-      break;
-    case "state":
-      complain("");
-      break;
-    case "left":
-      queued = "";
-      complain(LEFT[event.reason] ?? "");
-      break;
-    case "notice":
-      if (event.code !== "shutdown") complain(event.message);
-      break;
-    case "error":
-      refused(event.code, event.message);
-  }
-  if (online) draw();
+/** @param {Seat} seat */
+function choiceScreen({ name, room, token }) {
+  return card(
+    "screen",
+    "You are playing in another tab",
+    { class: "card narrow" },
+    h("p", null, `It has you in room ${room}, as ${name}.`),
+    h(
+      "div",
+      { class: "row" },
+      button("Play here", () => app.begin(token, true), { class: "primary" }),
+      button("Play as someone else", () => app.begin("", false)),
+    ),
+  );
 }
 
-/** @param {string} code
- * @param {string} message */
-function refused(code, message) {
-  afterNaming = "";
-  if (invitation && code === "room_full") link.send(`WATCH ${invitation}`);
-  else complain(message);
-  if (code !== "name_taken") invitation = "";
+function banner() {
+  const { session, taken } = app;
+  const trouble = session.games.length ? "The connection was lost. Reconnecting…" : "Connecting…";
+  const text = session.stopped || (session.online ? "The server is not answering…" : trouble);
+  const hidden = !session.inTrouble || taken !== undefined;
+  return h(
+    "div",
+    { id: "banner", role: "status", hidden },
+    h("span", null, !hidden && text),
+    session.stopped !== "" && button("Play here", () => session.connect()),
+  );
+}
+
+/** What concerns the player on any screen but their room's. */
+function reminders() {
+  const { place, session, lost } = app;
+  /** @param {string} href
+   * @param {string} text */
+  const link = (href, text) => h("a", { class: "button", href }, text);
+  /** @param {string} text
+   * @param {...Child} controls */
+  const note = (text, ...controls) => h("div", { class: "note row" }, h("p", { class: "grow" }, text), controls);
+  return [
+    place.code !== "" &&
+      note(
+        place.myTurn ? `It is your move in room ${place.code}.` : `You are in room ${place.code}.`,
+        link(to(place.code), "Return"),
+        !place.playing && button("Leave", () => app.leave("lobby")),
+      ),
+    lost &&
+      note(
+        `You were away for too long, and lost your seat in room ${lost.room}.`,
+        link(to("replay", lost.match), "Replay"),
+        link(to(lost.room), "Go to the room"),
+      ),
+    session.setAside !== "" &&
+      app.problem.text !== session.setAside &&
+      note(session.setAside, button("Give up that seat", () => (session.giveUpTheSeatSetAside(), draw()))),
+    problem(app, "lobby", "left"),
+  ];
 }
 
 function draw() {
-  write(find("me"), me);
-  field("name").placeholder = field("rename").placeholder = me;
-  if (room.code) room.draw(me, lobby.games);
-  write(find("queue-text"), `The match starts when someone else asks for ${queued}.`);
-  find("queue-bot").hidden = lobby.games.find(({ game }) => game === queued)?.bots === false;
-  document.title = room.myTurn ? "Your move · Twisted Games" : "Twisted Games";
-  const hash = room.code && `#${room.code}`;
-  if (!invitation && location.hash !== hash) {
-    history.replaceState(null, "", location.pathname + hash);
+  if (app.place.start && !app.place.state) return; // It follows, and the board must not blink.
+  const [name, content] = screen();
+  const focused = document.activeElement;
+  const title = h("a", { href: "#" }, h("img", { src: "icon.svg", alt: "" }), "Twisted Games");
+  document.body.dataset.screen = name;
+  document.title = app.place.myTurn ? "Your move · Twisted Games" : "Twisted Games";
+  render(
+    [
+      h("header", null, h("h1", null, title), h("bdi", { id: "me" }, app.session.name), banner()),
+      h(
+        "main",
+        { inert: app.session.stopped !== "" },
+        name !== "room" && name !== "" && h("div", { id: "reminders" }, reminders()),
+        h("div", { key: name }, content),
+      ),
+    ],
+    root,
+  );
+  const moved = name !== "" && name !== shown;
+  if (moved) scrollTo(0, 0);
+  // What had the focus is gone, and the focus must not fall off the page.
+  if ((moved && shown) || !focused?.isConnected) {
+    const moves = moved ? null : root.querySelector("#moves button, #view .open, .actions .primary");
+    const next = moves ?? root.querySelector("#screen-title");
+    if (next instanceof HTMLElement) next.focus({ preventScroll: true });
   }
-  show(room.code ? "room" : queued ? "queue" : replays.replay ? "replay" : "lobby");
+  shown = name || shown;
 }
 
-/** @param {string} wanted */
-function show(wanted) {
-  if (wanted === screen) return;
-  for (const id of ["lobby", "queue", "room", "replay"]) find(id).hidden = id !== wanted;
-  if (screen) find(`${wanted}-title`).focus({ preventScroll: true });
-  scrollTo(0, 0);
-  screen = wanted;
-  refresh();
-}
-
-function refresh() {
-  if (online && screen === "lobby" && !document.hidden && Date.now() - lastTouched < ATTENTION) {
-    link.send("ROOMS");
-    link.send("HISTORY");
+setInterval(() => {
+  const { place } = app;
+  if (place.running && place.deadline !== null && performance.now() > place.deadline + OVERDUE) {
+    place.deadline = performance.now();
+    app.session.ask("LOOK");
   }
-}
+  if (shown === "room" && (place.deadline !== null || place.away.size)) draw();
+}, TICK);
+addEventListener("popstate", () => app.follow());
 
-for (const element of document.querySelectorAll("[data-send]")) {
-  element.addEventListener("click", () => send(element.getAttribute("data-send") ?? ""));
-}
-onSubmit("rename-form", () => {
-  // A name can change only outside a room.
-  for (const line of ["LEAVE", `NAME ${field("rename").value}`, `JOIN ${room.code}`]) send(line);
-});
-onClick("close-replay", () => {
-  replays.replay = null;
-  draw();
-});
-onClick("reconnect", () => {
-  lost("Connecting…", false);
-  link.connect();
-});
-for (const kind of ["pointerdown", "keydown", "focus"]) {
-  addEventListener(kind, () => (lastTouched = Date.now()));
-}
-addEventListener("hashchange", followLink);
-setInterval(refresh, REFRESH);
-field("name").value = saved.name ?? "";
-link.connect();
+draw();
+const address = here();
+const room = address.screen === "room" ? address.code : address.screen === "lobby" ? "" : null;
+const { seat, taken } = await choose(room);
+if (taken) app.taken = seat;
+else app.begin(seat?.token ?? "", seat?.token !== tab.token);
+draw();

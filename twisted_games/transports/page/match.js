@@ -1,114 +1,113 @@
-/** The match in a room: its view, its moves, its story and its clock. */
+/** The match in a room: its view, its story and its moves. */
 
-import { button, field, fill, find, make, onSubmit, write } from "./dom.js";
+import { button, field, form, problem, sendField } from "./controls.js";
+import { h } from "./preact.js";
 import { drawView } from "./view.js";
 import { tell } from "./words.js";
 
-/** @import {Send, Start, State} from "./types.js" */
+/** @import {App} from "./app.js"
+ * @import {Start, State} from "./types.js" */
 
-const STORY_LINES = 12;
-const SHORT_OF_TIME = 10;
+/** Buttons with more characters than this take the space that the view leaves. */
+const MANY = 40;
 
-export class MatchPanel {
-  /** The match and step on show. */
-  #shown = { match: "", step: -1 };
-  /** @type {State["view"]} */
-  #view = [];
-  /** @type {State["view"]} */
-  #before = [];
-  /** @type {number | null} */
-  #deadline = null;
-  /** @type {string[]} */
-  #keys = [];
-  #typed = "";
-  #send;
+/** What the player has in hand. `buttons` stay while it is another's turn. */
+const hand = {
+  match: "",
+  step: -1,
+  buttons: /** @type {string[]} */ ([]),
+  /** Moves that the cells clicked so far could be, as when a pawn is promoted. */
+  choices: /** @type {string[]} */ ([]),
+  /** The first of two clicks. @type {import("./board.js").Pick} */
+  picked: null,
+  /** A move that has not been answered. */
+  sent: "",
+  sentAt: -Infinity,
+};
 
-  /** @param {Send} send */
-  constructor(send) {
-    this.#send = send;
-    onSubmit("move-form", () => {
-      this.#typed = field("move").value;
-      send(`MOVE ${this.#typed}`);
-      field("move").select();
-    });
-    setInterval(() => this.#tick(), 250);
+/** @param {App} app
+ * @param {Start} start
+ * @param {State} state */
+export function matchPanel(app, start, state) {
+  const { place } = app;
+  if (hand.match !== start.match) hand.buttons = [];
+  if (hand.match !== start.match || !place.myTurn || (hand.step !== state.step && place.moved === state.step)) {
+    [hand.choices, hand.picked] = [[], null];
+  }
+  [hand.match, hand.step] = [start.match, state.step];
+
+  /** @param {string} text */
+  async function move(text) {
+    if (hand.sent) return { code: "busy" };
+    const { moved } = app.place;
+    [hand.sent, hand.sentAt, hand.choices] = [text, performance.now(), []];
+    const isDone = () => app.place.match === start.match && app.place.moved > moved;
+    const refusal = await app.act("move", `/AT ${state.step} ${text}`, isDone);
+    hand.sent = "";
+    app.draw();
+    return refusal;
   }
 
-  clear() {
-    this.#shown = { match: "", step: -1 };
-    this.#view = this.#before = [];
-    this.#deadline = null;
-    this.#keys = [];
-    for (const id of ["view", "moves", "story"]) fill(find(id), []);
-    field("move").value = "";
-    find("move-form").hidden = true;
-    this.#tick();
-  }
+  const { elements, rest } = drawView(state.view, place.before, {
+    moves: state.moves,
+    picked: hand.picked,
+    click(picked, spelled) {
+      [hand.picked, hand.choices] = [picked, spelled.length > 1 ? spelled : []];
+      if (spelled.length === 1) move(spelled[0]);
+      app.draw();
+      if (spelled.length > 1) field("moves")?.querySelector("button")?.focus();
+    },
+  });
+  const choices = hand.choices.filter((choice) => state.moves.includes(choice));
+  const open = choices.length ? choices : rest;
+  // Moves of one character make a keyboard, whose keys must not shift about.
+  const sameKeys = open.every((key) => [...key].length === 1 && hand.buttons.includes(key));
+  if (place.myTurn && !(open.length && sameKeys)) hand.buttons = open;
 
-  /** @param {Start} start
-   * @param {State} state */
-  show({ match, players, seat }, state) {
-    if (match !== this.#shown.match) this.clear();
-    if (state.step !== this.#shown.step) {
-      const mine = seat !== null && state.last?.seat === seat;
-      if (mine && field("move").value === this.#typed) field("move").value = "";
-      this.#continueStory(tell(state, players, seat), mine);
-      [this.#before, this.#view] = [this.#view, state.view];
-    }
-    this.#shown = { match, step: state.step };
-    const { elements, rest } = drawView(state.view, this.#before, state.moves, (spelled) => {
-      // Several moves share their cells when, say, a pawn is promoted.
-      if (spelled.length === 1) this.#send(`MOVE ${spelled[0]}`);
-      this.#showMoves(spelled.length > 1 ? spelled : rest);
-      if (spelled.length > 1) find("moves").querySelector("button")?.focus();
-    });
-    fill(find("view"), elements);
-    if (!state.to_move.length) this.#keys = [];
-    this.#showMoves(rest);
-    find("move-form").hidden = seat === null || !state.to_move.length;
-    find("send-move").ariaDisabled = String(seat === null || !state.to_move.includes(seat));
-    const seconds = state.seconds_left;
-    this.#deadline = seconds === undefined ? null : Date.now() + seconds * 1000;
-    this.#tick();
-  }
+  const story = place.steps.flatMap((step) =>
+    tell(step, start.players, start.seat).map((line, index) =>
+      h("li", { key: `${step.step} ${index}`, class: step.step < place.moved ? "old" : "" }, line),
+    ),
+  );
+  const waiting = hand.sent && app.session.inTrouble && `Your move, ${hand.sent}, is not sent yet.`;
+  return [
+    h("div", { id: "view", class: "view", role: "group", "aria-label": "Game", tabindex: 0 }, elements),
+    h(
+      "div",
+      { class: "telling" },
+      h(
+        "div",
+        { class: "latest-last", role: "group", "aria-label": "Latest moves", tabindex: 0 },
+        h("ol", { id: "story", class: "story", "aria-live": "polite" }, story, waiting && h("li", null, waiting)),
+      ),
+      problem(app, "move", "room", "name"),
+    ),
+    place.playing && [
+      h(
+        "div",
+        { id: "moves", class: hand.buttons.join("").length > MANY ? "moves many" : "moves", role: "group", "aria-label": "Moves" },
+        hand.buttons.map((text) => button(text, () => move(text), { key: text, off: !open.includes(text) })),
+      ),
+      moveForm(app, move),
+    ],
+  ];
+}
 
-  /** @param {string[]} moves */
-  #showMoves(moves) {
-    // Moves of one character make a keyboard, whose keys must not shift about.
-    const keyboard = moves.every((move) => [...move].length === 1);
-    if (!keyboard || !moves.every((move) => this.#keys.includes(move))) {
-      this.#keys = keyboard ? moves : [];
-    }
-    const buttons = (keyboard ? this.#keys : moves).map((move) => {
-      const open = moves.includes(move);
-      const element = button(move, move, () => open && this.#send(`MOVE ${move}`));
-      element.ariaDisabled = open ? null : "true";
-      return element;
-    });
-    const focused = find("moves").contains(document.activeElement);
-    fill(find("moves"), buttons);
-    // The button that was pressed is gone, and the focus must not fall off the page.
-    if (focused && document.activeElement === document.body) {
-      (buttons[0] ?? find("room-title")).focus({ preventScroll: true });
-    }
+/** @param {App} app
+ * @param {(text: string) => Promise<unknown>} move */
+function moveForm(app, move) {
+  function submit() {
+    if (field("move")?.value.trim()) sendField("move", move);
+    else if (performance.now() - hand.sentAt > 1000) app.complain("move", "Type a move first.");
   }
-
-  /** The story runs from the player's own last move, so a quick bot hides nothing.
-   * @param {string[]} lines
-   * @param {boolean} afresh */
-  #continueStory(lines, afresh) {
-    const story = find("story");
-    if (afresh) story.replaceChildren();
-    story.append(...lines.map((line) => make("li", {}, line)));
-    while (story.children.length > Math.max(STORY_LINES, lines.length)) story.firstChild?.remove();
-  }
-
-  #tick() {
-    const countdown = find("countdown");
-    countdown.hidden = this.#deadline === null;
-    if (this.#deadline === null) return;
-    const left = Math.max(0, Math.ceil((this.#deadline - Date.now()) / 1000));
-    write(countdown, `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`);
-    countdown.classList.toggle("short", left <= SHORT_OF_TIME);
-  }
+  const input = h("input", {
+    id: "move",
+    class: "grow",
+    "aria-label": "Type a move",
+    placeholder: "Type a move",
+    autocomplete: "off",
+    autocapitalize: "none",
+    spellcheck: false,
+  });
+  return form(submit, {}, input, h("button", { "aria-disabled": !app.place.myTurn || undefined }, "Move"));
 }

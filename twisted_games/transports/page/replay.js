@@ -1,43 +1,77 @@
 /** The screen for stepping through a finished match. */
 
-import { field, fill, find, make, onClick, write } from "./dom.js";
+import { go, to } from "./address.js";
+import { button, card } from "./controls.js";
+import { h } from "./preact.js";
 import { drawView } from "./view.js";
-import { outcome, tell } from "./words.js";
+import { fullOutcome, tell } from "./words.js";
 
-/** @import {Replay} from "./types.js" */
+/** @import {App} from "./app.js" */
 
-export class ReplayScreen {
-  /** @type {Replay | null} */
-  replay = null;
+/** Browsers refuse to change the address as often as a slider moves. */
+const SETTLE = 200;
 
-  constructor() {
-    const slider = field("step");
-    slider.addEventListener("input", () => this.#show(slider.valueAsNumber));
-    onClick("back", () => this.#show(slider.valueAsNumber - 1));
-    onClick("forward", () => this.#show(slider.valueAsNumber + 1));
+const slider = { hash: "", step: 0, timer: 0 };
+
+/** @param {App} app
+ * @param {string} match
+ * @param {number} asked The step in the address. */
+export function replayScreen(app, match, asked) {
+  const { replay, noReplay } = app.lists;
+  const narrow = { class: "card narrow" };
+  const back = h("div", { class: "row" }, h("a", { class: "button", href: "#" }, "Back to the lobby"));
+  if (replay?.match !== match) {
+    return card("screen", "Replay", narrow, h("p", { role: "status" }, noReplay || "Loading…"), back);
+  }
+  const last = replay.states.length - 1;
+  if (slider.hash !== location.hash) [slider.hash, slider.step] = [location.hash, asked];
+  const step = Math.min(Math.max(slider.step, 0), last);
+  const state = replay.states[step];
+
+  /** @param {number} wanted */
+  function show(wanted) {
+    const { hash } = location;
+    slider.step = wanted;
+    clearTimeout(slider.timer);
+    slider.timer = setTimeout(() => {
+      if (location.hash === hash) go((slider.hash = to("replay", match, wanted)), true);
+    }, SETTLE);
+    app.draw();
   }
 
-  /** @param {Replay} replay */
-  open(replay) {
-    this.replay = replay;
-    write(find("replay-title"), `${replay.game} · ${replay.players.join(", ")}`);
-    field("step").max = String(replay.states.length - 1);
-    this.#show(0);
-  }
-
-  /** @param {number} step */
-  #show(step) {
-    const { replay } = this;
-    const state = replay?.states[step];
-    if (!replay || !state) return;
-    const last = replay.states.length - 1;
-    const result = step === last ? ` ${outcome(replay, replay.players)}` : "";
-    field("step").valueAsNumber = step;
-    write(find("replay-status"), `Step ${step} of ${last}.${result}`);
-    fill(find("replay-view"), drawView(state.view, replay.states[step - 1]?.view).elements);
-    const lines = tell(state, replay.players, null).map((line) => make("li", {}, line));
-    fill(find("replay-story"), lines);
-    find("back").ariaDisabled = String(step === 0);
-    find("forward").ariaDisabled = String(step === last);
-  }
+  const progress = replay.why ? "" : `Step ${step} of ${last}. `;
+  const status = progress + (step === last ? fullOutcome(replay, replay.players) : "");
+  return card(
+    "screen",
+    `${replay.game} · ${replay.players.join(", ")}`,
+    narrow,
+    h("div", { class: "status-line" }, h("p", { role: "status" }, status.trim())),
+    !replay.why &&
+      h(
+        "div",
+        { class: "row" },
+        button("Previous", () => show(step - 1), { off: step === 0 }),
+        h("input", {
+          class: "grow",
+          type: "range",
+          min: 0,
+          max: last,
+          value: step,
+          "aria-label": "Step",
+          onInput: ({ currentTarget }) => show(currentTarget.valueAsNumber),
+        }),
+        button("Next", () => show(step + 1), { off: step === last }),
+      ),
+    h(
+      "div",
+      { class: "view", role: "group", "aria-label": "Game", tabindex: 0 },
+      drawView(state.view, replay.states[step - 1]?.view).elements,
+    ),
+    h(
+      "ol",
+      { class: "story", "aria-live": "polite" },
+      tell(state, replay.players, null).map((line) => h("li", null, line)),
+    ),
+    back,
+  );
 }

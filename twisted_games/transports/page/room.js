@@ -1,189 +1,157 @@
-/** The screen for a room, before, during and after its match. */
+/** The screen for a room. A phone shows one of its three cards at a time. */
 
-import { button, field, fill, find, make, onClick, onSubmit, write } from "./dom.js";
-import { MatchPanel } from "./match.js";
-import { outcome } from "./words.js";
+import { to } from "./address.js";
+import { chatCard } from "./chat.js";
+import { button, field, nameForm, problem } from "./controls.js";
+import { matchPanel } from "./match.js";
+import { playersCard } from "./players.js";
+import { h } from "./preact.js";
+import { statusLine } from "./status.js";
+import { settings } from "./words.js";
 
-/** @import {Event, Game, Result, Room, Send, Start} from "./types.js" */
+/** @import {App} from "./app.js"
+ * @import {About, Game} from "./types.js" */
 
-const CHAT_LINES = 200;
+const PHONE = matchMedia("(max-width: 47.99rem)");
+/** A name that is typed counts after this pause, since the host may start at any time. */
+const TYPING = 700;
+const COPIED = 2000;
 
-/** What is known about one room. */
-class Place {
-  /** @type {Room | null} */
-  room = null;
-  /** @type {Start | null} */
-  start = null;
-  /** @type {number[]} */
-  toMove = [];
-  /** @type {Result | null} */
-  end = null;
-  /** @type {string[]} */
-  asked = [];
-  away = new Set();
-  /** Seats that have resigned, left or run out of time. */
-  departed = new Set();
+/** `read` is the number of chat lines that have been in view. */
+const shown = { code: "", match: "", tab: "Game", read: 0, copied: false, typing: 0 };
+
+/** @param {App} app
+ * @param {About} room */
+export function roomScreen(app, room) {
+  const { place } = app;
+  const game = app.session.games.find((other) => other.game === room.game);
+  if (shown.code !== place.code) shown.read = place.lines;
+  if (shown.code !== place.code || shown.match !== place.match) shown.tab = "Game";
+  [shown.code, shown.match] = [place.code, place.match];
+  if (shown.tab === "Chat" || !PHONE.matches) shown.read = place.lines;
+  return h(
+    "div",
+    { id: "room", "data-tab": shown.tab },
+    h(
+      "section",
+      { id: "game", class: "card", "aria-labelledby": "screen-title" },
+      heading(app, room),
+      statusLine(app, room, game),
+      place.start && place.state ? matchPanel(app, place.start, place.state) : waiting(app, room, game),
+      !place.running && actions(app, room, game),
+    ),
+    playersCard(app, room, game),
+    chatCard(app),
+    tabs(app),
+  );
 }
 
-export class RoomScreen {
-  /** The room's code, or "" outside any room. */
-  code = "";
-  #place = new Place();
-  #chatRoom = "";
-  #match;
-  #send;
+/** @param {App} app
+ * @param {About} room */
+function heading(app, room) {
+  const { place } = app;
+  const resign = () => app.act("room", "RESIGN", () => !app.place.playing);
+  const closes = !place.started && room.host === app.session.name && room.players.length > 1;
+  const question = place.playing ? "Leave and lose?" : closes && "Leave, and close the room for everyone?";
+  return h(
+    "div",
+    { class: "heading" },
+    h("a", { class: "home", href: "#", "aria-label": "Lobby" }, h("img", { src: "icon.svg", alt: "" })),
+    h("h2", { id: "screen-title", class: "grow", tabindex: -1 }, `${room.game} ·\u00a0${room.room}`),
+    place.playing && button("Resign", () => confirm("Give up this match?") && resign()),
+    button("Leave", () => (!question || confirm(question)) && app.leave("room")),
+  );
+}
 
-  /** @param {Send} send */
-  constructor(send) {
-    this.#send = send;
-    this.#match = new MatchPanel(send);
-    onClick("resign", () => confirm("Give up this match?") && send("RESIGN"));
-    onClick("leave", () => (!this.#playing || confirm("Leave and lose?")) && send("LEAVE"));
-    onClick("copy", () => {
-      field("link").select();
-      document.execCommand("copy"); // The clipboard API needs HTTPS.
-    });
-    onSubmit("chat-form", () => {
-      send(`SAY ${field("message").value}`);
-      field("message").value = "";
-    });
+/** @param {App} app
+ * @param {About} room
+ * @param {Game | undefined} game */
+function waiting(app, room, game) {
+  function copy() {
+    field("link")?.select();
+    shown.copied = document.execCommand("copy"); // The clipboard API needs HTTPS.
+    setTimeout(() => ((shown.copied = false), app.draw()), COPIED);
+    app.draw();
   }
 
-  get #playing() {
-    const { start, end, departed } = this.#place;
-    return start !== null && start.seat !== null && !end && !departed.has(start.seat);
+  function typed() {
+    clearTimeout(shown.typing);
+    shown.typing = setTimeout(() => app.place.running || app.takeName(), TYPING);
   }
 
-  get myTurn() {
-    const { start, toMove } = this.#place;
-    return toMove.includes(start?.seat ?? -1);
+  const link = h("input", { id: "link", readonly: true, value: new URL(to(room.room), location.href).href });
+  return h(
+    "div",
+    { class: "waiting" },
+    h("p", null, game?.description, h("span", { class: "quiet" }, settings(room))),
+    h(
+      "div",
+      { class: "row" },
+      h("label", { class: "grow" }, "Link to share", link),
+      button(shown.copied ? "Copied" : "Copy", copy, { id: "copy", "aria-live": "polite" }),
+    ),
+    nameForm(app, "Play as", "Change name", typed),
+    h("p", { class: "phone-only" }, `Here: ${room.players.join(", ")}`),
+    problem(app, "room"),
+  );
+}
+
+/** What can be done while no match runs.
+ * @param {App} app
+ * @param {About} room
+ * @param {Game | undefined} game */
+function actions(app, room, game) {
+  const [{ place }, me] = [app, app.session.name];
+  const [count, { match }] = [room.players.length, place];
+  const enough = game?.players.includes(count) ?? true;
+  const full = count >= Math.max(...(game?.players ?? []));
+  const hosting = !place.started && room.host === me;
+
+  async function rematch() {
+    await app.takeName();
+    const isDone = () => app.place.asked.includes(app.session.name) || app.place.match !== match;
+    app.act("room", "REMATCH", isDone);
   }
 
-  forget() {
-    this.code = "";
-    this.#place = new Place();
+  async function start() {
+    if (!(await app.takeName())) app.act("room", "START", () => app.place.started);
   }
 
-  /** @param {Event} event */
-  heard(event) {
-    if ((event.event === "room" || event.event === "start") && event.room !== this.code) {
-      this.#enter(event.room);
-    }
-    const place = this.#place;
-    switch (event.event) {
-      case "room":
-        place.room = event;
-        if (!place.start) this.#match.clear();
-        break;
-      case "start":
-        this.#place = Object.assign(new Place(), { start: event, away: place.away });
-        break;
-      case "state":
-        place.toMove = event.to_move;
-        if (event.departure) place.departed.add(event.last?.seat);
-        if (place.start) this.#match.show(place.start, event);
-        break;
-      case "end":
-        place.end = event;
-        break;
-      case "rematch":
-        place.asked = event.asked;
-        break;
-      case "presence":
-        place.away[event.connected ? "delete" : "add"](event.player);
-        break;
-      case "chat":
-        this.#chat(event.from, event.text);
-        break;
-      case "left":
-        this.forget();
-    }
-  }
+  const addBot = () => app.act("room", "BOT", () => (app.place.room?.players.length ?? 0) > count);
+  const sit = () => app.act("room", `JOIN ${room.room}`, () => app.place.seats(app.session.name));
+  const primary = { class: "primary" };
+  return h(
+    "div",
+    { class: "row actions" },
+    hosting && button("Start", start, { ...primary, off: !enough }),
+    hosting && game?.bots !== false && button("Add a bot", addBot, { off: full }),
+    !place.seats(me) && !full && button("Take a seat", sit, primary),
+    place.started &&
+      place.seats(me) &&
+      button(match ? "Rematch" : "Ready", rematch, { ...primary, off: !enough || place.asked.includes(me) }),
+    place.end && h("a", { class: "button", href: to("replay", match) }, "Replay"),
+  );
+}
 
-  /** @param {string} code */
-  #enter(code) {
-    this.forget();
-    if (code !== this.#chatRoom) find("chat").replaceChildren();
-    this.code = this.#chatRoom = code;
-    field("link").value = new URL(`#${code}`, location.href).href;
-  }
-
-  /** @param {string} from
-   * @param {string} text */
-  #chat(from, text) {
-    const chat = find("chat");
-    const name = make("strong", {}, make("bdi", {}, from), ": ");
-    chat.append(make("p", {}, name, make("bdi", {}, text)));
-    if (chat.children.length > CHAT_LINES) chat.firstChild?.remove();
-    chat.scrollTop = chat.scrollHeight;
-  }
-
-  /** @param {string} me
-   * @param {Game[]} games */
-  draw(me, games) {
-    const { room, start, end, asked } = this.#place;
-    const name = (start ?? room)?.game;
-    const game = games.find((other) => other.game === name);
-    const here = (room ?? start)?.players ?? [];
-    const hosting = !start && room?.host === me;
-    const enough = game?.players.includes(here.length) ?? true;
-    write(find("room-title"), `${name} · room ${this.code}`);
-    write(find("about"), game?.description ?? "");
-    write(find("status"), this.#status(me, enough));
-    find("status").classList.toggle("lit", this.myTurn || end !== null);
-    find("invitation").hidden = start !== null;
-    find("rename-form").hidden = hosting || !here.includes(me);
-    find("start").hidden = !hosting;
-    field("start").disabled = !enough;
-    find("add-bot").hidden =
-      !hosting || game?.bots === false || here.length >= Math.max(...(game?.players ?? []));
-    find("rematch").hidden = !end || start?.seat === null || !enough;
-    find("rematch").ariaDisabled = String(asked.includes(me));
-    find("resign").hidden = !this.#playing;
-    const names = (start ?? room)?.players ?? [];
-    fill(
-      find("players"),
-      names.map((player, seat) => this.#player(player, seat, me)),
-    );
-  }
-
-  /** @param {string} me
-   * @param {boolean} enough */
-  #status(me, enough) {
-    const { room, start, toMove, end } = this.#place;
-    if (!start) {
-      if (!enough) return "Waiting for more players.";
-      return room?.host === me ? "Start when everyone is here." : `Waiting for ${room?.host} to start.`;
-    }
-    if (end) return outcome(end, start.players, start.seat);
-    if (this.myTurn) return "Your move.";
-    const waiting = `Waiting for ${toMove.map((seat) => start.players[seat]).join(", ")}.`;
-    return start.seat === null ? `You are watching. ${waiting}` : waiting;
-  }
-
-  /** @param {string} name
-   * @param {number} seat
-   * @param {string} me */
-  #player(name, seat, me) {
-    const { room, start, toMove, end, asked, away, departed } = this.#place;
-    const gone = room !== null && !room.players.includes(name);
-    const tags = {
-      you: name === me,
-      host: !start && name === room?.host,
-      "to move": toMove.includes(seat),
-      won: end?.winners.includes(seat),
-      "wants a rematch": asked.includes(name),
-      away: away.has(name) && !gone && !departed.has(seat),
-      out: departed.has(seat) && !gone,
-      left: gone,
-    };
-    const item = make("li", {}, make("span", { class: "grow" }, make("bdi", {}, name)));
-    for (const [tag] of Object.entries(tags).filter(([, applies]) => applies)) {
-      item.append(make("span", { class: ["to move", "won"].includes(tag) ? "tag lit" : "tag" }, tag));
-    }
-    if (!start && room?.host === me && name !== me) {
-      item.append(button("Kick", `Kick ${name}`, () => this.#send(`KICK ${name}`)));
-    }
-    return item;
-  }
+/** @param {App} app */
+function tabs(app) {
+  const { place } = app;
+  const unread = place.lines - shown.read;
+  const calls = place.myTurn ? "your move" : place.end && place.asked.length ? "rematch" : "";
+  const badges = {
+    Game: shown.tab !== "Game" && calls,
+    Players: place.away.size > 0 && `${place.away.size} away`,
+    Chat: unread > 0 && `${unread} new`,
+  };
+  return h(
+    "nav",
+    { class: "tabs phone-only", "aria-label": "Parts of the room" },
+    Object.entries(badges).map(([tab, badge]) =>
+      button(
+        [tab, badge && " ", badge && h("span", { class: "tag lit" }, badge)],
+        () => ((shown.tab = tab), app.draw()),
+        { "aria-current": shown.tab === tab || undefined },
+      ),
+    ),
+  );
 }

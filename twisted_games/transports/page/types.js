@@ -7,33 +7,41 @@
  * @typedef {{game: string, description: string, players: number[],
  *   choices: Record<string, string[]>, bots?: boolean}} Game
  * @typedef {{room: string, game: string, players: string[], playing: boolean}} Listing
- * @typedef {{winners: number[], reason: string}} Result
+ * @typedef {{winners: number[], reason: string, tie?: boolean}} Result
  * @typedef {Result & {match: string, game: string, players: string[], ended: string}} Past
+ * @typedef {{from: string, text: string}} Said
+ * @typedef {{code: string, message: string}} Refusal
+ * @typedef {{room: string, game: string, host: string, players: string[],
+ *   options?: Record<string, string>, clock?: number, private?: boolean}} About
+ * @typedef {{step: number, last: {seat: number, move: string | null} | null,
+ *   notes?: string[], departure?: string, together?: number[]}} Step
  *
- * @typedef {{event: "room", room: string, game: string, host: string, players: string[]}} Room
- * @typedef {{event: "start", match: string, room: string, game: string, players: string[],
- *   seat: number | null}} Start
- * @typedef {{event: "state", step: number, last: {seat: number, move: string | null} | null,
- *   to_move: number[], moves: string[], notes: string[], view: Block[],
- *   seconds_left?: number, departure?: string}} State
- * @typedef {Result & {event: "replay", game: string, players: string[], states: State[]}} Replay
+ * @typedef {About & {event: "room", started?: boolean}} Room
+ * @typedef {About & {event: "start", match: string, seat: number | null}} Start
+ * @typedef {Step & {event: "state", to_move: number[], moves: string[], view: Block[],
+ *   seconds_left?: number, out?: number[]}} State
+ * @typedef {Result & {event: "replay", match: string, game: string, players: string[],
+ *   states: State[], why?: string}} Replay
+ * @typedef {{event: "history", matches: Past[], more?: boolean}} History
  *
- * @typedef {Room | Start | State | Replay
+ * @typedef {Room | Start | State | Replay | History
  *   | Result & {event: "end"}
+ *   | Said & {event: "chat"}
  *   | {event: "hello", name: string, token: string}
  *   | {event: "named", name: string}
  *   | {event: "waiting", game: string}
  *   | {event: "games", games: Game[]}
  *   | {event: "rooms", total: number, rooms: Listing[]}
- *   | {event: "history", matches: Past[]}
- *   | {event: "chat", from: string, text: string}
- *   | {event: "presence", player: string, connected: boolean}
+ *   | {event: "presence", player: string, connected: boolean, seconds_left?: number}
+ *   | {event: "watchers", count: number, names: string[]}
+ *   | {event: "story", chat?: Said[], steps?: Step[], moved?: number}
  *   | {event: "left", reason: string}
  *   | {event: "rematch", asked: string[]}
- *   | {event: "error" | "notice", code: string, message: string}
+ *   | Refusal & {event: "error" | "notice"}
  *   | {event: "pong"}} Event
  *
- * @typedef {(line: string) => void} Send
+ * What a command came to: its refusal, if any, and the events before its end.
+ * @typedef {{refusal: Refusal | null, events: Event[]}} Answer
  */
 
 export {};

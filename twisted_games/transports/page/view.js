@@ -1,50 +1,56 @@
 /** Draws any view. */
 
-import { Board } from "./board.js";
-import { make } from "./dom.js";
+import { drawBoard } from "./board.js";
+import { h } from "./preact.js";
 
-/** @import {Block, Scalar} from "./types.js" */
+/** @import {Play} from "./board.js"
+ * @import {Block, Scalar} from "./types.js" */
 
 /**
  * The elements for a view, and the legal moves that none of its boards can make.
  *
  * @param {Block[]} blocks
  * @param {Block[]} before The view a step earlier, to show what changed.
- * @param {string[]} moves
- * @param {(moves: string[]) => void} offer
+ * @param {Play} play
  */
-export function drawView(blocks, before = [], moves = [], offer = () => {}) {
-  const rest = new Set(moves);
-  const elements = blocks.flatMap((block, index) => {
-    if ("text" in block) return [text(block.text)];
-    if ("facts" in block) return facts(block.facts);
-    if (!("grid" in block)) return [];
-    const earlier = before[index] && "grid" in before[index] ? before[index] : undefined;
-    const board = new Board(block, earlier, moves, offer, `board ${index}`);
-    for (const move of board.moves) rest.delete(move);
-    return [board.element];
+export function drawView(blocks, before = [], play = { moves: [], picked: null, click() {} }) {
+  const rest = new Set(play.moves);
+  const earlier = before.filter((block) => "grid" in block);
+  let boards = 0;
+  const elements = blocks.map((block, index) => {
+    if ("text" in block) return text(block.text);
+    if ("facts" in block) {
+      // Facts that follow each other share their lines.
+      if (index && "facts" in blocks[index - 1]) return null;
+      const end = blocks.findIndex((other, at) => at > index && !("facts" in other));
+      const run = blocks.slice(index, end < 0 ? undefined : end);
+      return facts(run.flatMap((other) => ("facts" in other ? Object.entries(other.facts) : [])));
+    }
+    if (!("grid" in block)) return null;
+    const { element, moves } = drawBoard(block, earlier[boards], play, boards);
+    for (const move of moves) rest.delete(move);
+    return h("div", { key: `board ${boards++}` }, element);
   });
   return { elements, rest: [...rest] };
 }
 
-/** @param {string} content
- * @returns {HTMLElement} */
+/** @param {string} content */
 function text(content) {
-  if (!content.trim().includes("\n")) return make("p", { class: "text" }, content);
+  if (!content.trim().includes("\n")) return h("p", { class: "text" }, content);
   // With no word in it, it is a picture, which would be read out sign by sign.
   const wordless = !/\p{L}{2}|\d/u.test(content);
-  return make("pre", wordless ? { role: "img", "aria-label": "Drawing" } : {}, content);
+  return h("pre", wordless ? { role: "img", "aria-label": "Drawing" } : {}, content);
 }
 
-/** @param {Record<string, Scalar | Scalar[]>} all */
+/** @param {[string, Scalar | Scalar[]][]} all */
 function facts(all) {
-  const shown = Object.entries(all)
+  const shown = all
     .filter(([, value]) => String(value) !== "")
     .map(([name, value]) => {
       const parts = Array.isArray(value)
-        ? value.flatMap((item) => [" ", make("span", { class: "item" }, String(item))]).slice(1)
-        : [String(value)];
-      return make("div", {}, make("dt", {}, name), make("dd", {}, ...parts));
+        ? value.flatMap((item) => [" ", h("span", { class: "item" }, String(item))]).slice(1)
+        : String(value);
+      return h("div", null, h("dt", null, name), h("dd", null, parts));
     });
-  return shown.length ? [make("dl", { class: "facts" }, ...shown)] : [];
+  return shown.length > 0 && h("dl", { class: "facts" }, shown);
 }

@@ -1,0 +1,182 @@
+"""Lost networks, closed tabs, reloads and changed rules, in Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.clients import Native
+from tests.page.test_rooms import in_mid_match
+from tests.proxy import Proxy
+
+ECHO = """
+from twisted_games import Rules
+class Echo(Rules, version={version}):
+    name = "echo"
+    perfect_information = True
+    def setup(self): self.moves = []
+    def legal_moves(self, seat): return ["ping", "pong"]
+    def play(self, seat, move): self.moves.append(move)
+    def view(self, seat): return {{"{label}": self.moves}}
+"""
+
+
+@pytest.fixture
+def echo(serve, tmp_path):
+    """A game in which one seat moves for ever, so that a double would count."""
+
+    def rewrite(version=1, label="moves"):
+        (tmp_path / "echo.py").write_text(ECHO.format(version=version, label=label))
+
+    rewrite()
+    flags = "--web", "0", "--store", "games.db"
+    server = serve("game", "echo.py", *flags, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    server.rewrite = rewrite
+    return server
+
+
+def face_bob(ann, server):
+    ann.click("Play now")
+    ann.sees("Waiting for an opponent")
+    bob = Native(server.port, "Bob")
+    bob.do("PLAY", "state")
+    ann.status_is("Your move.")
+    return bob
+
+
+@pytest.mark.parametrize("answers_only", [False, True], ids=["unsent", "unanswered"])
+def test_what_is_done_while_the_network_is_lost_counts_once(echo, visit, answers_only):
+    with Proxy(echo.ports["web"]) as proxy:
+        ann = visit(proxy).on_a_phone()
+        bob = face_bob(ann, echo)
+        proxy.go_silent(answers_only)
+        ann.click("ping")
+        ann.sees("Your move, ping, is not sent yet.")
+        expect(ann.page.locator("#banner")).to_be_visible()
+        ann.is_usable("lost-network")
+        ann.click("Chat")
+        ann.enter("Message", "still here")
+        proxy.come_back()
+        expect(ann.page.get_by_role("log")).to_have_text(
+            re.compile(r"^\S+: still here$")
+        )
+        ann.is_online()
+        ann.click(re.compile("^Game"))
+        ann.click("pong")
+        bob.expect("state", step=2, view=[{"facts": {"moves": ["ping", "pong"]}}])
+        assert sum(b"still here" in line for line in bob.transcript) == 1
+        ann.forget_failed_connections()
+        ann.page.close()
+
+
+def test_a_closed_tab_finds_its_seat_and_the_other_sees_a_countdown(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    ann = visit(server)
+    ann.fill("Your name", "Ann")
+    ann.click("Create a room")
+    link = ann.page.get_by_label("Link to share").input_value()[-6:]
+    bob = visit(server, link)
+    ann.click("Start")
+    for address, cell, answer in (link, "A1", "B1"), ("", "A2", "B2"):
+        ann.status_is("Your move.")
+        ann.page.close()
+        bob.sees(re.compile(r"Ann is away. Seat kept for [01]:\d\d"))
+        ann = visit(server, address, beside=ann)
+        ann.cell(cell).click()
+        bob.cell(answer).click()
+
+
+def test_a_second_tab_offers_to_play_there_or_as_someone_else(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    first, _ = in_mid_match(server, visit)
+    link = first.page.url[-6:]
+    second = visit(server, link, beside=first)
+    second.sees("You are playing in another tab")
+    second.is_usable("second-tab")
+    second.click("Play as someone else")
+    second.sees("so you are watching")
+    first.status_is("Your move.")
+    second.click("Leave")
+    third = visit(server, link, beside=first)
+    third.click("Play here")
+    third.status_is("Your move.")
+    first.sees("You are playing in another tab.")
+
+
+def test_a_reload_shows_the_same_screen(serve, visit):
+    server = serve("arcade", "--web", "0")
+    bob, cat, dan = (Native(server.port, name) for name in ("Bob", "Cat", "Dan"))
+    code = bob.do("CREATE hangman clock=0", "room")["room"]
+    ann = visit(server, f"#{code}")
+    bob.expect("room")
+    for other in cat, dan:
+        other.do(f"JOIN {code}", "room")
+    bob.do("START", "state")
+    bob.send("MOVE word wrong", "SAY oh no")
+    ann.status_is("Your move.")
+    cat.do("LEAVE", "left")
+    ann.enter("Type a move", "word wrong")
+    ann.sees("You are out")
+    expect(ann.button("Resign")).to_have_count(0)
+    for then, news in (["SAY me now"], "me now"), (["RESIGN", "REMATCH"], "Dan wants"):
+        dan.send(*then)
+        ann.sees(news)
+        before = ann.page.locator("main").inner_text()
+        ann.page.reload()
+        expect(ann.page.locator("main")).to_have_text(before, use_inner_text=True)
+    assert {"out", "left", "wants a rematch"} <= {
+        *ann.page.locator(".tag").all_inner_texts()
+    }
+
+
+def test_a_reload_keeps_the_queue_and_back_leaves_it(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    ann, bob = visit(server), Native(server.port)
+    ann.click("Play now")
+    expect(ann.page).to_have_url(re.compile("#play/tictactoe$"))
+    ann.page.go_back()
+    expect(ann.button("Play now")).to_be_visible()
+    bob.do("PLAY", "waiting")
+    bob.do("LEAVE", "left")
+    ann.page.go_forward()
+    ann.sees("Waiting for an opponent")
+    ann.page.reload()
+    ann.sees("Waiting for an opponent")
+    bob.do("PLAY", "start")
+    ann.status_is("Your move.")
+
+
+def test_one_who_returns_too_late_is_told_why(serve, visit):
+    server = serve("tictactoe", "--web", "0", "--grace", "0")
+    ann, bob = in_mid_match(server, visit)
+    link = ann.page.url[-6:]
+    ann.page.close()
+    bob.expect("end")
+    ann = visit(server, link, beside=ann)
+    ann.sees("You were away for too long")
+    ann.is_usable("too-late")
+    ann.click("Replay")
+    ann.sees("Step 0 of 2.")
+
+
+def test_a_match_goes_on_when_redrawn_and_waits_when_set_aside(echo, visit):
+    ann = visit(echo)
+    face_bob(ann, echo)
+    ann.click("ping")
+    ann.sees("You played ping.")
+    for version, news in (
+        (1, "has been updated"),
+        (2, "is set aside"),
+        (1, "Your move."),
+    ):
+        echo.kill()
+        echo.rewrite(version, "so far")
+        echo.start_again()
+        ann.sees(news)
+        if version == 2:
+            ann.page.reload()
+            ann.sees(news)
+            ann.is_usable("set-aside")
+    ann.click("pong")
+    expect(ann.page.locator(".facts")).to_have_text("so farping pong")
+    ann.forget_failed_connections()

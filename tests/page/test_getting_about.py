@@ -1,0 +1,148 @@
+"""Addresses, taps and a phone's layout, in Chromium."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.clients import Native
+from tests.page.test_games import face
+from tests.processes import EXAMPLES
+
+
+def test_every_screen_has_an_address_and_back_costs_no_match(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    ann, bob = visit(server), Native(server.port, "Bob")
+    ann.page.get_by_label("Private").check()
+    ann.click("Create a room")
+    code = ann.page.get_by_label("Link to share").input_value()[-5:]
+    bob.do(f"JOIN {code}", "room")
+    ann.click("Start")
+    ann.status_is("Your move.")
+    ann.page.go_back()
+    ann.sees(f"It is your move in room {code}.")
+    ann.is_usable("lobby-in-a-match")
+    ann.page.go_forward()
+    for mine, theirs in ("A1", "A2"), ("A3", "B2"), ("B1", "B3"), ("C2", "C1"):
+        ann.cell(mine).click()
+        bob.expect("state", last={"seat": 0, "move": mine})
+        bob.send(f"MOVE {theirs}")
+    ann.cell("C3").click()
+    ann.status_is("It is a tie.")
+    ann.click("Replay")
+    ann.click("Next")
+    expect(ann.page).to_have_url(re.compile(r"#replay/\w+/1$"))
+    friend = visit(server, "#" + ann.page.url.partition("#")[2])
+    friend.sees("Step 1 of 9.")
+    friend.page.close()
+    ann.page.go_back()
+    ann.click("Leave")
+    ann.sees("No match has finished yet.")
+    ann.click("Mine")
+    ann.sees("It is a tie.")
+    server.kill()  # A new server has never heard of her, and her browser still has.
+    server.start_again()
+    ann.page.reload()
+    ann.sees("It is a tie.")
+    ann.forget_failed_connections()
+
+
+def test_the_history_has_pages_and_a_replay_needs_no_name(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    bob = Native(server.port, "Bob")
+    bob.send(*["BOT easy", "RESIGN"] * 103)
+    bob.do("PING", "pong")
+    ann = visit(server)
+    ann.sees("It ended by resignation.")
+    ann.click("Older matches")
+    expect(ann.page.locator("#history li")).to_have_count(103)
+    ann.fill("Your name", "Bob")
+    ann.button(re.compile("^Replay")).last.click()
+    ann.sees("Step 0 of 1.")
+
+
+def test_a_double_tap_is_one_move(serve, visit):
+    server = serve("game", EXAMPLES / "connect_four.py", "--web", "0")
+    ann = visit(server).on_a_phone()
+    ann.page.get_by_label("Bot level").select_option("easy")
+    ann.double_tap(ann.button("Play a bot"))
+    ann.double_tap(ann.cell("column 4, row 1"))
+    ann.click("Resign")
+    ann.sees("You resigned.")
+    expect(ann.page.get_by_text("You played")).to_have_count(1)
+
+
+def test_enter_twice_is_one_guess_and_a_blank_one_is_explained(serve, visit):
+    ann = visit(serve("guessgame", "--web", "0"))
+    ann.click("Play now")
+    ann.enter("Type a move", "")
+    ann.sees("Type a move first.")
+    ann.enter("Type a move", "600")
+    expect(ann.page.get_by_label("Type a move")).to_have_value("600")
+    ann.enter("Type a move", "0")
+    ann.sees("You played 0.")
+    ann.page.keyboard.press("Enter")
+    ann.click("Leave")
+    ann.click(re.compile("^Replay"))
+    ann.sees(re.compile("Step 0 of [12][.]"))
+
+
+def test_a_double_click_on_kick_or_leave_is_one_action(serve, visit):
+    server = serve("game", EXAMPLES / "liars_dice.py", "--web", "0")
+    ann = visit(server)
+    ann.click("Create a room")
+    code = ann.page.get_by_label("Link to share").input_value()[-5:]
+    bob, cat = Native(server.port, "Bob"), Native(server.port, "Cat")
+    for guest in bob, cat:
+        guest.do(f"JOIN {code}", "room")
+    ann.sees("Cat")
+    ann.double_tap(ann.button("Kick Bob"))
+    ann.click("Make host: Cat")
+    cat.expect("room", host="Cat")
+    ann.double_tap(ann.button("Leave"))
+    cat.expect("room", players=["Cat"])
+    expect(ann.button("Play now")).to_be_visible()
+    expect(ann.page.locator(".problem:not(:empty)")).to_have_count(0)
+
+
+def test_a_press_counts_and_keeps_its_focus_while_the_opponent_moves(serve, visit):
+    server = serve("game", EXAMPLES / "rock_paper_scissors.py", "--web", "0")
+    ann, bob = visit(server), Native(server.port, "Bob")
+    face(ann, bob)
+    place = ann.centre(ann.button("paper"))
+    ann.page.mouse.down()
+    bob.send("MOVE rock")
+    ann.sees("Bob moved.")
+    ann.page.mouse.up()
+    ann.sees("Bob shows rock.")
+    expect(ann.button("paper")).to_be_focused()
+    assert ann.centre(ann.button("paper")) == place
+    bob.send("RESIGN", "REMATCH")
+    expect(ann.button("Rematch")).to_be_focused()
+    ann.page.keyboard.press("Enter")
+    expect(ann.button("rock")).to_be_focused()
+
+
+def test_a_phone_has_in_view_what_a_move_needs_and_signals_the_rest(serve, visit):
+    server = serve("arcade", "--web", "0")
+    bob = Native(server.port, "Bob")
+    code = bob.do("CREATE hangman", "room")["room"]
+    ann = visit(server, f"#{code}").on_a_phone()
+    bob.expect("room")
+    bob.do("START", "state")
+    bob.send("RESIGN")
+    place = ann.centre(ann.button("Z"))
+    for letter in "EAZ":
+        ann.double_tap(ann.button(letter))
+        ann.sees(f"guessed {letter}")
+    expect(ann.page.get_by_text("guessed")).to_have_count(3)
+    box = ann.button("Z").bounding_box()
+    assert (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) == place
+    needed = ".facts dd >> nth=0", "#status", "#story li >> nth=-1", "#moves", "#move"
+    for part in needed:
+        expect(ann.page.locator(part)).to_be_in_viewport(ratio=0.99)
+    bob.send("SAY good luck")
+    ann.click("Chat 1 new")
+    ann.sees("good luck")
+    ann.is_usable("phone-chat")
+    ann.click("Players")
+    ann.is_usable("phone-players")

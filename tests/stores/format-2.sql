@@ -1,0 +1,94 @@
+PRAGMA application_id = 1417103201;
+PRAGMA user_version = 2;
+BEGIN TRANSACTION;
+CREATE TABLE matches (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    game TEXT NOT NULL,
+    names TEXT NOT NULL,    -- JSON, by seat
+    options TEXT NOT NULL,  -- JSON
+    private INTEGER NOT NULL,
+    ended REAL,             -- Unix time; this and the next two are NULL until the end
+    winners TEXT,           -- JSON
+    reason TEXT
+, version INTEGER NOT NULL DEFAULT 1, tie INTEGER NOT NULL DEFAULT 0, last_view TEXT);
+INSERT INTO "matches" VALUES(1,'2M1YY6jDG41TXWyg','tictactoe','["Ann","Bob"]','{}',0,1.79827637729932188984e+09,'[]','finished',1,1,'[{"grid":[["#","O","#"],["#","O","O"],["O","#","#"]],"rows":["A","B","C"],"columns":["1","2","3"]}]');
+INSERT INTO "matches" VALUES(2,'2M1YaIMGqpq0uqLX','tictactoe','["Bob","Ann"]','{}',0,NULL,NULL,NULL,1,0,NULL);
+INSERT INTO "matches" VALUES(3,'2M1YiEYbGvJDxYsc','tictactoe','["Zoë","李明"]','{}',1,1.79827637731300449372e+09,'[1]','resigned',1,0,'[{"grid":[[".",".","."],[".",".","."],[".",".","."]],"rows":["A","B","C"],"columns":["1","2","3"]}]');
+INSERT INTO "matches" VALUES(4,'2M1YpqsHSGB6m7f7','hangman','["Dan","Eve"]','{"difficulty":"hard"}',0,NULL,NULL,NULL,1,0,NULL);
+INSERT INTO "matches" VALUES(5,'2M1Yivg1Doeyheid','guessgame','["Cat"]','{}',0,NULL,NULL,NULL,1,0,NULL);
+CREATE TABLE members (
+    key TEXT PRIMARY KEY,   -- SHA-256 of the token
+    room TEXT NOT NULL,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL      -- person, transient, easy or hard
+) WITHOUT ROWID;
+INSERT INTO "members" VALUES('2d103230e5e7a91ac6e9f777f8ba3e6519f400db4e7f299b63b18e638ef7e92d','EMG16rIIwticM3vy','Dan','person');
+INSERT INTO "members" VALUES('31bde2ac5818d16d3717611b7492ae6b686b176fc219d9fb8fcba7495c53561f','151EQJLz3spPTyMT','Gus','person');
+INSERT INTO "members" VALUES('348eb09ee01029a4f8b41d0a49d54d22642b1ef6d81bb14b14710df87a62199a','izsajOHkBfgrMkmM','Ann','person');
+INSERT INTO "members" VALUES('3c2fe8181003f3cb14b19e6cef57c7ad9c03c8630db96b73b60511019783e157','EMG16rIIwticM3vy','Fay','person');
+INSERT INTO "members" VALUES('8a9e60785e632c062dfa24514c8b83c04d4429e3e9b98128b87572d218750354','EMG16rIIwticM3vy','Eve','person');
+INSERT INTO "members" VALUES('95aaf1a4f96396702d692b83af9842c40a5ebf31daee9dd8887ae16776b6536e','izsajOHkBfgrMkmM','Bob','person');
+INSERT INTO "members" VALUES('ade1c967c901b73bae9c549e22a24fd187c9145af3a1d29730bb20a43d4dc638','05jcJAUMe1wTQtIb','Cat','person');
+INSERT INTO "members" VALUES('b6ee85120e11985c9f752ae4312d1903adb8fb49e691937cbfca8ee7f2e54f20','GFerRmymQ4PdYHe1','Zoë','person');
+INSERT INTO "members" VALUES('bc6b10d04dfc7eeddc9250829541bb62d53e56c57826f4b225fa6b3bac18ad6d','GFerRmymQ4PdYHe1','李明','person');
+INSERT INTO "members" VALUES('e791b153b02f2010b36fb0cf8c56741391dac0305890ab5765c1378dfd0c7af2','151EQJLz3spPTyMT','bot-13','easy');
+CREATE TABLE rooms (
+    id TEXT PRIMARY KEY,
+    match INTEGER,          -- its latest; NULL while it waits for its first
+    record TEXT NOT NULL    -- JSON of a RoomRecord
+) WITHOUT ROWID;
+INSERT INTO "rooms" VALUES('05jcJAUMe1wTQtIb',5,'{"id":"05jcJAUMe1wTQtIb","code":"BRQTH","name":"BRQTH","game":"guessgame","options":{},"host":"ade1c967c901b73b","players":[["ade1c967c901b73b",0]],"match":5,"opened":1798276377.3340514,"redrawn":[0,0]}');
+INSERT INTO "rooms" VALUES('151EQJLz3spPTyMT',NULL,'{"id":"151EQJLz3spPTyMT","code":"PQRRQ","name":"PQRRQ","game":"hangman","options":{"difficulty":"easy"},"host":"31bde2ac5818d16d","players":[["31bde2ac5818d16d",null],["e791b153b02f2010",null]],"opened":1798276377.3384814,"clock":90.0,"kicked":["18c6ac557e119195"],"redrawn":[0,0]}');
+INSERT INTO "rooms" VALUES('EMG16rIIwticM3vy',4,'{"id":"EMG16rIIwticM3vy","code":"MFFSF","name":"MFFSF","game":"hangman","options":{"difficulty":"hard"},"host":"2d103230e5e7a91a","players":[["2d103230e5e7a91a",0],["8a9e60785e632c06",1]],"match":4,"opened":1798276377.3201296,"clock":86400.0,"redrawn":[0,0]}');
+INSERT INTO "rooms" VALUES('GFerRmymQ4PdYHe1',3,'{"id":"GFerRmymQ4PdYHe1","code":"KXKJJ","name":"KXKJJ","game":"tictactoe","options":{},"host":"b6ee85120e11985c","players":[["b6ee85120e11985c",0],["bc6b10d04dfc7eed",1]],"match":3,"opened":1798276377.3103416,"private":true,"asked":["bc6b10d04dfc7eed"],"redrawn":[0,0]}');
+INSERT INTO "rooms" VALUES('izsajOHkBfgrMkmM',2,'{"id":"izsajOHkBfgrMkmM","code":"LSVBP","name":"LSVBP","game":"tictactoe","options":{},"host":"348eb09ee01029a4","players":[["95aaf1a4f9639670",0],["348eb09ee01029a4",1]],"match":2,"opened":1798276377.290494,"redrawn":[0,0]}');
+CREATE TABLE seats (        -- those of people
+    match INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    player TEXT NOT NULL,   -- an id: the start of a member's key
+    PRIMARY KEY (match, seat)
+) WITHOUT ROWID;
+INSERT INTO "seats" VALUES(4,0,'2d103230e5e7a91a');
+INSERT INTO "seats" VALUES(1,0,'348eb09ee01029a4');
+INSERT INTO "seats" VALUES(2,1,'348eb09ee01029a4');
+INSERT INTO "seats" VALUES(4,1,'8a9e60785e632c06');
+INSERT INTO "seats" VALUES(1,1,'95aaf1a4f9639670');
+INSERT INTO "seats" VALUES(2,0,'95aaf1a4f9639670');
+INSERT INTO "seats" VALUES(5,0,'ade1c967c901b73b');
+INSERT INTO "seats" VALUES(3,0,'b6ee85120e11985c');
+INSERT INTO "seats" VALUES(3,1,'bc6b10d04dfc7eed');
+CREATE TABLE steps (
+    match INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    kind TEXT NOT NULL,     -- setup, move, resigned, left or timeout
+    move TEXT NOT NULL,     -- as typed; or the other seats that departed together
+    draws TEXT NOT NULL,    -- JSON, or empty
+    mark INTEGER NOT NULL,  -- CRC-32 of what the seats then saw
+    PRIMARY KEY (match, step)
+) WITHOUT ROWID;
+INSERT INTO "steps" VALUES(1,0,0,'setup','','',770567072);
+INSERT INTO "steps" VALUES(1,1,0,'move','A1','',3420713842);
+INSERT INTO "steps" VALUES(1,2,1,'move','A2','',349249115);
+INSERT INTO "steps" VALUES(1,3,0,'move','A3','',1140013873);
+INSERT INTO "steps" VALUES(1,4,1,'move','B2','',979857405);
+INSERT INTO "steps" VALUES(1,5,0,'move','B1','',1993325356);
+INSERT INTO "steps" VALUES(1,6,1,'move','B3','',278171009);
+INSERT INTO "steps" VALUES(1,7,0,'move','C2','',350009941);
+INSERT INTO "steps" VALUES(1,8,1,'move','C1','',288502967);
+INSERT INTO "steps" VALUES(1,9,0,'move','C3','',1978981162);
+INSERT INTO "steps" VALUES(2,0,0,'setup','','',770567072);
+INSERT INTO "steps" VALUES(2,1,0,'move','B2','',2014180826);
+INSERT INTO "steps" VALUES(2,2,1,'move','A1','',3841753453);
+INSERT INTO "steps" VALUES(3,0,0,'setup','','',770567072);
+INSERT INTO "steps" VALUES(3,1,0,'resigned','','',3197961765);
+INSERT INTO "steps" VALUES(4,0,0,'setup','','[["pick",["OBJECT"]]]',498897074);
+INSERT INTO "steps" VALUES(4,1,0,'move','word wrong','',2573639469);
+INSERT INTO "steps" VALUES(5,0,0,'setup','','[[501,417]]',4267830525);
+INSERT INTO "steps" VALUES(5,1,0,'move','100','',1784888935);
+CREATE INDEX finished ON matches (private, ended) WHERE ended IS NOT NULL;
+CREATE INDEX finished_by_game ON matches (game, private, ended)
+    WHERE ended IS NOT NULL;
+CREATE INDEX seats_by_player ON seats (player, match);
+COMMIT;

@@ -1,0 +1,204 @@
+/** What the player can do, and which screen follows. The screens only draw this. */
+
+import { go, here, to } from "./address.js";
+import { Lists } from "./lists.js";
+import { Session } from "./session.js";
+import { browser } from "./storage.js";
+import { holdOff } from "./taps.js";
+
+/** @import {Place} from "./place.js"
+ * @import {Seat} from "./seats.js"
+ * @import {Event, Refusal} from "./types.js" */
+
+/** @type {Record<string, string>} */
+const LEFT = { kicked: "The host sent you out of the room.", closed: "The room was closed." };
+
+export class App {
+  /** The name that the player has typed, which they may not have yet. */
+  wantedName = browser.name ?? "";
+  /** One message, beside the control that caused it, until the screen changes. */
+  problem = { at: "", text: "" };
+  /** A seat that ran out while the player was away. @type {Seat | undefined} */
+  lost;
+  /** A seat that another tab has, until the player says what to do. @type {Seat | undefined} */
+  taken;
+  /** Whether the game has been updated since the player last saw a step. */
+  updated = false;
+  /** The room that the player asked for a seat in, and could only watch. */
+  turnedAway = "";
+  /** Whether to go to the player's room, as a tab that has just taken over a seat does. */
+  #adopting = false;
+  /** The address that is being followed. @type {string | null} */
+  #following = null;
+  /** The code that was last seen, or null before the first connection. @type {string | null} */
+  #latestRoom = null;
+
+  /** @param {() => void} draw */
+  constructor(draw) {
+    this.draw = draw;
+    this.session = new Session({
+      heard: (event) => this.#heard(event),
+      settled: (earlier, lost) => void this.#settled(earlier, lost),
+      changed: draw,
+    });
+    this.lists = new Lists(this.session, draw);
+  }
+
+  get place() {
+    return this.session.place;
+  }
+
+  /** @param {string} token
+   * @param {boolean} adopting */
+  begin(token, adopting) {
+    [this.taken, this.#adopting] = [undefined, adopting];
+    this.session.connect(token);
+  }
+
+  /**
+   * Carry out a command of the player's, and show any refusal `at` its control.
+   *
+   * @param {string} at
+   * @param {string} line
+   * @param {() => boolean} isDone Whether it needs no sending again after a drop.
+   */
+  async act(at, line, isDone) {
+    holdOff();
+    this.complain("", "");
+    const refusal = await this.session.do(line, isDone);
+    if (refusal) this.complain(at, refusal.message);
+    else this.draw();
+    return refusal;
+  }
+
+  /** @param {string} at
+   * @param {string} text */
+  complain(at, text) {
+    this.problem = { at, text };
+    this.draw();
+  }
+
+  /** @returns {Promise<Refusal | null>} */
+  async takeName() {
+    const name = this.wantedName.trim();
+    if (!name || name === this.session.name) return null;
+    const refusal = await this.act("name", `/RENAME ${name}`, () => this.session.name === name);
+    if (!refusal) {
+      browser.name = this.session.name;
+      if (this.wantedName.trim() === name) this.wantedName = this.session.name;
+    }
+    return refusal;
+  }
+
+  /** Ask for a new room or a match, under the name that was typed.
+   * @param {string} at
+   * @param {string} line */
+  async enter(at, line) {
+    const { code } = this.place;
+    holdOff();
+    this.lost = undefined;
+    const isDone = () => this.place.code !== code || this.place.queue !== "";
+    return (await this.takeName()) ?? this.act(at, line, isDone);
+  }
+
+  /** Take a seat in a room or, if it has none, watch.
+   * @param {string} at
+   * @param {string} code */
+  async join(at, code) {
+    const isIn = () => this.place.code === code;
+    if (isIn()) return this.show(to(code));
+    this.lost = undefined;
+    const refusal = await this.session.do(`JOIN ${code}`, isIn);
+    if (refusal?.code === "room_full") this.turnedAway = code;
+    const last = refusal?.code === "room_full" ? await this.session.do(`WATCH ${code}`, isIn) : refusal;
+    if (last) this.#turnBack(at, last.message);
+  }
+
+  /** @param {string} at */
+  leave(at) {
+    return this.act(at, "LEAVE", () => !this.place.code && !this.place.queue);
+  }
+
+  /** @param {string} hash */
+  show(hash) {
+    go(hash);
+    return this.follow();
+  }
+
+  /** Bring the player to where the address says. */
+  async follow() {
+    const [address, hash, { place, session }] = [here(), location.hash, this];
+    this.complain("", "");
+    if (!session.online || this.#following === hash) return;
+    this.#following = hash;
+    if (place.queue && address.screen !== "queue") await this.leave("lobby");
+    if (address.screen === "room" && address.code !== place.code) {
+      await this.join("lobby", address.code);
+    } else if (address.screen === "queue" && !place.queue) {
+      const refusal = await this.enter("lobby", `PLAY ${address.words.join(" ")}`);
+      if (refusal) this.#turnBack(this.problem.at, refusal.message);
+    } else {
+      this.lists.refresh();
+    }
+    this.#following = null;
+  }
+
+  /** @param {string} at
+   * @param {string} why */
+  #turnBack(at, why) {
+    if (here().screen !== "lobby") go("#", true);
+    this.complain(at, why);
+    this.lists.refresh();
+  }
+
+  /** @param {Place} earlier
+   * @param {Seat} [lost] */
+  async #settled(earlier, lost) {
+    const { place, session } = this;
+    const newMatch = place.playing && place.match !== earlier.match && this.#latestRoom !== null;
+    if (place.code && (this.#adopting || newMatch || here().screen === "queue")) this.#goToRoom();
+    [this.#adopting, this.#latestRoom] = [false, place.code];
+    if (lost?.match) {
+      this.lost = lost;
+      go("#", true);
+    }
+    const { problem } = this;
+    if (!place.code && browser.name && browser.name !== session.name) {
+      const name = browser.name;
+      // If it is taken, as by another tab, the player goes on as a guest.
+      const refusal = await session.do(`NAME ${name}`, () => session.name === name);
+      if (refusal && this.wantedName === name) this.wantedName = "";
+    }
+    const following = this.follow();
+    if (problem.at === "left") this.complain(problem.at, problem.text);
+    await following;
+  }
+
+  #goToRoom() {
+    go(to(this.place.code), ["queue", "room"].includes(here().screen));
+  }
+
+  /** @param {Event} event */
+  #heard(event) {
+    const { place, session } = this;
+    if (event.event === "left" && !place.queue) {
+      if (["room", "queue"].includes(here().screen)) go("#", true);
+      this.problem = { at: "left", text: LEFT[event.reason] ?? "" };
+      this.lists.refresh();
+    } else if (event.event === "notice" && event.code === "updated") {
+      this.updated = true;
+    }
+    if (!session.online) return;
+    if (event.event === "start" || event.event === "room") {
+      const isNew = place.code !== this.#latestRoom;
+      if (isNew || (event.event === "start" && event.seat !== null)) this.#goToRoom();
+      if (isNew || event.event === "start") this.complain("", "");
+    } else if (event.event === "state") {
+      this.updated = false;
+    } else if (event.event === "end" && place.seat !== null) {
+      this.lists.noteMine();
+    }
+    this.#latestRoom = place.code;
+    this.draw();
+  }
+}

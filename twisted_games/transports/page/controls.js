@@ -1,0 +1,85 @@
+/** The controls that all screens use. Text only ever goes in as text. */
+
+import { h } from "./preact.js";
+
+/** @import {App} from "./app.js"
+ * @import {Child, Props} from "./preact.js" */
+
+/** One that is `off` keeps its place and its focus, and does nothing.
+ * @param {Child} text
+ * @param {() => unknown} action
+ * @param {Props & {off?: boolean}} props */
+export function button(text, action, { off = false, ...props } = {}) {
+  const onClick = () => off || action();
+  return h("button", { type: "button", "aria-disabled": off || undefined, onClick, ...props }, text);
+}
+
+/** @param {(form: HTMLFormElement) => unknown} action
+ * @param {Props} props
+ * @param {...Child} children */
+export function form(action, props, ...children) {
+  /** @param {SubmitEvent} event */
+  function onSubmit(event) {
+    event.preventDefault();
+    action(/** @type {HTMLFormElement} */ (event.currentTarget));
+  }
+  return h("form", { class: "row", onSubmit, ...props }, children);
+}
+
+/** @param {string} id */
+export function field(id) {
+  return /** @type {HTMLInputElement | null} */ (document.getElementById(id));
+}
+
+/** Empty a field, so that Enter again sends nothing. A refusal puts its text back.
+ * @param {string} id
+ * @param {(text: string) => Promise<unknown>} send */
+export async function sendField(id, send) {
+  const [input, text] = [field(id), field(id)?.value.trim()];
+  if (!input || !text) return;
+  input.value = "";
+  if ((await send(text)) && !input.value) {
+    input.value = text;
+    if (input === document.activeElement) input.select();
+  }
+}
+
+/** It is there while empty too, or screen readers would miss its first words.
+ * @param {App} app
+ * @param {...string} at */
+export function problem({ problem }, ...at) {
+  return h("p", { class: "problem", role: "alert" }, at.includes(problem.at) && problem.text);
+}
+
+/** @param {App} app
+ * @param {string} label
+ * @param {string} verb
+ * @param {() => void} typed */
+export function nameForm(app, label, verb, typed = () => {}) {
+  const input = h("input", {
+    id: "name",
+    autocomplete: "nickname",
+    placeholder: app.session.name,
+    value: app.wantedName,
+    onInput({ currentTarget }) {
+      app.wantedName = currentTarget.value;
+      app.complain("", "");
+      typed();
+    },
+  });
+  const controls = [h("label", { class: "grow" }, label, input), h("button", null, verb)];
+  return [form(() => app.takeName(), {}, controls), problem(app, "name")];
+}
+
+/** @param {string} id
+ * @param {string} title
+ * @param {Props} props
+ * @param {...Child} children */
+export function card(id, title, props, ...children) {
+  return h(
+    "section",
+    { class: "card", "aria-labelledby": `${id}-title`, ...props },
+    h("h2", { id: `${id}-title`, tabindex: -1 }, title),
+    children,
+  );
+}

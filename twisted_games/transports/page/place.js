@@ -1,0 +1,176 @@
+/** Where the player is: all that the server has told of a queue, a room and its match. */
+
+/** @import {About, Block, Event, Result, Said, Start, State, Step} from "./types.js" */
+
+const STEPS = 20;
+const CHAT_LINES = 200;
+
+export class Place {
+  /** The game that the player is waiting for. */
+  queue = "";
+  /** @type {About | null} */
+  room = null;
+  /** Whether the room has had a match. */
+  started = false;
+  /** @type {Start | null} */
+  start = null;
+  /** @type {State | null} */
+  state = null;
+  /** The view a step earlier. @type {Block[]} */
+  before = [];
+  /** When the clock runs out, by `performance.now`. @type {number | null} */
+  deadline = null;
+  /** @type {Result | null} */
+  end = null;
+  /** @type {Step[]} */
+  steps = [];
+  /** The step of the player's own last move. */
+  moved = 0;
+  /** @type {string[]} */
+  asked = [];
+  /** Each player who is away, and when their seat goes. @type {Map<string, number | null>} */
+  away = new Map();
+  watchers = { count: 0, names: /** @type {string[]} */ ([]) };
+  /** @type {Said[]} */
+  chat = [];
+  /** All lines of chat so far, and of them the player's own. */
+  lines = 0;
+  /** @type {string[]} */
+  said = [];
+
+  get code() {
+    return this.room?.room ?? "";
+  }
+
+  get match() {
+    return this.start?.match ?? "";
+  }
+
+  get seat() {
+    return this.start?.seat ?? null;
+  }
+
+  get running() {
+    return this.start !== null && !this.end;
+  }
+
+  get isOut() {
+    return this.state?.out?.includes(this.seat ?? -1) ?? false;
+  }
+
+  get playing() {
+    return this.running && this.seat !== null && !this.isOut;
+  }
+
+  get myTurn() {
+    return this.state?.to_move.includes(this.seat ?? -1) ?? false;
+  }
+
+  /** @param {string} name */
+  seats(name) {
+    return this.room?.players.includes(name) ?? false;
+  }
+
+  /** Chat that was on the screen stays there, even if the server has lost it.
+   * @param {Place} earlier
+   * @param {string} me */
+  inherit(earlier, me) {
+    if (earlier.code !== this.code) return;
+    const retold = this.chat;
+    ({ chat: this.chat, lines: this.lines, said: this.said } = earlier);
+    let known = Math.min(retold.length, this.chat.length);
+    while (known && spell(this.chat.slice(-known)) !== spell(retold.slice(0, known))) known--;
+    for (const line of retold.slice(known)) this.#hearChat(line, me);
+    if (earlier.match === this.match && earlier.state && this.state) {
+      this.before = earlier.state.step === this.state.step ? earlier.before : earlier.state.view;
+    }
+  }
+
+  /** @param {Event} event
+   * @param {string} me */
+  hear(event, me) {
+    switch (event.event) {
+      case "left":
+      case "waiting":
+        return void Object.assign(this, new Place(), { queue: "game" in event ? event.game : "" });
+      case "room":
+      case "start":
+        return this.#hearRoom(event, me);
+      case "state":
+        return this.#hearState(event);
+      case "end": {
+        const stillIn = (this.start?.players.length ?? 0) - (this.state?.out?.length ?? 0);
+        const tie = event.reason === "finished" && !event.winners.length && stillIn > 1;
+        return void (this.end = { ...event, tie });
+      }
+      case "rematch":
+        return void (this.asked = event.asked);
+      case "presence":
+        if (event.connected) return void this.away.delete(event.player);
+        return void this.away.set(event.player, after(event.seconds_left));
+      case "watchers":
+        return void (this.watchers = event);
+      case "chat":
+        return this.#hearChat(event, me);
+      case "story":
+        this.steps = event.steps ?? [];
+        this.moved = event.moved ?? 0;
+        for (const line of event.chat ?? []) this.#hearChat(line, me);
+    }
+  }
+
+  /** @param {Extract<Event, {event: "room" | "start"}>} event
+   * @param {string} me */
+  #hearRoom(event, me) {
+    if (event.room !== this.code) Object.assign(this, new Place());
+    const sitsDown = this.seat === null && event.players.includes(me);
+    if (event.event === "start" || sitsDown) {
+      const { start, state, before, deadline, end, steps, moved } = new Place();
+      Object.assign(this, { start, state, before, deadline, end, steps, moved });
+    }
+    if (event.event === "start") [this.start, this.asked] = [event, []];
+    this.started = event.event === "start" || Boolean(event.started);
+    this.#setRoom(event);
+  }
+
+  /** @param {About} room */
+  #setRoom(room) {
+    this.room = room;
+    for (const name of this.away.keys()) if (!this.seats(name)) this.away.delete(name);
+  }
+
+  /** @param {State} state */
+  #hearState(state) {
+    const { room, start } = this;
+    if (!room || !start) return;
+    if (state.step !== this.state?.step) {
+      this.before = this.state?.view ?? [];
+      this.steps = [...this.steps, state].slice(-STEPS);
+      if (state.last?.seat === this.seat && !state.departure) this.moved = state.step;
+      if (state.last && state.departure === "left") {
+        const gone = [state.last.seat, ...(state.together ?? [])].map((seat) => start.players[seat]);
+        this.#setRoom({ ...room, players: room.players.filter((name) => !gone.includes(name)) });
+      }
+    }
+    this.state = state;
+    this.deadline = after(state.seconds_left);
+  }
+
+  /** @param {Said} line
+   * @param {string} me */
+  #hearChat(line, me) {
+    this.chat = [...this.chat, line].slice(-CHAT_LINES);
+    this.lines++;
+    if (line.from === me) this.said = [...this.said, line.text];
+  }
+}
+
+/** @param {number | undefined} seconds */
+function after(seconds) {
+  return seconds === undefined ? null : performance.now() + 1000 * seconds;
+}
+
+/** @param {Said[]} lines */
+function spell(lines) {
+  return JSON.stringify(lines.map(({ from, text }) => [from, text]));
+}

@@ -1,0 +1,85 @@
+/** Who is in a room, and what its host may do about them. */
+
+import { button, card, problem } from "./controls.js";
+import { h } from "./preact.js";
+import { settings } from "./words.js";
+
+/** @import {App} from "./app.js"
+ * @import {Child} from "./preact.js"
+ * @import {About, Game} from "./types.js" */
+
+/** @param {App} app
+ * @param {About} room
+ * @param {Game | undefined} game */
+export function playersCard(app, room, game) {
+  const { start, watchers } = app.place;
+  const names = [...new Set([...(start?.players ?? []), ...room.players])];
+  const unnamed = watchers.count - watchers.names.length;
+  return card(
+    "players",
+    "Players",
+    { id: "people" },
+    h(
+      "ul",
+      { id: "players", class: "entries", tabindex: 0 },
+      names.map((name) => player(app, room, name)),
+      watchers.names.map((name) => row(name, { you: name === app.session.name, watching: true }, kick(app, room, name))),
+      unnamed > 0 && h("li", { class: "quiet" }, `and ${unnamed} more watching`),
+    ),
+    problem(app, "players"),
+    start && h("p", { class: "quiet" }, game?.description, h("span", { class: "quiet" }, settings(room))),
+  );
+}
+
+/** @param {App} app
+ * @param {About} room
+ * @param {string} name */
+function player(app, room, name) {
+  const { place } = app;
+  const seat = place.start?.players.indexOf(name) ?? -1;
+  const here = place.seats(name);
+  const tags = {
+    you: name === app.session.name,
+    host: name === room.host && here,
+    "to move": place.state?.to_move.includes(seat),
+    won: place.end?.winners.includes(seat),
+    "wants a rematch": place.asked.includes(name),
+    away: place.away.has(name),
+    out: here && place.state?.out?.includes(seat),
+    left: !here,
+  };
+  const handOver = () => app.act("players", `/HOST ${name}`, () => app.place.room?.host === name);
+  const controls = here && !place.running && kick(app, room, name);
+  return row(name, tags, [
+    controls && !/^bot-\d+$/.test(name) && button("Make host", handOver, { "aria-label": `Make host: ${name}` }),
+    controls,
+  ]);
+}
+
+/** @param {App} app
+ * @param {About} room
+ * @param {string} name */
+function kick(app, room, name) {
+  const isGone = () => !app.place.seats(name) && !app.place.watchers.names.includes(name);
+  const mayKick = room.host === app.session.name && name !== room.host;
+  return mayKick && button("Kick", () => app.act("players", `KICK ${name}`, isGone), { "aria-label": `Kick ${name}` });
+}
+
+/** @param {string} name
+ * @param {Record<string, boolean | undefined>} tags
+ * @param {Child} controls */
+function row(name, tags, controls) {
+  return h(
+    "li",
+    { key: `${name} ${Boolean(tags.watching)}` },
+    h(
+      "span",
+      { class: "grow who" },
+      h("bdi", null, name),
+      Object.keys(tags)
+        .filter((tag) => tags[tag])
+        .map((tag) => [" ", h("span", { class: ["to move", "won"].includes(tag) ? "tag lit" : "tag" }, tag)]),
+    ),
+    controls,
+  );
+}

@@ -1,0 +1,186 @@
+/** One player on the server: who and where they are, and commands that outlive a drop. */
+
+import { Link } from "./link.js";
+import { Place } from "./place.js";
+import * as seats from "./seats.js";
+import { tab } from "./storage.js";
+
+/** @import {Answer, Event, Game, Refusal} from "./types.js" */
+
+/**
+ * @typedef {object} Listener
+ * @property {(event: Event) => void} heard
+ * @property {(earlier: Place, lost?: seats.Seat) => void} settled The server has said
+ *   where the player is. `lost` is a seat that it no longer keeps.
+ * @property {() => void} changed
+ *
+ * @typedef {{line: string, isDone: () => boolean, where: string,
+ *   resolve: (refusal: Refusal | null) => void}} Wish
+ */
+
+const NOT_SENT = { code: "dropped", message: "The connection was lost, and that was not sent." };
+
+export class Session {
+  name = "";
+  place = new Place();
+  /** @type {Game[]} */
+  games = [];
+  online = false;
+  /** Why it has stopped, until the player asks to go on. */
+  stopped = "";
+  /** Why a match of the player's cannot go on. */
+  setAside = "";
+  #token = "";
+  /** What a new connection is being told, before it takes the place of `place`. */
+  #arriving = new Place();
+  /** @type {Wish[]} */
+  #wishes = [];
+  #listener;
+  #link = new Link({
+    opened: () => void this.#greet(),
+    heard: (event) => this.#heard(event),
+    changed: () => this.#listener.changed(),
+    lost: () => this.#goOffline(""),
+    matters: () => !document.hidden && Boolean(this.place.code || this.place.queue),
+  });
+
+  /** @param {Listener} listener */
+  constructor(listener) {
+    this.#listener = listener;
+    seats.answerRollCalls(() => (this.stopped ? "" : this.#token));
+  }
+
+  get inTrouble() {
+    return !this.online || this.#link.late;
+  }
+
+  /** @param {string} token Whom to be, or "" for a new guest. */
+  connect(token = this.#token) {
+    this.#token = token;
+    this.#goOffline("");
+    this.#link.connect();
+  }
+
+  /** A question, which is asked again by whoever still wants to know after a drop.
+   * @param {string} line
+   * @returns {Promise<Answer>} */
+  ask(line) {
+    return this.online ? this.#link.ask(line) : new Promise(() => {});
+  }
+
+  /**
+   * Carry out a command once. After a drop it is sent again, unless it `isDone`.
+   *
+   * @param {string} line
+   * @param {() => boolean} isDone
+   * @returns {Promise<Refusal | null>}
+   */
+  do(line, isDone) {
+    return new Promise((resolve) => {
+      const wish = { line, isDone, resolve, where: this.#where(line) };
+      this.#wishes.push(wish);
+      if (this.online) this.#send(wish);
+    });
+  }
+
+  giveUpTheSeatSetAside() {
+    seats.forget(tab.aside ?? "");
+    delete tab.aside;
+    this.setAside = "";
+  }
+
+  /** Chat is for a room, and all else for the match that was on show.
+   * @param {string} line */
+  #where(line) {
+    return line.startsWith("SAY ") ? this.place.code : this.place.code + this.place.match;
+  }
+
+  /** @param {Wish} wish */
+  async #send(wish) {
+    const { refusal } = await this.#link.ask(wish.line);
+    this.#wishes = this.#wishes.filter((other) => other !== wish);
+    wish.resolve(refusal);
+  }
+
+  async #greet() {
+    const link = this.#link;
+    const own = this.#token;
+    // A seat that was set aside is tried first, unless the player has found another.
+    const tokens = seats.seatOf(own)?.room ? [own, tab.aside] : [tab.aside, own];
+    let lost;
+    this.#arriving = new Place();
+    let hello = (await link.ask("JSON")).events.find(({ event }) => event === "hello");
+    for (const token of new Set(tokens)) {
+      if (!token) continue;
+      const { refusal, events } = await link.ask(`RESUME ${token}`);
+      if (refusal?.code === "set_aside") {
+        [tab.aside, this.setAside] = [token, refusal.message];
+        continue;
+      }
+      if (refusal && refusal.code !== "unknown_token") return link.tryAgain();
+      if (refusal && seats.seatOf(token)?.room) lost = seats.seatOf(token);
+      if (token === tab.aside) this.giveUpTheSeatSetAside();
+      if (!refusal) {
+        hello = events.find(({ event }) => event === "hello");
+        break;
+      }
+      seats.forget(token);
+    }
+    await link.ask("GAMES");
+    if (hello?.event !== "hello") return link.tryAgain();
+    const earlier = this.place;
+    this.#arriving.inherit(earlier, this.name);
+    [this.place, this.#token, this.online] = [this.#arriving, hello.token, true];
+    link.settle();
+    this.#remember();
+    this.#sendWhatHasWaited();
+    this.#listener.settled(earlier, lost);
+  }
+
+  #sendWhatHasWaited() {
+    const waited = this.#wishes;
+    this.#wishes = [];
+    for (const wish of waited) {
+      if (wish.isDone()) {
+        wish.resolve(null);
+      } else if (wish.where && wish.where !== this.#where(wish.line)) {
+        wish.resolve(NOT_SENT);
+      } else {
+        this.#wishes.push(wish);
+        this.#send(wish);
+      }
+    }
+  }
+
+  /** @param {Event} event */
+  #heard(event) {
+    if (event.event === "left" && event.reason === "replaced") {
+      return this.#stop("You are playing in another tab.");
+    }
+    if (event.event === "notice" && event.code === "idle") return this.#stop(event.message);
+    if (event.event === "hello" || event.event === "named") this.name = event.name;
+    if (event.event === "games") this.games = event.games;
+    (this.online ? this.place : this.#arriving).hear(event, this.name);
+    if (this.online) this.#remember();
+    this.#listener.heard(event);
+  }
+
+  #remember() {
+    const { code, match, playing } = this.place;
+    const seat = { token: this.#token, name: this.name, room: code, match: playing ? match : "" };
+    const same = JSON.stringify(seat) === JSON.stringify(seats.seatOf(seat.token));
+    if (!same || tab.token !== seat.token) seats.remember(seat);
+  }
+
+  /** @param {string} why */
+  #stop(why) {
+    this.#link.close();
+    this.#goOffline(why);
+  }
+
+  /** @param {string} stopped */
+  #goOffline(stopped) {
+    [this.online, this.stopped] = [false, stopped];
+    this.#listener.changed();
+  }
+}

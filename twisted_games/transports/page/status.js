@@ -1,0 +1,78 @@
+/** Two lines over a room: how things stand, and the most pressing news. */
+
+import { h } from "./preact.js";
+import { duration, outcome, secondsUntil } from "./words.js";
+
+/** @import {App} from "./app.js"
+ * @import {About, Game} from "./types.js" */
+
+const SHORT_OF_TIME = 10;
+
+/** @param {App} app
+ * @param {About} room
+ * @param {Game | undefined} game */
+export function statusLine(app, room, game) {
+  const { place } = app;
+  const enough = game?.players.includes(room.players.length) ?? true;
+  const left = place.running && place.deadline !== null ? secondsUntil(place.deadline) : null;
+  const short = left !== null && left <= SHORT_OF_TIME;
+  const away = app.updated ? null : absence(app);
+  return h(
+    "div",
+    { class: place.myTurn || place.end ? "status-line lit" : "status-line" },
+    h("p", { id: "status", role: "status" }, standing(app, room, enough)),
+    left !== null &&
+      h("span", { role: "timer", "aria-label": "Time left", class: short ? "short" : "" }, duration(left)),
+    h(
+      "p",
+      { id: "news" },
+      h("span", { role: "status" }, away?.[0] ?? (short && place.myTurn ? "Time is short." : news(app, room, game))),
+      away?.[1],
+    ),
+  );
+}
+
+/** @param {App} app
+ * @param {About} room
+ * @param {boolean} enough */
+function standing({ place, session }, room, enough) {
+  const { start, state, end } = place;
+  if (start && end) return outcome(end, start.players, start.seat);
+  if (start && state) {
+    const movers = state.to_move.map((seat) => start.players[seat]);
+    return place.myTurn ? "Your move." : `Waiting for ${movers.join(", ")}.`;
+  }
+  if (!enough) return "Waiting for more players.";
+  if (place.started) return "It starts when all are ready.";
+  return room.host === session.name ? "Start when everyone is here." : `Waiting for ${room.host} to start.`;
+}
+
+/** Who is away, and apart from it the countdown, which is not to be read out.
+ * @param {App} app */
+function absence({ place }) {
+  const out = place.state?.out?.map((seat) => place.start?.players[seat]) ?? [];
+  const [name, until] = [...place.away].find(([name]) => !place.running || !out.includes(name)) ?? [];
+  if (name === undefined) return null;
+  return [`${name} is away.`, until ? ` Seat kept for ${duration(secondsUntil(until))}.` : ""];
+}
+
+/** @param {App} app
+ * @param {About} room
+ * @param {Game | undefined} game */
+function news({ place, session, updated, turnedAway, wantedName }, room, game) {
+  const others = place.asked.filter((name) => name !== session.name);
+  const free = room.players.length < Math.max(...(game?.players ?? []));
+  if (updated) return "The game has been updated.";
+  if (!place.seats(session.name)) {
+    if (free && !place.running) return "You are watching. A seat is free.";
+    if (turnedAway !== room.room) return "You are watching.";
+    return `${place.running ? "The match has begun" : "The room is full"}, so you are watching.`;
+  }
+  if (others.length) return `${others.join(", ")} ${others.length > 1 ? "want" : "wants"} a rematch.`;
+  if (place.asked.length) return "You have asked for a rematch.";
+  if (place.end && !game?.players.includes(room.players.length)) return "A rematch needs another player.";
+  if (place.running && place.isOut) return "You are out, and can watch to the end.";
+  const name = wantedName.trim();
+  if (place.running && name && name !== session.name) return `You will be ${name} in the next match.`;
+  return `You are ${session.name}.`;
+}
