@@ -87,7 +87,7 @@ def test_every_flag_command_and_public_name_is_documented():
     for flag in set(ServerOptions("arcade", 0).longOpt) - {"help", "version"}:
         assert f"``--{flag.rstrip('=')} " in hosting
     native = (DOCS / "protocols" / "native.rst").read_text()
-    assert [word for word in COMMANDS if f"``{word}" not in native] == []
+    assert [word for word in COMMANDS if not re.search(f"``/?{word}", native)] == []
     public = (DOCS / "architecture.rst").read_text().partition("What is public")[2]
     rows = re.findall(r"^``(twisted_games[.\w]*)`` +(.*)", public, re.M)
     assert len(rows) == 8

@@ -1,3 +1,4 @@
+-- A store as format 2 wrote it. Every later version must open it.
 PRAGMA application_id = 1417103201;
 PRAGMA user_version = 2;
 BEGIN TRANSACTION;
