@@ -92,8 +92,57 @@ LINES = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(30))
+def random_line(luck, lines, world, names):
+    values = {
+        "$C": luck.choice([*world.lobby.rooms.by_code] or ["BBBBB"]),
+        "$N": luck.choice(names),
+        "$L": luck.choice("QUIXOTRYABCDE"),
+    }
+    line = luck.choice(lines)
+    for name, value in values.items():
+        line = line.replace(name, value)
+    return f"{line}\n".encode()
+
+
+def knowledge_after(seed, dropping):
+    """What one player knows after others have played on, with them or without."""
+    luck = Random(seed)
+    world = World([Secretive, Auction, Dicey], seed=seed)
+    peers = [world.program() for _ in range(4)]
+    names = [peer.latest["hello"]["name"] for peer in peers]
+
+    def play(among, lines, times):
+        for _ in range(times):
+            luck.choice(among).write(random_line(luck, lines, world, names))
+            world.turn()
+
+    knows = Knowledge([peers[0].latest["hello"]])
+    play(peers, LINES, luck.randrange(100))
+    while not (world.lobby.roster.by_session[peers[0].protocol.session.id].room):
+        play(peers, LINES, 1)
+    absent, spare = peers[0], world.program()
+    if dropping:
+        absent.drop()
+    # A rematch rightly waits for one who is away.
+    play(peers[1:], [line for line in LINES if line != "REMATCH"], 25)
+    if dropping:
+        absent, knows = spare, Knowledge()
+        absent.write(f"RESUME {peers[0].token}\n".encode())
+    world.wait(1)
+    for event in absent.read():
+        knows.hear(event)
+    world.crash()
+    knows.room.pop("host", None)  # And a room is rightly handed to one who is there.
+    return knows.summary()
+
+
+@pytest.mark.parametrize("seed", range(100))
 def test_one_who_drops_and_resumes_knows_what_they_would_have_had_they_stayed(seed):
+    assert knowledge_after(seed, dropping=True) == knowledge_after(seed, dropping=False)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_at_any_point_a_new_connection_is_told_all_that_the_old_one_knows(seed):
     luck, compared = Random(seed), 0
     world = World([Secretive, Auction, Dicey], seed=seed, grace=6, move_time=20)
     peers = [world.program() for _ in range(5)]
@@ -119,15 +168,7 @@ def test_one_who_drops_and_resumes_knows_what_they_would_have_had_they_stayed(se
         elif luck.random() < 0.04:
             peer.drop()
         else:
-            values = {
-                "$C": luck.choice([*world.lobby.rooms.by_code] or ["BBBBB"]),
-                "$N": luck.choice(knows).name,
-                "$L": luck.choice("QUIXOTRYABCDE"),
-            }
-            line = luck.choice(LINES)
-            for name, value in values.items():
-                line = line.replace(name, value)
-            peer.write(f"{line}\n".encode())
+            peer.write(random_line(luck, LINES, world, [k.name for k in knows]))
         world.reactor.advance(luck.choice([0, 0, 0, 0, 1, 3]))
         catch_up()
     world.crash()
@@ -181,6 +222,9 @@ class ShakyLink:
         elif self._down:
             self._listener.line_received(self._down.pop(0).encode())
 
+    def deliver_unanswered(self):
+        self._peer.send(*self._up)
+
     def cut(self, noticed):
         if noticed:
             self._peer.drop()
@@ -221,3 +265,33 @@ def test_with_drops_at_any_point_each_move_and_each_chat_line_counts_once(seed):
     assert answers == [None] * 60
     assert [e for e in entries if e != "other"] == [f"move {n}" for n in range(30)]
     assert [event["text"] for event in told if event["event"] == "chat"] == heard
+
+
+def test_the_same_words_in_another_room_and_a_close_after_a_drop_count_once():
+    luck, world = Random(0), World([Diary], move_time=0)
+    link = ShakyLink(world)
+    session = RemoteSession(link, lambda event: None)
+
+    def carry():
+        for _ in range(100):
+            link.carry(luck)
+
+    for name in "First", "Second":
+        [witness] = world.room(name)
+        session.send(commands.Join(witness.code))
+        carry()
+        witness.send("START")
+        carry()
+        session.send(commands.Say("good luck"))
+        link.deliver_unanswered()
+        link.cut(noticed=True)
+        carry()
+        assert [event["event"] for event in witness.read()].count("chat") == 1
+        if name == "First":
+            witness.send("RESIGN")
+    for _ in range(2):
+        session.send(commands.Move("once", step=0))
+    session.close()
+    link.deliver_unanswered()
+    assert witness.last("state")["step"] == 1
+    world.crash()

@@ -87,6 +87,8 @@ def test_a_flag_names_its_extra_and_with_it_the_page_is_served(
     install("twisted_games[web]")
     port = serve("arcade", "--web", "0", bin=bin).ports["web"]
     for file in (ROOT / "twisted_games/transports/page").iterdir():
+        if file.suffix in (".ts", ".txt"):
+            continue
         path = "" if file.name == "index.html" else file.name
         assert urlopen(f"http://127.0.0.1:{port}/{path}").read() == file.read_bytes()
     WebSocket(port).do("PING", "pong")

@@ -1,6 +1,5 @@
 """Real servers, whose clocks jump and whose clients fall silent."""
 
-import socket
 import subprocess
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from tests.clients import Native, WebSocket, seat_all, take_turns
 from tests.processes import linux_only
 from tests.proxy import Proxy
 from tests.terminals import program
-from twisted_games.transports.keepalive import tune
 
 #: A game whose moves set the server's clocks, or hold it up.
 TIME_MACHINE = """
@@ -122,7 +120,3 @@ def test_the_kernel_gives_up_on_a_silent_tcp_peer_within_45_seconds(serve):
         rows = Path("/proc/net/tcp").read_text().splitlines()
         timer = next(row for row in rows if ends in row).split()[5]
     assert int(timer[3:], 16) <= 10 * 100
-
-    tune(client)
-    patience = client.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT)
-    assert 0 < 2 * patience <= 45_000

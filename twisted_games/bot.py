@@ -150,7 +150,9 @@ class _Player(SessionDialogue):
             case events.End(reason="error"):
                 raise Failed(outcome((), (), "error"))
             case events.End() if self.start is not None:
-                beaten = "lost" if event.winners else "tied"
+                beaten = (
+                    "lost" if event.winners or event.reason != "finished" else "tied"
+                )
                 self._result = "won" if self.start.seat in event.winners else beaten
                 self.done = True
             case events.Room(started=True) if self.start is None:

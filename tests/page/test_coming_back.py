@@ -180,3 +180,41 @@ def test_a_match_goes_on_when_redrawn_and_waits_when_set_aside(echo, visit):
     ann.click("pong")
     expect(ann.page.locator(".facts")).to_have_text("so farping pong")
     ann.forget_failed_connections()
+
+
+def test_a_tab_that_is_already_open_finds_a_closed_tabs_seat(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    ann, _ = in_mid_match(server, visit)
+    other, link = visit(server, "#replay/none", beside=ann), ann.page.url
+    other.sees("No finished match")
+    ann.page.close()
+    other.page.goto(link)
+    other.status_is("Your move.")
+
+
+def test_a_play_whose_answer_is_lost_still_waits(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    with Proxy(server.ports["web"]) as proxy:
+        ann = visit(proxy)
+        proxy.go_silent(answers_only=True)
+        ann.click("Play now")
+        proxy.come_back()
+        ann.sees("Waiting for an opponent")
+        Native(server.port).do("PLAY", "start")
+        ann.status_is("Your move.")
+        ann.page.close()
+
+
+def test_a_line_that_outlived_its_seat_is_shown_as_not_sent(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    bob = Native(server.port, "Bob")
+    with Proxy(server.ports["web"]) as proxy:
+        ann = visit(proxy, "#" + bob.do("CREATE", "room")["room"])
+        ann.sees("Waiting for Bob")
+        token = ann.page.evaluate("sessionStorage.token")
+        proxy.go_silent()
+        ann.enter("Message", "one moment")
+        Native(server.port).resume(token).do("QUIT", "bye")
+        proxy.come_back()
+        ann.sees("this was not sent: one moment")
+        ann.page.close()

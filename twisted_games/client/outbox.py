@@ -131,6 +131,7 @@ class Outbox:
 
     def come_back(self) -> None:
         """The server has said where the player is. Settle what was on its way."""
+        self._progress.came_back()
         if self._asked and (asked := self._asked[0]).progress is not None:
             command, now = asked.command, self._progress
             in_its_match = (
@@ -189,7 +190,8 @@ class Outbox:
         for asked in left:
             if connected and asked.progress is None:
                 with suppress(Refused):
-                    self._write(grammar.write(asked.command))
+                    bound, command = asked.position, asked.command
+                    self._write(self._spell(asked) if bound else grammar.write(command))
         for asked in left:
             if asked.done is not None:
                 asked.done.errback(closed())

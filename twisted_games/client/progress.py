@@ -12,9 +12,13 @@ class Progress:
         #: The latest state's, while there is a match.
         self.step: int | None = None
         self._moved = self._said = 0
+        #: The chat as the server keeps it, in which room, and whether it has said so.
         self._chat: list[events.Chat] = []
+        self._room, self._retold = "", False
 
     def note(self, event: Event) -> None:
+        if isinstance(event, events.Room | events.Start) and event.room != self._room:
+            self._room, self._chat = event.room, []
         match event:
             case events.State():
                 self.step, last = event.step, event.last
@@ -30,12 +34,17 @@ class Progress:
                 self._moved = event.moved
                 for line in event.unheard(self._chat):
                     self._hear(line)
+                self._chat, self._retold = [*event.chat], True
             case events.Hello():
-                self.name, self.step = event.name, None
+                self.name, self.step, self._retold = event.name, None, False
             case events.Named():
                 self.name = event.name
-            case events.Left():
+            case events.Left() | events.Waiting():
                 self.step, self._chat = None, []
+
+    def came_back(self) -> None:
+        if not self._retold:  # A restart has lost it.
+            self._chat = []
 
     def _hear(self, line: events.Chat) -> None:
         self._chat = [*self._chat, line][-CHAT_RETOLD:]

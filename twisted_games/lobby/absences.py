@@ -25,7 +25,13 @@ class Absences:
         self.watch(player)
 
     def watch(self, player: Player) -> None:
-        self._deadlines.set(player.key, self.until(player))
+        when = self.until(player)
+        if player.room is not None and heir(player, player.room):
+            when = min(when, self.grace_ends(player))
+        self._deadlines.set(player.key, when)
+
+    def grace_ends(self, player: Player) -> float:
+        return player.away_since + (self._grace if player.kind == PERSON else 0.0)
 
     def is_over(self, player: Player) -> bool:
         return player.away and self.until(player) <= self._batch.now
@@ -33,20 +39,19 @@ class Absences:
     def until(self, player: Player) -> float:
         """When the player will have left, if nothing changes."""
         room, since = player.room, player.away_since
-        if player.kind != PERSON:
-            return since
         if room is None or player not in room.players:
-            return since + self._grace
-        if room.clock and room.is_slow:
-            ended = room.match.deadline if room.match else since
-            return (self._batch.now if room.playing else max(since, ended)) + room.clock
-        if _awaits_anyone(room):
+            return self.grace_ends(player)
+        if player.kind == PERSON and _awaits_anyone(room):
             last = max(other.away_since for other in room.players)
             return last + max(LINK_SECONDS, self._grace)
-        if room.is_deserted and player in room.active:
+        if player.kind == PERSON and room.clock and room.is_slow:
+            if room.match is None or room.playing:
+                return self._batch.now + LINK_SECONDS  # And then it is asked again.
+            return max(since, room.match.deadline) + room.clock
+        if room.is_deserted and player in room.active and not room.is_slow:
             # Nobody wins by being the last to go.
-            since = max(other.away_since for other in room.active)
-        return since + self._grace
+            return max(map(self.grace_ends, room.active))
+        return self.grace_ends(player)
 
     def someone_came(self, player: Player, room: Room) -> None:
         """There is now a player who waits for those who are away."""
@@ -60,6 +65,13 @@ class Absences:
         """That the player is away, and for how long their seat is kept."""
         left = max(0, ceil(self.until(player) - self._batch.now))
         return Presence(player.name, False, None if room.is_slow else left)
+
+
+def heir(host: Player, room: Room) -> Player | None:
+    """Who could start a waiting room's match in place of its host, who is away."""
+    if room.host is not host or room.match is not None or room.closes_with_host:
+        return None
+    return next((p for p in room.players if p.session is not None), None)
 
 
 def _awaits_anyone(room: Room) -> bool:

@@ -8,9 +8,11 @@ from twisted_games.events import (
     Hello,
     Left,
     Named,
+    Notice,
     Presence,
     Refused,
 )
+from twisted_games.lobby.absences import heir
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
 from twisted_games.lobby.players import PERSON, TRANSIENT, Player, token_key
@@ -28,23 +30,35 @@ class Arrivals:
         self._games = tuple(game.name for game in lobby.games.values())
 
     def enter(self, session: int, request: Enter) -> None:
-        by_key = self._roster.by_key
-        player = by_key.get(token_key(request.token)) if request.token else None
+        token = request.token
+        key = token_key(token) if token else ""
+        player, aside = (
+            self._roster.by_key.get(key),
+            self._lobby.rooms.set_aside.get(key),
+        )
         if player is None:
             kind = TRANSIENT if request.transient else PERSON
-            player = self._roster.create(kind, request.token)
+            player = self._roster.create(kind, None if aside else token)
             self._roster.move(player, session)
         else:
             self._take_back(player, session)
-        player.peer, player.token = request.peer, request.token or player.token
+            player.token = token or ""
+        player.peer = request.peer
         self._batch.tell([player], self._hello(player), *recap(self._lobby, player))
+        if aside:
+            self._batch.tell([player], Notice("set_aside", aside))
         if player.missed and player.missed[1] >= player.heard_until:
             self._batch.tell([player], player.missed[0])
         player.missed, player.heard_until = None, 0
         if player.room is not None:
             self._lobby.seating.count_watchers(player.room)
-            if player in player.room.asked:
-                self._lobby.seating.rematch_if_agreed(player.room)
+            if player in player.room.asked:  # Apart, since a start must be saved.
+                self._lobby.deadlines.set(player.room.id, self._batch.now)
+
+    def has_heard(self, player: Player) -> None:
+        """The player has spoken since `missed` was told, so it did reach them."""
+        if player.missed and player.missed[1] < self._batch.number:
+            player.missed = None
 
     def locate(self, player: Player, request: Locate) -> None:
         player.peer = request.peer
@@ -125,6 +139,10 @@ class Arrivals:
         """The deadline of a player who is away has come."""
         room, absences = player.room, self._lobby.absences
         if not absences.is_over(player):
+            late = absences.grace_ends(player) <= self._batch.now
+            if late and room is not None and (host := heir(player, room)):
+                room.host = host  # The seat is kept, as in a slow game.
+                self._lobby.seating.announce(room, "", host)
             absences.watch(player)
             return
         gone = [player]
@@ -150,6 +168,10 @@ class Arrivals:
         seated = room is not None and player in room.players
         if was_away and room is not None and seated:
             self._batch.tell(room.members, Presence(player.name, True))
+            match, active = room.match, room.active
+            if match and player in active and room.is_deserted and not room.is_slow:
+                stood = self._batch.now - max(other.away_since for other in active)
+                self._lobby.clocks.give_back(room, match, stood)
         elif not was_away and player.session != session:
             self._batch.tell([player], Left("replaced"))
         self._roster.move(player, session)

@@ -8,6 +8,8 @@ from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.rooms import Room, RoomMatch
 
 _WARNING = 10.0
+#: A slow game's clock is saved so often in a turn, or restarts would wind it for ever.
+_SAVES = 100
 
 
 class Clocks:
@@ -27,13 +29,21 @@ class Clocks:
             people = [p for p, s in match.seats.items() if s in active and not p.is_bot]
             match.clock = self._move_time if len(people) > 1 else 0.0
         if match.clock and room.id not in self._deadlines.times:
-            self._deadlines.set(
-                room.id, self._batch.now + match.clock - _warning(match)
+            self._look_again(
+                room, match, self._batch.now + match.clock - _warning(match)
             )
 
     def wind(self, match: RoomMatch) -> None:
         """Give those who are to move their whole time again."""
         match.deadline = self._batch.now + match.clock
+
+    def give_back(self, room: Room, match: RoomMatch, seconds: float) -> None:
+        """Take back time in which nobody could move."""
+        if match.clock:
+            batch = self._batch
+            batch.undo.append((setattr, match, "deadline", match.deadline))
+            match.deadline = min(match.deadline + seconds, batch.now + match.clock)
+            self._deadlines.set(room.id, batch.now)
 
     def hand_on(self, match: RoomMatch, seat: int, waited: tuple[int, ...]) -> None:
         """Start the clock again, unless all who are to move were already thinking."""
@@ -62,23 +72,34 @@ class Clocks:
             for player, seat in match.seats.items()
             if seat in match.to_move and not player.is_bot
         }
-        if batch.now < match.deadline - warning:
-            self._deadlines.set(room.id, match.deadline - warning)
-            return []
-        if batch.now < match.deadline:
+        if room.is_deserted and not room.is_slow:
+            self._look_again(room, match, batch.now + match.clock)  # It stands still.
+        elif batch.now < match.deadline - warning:
+            self._look_again(room, match, match.deadline - warning)
+            if room.is_slow:
+                left = match.deadline - batch.now
+                room.used = match.record.number, len(match.steps), match.clock - left
+                batch.save_room(room)
+        elif batch.now < match.deadline:
             left = ceil(match.deadline - batch.now)
             message = f"{left} second{'' if left == 1 else 's'} left."
             batch.tell(late, Notice("clock", message))
-            self._deadlines.set(room.id, match.deadline)
-            return []
-        self._deadlines.set(room.id, batch.now)
-        if not batch.saving:
-            # They may have tried to move. This write shows whether they now can.
-            batch.save_room(room)
-        elif late and (room.is_slow or not room.is_deserted):
-            return [*late.values()]
-        self.wind(match)
+            self._look_again(room, match, match.deadline)
+        else:
+            self._look_again(room, match, batch.now)
+            if not batch.saving:
+                # They may have tried to move. This write shows whether they now can.
+                batch.save_room(room)
+            elif late:
+                return [*late.values()]
+            else:
+                self.wind(match)
         return []
+
+    def _look_again(self, room: Room, match: RoomMatch, when: float) -> None:
+        if room.is_slow:
+            when = min(when, self._batch.now + match.clock / _SAVES)
+        self._deadlines.set(room.id, when)
 
 
 def _warning(match: RoomMatch) -> float:

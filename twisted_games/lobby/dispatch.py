@@ -67,6 +67,8 @@ class Dispatcher:
         if session is None:
             self._apply_own(request)
         elif (player := self._lobby.roster.by_session.get(session)) is not None:
+            if player.missed and isinstance(request, Command):
+                self.arrivals.has_heard(player)
             self._of_players[type(request)](player, request.checked())
         elif isinstance(request, requests.Enter):
             self.arrivals.enter(session, request)
@@ -98,7 +100,9 @@ class Dispatcher:
             self.arrivals.lapse(player)
         elif room := lobby.rooms.by_code.get(item):
             lobby.seating.count_watchers(room)
-        elif (room := lobby.rooms.by_id[item]).match is not None:
+        elif (room := lobby.rooms.by_id[item]).asked:
+            lobby.seating.rematch_if_agreed(room)
+        elif room.match is not None:
             lobby.referee.check_clock(room, room.match)
 
     def _play_bot(self, answer: requests.BotMove | requests.BotFailure) -> None:

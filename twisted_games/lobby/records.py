@@ -52,6 +52,8 @@ class RoomRecord(Struct, frozen=True, omit_defaults=True):
     #: If the game was redrawn during that match: after how many steps, and a
     #: checksum of those steps as they were then drawn.
     redrawn: tuple[int, int] = (0, 0)
+    #: In a slow game: a match, its number of steps, and the seconds then used.
+    used: tuple[int, int, float] = (0, 0, 0.0)
 
 
 @dataclass(frozen=True, slots=True)

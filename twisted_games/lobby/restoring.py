@@ -14,6 +14,7 @@ from twisted_games.lobby.records import SavedRoom
 from twisted_games.lobby.rooms import Room, RoomMatch
 
 _UPDATED = Notice("updated", "The game has been updated since this match began.")
+_BEGINS_ANEW = Notice("updated", "The game has been updated, so the room begins anew.")
 
 
 def restore(lobby: Lobby, saved: SavedRoom) -> str:
@@ -70,7 +71,7 @@ def _reopen(
     by_id = {member.id: member for member in members}
     seats: dict[Player, int | None] = {}
     for id, seat in record.players:
-        # A program may have given that player's token to someone else meanwhile.
+        # If a member's row is missing, the seat is left as soon as the server runs.
         seats[by_id.pop(id) if id in by_id else lobby.roster.create(TRANSIENT)] = seat
     room.players, room.spectators = tuple(seats), tuple(by_id.values())
     people = [player for player in room.players if not player.is_bot]
@@ -84,7 +85,13 @@ def _reopen(
         if room.spectators:
             match.open_to_spectators()
         lobby.referee.admit(room, match)
+        if room.playing and record.used[:2] == (match.record.number, len(match.steps)):
+            room.used = record.used
+            match.deadline -= record.used[2]
         lobby.referee.show(room, match)
+    elif saved.match is not None:
+        for member in room.members:
+            member.missed = _BEGINS_ANEW, lobby.batch.number
     elif not room.private:
         rooms.listed[room] = rooms.waiting[room] = None
     for member in room.members:

@@ -62,6 +62,7 @@ class Room(Undoable):
         "players",
         "private",
         "spectators",
+        "used",
         "watchers",
         "watchers_due",
     )
@@ -88,6 +89,7 @@ class Room(Undoable):
         #: The ids of those who may not come back.
         self.kicked: tuple[str, ...] = ()
         self.match: RoomMatch | None = None
+        self.used = (0, 0, 0.0)
         #: What the room was last told of its spectators, and when it may next be.
         self.watchers = NOBODY_WATCHES
         self.watchers_due = 0.0
@@ -183,6 +185,7 @@ class Room(Undoable):
             tuple([player.id for player in self.asked]),
             self.kicked,
             match.redrawn if match else (0, 0),
+            self.used,
         )
 
 

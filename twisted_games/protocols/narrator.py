@@ -67,13 +67,18 @@ class Narrator:
         self._colour = colour
         self._players: Sequence[str] = ()
         self._seat: int | None = None
-        self._started_room = self._match = ""
+        self._in_room = self._started_room = self._match = ""
         #: The latest step that was told, and the latest before the last `Start`.
         self._step = self._step_before = -1
         self._chat: list[events.Chat] = []
 
     def tell(self, event: Event) -> list[str]:
         """The lines that `event` becomes."""
+        if (
+            isinstance(event, events.Room | events.Start)
+            and event.room != self._in_room
+        ):
+            self._in_room, self._chat = event.room, []
         teller = _TELLERS.get(type(event))
         return teller(self, event) if teller else []
 
@@ -158,6 +163,7 @@ class Narrator:
         ]
         for said in story.unheard(self._chat):
             lines += self._said(said)
+        self._chat = [*story.chat]
         return [*self._hint("Earlier:"), *lines] if lines else []
 
     def _said(self, said: events.Chat) -> list[str]:

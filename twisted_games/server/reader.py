@@ -126,7 +126,7 @@ def replaying(
     record, steps = found
     if len(steps) > most + 1:
         raise Refused("too_long", f"That match has over {most:,} moves.")
-    game, why = games.get(record.game.lower()), ""
+    game, why, tie = games.get(record.game.lower()), "", record.tie
     states: list[State] = []
     if game is None:
         why = f"The rules of {record.game} are not at hand."
@@ -137,6 +137,7 @@ def replaying(
                 match.open_to_spectators()
                 states.append(match.state(None))
                 yield None
+            tie = match.is_tied  # Format 1 did not record it.
         except Diverged as error:
             why = clean(f"The rules of {record.game} have changed since: {error}.")
     if why:
@@ -150,7 +151,7 @@ def replaying(
         tuple(states),
         end.winners,
         end.reason,
-        record.tie,
+        tie,
         why,
     )
 

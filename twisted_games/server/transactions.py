@@ -52,6 +52,7 @@ class Transactions:
         self._store = store
         self._metrics = metrics
         self._log = log
+        self._failing_since = 0.0
 
     def carry_out(self, requests: list[Asked], now: float, date: float) -> Outcome:
         """Apply `requests` in order, and save them in one commit if all goes well."""
@@ -117,15 +118,17 @@ class Transactions:
         except StoreError as error:
             if self._batch.saving:
                 self._log.warn(f"Moves are refused until this is mended: {error}")
+                self._failing_since = self._batch.now
             self._batch.saving = False
             return False
         self._metrics.commits.add(perf_counter() - began)
         if not self._batch.saving:
             self._batch.saving = True
             self._log.warn("The store is saving again.")
+            outage = self._batch.now - self._failing_since
             for room in self._lobby.rooms.by_match.values():
-                if room.match is not None:  # Nobody could move meanwhile.
-                    self._lobby.clocks.wind(room.match)
+                if room.match is not None:
+                    self._lobby.clocks.give_back(room, room.match, outage)
         self._batch.changes = Changes()
         outcome.results += changes.ended
         for record in changes.ended:

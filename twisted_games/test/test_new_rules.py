@@ -74,6 +74,13 @@ class NewRulesTests(WorldCase):
         bob = self.restart(Nim).resume(self.bob)
         self.assertHas(bob.send("MOVE 3")[-1], winners=[1])
 
+    def test_a_programs_own_token_is_kept_for_it_too(self):
+        heard = []
+        self.restart(Second).service.session(heard.append, token=self.bob.token)
+        self.server.turn()
+        self.assertNotEqual(heard[0].token, self.bob.token)
+        self.assertEqual(heard[1].code, "set_aside")
+
     def test_it_comes_back_though_its_names_were_taken_meanwhile(self):
         [namesake] = self.restart(Second).room("Bob")
         self.restart(Nim)
@@ -97,6 +104,8 @@ class NewRulesTests(WorldCase):
         self.bob.send("MOVE 3")
         self.restart(Second)
         peers = [self.server.resume(peer) for peer in (self.ann, self.bob)]
+        self.assertHas(peers[0].last("notice"), code="updated")
+        self.assertHas(peers[0].send("ROOMS")[-1], total=0)
         peers[0].send("START")
         alternate(peers, "2 3")
         self.assertHas(peers[0].last("end"), winners=[1])

@@ -56,6 +56,10 @@ class ReturnTests(WorldCase):
         again = world.resume(bob)
         self.assertHas(again.last("left"), reason="kicked")
         self.assertNotIn("left", world.resume(again).latest)
+        ann, bob = world.room("Cat", "Dan")
+        ann.send("KICK Dan")
+        bob.send("PING")
+        self.assertNotIn("left", world.resume(bob).latest)
 
     def test_a_dropped_player_resumes_and_the_other_is_told(self):
         world = self.world()

@@ -45,6 +45,18 @@ class WaitingRoomTests(WorldCase):
         self.assertHas(bob.last("room"), host="Bob")
         self.assertEqual(kinds(bob.send("START"))[:2], ["start", "state"])
 
+    def test_a_slow_one_keeps_its_hosts_seat_but_not_the_hosting_or_an_unused_link(
+        self,
+    ):
+        world = self.world()
+        ann, bob = world.room("Ann", "Bob", create="CREATE clock=86400")
+        ann.drop()
+        world.wait(2000)
+        self.assertHas(bob.last("room"), host="Bob", players=["Ann", "Bob"])
+        bob.drop()
+        world.wait(900)
+        self.assertEqual(world.lobby.rooms.by_id, {})
+
     def test_only_the_host_hands_it_over_and_only_to_a_person_with_a_seat(self):
         world = self.world(Nim)
         ann, bob = world.room("Ann", "Bob")
@@ -128,7 +140,10 @@ class BetweenMatchesTests(WorldCase):
         ann.send("RESIGN", "REMATCH")
         ann.drop()
         self.assertEqual(kinds(bob.send("REMATCH"))[-1], "rematch")
-        world.resume(ann)
+        world.store.broken = True
+        self.assertIn("end", world.resume(ann).latest)
+        world.store.broken = False
+        world.wait(1)
         self.assertEqual(kinds(bob.read()), ["presence", "start", "state"])
 
     def test_a_departure_withdraws_all_requests(self):

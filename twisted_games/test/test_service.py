@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 from tempfile import TemporaryDirectory
+from unittest import skipUnless
 
 from twisted.internet import reactor
 from twisted.internet.defer import Deferred, DeferredQueue, gatherResults
@@ -91,6 +92,14 @@ class ServiceTests(ServiceCase):
         match = (await inbox.next(events.Start)).match
         await service.session(inbox.put).do(commands.Resume(token))
         self.assertEqual((await inbox.next(events.Start)).match, match)
+
+    @skipUnless(hasattr(socket, "TCP_USER_TIMEOUT"), "needs Linux")
+    async def test_what_is_written_into_silence_is_given_up_on_in_time(self):
+        await self.connect(self.listen(self.serve().factory()))
+        [connection] = self.listener.protocols
+        handle = connection.transport.getHandle()
+        patience = handle.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT)
+        self.assertTrue(0 < 2 * patience <= 45_000)
 
     def test_a_bad_store_is_an_exception(self):
         path = self.path()

@@ -118,7 +118,7 @@ class RestartTests(WorldCase):
             again.send(f"RESUME {ann.token}")[1:-1],
             [
                 start,
-                {**state, "seconds_left": 41},
+                {**state, "seconds_left": 100},
                 {
                     "event": "presence",
                     "player": "Bob",

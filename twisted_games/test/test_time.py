@@ -2,6 +2,7 @@
 
 from twisted.internet.task import Clock
 
+from twisted_games import commands
 from twisted_games.server import clock
 from twisted_games.test.games import Auction, Nim
 from twisted_games.test.harness import Reactor, WorldCase
@@ -61,6 +62,51 @@ class FairnessTests(WorldCase):
         world.wait(40)
         self.assertHas(world.resume(bob).last("end"), winners=[1], reason="left")
 
+    def test_the_clock_stands_still_while_everyone_is_away(self):
+        for away in 6, 39:
+            world = self.world()
+            ann, bob = world.match(create="CREATE clock=20")
+            world.wait(15)
+            ann.drop()
+            bob.drop()
+            world.wait(away)
+            bob = world.resume(bob)
+            self.assertHas(bob.last("state"), seconds_left=5)
+            world.wait(5)
+            self.assertHas(bob.last("end"), winners=[1], reason="timeout")
+
+    def test_nor_does_one_who_is_waited_for_beat_one_who_is_not(self):
+        world = self.world(path=(path := self.path()))
+        world.program().send("PLAY")
+        world.service.session(lambda event: None, transient=True).send(commands.Play())
+        world.turn()
+        world.crash()
+        world = self.world(path=path, seed=1)
+        world.wait(60)
+        self.assertEqual(self.result(world), ([], "left"))
+
+    def test_restarts_do_not_wind_a_slow_clock_for_ever(self):
+        world = self.world(path=(path := self.path()))
+        world.match(create="CREATE clock=3600")
+        for run in range(1, 4):
+            world.wait(1000)
+            world.crash()
+            world = self.world(path=path, seed=run)
+        world.wait(599)
+        self.assertEqual(world.store.archive.history(1), [])
+        world.wait(120)
+        self.assertEqual(self.result(world), ([1], "timeout"))
+
+    def test_a_short_outage_gives_back_only_its_own_length(self):
+        world = self.world()
+        ann, _ = world.match(create="CREATE clock=100")
+        world.wait(50)
+        for broken in True, False:
+            world.store.broken = broken
+            world.program().send("CREATE")
+            world.wait(5)
+        self.assertHas(ann.send("LOOK")[0], seconds_left=45)
+
     def test_a_full_disk_is_not_charged(self):
         world = self.world()
         ann, _ = world.match(create="CREATE clock=10")
@@ -70,7 +116,7 @@ class FairnessTests(WorldCase):
         world.store.broken = False
         world.wait(9)
         self.assertNotIn("end", [event["event"] for event in ann.read()])
-        world.wait(12)
+        world.wait(3)
         self.assertHas(ann.last("end"), winners=[1], reason="timeout")
 
     def test_in_a_slow_game_only_the_clock_takes_a_seat(self):

@@ -2,8 +2,9 @@
 
 import { go, here, to } from "./address.js";
 import { Lists } from "./lists.js";
+import { inRoom } from "./seats.js";
 import { Session } from "./session.js";
-import { browser } from "./storage.js";
+import { browser, tab } from "./storage.js";
 import { holdOff } from "./taps.js";
 
 /** @import {Place} from "./place.js"
@@ -22,6 +23,8 @@ export class App {
   lost;
   /** A seat that another tab has, until the player says what to do. @type {Seat | undefined} */
   taken;
+  /** What the player did during a drop, which could not be sent on their return. */
+  notSent = "";
   /** Whether the game has been updated since the player last saw a step. */
   updated = false;
   /** The room that the player asked for a seat in, and could only watch. */
@@ -32,6 +35,8 @@ export class App {
   #following = null;
   /** The code that was last seen, or null before the first connection. @type {string | null} */
   #latestRoom = null;
+  /** The seats that the player has left to another tab. @type {string[]} */
+  #declined = [];
 
   /** @param {() => void} draw */
   constructor(draw) {
@@ -55,6 +60,26 @@ export class App {
     this.session.connect(token);
   }
 
+  /** Leave the seat to the tab that has it. */
+  decline() {
+    this.#declined.push(this.taken?.token ?? "");
+    this.taken = undefined;
+    if (this.session.online) this.follow();
+    else this.begin("", false);
+  }
+
+  /** Become whoever this browser was in that room, if anyone, or offer to.
+   * @param {string} code */
+  async findSeat(code) {
+    const { seat, taken } = this.place.playing ? {} : await inRoom(code, [tab.token, tab.aside, ...this.#declined]);
+    if (!seat) return false;
+    go(to(code));
+    if (taken) this.taken = seat;
+    else this.begin(seat.token, true);
+    this.draw();
+    return true;
+  }
+
   /**
    * Carry out a command of the player's, and show any refusal `at` its control.
    *
@@ -66,7 +91,8 @@ export class App {
     holdOff();
     this.complain("", "");
     const refusal = await this.session.do(line, isDone);
-    if (refusal) this.complain(at, refusal.message);
+    if (refusal?.code === "dropped") this.notSent = `${refusal.message} ${line.replace(/^(SAY|\/AT \d+) /, "")}`;
+    if (refusal && refusal.code !== "dropped") this.complain(at, refusal.message);
     else this.draw();
     return refusal;
   }
@@ -107,6 +133,7 @@ export class App {
   async join(at, code) {
     const isIn = () => this.place.code === code;
     if (isIn()) return this.show(to(code));
+    if (await this.findSeat(code)) return;
     this.lost = undefined;
     const refusal = await this.session.do(`JOIN ${code}`, isIn);
     if (refusal?.code === "room_full") this.turnedAway = code;
@@ -158,6 +185,7 @@ export class App {
     const newMatch = place.playing && place.match !== earlier.match && this.#latestRoom !== null;
     if (place.code && (this.#adopting || newMatch || here().screen === "queue")) this.#goToRoom();
     [this.#adopting, this.#latestRoom] = [false, place.code];
+    if (place.queue && !earlier.queue && here().screen !== "queue") go(to("play", place.queue));
     if (lost?.match) {
       this.lost = lost;
       go("#", true);

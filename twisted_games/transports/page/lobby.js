@@ -1,6 +1,6 @@
 /** The first screen: a name, a game, the rooms and the history. And the queue's. */
 
-import { codeIn, go, to } from "./address.js";
+import { codeIn, go, here, to } from "./address.js";
 import { button, card, field, form, nameForm, problem } from "./controls.js";
 import { h } from "./preact.js";
 import { holdOff } from "./taps.js";
@@ -60,7 +60,7 @@ function playCard(app) {
 
   async function play() {
     const refusal = await app.enter("play", `PLAY ${request}`);
-    if (!refusal && app.place.queue) go(to("play", ...words));
+    if (!refusal && app.place.queue) go(to("play", ...words), here().screen === "queue");
     app.draw();
   }
 
@@ -163,7 +163,7 @@ function roomsCard(app) {
   function room({ room: code, game, players, playing }) {
     const sizes = app.session.games.find((other) => other.game === game)?.players ?? [];
     const open = !playing && players.length < Math.max(...sizes);
-    const watch = () => app.enter("rooms", `WATCH ${code}`);
+    const watch = async () => (await app.findSeat(code)) || app.enter("rooms", `WATCH ${code}`);
     const buttons = [
       open && button("Join", () => join("rooms", code), { "aria-label": `Join ${code}` }),
       button("Watch", watch, { "aria-label": `Watch ${code}` }),

@@ -45,7 +45,7 @@ function choiceScreen({ name, room, token }) {
       "div",
       { class: "row" },
       button("Play here", () => app.begin(token, true), { class: "primary" }),
-      button("Play as someone else", () => app.begin("", false)),
+      button("Play as someone else", () => app.decline()),
     ),
   );
 }
@@ -54,12 +54,13 @@ function banner() {
   const { session, taken } = app;
   const trouble = session.games.length ? "The connection was lost. Reconnecting…" : "Connecting…";
   const text = session.stopped || (session.online ? "The server is not answering…" : trouble);
-  const hidden = !session.inTrouble || taken !== undefined;
+  const hidden = !(session.inTrouble || app.notSent) || taken !== undefined;
   return h(
     "div",
     { id: "banner", role: "status", hidden },
-    h("span", null, !hidden && text),
+    h("span", null, !hidden && (session.inTrouble ? text : app.notSent)),
     session.stopped !== "" && button("Play here", () => session.connect()),
+    !session.inTrouble && button("OK", () => ((app.notSent = ""), draw())),
   );
 }
 

@@ -4,6 +4,7 @@
 
 const STEPS = 20;
 const CHAT_LINES = 200;
+const CHAT_RETOLD = 50;
 
 export class Place {
   /** The game that the player is waiting for. */
@@ -33,6 +34,8 @@ export class Place {
   watchers = { count: 0, names: /** @type {string[]} */ ([]) };
   /** @type {Said[]} */
   chat = [];
+  /** The chat as the server keeps it, which a restart empties. @type {Said[]} */
+  kept = [];
   /** All lines of chat so far, and of them the player's own. */
   lines = 0;
   /** @type {string[]} */
@@ -76,11 +79,9 @@ export class Place {
    * @param {string} me */
   inherit(earlier, me) {
     if (earlier.code !== this.code) return;
-    const retold = this.chat;
-    ({ chat: this.chat, lines: this.lines, said: this.said } = earlier);
-    let known = Math.min(retold.length, this.chat.length);
-    while (known && spell(this.chat.slice(-known)) !== spell(retold.slice(0, known))) known--;
-    for (const line of retold.slice(known)) this.#hearChat(line, me);
+    const retold = this.kept;
+    ({ chat: this.chat, kept: this.kept, lines: this.lines, said: this.said } = earlier);
+    this.#retell(retold, me);
     if (earlier.match === this.match && earlier.state && this.state) {
       this.before = earlier.state.step === this.state.step ? earlier.before : earlier.state.view;
     }
@@ -115,7 +116,7 @@ export class Place {
       case "story":
         this.steps = event.steps ?? [];
         this.moved = event.moved ?? 0;
-        for (const line of event.chat ?? []) this.#hearChat(line, me);
+        this.#retell(event.chat ?? [], me);
     }
   }
 
@@ -156,10 +157,20 @@ export class Place {
     this.deadline = after(state.seconds_left);
   }
 
+  /** @param {Said[]} retold
+   * @param {string} me */
+  #retell(retold, me) {
+    let known = Math.min(retold.length, this.kept.length);
+    while (known && spell(this.kept.slice(-known)) !== spell(retold.slice(0, known))) known--;
+    for (const line of retold.slice(known)) this.#hearChat(line, me);
+    this.kept = retold;
+  }
+
   /** @param {Said} line
    * @param {string} me */
   #hearChat(line, me) {
     this.chat = [...this.chat, line].slice(-CHAT_LINES);
+    this.kept = [...this.kept, line].slice(-CHAT_RETOLD);
     this.lines++;
     if (line.from === me) this.said = [...this.said, line.text];
   }

@@ -41,6 +41,29 @@ export function answerRollCalls(token) {
   channel.addEventListener("message", ({ data }) => data === "" && token() && channel.postMessage(token()));
 }
 
+/** The tokens that other tabs are playing. */
+async function rollCall() {
+  const open = new Set();
+  /** @param {MessageEvent} event */
+  const note = ({ data }) => open.add(data);
+  channel.addEventListener("message", note);
+  channel.postMessage("");
+  await new Promise((resolve) => setTimeout(resolve, ROLL_CALL));
+  channel.removeEventListener("message", note);
+  return open;
+}
+
+/** This browser's place in a room, and whether another tab has it.
+ * @param {string} room
+ * @param {(string | undefined)[]} besides Tokens that do not count. */
+export async function inRoom(room, besides) {
+  const seats = all().filter((seat) => seat.room === room && !besides.includes(seat.token));
+  if (!seats.length) return {};
+  const open = await rollCall();
+  const seat = seats.find(({ token }) => !open.has(token)) ?? seats[0];
+  return { seat, taken: open.has(seat.token) };
+}
+
 /**
  * Whom a page that has just opened should be, and whether another tab is that player.
  *
@@ -51,10 +74,7 @@ export async function choose(room) {
   const own = seatOf(tab.token) ?? (tab.token && { token: tab.token, name: "", room: "", match: "" });
   const seats = own ? [own] : all();
   if (!seats.length) return {};
-  const open = new Set();
-  channel.addEventListener("message", ({ data }) => open.add(data));
-  channel.postMessage("");
-  await new Promise((resolve) => setTimeout(resolve, ROLL_CALL));
+  const open = await rollCall();
   const free = seats.filter(({ token }) => !open.has(token));
   if (own && free.length) return { seat: own };
   /** @param {Seat} seat */

@@ -18,7 +18,7 @@ import { tab } from "./storage.js";
  *   resolve: (refusal: Refusal | null) => void}} Wish
  */
 
-const NOT_SENT = { code: "dropped", message: "The connection was lost, and that was not sent." };
+const NOT_SENT = { code: "dropped", message: "The connection was lost, and this was not sent:" };
 
 export class Session {
   name = "";
@@ -76,6 +76,9 @@ export class Session {
    * @returns {Promise<Refusal | null>}
    */
   do(line, isDone) {
+    if (!line.startsWith("SAY ") && this.#wishes.some((wish) => wish.line === line)) {
+      return new Promise(() => {}); // The same again, from one who is tired of waiting.
+    }
     return new Promise((resolve) => {
       const wish = { line, isDone, resolve, where: this.#where(line) };
       this.#wishes.push(wish);
