@@ -30,6 +30,13 @@ class Proxy:
     def come_back(self):
         self._silent = False
 
+    def reset(self):
+        """Come back, and close what was open, as a browser's spare connections are."""
+        self.come_back()
+        for end in self._sockets:
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
     def _accept(self):
         with suppress(OSError):
             while True:

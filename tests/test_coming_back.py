@@ -222,6 +222,9 @@ class ShakyLink:
         elif self._down:
             self._listener.line_received(self._down.pop(0).encode())
 
+    def abort(self):
+        self.cut(noticed=False)
+
     def deliver_unanswered(self):
         self._peer.send(*self._up)
 
@@ -294,4 +297,17 @@ def test_the_same_words_in_another_room_and_a_close_after_a_drop_count_once():
     session.close()
     link.deliver_unanswered()
     assert witness.last("state")["step"] == 1
+    world.crash()
+
+
+def test_a_client_in_a_room_notices_silence_and_only_silence():
+    luck, world, heard = Random(0), World([Diary]), []
+    link = ShakyLink(world)
+    RemoteSession(link, heard.append).send(commands.Create())
+    for _ in range(200):
+        link.carry(luck)
+        world.wait(1)
+    assert [type(event) for event in heard] == [events.Hello, events.Room]
+    world.wait(45)
+    assert heard[-1].code == "dropped"
     world.crash()

@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ from tests.terminals import program
 TOOLS = Path(__file__).parent / "node_modules"
 
 PHONE = {"width": 360, "height": 640}
+
+_NO_SERVER = re.compile("WebSocket connection|net::ERR_CONNECTION_")
 
 expect.set_options(timeout=30_000)
 
@@ -73,7 +76,7 @@ class Tab:
 
     def forget_failed_connections(self):
         """Chromium itself logs each try that finds no server."""
-        self.errors[:] = [e for e in self.errors if "WebSocket connection" not in e]
+        self.errors[:] = [e for e in self.errors if not _NO_SERVER.search(e)]
 
     def is_usable(self, screen):
         """

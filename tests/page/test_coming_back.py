@@ -88,7 +88,7 @@ def test_a_closed_tab_finds_its_seat_and_the_other_sees_a_countdown(serve, visit
 
 def test_a_second_tab_offers_to_play_there_or_as_someone_else(serve, visit):
     server = serve("tictactoe", "--web", "0")
-    first, _ = in_mid_match(server, visit)
+    first, _bob = in_mid_match(server, visit)
     link = first.page.url[-6:]
     second = visit(server, link, beside=first)
     second.sees("You are playing in another tab")
@@ -101,6 +101,10 @@ def test_a_second_tab_offers_to_play_there_or_as_someone_else(serve, visit):
     third.click("Play here")
     third.status_is("Your move.")
     first.sees("You are playing in another tab.")
+    third.page.close()
+    first.is_online()
+    first.cell("A1").click()
+    first.sees("You played A1.")
 
 
 def test_a_reload_shows_the_same_screen(serve, visit):
@@ -217,4 +221,63 @@ def test_a_line_that_outlived_its_seat_is_shown_as_not_sent(serve, visit):
         Native(server.port).resume(token).do("QUIT", "bye")
         proxy.come_back()
         ann.sees("this was not sent: one moment")
+        ann.page.close()
+
+
+def test_a_saved_seat_comes_before_a_saved_spectator(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    ann, _ = in_mid_match(server, visit)
+    link = ann.page.url[-6:]
+    watcher = visit(server, link, beside=ann)
+    watcher.click("Play as someone else")
+    watcher.sees("so you are watching")
+    ann.page.close()
+    watcher.page.close()
+    visit(server, link, beside=ann).status_is("Your move.")
+
+
+def test_an_invitation_in_a_new_tab_has_ones_name_and_ones_kick(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    idle, bob = visit(server), Native(server.port, "Bob")
+    idle.enter("Your name", "Lee")
+    expect(idle.page.locator("#me")).to_have_text("Lee")
+    link = "#" + bob.do("CREATE", "room")["room"]
+    lee = visit(server, link, beside=idle)
+    bob.expect("room", players=["Bob", "Lee"])
+    bob.send("KICK Lee")
+    lee.sees("sent you out")
+    lee.click("Create a room")  # So that the next tab is a new guest.
+    lee.sees("Link to share")
+    visit(server, link, beside=idle).sees("The host of that room sent you out.")
+
+
+def test_a_match_that_is_back_is_shown_to_one_who_has_begun_another(echo, visit):
+    ann = visit(echo)
+    face_bob(ann, echo)
+    code = ann.page.url[-5:]
+    for version in 2, 1:
+        echo.kill()
+        echo.rewrite(version)
+        echo.start_again()
+        if version == 2:
+            ann.click("Create a room")
+            ann.status_is("Waiting for more players.")
+    ann.sees("Your match that was set aside is back.")
+    ann.status_is("Your move.")
+    assert ann.page.url.endswith(code)
+    ann.forget_failed_connections()
+
+
+def test_a_reload_says_what_it_may_have_lost(echo, visit):
+    with Proxy(echo.ports["web"]) as proxy:
+        ann = visit(proxy)
+        _bob = face_bob(ann, echo)
+        proxy.go_silent()
+        ann.click("ping")
+        ann.sees("What you did will be sent.")
+        ann.page.goto("about:blank")
+        proxy.reset()
+        ann.page.go_back()
+        ann.sees("This may not have been sent: ping")
+        ann.forget_failed_connections()
         ann.page.close()

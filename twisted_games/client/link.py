@@ -109,6 +109,11 @@ class Link:
         if self._transport is not None:
             self._transport.loseConnection()
 
+    def abort(self) -> None:
+        """The connection has fallen silent."""
+        if self._transport is not None:
+            self._transport.abortConnection()
+
     def close(self) -> Deferred[None]:
         """Tell the listener nothing more. It fires when the reactor is rid of all."""
         if self._closed:
@@ -122,9 +127,7 @@ class Link:
         return self._waiting_for_close[-1]
 
     async def _stop(self) -> None:
-        limit = self.reactor.callLater(
-            GOODBYE_SECONDS, lambda: self._transport.abortConnection()
-        )
+        limit = self.reactor.callLater(GOODBYE_SECONDS, self.abort)
         await self._service.stopService()
         if limit.active():
             limit.cancel()

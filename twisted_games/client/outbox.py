@@ -41,6 +41,8 @@ class _Asked:
     #: Whether a PING has followed it, whose pong will settle it.
     fenced: bool = False
     error: Error | None = None
+    #: Whether it only tries the connection, so that nobody is told of its pong.
+    is_probe: bool = False
 
 
 class Outbox:
@@ -65,11 +67,20 @@ class Outbox:
         # Behind other commands, a move is for wherever they lead.
         if isinstance(command, Move) and (
             self._answering
-            or all(isinstance(a.command, commands.Say) for a in self._asked)
+            or all(
+                a.is_probe or isinstance(a.command, commands.Say) for a in self._asked
+            )
         ):
             asked.position, self._answering = self._position(command), False
         self._asked.append(asked)
         self._send()
+
+    def probe(self) -> bool:
+        """Make sure that an answer is on its way. Returns False if none is needed."""
+        if not self._asked and self.ready and self._progress.has_place:
+            self._asked.append(_Asked(commands.Ping(), None, is_probe=True))
+            self._send()
+        return bool(self._asked)
 
     def _position(self, move: Move) -> tuple[str, int] | None:
         match, step = self._progress.match, self._progress.step
@@ -198,4 +209,4 @@ class Outbox:
 
 
 def _is_ping(asked: _Asked) -> bool:
-    return isinstance(asked.command, commands.Ping)
+    return isinstance(asked.command, commands.Ping) and not asked.is_probe

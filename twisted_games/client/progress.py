@@ -8,6 +8,8 @@ from twisted_games.events import CHAT_RETOLD, Event
 class Progress:
     def __init__(self) -> None:
         self.name = self.match = ""
+        #: Whether the player is in a room or a queue.
+        self.has_place = False
         self.seat: int | None = None
         #: The latest state's, while there is a match.
         self.step: int | None = None
@@ -19,6 +21,8 @@ class Progress:
     def note(self, event: Event) -> None:
         if isinstance(event, events.Room | events.Start) and event.room != self._room:
             self._room, self._chat = event.room, []
+        if isinstance(event, events.Room | events.Start | events.Waiting | events.Left):
+            self.has_place = not isinstance(event, events.Left)
         match event:
             case events.State():
                 self.step, last = event.step, event.last

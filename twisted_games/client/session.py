@@ -15,6 +15,7 @@ from twisted_games.commands import Command, require_command
 from twisted_games.events import Error, Event, Hello, Notice, Refused, closed
 from twisted_games.interfaces import ISession, Receiver, require_receiver
 from twisted_games.protocols.narrator import WELCOME
+from twisted_games.transports.keepalive import Keepalive
 
 DROPPED = Notice("dropped", "The connection was lost. Reconnecting...")
 _NOT_NATIVE = "That port does not speak the native protocol, as an arcade's does."
@@ -86,6 +87,7 @@ class RemoteSession:
         self._set_aside = ""
         self._over = False
         self._greeting_limit: Any = None
+        self._keepalive: Keepalive | None = None
         link.attach(self)
 
     # ISession
@@ -104,7 +106,7 @@ class RemoteSession:
 
     def close(self) -> Deferred[None]:
         self._over = True
-        self._stop_the_greeting_limit()
+        self._stop_timers()
         self._outbox.close()
         return self._link.close()
 
@@ -112,13 +114,15 @@ class RemoteSession:
 
     def connected(self) -> None:
         self._guest = None
-        self._stop_the_greeting_limit()
+        self._stop_timers()
         self._greeting_limit = self._link.reactor.callLater(
             _GREETING_SECONDS, self._not_taken, Error("no_answer", _NOT_NATIVE)
         )
         self._link.send("JSON", *[f"RESUME {self._token}", "PING"] * bool(self._token))
 
     def line_received(self, line: bytes) -> None:
+        if self._keepalive is not None:
+            self._keepalive.heard()
         event = decode_event(line)
         if event is None:
             self._native = self._native or line.startswith(WELCOME.encode())
@@ -131,6 +135,7 @@ class RemoteSession:
 
     def dropped(self) -> None:
         self._outbox.ready = False
+        self._stop_timers()
         if self._token:
             self._deliver(DROPPED)
         else:
@@ -174,12 +179,20 @@ class RemoteSession:
             self._end(Notice("lost", why.message), why.code)
 
     def _become_ready(self) -> None:
-        self._stop_the_greeting_limit()
+        self._stop_timers()
+        self._keepalive = Keepalive(self._link.reactor, self._probe, self._link.abort)
         self._link.settle()
         self._set_aside = ""
         self._outbox.come_back()
 
-    def _stop_the_greeting_limit(self) -> None:
+    def _probe(self) -> None:
+        # Outside a room silence is left alone, so that the server can tell it is idle.
+        if self._keepalive is not None and not self._outbox.probe():
+            self._keepalive.heard()
+
+    def _stop_timers(self) -> None:
+        if self._keepalive is not None:
+            self._keepalive.stop()
         if self._greeting_limit is not None and self._greeting_limit.active():
             self._greeting_limit.cancel()
 

@@ -28,16 +28,12 @@ def restore(lobby: Lobby, saved: SavedRoom) -> str:
             record.options = {**choose(game, {}), **record.options}
             match = lobby.referee.revive(game, record, saved.steps)
     except Diverged as why:
-        if record is not None and record.end is None:
+        if game is None or (record is not None and record.end is None):
             _set_aside(lobby, saved)
-            return (
-                f"Match {record.id} of {record.game} is set aside, "
-                f"and its rows are kept: {why}"
-            )
-    if game is None:
-        lobby.batch.changes.rooms[saved.room.id] = None
-        lobby.batch.changes.members |= dict.fromkeys(m.key for m in saved.members)
-        return ""
+            what = f"Match {record.id}" if record else f"Room {saved.room.code}"
+            what += f" of {saved.room.game}"
+            return f"{what} is set aside, and its rows are kept: {why}"
+    assert game is not None
     room = _reopen(lobby, game, saved, match)
     if match is not None and room.playing and _is_redrawn(match, saved.steps):
         match.redrawn = len(match.steps), _checksum(match.steps)
@@ -52,7 +48,7 @@ def restore(lobby: Lobby, saved: SavedRoom) -> str:
 
 def _set_aside(lobby: Lobby, saved: SavedRoom) -> None:
     why = (
-        f"That match of {saved.room.game} is set aside: the server no longer has the "
+        f"That room of {saved.room.game} is set aside: the server no longer has the "
         "rules that it began under. Every place in it is kept until it has them again."
     )
     for key in saved.room.code, *(member.key for member in saved.members):

@@ -138,7 +138,9 @@ class Narrator:
     def _happened(self, step: events.State | events.StoryStep) -> list[str]:
         lines = []
         if step.last is not None:
-            seats = step.last.seat, *step.together
+            seats = sorted(
+                (step.last.seat, *step.together), key=lambda s: s != self._seat
+            )
             who = " and ".join(
                 "You" if s == self._seat else self._players[s] for s in seats
             )

@@ -10,8 +10,10 @@ from twisted_games.events import Event, Refused
 from twisted_games.protocols import grammar
 from twisted_games.protocols.base import GameProtocol
 from twisted_games.protocols.narrator import Narrator, greeting
+from twisted_games.text import clean
 
 _DETAILED = {events.Start, events.Room}
+_NAME_TAKEN = "The name {} is taken. If that is you, type RESUME and your token."
 
 
 def to_json(event: Event) -> bytes:
@@ -27,7 +29,7 @@ class NativeProtocol(GameProtocol):
     colour = False
 
     _games: Sequence[str] = ()
-    _greeted = _wants_json = False
+    _greeted = _wants_json = _name_taken = False
     #: The listed moves while a match runs, in which a move needs no MOVE.
     _moves: Sequence[str] | None = None
     #: None once the events are JSON.
@@ -73,7 +75,10 @@ class NativeProtocol(GameProtocol):
                 self._moves = None
             case events.Games() if not self._greeted:
                 self._greeted = True
-                return greeting(narrator.name, event.games)
+                taken = [_NAME_TAKEN.format(clean(self.wanted_name))] * self._name_taken
+                return [*greeting(narrator.name, event.games), *taken]
+            case events.Error("name_taken"):
+                self._name_taken = True
         lines = narrator.tell(event)
         return lines if self._greeted or isinstance(event, events.Notice) else []
 

@@ -51,7 +51,8 @@ class RateLimitedLog:
             error, story = fault[0], match.story()
             story += [] if fault is match.fault else [fault[1]]
             log.error(
-                "Match {id} of {game} failed after: {story}\n{trace}",
+                "Match {id} of {game} {verdict} after: {story}\n{trace}",
+                verdict="failed" if fault is match.fault else "is unwatchable",
                 id=id,
                 game=match.game.name,
                 story="; ".join(step[:100] for step in story[-_MOVES_LOGGED:]),

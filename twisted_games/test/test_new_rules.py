@@ -74,6 +74,13 @@ class NewRulesTests(WorldCase):
         bob = self.restart(Nim).resume(self.bob)
         self.assertHas(bob.send("MOVE 3")[-1], winners=[1])
 
+    def test_a_waiting_room_outlives_a_start_without_its_game(self):
+        [cat] = self.server.room("Cat")
+        self.assertEqual(
+            self.restart(Race).program().refusal(f"JOIN {cat.code}"), "set_aside"
+        )
+        self.assertHas(self.restart(Nim).resume(cat).last("room"), room=cat.code)
+
     def test_a_programs_own_token_is_kept_for_it_too(self):
         heard = []
         self.restart(Second).service.session(heard.append, token=self.bob.token)

@@ -2,7 +2,7 @@
 
 import { go, here, to } from "./address.js";
 import { Lists } from "./lists.js";
-import { inRoom } from "./seats.js";
+import { inRoom, wasKicked, whenClosed } from "./seats.js";
 import { Session } from "./session.js";
 import { browser, tab } from "./storage.js";
 import { holdOff } from "./taps.js";
@@ -14,6 +14,11 @@ import { holdOff } from "./taps.js";
 /** @type {Record<string, string>} */
 const LEFT = { kicked: "The host sent you out of the room.", closed: "The room was closed." };
 
+/** @param {string} line */
+function inWords(line) {
+  return line.replace(/^(SAY|\/AT \d+) /, "");
+}
+
 export class App {
   /** The name that the player has typed, which they may not have yet. */
   wantedName = browser.name ?? "";
@@ -23,8 +28,8 @@ export class App {
   lost;
   /** A seat that another tab has, until the player says what to do. @type {Seat | undefined} */
   taken;
-  /** What the player did during a drop, which could not be sent on their return. */
-  notSent = "";
+  /** News that stays over any screen until it is dismissed, perhaps with a room to open. */
+  note = { text: "", room: "" };
   /** Whether the game has been updated since the player last saw a step. */
   updated = false;
   /** The room that the player asked for a seat in, and could only watch. */
@@ -43,10 +48,14 @@ export class App {
     this.draw = draw;
     this.session = new Session({
       heard: (event) => this.#heard(event),
-      settled: (earlier, lost) => void this.#settled(earlier, lost),
+      settled: (earlier, lost, other) => void this.#settled(earlier, lost, other),
       changed: draw,
     });
     this.lists = new Lists(this.session, draw);
+    if (tab.unanswered) this.addNote(`This may not have been sent: ${tab.unanswered}`);
+    addEventListener("pagehide", () => {
+      tab.unanswered = this.session.inTrouble ? this.session.unanswered.map(inWords).join(", ") : "";
+    });
   }
 
   get place() {
@@ -58,6 +67,18 @@ export class App {
   begin(token, adopting) {
     [this.taken, this.#adopting] = [undefined, adopting];
     this.session.connect(token);
+  }
+
+  /** @param {string} text */
+  addNote(text, room = "") {
+    this.note = { text: `${this.note.text} ${text}`.trim(), room };
+  }
+
+  /** Ask whether to take a seat from another tab. If that one closes, there is no need.
+   * @param {Seat} seat */
+  offer(seat) {
+    this.taken = seat;
+    whenClosed(seat.token, () => this.taken === seat, () => this.begin(seat.token, true));
   }
 
   /** Leave the seat to the tab that has it. */
@@ -74,7 +95,7 @@ export class App {
     const { seat, taken } = this.place.playing ? {} : await inRoom(code, [tab.token, tab.aside, ...this.#declined]);
     if (!seat) return false;
     go(to(code));
-    if (taken) this.taken = seat;
+    if (taken) this.offer(seat);
     else this.begin(seat.token, true);
     this.draw();
     return true;
@@ -91,7 +112,7 @@ export class App {
     holdOff();
     this.complain("", "");
     const refusal = await this.session.do(line, isDone);
-    if (refusal?.code === "dropped") this.notSent = `${refusal.message} ${line.replace(/^(SAY|\/AT \d+) /, "")}`;
+    if (refusal?.code === "dropped") this.addNote(`${refusal.message} ${inWords(line)}`);
     if (refusal && refusal.code !== "dropped") this.complain(at, refusal.message);
     else this.draw();
     return refusal;
@@ -130,12 +151,13 @@ export class App {
   /** Take a seat in a room or, if it has none, watch.
    * @param {string} at
    * @param {string} code */
-  async join(at, code) {
+  async join(at, code, watching = false) {
     const isIn = () => this.place.code === code;
     if (isIn()) return this.show(to(code));
     if (await this.findSeat(code)) return;
+    if (wasKicked(code)) return this.#turnBack(at, "The host of that room sent you out.");
     this.lost = undefined;
-    const refusal = await this.session.do(`JOIN ${code}`, isIn);
+    const refusal = await this.session.do(`${watching ? "WATCH" : "JOIN"} ${code}`, isIn);
     if (refusal?.code === "room_full") this.turnedAway = code;
     const last = refusal?.code === "room_full" ? await this.session.do(`WATCH ${code}`, isIn) : refusal;
     if (last) this.#turnBack(at, last.message);
@@ -179,11 +201,13 @@ export class App {
   }
 
   /** @param {Place} earlier
-   * @param {Seat} [lost] */
-  async #settled(earlier, lost) {
+   * @param {Seat} [lost]
+   * @param {Seat} [other] */
+  async #settled(earlier, lost, other) {
     const { place, session } = this;
+    if (other) this.addNote("Your match that was set aside is back. You are in another room too.", other.room);
     const newMatch = place.playing && place.match !== earlier.match && this.#latestRoom !== null;
-    if (place.code && (this.#adopting || newMatch || here().screen === "queue")) this.#goToRoom();
+    if (place.code && (this.#adopting || newMatch || other || here().screen === "queue")) this.#goToRoom();
     [this.#adopting, this.#latestRoom] = [false, place.code];
     if (place.queue && !earlier.queue && here().screen !== "queue") go(to("play", place.queue));
     if (lost?.match) {

@@ -45,7 +45,7 @@ export function chatCard(app) {
     aside && h("p", { class: "quiet" }, "Until the match ends, only other spectators can hear you."),
     problem(app, "chat"),
     form(
-      () => sendField("message", say),
+      () => sendField(app, "message", say),
       {},
       h("input", { id: "message", class: "grow", "aria-label": "Message", placeholder: "Message", maxlength: 500, autocomplete: "off" }),
       h("button", null, "Send"),

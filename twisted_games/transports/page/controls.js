@@ -31,16 +31,21 @@ export function field(id) {
   return /** @type {HTMLInputElement | null} */ (document.getElementById(id));
 }
 
-/** Empty a field, so that Enter again sends nothing. A refusal puts its text back.
+/** Empty a field, so that Enter again sends nothing. A refusal gives its text back.
+ * @param {App} app
  * @param {string} id
- * @param {(text: string) => Promise<unknown>} send */
-export async function sendField(id, send) {
+ * @param {(text: string) => Promise<{code: string} | null>} send */
+export async function sendField(app, id, send) {
   const [input, text] = [field(id), field(id)?.value.trim()];
   if (!input || !text) return;
   input.value = "";
-  if ((await send(text)) && !input.value) {
+  const refusal = await send(text);
+  if (refusal && !input.value) {
     input.value = text;
     if (input === document.activeElement) input.select();
+  } else if (refusal && refusal.code !== "dropped") {
+    app.addNote(`Not sent: ${text}`);
+    app.draw();
   }
 }
 

@@ -154,16 +154,16 @@ function select(label, values, props) {
 function roomsCard(app) {
   /** @param {string} at
    * @param {string} code */
-  async function join(at, code) {
+  async function join(at, code, watching = false) {
     holdOff();
-    if (!(await app.takeName())) app.join(at, code);
+    if (!(await app.takeName())) app.join(at, code, watching);
   }
 
   /** @param {Listing} listing */
   function room({ room: code, game, players, playing }) {
     const sizes = app.session.games.find((other) => other.game === game)?.players ?? [];
     const open = !playing && players.length < Math.max(...sizes);
-    const watch = async () => (await app.findSeat(code)) || app.enter("rooms", `WATCH ${code}`);
+    const watch = () => join("rooms", code, true);
     const buttons = [
       open && button("Join", () => join("rooms", code), { "aria-label": `Join ${code}` }),
       button("Watch", watch, { "aria-label": `Watch ${code}` }),

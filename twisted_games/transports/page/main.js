@@ -20,6 +20,7 @@ const OVERDUE = 3000;
 const root = /** @type {HTMLElement} */ (document.getElementById("page"));
 const app = new App(draw);
 let shown = "";
+let shownProblem = app.problem;
 
 /** @returns {[string, Child]} The screen's name, and its content. */
 function screen() {
@@ -54,13 +55,17 @@ function banner() {
   const { session, taken } = app;
   const trouble = session.games.length ? "The connection was lost. Reconnecting…" : "Connecting…";
   const text = session.stopped || (session.online ? "The server is not answering…" : trouble);
-  const hidden = !(session.inTrouble || app.notSent) || taken !== undefined;
+  const waiting = session.unanswered.length && !session.stopped ? " What you did will be sent." : "";
+  const hidden = !(session.inTrouble || app.note.text) || taken !== undefined;
   return h(
     "div",
     { id: "banner", role: "status", hidden },
-    h("span", null, !hidden && (session.inTrouble ? text : app.notSent)),
+    h("span", null, !hidden && (session.inTrouble ? text + waiting : app.note.text)),
     session.stopped !== "" && button("Play here", () => session.connect()),
-    !session.inTrouble && button("OK", () => ((app.notSent = ""), draw())),
+    !session.inTrouble && [
+      app.note.room !== "" && h("a", { class: "button", href: to(app.note.room), target: "_blank" }, "Open it"),
+      button("OK", () => ((app.note = { text: "", room: "" }), draw())),
+    ],
   );
 }
 
@@ -87,9 +92,8 @@ function reminders() {
         link(to(lost.room), "Go to the room"),
       ),
     session.setAside !== "" &&
-      app.problem.text !== session.setAside &&
       note(session.setAside, button("Give up that seat", () => (session.giveUpTheSeatSetAside(), draw()))),
-    problem(app, "lobby", "left"),
+    app.problem.text !== session.setAside && problem(app, "lobby", "left"),
   ];
 }
 
@@ -120,7 +124,8 @@ function draw() {
     const next = moves ?? root.querySelector("#screen-title");
     if (next instanceof HTMLElement) next.focus({ preventScroll: true });
   }
-  shown = name || shown;
+  if (app.problem !== shownProblem) root.querySelector(".problem:not(:empty)")?.scrollIntoView({ block: "nearest" });
+  [shown, shownProblem] = [name || shown, app.problem];
 }
 
 setInterval(() => {
@@ -137,6 +142,6 @@ draw();
 const address = here();
 const room = address.screen === "room" ? address.code : address.screen === "lobby" ? "" : null;
 const { seat, taken } = await choose(room);
-if (taken) app.taken = seat;
+if (seat && taken) app.offer(seat);
 else app.begin(seat?.token ?? "", seat?.token !== tab.token);
 draw();

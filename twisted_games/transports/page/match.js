@@ -94,10 +94,10 @@ export function matchPanel(app, start, state) {
 }
 
 /** @param {App} app
- * @param {(text: string) => Promise<unknown>} move */
+ * @param {(text: string) => Promise<{code: string} | null>} move */
 function moveForm(app, move) {
   function submit() {
-    if (field("move")?.value.trim()) sendField("move", move);
+    if (field("move")?.value.trim()) sendField(app, "move", move);
     else if (performance.now() - hand.sentAt > 1000) app.complain("move", "Type a move first.");
   }
   const input = h("input", {

@@ -67,19 +67,12 @@ function heading(app, room) {
  * @param {About} room
  * @param {Game | undefined} game */
 function waiting(app, room, game) {
-  function copy() {
-    field("link")?.select();
-    shown.copied = document.execCommand("copy"); // The clipboard API needs HTTPS.
-    setTimeout(() => ((shown.copied = false), app.draw()), COPIED);
-    app.draw();
-  }
-
   function typed() {
     clearTimeout(shown.typing);
     shown.typing = setTimeout(() => app.place.running || app.takeName(), TYPING);
   }
 
-  const link = h("input", { id: "link", readonly: true, value: new URL(to(room.room), location.href).href });
+  const link = h("input", { id: "link", readonly: true, value: linkTo(room) });
   return h(
     "div",
     { class: "waiting" },
@@ -88,12 +81,35 @@ function waiting(app, room, game) {
       "div",
       { class: "row" },
       h("label", { class: "grow" }, "Link to share", link),
-      button(shown.copied ? "Copied" : "Copy", copy, { id: "copy", "aria-live": "polite" }),
+      button(shown.copied ? "Copied" : "Copy", () => copyLink(app, room), { id: "copy", "aria-live": "polite" }),
     ),
     nameForm(app, "Play as", "Change name", typed),
     h("p", { class: "phone-only" }, `Here: ${room.players.join(", ")}`),
     problem(app, "room"),
   );
+}
+
+/** @param {About} room */
+function linkTo(room) {
+  return new URL(to(room.room), location.href).href;
+}
+
+/** By the old way, since the clipboard API needs HTTPS.
+ * @param {App} app
+ * @param {About} room */
+function copyLink(app, room) {
+  /** @param {ClipboardEvent} event */
+  function fill(event) {
+    event.clipboardData?.setData("text/plain", linkTo(room));
+    event.preventDefault();
+  }
+  field("link")?.select();
+  document.addEventListener("copy", fill);
+  shown.copied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  if (!shown.copied) app.addNote(`The link is ${linkTo(room)}`);
+  setTimeout(() => ((shown.copied = false), app.draw()), COPIED);
+  app.draw();
 }
 
 /** What can be done while no match runs.
@@ -129,6 +145,7 @@ function actions(app, room, game) {
     place.started &&
       place.seats(me) &&
       button(match ? "Rematch" : "Ready", rematch, { ...primary, off: !enough || place.asked.includes(me) }),
+    place.end && place.seats(me) && !full && button(shown.copied ? "Copied" : "Invite", () => copyLink(app, room), { "aria-live": "polite" }),
     place.end && h("a", { class: "button", href: to("replay", match) }, "Replay"),
   );
 }

@@ -2,14 +2,18 @@
 
 import { browser, readList, tab } from "./storage.js";
 
-/** @typedef {{token: string, name: string, room: string, match: string}} Seat
- * `match` is empty unless the player is still in one that runs. */
+/** @typedef {{token: string, name: string, room: string, match: string, busy?: number}} Seat
+ * `match` is empty unless the player is still in one that runs. `busy` is 2 with a seat,
+ * and 1 for a spectator or in a queue. */
 
 const KEPT = 10;
 /** How long the other tabs have to say that they are open. */
 const ROLL_CALL = 150;
+/** Longer than a reload takes. */
+const BETWEEN_CALLS = 1500;
 
 const KEY = `seats ${location.pathname}`;
+const KICKS = `kicks ${location.pathname}`;
 const channel = new BroadcastChannel(KEY);
 
 /** @returns {Seat[]} The latest first. */
@@ -53,15 +57,38 @@ async function rollCall() {
   return open;
 }
 
+/** Call `gone` once the tab that has this token has closed, unless `matters` no longer.
+ * @param {string} token
+ * @param {() => boolean} matters
+ * @param {() => void} gone */
+export async function whenClosed(token, matters, gone) {
+  let [seen, misses] = [false, 0];
+  while (matters()) {
+    const there = (await rollCall()).has(token);
+    [seen, misses] = [seen || there, there ? 0 : misses + 1];
+    // One that was never seen is another device, and is not fought with.
+    if (misses > 1) return void (seen && matters() && gone());
+    await new Promise((resolve) => setTimeout(resolve, BETWEEN_CALLS));
+  }
+}
+
+/** A seat comes before a spectator's place, and then one that no other tab has.
+ * @param {Seat[]} seats
+ * @param {Set<string>} open */
+function best(seats, open) {
+  /** @param {Seat} seat */
+  const worth = (seat) => 2 * (seat.busy ?? 0) - Number(open.has(seat.token));
+  const [seat] = [...seats].sort((a, b) => worth(b) - worth(a));
+  return seat && { seat, taken: open.has(seat.token) };
+}
+
 /** This browser's place in a room, and whether another tab has it.
  * @param {string} room
- * @param {(string | undefined)[]} besides Tokens that do not count. */
+ * @param {(string | undefined)[]} besides Tokens that do not count.
+ * @returns {Promise<{seat?: Seat, taken?: boolean}>} */
 export async function inRoom(room, besides) {
   const seats = all().filter((seat) => seat.room === room && !besides.includes(seat.token));
-  if (!seats.length) return {};
-  const open = await rollCall();
-  const seat = seats.find(({ token }) => !open.has(token)) ?? seats[0];
-  return { seat, taken: open.has(seat.token) };
+  return seats.length ? best(seats, await rollCall()) : {};
 }
 
 /**
@@ -77,8 +104,19 @@ export async function choose(room) {
   const open = await rollCall();
   const free = seats.filter(({ token }) => !open.has(token));
   if (own && free.length) return { seat: own };
-  /** @param {Seat} seat */
-  const isThere = (seat) => seat.room !== "" && (room === "" || room === seat.room);
-  const seat = free.find(isThere) ?? seats.find(isThere) ?? free.find((other) => !other.room);
-  return { seat, taken: open.has(seat?.token) };
+  const there = seats.filter((seat) => seat.room !== "" && (room === "" || room === seat.room));
+  // An invitation is for the person, even if the tab that has their name is open, idle.
+  const idle = (room ? seats : free).find((seat) => !seat.busy);
+  return best(there, open) ?? { seat: idle };
+}
+
+/** The server forgets a guest who is in no room, and with them a kick.
+ * @param {string} room */
+export function noteKick(room) {
+  browser[KICKS] = JSON.stringify([room, ...readList(KICKS)].slice(0, KEPT));
+}
+
+/** @param {string} room */
+export function wasKicked(room) {
+  return readList(KICKS).includes(room);
 }

@@ -10,8 +10,9 @@ import { tab } from "./storage.js";
 /**
  * @typedef {object} Listener
  * @property {(event: Event) => void} heard
- * @property {(earlier: Place, lost?: seats.Seat) => void} settled The server has said
- *   where the player is. `lost` is a seat that it no longer keeps.
+ * @property {(earlier: Place, lost?: seats.Seat, other?: seats.Seat) => void} settled The
+ *   server has said where the player is. `lost` is a seat that it no longer keeps, and `other`
+ *   one that this tab has left for a match that is no longer set aside.
  * @property {() => void} changed
  *
  * @typedef {{line: string, isDone: () => boolean, where: string,
@@ -48,6 +49,11 @@ export class Session {
   constructor(listener) {
     this.#listener = listener;
     seats.answerRollCalls(() => (this.stopped ? "" : this.#token));
+  }
+
+  /** The commands that have had no answer. */
+  get unanswered() {
+    return this.#wishes.map(({ line }) => line);
   }
 
   get inTrouble() {
@@ -108,9 +114,8 @@ export class Session {
   async #greet() {
     const link = this.#link;
     const own = this.#token;
-    // A seat that was set aside is tried first, unless the player has found another.
-    const tokens = seats.seatOf(own)?.room ? [own, tab.aside] : [tab.aside, own];
-    let lost;
+    const tokens = [tab.aside, own];
+    let lost, other;
     this.#arriving = new Place();
     let hello = (await link.ask("JSON")).events.find(({ event }) => event === "hello");
     for (const token of new Set(tokens)) {
@@ -122,6 +127,7 @@ export class Session {
       }
       if (refusal && refusal.code !== "unknown_token") return link.tryAgain();
       if (refusal && seats.seatOf(token)?.room) lost = seats.seatOf(token);
+      if (!refusal && token !== own && seats.seatOf(own)?.room) other = seats.seatOf(own);
       if (token === tab.aside) this.giveUpTheSeatSetAside();
       if (!refusal) {
         hello = events.find(({ event }) => event === "hello");
@@ -137,7 +143,7 @@ export class Session {
     link.settle();
     this.#remember();
     this.#sendWhatHasWaited();
-    this.#listener.settled(earlier, lost);
+    this.#listener.settled(earlier, lost, other);
   }
 
   #sendWhatHasWaited() {
@@ -158,10 +164,14 @@ export class Session {
   /** @param {Event} event */
   #heard(event) {
     if (event.event === "left" && event.reason === "replaced") {
-      return this.#stop("You are playing in another tab.");
+      this.#stop("You are playing in another tab.");
+      return void seats.whenClosed(this.#token, () => this.stopped !== "", () => this.connect());
     }
     if (event.event === "notice" && event.code === "idle") return this.#stop(event.message);
     if (event.event === "hello" || event.event === "named") this.name = event.name;
+    if (event.event === "left" && event.reason === "kicked") {
+      seats.noteKick(seats.seatOf(this.#token)?.room ?? "");
+    }
     if (event.event === "games") this.games = event.games;
     (this.online ? this.place : this.#arriving).hear(event, this.name);
     if (this.online) this.#remember();
@@ -169,8 +179,9 @@ export class Session {
   }
 
   #remember() {
-    const { code, match, playing } = this.place;
-    const seat = { token: this.#token, name: this.name, room: code, match: playing ? match : "" };
+    const { code, match, playing, queue } = this.place;
+    const busy = this.place.seats(this.name) ? 2 : Number(Boolean(code || queue));
+    const seat = { token: this.#token, name: this.name, room: code, match: playing ? match : "", busy };
     const same = JSON.stringify(seat) === JSON.stringify(seats.seatOf(seat.token));
     if (!same || tab.token !== seat.token) seats.remember(seat);
   }

@@ -69,7 +69,9 @@ function news({ place, session, updated, turnedAway, wantedName }, room, game) {
     return `${place.running ? "The match has begun" : "The room is full"}, so you are watching.`;
   }
   if (others.length) return `${others.join(", ")} ${others.length > 1 ? "want" : "wants"} a rematch.`;
-  if (place.asked.length) return "You have asked for a rematch.";
+  if (place.asked.length) return place.start ? "You have asked for a rematch." : "You are ready.";
+  const newcomer = room.players.find((name) => place.start && !place.start.players.includes(name));
+  if (newcomer && newcomer !== session.name) return `${newcomer} has taken a seat.`;
   if (place.end && !game?.players.includes(room.players.length)) return "A rematch needs another player.";
   if (place.running && place.isOut) return "You are out, and can watch to the end.";
   const name = wantedName.trim();

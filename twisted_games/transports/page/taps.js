@@ -1,7 +1,7 @@
 /** Makes a double tap, or Enter pressed twice, one action. */
 
-/** Longer than a double tap, and shorter than anyone takes to choose again. */
-const MOMENT = 300;
+/** What systems count as a double click. */
+const MOMENT = 500;
 
 const shield = /** @type {HTMLElement} */ (document.getElementById("shield"));
 /** The click that is being handled. @type {MouseEvent | null} */

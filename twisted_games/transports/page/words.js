@@ -13,7 +13,8 @@ const ENDINGS = { resigned: "by resignation", left: "by leaving", timeout: "on t
  * @param {number | null} seat */
 export function tell({ last, departure, together = [], notes = [] }, players, seat) {
   if (!last) return notes;
-  const who = [last.seat, ...together].map((s) => (s === seat ? "You" : players[s])).join(" and ");
+  const seats = [last.seat, ...together].sort((a, b) => Number(b === seat) - Number(a === seat));
+  const who = seats.map((s) => (s === seat ? "You" : players[s])).join(" and ");
   if (departure) return [`${who} ${DEPARTURES[departure] ?? "left"}.`, ...notes];
   if (last.move !== null) return [`${who} played ${last.move}.`, ...notes];
   return notes.length ? notes : [`${who} moved.`];
