@@ -210,6 +210,10 @@ class Move(Command, frozen=True):
     text: str
     step: int | None = None
 
+    def __post_init__(self) -> None:
+        if type(self.text) is not str or self.step is not None:  # Most are plain.
+            Command.__post_init__(self)
+
     def checked(self) -> "Move":
         text = clean(self.text)
         if not text:

@@ -7,13 +7,14 @@ alone. A step is kept only after every seat's view of it has been made.
 
 from collections.abc import Mapping, Sequence
 from random import Random
+from typing import Any
 from zlib import crc32
 
 from twisted_games.codec import encode
 from twisted_games.engine.bots import BotState
 from twisted_games.engine.rules import Context, Illegal, Note, Rules, deal
 from twisted_games.engine.trial import Trial
-from twisted_games.engine.views import NO_VIEW, Frozen, freeze
+from twisted_games.engine.views import NO_VIEW, Frozen, Grid, freeze
 from twisted_games.events import Departure, End, Last, Refused, State, StoryStep
 from twisted_games.text import clean
 
@@ -31,8 +32,8 @@ Step = tuple[int, str, str, str, int]
 
 #: What the game raised, and what it was asked to do.
 Fault = tuple[BaseException, str]
-#: What a step did: `last`, `departure`, `together`, and every seat's notes.
-_News = tuple[Last | None, str | None, tuple[int, ...], tuple[Note, ...]]
+#: A step's number, `last`, `departure`, `together`, and every seat's notes.
+_News = tuple[int, Last | None, str | None, tuple[int, ...], tuple[Note, ...]]
 
 _UNWATCHABLE = freeze("The game cannot show this to spectators.")
 
@@ -45,6 +46,7 @@ class Match:
     """The state of one match. Call `begin` first."""
 
     __slots__ = (
+        "_is_open",
         "_moves",
         "_news",
         "_out",
@@ -55,7 +57,7 @@ class Match:
         "end",
         "fault",
         "game",
-        "moved",
+        "new_turn",
         "rules",
         "steps",
         "to_move",
@@ -71,18 +73,19 @@ class Match:
         source: Random | None,
     ) -> None:
         self.game = game
+        self._is_open = game.perfect_information
         self.context = Context(names, options, source)
         self.steps: list[Step] = []
         self.to_move: tuple[int, ...] = ()
         self.end: End | None = None
         self.fault: Fault | None = None
-        #: For each seat, the step of its last move.
-        self.moved = [0] * len(names)
+        #: Whether the latest step gave a seat a move that it was not yet waiting on.
+        self.new_turn = False
         #: For each seat, the last step at which it moved or stopped being to move.
         self._turn_ended = [0] * len(names)
-        self._news: list[_News] = [(None, None, (), ())]
+        self._news: list[_News] = [(0, None, None, (), ())]
         self._out: tuple[int, ...] = ()
-        self._moves: dict[int, tuple[str, ...]] = {}
+        self._moves: dict[int | None, tuple[str, ...]] = {}
         self._views = [NO_VIEW] * len(names)
         self._public_view: Frozen | None = NO_VIEW
 
@@ -106,7 +109,7 @@ class Match:
             raise Refused("not_your_turn", "It is not your turn.")
         move = None
         try:
-            move = self.parse(seat, text)
+            move = _string(self.rules.parse(seat, text), "parse")
             self.context.acting = seat
             self.rules.play(seat, move)
             self._settle(seat, "move", text, move)
@@ -151,7 +154,7 @@ class Match:
     def stop(self, reason: str) -> None:
         """End the match from outside its rules, with no winner."""
         self.to_move, self._moves = (), {}
-        self._news[-1] = (*self._news[-1][:3], ())
+        self._news[-1] = (*self._news[-1][:-1], ())
         self.end = End((), reason)
 
     def fail(self, error: BaseException, doing: str) -> None:
@@ -191,14 +194,15 @@ class Match:
 
     def state(self, seat: int | None, seconds_left: int | None = None) -> State:
         """All that `seat` is told about the latest step."""
-        last, departure, together, notes = self._news[-1]
-        seen = self._public_view if seat is None else self._views[seat]
-        view, data = seen or NO_VIEW
+        step, last, departure, together, notes = self._news[-1]
+        view, data = (
+            (self._public_view or NO_VIEW) if seat is None else self._views[seat]
+        )
         return State(
-            len(self.steps) - 1 if self.steps else 0,
-            last if self.game.perfect_information else _masked(last, seat),
+            step,
+            last if self._is_open else _masked(last, seat),
             self.to_move,
-            () if seat is None else self._moves.get(seat, ()),
+            self._moves.get(seat, ()),
             _notes_for(seat, notes) if notes else (),
             view,
             seconds_left,
@@ -208,20 +212,23 @@ class Match:
             together,
         )
 
+    def last_move_of(self, seat: int) -> int:
+        """Its step, or 0."""
+        steps = self.steps
+        numbers = reversed(range(len(steps)))
+        return next((n for n in numbers if steps[n][:2] == (seat, "move")), 0)
+
     def retell(self, seat: int | None) -> list[StoryStep]:
         """What `seat` was told of the latest steps."""
-        numbers = range(len(self.steps))[-RETOLD:]
         return [
             StoryStep(
-                number,
-                last if self.game.perfect_information else _masked(last, seat),
+                step,
+                last if self._is_open else _masked(last, seat),
                 _notes_for(seat, notes),
                 departure,
                 together,
             )
-            for number, (last, departure, together, notes) in zip(
-                numbers, self._news[-len(numbers) :], strict=False
-            )
+            for step, last, departure, together, notes in self._news[-RETOLD:]
         ]
 
     def story(self) -> list[str]:
@@ -238,45 +245,44 @@ class Match:
         together: tuple[int, ...] = (),
     ) -> None:
         """Read off the state that the rules have reached, and keep it as a step."""
-        rules, context, steps = self.rules, self.context, self.steps
+        rules, context, number = self.rules, self.context, len(self.steps)
         active, winners, notes = context.active, context.winners, context.notes
-        moves = {}
+        moves: dict[Any, tuple[str, ...]] = {}
         if winners is None and active:
-            if isinstance(rules.to_move, int):
-                raise Stuck(f"to_move must be a set of seats: {{{rules.to_move}}}")
+            movers = rules.to_move
+            if isinstance(movers, int):
+                raise Stuck(f"to_move must be a set of seats: {{{movers}}}")
             for mover in active:
-                if mover in rules.to_move:
+                if mover in movers:
                     moves[mover] = _strings(rules.legal_moves(mover))
             if not moves:
                 raise Stuck("the match is not finished, and nobody is to move")
-            if len(steps) >= MOST_MOVES:
+            if number >= MOST_MOVES:
                 raise Stuck(f"the match has not ended after {MOST_MOVES:,} moves")
         elif winners is None:
             winners = ()
         to_move, views, blocks = tuple(moves), [], []
         for viewer in range(len(context.names)):
-            view = freeze(rules.view(viewer))
-            views.append(view)
-            blocks.append(view[0])
+            view = rules.view(viewer)
+            frozen = view._frozen if type(view) is Grid else freeze(view)
+            views.append(frozen)
+            blocks.append(frozen[0])
         mark = crc32(encode((to_move, active, winners, notes, blocks)))
         draws = "" if context.dice is None else context.dice.take()
 
+        self.steps.append((seat, kind, text, draws, mark))
         for mover in self.to_move:
             if mover == seat or mover not in moves:
-                self._turn_ended[mover] = len(steps)
-        departure = None
-        if kind == "move":
-            self.moved[seat] = len(steps)
-        elif kind != "setup":
-            departure = kind
-        last = Last(seat, move) if steps else None
-        self._news.append((last, departure, together, notes))
-        del self._news[:-RETOLD]
-        steps.append((seat, kind, text, draws, mark))
-        context.notes = ()
-        self.to_move, self._moves = to_move, moves
+                self._turn_ended[mover] = number
+        self.new_turn = seat in moves or not moves.keys() <= self._moves.keys()
+        departure = kind if move is None and number else None
+        last = Last(seat, move) if number else None
+        self._news.append((number, last, departure, together, notes))
+        if number >= RETOLD:
+            del self._news[0]
+        self.to_move, self._moves, context.notes = to_move, moves, ()
         self._views, self._public_view = views, None
-        if len(active) + len(self._out) != len(views):
+        if len(active) != len(views):
             self._out = tuple([s for s in range(len(views)) if s not in active])
         if winners is not None:
             self.end = End(winners, departure or "finished")

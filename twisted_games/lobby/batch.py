@@ -25,6 +25,8 @@ class Batch:
         self.saving = True
         self.undo = Undo()
         self.changes = Changes()
+        #: The rooms that have changed or closed, by id.
+        self.unsaved: dict[str, Room] = {}
         self.begin()
 
     def begin(self) -> None:
@@ -45,7 +47,14 @@ class Batch:
             self.events.append((sessions, event))
 
     def save_room(self, room: Room) -> None:
-        self.changes.rooms[room.id] = room.record()
+        self.unsaved[room.id] = room
+
+    def gather(self) -> Changes:
+        """All that must be saved, with each room as it now is."""
+        for id, room in self.unsaved.items():
+            self.changes.rooms[id] = room.record() if room.players else None
+        self.unsaved.clear()
+        return self.changes
 
     def save_member(self, player: Player, room: Room) -> None:
         record = MemberRecord(player.key, room.id, player.name, player.kind)

@@ -45,13 +45,6 @@ class Clocks:
             match.deadline = min(match.deadline + seconds, batch.now + match.clock)
             self._deadlines.set(room.id, batch.now)
 
-    def hand_on(self, match: RoomMatch, seat: int, waited: tuple[int, ...]) -> None:
-        """Start the clock again, unless all who are to move were already thinking."""
-        for mover in match.to_move:
-            if mover == seat or mover not in waited:
-                match.deadline = self._batch.now + match.clock
-                return
-
     def seconds_left(self, match: RoomMatch) -> int | None:
         if match.clock and match.end is None:
             left = match.deadline - self._batch.now

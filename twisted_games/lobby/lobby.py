@@ -58,7 +58,7 @@ class Lobby:
         batch.begin()
         replayed = self.referee.rebuild()
         batch.undo.clear()
-        batch.changes = Changes()
+        batch.changes, batch.unsaved = Changes(), {}
         return replayed
 
     def game(self, name: str) -> type[Rules]:

@@ -55,4 +55,6 @@ def _story(player: Player, match: RoomMatch | None) -> Story:
     seat = match.seats.get(player)
     steps = tuple([step for step in match.retell(seat) if step.last or step.notes])
     notes = tuple([note for step in steps for note in step.notes])
-    return Story(notes, player.chat, steps, 0 if seat is None else match.moved[seat])
+    return Story(
+        notes, player.chat, steps, 0 if seat is None else match.last_move_of(seat)
+    )

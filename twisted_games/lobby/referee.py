@@ -83,24 +83,23 @@ class Referee:
         text: str,
         step: int | None = None,
     ) -> None:
-        kept, waited, active = len(match.steps), match.to_move, match.context.active
+        batch, kept, active = self._batch, len(match.steps), match.context.active
         match.move(seat, text, step)
-        self._checkpoint(room, match, kept)
-        self._batch.moves.append(match.record.game)
+        batch.undo.append(
+            (self._rewind, room, match, kept, match.clock, match.deadline)
+        )
+        batch.moves.append(match.record.game)
         if match.context.active is not active:
             self._clocks.set(room, match)
-        self._clocks.hand_on(match, seat, waited)
         self._publish(room, match, kept)
 
     def depart(
         self, room: Room, match: RoomMatch, seats: Sequence[int], why: Departure
     ) -> None:
         """Take these seats out in one step, so that none wins by going last."""
-        kept, waited = len(match.steps), match.to_move
-        self._checkpoint(room, match, kept)
+        self._checkpoint(room, match, kept := len(match.steps))
         match.depart(seats[0], why, seats[1:])
         self._clocks.set(room, match)
-        self._clocks.hand_on(match, seats[0], waited)
         self._publish(room, match, kept)
 
     def stop(self, room: Room, match: RoomMatch, reason: str) -> None:
@@ -192,6 +191,8 @@ class Referee:
         batch = self._batch
         if len(match.steps) > kept:
             batch.changes.steps.append((match.record.number, kept) + match.steps[kept])
+            if match.new_turn:  # Else all who are to move were already thinking.
+                match.deadline = batch.now + match.clock
         if room.spectators or match.end is not None:
             self._open_to_spectators(match)
         self.show(room, match)

@@ -85,8 +85,12 @@ class Seating:
 
     def rematch_if_agreed(self, room: Room) -> None:
         players = room.players
-        agreed = all(p.is_bot or (p in room.asked and not p.away) for p in players)
-        if agreed and len(players) in sizes(room.game):
+        for player in players:
+            if not player.is_bot and (
+                player not in room.asked or player.session is None
+            ):
+                return
+        if len(players) in sizes(room.game):
             room.players, room.asked = players[1:] + players[:1], ()
             self._referee.start(room)
 
@@ -138,7 +142,7 @@ class Seating:
     def _close(self, room: Room) -> None:
         if room.match is not None and room.playing:
             self._referee.stop(room, room.match, "left")
-        self._batch.changes.rooms[room.id] = None
+        self._batch.save_room(room)
         for member in room.members:
             self.send_out(member, "closed")
             self._release(member)

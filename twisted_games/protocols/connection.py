@@ -13,7 +13,7 @@ from twisted.python.failure import Failure
 
 from twisted_games import events
 from twisted_games.addresses import peer_of
-from twisted_games.events import Error, Event, Notice, Refused, State
+from twisted_games.events import Error, Event, Notice, Refused
 from twisted_games.protocols.connections import Connections
 from twisted_games.transports.framing import Item, Overlong, decode
 from twisted_games.transports.lines import LineTransport
@@ -32,6 +32,7 @@ _IN_ROOM: dict[type, bool] = {
     events.Waiting: False,
     events.Left: False,
 }
+_FOLLOWED = {*_IN_ROOM, events.Named, Error, *map(type, events.LAST)}
 
 
 class Host(Protocol):
@@ -153,10 +154,10 @@ class Connection(LineTransport):
     def _receive(self, event: Event) -> None:
         self.corked = True
         try:
-            if type(event) is State:  # Most events are, and they need no more.
-                self._protocol.event_received(event)
-            else:
+            if type(event) in _FOLLOWED:
                 self._follow(event)
+            else:
+                self._protocol.event_received(event)
         except Exception:
             self._close_for(Failure())
 

@@ -59,6 +59,11 @@ COMMANDS["AT"] = _Row(commands.Move, "step move", "answer that step's state, onc
 #: a game, they need their slash during a match.
 _SLASHED = {"AT", "HOST", "RENAME"}
 
+#: The commands that have no argument, as programs spell them.
+_BARE: dict[str, Command] = {
+    word: row.command() for word, row in COMMANDS.items() if not row.arguments
+}
+
 _USAGE_WIDTH = 28
 _AT = re.compile(r"(-?[0-9]{1,18})\s+(.+)", re.S)
 
@@ -93,6 +98,8 @@ def spell_out(line: str, moves: Sequence[str]) -> str:
 
 def read(line: str, games: Collection[str]) -> Command | None:
     """The command on a line, or None if it is blank. Raises Refused."""
+    if line in _BARE:
+        return _BARE[line]
     word, text = split(line)
     if word not in COMMANDS:
         if not line.strip():

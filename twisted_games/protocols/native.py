@@ -52,7 +52,11 @@ class NativeProtocol(GameProtocol):
             self.session.send(command)
 
     def event_received(self, event: Event) -> None:
-        if self._narrator is None or (self._wants_json and type(event) is events.Hello):
+        if type(event) is events.State and self._narrator is None:  # Most are these.
+            self.transport.write(encode(event) + self.delimiter)
+        elif self._narrator is None or (
+            self._wants_json and type(event) is events.Hello
+        ):
             self._narrator = None
             self.sendLine(to_json(event))
         else:

@@ -17,7 +17,7 @@ from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
 from twisted_games import commands
 from twisted_games.commands import Request
-from twisted_games.events import LAST, SHUTDOWN, Error, Event, Help, Refused, State
+from twisted_games.events import LAST, SHUTDOWN, Error, Event, Help, Refused
 from twisted_games.interfaces import Receiver
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
@@ -39,6 +39,7 @@ from twisted_games.store.interface import IStore, StoreError
 from twisted_games.text import clean
 
 _RETRY = 1.0
+_LAST_KINDS = {*map(type, LAST)}
 # Taking a step back replays its match. Whoever causes a long replay waits a while.
 _LONG_MATCH, _REST_FOR_A_STEP = 100, 0.0005
 
@@ -197,20 +198,20 @@ class Hub:
     def _tell_sessions(self, outcome: Outcome) -> None:
         sessions, reached = self.sessions, dict[Session, None]()
         for ids, event in outcome.events:
-            last = type(event) is not State and event in LAST
             for id in ids:
-                session = sessions.get(id)
-                if session is not None and (receive := session.receive) is not None:
+                if (
+                    id in sessions
+                    and (receive := (session := sessions[id]).receive) is not None
+                ):
                     reached[session] = None
-                    if last:
+                    if type(event) in _LAST_KINDS and event in LAST:
                         session.end()
                     try:
                         receive(event)
                     except Exception:
                         self._log.failure("by a session's receiver")
         for id, error in outcome.settled.items():
-            session = sessions[id]
-            reached[session] = None
+            reached[session := sessions[id]] = None
             session.settle(error)
         for session in reached:
             if session.flush is not None:

@@ -51,7 +51,11 @@ class Session:
         self._forget = forget
 
     def send(self, command: Command) -> None:
-        self.request(require_command(command))
+        if self.taking and not self.unsettled and isinstance(command, Command):
+            self.unsettled.append((command, None))  # The usual case of `request`.
+            self._submit(self.id, command)
+        else:
+            self.request(require_command(command))
 
     def do(self, command: Command) -> Deferred[None]:
         done: Deferred[None] = Deferred()

@@ -92,7 +92,7 @@ class Transactions:
     def _apply_unless_it_needs_saving(self, asked: Asked, outcome: Outcome) -> None:
         if self._apply([asked]) is not None:
             self._take_back(asked, MISTAKE, outcome)
-        elif self._batch.changes:
+        elif self._batch.gather():
             self._take_back(asked, _NOT_SAVED, outcome)
         self._make_final(outcome)
 
@@ -109,7 +109,7 @@ class Transactions:
             self._batch.settled[session] = why
 
     def _commit(self, outcome: Outcome) -> bool:
-        changes = self._batch.changes
+        changes = self._batch.gather()
         if not changes:
             return True
         began = perf_counter()

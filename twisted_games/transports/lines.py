@@ -103,7 +103,8 @@ class LineTransport:
         if self._items or self._unframed or len(data) > _SLICE:
             self._unframed += data
         else:
-            self._items = self.framer.feed(data)[::-1]
+            self._items = self.framer.feed(data)
+            self._items.reverse()
         self.pump()
 
     def end_input(self) -> None:
@@ -131,7 +132,25 @@ class LineTransport:
         corked = self.corked
         self._pumping = self.corked = True
         try:
-            self._work()
+            while self._items or self._unframed or self._ended:
+                if (
+                    self.deaf
+                    or self._paused
+                    or self._outlet.blocked
+                    or not self.ready()
+                ):
+                    break
+                if self._share <= 0:
+                    if self._next_turn is None:
+                        self._next_turn = self._clock.callLater(0, self._go_on)
+                    break
+                self._share -= 1
+                if not self._items:
+                    self._frame_more()
+                elif type(item := self._items.pop()) is Answer:
+                    self.write(item.data)
+                else:
+                    self.take(item)
         finally:
             self._pumping, self.corked = False, corked
         if self._output and not corked:
@@ -154,29 +173,15 @@ class LineTransport:
             self._reading_paused = False
             self.transport.resumeProducing()
 
-    def _work(self) -> None:
-        while self._items or self._unframed or self._ended:
-            if self.deaf or self._paused or self._outlet.blocked or not self.ready():
-                return
-            if self._share <= 0:
-                if self._next_turn is None:
-                    self._next_turn = self._clock.callLater(0, self._go_on)
-                return
-            self._share -= 1
-            if self._items:
-                item = self._items.pop()
-                if type(item) is Answer:
-                    self.write(item.data)
-                else:
-                    self.take(item)
-            elif self._unframed:
-                data, self._unframed = self._unframed[:_SLICE], self._unframed[_SLICE:]
-                self._items = self.framer.feed(data)[::-1]
-            elif last := self.framer.close():
-                self._items = last
-            else:
-                self._ended = False
-                self.take(None)
+    def _frame_more(self) -> None:
+        if self._unframed:
+            data, self._unframed = self._unframed[:_SLICE], self._unframed[_SLICE:]
+            self._items = self.framer.feed(data)[::-1]
+        elif last := self.framer.close():
+            self._items = last
+        else:
+            self._ended = False
+            self.take(None)
 
     def _go_on(self) -> None:
         self._next_turn = None
@@ -202,11 +207,10 @@ class LineTransport:
         self.write(b"".join(data))
 
     def flush(self) -> None:
-        self.corked = False
-        if self._output and not self.disconnecting:
-            data = b"".join(self._output)
-            self._output.clear()
-            self._outlet.write(data)
+        output, self.corked = self._output, False
+        if output and not self.disconnecting:
+            self._output = []
+            self._outlet.write(b"".join(output))
 
     def loseConnection(self) -> None:
         if not self.disconnecting:
