@@ -15,6 +15,29 @@ EXAMPLES = ROOT / "examples"
 BIN = Path(sys.executable).parent
 PATIENCE = 60
 
+#: Opens games.db as a server does, and kills itself at its nth statement.
+KILLED = """
+import os, sqlite3, sys
+from twisted_games.store.sqlite.store import SQLiteStore
+
+left, connect = [int(sys.argv[1])], sqlite3.connect
+
+def count(statement):
+    left[0] -= 1
+    if not left[0]:
+        os.kill(os.getpid(), 9)
+
+def traced(path, **options):
+    db = connect(path, **options)
+    db.execute("PRAGMA cache_size = 1")  # So that what is half done reaches the disk.
+    db.set_trace_callback(None if "uri" in options else count)
+    return db
+
+sqlite3.connect = traced
+SQLiteStore("games.db").open()
+os.kill(os.getpid(), 15)
+"""
+
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 _LISTENING = re.compile(r"Listening on \S+:(\d+)(?: \((\w+)\))?")

@@ -22,10 +22,10 @@ LAYERS = [
     "testing|checker|loading",
     "lobby",
     "engine|$",
-    "commands|events|codec|text|addresses",
+    "commands|events|codec|text|names|addresses",
 ]
 PURE = re.compile(
-    rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|gallows|sitting|score))(\.|$)"
+    rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|word_files|letters|gallows|sitting|score))(\.|$)"
 )
 
 

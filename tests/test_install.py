@@ -2,6 +2,8 @@
 
 import shutil
 import sys
+import tarfile
+from configparser import ConfigParser
 from urllib.request import urlopen
 
 import pytest
@@ -10,6 +12,16 @@ from tests.clients import Native, WebSocket
 from tests.processes import ROOT, one_line_failure, run, succeed
 from tests.terminals import program
 
+FOLDERS = (
+    "twisted",
+    "twisted_games",
+    "tests",
+    "docs",
+    "examples",
+    "benchmarks",
+    "scripts",
+    ".ci",
+)
 LOOPBACK = "--port", "0", "--interface", "127.0.0.1"
 
 
@@ -17,10 +29,17 @@ LOOPBACK = "--port", "0", "--interface", "127.0.0.1"
 def source(tmp_path_factory):
     """A repository of the files as they are now, committed or not."""
     folder = tmp_path_factory.mktemp("source")
-    for name in "setup.cfg", "pyproject.toml", "README.rst", "LICENSE", ".gitignore":
+    for name in (
+        "setup.cfg",
+        "pyproject.toml",
+        "README.rst",
+        "LICENSE",
+        ".gitignore",
+        "MANIFEST.in",
+    ):
         shutil.copy(ROOT / name, folder)
-    for name in "twisted", "twisted_games":
-        ignored = shutil.ignore_patterns("__pycache__", "dropin.cache")
+    for name in FOLDERS:
+        ignored = shutil.ignore_patterns("__pycache__", "dropin.cache", "node_modules")
         shutil.copytree(ROOT / name, folder / name, ignore=ignored)
     git = program("git"), "-c", "user.name=test", "-c", "user.email=test@example.org"
     for words in ["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]:
@@ -71,6 +90,30 @@ def test_all_three_servers_play_and_trial_passes(
         )
         assert ending in played.stdout
     assert "PASSED (successes=" in succeed(bin / "trial", "twisted_games", cwd=tmp_path)
+
+
+def test_the_sdist_is_whole_and_works_with_the_lowest_versions(
+    serve, terminal, tmp_path, source, wheel, install
+):
+    [sdist] = wheel.parent.glob("*.tar.gz")
+    with tarfile.open(sdist) as archive:
+        packed = {name.partition("/")[2] for name in archive.getnames()}
+    assert set(succeed("git", "ls-files", cwd=source).split()) - packed == set()
+    succeed("tar", "xf", sdist, cwd=tmp_path)
+    unpacked = tmp_path / sdist.name.removesuffix(".tar.gz")
+
+    config = ConfigParser()
+    config.read(ROOT / "setup.cfg")
+    wanted = config["options"]["install_requires"].split()
+    assert all(">=" in requirement for requirement in wanted)
+    bin = install("-e", unpacked, *(each.replace(">=", "==") for each in wanted))
+    assert "PASSED (successes=" in succeed(bin / "trial", "twisted_games", cwd=unpacked)
+    address = "127.0.0.1", serve("tictactoe", "--metrics", "0", bin=bin).port
+    ann = terminal(bin / "twisted-games", "play", "tictactoe", *address, "--bot")
+    ann.answer("Enter a move([ABC][123]):", "A1")
+    ann.shows("Your opponent played")
+    ann.type("\x04")
+    assert ann.wait() == 0
 
 
 def test_a_flag_names_its_extra_and_with_it_the_page_is_served(

@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from tests.clients import Native, assert_covers, seat_all, take_turns
-from tests.processes import BIN, EXAMPLES, ROOT, run, succeed
+from tests.processes import BIN, EXAMPLES, KILLED, ROOT, run, succeed
 from tests.terminals import program
 
 RELEASES = ["efe7356"]
@@ -87,28 +87,6 @@ class D(chess_game.Chess): pass
 class E(connect_four.ConnectFour): pass
 class F(liars_dice.LiarsDice): pass
 class G(rock_paper_scissors.RockPaperScissors): pass
-"""
-#: Starts the server's store, and kills itself at its nth statement.
-KILLED = """
-import os, sqlite3, sys
-from twisted_games.store.sqlite.store import SQLiteStore
-
-left, connect = [int(sys.argv[1])], sqlite3.connect
-
-def count(statement):
-    left[0] -= 1
-    if not left[0]:
-        os.kill(os.getpid(), 9)
-
-def traced(path, **options):
-    db = connect(path, **options)
-    db.execute("PRAGMA cache_size = 1")  # So that what is half done reaches the disk.
-    db.set_trace_callback(None if "uri" in options else count)
-    return db
-
-sqlite3.connect = traced
-SQLiteStore("games.db").open()
-os.kill(os.getpid(), 15)
 """
 
 

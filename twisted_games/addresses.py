@@ -1,7 +1,7 @@
 """Where a player is calling from."""
 
 from contextlib import suppress
-from ipaddress import ip_network
+from ipaddress import IPv6Address, ip_network
 
 #: An IP address and a port.
 Peer = tuple[str, int]
@@ -11,7 +11,10 @@ def peer_of(address: object) -> Peer | None:
     """The host and port of one of Twisted's addresses, if it has them."""
     host = getattr(address, "host", "")
     text = host.decode() if isinstance(host, bytes) else str(host)
-    return (text.removeprefix("::ffff:"), getattr(address, "port", 0)) if text else None
+    if ":" in text:
+        with suppress(ValueError):
+            text = str(IPv6Address(text).ipv4_mapped or text)
+    return (text, getattr(address, "port", 0)) if text else None
 
 
 def subscriber(peer: Peer | None) -> str:

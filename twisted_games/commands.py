@@ -12,7 +12,8 @@ from msgspec import Struct, ValidationError, convert
 from msgspec.structs import fields, force_setattr, replace
 
 from twisted_games.events import Refused
-from twisted_games.text import check_chat, check_name, check_room_name, clean
+from twisted_games.names import check_name
+from twisted_games.text import check_chat, check_room_name, clean
 
 __all__ = [
     "Bot",

@@ -142,6 +142,7 @@ class GameService(Service):
         self.log.minute_passed()
         for connection in list(self.connections.open):
             connection.minute_passed()
+        self.store.tidy()
         if self._keep is not None:
             self.hub.prune(self.reactor.seconds() - self._keep * _DAY)
 

@@ -1,26 +1,17 @@
 """Players' text, made safe to show to others, and a result in words."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from twisted_games.events import Refused
 
-NAME_LENGTH = 24
 ROOM_NAME_LENGTH = 40
 CHAT_LENGTH = 500
-_MARKS_ON_A_LETTER = 4
 
 _ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]"
 _DIRECTIONS = r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
 _UNSAFE = re.compile(f"{_ESCAPES}|{_CONTROLS}|{_DIRECTIONS}")
-
-# Letters and marks that draw nothing, with which one name could pass for another.
-_INVISIBLE = re.compile(
-    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0"
-    r"\U000e0100-\U000e01ef]"
-)
 
 
 def printable(text: str) -> str:
@@ -52,32 +43,6 @@ def check_room_name(text: str) -> str:
             "bad_arguments", f"A room's name has 1 to {ROOM_NAME_LENGTH} characters."
         )
     return name
-
-
-def check_name(text: str) -> str:
-    """The name that `text` spells, or Refused."""
-    name = unicodedata.normalize("NFC", re.sub(r"[ \t]+", " ", text).strip(" "))
-    shape = "".join(map(_kind, name))
-    pattern = f"(?:Lm{{0,{_MARKS_ON_A_LETTER}}}|o){{1,{NAME_LENGTH}}}"
-    if not re.fullmatch(pattern, shape) or _INVISIBLE.search(name):
-        raise Refused(
-            "bad_name",
-            f"A name is 1 to {NAME_LENGTH} letters, digits, inner spaces or _ - . '",
-        )
-    return name
-
-
-def _kind(character: str) -> str:
-    """L for a letter, m for a mark, o for the others that a name may hold."""
-    category = unicodedata.category(character)
-    if category == "Nd" or character in " _-.'":
-        return "o"
-    return {"L": "L", "M": "m"}.get(category[0], "?")
-
-
-def name_key(name: str) -> str:
-    """What two names share if they differ only in case or Unicode form."""
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
 
 
 def outcome(players: Sequence[str], winners: Sequence[int], reason: str) -> str:

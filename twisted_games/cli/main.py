@@ -101,6 +101,12 @@ def _replay(parser: _Parser) -> None:
     add("--json", action="store_true", help="print the native protocol's event")
 
 
+def _copy(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("store", metavar="STORE", help="a server's SQLite file, which may be in use")
+    add("to", metavar="TO", help="a file that does not exist yet")
+
+
 def _load(parser: _Parser) -> None:
     add = parser.add_argument
     add("host", metavar="HOST")
@@ -120,6 +126,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[_Parser], None], str]] = {
     "check": ("authoring.check", _check, "look for faults in a game's rules"),
     "history": ("history.history", _history, "list a store's finished matches"),
     "replay": ("history.replay", _replay, "show a finished match"),
+    "copy": ("copy.copy", _copy, "back up a store, while it is served"),
     "load": ("load.load", _load, "measure your own server with many matches"),
 }
 

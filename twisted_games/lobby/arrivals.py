@@ -75,7 +75,7 @@ class Arrivals:
         room, seating = player.room, self._lobby.seating
         if room is not None and room.playing and player in room.players:
             raise Refused("busy", "You can change your name when the match is over.")
-        if absent_holder := self._roster.claim(command.name, player):
+        for absent_holder in self._roster.claim(command.name, player):
             self.remove(absent_holder)
         self._roster.rename(player, command.name)
         self._batch.tell([player], Named(player.name))

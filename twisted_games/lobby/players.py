@@ -11,7 +11,7 @@ from twisted_games.addresses import Peer
 from twisted_games.commands import BOT_LEVELS
 from twisted_games.events import Chat, Event, Refused
 from twisted_games.lobby.undo import Undo, Undoable, UndoDict
-from twisted_games.text import name_key
+from twisted_games.names import likenesses
 
 if TYPE_CHECKING:
     from twisted_games.lobby.rooms import Room
@@ -130,9 +130,7 @@ class Roster:
     def add(self, name: str, kind: str, key: str) -> Player:
         player = Player(self._undo, name, kind, key)
         self.by_key[key] = player
-        # A match that was set aside may come back after its names were taken.
-        if name_key(name) not in self.by_name:
-            self.by_name[name_key(name)] = player
+        self._hold_name(player)
         return player
 
     def create(self, kind: str, token: str | None = None) -> Player:
@@ -145,23 +143,22 @@ class Roster:
         player.token = token
         return player
 
-    def claim(self, name: str, claimant: Player) -> Player | None:
+    def claim(self, name: str, claimant: Player) -> set[Player]:
         """
-        Whoever must give up `name` for the claimant to have it. Or Refused.
+        Whoever must give up their name for the claimant to have `name`. Or Refused.
 
         Someone who is away keeps their name only while they have a place.
         """
-        holder = self.by_name.get(name_key(name))
-        if holder is None or holder is claimant:
-            return None
-        if not holder.away or holder.room is not None:
+        holders = {self.by_name.get(key, claimant) for key in likenesses(name)}
+        holders.discard(claimant)
+        if any(not holder.away or holder.room is not None for holder in holders):
             raise Refused("name_taken", f"The name {name} is taken.")
-        return holder
+        return holders
 
     def rename(self, player: Player, name: str) -> None:
         self._free_name(player)
         player.name, player.known = name, True
-        self.by_name[name_key(name)] = player
+        self._hold_name(player)
 
     def move(self, player: Player, session: int | None) -> None:
         """Send the player's events to `session` from now on."""
@@ -176,6 +173,13 @@ class Roster:
         self._free_name(player)
         self.by_key.discard(player.key)
 
+    def _hold_name(self, player: Player) -> None:
+        # A match that was set aside may come back after its names were taken.
+        for key in likenesses(player.name):
+            if key not in self.by_name:
+                self.by_name[key] = player
+
     def _free_name(self, player: Player) -> None:
-        if self.by_name.get(key := name_key(player.name)) is player:
-            self.by_name.discard(key)
+        for key in likenesses(player.name):
+            if self.by_name.get(key) is player:
+                self.by_name.discard(key)

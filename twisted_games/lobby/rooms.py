@@ -9,7 +9,7 @@ from twisted_games.lobby.players import Player, new_id
 from twisted_games.lobby.records import MatchRecord, RoomRecord
 from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.undo import Undo, Undoable, UndoDict
-from twisted_games.text import name_key
+from twisted_games.names import name_key
 
 # With no vowels, a code spells no word and has no I or O to misread.
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"

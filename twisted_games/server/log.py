@@ -11,7 +11,13 @@ from twisted_games.text import clean, outcome, printable
 
 log = Logger("twisted_games")
 
-_A_MINUTE = {"match results": 20, "faults": 5, "warnings": 5}
+_A_MINUTE = {
+    "match results": 20,
+    "faults": 5,
+    "warnings": 5,
+    "faults from Twisted": 5,
+    "lines from Twisted": 5,
+}
 _MOVES_LOGGED = 200
 
 
@@ -21,7 +27,7 @@ class RateLimitedLog:
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
 
-    def _admits(self, kind: str) -> bool:
+    def admits(self, kind: str) -> bool:
         self._counts[kind] += 1
         return self._counts[kind] <= _A_MINUTE[kind]
 
@@ -36,7 +42,7 @@ class RateLimitedLog:
         self._counts.clear()
 
     def result(self, record: MatchRecord) -> None:
-        if self._admits("match results") and record.end:
+        if self.admits("match results") and record.end:
             log.info(
                 "Match {id} of {game} ({names}) ended, {reason}: {outcome}",
                 id=record.id,
@@ -47,7 +53,7 @@ class RateLimitedLog:
             )
 
     def game_fault(self, id: str, match: Match, fault: Fault) -> None:
-        if self._admits("faults"):
+        if self.admits("faults"):
             error, story = fault[0], match.story()
             story += [] if fault is match.fault else [fault[1]]
             log.error(
@@ -62,11 +68,11 @@ class RateLimitedLog:
 
     def failure(self, doing: str, failure: Failure | None = None) -> None:
         """Log a mistake outside a game's rules: by default, the one being handled."""
-        if self._admits("faults"):
+        if self.admits("faults"):
             log.failure(
                 "An error was raised {doing}.", failure, LogLevel.critical, doing=doing
             )
 
     def warn(self, text: str) -> None:
-        if self._admits("warnings"):
+        if self.admits("warnings"):
             log.warn("{text}", text=clean(text))

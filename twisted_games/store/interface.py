@@ -55,5 +55,8 @@ class IStore(Interface):
     def prune(ended_before: float) -> bool:
         """Delete some old finished matches. Returns whether there may be more."""
 
+    def tidy() -> None:
+        """Give back space that is no longer needed. It is called each minute."""
+
     def close() -> None:
         """Give the store up. It can be opened again."""

@@ -1,16 +1,16 @@
 """Opening ports, at once and with a plain reason when that fails."""
 
+import os
 import socket
+import sys
 from contextlib import closing, suppress
 from importlib.util import find_spec
 from typing import Any
 
 from twisted.internet.endpoints import serverFromString
 from twisted.internet.error import CannotListenError
-from twisted.logger import Logger, formatEvent
 from twisted.python.failure import Failure
 
-from twisted_games.server.log import RateLimitedLog
 from twisted_games.tap.options import Port
 
 _BACKLOG = 4096
@@ -28,9 +28,11 @@ class CannotStart(Exception):
 
 
 def raise_file_limit() -> int:
-    """Raise the soft file limit, and return how many connections it allows."""
-    import resource  # Not at the top: clients load this module, on Windows too.
-
+    """Raise the soft file limit. Returns the connections that it allows, or 0."""
+    try:
+        import resource
+    except ImportError:  # Windows has no such limit.
+        return 0
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     # macOS reports no hard limit, and then refuses large values.
     for wanted in (hard, 1 << 20, 1 << 16, 10240):
@@ -39,6 +41,30 @@ def raise_file_limit() -> int:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
                 break
     return max(1, resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _SPARE_DESCRIPTORS)
+
+
+def watchable(reactor: Any) -> int:
+    """How many descriptors the reactor can watch, or 0 for any number."""
+    if type(reactor).__name__ != "SelectReactor":
+        return 0
+    return 512 if sys.platform == "win32" else 1024
+
+
+def most_connections(asked: int | None, reactor: Any) -> int:
+    """The limit on connections, or 0 for none."""
+    allowed = raise_file_limit()
+    limits = [allowed if asked is None else asked]
+    if descriptors := watchable(reactor):
+        limits.append(descriptors - _SPARE_DESCRIPTORS)
+    return min(filter(None, limits), default=0)
+
+
+def adopt_lock(listener: Any) -> None:
+    """A Unix socket's lock is a link to a pid, which a daemon's fork has changed."""
+    if (lock := getattr(listener, "lockFile", None)) is not None:
+        fresh = f"{os.fsdecode(lock.name)}.{os.getpid()}"
+        os.symlink(str(os.getpid()), fresh)
+        os.replace(fresh, lock.name)
 
 
 def require_extra(extra: str, wanted_by: str) -> None:
@@ -58,9 +84,7 @@ def is_proxied(port: Port) -> bool:
     return isinstance(port, str) and port.lower().startswith("haproxy:")
 
 
-def listen(
-    reactor: Any, port: Port, interface: str | None, factory: Any, log: RateLimitedLog
-) -> Any:
+def listen(reactor: Any, port: Port, interface: str | None, factory: Any) -> Any:
     """Listen now, and return the IListeningPort."""
     if is_tls(port):
         require_extra("tls", "a TLS endpoint")
@@ -82,8 +106,6 @@ def listen(
         raise CannotStart(
             f"cannot listen on {'port ' * isinstance(place, int)}{place}: {reason}"
         ) from None
-    # Out of descriptors, a port logs each connection that it has to close.
-    listener._logger = Logger(observer=lambda event: log.warn(formatEvent(event)))  # type: ignore[arg-type]
     return listener
 
 

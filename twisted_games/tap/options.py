@@ -5,11 +5,13 @@ import math
 import os
 import sys
 from collections.abc import Callable, Sequence
+from itertools import chain, count
 from typing import Any, NoReturn
 
 from twisted.python import usage
 
-from twisted_games.store.interface import MEMORY
+from twisted_games.store.interface import MEMORY, StoreError
+from twisted_games.store.sqlite.lock import lock
 from twisted_games.text import clean
 
 #: A number, or a Twisted endpoint description.
@@ -166,6 +168,8 @@ class ServerOptions(usage.Options):
         store = self["store"] or (MEMORY if port == 0 else f"{stem}.db")
         self["store"] = store if store == MEMORY else self.in_run_directory(store)
         self["host-key"] = self.in_run_directory(self["host-key"])
+        if self.daemon:
+            self._choose_a_log(stem)
         self._share_the_folder(stem)
 
     def _read(self, flag: str, reader: Callable[[str], Any], text: str) -> Any:
@@ -190,6 +194,23 @@ class ServerOptions(usage.Options):
     def in_run_directory(self, path: str) -> str:
         """Where `path` will be once twistd has changed to its --rundir."""
         return os.path.abspath(os.path.join(self.twistd.get("rundir", "."), path))
+
+    def _choose_a_log(self, stem: str) -> None:
+        """Daemons that share a log overwrite each other's lines."""
+        if any(self.twistd.get(flag) for flag in ("logfile", "syslog", "logger")):
+            return
+        first = [] if _is_live("twistd.pid") else ["twistd"]
+        for name in chain(first, [stem], (f"{stem}-{n}" for n in count(2))):
+            try:
+                lock(f"{name}.log-lock", f"{name}.log")  # Until this process ends.
+            except StoreError as error:
+                if not os.path.exists(f"{name}.log-lock"):
+                    self.fail(error)
+            else:
+                break
+        self.twistd["logfile"] = f"{name}.log"
+        if name != "twistd":
+            print(f"twistd.log is in use, so this server's is {name}.log", flush=True)
 
     def _share_the_folder(self, stem: str) -> None:
         """Keep twistd's default pidfile from stopping a second server."""

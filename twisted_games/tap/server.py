@@ -6,25 +6,29 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from twisted.application.service import MultiService
-from twisted.internet.defer import Deferred
+from twisted.internet.defer import Deferred, gatherResults, maybeDeferred
 
 from twisted_games.engine.rules import Rules
 from twisted_games.interfaces import IGameFactory, IHub
 from twisted_games.server.log import log
 from twisted_games.service import GameService
-from twisted_games.store.interface import StoreError
+from twisted_games.store.interface import MEMORY, StoreError
 from twisted_games.store.sqlite.store import SQLiteStore
 from twisted_games.tap.collector import pace_the_collector
 from twisted_games.tap.listeners import (
     CannotStart,
+    adopt_lock,
     is_proxied,
     is_tls,
     listen,
+    most_connections,
     place_of,
-    raise_file_limit,
     require_extra,
+    watchable,
 )
+from twisted_games.tap.log_limits import LogLimits
 from twisted_games.tap.options import Port, ServerOptions
+from twisted_games.tap.watchdog import Watchdog
 from twisted_games.transports.limits import ConnectionLimits, LimitingFactory
 
 
@@ -51,10 +55,7 @@ class Server(MultiService):
         self._listeners: list[Any] = []
         self._lines: list[str] = []
         self._hints: list[str] = []
-        allowed, most = raise_file_limit(), options["max-connections"]
-        self._limits = ConnectionLimits(
-            self._reactor, allowed if most is None else most, options["max-per-address"]
-        )
+        most = most_connections(options["max-connections"], reactor)
         self.games = service = GameService(
             games,
             store=SQLiteStore(options["store"], options["sync"] == "full"),
@@ -62,7 +63,12 @@ class Server(MultiService):
             move_time=options["move-time"],
             keep=options["keep"],
         )
-        service.setServiceParent(self)  # type: ignore[no-untyped-call]
+        self._limits = ConnectionLimits(
+            service.clock, most, options["max-per-address"], watchable(reactor)
+        )
+        # In this order, so that the first two cover the replays at the start.
+        for part in Watchdog(), LogLimits(service.log), service:
+            part.setServiceParent(self)  # type: ignore[no-untyped-call]
         try:
             factory = build_factory(service) if build_factory else service.factory()
             self._open_ports(factory, has_client)
@@ -129,12 +135,16 @@ class Server(MultiService):
     def _listen(
         self, way: str, port: Port, interface: str | None, factory: object
     ) -> tuple[str, int | None]:
-        listener = listen(self._reactor, port, interface, factory, self.games.log)
+        listener = listen(self._reactor, port, interface, factory)
         self._listeners.append(listener)
         host, number = place_of(listener)
         place = host if number is None else f"{host}:{number}"
         self._lines.append(f"Listening on {place}" + f" ({way})" * (way != "tcp"))
         return host, number
+
+    def privilegedStartService(self) -> None:
+        for listener in self._listeners:
+            adopt_lock(listener)
 
     def startService(self) -> None:
         try:
@@ -163,8 +173,10 @@ class Server(MultiService):
             self._reactor.stop()
 
     def stopService(self) -> Deferred[Any]:
-        for listener in self._listeners:
-            listener.stopListening()
-        stopped: Deferred[Any] = super().stopService()  # type: ignore[no-untyped-call]
-        log.info("Stopped. Running matches are in the store.")
-        return stopped
+        stopping = [maybeDeferred(port.stopListening) for port in self._listeners]
+        stopping.append(super().stopService())  # type: ignore[no-untyped-call]
+        if self.games.store.location == MEMORY:
+            log.info("Stopped. The store was in memory, so its matches are gone.")
+        else:
+            log.info("Stopped. Running matches are in the store.")
+        return gatherResults(stopping)

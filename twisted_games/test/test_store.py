@@ -187,7 +187,7 @@ class RestartTests(WorldCase):
         self.assertEqual(Path(self.file).read_bytes(), before)
 
     def sql(self, statement):
-        with closing(sqlite3.connect(self.file)) as db:
+        with closing(sqlite3.connect(self.file)) as db, db:
             db.execute(statement)
 
     def test_a_file_that_cannot_be_used_is_left_untouched(self):
@@ -202,6 +202,10 @@ class RestartTests(WorldCase):
         self.assertRefused("in use by another server")
         world.crash()
         whole = Path(self.file).read_bytes()
+        for change in "matches SET names = '[1'", "rooms SET record = 7":
+            self.sql(f"UPDATE {change}")
+            self.assertRefused("damaged")
+            Path(self.file).write_bytes(whole)
         self.sql("PRAGMA user_version = 999")
         self.assertRefused("newer")
         Path(self.file).write_bytes(whole[:4096] + b"\xa5" * (len(whole) - 4096))

@@ -1,36 +1,140 @@
+"""Word files as people save them, and words in any script."""
+
 from pathlib import Path
 
-from twisted_games.games.hangman import words
+from twisted_games import Illegal
+from twisted_games.engine.match import Match
+from twisted_games.engine.replay import replay
+from twisted_games.games.hangman import word_files, words
+from twisted_games.games.hangman.letters import letters, read_own
+from twisted_games.games.hangman.rules import Hangman
 from twisted_games.test.harness import WorldCase
+from twisted_games.testing import ScriptedMatch
+
+LISTS = {
+    "cp1251": "собака кошка лошадь корова медведь заяц лиса волк белка мышь",
+    "cp1254": "köpek kuş balık ağaç çiçek güneş yıldız ışık öğretmen kaşık",
+    "iso8859-7": "νερό σκύλος γάτα άλογο θάλασσα ήλιος βιβλίο σπίτι δέντρο φεγγάρι",
+    "cp1252": "maçã coração avião pão limão irmão água você café lápis",
+}
 
 
-class WordTests(WorldCase):
-    def read(self, data):
+class FileTests(WorldCase):
+    def read(self, data, encoding=None):
         path = self.path("words.txt")
         Path(path).write_bytes(data)
-        return words.read_file(path)
+        found, notes = word_files.read_file(path, letters(), encoding)
+        return found, [note.removeprefix(path) for note in notes]
 
     def test_a_file_is_read_however_it_was_saved(self):
         lines = ["# Fruit", "Maçã", "", "  d’água  # a comment", "MAÇÃ", "ice cream"]
-        for encoding in "utf-8", "utf-8-sig", "utf-16", "cp1252":
+        for encoding in "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252":
             for ending in "\n", "\r\n", "\r":
-                self.assertEqual(
-                    self.read(ending.join(lines).encode(encoding)),
-                    (("MAÇÃ", "D'ÁGUA", "ICE CREAM"), []),
-                )
+                found, [_summary] = self.read(ending.join(lines).encode(encoding))
+                self.assertEqual(found, ("MAÇÃ", "D'ÁGUA", "ICE CREAM"))
 
-    def test_an_entry_that_cannot_be_played_is_skipped_with_its_line(self):
-        found, warnings = self.read(b"apple\nr2d2\n---\n")
+    def test_a_list_in_an_older_encoding_is_read_and_the_encoding_named(self):
+        for encoding, text in LISTS.items():
+            found, [summary] = self.read(text.replace(" ", "\n").encode(encoding))
+            self.assertEqual(found, tuple(text.upper().split()))
+            self.assertRegex(summary, r"read as \S+ If .* --encoding")
+
+    def test_the_encoding_can_be_given_and_is_judged_by_the_whole_file(self):
+        self.assertEqual(self.read("да".encode("koi8-r"), "koi8-r")[0], ("ДА",))
+        late = b"apple\n" * 100_000 + "ñandú".encode()
+        self.assertEqual(self.read(late)[0], ("APPLE", "ÑANDÚ"))
+
+    def test_the_first_column_is_the_word(self):
+        for text in [
+            "owl\tNight bird\nice cream\tCold, sweet",
+            "owl,Night bird\n,,\nice cream,",
+            "owl - Night bird\nice cream – Cold",
+            "owl: Night bird\nice cream (cold)",
+            "2\nowl/SM\nice cream/M",
+            "word,hint\nowl,Night bird\nice cream,Cold",
+            'sep=;\nOur list\n\n"Word";"Hint"\n"owl";"Night; bird"\n"ice cream";""',
+            "Words\n1. owl\n- ice cream",
+        ]:
+            self.assertEqual(self.read(text.encode())[0], ("OWL", "ICE CREAM"), text)
+        self.assertEqual(self.read(b"word\n")[0], ("WORD",))
+        self.assertEqual(self.read(b"owl\nword,hint\n")[0], ("OWL", "WORD"))
+
+    def test_entries_that_cannot_be_played_cost_a_few_lines_and_a_count(self):
+        found, notes = self.read(b"apple\nr2d2\n---\n" + b"4u\n" * 50_000)
         self.assertEqual(found, ("APPLE",))
-        self.assertEqual([w.split(":")[1] for w in warnings], ["2", "3"])
+        self.assertEqual([note.split(":")[1] for note in notes[:3]], ["2", "3", "4"])
+        self.assertEqual(
+            (notes[3], len(notes)), (": 50,002 lines were skipped in all", 5)
+        )
 
     def test_a_file_with_no_word_is_refused(self):
         for data in b"", b"# none\n", b"\x00\x01\x02":
-            self.assertRaises(words.BadWordFile, self.read, data)
+            self.assertRaises(word_files.BadWordFile, self.read, data)
 
     def test_the_bundled_words_are_long_enough_and_fit_for_class(self):
-        for language, unfit in ("english", "WEAPON"), ("portuguese", "PISTOLA"):
+        for language, unfit in {
+            "english": {"WEAPON"},
+            "portuguese": {"PISTOLA", "MACACO", "ORIENTAL", "BAIANO", "CERVEJA"},
+        }.items():
             found = words.bundled(language)
             self.assertGreater(len(found), 1000)
             self.assertEqual(min(map(len, found)), 5)
-            self.assertNotIn(unfit, found)
+            self.assertEqual(unfit & {*found}, set())
+
+
+def hangman(word, own=""):
+    own = own and read_own(own)
+    settings = {"word_list": (letters(own).spell(word),), "own_letters": own}
+    return type("OneWord", (Hangman,), settings)
+
+
+class LetterTests(WorldCase):
+    def shown(self, word, guesses, own=""):
+        match = ScriptedMatch(hangman(word, own), players=1)
+        match.play(*guesses)
+        return match.data(0)["word"], match.data(0)["lives"][0]
+
+    def test_latin_and_greek_accents_are_ignored(self):
+        self.assertEqual(self.shown("νερό", "ο"), ("___Ό", 7))
+        self.assertEqual(self.shown("προϊόν", "ίΟ"), ("__ΟΪΌ_", 7))
+        self.assertEqual(self.shown("año", "n"), ("_Ñ_", 7))
+        self.assertEqual(self.shown("straße", "ß"), ("S___SS_", 7))
+        self.assertEqual(self.shown("йод", "и"), ("___", 6))
+
+    def test_own_letters_count_as_themselves(self):
+        self.assertEqual(self.shown("año", "n", "Ñ"), ("___", 6))
+        self.assertEqual(self.shown("ñandú", "ñu", "ñ"), ("Ñ___Ú", 7))
+        self.assertEqual(self.shown("kılıç izi", "i", "İ, ç"), ("_____ İ_İ", 7))
+        self.assertEqual(self.shown("mẫu an", "â", "ĂÂ"), ("_Ẫ_ __", 7))
+        self.assertRaises(ValueError, read_own, "n~")
+
+    def test_a_mark_is_shown_with_its_letter(self):
+        self.assertEqual(self.shown("किताब", "त"), ("_ता_", 7))
+        self.assertEqual(self.shown("किताब", ["कि"]), ("कि__", 7))
+        self.assertRaises(Illegal, self.shown, "किताब", "ि")
+
+    def test_a_word_in_any_script_is_won_with_the_letters_offered(self):
+        for (
+            word
+        ) in "νερό ΐσως किताब น้ำแข็ง שָׁלוֹם كِتَاب می\u200cخواهم 학교 l·lum ẹ́kọ".split():  # noqa: SIM905
+            match = ScriptedMatch(hangman(word), players=1)
+            wanted = letters().in_word(letters().spell(word))
+            match.play(*[move for move in match.moves(0) if move in wanted])
+            self.assertEqual((match.winners, match.data(0)["lives"]), ([0], [7]), word)
+
+    def test_a_stored_match_keeps_the_letters_that_it_began_with(self):
+        world = self.world(hangman("año", "Ñ"), path=(path := self.path()))
+        ann = world.program()
+        ann.send("PLAY", "MOVE n")
+        world.crash()
+        ann = self.world(hangman("owl"), path=path, seed=1).resume(ann)
+        self.assertHas(ann.send("MOVE ñ")[0]["data"], word="_Ñ_", lives=[6])
+
+    def test_in_a_match_of_the_first_release_greek_accents_still_count(self):
+        match = Match(Hangman, ("Ann",), {"difficulty": "easy"}, None)
+        steps = [
+            (0, "setup", "", '[["pick",["\\u039f\\u038c"]]]', 0),
+            (0, "move", "ο", "", 0),
+        ]
+        list(replay(match, 1, steps, None, None))
+        self.assertEqual(match.state(0).data["word"], "Ο_")

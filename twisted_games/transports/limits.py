@@ -1,10 +1,12 @@
 """Limits on connections, for each address and in all, the same on every way in."""
 
+import os
 from collections import Counter
 from typing import Any
 
 from twisted.internet.interfaces import (
     IAddress,
+    IDelayedCall,
     IHalfCloseableProtocol,
     IReactorTime,
     ISSLTransport,
@@ -17,20 +19,37 @@ from zope.interface import alsoProvides, implementer
 from twisted_games.addresses import peer_of, subscriber
 from twisted_games.events import Refused
 
+#: How many who were turned away may take their time to hang up, and how long.
+_LINGERING, _LINGER_SECONDS = 16, 5
+
 
 class ConnectionLimits:
     """Counts the open connections. A limit of 0 is none."""
 
-    def __init__(self, clock: IReactorTime, most: int, most_per_address: int) -> None:
+    def __init__(
+        self,
+        clock: IReactorTime,
+        most: int,
+        most_per_address: int,
+        descriptors: int = 0,
+    ) -> None:
         self.clock = clock
+        #: The reactor cannot watch a descriptor with this number, or a higher.
+        self.descriptors = descriptors
+        self.lingering = 0
         self.by_way: Counter[str] = Counter()
         self.turned_away = 0
         self._by_host: Counter[str] = Counter()
         self._most = most
         self._most_per_address = most_per_address
 
-    def enter(self, way: str) -> None:
-        if 0 < self._most <= self.by_way.total():
+    def can_watch(self, transport: Any) -> bool:
+        # On Windows the limit is on their count, and not on their numbers.
+        limited = self.descriptors and os.name == "posix"
+        return not limited or transport.fileno() < self.descriptors
+
+    def enter(self, way: str, transport: Any) -> None:
+        if 0 < self._most <= self.by_way.total() or not self.can_watch(transport):
             raise Refused("server_full", "The server is full. Try again later.")
         self.by_way[way] += 1
 
@@ -89,11 +108,12 @@ class _Limited(Protocol):
         self._inner: Any = None
         self._counted = self._refused = False
         self._host: str | None = None
+        self._lingering: IDelayedCall | None = None
 
     def connectionMade(self) -> None:
         factory, transport = self._factory, self.transport
         try:
-            factory.limits.enter(factory.way)
+            factory.limits.enter(factory.way, transport)
             self._counted = True
             if factory.proxied:
                 _pass_half_close(transport, self)
@@ -117,20 +137,32 @@ class _Limited(Protocol):
             except Refused as refusal:
                 inner, self._inner = self._inner, None
                 inner.connectionLost(connectionDone)  # So that it writes no more.
-                self._turn_away(refusal)
+                self._turn_away(
+                    refusal, getattr(self._factory.wrapped, "greeting", b"")
+                )
             else:
                 self._inner.dataReceived(data)
 
-    def _turn_away(self, refusal: Refused) -> None:
-        factory, transport = self._factory, self.transport
+    def _turn_away(self, refusal: Refused, already_sent: bytes = b"") -> None:
+        limits, transport = self._factory.limits, self.transport
         self._refused = True
-        factory.limits.turned_away += 1
-        transport.write(factory.wrapped.turn_away(refusal))
+        limits.turned_away += 1
+        transport.write(
+            self._factory.wrapped.turn_away(refusal).removeprefix(already_sent)
+        )
         transport.unregisterProducer()
-        transport.loseConnection()
-        if ISSLTransport.providedBy(transport):
-            # The line waits for a handshake, which may never come.
-            factory.limits.clock.callLater(5, transport.abortConnection)
+        if not limits.can_watch(transport):
+            _close_at_once(transport)
+            return
+        limits.lingering += 1
+        self._lingering = limits.clock.callLater(
+            _LINGER_SECONDS, transport.abortConnection
+        )
+        if ISSLTransport.providedBy(transport) or limits.lingering > _LINGERING:
+            transport.loseConnection()
+        else:
+            # To close on a client that is still writing would reset it, unread.
+            transport.loseWriteConnection()
 
     def readConnectionLost(self) -> None:
         if self._host is not None and IHalfCloseableProtocol.providedBy(self._inner):
@@ -144,10 +176,24 @@ class _Limited(Protocol):
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         inner, self._inner = self._inner, None
+        if self._lingering is not None:
+            self._factory.limits.lingering -= 1
+            if self._lingering.active():
+                self._lingering.cancel()
         if self._counted:
             self._factory.limits.leave(self._factory.way, self._host)
         if inner is not None:
             inner.connectionLost(reason)
+
+
+def _close_at_once(transport: Any) -> None:
+    """Do what the reactor would, if it could watch this socket."""
+    while isinstance(transport, ProtocolWrapper):
+        transport = transport.transport
+    transport.loseConnection()
+    transport.doWrite()
+    transport.stopWriting()
+    transport.connectionLost(connectionDone)
 
 
 def _pass_half_close(wrapper: Any, limited: _Limited) -> None:

@@ -15,7 +15,7 @@ from twisted.conch.ssh import (
     transport,
     userauth,
 )
-from twisted.conch.ssh.common import getNS
+from twisted.conch.ssh.common import NS, getNS
 from twisted.cred.portal import Portal
 from twisted.internet.defer import Deferred, succeed
 from twisted.internet.interfaces import IReactorTime
@@ -269,6 +269,7 @@ class SSHFactory(factory.SSHFactory):
     _log = _SILENT
     noisy = False
     protocol = _Transport
+    greeting = _Transport.ourVersionString + b"\r\n"
     services = {b"ssh-userauth": _Login, b"ssh-connection": _Connection}
 
     def __init__(
@@ -281,4 +282,9 @@ class SSHFactory(factory.SSHFactory):
         self.publicKeys = {key.sshType(): key.public()}
 
     def turn_away(self, refusal: Refused) -> bytes:
-        return f"{refusal.message}\r\n".encode()
+        """A disconnection with its reason, before any key (RFC 4253, 6 and 11.1)."""
+        reason = transport.MSG_DISCONNECT, transport.DISCONNECT_TOO_MANY_CONNECTIONS
+        payload = struct.pack(">BL", *reason) + NS(refusal.message) + NS("en")
+        padding = 4 + -(len(payload) + 9) % 8
+        header = struct.pack(">LB", 1 + len(payload) + padding, padding)
+        return bytes(self.greeting + header + payload + bytes(padding))

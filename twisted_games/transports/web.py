@@ -75,7 +75,8 @@ class _File(Resource):
     def render_GET(self, request: Request) -> bytes:
         for name, value in self._headers.items():
             request.setHeader(name, value)
-        return self._content
+        request.setHeader("Content-Length", str(len(self._content)))
+        return b"" if request.method == b"HEAD" else self._content
 
 
 class _Socket(WebSocketResource):

@@ -10,8 +10,9 @@ from twisted_games.client.link import Failed
 from twisted_games.games.hangman import screen
 from twisted_games.games.hangman.documents import Document
 from twisted_games.games.hangman.rules import LIVES
+from twisted_games.names import name_key
 from twisted_games.protocols.drawing import BOLD, CYAN, GREEN, RED, YELLOW, paint
-from twisted_games.text import clean, name_key, printable
+from twisted_games.text import clean, printable
 
 _LIST = "room list all"
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from twisted_games import events
 from twisted_games.events import Event
-from twisted_games.games.hangman.rules import MISSING, WORD, Hangman
+from twisted_games.games.hangman.letters import MISSING
+from twisted_games.games.hangman.rules import WORD, Hangman
 
 Document = dict[str, Any]
 

@@ -5,26 +5,43 @@ import sys
 from twisted.application.service import IService
 
 from twisted_games.client.dialogue import Dialogue, Wish
-from twisted_games.games.hangman import words
+from twisted_games.games.hangman import word_files, words
 from twisted_games.games.hangman.client import HangmanDialogue
+from twisted_games.games.hangman.letters import letters, read_own
 from twisted_games.games.hangman.qt import QtAwareProtocol
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.plugin import Game
 from twisted_games.protocols import GameFactory
 from twisted_games.tap.options import ServerOptions, one_of
 from twisted_games.tap.server import Server
+from twisted_games.text import clean
 
 
 class HangmanFactory(GameFactory):
     protocol = QtAwareProtocol
 
 
+def _read_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise ValueError("an encoding, such as utf-8 or cp1251") from None
+    return name
+
+
 class _HangmanOptions(ServerOptions):
     optParameters = [
         ["language", None, "english", "The bundled words: english or portuguese."],
         ["words", None, None, "A file of your own words, one to a line."],
+        ["encoding", None, None, "That file's encoding. [default: detected]"],
+        ["letters", None, None, "Accented letters that count as their own, such as Ñ."],
     ]
-    readers = {**ServerOptions.readers, "language": one_of(*words.LANGUAGES)}
+    readers = {
+        **ServerOptions.readers,
+        "language": one_of(*words.LANGUAGES),
+        "encoding": _read_encoding,
+        "letters": read_own,
+    }
 
 
 class _HangmanGame(Game):
@@ -32,19 +49,24 @@ class _HangmanGame(Game):
     _factory = HangmanFactory
 
     def makeService(self, options: ServerOptions) -> IService:
+        own, notes = options["letters"] or "", list[str]()
         chosen = words.bundled(options["language"])
-        if options["words"] is not None:
+        if (path := options["words"]) is not None:
             try:
-                chosen, warnings = words.read_file(options["words"])
-            except words.BadWordFile as error:
+                chosen, notes = word_files.read_file(
+                    path, letters(own), options["encoding"]
+                )
+            except word_files.BadWordFile as error:
                 options.fail(error)
-            for warning in warnings:
-                print(warning, file=sys.stderr)
 
         class Chosen(Hangman):
-            word_list = chosen
+            word_list, own_letters = chosen, own
 
-        return Server(options, [Chosen], self.build_factory).announce()
+        Chosen.alphabet(letters(own))  # Now, and not in the first player's time.
+        server = Server(options, [Chosen], self.build_factory)
+        for note in notes:
+            print(clean(note), file=sys.stderr)
+        return server.announce()
 
     def _dialogue(self, wish: Wish, colour: bool) -> Dialogue:
         if wish.is_quick:

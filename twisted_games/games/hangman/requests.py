@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from twisted_games import Illegal, commands
 from twisted_games.events import Refused
 from twisted_games.games.hangman.documents import DIFFICULTIES
+from twisted_games.games.hangman.letters import letters
 from twisted_games.games.hangman.rules import WORD, read_letter, read_word
-from twisted_games.games.hangman.words import letters, spelling
 
 #: P, R and G are ids. The other capitals are one argument each, and may hold spaces.
 USAGE = {
@@ -78,7 +78,7 @@ def _index(text: str) -> str:
 
 
 def _difficulty(text: str) -> str:
-    word = letters(spelling(text))
+    word = letters().in_word(letters().spell(text))
     for english, portuguese in DIFFICULTIES.items():
         if word in (english.upper(), portuguese.upper()):
             return english
@@ -94,6 +94,7 @@ _READERS: dict[str, Callable[[str], str]] = {
     "TITLE": lambda text: commands.Create(name=text).checked().name or "",
     "TEXT": lambda text: commands.Say(text).checked().text,
     "INDEX": _index,
-    "LETTER": read_letter,
-    "WORD": lambda text: WORD + read_word(text),
+    # As they were typed, since only the match knows which accents count.
+    "LETTER": lambda text: read_letter(text, letters()) and text,
+    "WORD": lambda text: read_word(text, letters()) and WORD + text,
 }

@@ -1,5 +1,6 @@
 """The rules of hangman."""
 
+import re
 from collections import Counter
 from functools import cache
 from random import Random
@@ -11,11 +12,12 @@ from twisted_games.engine.bots import BotState
 from twisted_games.engine.views import View
 from twisted_games.games.hangman import words
 from twisted_games.games.hangman.gallows import gallows
-from twisted_games.games.hangman.words import PUNCTUATION, letters, spelling
+from twisted_games.games.hangman.letters import MISSING, Letters, letters
 
 LIVES = {"easy": 7, "medium": 5, "hard": 3}
-MISSING = "_"
 WORD = "word "
+#: How many of the words that still fit a bot looks at.
+_CONSIDERED = 5000
 
 
 class Hangman(Rules):
@@ -27,28 +29,39 @@ class Hangman(Rules):
 
     #: With none, the bundled English words.
     word_list: ClassVar[tuple[str, ...]] = ()
+    #: Accented capitals that count as letters of their own.
+    own_letters: ClassVar[str] = ""
 
     def setup(self) -> None:
-        self.word: str = self.random.choice(self.words())
+        drawn: str = self.random.choice(_Entries(self.words(), self.own_letters))
+        self.word, tab, self.own = drawn.partition("\t")
+        # In a match of the first release there is no tab, and Greek accents count.
+        self.greek = bool(tab)
         self.lives = [LIVES[self.options["difficulty"]]] * len(self.names)
         self.tried: list[str] = []
         self.guess = ""
         self.solved = False
 
+    @property
+    def letters(self) -> Letters:
+        return letters(self.own, self.greek)
+
     def legal_moves(self, seat: int) -> list[str]:
-        return [letter for letter in self.alphabet() if letter not in self.tried]
+        return [
+            letter for letter in self.alphabet(self.letters) if letter not in self.tried
+        ]
 
     def parse(self, seat: int, text: str) -> str:
         if text.lower().startswith(WORD):
-            return WORD + read_word(text[len(WORD) :])
-        letter = read_letter(text)
+            return WORD + read_word(text[len(WORD) :], self.letters)
+        letter = read_letter(text, self.letters)
         if letter in self.tried:
             raise Illegal(f"{letter} was already tried.", code="already_guessed")
         return letter
 
     def play(self, seat: int, move: str) -> None:
         self.guess = move
-        wanted = letters(self.word)
+        wanted = self.letters.in_word(self.word)
         if move.startswith(WORD):
             right = self.solved = move.removeprefix(WORD) == wanted
             cost = self.lives[seat]
@@ -79,7 +92,7 @@ class Hangman(Rules):
 
     def view(self, seat: int | None) -> View:
         over = self.solved or not self.active
-        shown = self.word if over else mask(self.word, self.tried)
+        shown = self.letters.mask(self.word, None if over else self.tried)
         watched = min(self.to_move, default=0) if seat is None else seat
         return [
             gallows(self.lives[watched], LIVES[self.options["difficulty"]]),
@@ -88,7 +101,12 @@ class Hangman(Rules):
                 f"{name}'s lives": n
                 for name, n in zip(self.names, self.lives, strict=True)
             },
-            Data(word=shown, tried=self.tried, guess=self.guess, lives=self.lives),
+            Data(
+                word="".join(shown),
+                tried=self.tried,
+                guess=self.guess,
+                lives=self.lives,
+            ),
         ]
 
     @classmethod
@@ -97,39 +115,49 @@ class Hangman(Rules):
 
     @classmethod
     @cache
-    def alphabet(cls) -> list[str]:
+    def alphabet(cls, letters: Letters) -> list[str]:
         """The letters to offer. They come from the whole list, so they hint nothing."""
-        used = set(letters("".join(cls.words())))
+        used = {*map(letters.of, {*"".join(cls.words())})} - {""}
         return sorted(used | set(ascii_uppercase) if min(used).isascii() else used)
 
     @classmethod
     def bot(cls, state: BotState, random: Random) -> str:
         """The letter that is in the most of the words that still fit."""
         shown, tried = state.data["word"], state.data["tried"]
-        fitting = [
-            word
-            for word in cls.words()
-            if len(word) == len(shown) and mask(word, tried) == shown
-        ]
-        counts = Counter(letter for word in fitting for letter in set(letters(word)))
+        rules = letters(cls.own_letters)
+        shape = re.compile(re.escape(shown).replace(MISSING, r"\w\W*"))
+        alike = [*filter(shape.fullmatch, cls.words())]
+        counts = Counter(
+            letter
+            for word in random.sample(alike, min(len(alike), _CONSIDERED))
+            if "".join(rules.mask(word, tried)) == shown
+            for letter in {*rules.in_word(word)}
+        )
         return max(random.sample(state.moves, len(state.moves)), key=counts.__getitem__)
 
 
-def mask(word: str, tried: list[str]) -> str:
-    return "".join(
-        c if c in PUNCTUATION or words.unaccented(c) in tried else MISSING for c in word
-    )
+class _Entries:
+    """Each word with the own letters, so that a stored match keeps both."""
+
+    def __init__(self, words: tuple[str, ...], own: str) -> None:
+        self._words, self._own = words, own
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __getitem__(self, index: int) -> str:
+        return f"{self._words[index]}\t{self._own}"
 
 
-def read_letter(text: str) -> str:
-    letter = spelling(text)
-    if len(letter) != 1 or not letter.isalpha():
+def read_letter(text: str, letters: Letters) -> str:
+    spelled = letters.spell("S" if text == "ß" and "ẞ" not in letters.own else text)
+    if not letters.can_play(spelled) or len(letters.mask(spelled, None)) != 1:
         raise Illegal("Guess one letter, or the whole word like this: word BANANA")
-    return words.unaccented(letter)
+    return letters.in_word(spelled)
 
 
-def read_word(text: str) -> str:
-    word = spelling(text)
-    if not words.is_playable(word):
+def read_word(text: str, letters: Letters) -> str:
+    word = letters.spell(text)
+    if not letters.can_play(word):
         raise Illegal("A word is made of letters.")
-    return letters(word)
+    return letters.in_word(word)

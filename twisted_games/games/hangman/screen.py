@@ -2,7 +2,8 @@
 
 from twisted_games.games.hangman.documents import DIFFICULTIES, Document
 from twisted_games.games.hangman.gallows import gallows
-from twisted_games.games.hangman.rules import LIVES, MISSING
+from twisted_games.games.hangman.letters import MISSING
+from twisted_games.games.hangman.rules import LIVES
 from twisted_games.protocols.drawing import align
 from twisted_games.text import clean
 

@@ -26,7 +26,7 @@ def in_foreground() -> bool:
     """Whether this process can use its terminal without being stopped for it."""
     try:
         return os.isatty(_STDOUT) and os.tcgetpgrp(_STDIN) == os.getpgrp()
-    except OSError:
+    except (OSError, AttributeError):  # Windows has no job control.
         return False
 
 
@@ -49,7 +49,8 @@ class Console(Service):
     def startService(self) -> None:
         super().startService()  # type: ignore[no-untyped-call]
         # If the server is sent to the background, let the read fail and play on.
-        signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+        if hasattr(signal, "SIGTTIN"):
+            signal.signal(signal.SIGTTIN, signal.SIG_IGN)
         self._session = self._games.session(
             self.event_received, token=_TOKEN, flush=self.flush
         )

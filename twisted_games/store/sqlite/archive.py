@@ -46,7 +46,7 @@ class Archive:
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
-        with self._one_reader, _explained(self._path):
+        with self._one_reader, explained(self._path):
             yield self._db
 
     def history(
@@ -143,13 +143,13 @@ def _record(row: Any) -> MatchRecord:
 def reading(path: str) -> Iterator[Archive]:
     """Check the store at `path`, and read it."""
     schema.check_header(path)
-    with _explained(path), closing(schema.open_read_only(path)) as db:
+    with explained(path), closing(schema.open_read_only(path)) as db:
         schema.check(db, path)
         yield Archive(db, path)
 
 
 @contextmanager
-def _explained(path: str) -> Iterator[None]:
+def explained(path: str) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:

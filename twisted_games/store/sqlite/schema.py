@@ -96,7 +96,20 @@ def check_header(path: str) -> None:
 def open_read_only(path: str) -> sqlite3.Connection:
     """A connection that changes nothing, for one thread at a time."""
     uri = Path(path).absolute().as_uri() + "?mode=ro"
-    return sqlite3.connect(uri, uri=True, check_same_thread=False)
+    db = sqlite3.connect(uri, uri=True, check_same_thread=False)
+    try:
+        format_of(db)
+    except sqlite3.DatabaseError:
+        db.close()
+        real = os.path.realpath(path)
+        served = any(os.path.exists(real + end) for end in ("-shm", "-journal"))
+        if served or os.access(os.path.dirname(real), os.W_OK):
+            raise
+        # A copy in a folder where SQLite cannot make the index of its log.
+        way = "&vfs=unix-none" if os.path.exists(f"{real}-wal") else "&immutable=1"
+        db = sqlite3.connect(uri + way, uri=True, check_same_thread=False)
+        db.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return db
 
 
 def check(db: sqlite3.Connection, path: str) -> None:

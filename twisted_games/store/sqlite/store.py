@@ -2,19 +2,23 @@
 
 import os
 import sqlite3
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
 
 from zope.interface import implementer
 
 from twisted_games.lobby.records import Changes, SavedRoom
 from twisted_games.store.interface import MEMORY, IStore, StoreError
 from twisted_games.store.sqlite import rows, schema
-from twisted_games.store.sqlite.archive import Archive, reading
+from twisted_games.store.sqlite.archive import Archive, explained, reading
+from twisted_games.store.sqlite.lock import lock
 
 #: Finished matches that a store in memory keeps.
 KEPT_IN_MEMORY = 1000
 
 _PRUNED_AT_ONCE = 200
+#: A write-ahead log that a long reader has let grow is cut back to this.
+_LOG_BYTES = 8 << 20
 
 
 @implementer(IStore)
@@ -27,27 +31,31 @@ class SQLiteStore:
         self.location = path
         self._synchronous = "FULL" if survive_power_cuts else "NORMAL"
         self._saved: list[SavedRoom] = []
-        self._lock: int | None = None
+        self._unlock: Callable[[], None] | None = None
         self.last_number = 0
 
     def claim(self) -> None:
         path = self.location
-        if path == MEMORY or self._lock is not None:
+        if path == MEMORY or self._unlock is not None:
             return
         if os.path.isdir(path):
             raise StoreError(f"{path} is a folder, not a Twisted Games store")
         exists = os.path.exists(path) and os.path.getsize(path) > 0
         # A file of its own, since on some systems flock and SQLite's locks collide.
-        lock = os.path.realpath(path) + "-lock"
+        real = os.path.realpath(path)
         # Where there is a lock it comes first: to look into a store that this very
         # process serves would undo SQLite's locks on it.
-        if exists and not os.path.exists(lock):
+        if exists and not os.path.exists(f"{real}-lock"):
             schema.check_header(path)
         if exists and not os.access(path, os.W_OK):
             raise StoreError(f"cannot write to {path}: Permission denied")
-        self._lock = _lock(lock, path)
+        self._unlock = lock(f"{real}-lock", path)
         try:
-            if exists:
+            if exists and os.path.exists(f"{real}-journal"):
+                # A start was killed. Only a writer can take back what it left undone.
+                with explained(path), closing(sqlite3.connect(path)) as db:
+                    schema.format_of(db)
+            if exists and os.path.getsize(path):
                 with reading(path) as archive:
                     archive.history(1)
                     self._saved = archive.rooms()
@@ -73,6 +81,7 @@ class SQLiteStore:
             db.execute("PRAGMA journal_mode = WAL")
             db.execute(f"PRAGMA synchronous = {self._synchronous}")
             db.execute("PRAGMA fullfsync = ON")  # Without it, macOS does not sync.
+            db.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
             db.execute("PRAGMA temp_store = MEMORY")
             (last,) = db.execute("SELECT max(number) FROM matches").fetchone()
             self.archive = Archive(schema.open_read_only(path) if on_disk else db, path)
@@ -102,9 +111,9 @@ class SQLiteStore:
         self._release()
 
     def _release(self) -> None:
-        if self._lock is not None:
-            os.close(self._lock)
-            self._lock = None
+        if self._unlock is not None:
+            self._unlock()
+            self._unlock = None
 
     def commit(self, changes: Changes) -> None:
         db = self._db
@@ -135,24 +144,14 @@ class SQLiteStore:
             raise StoreError(f"cannot prune {self.location}: {error}") from None
         return count == _PRUNED_AT_ONCE
 
+    def tidy(self) -> None:
+        with suppress(OSError, sqlite3.Error):
+            if os.path.getsize(f"{os.path.realpath(self.location)}-wal") > _LOG_BYTES:
+                self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def _recover(self) -> None:
         with suppress(sqlite3.Error):
             self._db.rollback()
         # If it was the write-ahead log that could not grow, let it start over.
         with suppress(sqlite3.Error):
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
-
-
-def _lock(name: str, path: str) -> int:
-    import fcntl  # Not at the top: clients load this module, on Windows too.
-
-    try:
-        lock = os.open(name, os.O_CREAT | os.O_RDWR, 0o600)
-    except OSError as error:
-        raise StoreError(f"cannot write to {path}: {error.strerror}") from None
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        os.close(lock)
-        raise StoreError(f"{path} is in use by another server") from None
-    return lock

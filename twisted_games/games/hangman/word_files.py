@@ -1,0 +1,99 @@
+"""A host's own list of words, as people and spreadsheets save one."""
+
+import re
+from itertools import islice
+from pathlib import Path
+
+from twisted_games.games.hangman.letters import LONGEST, Letters
+
+_WARNINGS = 3
+_COMMENT = re.compile(r"(?:^|\s)#.*|^SEP=.$")
+_BULLET = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
+_COLUMNS = re.compile(r"[\t,;:=|/(\[]|\s[-—]+\s|—")
+_QUOTED = re.compile(r'["“„«]([^"“”»]*)["“”»]')
+#: What a first column may be headed, within so many rows.
+_HEADER_ROWS = 5
+_HEADINGS = """
+WORD WORDS TERM TERMS PALAVRA PALAVRAS PALABRA PALABRAS MOT MOTS WORT WÖRTER PAROLA
+PAROLE WOORD SŁOWO KELIME СЛОВО СЛОВА ΛΈΞΗ
+"""
+
+
+class BadWordFile(Exception):
+    """A file gives no word to play with."""
+
+
+def read_file(
+    path: str, letters: Letters, encoding: str | None = None
+) -> tuple[tuple[str, ...], list[str]]:
+    """The words in a file, and a few lines that say how it was read."""
+    import chardet  # Not at the top, where every twistd command would wait for it.
+
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise BadWordFile(f"cannot read {path}: {error.strerror}") from None
+    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    if encoding is None:
+        raise BadWordFile(f"{path} holds no word to play with: it is not plain text")
+    lines = data.decode(encoding, "replace").splitlines()
+    words, skipped, notes = _entries(letters.capitals("\n".join(lines)), letters)
+    warnings = [
+        f"{path}:{number}: skipped {lines[number - 1].strip()[:40]!r}: an entry is up "
+        f"to {LONGEST} letters, hyphens, apostrophes and spaces"
+        for number in skipped[:_WARNINGS]
+    ]
+    if not words:
+        cause = f" ({warnings[0]})" if warnings else ""
+        raise BadWordFile(
+            f"{path}, read as {encoding}, holds no word to play with{cause}"
+        )
+    if len(skipped) > _WARNINGS:
+        warnings.append(f"{path}: {len(skipped):,} lines were skipped in all")
+    example = next((word for word in words if not word.isascii()), "")
+    summary = f"{len(words):,} word{'s' * (len(words) > 1)}, read as {encoding}"
+    if example:
+        summary += f". If {example} looks wrong, give --encoding"
+    return words, [*warnings, *(f"{path}: {note}" for note in (*notes, summary))]
+
+
+def _entries(
+    text: str, letters: Letters
+) -> tuple[tuple[str, ...], list[int], list[str]]:
+    """The words, the numbers of the lines that are skipped, and what was assumed."""
+    lines = text.split("\n")
+    header = _header(lines)
+    words: dict[str, None] = {}
+    skipped, has_columns = [], False
+    for number, line in enumerate(lines[header:], header + 1):
+        if line.isalpha() and len(line) <= LONGEST:  # Most are, and lists can be long.
+            words[line] = None
+            continue
+        word, rest = _split(line)
+        if word and letters.can_play(word):
+            words[word], has_columns = None, has_columns or bool(rest)
+        elif word or rest:
+            skipped.append(number)
+    notes = [f"line {header} is taken for a header"] if header else []
+    notes += ["the first column is taken for the word"] if has_columns else []
+    return tuple(words), skipped, notes
+
+
+def _split(line: str) -> tuple[str, str]:
+    """A line's first column, and whatever else it says."""
+    entry = _BULLET.sub("", _COMMENT.sub("", line.strip()).strip())
+    if quoted := _QUOTED.match(entry):
+        word, rest = quoted[1], entry[quoted.end() :]
+    else:
+        word, rest, *_ = *_COLUMNS.split(entry, maxsplit=1), ""
+    return " ".join(word.split()), rest.strip(' \t,;|"')
+
+
+def _header(lines: list[str]) -> int:
+    """The number of the line that heads the columns, perhaps below a title. Or 0."""
+    rows = ((n, *_split(line)) for n, line in enumerate(lines, 1))
+    filled = [*islice((row for row in rows if row[1]), _HEADER_ROWS + 1)]
+    for index, (number, word, rest) in enumerate(filled[:-1]):
+        if word in _HEADINGS.split() and (rest or index == 0):
+            return number
+    return 0

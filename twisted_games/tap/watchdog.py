@@ -1,0 +1,72 @@
+"""Ends a step that a game's code does not finish, which would stop every match."""
+
+import signal
+import sys
+from types import FrameType
+from typing import Any
+
+from twisted.application.service import Service
+
+from twisted_games.engine import match, trial
+
+STEP_SECONDS = 5
+_TICK = 0.5
+#: Every call into a game's code is made from one of these modules.
+_CALLERS = (vars(match), vars(trial))
+
+
+class TooSlow(SystemExit):
+    """The engine catches it, and a game's `except Exception` does not."""
+
+
+class Watchdog(Service):
+    """It looks at the stack twice a second, so a move itself costs nothing more."""
+
+    _step: FrameType | None = None
+    _ticks = 0
+
+    def startService(self) -> None:
+        super().startService()  # type: ignore[no-untyped-call]
+        if hasattr(signal, "setitimer"):
+            signal.signal(signal.SIGALRM, self._look)
+            signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
+
+    def stopService(self) -> None:
+        super().stopService()  # type: ignore[no-untyped-call]
+        if hasattr(signal, "setitimer"):
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def _look(self, number: int, frame: FrameType | None) -> None:
+        inside, stack = [], []
+        while frame is not None:
+            stack.append(frame)
+            if any(frame.f_globals is module for module in _CALLERS):
+                inside = stack[:]
+            frame = frame.f_back
+        step = inside[-1] if inside else None
+        if self._ticks * _TICK > STEP_SECONDS:
+            sys.settrace(None)
+        self._ticks = self._ticks + 1 if step and step is self._step else 0
+        self._step = step
+        if self._ticks * _TICK < STEP_SECONDS:
+            return
+        own = [
+            f
+            for f in inside
+            if not f.f_globals.get("__name__", "").startswith("twisted_games.engine")
+        ]
+        place = f", at {own[-1].f_code.co_filename}:{own[-1].f_lineno}" if own else ""
+
+        error = TooSlow(f"one step took more than {STEP_SECONDS} seconds{place}")
+
+        def at_the_next_line(frame: FrameType, event: str, argument: object) -> Any:
+            if event == "line":
+                raise error
+            return at_the_next_line
+
+        if self._ticks * _TICK > STEP_SECONDS:
+            # A bare `except` has swallowed it. Raise it again inside that clause.
+            sys.settrace(lambda *_: None)
+            for looping in own:
+                looping.f_trace = at_the_next_line
+        raise error
