@@ -57,6 +57,25 @@ def test_a_step_that_never_ends_costs_only_its_match(serve, tmp_path, move):
     take_turns(others, "on")
 
 
+def test_sigterm_does_not_wait_for_it_or_end_its_match(serve, tmp_path):
+    game = LOOP.format(spinning="spin").replace(
+        "STEP_SECONDS = 1", "STEP_SECONDS = 999"
+    )
+    (tmp_path / "loop.py").write_text(
+        game.replace("move):", "move):\n        print('Begun')")
+    )
+    server = serve("game", "loop.py", "--store", "games.db")
+    seat_all(players := [Native(server.port), Native(server.port)])
+    players[0].send("MOVE spin")
+    server.wait_for("Begun")
+    assert server.stop() == 0
+    assert re.search("in the middle of a step, at .*loop.py:14", server.output)
+    server.start_again()
+    assert Native(server.port).resume(players[0].token).expect("state")["to_move"] == [
+        0
+    ]
+
+
 def test_nor_does_it_hang_a_start(serve, tmp_path):
     (tmp_path / "loop.py").write_text(LOOP.format(spinning="spin"))
     server = serve("game", "loop.py", "--store", "games.db")

@@ -67,7 +67,8 @@ class Server(MultiService):
             service.clock, most, options["max-per-address"], watchable(reactor)
         )
         # In this order, so that the first two cover the replays at the start.
-        for part in Watchdog(), LogLimits(service.log), service:
+        self._watchdog = Watchdog()
+        for part in self._watchdog, LogLimits(service.log), service:
             part.setServiceParent(self)  # type: ignore[no-untyped-call]
         try:
             factory = build_factory(service) if build_factory else service.factory()
@@ -163,10 +164,12 @@ class Server(MultiService):
 
     def _take_over_the_process(self) -> None:
         # twistd's own handler ends by killing the process with the signal.
-        signal.signal(
-            signal.SIGTERM, lambda *_: self._reactor.callFromThread(self._stop)
-        )
+        signal.signal(signal.SIGTERM, self._terminated)
         pace_the_collector(self.games.clock, self.games.hub.lobby.roster.by_key)
+
+    def _terminated(self, *_: object) -> None:
+        self._watchdog.hurried = True
+        self._reactor.callFromThread(self._stop)
 
     def _stop(self) -> None:
         if self.running:

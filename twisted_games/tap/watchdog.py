@@ -1,5 +1,6 @@
 """Ends a step that a game's code does not finish, which would stop every match."""
 
+import os
 import signal
 import sys
 from types import FrameType
@@ -8,8 +9,10 @@ from typing import Any
 from twisted.application.service import Service
 
 from twisted_games.engine import match, trial
+from twisted_games.server.log import log
 
 STEP_SECONDS = 5
+_HURRIED_SECONDS = 1
 _TICK = 0.5
 #: Every call into a game's code is made from one of these modules.
 _CALLERS = (vars(match), vars(trial))
@@ -22,6 +25,8 @@ class TooSlow(SystemExit):
 class Watchdog(Service):
     """It looks at the stack twice a second, so a move itself costs nothing more."""
 
+    #: Whether the host has asked the server to stop.
+    hurried = False
     _step: FrameType | None = None
     _ticks = 0
 
@@ -48,7 +53,7 @@ class Watchdog(Service):
             sys.settrace(None)
         self._ticks = self._ticks + 1 if step and step is self._step else 0
         self._step = step
-        if self._ticks * _TICK < STEP_SECONDS:
+        if self._ticks * _TICK < (_HURRIED_SECONDS if self.hurried else STEP_SECONDS):
             return
         own = [
             f
@@ -57,6 +62,10 @@ class Watchdog(Service):
         ]
         place = f", at {own[-1].f_code.co_filename}:{own[-1].f_lineno}" if own else ""
 
+        if self.hurried:
+            # The step may be only slow, so its match is left as a crash would leave it.
+            log.warn("Stopped in the middle of a step{place}.", place=place)
+            os._exit(0)
         error = TooSlow(f"one step took more than {STEP_SECONDS} seconds{place}")
 
         def at_the_next_line(frame: FrameType, event: str, argument: object) -> Any:

@@ -53,11 +53,12 @@ class FileTests(WorldCase):
             "2\nowl/SM\nice cream/M",
             "word,hint\nowl,Night bird\nice cream,Cold",
             'sep=;\nOur list\n\n"Word";"Hint"\n"owl";"Night; bird"\n"ice cream";""',
+            'id,hint,word\n1,"Night, bird",owl\n2,Cold,ice cream',
             "Words\n1. owl\n- ice cream",
         ]:
             self.assertEqual(self.read(text.encode())[0], ("OWL", "ICE CREAM"), text)
         self.assertEqual(self.read(b"word\n")[0], ("WORD",))
-        self.assertEqual(self.read(b"owl\nword,hint\n")[0], ("OWL", "WORD"))
+        self.assertEqual(self.read(b"owl,bird\nterm,word\n")[0], ("OWL", "TERM"))
 
     def test_entries_that_cannot_be_played_cost_a_few_lines_and_a_count(self):
         found, notes = self.read(b"apple\nr2d2\n---\n" + b"4u\n" * 50_000)
@@ -68,7 +69,7 @@ class FileTests(WorldCase):
         )
 
     def test_a_file_with_no_word_is_refused(self):
-        for data in b"", b"# none\n", b"\x00\x01\x02":
+        for data in b"", b"# none\n", b"word,hint\n", b"\x00\x01\x02":
             self.assertRaises(word_files.BadWordFile, self.read, data)
 
     def test_the_bundled_words_are_long_enough_and_fit_for_class(self):

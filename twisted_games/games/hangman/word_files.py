@@ -1,5 +1,6 @@
 """A host's own list of words, as people and spreadsheets save one."""
 
+import csv
 import re
 from itertools import islice
 from pathlib import Path
@@ -62,7 +63,10 @@ def _entries(
 ) -> tuple[tuple[str, ...], list[int], list[str]]:
     """The words, the numbers of the lines that are skipped, and what was assumed."""
     lines = text.split("\n")
-    header = _header(lines)
+    header, delimiter, column = _header(lines)
+    if column:
+        rows = (next(csv.reader([line], delimiter=delimiter), []) for line in lines)
+        lines = ["".join(row[column : column + 1]) for row in rows]
     words: dict[str, None] = {}
     skipped, has_columns = [], False
     for number, line in enumerate(lines[header:], header + 1):
@@ -75,7 +79,8 @@ def _entries(
         elif word or rest:
             skipped.append(number)
     notes = [f"line {header} is taken for a header"] if header else []
-    notes += ["the first column is taken for the word"] if has_columns else []
+    if column or has_columns:
+        notes.append(f"column {column + 1} is taken for the word")
     return tuple(words), skipped, notes
 
 
@@ -89,11 +94,18 @@ def _split(line: str) -> tuple[str, str]:
     return " ".join(word.split()), rest.strip(' \t,;|"')
 
 
-def _header(lines: list[str]) -> int:
-    """The number of the line that heads the columns, perhaps below a title. Or 0."""
-    rows = ((n, *_split(line)) for n, line in enumerate(lines, 1))
-    filled = [*islice((row for row in rows if row[1]), _HEADER_ROWS + 1)]
-    for index, (number, word, rest) in enumerate(filled[:-1]):
-        if word in _HEADINGS.split() and (rest or index == 0):
-            return number
-    return 0
+def _header(lines: list[str]) -> tuple[int, str, int]:
+    """The heading line's number or 0, its delimiter, and the word's column."""
+    filled = ((n, line) for n, line in enumerate(lines, 1) if _split(line)[0])
+    first = [*islice(filled, _HEADER_ROWS)]
+    for index, (number, line) in enumerate(first):
+        delimiter = max("\t;,|", key=line.count)
+        cells = [cell.strip(' "') for cell in line.split(delimiter)]
+        # Below a title it must have columns, or it is just a word.
+        if len(cells) > 1 or (index == 0 and len(first) > 1):
+            for column, cell in enumerate(cells):
+                if _split(cell)[0] in _HEADINGS.split():
+                    return number, delimiter, column
+        if len(cells) > 1 and all(cells):
+            break  # The table has begun.
+    return 0, "", 0
