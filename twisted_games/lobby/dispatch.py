@@ -1,8 +1,8 @@
 """The one door into the lobby: a table from each request to what carries it out."""
 
 from collections.abc import Callable, Collection
-from functools import partial
 from itertools import islice
+from types import MethodType
 from typing import Any
 
 from twisted_games import commands, events
@@ -47,7 +47,7 @@ class Dispatcher:
         self._lobby = lobby
         self._tell = tell = lobby.batch.tell
         self._of_players: dict[type, Callable[[Player, Any], None]] = {
-            **{kind: partial(do, lobby) for kind, do in _IN_THE_LOBBY.items()},
+            **{kind: MethodType(do, lobby) for kind, do in _IN_THE_LOBBY.items()},
             commands.Json: arrivals.greet,
             commands.Name: arrivals.name,
             commands.Rename: arrivals.rename,

@@ -105,7 +105,8 @@ class GameProtocol(LineReceiver):
             name = type(self).__name__
             raise TypeError(f"{name} must be built by GameService.factory({name})")
         if hub.running:
-            connection = Connection(transport, self, hub)
+            own_flush = getattr(self.flush, "__func__", None) is not GameProtocol.flush
+            connection = Connection(transport, self, hub, own_flush)
             self.session = connection.session
             self.connectionLost = connection.connection_lost  # type: ignore[method-assign]
             super().makeConnection(connection)  # type: ignore[no-untyped-call]

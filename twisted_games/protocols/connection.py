@@ -65,7 +65,9 @@ class Connection(LineTransport):
         "session",
     )
 
-    def __init__(self, transport: Any, protocol: "GameProtocol", host: Host) -> None:
+    def __init__(
+        self, transport: Any, protocol: "GameProtocol", host: Host, own_flush: bool
+    ) -> None:
         super().__init__(transport, host.clock)
         self.player: str | None = None
         self.in_room = False
@@ -82,7 +84,8 @@ class Connection(LineTransport):
             self._receive,
             address=address,
             transient=protocol.transient,
-            flush=self._delivered,
+            # Unless it is overridden, the protocol's `flush` adds only a call.
+            flush=self._delivered if own_flush else self.new_turn,
         )
         host.connections.add(self)
 

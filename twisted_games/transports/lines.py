@@ -102,10 +102,21 @@ class LineTransport:
         self.silent_minutes, self.framer.limit = 0, longest_line
         if self._items or self._unframed or len(data) > _SLICE:
             self._unframed += data
-        else:
-            self._items = self.framer.feed(data)
-            self._items.reverse()
-        self.pump()
+            self.pump()
+            return
+        items = self.framer.feed(data)
+        held = self.corked or self._paused or self._outlet.blocked or self._share <= 0
+        if held or len(items) != 1 or type(items[0]) is Answer or not self.ready():
+            self._items = items[::-1]
+            self.pump()
+            return
+        # What `pump` would do with one line and nothing in its way, which is usual.
+        self._share -= 1
+        self.corked = True
+        self.take(items[0])
+        self.corked = False
+        if self._output:
+            self.flush()
 
     def end_input(self) -> None:
         self._ended = True
