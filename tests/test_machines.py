@@ -79,12 +79,14 @@ def test_sigterm_does_not_wait_for_it_or_end_its_match(serve, tmp_path):
 def test_nor_does_it_hang_a_start(serve, tmp_path):
     (tmp_path / "loop.py").write_text(LOOP.format(spinning="spin"))
     server = serve("game", "loop.py", "--store", "games.db")
-    seat_all(players := [Native(server.port), Native(server.port)])
-    take_turns(players, "on")
+    for _ in range(2):
+        seat_all(players := [Native(server.port), Native(server.port)])
+        take_turns(players, "on")
     server.kill()
     (tmp_path / "loop.py").write_text(LOOP.format(spinning="on"))
     server.start_again()
-    assert re.search(r"set aside.*loop.py:13", server.output)
+    limits = re.findall(r"set aside.* than (\S+) seconds.*loop.py:13", server.output)
+    assert limits == ["1", "0.05"]
     assert server.stop() == 0
 
 
@@ -108,6 +110,18 @@ def test_no_line_of_twisteds_escapes_the_logs_limits(spawn):
     assert len(re.findall(r"(?m)^\d{4}-", server.output)) < 30, server.output
     assert re.search(r"\d+ more faults from Twisted", server.output)
     assert "The store was in memory, so its matches are gone." in server.output
+
+
+def test_a_games_own_lines_have_no_limit(serve, tmp_path):
+    logging = "move):\n        __import__('twisted.python.log').python.log.msg('Mine')"
+    (tmp_path / "loop.py").write_text(
+        LOOP.format(spinning="spin").replace("move):", logging)
+    )
+    server = serve("game", "loop.py")
+    seat_all(players := [Native(server.port), Native(server.port)])
+    take_turns(players, ["on"] * 30)
+    server.stop()
+    assert server.output.count("Mine") == 30
 
 
 def test_ipv4_peers_that_a_proxy_maps_to_ipv6_are_each_their_own(serve):
@@ -135,9 +149,11 @@ def daemons(folder):
 
 @linux_only
 def test_daemons_in_one_folder_have_a_log_each_and_keep_their_sockets(tmp_path):
+    (tmp_path / "run").mkdir()
     with daemons(tmp_path) as start:
         for name in "abc":
-            flags = "--pidfile", f"{name}.pid", "arcade", "--port", f"unix:{name}.sock"
+            twistd = "--rundir", "run", "--pidfile", tmp_path / f"{name}.pid"
+            flags = *twistd, "arcade", "--port", f"unix:{name}.sock"
             assert start(*flags).returncode == 0
         second = start("--pidfile", "d.pid", "arcade", "--port", "unix:a.sock")
         assert second.returncode and "cannot listen on unix:a.sock" in second.stderr
@@ -145,7 +161,7 @@ def test_daemons_in_one_folder_have_a_log_each_and_keep_their_sockets(tmp_path):
     assert [(log.count("Serving"), log.count("Stopped")) for log in logs] == [
         (1, 1)
     ] * 3
-    assert list(tmp_path.glob("*.sock*")) == []
+    assert list(tmp_path.rglob("*.sock*")) == []
 
 
 def test_ssh_is_told_why_a_full_server_closes(serve):

@@ -104,7 +104,13 @@ def test_a_copy_of_a_busy_store_is_whole_private_and_never_overwrites(serve, tmp
         )
     assert (tmp_path / "b.db").read_bytes() == before
     assert [path.name for path in tmp_path.glob("[bc].db*")] == ["b.db"]
-    copy = serve("tictactoe", "--store", "b.db")
+    server.kill()
+    shutil.copy(tmp_path / "b.db", tmp_path / "games.db")
+    flags = "--port", "0", "--interface", "127.0.0.1", "--store", "games.db"
+    refused = run("twistd", "-n", "tictactoe", *flags, cwd=tmp_path)
+    assert "games.db-wal is an older store's" in one_line_failure(refused)
+    (tmp_path / "games.db-wal").unlink()
+    copy = serve("tictactoe", "--store", "games.db")
     assert Native(copy.port).resume(players[0].token).expect("state")["step"] == 2
 
 

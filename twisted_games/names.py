@@ -13,9 +13,11 @@ _MARKS_ON_A_LETTER = 4
 _PLAIN = str.maketrans("’‘´`＇‐‑–－", "'''''----", "\u200e\u200f\u061c\ufeff")
 _SPACES = re.compile(r"[ \t\xa0\u2000-\u200a\u202f\u3000]+")
 #: Beside ASCII's, those of Catalan, Japanese, Hebrew and Tibetan names.
-_PUNCTUATION = " _-.'·・׳״־་"
+_PUNCTUATION = " _-.'·・＝׳״־་"
 #: The half-space and the joiner, after a letter of a script that is written with them.
 _JOINERS = re.compile(r"(?<=[\u0600-\u109f])[\u200c\u200d]")
+#: These choose one way of drawing a Chinese character.
+_VARIANTS = re.compile(r"(?<=[\u3400-\u9fff])[\ufe00-\ufe02\U000e0100-\U000e01ef]")
 # Letters and marks that draw nothing, with which one name could pass for another.
 _INVISIBLE = re.compile(
     r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0"
@@ -25,7 +27,8 @@ _INVISIBLE = re.compile(
 
 def check_name(text: str) -> str:
     """The name that `text` spells, or Refused."""
-    name = normalize("NFC", _SPACES.sub(" ", text.translate(_PLAIN)).strip(" "))
+    plain = _VARIANTS.sub("", text.translate(_PLAIN))
+    name = normalize("NFC", _SPACES.sub(" ", plain).strip(" "))
     shape = "".join(map(_kind, _JOINERS.sub("", name)))
     pattern = f"(?:Lm{{0,{_MARKS_ON_A_LETTER}}}|o){{1,{NAME_LENGTH}}}"
     if not re.fullmatch(pattern, shape) or _INVISIBLE.search(name):

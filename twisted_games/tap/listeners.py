@@ -133,6 +133,10 @@ def _listen_on_endpoint(reactor: Any, description: str, factory: Any) -> Any:
         raise ValueError("this kind of endpoint does not listen at once")
     if isinstance(results[0], Failure):
         results[0].raiseException()
+    if (lock := getattr(results[0], "lockFile", None)) is not None:
+        # twistd may yet change its folder, and these are removed at the end.
+        lock.name = os.path.abspath(lock.name)
+        results[0]._bindPath = lock.name.removesuffix(b".lock")
     if "backlog=" not in description and hasattr(results[0], "socket"):
         results[0].socket.listen(_BACKLOG)
     return results[0]

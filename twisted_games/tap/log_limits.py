@@ -1,12 +1,19 @@
 """Holds the lines that Twisted itself logs to the limits of the server's own."""
 
+from inspect import currentframe
+from traceback import walk_stack
+
 from twisted.application.service import Service
 from twisted.logger import LogEvent, LogLevel, LogPublisher, globalLogPublisher
 
 from twisted_games.server.log import RateLimitedLog
 
-#: Twisted logs for a subclass of ours under that subclass's name.
-_SOURCES = ("twisted.", "log_legacy", "twisted_games.transports.", "twisted_games.tap.")
+_LOGGING = (
+    "twisted.logger",
+    "twisted.python.log",
+    "twisted.python.threadable",
+    __name__,
+)
 _FAULTS = (LogLevel.error, LogLevel.critical)
 
 
@@ -32,7 +39,15 @@ class LogLimits(Service):
                 globalLogPublisher.addObserver(observer)
 
     def _observe(self, event: LogEvent) -> None:
-        source = str(event.get("log_namespace"))
         kind = "faults" if event.get("log_level") in _FAULTS else "lines"
-        if not source.startswith(_SOURCES) or self._log.admits(f"{kind} from Twisted"):
+        if not _is_twisteds() or self._log.admits(f"{kind} from Twisted"):
             self._publish(event)
+
+
+def _is_twisteds() -> bool:
+    """By who called the logger: an event's namespace may be a subclass's, or none."""
+    for frame, _ in walk_stack(currentframe()):
+        module: str = frame.f_globals.get("__name__", "")
+        if not module.startswith(_LOGGING):
+            return module.startswith("twisted.")
+    return False

@@ -203,9 +203,9 @@ class ServerOptions(usage.Options):
         for name in chain(first, [stem], (f"{stem}-{n}" for n in count(2))):
             try:
                 lock(f"{name}.log-lock", f"{name}.log")  # Until this process ends.
-            except StoreError as error:
+            except StoreError:
                 if not os.path.exists(f"{name}.log-lock"):
-                    self.fail(error)
+                    return  # twistd's own log may be writable where its folder is not.
             else:
                 break
         self.twistd["logfile"] = f"{name}.log"

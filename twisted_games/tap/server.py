@@ -155,6 +155,7 @@ class Server(MultiService):
                 raise  # SystemExit would leave the daemon's parent waiting.
             sys.stderr = sys.__stderr__
             self._options.fail(error)
+        self._watchdog.started()
         log.info(
             "Serving {games}, with the store at {store}.",
             games=", ".join(self.games.hub.lobby.games),

@@ -29,12 +29,25 @@ class Watchdog(Service):
     hurried = False
     _step: FrameType | None = None
     _ticks = 0
+    #: How many times as often it looks. One loop in a stored match may be in them all.
+    _pace = 1
+    _starting = True
 
     def startService(self) -> None:
         super().startService()  # type: ignore[no-untyped-call]
         if hasattr(signal, "setitimer"):
             signal.signal(signal.SIGALRM, self._look)
-            signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
+            self._set_pace(1)
+
+    def started(self) -> None:
+        """The stored matches have been replayed."""
+        self._starting = False
+        if self._pace > 1:
+            self._set_pace(1)
+
+    def _set_pace(self, pace: int) -> None:
+        self._pace = pace
+        signal.setitimer(signal.ITIMER_REAL, _TICK / pace, _TICK / pace)
 
     def stopService(self) -> None:
         super().stopService()  # type: ignore[no-untyped-call]
@@ -66,7 +79,10 @@ class Watchdog(Service):
             # The step may be only slow, so its match is left as a crash would leave it.
             log.warn("Stopped in the middle of a step{place}.", place=place)
             os._exit(0)
-        error = TooSlow(f"one step took more than {STEP_SECONDS} seconds{place}")
+        seconds = STEP_SECONDS / self._pace
+        error = TooSlow(f"one step took more than {seconds:g} seconds{place}")
+        if self._starting:
+            self._set_pace(20)
 
         def at_the_next_line(frame: FrameType, event: str, argument: object) -> Any:
             if event == "line":

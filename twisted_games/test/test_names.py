@@ -17,6 +17,8 @@ class NameTests(WorldCase):
             "علی\u200cرضا": "علی\u200cرضا",
             "ශ්\u200dරී": "ශ්\u200dරී",
             "\u200fשרה": "שרה",
+            "葛\U000e0100城": "葛城",
+            "ジョン＝ポール": "ジョン＝ポール",
             "Gal·la": "Gal·la",
         }.items():
             self.assertEqual(

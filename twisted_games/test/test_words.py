@@ -54,10 +54,17 @@ class FileTests(WorldCase):
             "word,hint\nowl,Night bird\nice cream,Cold",
             'sep=;\nOur list\n\n"Word";"Hint"\n"owl";"Night; bird"\n"ice cream";""',
             'id,hint,word\n1,"Night, bird",owl\n2,Cold,ice cream',
-            "Words\n1. owl\n- ice cream",
+            ",owl,Night bird\n,ice cream,Cold\n",
+            "1. owl\n- ice cream",
+            "answer,clue\nowl- Night bird\nice cream -Cold",
+            "owl        Night bird\nice cream  Cold",
         ]:
             self.assertEqual(self.read(text.encode())[0], ("OWL", "ICE CREAM"), text)
-        self.assertEqual(self.read(b"word\n")[0], ("WORD",))
+        self.assertEqual(
+            self.read(b"word\nterm\nowl  cat\n\x1a")[0], ("WORD", "TERM", "OWL CAT")
+        )
+        english = "apple\ndon’t\no’clock\nbanana".encode("cp1252")
+        self.assertEqual(self.read(english)[0][1:3], ("DON'T", "O'CLOCK"))
         self.assertEqual(self.read(b"owl,bird\nterm,word\n")[0], ("OWL", "TERM"))
 
     def test_entries_that_cannot_be_played_cost_a_few_lines_and_a_count(self):
@@ -105,9 +112,25 @@ class LetterTests(WorldCase):
     def test_own_letters_count_as_themselves(self):
         self.assertEqual(self.shown("año", "n", "Ñ"), ("___", 6))
         self.assertEqual(self.shown("ñandú", "ñu", "ñ"), ("Ñ___Ú", 7))
-        self.assertEqual(self.shown("kılıç izi", "i", "İ, ç"), ("_____ İ_İ", 7))
+        self.assertEqual(self.shown("kılıç izi", "i", "ı, ç"), ("_____ İ_İ", 7))
         self.assertEqual(self.shown("mẫu an", "â", "ĂÂ"), ("_Ẫ_ __", 7))
-        self.assertRaises(ValueError, read_own, "n~")
+        for text in "n~", "ñ,ch,ll":
+            self.assertRaises(ValueError, read_own, text)
+
+    def test_a_wrong_keyboard_costs_nothing_and_final_forms_are_their_letters(self):
+        self.assertRaises(Illegal, self.shown, "νερό", "o")
+        self.assertEqual(self.shown("שלום", "מ"), ("___ם", 7))
+
+    def test_a_short_list_is_offered_its_whole_alphabet(self):
+        for word, size in ("νερό", 24), ("йод", 32), ("שלום", 22), ("año", 26):
+            self.assertEqual(
+                len(ScriptedMatch(hangman(word), players=1).moves(0)), size
+            )
+
+    def test_vowel_signs_count_in_a_whole_word_and_accents_do_not(self):
+        self.assertEqual(self.shown("पानी", ["word पान"])[1], 0)
+        for word, guess in ("पानी", "पानी"), ("שָׁלוֹם", "שלום"), ("νερό", "νερο"):
+            self.assertEqual(self.shown(word, [f"word {guess}"])[1], 7)
 
     def test_a_mark_is_shown_with_its_letter(self):
         self.assertEqual(self.shown("किताब", "त"), ("_ता_", 7))

@@ -91,7 +91,7 @@ class HangmanDialogue(LineDialogue):
                 self._ask(f"user register {text}")
             elif word.lower() in _COMMANDS:
                 _COMMANDS[word.lower()](self, rest.strip())
-            elif len(text) == 1 and self._game:
+            elif self._game and text and not any(map(str.isalnum, text[1:])):
                 self._ask(f"game guess_letter {self._game_and_id()} {text}")
             elif text:
                 hint = "one letter, word BANANA" if self._game else "a command"

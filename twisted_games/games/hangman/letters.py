@@ -14,19 +14,38 @@ _PLAIN = str.maketrans("’‘ʼ‐‑–", "'''---", "\ufeff\xad\u200b\u200e\u2
 _JOINERS = "\u200c\u200d"
 #: Letters whose capitals Python does not give, unless a host asks for them.
 _CAPITALS = {"İ": "i", "ẞ": "ß"}
+_FINAL_FORMS = dict(zip("ךםןףץ", "כמנפצ", strict=True))
+#: Runs of letters that are offered whole if a list uses any, so as to hint at nothing.
+_ALPHABETS = (
+    "AZ",
+    "ΑΩ",
+    "АЯ",
+    "ԱՖ",
+    "את",
+    "اغ",
+    "في",
+    "अऔ",
+    "कह",
+    "กฮ",
+    "ぁん",
+    "ァン",
+)
+#: In the scripts of India and South-East Asia, the marks are a word's vowels.
+_VOWEL_SIGNS = re.compile("[\u0900-\u109f\u1780-\u17ff]")
 
 
 class Letters:
     """
     The accents of Latin and Greek letters are ignored, unless a letter is one's `own`.
+    So are Hebrew's final forms. The first release, not `current`, knew only of Latin.
 
     Other scripts keep their letters apart: Й is not И. A mark that stands by itself,
     such as a vowel sign, is not guessed, and is shown with the letter that bears it.
     """
 
-    def __init__(self, own: str, greek: bool) -> None:
+    def __init__(self, own: str, current: bool) -> None:
         self.own = own
-        self._greek = greek
+        self.current = current
         special = {ord(small): big for big, small in _CAPITALS.items() if big in own}
         self._plain = {**_PLAIN, **special}
         self.of = lru_cache(maxsize=4096)(self._of)
@@ -51,11 +70,26 @@ class Letters:
         title = name(character, "")
         if latin := re.match(r"LATIN CAPITAL LETTER ([A-Z]) WITH (?!SMALL)", title):
             return latin[1]
-        return parts[0] if self._greek and title.startswith("GREEK") else character
+        if not self.current:
+            return character
+        return parts[0] if "GREEK" in title else _FINAL_FORMS.get(character, character)
 
     def in_word(self, word: str) -> str:
         """What must be guessed of a spelled word."""
         return "".join(map(self.of, word))
+
+    def as_a_guess(self, word: str) -> str:
+        """What a guess of the whole word is compared by."""
+        return "".join(c if _VOWEL_SIGNS.match(c) else self.of(c) for c in word)
+
+    def to_offer(self, text: str) -> list[str]:
+        """The letters of `text`, and the rest of their alphabets."""
+        used = {*map(self.of, {*text})}
+        for first, last in map(tuple, _ALPHABETS):
+            if any(first <= letter <= last for letter in used):
+                run = map(chr, range(ord(first), ord(last) + 1))
+                used |= {self.of(letter) for letter in run if letter.isalpha()}
+        return sorted(used - {""}, key=lambda letter: normalize("NFD", letter))
 
     def can_play(self, word: str) -> bool:
         whole = len(word) <= LONGEST and self.in_word(word).isalpha()
@@ -77,16 +111,19 @@ class Letters:
 _made = cache(Letters)
 
 
-def letters(own: str = "", greek: bool = True) -> Letters:
-    return _made(own, greek)
+def letters(own: str = "", current: bool = True) -> Letters:
+    return _made(own, current)
 
 
 def read_own(text: str) -> str:
     """The capitals that a host lists. A ValueError says what is wanted."""
-    listed = re.sub(r"[\s,]", "", normalize("NFC", text)).replace("ß", "ẞ")
+    listed = re.sub(r"[\s,]", "", normalize("NFC", text))
+    # Turkish's two kinds of i are told apart by the capital of the dotted one.
+    listed = listed.replace("ß", "ẞ").replace("ı", "İ")
     own = normalize("NFC", listed.upper())
-    if not own.isalpha() or len(own) != len(listed):
-        raise ValueError("letters, such as Ñ or ÅÄÖ")
+    digraphs = "," in text and len(listed) > text.strip(" ,").count(",") + 1
+    if not own.isalpha() or len(own) != len(listed) or digraphs:
+        raise ValueError("single letters, such as Ñ or ÅÄÖ")
     return "".join(sorted({*own}))
 
 

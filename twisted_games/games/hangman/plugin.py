@@ -50,6 +50,8 @@ class _HangmanGame(Game):
 
     def makeService(self, options: ServerOptions) -> IService:
         own, notes = options["letters"] or "", list[str]()
+        if options["encoding"] and options["words"] is None:
+            options.fail("--encoding is for the file of --words")
         chosen = words.bundled(options["language"])
         if (path := options["words"]) is not None:
             try:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from functools import cache
 from random import Random
-from string import ascii_uppercase
 from typing import ClassVar
 
 from twisted_games import Data, Illegal, Rules
@@ -18,6 +17,7 @@ LIVES = {"easy": 7, "medium": 5, "hard": 3}
 WORD = "word "
 #: How many of the words that still fit a bot looks at.
 _CONSIDERED = 5000
+_LATIN = re.compile("[A-Z]")
 
 
 class Hangman(Rules):
@@ -35,8 +35,8 @@ class Hangman(Rules):
     def setup(self) -> None:
         drawn: str = self.random.choice(_Entries(self.words(), self.own_letters))
         self.word, tab, self.own = drawn.partition("\t")
-        # In a match of the first release there is no tab, and Greek accents count.
-        self.greek = bool(tab)
+        # In a match of the first release there is no tab, and it keeps its old rules.
+        self.current = bool(tab)
         self.lives = [LIVES[self.options["difficulty"]]] * len(self.names)
         self.tried: list[str] = []
         self.guess = ""
@@ -44,7 +44,7 @@ class Hangman(Rules):
 
     @property
     def letters(self) -> Letters:
-        return letters(self.own, self.greek)
+        return letters(self.own, self.current)
 
     def legal_moves(self, seat: int) -> list[str]:
         return [
@@ -55,6 +55,12 @@ class Hangman(Rules):
         if text.lower().startswith(WORD):
             return WORD + read_word(text[len(WORD) :], self.letters)
         letter = read_letter(text, self.letters)
+        if (
+            letter.isascii()
+            and self.current
+            and not _LATIN.search(self.letters.in_word(self.word))
+        ):
+            raise Illegal(f"{letter} is a Latin letter, and the word has none.")
         if letter in self.tried:
             raise Illegal(f"{letter} was already tried.", code="already_guessed")
         return letter
@@ -63,7 +69,8 @@ class Hangman(Rules):
         self.guess = move
         wanted = self.letters.in_word(self.word)
         if move.startswith(WORD):
-            right = self.solved = move.removeprefix(WORD) == wanted
+            whole = self.letters.as_a_guess(self.word)
+            right = self.solved = move.removeprefix(WORD) == whole
             cost = self.lives[seat]
         else:
             self.tried.append(move)
@@ -117,8 +124,7 @@ class Hangman(Rules):
     @cache
     def alphabet(cls, letters: Letters) -> list[str]:
         """The letters to offer. They come from the whole list, so they hint nothing."""
-        used = {*map(letters.of, {*"".join(cls.words())})} - {""}
-        return sorted(used | set(ascii_uppercase) if min(used).isascii() else used)
+        return letters.to_offer("".join(cls.words()))
 
     @classmethod
     def bot(cls, state: BotState, random: Random) -> str:
@@ -160,4 +166,4 @@ def read_word(text: str, letters: Letters) -> str:
     word = letters.spell(text)
     if not letters.can_play(word):
         raise Illegal("A word is made of letters.")
-    return letters.in_word(word)
+    return letters.as_a_guess(word)

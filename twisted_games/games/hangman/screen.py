@@ -2,7 +2,7 @@
 
 from twisted_games.games.hangman.documents import DIFFICULTIES, Document
 from twisted_games.games.hangman.gallows import gallows
-from twisted_games.games.hangman.letters import MISSING
+from twisted_games.games.hangman.letters import MISSING, letters
 from twisted_games.games.hangman.rules import LIVES
 from twisted_games.protocols.drawing import align
 from twisted_games.text import clean
@@ -81,7 +81,8 @@ def game(data: Document, me: str, at_start: int) -> list[str]:
     lives = {seat["player"]: seat["remaining_chances"] for seat in data["players"]}
     picture = gallows(lives.get(me, 0), max(at_start, *lives.values())).split("\n")
     beside = [
-        "Word:  " + " ".join(data["hidden_word"].replace(" ", MISSING)),
+        "Word:  "
+        + " ".join(letters().mask(data["hidden_word"].replace(" ", MISSING), None)),
         "Tried: " + " ".join(data["letters_guessed"]),
         *align([(clean(name), f"lives: {left}") for name, left in lives.items()]),
     ]

@@ -10,13 +10,14 @@ from twisted_games.games.hangman.letters import LONGEST, Letters
 _WARNINGS = 3
 _COMMENT = re.compile(r"(?:^|\s)#.*|^SEP=.$")
 _BULLET = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
-_COLUMNS = re.compile(r"[\t,;:=|/(\[]|\s[-—]+\s|—")
+_COLUMNS = re.compile(r"[\t,;:=|/(\[،؛、]|\s-|-\s|—")
+_GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
 _QUOTED = re.compile(r'["“„«]([^"“”»]*)["“”»]')
 #: What a first column may be headed, within so many rows.
 _HEADER_ROWS = 5
 _HEADINGS = """
-WORD WORDS TERM TERMS PALAVRA PALAVRAS PALABRA PALABRAS MOT MOTS WORT WÖRTER PAROLA
-PAROLE WOORD SŁOWO KELIME СЛОВО СЛОВА ΛΈΞΗ
+WORD WORDS TERM TERMS ANSWER VOCABULARY PALAVRA PALAVRAS PALABRA PALABRAS MOT MOTS WORT
+WÖRTER PAROLA PAROLE WOORD SŁOWO KELIME СЛОВО СЛОВА ΛΈΞΗ शब्द كلمة מילה 単語 단어
 """
 
 
@@ -31,23 +32,27 @@ def read_file(
     import chardet  # Not at the top, where every twistd command would wait for it.
 
     try:
-        data = Path(path).read_bytes()
+        data = Path(path).read_bytes().removesuffix(b"\x1a")  # As DOS ended a file.
     except OSError as error:
         raise BadWordFile(f"cannot read {path}: {error.strerror}") from None
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    # Old Macs', DOS's and mainframes' code pages would only be mistaken for others.
+    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+    if encoding is None:
+        found = chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1)
+        encoding = found["encoding"]
     if encoding is None:
         raise BadWordFile(f"{path} holds no word to play with: it is not plain text")
     lines = data.decode(encoding, "replace").splitlines()
     words, skipped, notes = _entries(letters.capitals("\n".join(lines)), letters)
     warnings = [
-        f"{path}:{number}: skipped {lines[number - 1].strip()[:40]!r}: an entry is up "
-        f"to {LONGEST} letters, hyphens, apostrophes and spaces"
+        f"{path}:{number}: skipped {lines[number - 1].strip()[:40]!r}: a word comes "
+        f"first, and is up to {LONGEST} letters, hyphens, apostrophes and spaces"
         for number in skipped[:_WARNINGS]
     ]
     if not words:
         cause = f" ({warnings[0]})" if warnings else ""
         raise BadWordFile(
-            f"{path}, read as {encoding}, holds no word to play with{cause}"
+            f"{path} holds no word to play with if its --encoding is {encoding}{cause}"
         )
     if len(skipped) > _WARNINGS:
         warnings.append(f"{path}: {len(skipped):,} lines were skipped in all")
@@ -62,6 +67,10 @@ def _entries(
     text: str, letters: Letters
 ) -> tuple[tuple[str, ...], list[int], list[str]]:
     """The words, the numbers of the lines that are skipped, and what was assumed."""
+    if 2 * len(_GAP.findall(text)) > text.count("\n"):  # Columns lined up by spaces.
+        text = _GAP.sub("\t", text)
+    if not re.search(r"(?m)^[^,;\n]", text):  # A sheet whose first column is empty.
+        text = re.sub(r"(?m)^[,;]", "", text)
     lines = text.split("\n")
     header, delimiter, column = _header(lines)
     if column:
@@ -97,15 +106,12 @@ def _split(line: str) -> tuple[str, str]:
 def _header(lines: list[str]) -> tuple[int, str, int]:
     """The heading line's number or 0, its delimiter, and the word's column."""
     filled = ((n, line) for n, line in enumerate(lines, 1) if _split(line)[0])
-    first = [*islice(filled, _HEADER_ROWS)]
-    for index, (number, line) in enumerate(first):
+    for number, line in islice(filled, _HEADER_ROWS):
         delimiter = max("\t;,|", key=line.count)
-        cells = [cell.strip(' "') for cell in line.split(delimiter)]
-        # Below a title it must have columns, or it is just a word.
-        if len(cells) > 1 or (index == 0 and len(first) > 1):
-            for column, cell in enumerate(cells):
-                if _split(cell)[0] in _HEADINGS.split():
-                    return number, delimiter, column
+        cells = [cell.strip(' "') for cell in line.replace("İ", "I").split(delimiter)]
+        for column, cell in enumerate(cells):
+            if len(cells) > 1 and _split(cell)[0] in _HEADINGS.split():
+                return number, delimiter, column
         if len(cells) > 1 and all(cells):
             break  # The table has begun.
     return 0, "", 0

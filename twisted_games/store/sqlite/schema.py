@@ -91,6 +91,12 @@ def check_header(path: str) -> None:
     ours = int.from_bytes(header[68:72], "big") == APPLICATION_ID
     if not (header.startswith(b"SQLite format 3\0") and ours):
         raise StoreError(f"{path} is not a Twisted Games store")
+    log = f"{os.path.realpath(path)}-wal"
+    if header[18] == 1 and os.path.exists(log) and os.path.getsize(log):
+        # A copy has no log, and SQLite would play this one into it.
+        raise StoreError(
+            f"{path} is a copy, and {log} is an older store's: remove that"
+        )
 
 
 def open_read_only(path: str) -> sqlite3.Connection:

@@ -36,7 +36,7 @@ export function drawView(blocks, before = [], play = { moves: [], picked: null, 
 
 /** @param {string} content */
 function text(content) {
-  if (!content.trim().includes("\n")) return h("p", { class: "text" }, content);
+  if (!content.trim().includes("\n")) return h("p", { class: "text", dir: "auto" }, content);
   // With no word in it, it is a picture, which would be read out sign by sign.
   const wordless = !/\p{L}{2}|\d/u.test(content);
   return h("pre", wordless ? { role: "img", "aria-label": "Drawing" } : {}, content);
@@ -50,7 +50,7 @@ function facts(all) {
       const parts = Array.isArray(value)
         ? value.flatMap((item) => [" ", h("span", { class: "item" }, String(item))]).slice(1)
         : String(value);
-      return h("div", null, h("dt", null, name), h("dd", null, parts));
+      return h("div", null, h("dt", null, name), h("dd", { dir: "auto" }, parts));
     });
   return shown.length > 0 && h("dl", { class: "facts" }, shown);
 }
