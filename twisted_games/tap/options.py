@@ -54,6 +54,7 @@ class ServerOptions(usage.Options):
     """A game with flags of its own extends this."""
 
     longdesc = ""
+    _log_lock = ""
 
     optParameters = [
         [
@@ -180,6 +181,8 @@ class ServerOptions(usage.Options):
 
     def fail(self, cause: object) -> NoReturn:
         """Stop the start with one line."""
+        if self._log_lock:
+            os.remove(self._log_lock)
         sys.exit(f"twistd {self.command}: {clean(str(cause))}")
 
     @property
@@ -209,6 +212,7 @@ class ServerOptions(usage.Options):
             else:
                 break
         self.twistd["logfile"] = f"{name}.log"
+        self._log_lock = os.path.abspath(f"{name}.log-lock")
         if name != "twistd":
             print(f"twistd.log is in use, so this server's is {name}.log", flush=True)
 
