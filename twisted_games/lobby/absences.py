@@ -48,7 +48,7 @@ class Absences:
             if room.match is None or room.playing:
                 return self._batch.now + LINK_SECONDS  # And then it is asked again.
             return max(since, room.match.deadline) + room.clock
-        if room.is_deserted and player in room.active and not room.is_slow:
+        if room.is_deserted and player in room.active:
             # Nobody wins by being the last to go.
             return max(map(self.grace_ends, room.active))
         return self.grace_ends(player)

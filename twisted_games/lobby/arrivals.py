@@ -169,7 +169,7 @@ class Arrivals:
         if was_away and room is not None and seated:
             self._batch.tell(room.members, Presence(player.name, True))
             match, active = room.match, room.active
-            if match and player in active and room.is_deserted and not room.is_slow:
+            if match and player in active and room.is_deserted:
                 stood = self._batch.now - max(other.away_since for other in active)
                 self._lobby.clocks.give_back(room, match, stood)
         elif not was_away and player.session != session:

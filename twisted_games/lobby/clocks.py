@@ -65,7 +65,7 @@ class Clocks:
             for player, seat in match.seats.items()
             if seat in match.to_move and not player.is_bot
         }
-        if room.is_deserted and not room.is_slow:
+        if room.is_deserted:
             self._look_again(room, match, batch.now + match.clock)  # It stands still.
         elif batch.now < match.deadline - warning:
             self._look_again(room, match, match.deadline - warning)

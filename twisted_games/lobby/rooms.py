@@ -121,8 +121,8 @@ class Room(Undoable):
 
     @property
     def is_deserted(self) -> bool:
-        """Whether a match between several runs, and all of them are away."""
-        active = self.active
+        """Whether all of a match's several players are away, and not as a rule."""
+        active = [] if self.is_slow else self.active
         return len(active) > 1 and all(player.away for player in active)
 
     def member(self, name: str) -> Player | None:
