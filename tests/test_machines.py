@@ -90,6 +90,23 @@ def test_nor_does_it_hang_a_start(serve, tmp_path):
     assert server.stop() == 0
 
 
+def test_sigterm_while_matches_are_replayed_is_a_clean_stop(serve, tmp_path):
+    (tmp_path / "loop.py").write_text(LOOP.format(spinning="spin"))
+    server = serve("game", "loop.py", "--store", "games.db")
+    seat_all(players := [Native(server.port), Native(server.port)])
+    take_turns(players, "on")
+    server.kill()
+    stopping = "move):\n        __import__('signal').raise_signal(15)"
+    (tmp_path / "loop.py").write_text(
+        LOOP.format(spinning="spin").replace("move):", stopping)
+    )
+    flags = "--store", "games.db", "--port", "0", "--interface", "127.0.0.1"
+    result = run("twistd", "-n", "game", "loop.py", *flags, cwd=tmp_path)
+    assert result.returncode == 0
+    assert "Stopped. Running matches are in the store." in result.stdout
+    assert not (tmp_path / "twistd.pid").exists()
+
+
 def test_no_line_of_twisteds_escapes_the_logs_limits(spawn):
     ports = "--port", "haproxy:tcp:0:interface=127.0.0.1", "--web", "0"
     flags = "--interface", "127.0.0.1", "--store", "memory"

@@ -148,6 +148,7 @@ class Server(MultiService):
             adopt_lock(listener)
 
     def startService(self) -> None:
+        signal.signal(signal.SIGTERM, self._terminated)
         try:
             super().startService()  # type: ignore[no-untyped-call]
         except StoreError as error:
@@ -156,17 +157,17 @@ class Server(MultiService):
             sys.stderr = sys.__stderr__
             self._options.fail(error)
         self._watchdog.started()
+        self._reactor.callWhenRunning(self._take_over_the_process)
+
+    def _take_over_the_process(self) -> None:
+        # The reactor has put in its own, after which twistd dies of the signal.
+        signal.signal(signal.SIGTERM, self._terminated)
+        pace_the_collector(self.games.clock, self.games.hub.lobby.roster.by_key)
         log.info(
             "Serving {games}, with the store at {store}.",
             games=", ".join(self.games.hub.lobby.games),
             store=self.games.store.location,
         )
-        self._reactor.callWhenRunning(self._take_over_the_process)
-
-    def _take_over_the_process(self) -> None:
-        # twistd's own handler ends by killing the process with the signal.
-        signal.signal(signal.SIGTERM, self._terminated)
-        pace_the_collector(self.games.clock, self.games.hub.lobby.roster.by_key)
 
     def _terminated(self, *_: object) -> None:
         self._watchdog.hurried = True
