@@ -150,7 +150,7 @@ def test_the_log_shrinks_when_a_long_reader_has_gone(tmp_path):
     with closing(sqlite3.connect(path)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM matches").fetchall()
-        while os.path.getsize(f"{path}-wal") < 12 << 20:
+        while os.path.getsize(f"{path}-wal") < 20 << 20:
             ann.send("BOT easy", "RESIGN")
     world.wait(60)
     assert os.path.getsize(f"{path}-wal") < 1 << 20

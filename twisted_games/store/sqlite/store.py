@@ -17,8 +17,11 @@ from twisted_games.store.sqlite.lock import lock
 KEPT_IN_MEMORY = 1000
 
 _PRUNED_AT_ONCE = 200
-#: A write-ahead log that a long reader has let grow is cut back to this.
-_LOG_BYTES = 8 << 20
+#: The write-ahead log is folded into the file at this size, of 4 KiB pages. The
+#: longer it is, the more of its pages have been written over, and need no copying.
+_LOG_PAGES = 3000
+#: A log that a long reader has let grow is cut back to this.
+_LOG_BYTES = 16 << 20
 
 
 @implementer(IStore)
@@ -81,6 +84,7 @@ class SQLiteStore:
             db.execute("PRAGMA journal_mode = WAL")
             db.execute(f"PRAGMA synchronous = {self._synchronous}")
             db.execute("PRAGMA fullfsync = ON")  # Without it, macOS does not sync.
+            db.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
             db.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
             db.execute("PRAGMA temp_store = MEMORY")
             (last,) = db.execute("SELECT max(number) FROM matches").fetchone()
