@@ -21,7 +21,7 @@ from benchmarks.tables import (
     WebSocketLine,
 )
 from tests.processes import ROOT, Process
-from twisted_games.protocols.drawing import align
+from twisted_games.engine.plain_text import align
 
 TARGET = 1.5
 OURS = "Twisted Games"

@@ -2,10 +2,10 @@
 
 import chess
 
-from twisted_games import Grid, Illegal, Rules
+from twisted_games import Grid, Illegal, Piece, Rules
 
 
-class Chess(Rules):
+class Chess(Rules, title="Chess"):
     """Move as in e2e4, or Nf3. To promote, add the piece: e7e8q"""
 
     name = "chess"
@@ -15,11 +15,12 @@ class Chess(Rules):
         self.board = chess.Board()
 
     def legal_moves(self, seat: int) -> list[str]:
-        return [move.uci() for move in self.board.legal_moves]
+        return [spelled(move) for move in self.board.legal_moves]
 
     def parse(self, seat: int, text: str) -> str:
-        if text.lower() in self.legal_moves(seat):
-            return text.lower()
+        for move in self.board.legal_moves:
+            if text.lower() in (move.uci(), spelled(move)):
+                return move.uci()
         try:
             move = self.board.parse_san(text)
         except ValueError:
@@ -45,8 +46,18 @@ class Chess(Rules):
         step = -1 if seat == 1 else 1
         files, ranks = "abcdefgh"[::step], "87654321"[::step]
         cells = [[self.at(file + rank) for file in files] for rank in ranks]
-        return Grid(cells, rows=ranks, columns=files)
+        return Grid(cells, rows=ranks, columns=files, style="checkered")
 
-    def at(self, square: str) -> str:
-        piece = self.board.piece_at(chess.parse_square(square))
-        return piece.unicode_symbol() if piece else "."
+    def at(self, name: str) -> Piece | str:
+        square = chess.parse_square(name)
+        if piece := self.board.piece_at(square):
+            checked = self.board.is_check() and square == self.board.king(
+                self.board.turn
+            )
+            return Piece(piece.unicode_symbol(), marked=checked)
+        return "."
+
+
+def spelled(move: chess.Move) -> str:
+    becomes = f" {chess.piece_name(move.promotion)}" if move.promotion else ""
+    return move.uci()[:4] + becomes

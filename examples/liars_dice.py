@@ -1,13 +1,15 @@
-from twisted_games import Rules
+from twisted_games import Piece, Prompt, Row, Rules, Table
 
 FACES = range(1, 7)
 
 
-class LiarsDice(Rules):
+class LiarsDice(Rules, title="Liar's Dice"):
     """
     Bid on everyone's hidden dice (3x5 means at least three fives), or call liar.
 
-    Whoever turns out to be wrong loses a die. The last player with dice wins.
+    Each bid must be higher than the last: more dice, or as many of a higher face.
+    After a call the cups are lifted, and whoever turns out to be wrong loses a
+    die. The last player with dice wins.
     """
 
     name = "liarsdice"
@@ -16,6 +18,7 @@ class LiarsDice(Rules):
 
     def setup(self) -> None:
         self.counts = [int(self.options["dice"])] * len(self.names)
+        self.lifted: dict[int, list[Piece]] = {}
         self.roll()
 
     def roll(self) -> None:
@@ -42,9 +45,10 @@ class LiarsDice(Rules):
         found = sum(cup.count(face) for cup in self.cups)
         loser = caller if found >= number else bidder
         self.announce(f"{self.names[caller]} calls liar on {number}x{face}.")
-        for seat in self.active:
-            dice = " ".join(map(str, self.cups[seat]))
-            self.announce(f"{self.names[seat]} had {dice}.")
+        self.lifted = {
+            seat: [Piece(n, shape="die", marked=n == face) for n in self.cups[seat]]
+            for seat in self.active
+        }
         self.announce(f"That makes {found}x{face}: {self.names[loser]} loses a die.")
         self.lose(loser, 1)
 
@@ -61,12 +65,19 @@ class LiarsDice(Rules):
         self.to_move = {next((s for s in self.active if s >= seat), self.active[0])}
         self.roll()
 
-    def view(self, seat: int | None) -> list[dict[str, str | int | list[int]]]:
-        bid = ""
-        if self.bidder is not None:
-            bid = "{}x{} by {}".format(*self.bid, self.names[self.bidder])
-        playing = seat is not None and len(self.active) > 1
+    def view(self, seat: int | None) -> list[Prompt | Row | Table]:
+        cup = self.cups[seat] if seat is not None and len(self.active) > 1 else []
+        bids = {self.bidder: "{}x{}".format(*self.bid)}
+        table = [
+            [name, self.counts[s], bids.get(s, ""), *self.lifted.get(s, [])]
+            for s, name in enumerate(self.names)
+        ]
         return [
-            {"your dice": self.cups[seat] if playing else [], "bid": bid},
-            {f"{name}'s dice": self.counts[s] for s, name in enumerate(self.names)},
+            Prompt(
+                "Open the bidding." if self.bidder is None else "Bid, or call liar."
+            ),
+            Table(
+                table, header=["", "Dice", "Bid", *["Last round"] * bool(self.lifted)]
+            ),
+            Row([Piece(n, shape="die") for n in cup], label="Your dice"),
         ]

@@ -1,9 +1,9 @@
-from twisted_games import Rules
+from twisted_games import Piece, Prompt, Row, Rules, Table
 
 BEATS = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
 
 
-class RockPaperScissors(Rules):
+class RockPaperScissors(Rules, title="Rock, Paper, Scissors"):
     """Both choose at once. The first to win enough rounds wins."""
 
     name = "rps"
@@ -11,6 +11,7 @@ class RockPaperScissors(Rules):
 
     def setup(self) -> None:
         self.wins = [0, 0]
+        self.shown = {0: "", 1: ""}
         self.new_round()
 
     def new_round(self) -> None:
@@ -27,16 +28,26 @@ class RockPaperScissors(Rules):
             self.show_hands()
 
     def show_hands(self) -> None:
+        self.shown = self.hands
         for seat in 0, 1:
-            self.announce(f"{self.names[seat]} shows {self.hands[seat]}.")
-            if BEATS[self.hands[seat]] == self.hands[1 - seat]:
+            mine, theirs = self.hands[seat], self.hands[1 - seat]
+            if BEATS[mine] == theirs:
                 self.wins[seat] += 1
-            if self.wins[seat] == int(self.options["wins"]):
-                self.finish(winners=[seat])
+                self.announce(
+                    f"{self.names[seat]} takes the round: {mine} beats {theirs}."
+                )
+        if self.hands[0] == self.hands[1]:
+            self.announce(f"Both show {self.hands[0]}: nobody takes the round.")
+        if max(self.wins) == int(self.options["wins"]):
+            self.finish(scores=self.wins)
         self.new_round()
 
-    def view(self, seat: int | None) -> list[dict[str, str | int]]:
+    def view(self, seat: int | None) -> list[Prompt | Row | Table]:
+        table = [(self.names[s], self.shown[s], self.wins[s]) for s in (0, 1)]
+        chosen = None if seat is None else self.hands.get(seat)
+        hands = [Piece(hand, move=hand, marked=hand == chosen) for hand in BEATS]
         return [
-            {f"{name}'s wins": self.wins[s] for s, name in enumerate(self.names)},
-            {"your hand": "" if seat is None else self.hands.get(seat, "")},
+            Prompt("Choose your hand."),
+            Table(table, header=["", "Last round", "Wins"]),
+            Row([] if seat is None else hands),
         ]

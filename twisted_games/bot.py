@@ -148,12 +148,17 @@ class _Player(SessionDialogue):
     def event_received(self, event: events.Event) -> None:
         match event:
             case events.End(reason="error"):
-                raise Failed(outcome((), (), "error"))
+                raise Failed(outcome((), event))
             case events.End() if self.start is not None:
-                beaten = (
-                    "lost" if event.winners or event.reason != "finished" else "tied"
-                )
-                self._result = "won" if self.start.seat in event.winners else beaten
+                seat, played_out = self.start.seat, event.reason == "finished"
+                if seat in event.stood_in:
+                    self._result = "lost"
+                elif seat in event.winners:
+                    self._result = "won"
+                else:
+                    self._result = (
+                        "tied" if played_out and not event.winners else "lost"
+                    )
                 self.done = True
             case events.Room(started=True) if self.start is None:
                 self.session.send(commands.Rematch())  # It has come between matches.

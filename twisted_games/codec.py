@@ -11,12 +11,14 @@ from msgspec.json import Decoder, Encoder
 from twisted_games import events
 
 
-def _plain(value: object) -> str | int:
-    """A game may use subclasses of str and int, which msgspec does not take."""
+def _plain(value: object) -> str | float:
+    """A game may use subclasses of str, int and float, which msgspec does not take."""
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, int):
         return int(value)
+    if isinstance(value, float):
+        return float(value)
     raise TypeError(f"{value!r} cannot be sent")
 
 

@@ -31,6 +31,7 @@ __all__ = [
     "Look",
     "Move",
     "Name",
+    "Pace",
     "Ping",
     "Play",
     "Quit",
@@ -41,6 +42,7 @@ __all__ = [
     "Resume",
     "Rooms",
     "Say",
+    "Seat",
     "SignOut",
     "StandBy",
     "Start",
@@ -96,7 +98,11 @@ def _types(command: Any) -> list[tuple[str, Any]]:
 
 
 class Json(Command, frozen=True):
-    """Asks for `Hello` again."""
+    """Asks for `Hello` again. It says that a program is here, so it ends `Pace`."""
+
+
+class Pace(Command, frozen=True):
+    """A person follows this session, so bots in its room move no faster than that."""
 
 
 class Name(Command, frozen=True):
@@ -202,6 +208,13 @@ class Kick(Command, frozen=True):
 
 
 class Host(Command, frozen=True):
+    name: str
+
+
+class Seat(Command, frozen=True):
+    """Put a player in a seat, counted from 0. Whoever had it takes theirs."""
+
+    number: int
     name: str
 
 

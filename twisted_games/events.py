@@ -37,6 +37,7 @@ __all__ = [
     "RoomDetail",
     "RoomEntry",
     "Rooms",
+    "Standing",
     "Start",
     "State",
     "Story",
@@ -157,6 +158,9 @@ class Room(Event, frozen=True):
     #: Whether it has had a match, so that the next begins by `Rematch`.
     started: bool = False
     detail: RoomDetail | None = None
+    title: str = ""
+    #: Seat `s` is in team `s % len(teams)`.
+    teams: tuple[str, ...] = ()
 
 
 class Watchers(Event, frozen=True):
@@ -167,6 +171,8 @@ class Watchers(Event, frozen=True):
 class Chat(Event, frozen=True):
     sender: str = field(name="from")
     text: str
+    #: Whether the game let only some seats hear it.
+    aside: bool = False
 
 
 class Presence(Event, frozen=True):
@@ -186,6 +192,14 @@ class Rematch(Event, frozen=True):
 # A match
 
 
+class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What one player has done in a room."""
+
+    player: str
+    wins: int
+    best: int | float | None = None
+
+
 class Start(Event, frozen=True):
     match: str
     room: str
@@ -197,11 +211,16 @@ class Start(Event, frozen=True):
     clock: float | None = None
     private: bool = False
     detail: RoomDetail | None = None
+    title: str = ""
+    teams: tuple[str, ...] = ()
+    tally: tuple[Standing, ...] = ()
 
 
-class Last(Struct, frozen=True, gc=False):
+class Last(Struct, frozen=True, omit_defaults=True, gc=False):
     seat: int
     move: str | None
+    #: Whether a bot made the move, in place of the seat's player.
+    by_bot: bool = False
 
 
 class _EncodedState(Event, frozen=True):
@@ -216,6 +235,7 @@ class _EncodedState(Event, frozen=True):
     data: Raw = NO_DATA
     out: tuple[int, ...] = ()
     together: tuple[int, ...] = ()
+    stood_in: tuple[int, ...] = ()
 
 
 class State(_EncodedState, frozen=True):
@@ -249,6 +269,10 @@ def _thaw(value: object) -> Any:
 class End(Event, frozen=True):
     winners: tuple[int, ...]
     reason: str
+    scores: tuple[int | float, ...] = ()
+    #: The seats that a bot played on. Their players have lost, whoever won.
+    stood_in: tuple[int, ...] = ()
+    tally: tuple[Standing, ...] = ()
 
 
 class StoryStep(Struct, frozen=True, omit_defaults=True):
@@ -300,6 +324,11 @@ class GameEntry(Struct, frozen=True, omit_defaults=True):
     players: tuple[int, ...]
     choices: dict[str, tuple[str, ...]]
     bots: bool = True
+    title: str = ""
+    #: The rule sheet, if there is more to it than the description.
+    rules: str = ""
+    #: The levels of bot that play differently.
+    levels: tuple[str, ...] = ()
 
 
 class Games(Event, frozen=True):
@@ -316,6 +345,8 @@ class MatchEntry(Struct, frozen=True, omit_defaults=True):
     reason: str
     ended: str
     tie: bool = False
+    scores: tuple[int | float, ...] = ()
+    stood_in: tuple[int, ...] = ()
 
 
 class History(Event, frozen=True):
@@ -333,6 +364,8 @@ class Replay(Event, frozen=True):
     tie: bool = False
     #: Why `states` has only the last, if the match cannot be played again.
     why: str = ""
+    scores: tuple[int | float, ...] = ()
+    stood_in: tuple[int, ...] = ()
 
 
 SHUTDOWN = Notice("shutdown", "The server is shutting down.")

@@ -3,6 +3,7 @@
 import inspect
 import sys
 import traceback
+from collections.abc import Iterable
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
@@ -17,17 +18,14 @@ FILE_MODULE = "_game_"
 
 
 def load_file(path: str) -> list[type[Rules]]:
-    """The games that a file defines, or BadGame."""
+    """The games that a file defines or names in `__all__`, or BadGame."""
     module = import_file(path)
-    classes = list(
-        {
-            value: None
-            for value in vars(module).values()
-            if isinstance(value, type)
-            and issubclass(value, Rules)
-            and value.__module__ == module.__name__
-        }
-    )
+    values, named = vars(module), getattr(module, "__all__", ())
+    classes = [
+        cls
+        for cls in _rules_among(values.values())
+        if cls.__module__ == module.__name__ or cls in map(values.get, named)
+    ]
     # A base class with no name is a part of other games, and not one itself.
     games = [cls for cls in classes if hasattr(cls, "name") or not cls.__subclasses__()]
     if not games:
@@ -36,6 +34,22 @@ def load_file(path: str) -> list[type[Rules]]:
         validate(game)
     # Of a class and a subclass that share a name, the subclass is the game.
     return list({game.name.lower(): game for game in games}.values())
+
+
+def load_files(paths: Iterable[str]) -> list[type[Rules]]:
+    """Every file's games, whose names must differ. A file may be given twice."""
+    found: dict[str, tuple[str, type[Rules]]] = {}
+    for path in {Path(path).resolve(): path for path in paths}.values():
+        for game in load_file(path):
+            first, _ = found.setdefault(game.name.lower(), (path, game))
+            if first != path:
+                raise BadGame(f"{first} and {path} both have a game called {game.name}")
+    return [game for _, game in found.values()]
+
+
+def _rules_among(values: Iterable[object]) -> list[type[Rules]]:
+    classes = (v for v in values if isinstance(v, type) and issubclass(v, Rules))
+    return [cls for cls in dict.fromkeys(classes) if cls is not Rules]
 
 
 def import_file(path: str) -> ModuleType:

@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeVar
 
 from twisted_games.checker.verdict import CheckFailed, check
 from twisted_games.engine.catalogue import choose, sizes, validate
-from twisted_games.engine.match import Match, stand_ins
+from twisted_games.engine.context import seat_names
+from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Illegal, Rules
 from twisted_games.events import Refused
 from twisted_games.text import clean
@@ -43,7 +44,7 @@ class ScriptedMatch(Generic[R]):
             chosen = choose(game, options or {})
         except Refused as refusal:
             raise ValueError(refusal.message) from None
-        self._match = Match(game, stand_ins(size), chosen, Random(seed))
+        self._match = Match(game, seat_names(size), chosen, Random(seed))
         self._match.begin()
         self._raise_any_fault()
 
@@ -62,6 +63,12 @@ class ScriptedMatch(Generic[R]):
         end = self._match.end
         return None if end is None else list(end.winners)
 
+    @property
+    def scores(self) -> list[float] | None:
+        """What `finish` was given, or None."""
+        end = self._match.end
+        return list(end.scores) if end and end.scores else None
+
     def play(self, *moves: str) -> None:
         """Make each move for the first seat that is then to move."""
         for text in moves:
@@ -75,10 +82,25 @@ class ScriptedMatch(Generic[R]):
         self._raise_any_fault()
 
     def leave(self, seat: int) -> None:
-        if self._match.end or seat not in self._match.context.active:
+        if not self._match.is_playing(seat):
             raise Illegal(f"Seat {seat} is not playing.", "not_playing")
         self._match.depart(seat, "left")
         self._raise_any_fault()
+
+    def time_out(self) -> None:
+        """Let the game's timer run out."""
+        if self._match.end or self._match.context.timer is None:
+            raise Illegal("No timer is running.", "not_playing")
+        self._match.time_out()
+        self._raise_any_fault()
+
+    def hearers(self, seat: int, text: str) -> list[int] | None:
+        """The other seats that would hear this chat, or None for the whole room."""
+        try:
+            seats = self._match.hearers(seat, clean(text))
+        except Refused as refusal:
+            raise Illegal(refusal.message, refusal.code) from None
+        return None if seats is None else [other for other in seats if other != seat]
 
     def moves(self, seat: int) -> list[str]:
         """The legal moves that `seat` is sent."""

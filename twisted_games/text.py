@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from twisted_games.events import Refused
+from twisted_games.events import End, MatchEntry, Refused
 
 ROOM_NAME_LENGTH = 40
 CHAT_LENGTH = 500
@@ -45,9 +45,17 @@ def check_room_name(text: str) -> str:
     return name
 
 
-def outcome(players: Sequence[str], winners: Sequence[int], reason: str) -> str:
-    if reason == "error":
+def outcome(players: Sequence[str], result: End | MatchEntry) -> str:
+    if result.reason == "error":
         return "The match ended because of a fault in the game."
-    if not winners:
-        return "Nobody won."
-    return " and ".join(players[seat] for seat in winners) + " won."
+    winners = [seat_name(players, seat, result.stood_in) for seat in result.winners]
+    return f"{series(winners)} won." if winners else "Nobody won."
+
+
+def seat_name(players: Sequence[str], seat: int, stood_in: Sequence[int]) -> str:
+    return f"{players[seat]}'s bot" if seat in stood_in else players[seat]
+
+
+def series(names: Sequence[str]) -> str:
+    """Ann, Bob and Cy."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import Struct, json
 
-from twisted_games.checker.playout import Script, first_difference
+from twisted_games.checker.scripts import Script, first_difference
 from twisted_games.engine.rules import Rules
 from twisted_games.loading import FILE_MODULE, import_file
 

@@ -2,27 +2,30 @@
 
 import random
 import re
-import signal
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from random import Random
 from string import ascii_lowercase
-from zlib import crc32
 
-from msgspec import Struct, field
-
+from twisted_games.checker.hooks import Hooks
 from twisted_games.checker.purity import Auditor, Impure
+from twisted_games.checker.scripts import (
+    TIME_OUT,
+    Action,
+    Fault,
+    Script,
+    act,
+    mark,
+    watchdog,
+)
 from twisted_games.codec import encode
 from twisted_games.engine.catalogue import sizes, writes
-from twisted_games.engine.match import GAME_ERRORS, Match, Stuck, stand_ins
+from twisted_games.engine.match import GAME_ERRORS, Stuck
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
 from twisted_games.text import clean
 
 LONGEST = 10_000
-#: CPU time for one step.
-STEP_SECONDS = 10.0
 # Blind guesses at free-form moves may never finish a match, so their player leaves.
 _LONGEST_BLIND = 100
 _PARSED = 20
@@ -30,50 +33,44 @@ _NONSENSE = ("?", "0", "-1", "9" * 30, "1.5", "²", "a b c", "é", "x" * 200, "1
 _GUESSES = (*map(str, range(21)), "50", "100", *ascii_lowercase, "a1", "yes", "pass")
 
 
-class Script(Struct):
-    """How a match was played, and how it went."""
-
-    players: int
-    options: dict[str, str]
-    seed: int
-    #: A seat, and what it typed, or None where it left.
-    actions: list[tuple[int, str | None]] = field(default_factory=list)
-    #: A checksum for the set-up, and one for each action.
-    marks: list[int] = field(default_factory=list)
-
-    def new_match(self, game: type[Rules]) -> Match:
-        return Match(game, stand_ins(self.players), self.options, Random(self.seed))
-
-
-class Fault(Exception):
-    """What is wrong. Its cause, if it has one, is the game's own exception."""
-
-    def __init__(self, problem: str, script: Script) -> None:
-        super().__init__(problem)
-        self.script = script
-
-
 class Playout:
-    def __init__(self, game: type[Rules], auditor: Auditor, luck: Random) -> None:
-        self._game, self._auditor, self._luck = game, auditor, luck
+    def __init__(
+        self, game: type[Rules], auditor: Auditor, hooks: Hooks, luck: Random
+    ) -> None:
+        self._game, self._auditor, self._hooks, self._luck = game, auditor, hooks, luck
         options = {name: luck.choice(values) for name, values in game.choices.items()}
         self._script = Script(luck.choice(sizes(game)), options, luck.randrange(10**6))
         self._match = self._script.new_match(auditor.game)
         self._leaving = luck.choice((0, 0, 0.02, 0.2))
+        self._dawdling = luck.choice((0, 0.05, 0.3))
         self._blind_moves = 0
+        #: The seats that were to move while nobody had yet left.
+        self.had_a_turn: set[int] = set()
+        #: The moves that were made until then.
+        self.moves_with_all = 0
+        self._all_are_in = True
 
-    def play(self) -> Script:
-        """Play to the end, or raise a Fault."""
+    @property
+    def is_played_out(self) -> bool:
+        """Whether a move or a timer ended it, by the game's own rules."""
+        end = self._match.end
+        return (
+            end is not None and end.reason == "finished" and bool(self.moves_with_all)
+        )
+
+    def play(self, go_on: Callable[[], bool]) -> Script:
+        """Play to the end, or while `go_on`. Or raise a Fault."""
         match, outside = self._match, random.getstate()
         self._auditor.new_match()
         with watchdog():
             match.begin()
             self._inspect()
-        while match.end is None:
+        while match.end is None and go_on():
             self._auditor.new_step()
             with watchdog():
                 self._step()
-                self._inspect()
+                if len(self._script.marks) == len(self._script.actions):
+                    self._inspect()
         if random.getstate() != outside:
             raise self._fault("it uses the random module: use self.random")
         return self._script
@@ -97,6 +94,8 @@ class Playout:
         if step.bit_count() <= 1:
             with self._blame("its state cannot be deep-copied"):
                 match.trial(self._luck)
+        if match.end is None and (step < 2 or self._luck.random() < 0.2):
+            self._hooks.try_out(match, self._script)
 
     @contextmanager
     def _blame(self, problem: str) -> Iterator[None]:
@@ -107,10 +106,15 @@ class Playout:
 
     def _step(self) -> None:
         match, luck, game = self._match, self._luck, self._game
+        if self._all_are_in:
+            self.had_a_turn.update(match.to_move)
         if luck.random() < self._leaving:
-            self._leave(luck.choice(match.context.active))
+            self._leave()
             return
-        seat = luck.choice(match.to_move)
+        seat, timed = luck.choice(match.to_move), match.context.timer is not None
+        if timed and luck.random() < self._dawdling:
+            self._act(TIME_OUT)
+            return
         state = match.state(seat)
         if luck.random() < 0.2 and self._try(seat, luck.choice(_NONSENSE)) is None:
             return
@@ -123,6 +127,8 @@ class Playout:
             self._insist(seat, self._doubtful(seat, moves), "the listed move")
         elif writes(game, "parse"):
             self._guess(seat, re.findall(r"\w+", encode(state.view).decode()))
+        elif timed:
+            self._act(TIME_OUT)
         else:
             raise self._fault(f"the match is stuck: seat {seat} has no legal move")
 
@@ -147,10 +153,15 @@ class Playout:
 
     def _guess(self, seat: int, words: list[str]) -> None:
         self._blind_moves += 1
-        guesses = [*_GUESSES, *words] if self._blind_moves < _LONGEST_BLIND else []
+        numbers = [str(self._luck.randrange(1000)) for _ in _GUESSES]
+        guesses = [*_GUESSES, *numbers, *words]
         self._luck.shuffle(guesses)
-        if all(self._try(seat, text) for text in guesses):
-            self._leave(seat)
+        hopeless = self._blind_moves >= _LONGEST_BLIND
+        if hopeless or all(self._try(seat, text) for text in guesses):
+            if self._match.context.timer is None or hopeless:
+                self._leave(seat)
+            else:
+                self._act(TIME_OUT)
 
     def _try(self, seat: int, text: str) -> Refused | None:
         if not text:
@@ -160,59 +171,18 @@ class Playout:
         except Refused as refusal:
             return refusal
         self._script.actions.append((seat, text))
+        self.moves_with_all += self._all_are_in
         return None
 
-    def _leave(self, seat: int) -> None:
-        self._script.actions.append((seat, None))
-        self._match.depart(seat, "left")
+    def _leave(self, seat: int | None = None) -> None:
+        match, self._all_are_in = self._match, False
+        if seat is None or not match.is_playing(seat):
+            playing = [*filter(match.is_playing, match.context.active)]
+            if not playing:  # Bots stand in for all who are left.
+                return
+            seat = self._luck.choice(playing)
+        self._act((seat, None))
 
-
-def mark(match: Match) -> int:
-    """A checksum of the latest step: its draws, and what anyone is shown."""
-    moves = [sorted(match.state(seat).moves) for seat in match.to_move]
-    data = [match.state(seat).data for seat in range(len(match.context.names))]
-    public = match.state(None)
-    seen = (match.steps[-1:], moves, data, public.view, public.data, bool(match.fault))
-    return crc32(ascii(seen).encode())
-
-
-def first_difference(game: type[Rules], script: Script) -> int | None:
-    """Play a script again, and return how many actions it takes to go differently."""
-    match = script.new_match(game)
-    for count, expected in enumerate(script.marks):
-        with watchdog():
-            if count == 0:
-                match.begin()
-            else:
-                seat, text = script.actions[count - 1]
-                try:
-                    match.depart(seat, "left") if text is None else match.move(
-                        seat, text
-                    )
-                except Refused:
-                    return count
-            match.inspect()
-        if mark(match) != expected:
-            return count
-    return None
-
-
-@contextmanager
-def watchdog() -> Iterator[None]:
-    """Raise TimeoutError in an endless loop, where signals can."""
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    if not (on_main_thread and hasattr(signal, "setitimer")):
-        yield
-        return
-
-    def bark(*_: object) -> None:
-        raise TimeoutError(f"one step takes more than {STEP_SECONDS:g} seconds")
-
-    # CPU time, which leaves the ordinary alarm to test runners.
-    before = signal.signal(signal.SIGVTALRM, bark)
-    signal.setitimer(signal.ITIMER_VIRTUAL, STEP_SECONDS)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)
+    def _act(self, action: Action) -> None:
+        self._script.actions.append(action)
+        act(self._match, action)

@@ -1,13 +1,14 @@
-"""Notices a `legal_moves`, `parse` or `view` that changes the state."""
+"""Notices a method that changes the state, where it should only read it."""
 
 from collections.abc import Callable
 from random import Random
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
+from twisted_games.engine.catalogue import has_hook
 from twisted_games.engine.rules import Rules
 
-_READERS = ("legal_moves", "parse", "view")
+_READERS = ("legal_moves", "parse", "view", "on_chat", "on_evaluate")
 _ATOMS = (str, int, bytes, type(None), type, FunctionType, ModuleType)
 _Seen = dict[int, tuple[int, object]]
 
@@ -28,7 +29,11 @@ class Auditor:
         self._luck = luck
         self._credit = self._size = 0
         self._inside = False
-        methods = {name: self._audited(name, getattr(game, name)) for name in _READERS}
+        methods = {
+            name: self._audited(name, getattr(game, name))
+            for name in _READERS
+            if has_hook(game, name)
+        }
         self.game: type[Rules] = type(game.__name__, (game,), methods)
 
     def new_match(self) -> None:
@@ -56,22 +61,26 @@ class Auditor:
 
     def _parts(self, rules: Rules) -> dict[str, object]:
         context = rules.__match__
-        self._size = 0
-        seen: _Seen = {id(rules): (0, rules), id(context.dice): (1, context.dice)}
         return {
-            "the match, through announce, eliminate or finish": (
+            "the match, through announce, eliminate, finish or set_timer": (
                 context.notes,
                 context.active,
                 context.winners,
+                context.timer,
+                context.timer_is_new,
             ),
-            "self.random, by drawing from it": context.dice.drawn
-            if context.dice
-            else 0,
-            **{
-                f"self.{name}": self._shape(value, seen)
-                for name, value in vars(rules).items()
-                if value is not context
-            },
+            "self.random, by drawing from it": getattr(context.dice, "drawn", 0),
+            **self.state_of(rules),
+        }
+
+    def state_of(self, rules: Rules) -> dict[str, object]:
+        """Each of its attributes, in a form that compares by content."""
+        context, self._size = rules.__match__, 0
+        seen: _Seen = {id(rules): (0, rules), id(context.dice): (1, context.dice)}
+        return {
+            f"self.{name}": self._shape(value, seen)
+            for name, value in vars(rules).items()
+            if value is not context
         }
 
     def _shape(self, value: Any, seen: _Seen) -> object:

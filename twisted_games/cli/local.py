@@ -11,7 +11,8 @@ from twisted.logger import LogEvent, LogLevel, formatEvent, globalLogPublisher
 
 from twisted_games.client.dialogue import Dialogue, Server
 from twisted_games.client.link import Failed
-from twisted_games.engine.match import Match, stand_ins
+from twisted_games.engine.context import seat_names
+from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused, Start
 from twisted_games.loading import explain_fault
@@ -20,6 +21,7 @@ from twisted_games.protocols.narrator import Narrator
 from twisted_games.service import GameService
 
 _QUIT = ("quit", "/quit")
+_TIME_OUT = "/timeout"
 
 
 @contextmanager
@@ -45,7 +47,7 @@ class HotSeat(Dialogue):
         self, game: type[Rules], size: int, options: dict[str, str], colour: bool
     ) -> None:
         super().__init__()
-        self._match = Match(game, stand_ins(size), options, SystemRandom())
+        self._match = Match(game, seat_names(size), options, SystemRandom())
         self._narrator = Narrator(colour=colour)
         self._narrator.hints = False
         #: For each seat, the notes to it alone that it has not been shown.
@@ -66,6 +68,9 @@ class HotSeat(Dialogue):
         try:
             if spell_out(text, self._match.state(seat).moves).lower() in _QUIT:
                 self.quit()
+            elif text.lower() == _TIME_OUT and self._match.context.timer is not None:
+                self._match.time_out()
+                self._tell()
             elif text:
                 self._match.move(seat, text)
                 self._tell()
@@ -92,6 +97,10 @@ class HotSeat(Dialogue):
             notes += [f"To {names[other]}: {note}" for note in self._unread[other]]
             self._unread[other].clear()
         self.shown += self._narrator.tell(replace(match.state(seat), notes=notes))
+        if match.new_timer and match.context.timer is not None and not match.end:
+            self.shown.append(
+                f"No time passes here: {_TIME_OUT} ends the game's timer."
+            )
         if match.end:
             self.shown += self._narrator.tell(match.end)
             self.done = True

@@ -82,6 +82,12 @@ def _check(parser: _Parser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a .py file, or an installed game's name")
     add("--matches", type=_whole(1), default=100, help="default: %(default)s")
+    add(
+        "--seconds",
+        type=_seconds,
+        default=60,
+        help="about so long at most, for each game (default: 60)",
+    )
     add("--seed", type=_whole(0), default=0, help="default: %(default)s")
 
 

@@ -1,5 +1,6 @@
 """twisted-games play"""
 
+import os
 from argparse import Namespace
 from typing import Any
 
@@ -60,10 +61,10 @@ def _options(args: Namespace) -> dict[str, str]:
 def _wish(game: str, args: Namespace) -> Wish:
     if args.join or args.watch:
         way = commands.Join if args.join else commands.Watch
-        return Wish(way(args.join or args.watch), args.name)
+        return Wish(way(args.join or args.watch), args.name, os.isatty(0))
     # As words, since a room's clock is given as an option too.
     verb = "BOT" if args.bot else "CREATE" if args.create else "PLAY"
     words = [verb, game, args.bot or "", *args.option]
     command = grammar.read(" ".join(words), [game])
     assert command is not None
-    return Wish(command, args.name)
+    return Wish(command, args.name, os.isatty(0))

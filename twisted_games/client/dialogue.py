@@ -27,6 +27,8 @@ class Wish:
     #: Play, Bot, Create, Join or Watch.
     command: Command
     name: str = ""
+    #: Whether a person follows the match, so that bots should take their time.
+    paced: bool = False
 
     @property
     def is_quick(self) -> bool:
@@ -202,6 +204,8 @@ class SessionDialogue(Dialogue):
             case events.Hello():
                 self.came_back()
                 first, self.hello, self.name = self.hello is None, event, event.name
+                if self.wish.paced and event.revision > 1:
+                    self.session.send(commands.Pace())
                 if not (self.arrived or self.unanswered):
                     self._enter()
                 if not first:

@@ -7,7 +7,8 @@ from twisted_games.protocols import grammar
 from twisted_games.protocols.narrator import Narrator
 
 _PROMPT = "> "
-_COMMANDS = [word.lower() for word in grammar.COMMANDS if word != "JSON"]
+_BY_ITSELF = ("JSON", "PACE")
+_COMMANDS = [word.lower() for word in grammar.COMMANDS if word not in _BY_ITSELF]
 
 
 class GeneralDialogue(SessionDialogue):

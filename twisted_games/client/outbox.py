@@ -22,6 +22,7 @@ _REPEATABLE = (
     commands.History,
     commands.Look,
     commands.Name,
+    commands.Pace,
     commands.Ping,
     commands.Quit,
     commands.Rename,
@@ -68,7 +69,8 @@ class Outbox:
         if isinstance(command, Move) and (
             self._answering
             or all(
-                a.is_probe or isinstance(a.command, commands.Say) for a in self._asked
+                a.is_probe or isinstance(a.command, commands.Say | commands.Pace)
+                for a in self._asked
             )
         ):
             asked.position, self._answering = self._position(command), False

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Literal
 
-from twisted_games.engine.catalogue import writes
+from twisted_games.engine.catalogue import can_search, writes
+from twisted_games.engine.plain_text import Block
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.views import Block
 from twisted_games.events import State
 
 
@@ -46,7 +46,7 @@ def strategy(
     """How a bot of this level picks its move."""
     if writes(game, "bot") and (level == "hard" or not state.moves):
         return "own"
-    if level == "hard" and game.perfect_information and len(state.moves) > 1:
+    if level == "hard" and can_search(game) and len(state.moves) > 1:
         return "search"
     return "random"
 

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Iterable, Mapping
 
+from twisted_games.commands import BOT_LEVELS
 from twisted_games.engine.rules import Rules
 from twisted_games.events import GameEntry, Refused
 
@@ -21,6 +22,10 @@ def writes(game: type[Rules], method: str) -> bool:
     return getattr(game, method, None) is not getattr(Rules, method, None)
 
 
+def has_hook(game: type[Rules], name: str) -> bool:
+    return callable(getattr(game, name, None))
+
+
 def sizes(game: type[Rules]) -> range:
     """The numbers of players that `game` allows."""
     players = game.players
@@ -32,22 +37,53 @@ def version(game: type[Rules]) -> int:
     return number
 
 
-def describe(game: type[Rules]) -> str:
-    """The first paragraph of the game's docstring, on one line."""
+def title(game: type[Rules]) -> str:
+    """What people call the game, or nothing if they go by its name."""
+    text: str = game.__declared__["title"]
+    return text
+
+
+def teams(game: type[Rules]) -> tuple[str, ...]:
+    return tuple(game.__declared__["teams"])
+
+
+def rule_sheet(game: type[Rules]) -> str:
     authored = game.__mro__[: game.__mro__.index(Rules)]
-    text = next((cls.__doc__ for cls in authored if cls.__doc__), "")
-    return " ".join(inspect.cleandoc(text).split("\n\n")[0].split())
+    return inspect.cleandoc(next((cls.__doc__ for cls in authored if cls.__doc__), ""))
+
+
+def describe(game: type[Rules]) -> str:
+    """The first paragraph of the rule sheet, on one line."""
+    return " ".join(rule_sheet(game).split("\n\n")[0].split())
 
 
 def has_bots(game: type[Rules]) -> bool:
     return sizes(game)[-1] > 1 and (writes(game, "legal_moves") or writes(game, "bot"))
 
 
+def can_search(game: type[Rules]) -> bool:
+    """Whether a search can try moves without peeking."""
+    return bool(game.perfect_information) or has_hook(game, "on_resample")
+
+
+def levels(game: type[Rules]) -> tuple[str, ...]:
+    """The levels of bot that play differently."""
+    skilled = writes(game, "legal_moves") and (writes(game, "bot") or can_search(game))
+    return BOT_LEVELS[: 1 + skilled] if has_bots(game) else ()
+
+
 def entry(game: type[Rules]) -> GameEntry:
     """The game as lists show it."""
-    choices = {name: tuple(values) for name, values in game.choices.items()}
+    sheet = rule_sheet(game)
     return GameEntry(
-        game.name, describe(game), tuple(sizes(game)), choices, has_bots(game)
+        game.name,
+        describe(game),
+        tuple(sizes(game)),
+        {name: tuple(values) for name, values in game.choices.items()},
+        has_bots(game),
+        title(game),
+        sheet if "\n\n" in sheet else "",
+        levels(game),
     )
 
 
@@ -104,8 +140,6 @@ def _problem(game: type[Rules]) -> str | None:
     for given in _GIVEN:
         if writes(game, given):
             return f"defines {given}, which is read-only: the server sets it"
-    if type(version(game)) is not int or not 0 <= version(game) < 1 << 31:
-        return "must have a whole number for its version, such as version=2"
     counts = sizes(game) if isinstance(game.players, int | range) else None
     if not counts or counts[0] < 1 or counts.step < 0:
         return "must set players to a number or a rising range, from 1 up"
@@ -119,6 +153,26 @@ def _problem(game: type[Rules]) -> str | None:
             for word in (option, *values)
         ):
             return f"must give the choice {option!r} a tuple of one-word strings"
+    return _keyword_problem(game)
+
+
+def _keyword_problem(game: type[Rules]) -> str | None:
+    declared = game.__declared__
+    if type(version(game)) is not int or not 0 <= version(game) < 1 << 31:
+        return "must have a whole number for its version, such as version=2"
+    if not (isinstance(title(game), str) and title(game).isprintable()):
+        return 'must have one line for its title, such as title="Nim"'
+    names = declared["teams"]
+    if not (
+        isinstance(names, list | tuple)
+        and all(isinstance(name, str) and name.isprintable() for name in names)
+        and len(set(names)) == len(names) != 1
+    ):
+        return 'must name two teams or more, such as teams=("Red", "Blue")'
+    if len(names) > sizes(game)[0]:
+        return f"has {len(names)} teams, so it needs as many players at least"
+    if declared["bots_stand_in"] and not has_bots(game):
+        return "has no bots to stand in: they need two seats, and legal_moves or bot"
     return None
 
 

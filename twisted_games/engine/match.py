@@ -1,5 +1,5 @@
 """
-One match: turns, steps and each seat's share of the state.
+One match: its turns and its steps.
 
 Every call into a game's code is made here, and whatever it raises ends this match
 alone. A step is kept only after every seat's view of it has been made.
@@ -12,55 +12,42 @@ from zlib import crc32
 
 from twisted_games.codec import encode
 from twisted_games.engine.bots import BotState
-from twisted_games.engine.rules import Context, Illegal, Note, Rules, deal
+from twisted_games.engine.catalogue import has_hook, writes
+from twisted_games.engine.context import Context
+from twisted_games.engine.picks import in_order
+from twisted_games.engine.rules import Illegal, Rules, deal, team_of
+from twisted_games.engine.shares import RETOLD, UNWATCHABLE, Shares
+from twisted_games.engine.steps import Fault, Step, tell
 from twisted_games.engine.trial import Trial
-from twisted_games.engine.views import NO_VIEW, Frozen, Grid, freeze
-from twisted_games.events import Departure, End, Last, Refused, State, StoryStep
+from twisted_games.engine.views import NO_VIEW, freeze
+from twisted_games.events import Departure, End, Last, Refused, State
 from twisted_games.text import clean
 
 MOST_MOVES = 100_000
-#: How many of the latest steps a player is told again after a return.
-RETOLD = 20
+#: After so many timers with no move between, nobody is playing.
+MOST_TIMERS = 100
 
 #: A game that calls sys.exit() must not take the server with it.
 GAME_ERRORS = (Exception, SystemExit)
-
-#: Seat, kind ("setup", "move" or a departure), the move as typed or the seats that
-#: departed too, the record of the draws made, and a checksum of what was then seen.
-Step = tuple[int, str, str, str, int]
-
-
-#: What the game raised, and what it was asked to do.
-Fault = tuple[BaseException, str]
-#: A step's number, `last`, `departure`, `together`, and every seat's notes.
-_News = tuple[int, Last | None, str | None, tuple[int, ...], tuple[Note, ...]]
-
-_UNWATCHABLE = freeze("The game cannot show this to spectators.")
 
 
 class Stuck(Exception):
     """A match cannot go on, although its rules did not finish it."""
 
 
-class Match:
+class Match(Shares):
     """The state of one match. Call `begin` first."""
 
     __slots__ = (
-        "_is_open",
-        "_moves",
-        "_news",
-        "_out",
-        "_public_view",
         "_turn_ended",
-        "_views",
         "context",
         "end",
         "fault",
         "game",
+        "new_timer",
         "new_turn",
         "rules",
         "steps",
-        "to_move",
     )
 
     rules: Rules
@@ -72,28 +59,26 @@ class Match:
         options: Mapping[str, str],
         source: Random | None,
     ) -> None:
+        super().__init__(len(names))
         self.game = game
-        self._is_open = game.perfect_information
         self.context = Context(names, options, source)
         self.steps: list[Step] = []
-        self.to_move: tuple[int, ...] = ()
         self.end: End | None = None
         self.fault: Fault | None = None
         #: Whether the latest step gave a seat a move that it was not yet waiting on.
         self.new_turn = False
-        #: For each seat, the last step at which it moved or stopped being to move.
+        #: Whether it set the game's timer, or stopped it.
+        self.new_timer = False
+        #: For each seat, the first step that a move of its may answer.
         self._turn_ended = [0] * len(names)
-        self._news: list[_News] = [(0, None, None, (), ())]
-        self._out: tuple[int, ...] = ()
-        self._moves: dict[int | None, tuple[str, ...]] = {}
-        self._views = [NO_VIEW] * len(names)
-        self._public_view: Frozen | None = NO_VIEW
+
+    # Steps
 
     def begin(self) -> None:
         """Deal the starting state."""
         try:
             self.rules = deal(self.game, self.context)
-            self._settle(0, "setup", "", None)
+            self._settle((0, "setup", ""), None)
         except GAME_ERRORS as error:
             self.fail(error, "setup")
 
@@ -101,24 +86,73 @@ class Match:
         """Play what `seat` typed, perhaps in answer to `step`, or raise Refused."""
         if step is not None and not self._turn_ended[seat] <= step < len(self.steps):
             raise Refused("stale", "That move was for another moment of the match.")
+        context, move = self.context, None
         if seat not in self.to_move:
             if self.end is not None:
                 raise Refused("not_playing", "The match is over.")
-            if seat not in self.context.active:
+            if seat not in context.active:
                 raise Refused("not_playing", "You are out of this match.")
             raise Refused("not_your_turn", "It is not your turn.")
-        move = None
+        if " " in text:
+            text = in_order(text, self.state(seat))
         try:
-            move = _string(self.rules.parse(seat, text), "parse")
-            self.context.acting = seat
+            move = self.parse(seat, text)
+            context.acting, context.revealed = seat, self.game.perfect_information
             self.rules.play(seat, move)
-            self._settle(seat, "move", text, move)
+            self._settle((seat, "move", text), Last(seat, move, seat in self.stood_in))
         except GAME_ERRORS as error:
             if isinstance(error, Illegal):
                 if move is None:
-                    raise Refused(clean(error.code), clean(error.message)) from None
+                    raise _refusal(error) from None
                 error.args = (f"{error} (only parse can refuse a move)",)
             self.fail(error, tell(seat, "move", text))
+
+    def depart(self, seat: int, why: Departure, together: Sequence[int] = ()) -> None:
+        """Take an active seat's player out. None wins who goes `together`."""
+        try:
+            self._see_off((seat, *together))
+            step = seat, why, " ".join(map(str, together))
+            self._settle(step, Last(seat, None), why, tuple(together))
+        except GAME_ERRORS as error:
+            self.fail(error, tell(seat, why, ""))
+
+    def time_out(self) -> None:
+        """The game's timer has run out."""
+        context, late, step = self.context, self.to_move, (0, "timer", "")
+        context.timer, context.timer_is_new = None, True
+        try:
+            if has_hook(self.game, "on_timeout"):
+                for seat in late:
+                    if seat in context.active and seat in self.rules.to_move:
+                        context.acting = seat
+                        self.rules.on_timeout(seat)  # type: ignore[attr-defined]
+                    if context.timer is not None or context.winners is not None:
+                        break
+                self._settle(step, None)
+            else:
+                self._see_off(late)
+                self._settle(step, Last(late[0], None), "timeout", late[1:])
+        except GAME_ERRORS as error:
+            self.fail(error, tell(*step))
+            return
+        self._turn_ended = [len(self.steps) - 1] * len(context.names)
+        timers = [step for step in self.steps[-MOST_TIMERS:] if step[1] == "timer"]
+        if len(timers) == MOST_TIMERS and self.end is None:
+            self.stop("timeout")
+
+    def stop(self, reason: str) -> None:
+        """End the match from outside its rules, with no winner."""
+        self.to_move, self._moves = (), {}
+        self._news[-1] = (*self._news[-1][:-1], ())
+        self.end = End((), reason, stood_in=self.stood_in)
+
+    def fail(self, error: BaseException, doing: str) -> None:
+        """End the match because the game's code failed."""
+        self.fault = (error, doing)
+        self._public_view = self._public_view or NO_VIEW
+        self.stop("error")
+
+    # Questions for the game
 
     def parse(self, seat: int, text: str) -> str:
         """The move that `text` means. Whatever the game raises is raised here."""
@@ -129,39 +163,25 @@ class Match:
         bot = self.game.bot  # type: ignore[attr-defined]
         return _string(bot(BotState.of(seat, state), source), "bot")
 
+    def hearers(self, seat: int, text: str) -> tuple[int, ...] | None:
+        """
+        The seats that hear this chat, the speaker's too, or None for the whole room.
+
+        Raises Refused, or whatever else the game raises.
+        """
+        if self.end is not None or not has_hook(self.game, "on_chat"):
+            return None
+        try:
+            seats = self.rules.on_chat(seat, text)  # type: ignore[attr-defined]
+        except Illegal as error:
+            raise _refusal(error) from None
+        if seats is None:
+            return None
+        self.context.require_seats(hearers := {seat, *seats})
+        return tuple(sorted(hearers))
+
     def trial(self, source: Random) -> Trial:
         return Trial(self.rules, source)
-
-    def depart(self, seat: int, why: Departure, together: Sequence[int] = ()) -> None:
-        """Take an active seat out of the match. None wins who goes `together`."""
-        context, leavers = self.context, (seat, *together)
-        try:
-            for leaver in leavers:
-                if context.winners is None and leaver in context.active:
-                    context.acting = leaver
-                    self.rules.on_leave(leaver)
-                # Whatever the rules chose to do, nobody will move for it again.
-                Rules.eliminate(self.rules, leaver)
-            if together and context.winners:
-                staying = [s for s in context.winners if s not in leavers]
-                winners = tuple(staying if context.active else ())
-                if winners != context.winners:  # Its notes may have named a winner.
-                    context.winners, context.notes = winners, ()
-            self._settle(seat, why, " ".join(map(str, together)), None, leavers[1:])
-        except GAME_ERRORS as error:
-            self.fail(error, tell(seat, why, ""))
-
-    def stop(self, reason: str) -> None:
-        """End the match from outside its rules, with no winner."""
-        self.to_move, self._moves = (), {}
-        self._news[-1] = (*self._news[-1][:-1], ())
-        self.end = End((), reason)
-
-    def fail(self, error: BaseException, doing: str) -> None:
-        """End the match because the game's code failed."""
-        self.fault = (error, doing)
-        self._public_view = self._public_view or NO_VIEW
-        self.stop("error")
 
     def open_to_spectators(self) -> Fault | None:
         """Make the view that `state(None)` needs. If the game fails, it plays on."""
@@ -169,7 +189,7 @@ class Match:
             try:
                 self._public_view = freeze(self.rules.view(None))
             except GAME_ERRORS as error:
-                self._public_view = _UNWATCHABLE
+                self._public_view = UNWATCHABLE
                 return error, "the spectators' view"
         return None
 
@@ -179,69 +199,44 @@ class Match:
             self.fail(*fault)
 
     @property
-    def watchable(self) -> bool:
-        return self._public_view is not _UNWATCHABLE
-
-    def public_blocks(self) -> bytes:
-        """What a spectator sees, as JSON, or nothing if that could not be made."""
-        view = self._public_view
-        return bytes(view[0]) if view and self.watchable else b""
-
-    @property
     def is_tied(self) -> bool:
         """Whether it was played out with no winner, and several were still in."""
-        return self.end == End((), "finished") and len(self.context.active) > 1
+        end = self.end
+        played_out = end is not None and end.reason == "finished"
+        return played_out and not self.context.winners and len(self.context.active) > 1
 
-    def state(self, seat: int | None, seconds_left: int | None = None) -> State:
-        """All that `seat` is told about the latest step."""
-        step, last, departure, together, notes = self._news[-1]
-        view, data = (
-            (self._public_view or NO_VIEW) if seat is None else self._views[seat]
-        )
-        return State(
-            step,
-            last if self._is_open else _masked(last, seat),
-            self.to_move,
-            self._moves.get(seat, ()),
-            _notes_for(seat, notes) if notes else (),
-            view,
-            seconds_left,
-            departure,
-            data,
-            self._out,
-            together,
-        )
+    def is_playing(self, seat: int | None) -> bool:
+        """Whether the match runs, and that seat's own player is still in it."""
+        active = self.end is None and seat in self.context.active
+        return active and seat not in self.stood_in
 
-    def last_move_of(self, seat: int) -> int:
-        """Its step, or 0."""
-        steps = self.steps
-        numbers = reversed(range(len(steps)))
-        return next((n for n in numbers if steps[n][:2] == (seat, "move")), 0)
-
-    def retell(self, seat: int | None) -> list[StoryStep]:
-        """What `seat` was told of the latest steps."""
-        return [
-            StoryStep(
-                step,
-                last if self._is_open else _masked(last, seat),
-                _notes_for(seat, notes),
-                departure,
-                together,
-            )
-            for step, last, departure, together, notes in self._news[-RETOLD:]
-        ]
-
-    def story(self) -> list[str]:
-        """What the seats did, in order, up to and including a fault."""
-        told = [tell(*step[:3]) for step in self.steps[1:]]
-        return [*told, self.fault[1]] if self.fault else told
+    def _see_off(self, leavers: tuple[int, ...]) -> None:
+        context, game = self.context, self.game
+        if game.__declared__["bots_stand_in"]:
+            self.stood_in = tuple(sorted({*self.stood_in, *leavers}))
+            if len(self.stood_in) == len(context.names):
+                context.winners = ()
+            return
+        for leaver in leavers:
+            if context.winners is None and leaver in context.active:
+                context.acting = leaver
+                self.rules.on_leave(leaver)
+            # Whatever the rules chose to do, nobody will move for it again.
+            Rules.eliminate(self.rules, leaver)
+        if leavers[1:] and context.winners:
+            losers = {*leavers}
+            if not writes(game, "on_leave"):
+                losers = {s for leaver in leavers for s in team_of(self.rules, leaver)}
+            staying = [seat for seat in context.winners if seat not in losers]
+            winners = tuple(staying if context.active else ())
+            if winners != context.winners:  # Its notes may have named a winner.
+                context.winners, context.notes = winners, ()
 
     def _settle(
         self,
-        seat: int,
-        kind: str,
-        text: str,
-        move: str | None,
+        step: tuple[int, str, str],
+        last: Last | None,
+        departure: Departure | None = None,
         together: tuple[int, ...] = (),
     ) -> None:
         """Read off the state that the rules have reached, and keep it as a step."""
@@ -263,21 +258,20 @@ class Match:
             winners = ()
         to_move, views, blocks = tuple(moves), [], []
         for viewer in range(len(context.names)):
-            view = rules.view(viewer)
-            frozen = view._frozen if type(view) is Grid else freeze(view)
-            views.append(frozen)
+            views.append(frozen := freeze(rules.view(viewer), viewer in moves))
             blocks.append(frozen[0])
         mark = crc32(encode((to_move, active, winners, notes, blocks)))
         draws = "" if context.dice is None else context.dice.take()
 
-        self.steps.append((seat, kind, text, draws, mark))
+        self.steps.append((*step, draws, mark))
+        moved = step[0] if step[1] == "move" else None
         for mover in self.to_move:
-            if mover == seat or mover not in moves:
+            if mover == moved or mover not in moves:
                 self._turn_ended[mover] = number
-        self.new_turn = seat in moves or not moves.keys() <= self._moves.keys()
-        departure = kind if move is None and number else None
-        last = Last(seat, move) if number else None
-        self._news.append((number, last, departure, together, notes))
+        acted = last is not None and last.seat in moves
+        self.new_turn = acted or not moves.keys() <= self._moves.keys()
+        self.new_timer, context.timer_is_new = context.timer_is_new, False
+        self._news.append((number, last, context.revealed, departure, together, notes))
         if number >= RETOLD:
             del self._news[0]
         self.to_move, self._moves, context.notes = to_move, moves, ()
@@ -285,26 +279,18 @@ class Match:
         if len(active) != len(views):
             self._out = tuple([s for s in range(len(views)) if s not in active])
         if winners is not None:
-            self.end = End(winners, departure or "finished")
+            reason = departure or "finished"
+            self.end = End(winners, reason, context.scores, self.stood_in)
 
 
-def stand_ins(size: int) -> tuple[str, ...]:
-    """Names for the seats of a match that has no lobby."""
-    return tuple(f"player {number}" for number in range(1, size + 1))
+def _refusal(error: Illegal) -> Refused:
+    return Refused(clean(error.code), clean(error.message))
 
 
 def _string(move: object, method: str) -> str:
     if not isinstance(move, str):
         raise TypeError(f"{method} must return a str, not {move!r}")
     return move
-
-
-def _masked(last: Last | None, seat: int | None) -> Last | None:
-    return last if last is None or last.seat == seat else Last(last.seat, None)
-
-
-def _notes_for(seat: int | None, notes: Sequence[Note]) -> tuple[str, ...]:
-    return tuple([text for to, text in notes if to is None or to == seat])
 
 
 def _strings(moves: Sequence[str]) -> tuple[str, ...]:
@@ -314,8 +300,3 @@ def _strings(moves: Sequence[str]) -> tuple[str, ...]:
     except TypeError as error:
         raise TypeError(f"legal_moves must return strings, not {moves!r}") from error
     return listed
-
-
-def tell(seat: int, kind: str, text: str) -> str:
-    """One step in words."""
-    return f"seat {seat} plays {text!r}" if kind == "move" else f"seat {seat}: {kind}"

@@ -5,8 +5,12 @@ from random import Random
 
 from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.match import Match, Step
+from twisted_games.engine.match import Match
+from twisted_games.engine.steps import Step
 from twisted_games.events import End, Refused
+
+#: Why a match may be stopped from outside its rules.
+_STOPS = ("resigned", "left", "timeout", "error")
 
 
 def replay(
@@ -35,6 +39,10 @@ def replay(
                 match.begin()
             elif kind == "move":
                 match.move(seat, text)
+            elif kind == "timer":
+                if match.end or context.timer is None:
+                    raise Diverged(f"at step {number}, no timer is running")
+                match.time_out()
             else:
                 together = [*map(int, text.split())]
                 if match.end or not {seat, *together} <= {*context.active}:
@@ -47,8 +55,8 @@ def replay(
         if match.steps[-1][:4] != step[:4]:
             raise Diverged(f"step {number} makes other draws")
         yield
-    if end != match.end:
-        if match.end or not end or end.winners or end.reason not in ("left", "error"):
+    if _result(end) != _result(match.end):
+        if match.end or not end or end.winners or end.reason not in _STOPS:
             raise Diverged("the moves lead to another result")
         match.open_to_spectators()
         match.stop(end.reason)  # As it was stopped, from outside its rules.
@@ -56,3 +64,7 @@ def replay(
     context.source = source
     if context.dice is not None:
         context.dice.source = source
+
+
+def _result(end: End | None) -> tuple[tuple[int, ...], str] | None:
+    return (end.winners, end.reason) if end else None

@@ -1,17 +1,15 @@
 """The class that a game's author extends."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import copy, deepcopy
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from math import inf, isfinite
+from numbers import Integral, Real
 from random import Random
-from typing import Any, ClassVar, Generic, NoReturn, TypeVar
+from typing import Any, ClassVar
 
-from twisted_games.engine.dice import Dice
+from twisted_games.engine.attributes import Given, giving_way
+from twisted_games.engine.context import Context
 from twisted_games.engine.views import View
-
-T = TypeVar("T")
-
-#: The seat that it is for, or None for everyone, and its text.
-Note = tuple[int | None, str]
 
 _MOVES_HINTED = 12
 
@@ -27,86 +25,6 @@ class Illegal(Exception):
         self.code = str(code)
 
 
-class Context:
-    """What the engine keeps for one instance of a game's rules."""
-
-    __slots__ = (
-        "acting",
-        "active",
-        "dice",
-        "names",
-        "notes",
-        "options",
-        "source",
-        "winners",
-    )
-
-    def __init__(
-        self, names: tuple[str, ...], options: Mapping[str, str], source: Random | None
-    ) -> None:
-        self.names = names
-        self.options = options
-        self.source = source
-        self.dice: Dice | None = None
-        self.active = tuple(range(len(names)))
-        self.acting = 0
-        self.notes: tuple[Note, ...] = ()
-        self.winners: tuple[int, ...] | None = None
-
-    @property
-    def random(self) -> Dice:
-        # A Random weighs 2.5 KiB, and many games never draw.
-        if self.dice is None:
-            self.dice = Dice(self.source)
-        return self.dice
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Context":
-        """For rules that try a move on a copy of themselves."""
-        return self.twin(Random(0))
-
-    def twin(self, source: Random) -> "Context":
-        twin = copy(self)
-        twin.source, twin.dice = source, None
-        return twin
-
-
-class _Options(Mapping[str, str]):
-    """Read-only, and unlike a MappingProxyType it can be copied."""
-
-    def __init__(self, values: Mapping[str, str]) -> None:
-        self._values = values
-
-    def __getitem__(self, name: str) -> str:
-        return self._values[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __repr__(self) -> str:
-        return repr(self._values)
-
-
-class _Given(Generic[T]):
-    """An attribute that rules can read and only the engine can set."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, rules: "Rules | None", owner: type) -> T:
-        value: Any = self if rules is None else getattr(rules.__match__, self._name)
-        given: T = _Options(value) if type(value) is dict else value  # type: ignore[assignment]
-        return given
-
-    def __set__(self, rules: "Rules", value: NoReturn) -> None:
-        raise AttributeError(
-            f"self.{self._name} is read-only: the server sets it. "
-            "Give your own attribute another name."
-        )
-
-
 class Rules:
     """
     The rules of one game. An instance is the state of one match.
@@ -114,6 +32,9 @@ class Rules:
     Write `setup`, `play` and `view`, and `legal_moves` or `parse`. The state must
     survive `copy.deepcopy`; `legal_moves`, `parse` and `view` must change nothing;
     and the same draws and moves must give the same match.
+
+    The class takes the keywords `title`, `teams`, `lowest_wins`, `bots_stand_in` and
+    `version`. It may write `on_timeout`, `on_chat`, `on_evaluate` and `on_resample`.
     """
 
     #: The game's command name.
@@ -126,19 +47,25 @@ class Rules:
     perfect_information: ClassVar[bool] = False
 
     #: The players' names, by seat.
-    names = _Given[tuple[str, ...]]()
+    names = Given[tuple[str, ...]]()
     #: The seats not eliminated, in order.
-    active = _Given[tuple[int, ...]]()
+    active = Given[tuple[int, ...]]()
     #: The value taken for each of `choices`.
-    options = _Given[Mapping[str, str]]()
+    options = Given[Mapping[str, str]]()
     #: The only randomness that a game may use.
-    random = _Given[Random]()
+    random = Given[Random]()
     #: The seats that may move: at first, seat 0.
     to_move: set[int]
 
     # Spelled so that no attribute of an author's can collide with it.
     __match__: Context
-    __declared__: ClassVar[Mapping[str, Any]] = {"version": 1}
+    __declared__: ClassVar[Mapping[str, Any]] = {
+        "title": "",
+        "teams": (),
+        "lowest_wins": False,
+        "bots_stand_in": False,
+        "version": 1,
+    }
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         try:
@@ -178,12 +105,16 @@ class Rules:
         raise NotImplementedError
 
     def on_leave(self, seat: int) -> None:
-        """An active seat resigned, left or ran out of time."""
-        had_the_turn = set(self.to_move) == {seat}
-        self.eliminate(seat)
-        if len(self.active) == 1:
-            self.finish(winners=self.active)
-        elif had_the_turn:
+        """An active seat resigned, left or ran out of time. Its team goes with it."""
+        context, team, movers = self.__match__, team_of(self, seat), set(self.to_move)
+        for member in team:
+            self.eliminate(member)
+        sides = {team_of(self, other) for other in self.active}
+        if len(sides) == 1:
+            self.finish(winners=sides.pop())
+        elif movers and movers <= set(team):
+            if seat not in movers:
+                context.acting = max(movers)
             self.next_turn()
 
     def next_turn(self) -> None:
@@ -198,7 +129,7 @@ class Rules:
     def eliminate(self, seat: int) -> None:
         """Take `seat` out of `active` and `to_move`. It goes on watching."""
         context = self.__match__
-        _require_seats(context, [seat])
+        context.require_seats([seat])
         context.active = tuple(other for other in context.active if other != seat)
         self.to_move = set(self.to_move) - {seat}
 
@@ -206,21 +137,57 @@ class Rules:
         """Send a note to everyone, or to the seat `to`."""
         context = self.__match__
         if to is not None:
-            _require_seats(context, [to])
+            context.require_seats([to])
         context.notes += ((to, str(text)),)
 
-    def finish(self, winners: Iterable[int] = ()) -> None:
-        """End the match. With no winners, nobody wins."""
+    def finish(
+        self,
+        winners: Iterable[int] | None = None,
+        *,
+        scores: Iterable[float] | None = None,
+    ) -> None:
+        """End the match. With `scores` alone the best win, and with neither nobody."""
         context = self.__match__
-        seats = set(winners)
-        _require_seats(context, seats)
+        context.scores = () if scores is None else _by_seat(scores, len(context.names))
+        if winners is None and context.scores:
+            pick = min if self.__declared__["lowest_wins"] else max
+            best = pick([context.scores[seat] for seat in context.active], default=0)
+            winners = [seat for seat in context.active if context.scores[seat] == best]
+        seats = set(() if winners is None else winners)
+        context.require_seats(seats)
         context.winners = tuple(sorted(map(int, seats)))
 
+    @giving_way
+    def set_timer(self, seconds: float | None) -> None:
+        """Have `on_timeout` called once, after so long. None stops the timer."""
+        if not (seconds is None or (isinstance(seconds, Real) and 0 <= seconds < inf)):
+            raise ValueError(f"a timer takes a number of seconds, not {seconds!r}")
+        context = self.__match__
+        context.timer = None if seconds is None else float(seconds)
+        context.timer_is_new = True
 
-def _require_seats(context: Context, seats: Iterable[object]) -> None:
-    for seat in seats:
-        if seat not in range(len(context.names)):
-            raise ValueError(f"{seat!r} is not a seat in this match")
+    @giving_way
+    def reveal_move(self) -> None:
+        """Show everyone the move that is being played."""
+        self.__match__.revealed = True
+
+
+def team_of(rules: Rules, seat: int) -> tuple[int, ...]:
+    """The seats on that seat's side: with no teams, it alone."""
+    if teams := len(rules.__declared__["teams"]):
+        return tuple(range(seat % teams, len(rules.__match__.names), teams))
+    return (seat,)
+
+
+def _by_seat(scores: Iterable[Any], seats: int) -> tuple[float, ...]:
+    listed = [
+        *(map(scores.get, range(seats)) if isinstance(scores, Mapping) else scores)
+    ]
+    if len(listed) != seats or not all(
+        isinstance(score, Real) and isfinite(score) for score in listed
+    ):
+        raise ValueError(f"scores needs a number for each of {seats} seats: {listed}")
+    return tuple([int(n) if isinstance(n, Integral) else float(n) for n in listed])
 
 
 def find_move(text: str, moves: Sequence[str]) -> str | None:

@@ -1,15 +1,19 @@
-"""Monte Carlo tree search: the bot that a game with no secrets gets for nothing."""
+"""Monte Carlo tree search: the bot that a game gets for nothing."""
 
 from collections.abc import Iterator
 from math import log, sqrt
 from random import Random
 
+from twisted_games.engine.catalogue import has_hook
 from twisted_games.engine.match import Match
 
 PLAYOUTS = 1000
 #: A search that has not finished by then plays the best move that it has found.
 SEARCH_SECONDS = 1.5
 _PLAYOUT_LENGTH = 200
+#: With `on_evaluate`, the random moves that follow those of the tree. Where nothing
+#: is hidden they only blur the position. What is hidden shows its worth in play.
+_OPEN_HORIZON, _HIDDEN_HORIZON = 0, 24
 _EXPLORATION = 0.8
 
 
@@ -32,6 +36,12 @@ class Search:
         self._seat = seat
         self._source = source
         self._root = _Node()
+        self._horizon = _PLAYOUT_LENGTH
+        if has_hook(game := match.game, "on_evaluate"):
+            hidden = not game.perfect_information
+            self._horizon = _HIDDEN_HORIZON if hidden else _OPEN_HORIZON
+        #: The worst and the best result so far, by which differences are judged.
+        self._worst, self._best = 1.0, 0.0
 
     def run(self, playouts: int = PLAYOUTS) -> Iterator[None]:
         """Search, pausing after each move tried. It can be abandoned at any pause."""
@@ -46,12 +56,14 @@ class Search:
         return max(children, key=lambda k: (children[k].visits, children[k].score))[1]
 
     def _playout(self) -> Iterator[None]:
-        trial = self._position.copy(self._source)
+        trial = self._position.as_imagined_by(self._seat, self._source)
         path: list[tuple[int, _Node]] = []
         node: _Node | None = self._root
         seat: int | None = self._seat
         length = 0
         while seat is not None and length < _PLAYOUT_LENGTH:
+            if node is None and length >= len(path) + self._horizon:
+                break
             moves = trial.moves(seat)
             if not moves:
                 break
@@ -67,19 +79,23 @@ class Search:
             yield
         self._root.visits += 1
         # A result counts for less the further off it is: win soon, and lose late.
-        weight = 0.5 * 0.99**length
+        worths = {
+            mover: 0.5 + (trial.worth(mover) - 0.5) * 0.99**length
+            for mover in dict(path)
+        }
         for mover, child in path:
             child.visits += 1
-            child.score += 0.5
-            if trial.winners:
-                child.score += weight if mover in trial.winners else -weight
+            child.score += worths[mover]
+        own = worths.get(self._seat, 0.5)
+        self._worst, self._best = min(self._worst, own), max(self._best, own)
 
     def _select(self, node: _Node, seat: int, moves: list[str]) -> str:
         children = node.children
         untried = [move for move in moves if (seat, move) not in children]
         if untried:
             return self._source.choice(untried)
-        reach = _EXPLORATION * sqrt(log(node.visits))
+        spread = self._best - self._worst or 1.0
+        reach = _EXPLORATION * spread * sqrt(log(node.visits))
 
         def promise(move: str) -> float:
             child = children[seat, move]

@@ -43,7 +43,7 @@ class Arrivals:
         else:
             self._take_back(player, session)
             player.token = token or ""
-        player.peer = request.peer
+        player.peer, player.paced = request.peer, request.paced
         self._batch.tell([player], self._hello(player), *recap(self._lobby, player))
         if aside:
             self._batch.tell([player], Notice("set_aside", aside))
@@ -64,7 +64,11 @@ class Arrivals:
         player.peer = request.peer
 
     def greet(self, player: Player, command: commands.Json) -> None:
+        player.paced = False
         self._batch.tell([player], self._hello(player))
+
+    def pace(self, player: Player, command: commands.Pace) -> None:
+        player.paced = True
 
     def name(self, player: Player, command: commands.Name) -> None:
         if player.room is not None:
@@ -106,13 +110,14 @@ class Arrivals:
             require_no_place(current)
             self.remove(current)
         assert session is not None
-        self.enter(session, Enter(current.peer, False, token))
+        self.enter(session, Enter(current.peer, False, token, current.paced))
 
     def sign_out(self, player: Player, command: commands.SignOut) -> None:
         session = player.session
         assert session is not None
         self.remove(player)
-        self.enter(session, Enter(player.peer, player.kind == TRANSIENT, None))
+        transient = player.kind == TRANSIENT
+        self.enter(session, Enter(player.peer, transient, None, player.paced))
 
     def quit(self, player: Player, command: commands.Quit) -> None:
         self._lobby.withdraw(player)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from twisted_games.engine.match import Fault, Match
+from twisted_games.engine.match import Match
+from twisted_games.engine.steps import Fault
 from twisted_games.events import Error, Event
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import Changes, MemberRecord

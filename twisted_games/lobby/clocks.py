@@ -1,6 +1,6 @@
-"""The time that players have for a move."""
+"""The time that players have for a move, and the timers that games set."""
 
-from math import ceil, floor
+from math import ceil, floor, inf
 
 from twisted_games.events import Notice
 from twisted_games.lobby.batch import Batch
@@ -25,8 +25,11 @@ class Clocks:
         if room.clock is not None:
             match.clock = room.clock
         else:
-            active = match.context.active
-            people = [p for p, s in match.seats.items() if s in active and not p.is_bot]
+            people = [
+                p
+                for p, s in match.seats.items()
+                if match.is_playing(s) and not p.is_bot
+            ]
             match.clock = self._move_time if len(people) > 1 else 0.0
         if match.clock and room.id not in self._deadlines.times:
             self._look_again(
@@ -39,17 +42,48 @@ class Clocks:
 
     def give_back(self, room: Room, match: RoomMatch, seconds: float) -> None:
         """Take back time in which nobody could move."""
+        batch, timer = self._batch, match.context.timer
         if match.clock:
-            batch = self._batch
             batch.undo.append((setattr, match, "deadline", match.deadline))
             match.deadline = min(match.deadline + seconds, batch.now + match.clock)
             self._deadlines.set(room.id, batch.now)
+        if timer is not None:
+            self._end_timer_at(
+                match, min(match.timer_ends + seconds, batch.now + timer)
+            )
 
     def seconds_left(self, match: RoomMatch) -> int | None:
-        if match.clock and match.end is None:
-            left = match.deadline - self._batch.now
-            return floor(left + 0.5) if left > 0 else 0
-        return None
+        when = match.deadline if match.clock else inf
+        if match.context.timer is not None:
+            when = min(when, match.timer_ends)
+        if when == inf or match.end is not None:
+            return None
+        left = when - self._batch.now
+        return floor(left + 0.5) if left > 0 else 0
+
+    def wind_timer(self, match: RoomMatch) -> None:
+        if match.context.timer is None:
+            self.stop_timer(match)
+        else:
+            self._end_timer_at(match, self._batch.now + match.context.timer)
+
+    def stop_timer(self, match: RoomMatch) -> None:
+        self._deadlines.set(match.record.id, None)
+
+    def _end_timer_at(self, match: RoomMatch, when: float) -> None:
+        self._batch.undo.append((setattr, match, "timer_ends", match.timer_ends))
+        match.timer_ends = when
+        self._deadlines.set(match.record.id, when)
+
+    def timer_has_run_out(self, room: Room, match: RoomMatch) -> bool:
+        """Its time has come. But like a clock, it waits while nobody can move."""
+        if room.is_deserted:
+            self._deadlines.set(match.record.id, self._batch.now + _WARNING)
+            return False
+        if not self._batch.saving:
+            self._deadlines.set(match.record.id, self._batch.now)
+            self._batch.save_room(room)
+        return self._batch.saving
 
     def check(self, room: Room, match: RoomMatch) -> list[int]:
         """
@@ -63,7 +97,7 @@ class Clocks:
         late = {
             player: seat
             for player, seat in match.seats.items()
-            if seat in match.to_move and not player.is_bot
+            if seat in match.to_move and match.is_playing(seat) and not player.is_bot
         }
         if room.is_deserted:
             self._look_again(room, match, batch.now + match.clock)  # It stands still.

@@ -7,7 +7,7 @@ from twisted_games.lobby.undo import Undo
 
 
 class Deadlines:
-    """At most one time for each item: a player's key, or a room's id or code."""
+    """At most one time for a player's key, a room's id or code, or a match's id."""
 
     def __init__(self, undo: Undo) -> None:
         self.times: dict[str, float] = {}

@@ -28,6 +28,7 @@ _IN_THE_LOBBY: dict[type, Callable[[Lobby, Player, Any], None]] = {
     commands.Start: in_room.start,
     commands.Kick: in_room.kick,
     commands.Host: in_room.hand_over,
+    commands.Seat: in_room.seat,
     commands.Move: in_room.move,
     commands.Say: in_room.say,
     commands.Look: in_room.look,
@@ -49,6 +50,7 @@ class Dispatcher:
         self._of_players: dict[type, Callable[[Player, Any], None]] = {
             **{kind: MethodType(do, lobby) for kind, do in _IN_THE_LOBBY.items()},
             commands.Json: arrivals.greet,
+            commands.Pace: arrivals.pace,
             commands.Name: arrivals.name,
             commands.Rename: arrivals.rename,
             commands.Resume: arrivals.resume,
@@ -100,6 +102,8 @@ class Dispatcher:
             self.arrivals.lapse(player)
         elif room := lobby.rooms.by_code.get(item):
             lobby.seating.count_watchers(room)
+        elif (room := lobby.rooms.by_match.get(item)) and room.match:
+            lobby.referee.check_timer(room, room.match)
         elif (room := lobby.rooms.by_id[item]).asked:
             lobby.seating.rematch_if_agreed(room)
         elif room.match is not None:

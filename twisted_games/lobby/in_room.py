@@ -2,12 +2,8 @@
 
 from twisted_games import commands
 from twisted_games.engine.catalogue import sizes
-from twisted_games.events import (
-    CHAT_RETOLD,
-    Chat,
-    Left,
-    Refused,
-)
+from twisted_games.engine.match import GAME_ERRORS
+from twisted_games.events import CHAT_RETOLD, Chat, Left, Refused
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.recap import match_of
@@ -41,6 +37,22 @@ def hand_over(lobby: Lobby, host: Player, command: commands.Host) -> None:
         raise Refused("bad_arguments", "Only a person who has a seat can host.")
     room.host = heir
     lobby.seating.announce(room, "", heir)
+
+
+def seat(lobby: Lobby, host: Player, command: commands.Seat) -> None:
+    room, name = hosted(host), clean(command.name)
+    players, player = list(room.players), room.member(name)
+    if room.playing:
+        raise Refused("busy", "Seats cannot change during a match.")
+    if player is None or player not in players:
+        raise Refused("bad_arguments", f"No player here is called {name}.")
+    if command.number not in range(len(players)):
+        raise Refused("bad_arguments", f"The seats are 0 to {len(players) - 1}.")
+    players[players.index(player)] = players[command.number]
+    players[command.number] = player
+    room.players, room.arranged = tuple(players), room.match is not None
+    lobby.seating.withdraw_requests(room)
+    lobby.seating.announce(room, "", player)
 
 
 def _other(host: Player, room: Room, name: str) -> Player:
@@ -89,6 +101,8 @@ def move(lobby: Lobby, player: Player, command: commands.Move) -> None:
         watching = player not in room.players
         why = "You are only watching." if watching else "You are not in a match."
         raise Refused("not_playing", why)
+    if seat in match.stood_in and match.end is None:
+        raise Refused("not_playing", "A bot has taken your place in this match.")
     lobby.referee.move(room, match, seat, command.text, command.step)
 
 
@@ -106,10 +120,22 @@ def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
     clock = max(player.chat_clock, lobby.batch.now) + _CHAT_INTERVAL
     if clock - lobby.batch.now > _CHAT_BURST * _CHAT_INTERVAL + 0.001:
         raise Refused("too_fast", "You are chatting too fast.")
+    match, seats = room.match, None
+    hearers = room.members
+    if match is not None and player in match.seats:
+        try:
+            seats = match.hearers(match.seats[player], command.text)
+        except Refused:
+            raise
+        except GAME_ERRORS as error:
+            lobby.referee.fail(room, match, error, "on_chat")
+            return
+        if seats is not None:
+            hearers = tuple([p for p, seat in match.seats.items() if seat in seats])
+    elif room.playing:
+        hearers = room.spectators
     player.chat_clock = clock
-    aside = room.playing and player not in room.players
-    hearers = room.spectators if aside else room.members
-    said = Chat(player.name, command.text)
+    said = Chat(player.name, command.text, seats is not None)
     lobby.batch.tell(hearers, said)
     for hearer in hearers:
         hearer.chat = (*hearer.chat, said)[-CHAT_RETOLD:]
@@ -118,7 +144,8 @@ def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
 def look(lobby: Lobby, player: Player, command: commands.Look) -> None:
     room = _room(player)
     if match := match_of(player, room):
-        state = match.state(match.seats.get(player), lobby.clocks.seconds_left(match))
+        seconds = lobby.clocks.seconds_left(match)
+        state = match.players_state(match.seats.get(player), seconds)
         lobby.batch.tell([player], state)
     else:
         lobby.batch.tell([player], room.event())

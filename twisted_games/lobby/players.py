@@ -79,6 +79,7 @@ class Player(Undoable):
         "known",
         "missed",
         "name",
+        "paced",
         "peer",
         "queue",
         "room",
@@ -99,6 +100,8 @@ class Player(Undoable):
         self.known = False
         #: None for a bot, and while a person is away.
         self.session: int | None = None
+        #: Whether a person follows their session, and not only a program.
+        self.paced = False
         self.peer: Peer | None = None
         self.room: Room | None = None
         self.queue: Queue | None = None

@@ -1,5 +1,6 @@
 """The events that bring a player up to date, as if they had been there all along."""
 
+from twisted_games.engine.steps import last_move_of
 from twisted_games.events import Event, Story, Waiting
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import Player
@@ -40,10 +41,10 @@ def _place(lobby: Lobby, player: Player, room: Room, match: RoomMatch) -> list[E
     seen = match.news < player.heard_until
     events: list[Event] = [
         start_event(room, match, player, room.detail("seen" if seen else "")),
-        match.state(match.seats.get(player), lobby.clocks.seconds_left(match)),
+        match.players_state(match.seats.get(player), lobby.clocks.seconds_left(match)),
     ]
     if match.end:
-        events.append(match.end)
+        events.append(room.end_event(match.end))
     if room.names != match.record.names or room.players != tuple(match.seats):
         events.append(room.event())
     return events
@@ -56,5 +57,8 @@ def _story(player: Player, match: RoomMatch | None) -> Story:
     steps = tuple([step for step in match.retell(seat) if step.last or step.notes])
     notes = tuple([note for step in steps for note in step.notes])
     return Story(
-        notes, player.chat, steps, 0 if seat is None else match.last_move_of(seat)
+        notes,
+        player.chat,
+        steps,
+        0 if seat is None else last_move_of(match.steps, seat),
     )

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from twisted_games.engine.match import Step
+from twisted_games.engine.steps import Step
 from twisted_games.events import End
+
+#: Wins and the best score, by a player's id.
+Tally = dict[str, tuple[int, int | float | None]]
 
 
 @dataclass(slots=True)
@@ -54,6 +57,10 @@ class RoomRecord(Struct, frozen=True, omit_defaults=True):
     redrawn: tuple[int, int] = (0, 0)
     #: In a slow game: a match, its number of steps, and the seconds then used.
     used: tuple[int, int, float] = (0, 0, 0.0)
+    #: Of the matches before the latest.
+    tally: Tally = {}
+    #: Whether the host has set the seats for the next match.
+    arranged: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import count
 from random import Random
 
-from twisted_games.engine.catalogue import version
+from twisted_games.engine.catalogue import teams, title, version
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.match import Step
 from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
+from twisted_games.engine.steps import Step
 from twisted_games.events import Departure, End, Refused, RoomDetail, Start
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.clocks import Clocks
@@ -16,6 +16,7 @@ from twisted_games.lobby.players import Player, match_ids
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.rooms import Directory, Room, RoomMatch
+from twisted_games.lobby.tally import standings
 
 
 class Referee:
@@ -49,6 +50,7 @@ class Referee:
             version(room.game),
         )
         seats = {player: seat for seat, player in enumerate(room.players)}
+        room.tally = room.whole_tally()
         match = room.match = RoomMatch(room.game, record, seats, self._source)
         match.news = batch.number
         batch.changes.started.append(record)
@@ -74,6 +76,8 @@ class Referee:
                 self._rooms.listed[room] = None
             self._clocks.set(room, match)
             self._clocks.wind(match)
+            if match.context.timer is not None:
+                self._clocks.wind_timer(match)
 
     def move(
         self,
@@ -99,6 +103,13 @@ class Referee:
         """Take these seats out in one step, so that none wins by going last."""
         self._checkpoint(room, match, kept := len(match.steps))
         match.depart(seats[0], why, seats[1:])
+        self._carry_on(room, match, kept, why)
+
+    def _carry_on(self, room: Room, match: RoomMatch, kept: int, why: str) -> None:
+        """After a step that may have taken players out."""
+        people = {seat for player, seat in match.seats.items() if not player.is_bot}
+        if match.stood_in and match.end is None and people <= set(match.stood_in):
+            match.stop(why)
         self._clocks.set(room, match)
         self._publish(room, match, kept)
 
@@ -129,6 +140,12 @@ class Referee:
         if late := self._clocks.check(room, match):
             self.depart(room, match, late, "timeout")
 
+    def check_timer(self, room: Room, match: RoomMatch) -> None:
+        if self._clocks.timer_has_run_out(room, match):
+            self._checkpoint(room, match, kept := len(match.steps))
+            match.time_out()
+            self._carry_on(room, match, kept, "timeout")
+
     def rebuild(self) -> int:
         """After an undo, replay each match's saved steps. Returns their number."""
         rewound, self._rewound = self._rewound, {}
@@ -149,6 +166,7 @@ class Referee:
                 self._publish(room, match, 0)
             match.seats, match.redrawn, match.news = seats, spoilt.redrawn, spoilt.news
             match.clock, match.deadline = spoilt.clock, spoilt.deadline
+            match.timer_ends = spoilt.timer_ends
             if room.spectators:
                 match.open_to_spectators()
             room.match = match
@@ -177,10 +195,15 @@ class Referee:
     def show(self, room: Room, match: RoomMatch) -> None:
         """Tell every member the state, and ask the bots that are to move."""
         batch, seconds = self._batch, self._clocks.seconds_left(match)
+        bots = [*match.stood_in]
         for player, seat in match.seats.items():
             if player.session is not None:
-                batch.events.append(((player.session,), match.state(seat, seconds)))
-            elif player.is_bot and seat in match.to_move:
+                state = match.players_state(seat, seconds)
+                batch.events.append(((player.session,), state))
+            elif player.is_bot and seat not in bots:
+                bots.append(seat)
+        for seat in bots:
+            if seat in match.to_move:
                 step = len(match.steps) - 1
                 batch.bot_turns.append(BotTurn(match.record.id, seat, step))
         if room.spectators:
@@ -193,6 +216,8 @@ class Referee:
             batch.changes.steps.append((match.record.number, kept) + match.steps[kept])
             if match.new_turn:  # Else all who are to move were already thinking.
                 match.deadline = batch.now + match.clock
+            if match.new_timer:
+                self._clocks.wind_timer(match)
         if room.spectators or match.end is not None:
             self._open_to_spectators(match)
         self.show(room, match)
@@ -210,7 +235,8 @@ class Referee:
             batch.faults.append((record.id, match, match.fault))
         self._rooms.by_match.discard(record.id)
         self._rooms.listed.discard(room)
-        batch.tell(room.members, end)
+        self._clocks.stop_timer(match)
+        batch.tell(room.members, room.end_event(end))
 
 
 def start_event(
@@ -228,4 +254,7 @@ def start_event(
         room.clock,
         room.private,
         detail,
+        title(room.game),
+        teams(room.game),
+        standings(room.tally, room.players),
     )

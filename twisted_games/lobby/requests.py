@@ -12,6 +12,7 @@ class Enter(Request, frozen=True):
     peer: Peer | None
     transient: bool
     token: str | None
+    paced: bool = False
 
 
 class Locate(Request, frozen=True):

@@ -5,8 +5,8 @@ from zlib import crc32
 
 from twisted_games.engine.catalogue import choose, choose_again
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.match import Step
 from twisted_games.engine.rules import Rules
+from twisted_games.engine.steps import Step
 from twisted_games.events import Notice
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import TRANSIENT, Player
@@ -63,6 +63,7 @@ def _reopen(
     room.name, room.opened, room.private = record.name, record.opened, record.private
     room.clock, room.closes_with_host = record.clock, record.closes_with_host
     room.kicked, room.match = record.kicked, match
+    room.tally, room.arranged = record.tally, record.arranged
     members = [lobby.roster.add(m.name, m.kind, m.key) for m in saved.members]
     by_id = {member.id: member for member in members}
     seats: dict[Player, int | None] = {}

@@ -2,12 +2,16 @@
 
 from random import Random
 
+from msgspec.structs import replace
+
 from twisted_games import events
+from twisted_games.engine.catalogue import teams, title
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
 from twisted_games.lobby.players import Player, new_id
-from twisted_games.lobby.records import MatchRecord, RoomRecord
+from twisted_games.lobby.records import MatchRecord, RoomRecord, Tally
 from twisted_games.lobby.requests import BotTurn
+from twisted_games.lobby.tally import counting, standings
 from twisted_games.lobby.undo import Undo, Undoable, UndoDict
 from twisted_games.names import name_key
 
@@ -21,7 +25,15 @@ NOBODY_WATCHES = events.Watchers(0, ())
 class RoomMatch(Match):
     """A match as it is played in a room: with players in its seats, and a clock."""
 
-    __slots__ = ("clock", "deadline", "news", "record", "redrawn", "seats")
+    __slots__ = (
+        "clock",
+        "deadline",
+        "news",
+        "record",
+        "redrawn",
+        "seats",
+        "timer_ends",
+    )
 
     def __init__(
         self,
@@ -38,6 +50,8 @@ class RoomMatch(Match):
         self.clock = 0.0
         #: When the clock runs out or, once the match is over, when it ended.
         self.deadline = 0.0
+        #: When the game's own timer runs out, while it has one.
+        self.timer_ends = 0.0
         #: The number of the batch that told of its start, or of its end.
         self.news = 0
         self.redrawn = (0, 0)
@@ -47,6 +61,7 @@ class Room(Undoable):
     """Players, spectators, and their latest match."""
 
     __slots__ = (
+        "arranged",
         "asked",
         "clock",
         "closes_with_host",
@@ -62,6 +77,7 @@ class Room(Undoable):
         "players",
         "private",
         "spectators",
+        "tally",
         "used",
         "watchers",
         "watchers_due",
@@ -90,6 +106,10 @@ class Room(Undoable):
         self.kicked: tuple[str, ...] = ()
         self.match: RoomMatch | None = None
         self.used = (0, 0, 0.0)
+        #: Of the matches before `match`, so that an end need not save the room.
+        self.tally: Tally = {}
+        #: Whether the host has set the seats, which a rematch then keeps.
+        self.arranged = False
         #: What the room was last told of its spectators, and when it may next be.
         self.watchers = NOBODY_WATCHES
         self.watchers_due = 0.0
@@ -132,10 +152,8 @@ class Room(Undoable):
     def active_seat(self, player: Player) -> int | None:
         """The player's seat, if the match is running and they are still in it."""
         match = self.match
-        if match is None or match.end is not None:
-            return None
-        seat = match.seats.get(player)
-        return seat if seat in match.context.active else None
+        seat = match.seats.get(player) if match else None
+        return seat if match and match.is_playing(seat) else None
 
     def holds(self, player: Player) -> bool:
         """Whether the player must leave before they can go elsewhere."""
@@ -161,7 +179,17 @@ class Room(Undoable):
             self.private,
             detail.started,
             detail,
+            title(self.game),
+            teams(self.game),
         )
+
+    def whole_tally(self) -> Tally:
+        match = self.match
+        tally = counting(self.tally, match, match.seats) if match else {}
+        return {p.id: tally[p.id] for p in self.players if p.id in tally}
+
+    def end_event(self, end: events.End) -> events.End:
+        return replace(end, tally=standings(self.whole_tally(), self.players))
 
     def requests(self) -> events.Rematch:
         return events.Rematch(tuple([player.name for player in self.asked]))
@@ -186,6 +214,8 @@ class Room(Undoable):
             self.kicked,
             match.redrawn if match else (0, 0),
             self.used,
+            self.tally,
+            self.arranged,
         )
 
 

@@ -91,8 +91,18 @@ class Seating:
             ):
                 return
         if len(players) in sizes(room.game):
-            room.players, room.asked = players[1:] + players[:1], ()
+            if room.arranged:
+                room.arranged = False
+            else:
+                room.players = players[1:] + players[:1]
+            room.asked = ()
             self._referee.start(room)
+
+    def withdraw_requests(self, room: Room) -> None:
+        """Those who asked for a rematch asked for one with other seats."""
+        if room.asked:
+            room.asked = ()
+            self._batch.tell(room.members, Rematch(()))
 
     # Out
 
@@ -115,9 +125,7 @@ class Seating:
             return
         if hosted:
             room.host = min(people, key=lambda person: person.away)
-        if room.asked:  # They asked for a match with this player in it.
-            room.asked = ()
-            self._batch.tell(room.members, Rematch(()))
+        self.withdraw_requests(room)
         if seat is None:
             self.announce(room, change, player)
         elif hosted:

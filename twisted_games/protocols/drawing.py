@@ -1,25 +1,46 @@
 """Views as text for a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-from wcwidth import wcswidth
-
-from twisted_games.engine.views import Block
+from twisted_games.engine.plain_text import (
+    Block,
+    grid_lines,
+    row_lines,
+    table_lines,
+    unpainted,
+)
 from twisted_games.text import clean, printable
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
+
+# Black and white bring their own background, since the terminal's may be either.
+_PIECE_STYLES = {
+    "red": "1;31",
+    "blue": "1;38;5;33",
+    "green": "1;32",
+    "yellow": "1;38;5;178",
+    "orange": "1;38;5;208",
+    "purple": "1;35",
+    "black": "38;5;16;48;5;250",
+    "white": "1;38;5;231;48;5;240",
+    "grey": DIM,
+}
 
 
 def paint(text: str, style: str) -> str:
     return f"\x1b[{style}m{text}\x1b[0m" if style else text
 
 
-def draw(blocks: Iterable[Block]) -> list[str]:
-    """The lines of a view. Blocks of an unknown kind are left out."""
-    lines = []
+def draw(blocks: Iterable[Block], colour: bool = False) -> list[str]:
+    """The lines of a view. A block of an unknown kind is shown by its text."""
+    lines, painter = [], _paint_piece if colour else unpainted
     for block in blocks:
-        if "text" in block:
+        if "row" in block:
+            lines += row_lines(block, painter)
+        elif "table" in block:
+            lines += table_lines(block, painter)
+        elif "text" in block:
             lines += printable(block["text"]).rstrip("\n").split("\n")
         elif "facts" in block:
             lines += [
@@ -28,8 +49,12 @@ def draw(blocks: Iterable[Block]) -> list[str]:
                 if value not in ("", [])
             ]
         elif "grid" in block:
-            lines += _grid(block["grid"], block.get("rows"), block.get("columns"))
+            lines += grid_lines(block, painter)
     return lines
+
+
+def _paint_piece(text: str, colour: str | None) -> str:
+    return paint(text, _PIECE_STYLES.get(colour or "", ""))
 
 
 def _value(value: Any) -> str:
@@ -37,26 +62,3 @@ def _value(value: Any) -> str:
         return str(value)
     items = [str(item) for item in value]
     return (", " if any(" " in item for item in items) else " ").join(items)
-
-
-def _grid(
-    cells: list[list[str]], rows: Sequence[str] | None, columns: Sequence[str] | None
-) -> list[str]:
-    table = [[clean(cell) or "." for cell in row] for row in cells]
-    if rows:
-        table = [[clean(label), *row] for label, row in zip(rows, table, strict=False)]
-    if columns:
-        table.insert(0, [""] * bool(rows) + [clean(label) for label in columns])
-    return align(table, " ")
-
-
-def align(table: Sequence[Sequence[str]], gap: str = "  ") -> list[str]:
-    """Rows of text, padded into columns."""
-    widths = [max(map(wcswidth, column)) for column in zip(*table, strict=False)]
-    return [
-        gap.join(
-            cell + " " * (width - wcswidth(cell))
-            for cell, width in zip(row, widths, strict=False)
-        ).rstrip()
-        for row in table
-    ]

@@ -34,6 +34,7 @@ COMMANDS = {
         (commands.Start, "", "start the match in your room"),
         (commands.Kick, "name", "send someone out of your room"),
         (commands.Host, "name", "hand your room to another player"),
+        (commands.Seat, "number name", "put a player in a seat, from 0"),
         (commands.Move, "text", "make a move; people can type the move alone"),
         (commands.Say, "text", "chat"),
         (commands.Look, "", "show the match again"),
@@ -48,7 +49,8 @@ COMMANDS = {
         (commands.Replay, "match", "show a finished match"),
         (commands.Resume, "token", "come back after losing the connection"),
         (commands.Json, "", "answer in JSON, for programs"),
-        (commands.Help, "", "show this list"),
+        (commands.Pace, "", "after JSON: slow bots down for a person"),
+        (commands.Help, "", "show this list, and the game's rules"),
         (commands.Ping, "", "check the connection"),
         (commands.Quit, "", "leave the server"),
     ]
@@ -57,7 +59,7 @@ COMMANDS["AT"] = _Row(commands.Move, "step move", "answer that step's state, onc
 
 #: Commands that came after the first release. So that they take no word away from
 #: a game, they need their slash during a match.
-_SLASHED = {"AT", "HOST", "RENAME"}
+_SLASHED = {"AT", "HOST", "PACE", "RENAME", "SEAT"}
 
 #: The commands that have no argument, as programs spell them.
 _BARE: dict[str, Command] = {
@@ -65,7 +67,7 @@ _BARE: dict[str, Command] = {
 }
 
 _USAGE_WIDTH = 28
-_AT = re.compile(r"(-?[0-9]{1,18})\s+(.+)", re.S)
+_NUMBERED = re.compile(r"(-?[0-9]{1,18})\s+(.+)", re.S)
 
 
 def help_text() -> str:
@@ -108,10 +110,11 @@ def read(line: str, games: Collection[str]) -> Command | None:
         raise Refused("unknown_command", f"{word} is not a command. Type HELP.")
     kind, arguments, _ = COMMANDS[word]
     fields: dict[str, Any]
-    if word == "AT":
-        if not (found := _AT.fullmatch(text)):
+    if word in ("AT", "SEAT"):
+        if not (found := _NUMBERED.fullmatch(text)):
             raise _usage(word)
-        fields = {"step": int(found[1]), "text": found[2]}
+        number, rest = ("step", "text") if word == "AT" else ("number", "name")
+        fields = {number: int(found[1]), rest: found[2]}
     elif word == "HISTORY":
         fields = _read_history(clean(text).split())
     elif arguments.startswith("["):
@@ -183,7 +186,7 @@ def write(command: Command) -> str:
         case commands.Rooms(waiting_for=""):
             pass
         case _ if verb in COMMANDS and verb not in ("CREATE", "JOIN", "ROOMS"):
-            words = [*astuple(command)]
+            words = [*map(str, astuple(command))]
         case _:
             raise Refused("unknown_command", f"{command} cannot cross a network.")
     verb = f"/{verb}" if verb in _SLASHED else verb

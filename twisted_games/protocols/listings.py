@@ -1,7 +1,9 @@
 """The native protocol's lists, as text."""
 
+from collections.abc import Sequence
+
 from twisted_games import events
-from twisted_games.protocols.drawing import align
+from twisted_games.engine.plain_text import align
 from twisted_games.text import outcome
 
 _ENDINGS = {
@@ -16,6 +18,28 @@ def settings(room: events.Room) -> str:
     if room.clock is not None:
         words.append(f"clock={room.clock:g}")
     return " ".join([*words, "private"] if room.private else words)
+
+
+def teams(place: events.Room | events.Start) -> list[str]:
+    count = len(place.teams)
+    return [
+        f"{team}: {', '.join(place.players[first::count])}"
+        for first, team in enumerate(place.teams)
+    ]
+
+
+def scores(players: Sequence[str], end: events.End) -> str:
+    listed = zip(players, end.scores, strict=False)
+    return "Scores: " + ", ".join(f"{name} {score:.10g}" for name, score in listed)
+
+
+def tally(standings: Sequence[events.Standing]) -> str:
+    told = [
+        f"{one.player} {one.wins} win{'s' * (one.wins != 1)}"
+        + ("" if one.best is None else f" (best {one.best:.10g})")
+        for one in standings
+    ]
+    return f"In this room: {', '.join(told)}"
 
 
 def watchers(event: events.Watchers) -> str:
@@ -70,4 +94,4 @@ def _result(match: events.MatchEntry) -> str:
     if match.tie:
         return "A tie."
     ending = _ENDINGS.get(match.reason, "")
-    return outcome(match.players, match.winners, match.reason) + ending
+    return outcome(match.players, match) + ending

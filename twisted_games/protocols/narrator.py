@@ -1,32 +1,19 @@
 """The native protocol's text form: events told to a person."""
 
 from collections.abc import Callable, Sequence
-from textwrap import wrap
 from typing import Any
 
 from twisted_games import events
+from twisted_games.engine.plain_text import align
 from twisted_games.events import CHAT_RETOLD, Event
 from twisted_games.protocols import listings
-from twisted_games.protocols.drawing import (
-    BOLD,
-    CYAN,
-    DIM,
-    GREEN,
-    RED,
-    YELLOW,
-    align,
-    draw,
-    paint,
-)
+from twisted_games.protocols.commentary import Commentary
+from twisted_games.protocols.drawing import BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint
 from twisted_games.text import outcome, printable
 
 #: How the greeting starts. By this, clients know a port that speaks this protocol.
 WELCOME = "Welcome to Twisted Games:"
 
-_MOVES_SHOWN = 40
-_WIDTH = 78
-
-_DEPARTURES = {"resigned": "resigned", "left": "left", "timeout": "ran out of time"}
 _LEFT = {
     "left": "You left.",
     "kicked": "The host sent you out of the room.",
@@ -65,8 +52,7 @@ class Narrator:
         #: Whether to say what can be typed next.
         self.hints = True
         self._colour = colour
-        self._players: Sequence[str] = ()
-        self._seat: int | None = None
+        self._commentary = Commentary(colour=colour)
         self._in_room = self._started_room = self._match = ""
         #: The latest step that was told, and the latest before the last `Start`.
         self._step = self._step_before = -1
@@ -105,51 +91,53 @@ class Narrator:
 
     def _room(self, event: events.Room) -> list[str]:
         names = [f"{n} (host)" if n == event.host else n for n in event.players]
-        lines = self._say(f"Room {event.room}, {event.game}: {', '.join(names)}", BOLD)
+        game = event.title or event.game
+        lines = self._say(f"Room {event.room}, {game}: {', '.join(names)}", BOLD)
+        for team in listings.teams(event):
+            lines += self._say(team)
         if settings := listings.settings(event):
             lines += self._say(settings)
-        if self.name in event.players and self._seat is None and event.started:
+        newcomer = self.name in event.players and self._commentary.seat is None
+        if newcomer and event.started:
             return lines + self._hint("Type REMATCH when you are ready to play.")
         if event.room == self._started_room or event.started:
             return lines
         if event.host != self.name:
             return lines + self._hint(f"Waiting for {event.host} to start.")
+        if event.teams:
+            lines += self._hint("Teams alternate by seat, from 0. To swap: SEAT 1 name")
         return lines + self._hint(
             f"Friends type JOIN {event.room}. Type BOT to add a bot, START to begin."
         )
 
     def _start(self, event: events.Start) -> list[str]:
-        self._players, self._seat = event.players, event.seat
+        self._commentary = Commentary(event.players, event.seat, self._colour)
         self._step_before = self._step if event.match == self._match else -1
         self._started_room, self._match = event.room, event.match
         role = "watching" if event.seat is None else event.players[event.seat]
         place = f" in room {event.room}" if event.room else ""
-        lines = self._say(
-            f"{event.game}{place}: {', '.join(event.players)}. You are {role}.", BOLD
-        )
+        game, players = event.title or event.game, ", ".join(event.players)
+        lines = self._say(f"{game}{place}: {players}. You are {role}.", BOLD)
+        for team in listings.teams(event):
+            lines += self._say(team)
         if self.token:
             lines += self._hint(f"If the connection drops, type: RESUME {self.token}")
         return lines
 
     def _state(self, state: events.State) -> list[str]:
         self._step = state.step
-        return self._happened(state) + draw(state.view) + self._turn(state)
+        lines, seat = self._happened(state), self._commentary.seat
+        if state.departure and state.last and state.last.seat in state.stood_in:
+            lines += self._hint("A bot plays on.") if state.to_move else []
+        view, turn = self._commentary.show(state)
+        if not turn:
+            return lines + view
+        mine = seat in state.to_move
+        return lines + view + (self._say(turn, GREEN) if mine else self._hint(turn))
 
     def _happened(self, step: events.State | events.StoryStep) -> list[str]:
-        lines = []
-        if step.last is not None:
-            seats = sorted(
-                (step.last.seat, *step.together), key=lambda s: s != self._seat
-            )
-            who = " and ".join(
-                "You" if s == self._seat else self._players[s] for s in seats
-            )
-            if step.departure:
-                lines += self._say(f"{who} {_DEPARTURES.get(step.departure, 'left')}.")
-            elif step.last.move is not None:
-                lines += self._say(f"{who} played {step.last.move}.")
-            elif not step.notes:
-                lines += self._say(f"{who} moved.")
+        deed = self._commentary.deed(step)
+        lines = self._say(deed) if deed else []
         for note in step.notes:
             lines += self._say(note, YELLOW)
         return lines
@@ -170,32 +158,22 @@ class Narrator:
 
     def _said(self, said: events.Chat) -> list[str]:
         self._chat = [*self._chat, said][-CHAT_RETOLD:]
-        return self._say(f"<{said.sender}> {said.text}", CYAN)
-
-    def _turn(self, state: events.State) -> list[str]:
-        clock = "" if state.seconds_left is None else f" ({state.seconds_left} s)"
-        if self._seat in state.to_move:
-            moves = list(state.moves[:_MOVES_SHOWN])
-            moves += ["..."] * (len(state.moves) > _MOVES_SHOWN)
-            listed = (", " if any(" " in move for move in moves) else " ").join(moves)
-            text = f"Your move{clock}: {listed}" if moves else f"Your move{clock}."
-            return self._say(
-                "\n".join(wrap(text, _WIDTH, subsequent_indent="  ")), GREEN
-            )
-        waited = ", ".join(self._players[seat] for seat in state.to_move)
-        return self._hint(f"Waiting for {waited}{clock}.") if waited else []
+        return self._say(f"<{said.sender}{', aside' * said.aside}> {said.text}", CYAN)
 
     def _end(self, event: events.End) -> list[str]:
-        text = outcome(self._players, event.winners, event.reason)
-        if event.winners == (self._seat,):
-            text = "You won!"
-        lines = self._say(text, BOLD)
-        if self._seat is not None:
+        players, seat = self._commentary.players, self._commentary.seat
+        won = event.winners == (seat,) and seat not in event.stood_in
+        lines = self._say("You won!" if won else outcome(players, event), BOLD)
+        if event.scores:
+            lines += self._say(listings.scores(players, event))
+        if sum(standing.wins for standing in event.tally) > len(event.winners):
+            lines += self._say(listings.tally(event.tally))
+        if seat is not None:
             lines += self._hint("Type REMATCH to play again, or LEAVE, or QUIT.")
         return lines
 
     def _left(self, event: events.Left) -> list[str]:
-        self._seat, self._chat = None, []
+        self._commentary.seat, self._chat = None, []
         return self._say(_LEFT.get(event.reason, _LEFT["closed"]))
 
     def _presence(self, event: events.Presence) -> list[str]:
@@ -213,11 +191,12 @@ class Narrator:
 
     def _replay(self, event: events.Replay) -> list[str]:
         teller = Narrator(colour=self._colour)
-        teller.hints, teller._players = False, event.players
+        teller.hints, teller._commentary.players = False, event.players
         lines = self._say(f"{event.game}: {', '.join(event.players)}", BOLD)
         for state in event.states:
             lines += ["", *teller.tell(state)]
-        return lines + teller.tell(events.End(event.winners, event.reason))
+        end = events.End(event.winners, event.reason, event.scores, event.stood_in)
+        return lines + teller.tell(end)
 
 
 _TELLERS: dict[type, Callable[[Narrator, Any], list[str]]] = {

@@ -39,6 +39,7 @@ class NativeProtocol(GameProtocol):
         self._narrator = Narrator(colour=self.colour)
         if self.wanted_name:
             self.session.send(commands.Name(self.wanted_name))
+        self.session.send(commands.Pace())
         self.session.send(commands.Games())  # For the greeting.
 
     def lineReceived(self, line: bytes) -> None:

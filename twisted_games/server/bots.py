@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from random import Random
+from typing import NamedTuple
 
 from twisted.internet.interfaces import IReactorTime
 from twisted.python.failure import Failure
@@ -16,6 +17,8 @@ from twisted_games.events import State
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.requests import BotFailure, BotMove, BotTurn
 from twisted_games.lobby.rooms import RoomMatch
+from twisted_games.server.pace import pause
+from twisted_games.server.timers import Timers
 from twisted_games.server.workers import Workers
 from twisted_games.text import clean, printable
 
@@ -23,6 +26,13 @@ from twisted_games.text import clean, printable
 BOT_SECONDS = 10.0
 # Each busy thread makes the reactor wait its turn for the interpreter.
 _THREADS = 2
+
+
+class _Task(NamedTuple):
+    turn: BotTurn
+    state: State
+    #: The move is held back until then.
+    earliest: float
 
 
 class Bots:
@@ -33,66 +43,80 @@ class Bots:
         clock: IReactorTime,
         lobby: Lobby,
         workers: Workers,
+        timers: Timers,
         source: Random,
         submit: Callable[[Request], None],
     ) -> None:
         self._clock = clock
         self._lobby = lobby
         self._workers = workers
+        self._timers = timers
         self._source = source
         self._submit = submit
         self._free_threads = _THREADS
-        self._waiting: deque[tuple[BotTurn, State]] = deque()
+        self._waiting: deque[_Task] = deque()
 
     def think(self, turn: BotTurn) -> None:
-        match = self._match(turn)
-        if match is None:
+        room = self._lobby.rooms.waiting_on(turn)
+        if room is None or (match := room.match) is None:
             return
         state = match.state(turn.seat, self._lobby.clocks.seconds_left(match))
-        level = next(bot.kind for bot, seat in match.seats.items() if seat == turn.seat)
-        way = strategy(match.game, level, state)
+        earliest = self._clock.seconds() + pause(room, match, state.seconds_left)
+        task = _Task(turn, state, earliest)
+        levels = {seat: bot.kind for bot, seat in match.seats.items() if bot.is_bot}
+        way = strategy(match.game, levels.get(turn.seat, "hard"), state)
         if way == "own":
-            self._waiting.append((turn, state))
+            self._waiting.append(task)
             self._use_free_threads()
-        else:
-            self._workers.in_slices(self._work_out(turn, state, way == "search"))
+        elif state.moves or match.context.timer is None:  # Else it sits the timer out.
+            self._workers.in_slices(self._work_out(task, way == "search"))
 
     def _match(self, turn: BotTurn) -> RoomMatch | None:
         room = self._lobby.rooms.waiting_on(turn)
         return room.match if room else None
 
-    def _work_out(self, turn: BotTurn, state: State, by_search: bool) -> Iterator[None]:
+    def _work_out(self, task: _Task, by_search: bool) -> Iterator[None]:
+        turn, state, _ = task
         try:
             if not by_search:
-                self._answer(random_move(state, self._source), turn)
+                self._answer(random_move(state, self._source), task)
             elif match := self._match(turn):
                 search = Search(match, turn.seat, self._source)
-                deadline = self._clock.seconds() + SEARCH_SECONDS
-                for _ in search.run():
+                deadline = self._clock.seconds() + _time_to_search(match, state)
+                for _step in search.run():
                     if self._clock.seconds() > deadline or not self._match(turn):
                         break
                     yield
-                self._answer(search.best(), turn)
+                self._answer(search.best(), task)
         except GAME_ERRORS:
-            self._answer(Failure(), turn)
+            self._answer(Failure(), task)
 
     def _use_free_threads(self) -> None:
         while self._waiting and self._free_threads:
-            turn, state = self._waiting.popleft()
-            if match := self._match(turn):
+            task = self._waiting.popleft()
+            if match := self._match(task.turn):
                 self._free_threads -= 1
                 source = Random(self._source.getrandbits(128))
-                ask = partial(match.ask_bot, turn.seat, state, source)
+                ask = partial(match.ask_bot, task.turn.seat, task.state, source)
                 answer = self._workers.in_thread(ask, BOT_SECONDS)
-                answer.addBoth(self._thread_done, turn)
+                answer.addBoth(self._thread_done, task)
 
-    def _thread_done(self, answer: str | Failure, turn: BotTurn) -> None:
+    def _thread_done(self, answer: str | Failure, task: _Task) -> None:
         self._free_threads += 1
-        self._answer(answer, turn)
+        self._answer(answer, task)
         self._use_free_threads()
 
-    def _answer(self, answer: str | Failure, turn: BotTurn) -> None:
+    def _answer(self, answer: str | Failure, task: _Task) -> None:
         if isinstance(answer, Failure):
-            self._submit(BotFailure(turn, printable(answer.getTraceback())))
+            self._submit(BotFailure(task.turn, printable(answer.getTraceback())))
+        elif (wait := task.earliest - self._clock.seconds()) > 0:
+            self._timers.after(wait, self._submit, BotMove(task.turn, clean(answer)))
         else:
-            self._submit(BotMove(turn, clean(answer)))
+            self._submit(BotMove(task.turn, clean(answer)))
+
+
+def _time_to_search(match: RoomMatch, state: State) -> float:
+    """A game's timer does not wait for bots, as a clock does."""
+    if match.context.timer is None or state.seconds_left is None:
+        return SEARCH_SECONDS
+    return min(SEARCH_SECONDS, state.seconds_left / (2 * len(match.to_move)))

@@ -17,6 +17,7 @@ from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
 from twisted_games import commands
 from twisted_games.commands import Request
+from twisted_games.engine.catalogue import rule_sheet, title
 from twisted_games.events import LAST, SHUTDOWN, Error, Event, Help, Refused
 from twisted_games.interfaces import Receiver
 from twisted_games.lobby.lobby import Lobby
@@ -72,7 +73,9 @@ class Hub:
         self._log = log
         self._finished = finished
         self._workers = workers = Workers(reactor, clock)
-        self._bots = Bots(clock, lobby, workers, source, partial(self._submit, None))
+        self._bots = Bots(
+            clock, lobby, workers, self.timers, source, partial(self._submit, None)
+        )
         self._deadline_timer = DeadlineTimer(clock, self._expire)
         self._ids = count(1)
         self._requests: list[Asked] = []
@@ -83,7 +86,12 @@ class Hub:
         reader = Reader(store, lobby, workers, log)
 
         async def show_help(session: int, command: commands.Help) -> Event:
-            return Help(help_text)
+            player = lobby.roster.by_session.get(session)
+            if player is None or player.room is None:
+                return Help(help_text)
+            game = player.room.game
+            sheet = f"{title(game) or game.name}\n{rule_sheet(game)}"
+            return Help(f"{help_text}\n\n{sheet}" if rule_sheet(game) else help_text)
 
         #: The commands that are not the lobby's work.
         self._questions: dict[type, _Question] = {

@@ -5,7 +5,8 @@ from collections import Counter
 from twisted.logger import Logger, LogLevel
 from twisted.python.failure import Failure
 
-from twisted_games.engine.match import Fault, Match
+from twisted_games.engine.match import Match
+from twisted_games.engine.steps import Fault, story
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.text import clean, outcome, printable
 
@@ -42,26 +43,26 @@ class RateLimitedLog:
         self._counts.clear()
 
     def result(self, record: MatchRecord) -> None:
-        if self.admits("match results") and record.end:
+        if self.admits("match results") and (end := record.end):
             log.info(
                 "Match {id} of {game} ({names}) ended, {reason}: {outcome}",
                 id=record.id,
                 game=record.game,
                 names=", ".join(record.names),
-                reason=record.end.reason,
-                outcome=outcome(record.names, record.end.winners, record.end.reason),
+                reason=end.reason,
+                outcome=outcome(record.names, end),
             )
 
     def game_fault(self, id: str, match: Match, fault: Fault) -> None:
         if self.admits("faults"):
-            error, story = fault[0], match.story()
-            story += [] if fault is match.fault else [fault[1]]
+            error, told = fault[0], story(match.steps, match.fault)
+            told += [] if fault is match.fault else [fault[1]]
             log.error(
                 "Match {id} of {game} {verdict} after: {story}\n{trace}",
                 verdict="failed" if fault is match.fault else "is unwatchable",
                 id=id,
                 game=match.game.name,
-                story="; ".join(step[:100] for step in story[-_MOVES_LOGGED:]),
+                story="; ".join(step[:100] for step in told[-_MOVES_LOGGED:]),
                 # An exception's message may quote a player.
                 trace=printable(Failure(error).getTraceback()),
             )

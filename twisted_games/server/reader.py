@@ -11,9 +11,10 @@ from twisted.internet.defer import Deferred, DeferredLock
 from twisted_games import commands
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.match import Match, Step
+from twisted_games.engine.match import Match
 from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
+from twisted_games.engine.steps import Step
 from twisted_games.events import (
     History,
     MatchEntry,
@@ -108,9 +109,17 @@ def listed(record: MatchRecord) -> MatchEntry:
     """A finished match, as a history lists it."""
     assert record.end is not None and record.ended is not None
     ended = f"{datetime.fromtimestamp(record.ended, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
-    winners, reason = record.end.winners, record.end.reason
+    end = record.end
     return MatchEntry(
-        record.id, record.game, record.names, winners, reason, ended, record.tie
+        record.id,
+        record.game,
+        record.names,
+        end.winners,
+        end.reason,
+        ended,
+        record.tie,
+        end.scores,
+        end.stood_in,
     )
 
 
@@ -153,6 +162,8 @@ def replaying(
         end.reason,
         tie,
         why,
+        end.scores,
+        end.stood_in,
     )
 
 

@@ -2,7 +2,7 @@
 
 from zope.interface import Attribute, Interface
 
-from twisted_games.engine.match import Step
+from twisted_games.engine.steps import Step
 from twisted_games.lobby.records import Changes, MatchRecord, SavedRoom
 
 #: The location of a store that is gone when its server stops.

@@ -29,6 +29,7 @@ class ArrivalTests(WorldCase):
                 "description": "Take one to three stones.",
                 "players": [2, 3, 4],
                 "choices": {"stones": ["21", "5"]},
+                "levels": ["easy", "hard"],
             },
         )
         self.assertIs(guess["bots"], False)
@@ -174,7 +175,10 @@ class MatchTests(WorldCase):
         ann, bob = self.world().match()
         state, end = ann.send("RESIGN")
         self.assertHas(state, step=1, last={"seat": 0, "move": None}, to_move=[])
-        self.assertEqual(end, {"event": "end", "winners": [1], "reason": "resigned"})
+        tally = [{"player": "Ann", "wins": 0}, {"player": "Bob", "wins": 1}]
+        self.assertEqual(
+            end, {"event": "end", "winners": [1], "reason": "resigned", "tally": tally}
+        )
         self.assertEqual(kinds(bob.send("SAY gg")), ["state", "end", "chat"])
         self.assertEqual(kinds(ann.read()), ["chat"])
 

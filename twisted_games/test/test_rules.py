@@ -1,6 +1,7 @@
 """What a game's author is given, and what happens when a game goes wrong."""
 
 from copy import deepcopy
+from math import inf
 from random import SystemRandom
 
 from twisted_games import Grid, Illegal, Rules
@@ -63,7 +64,7 @@ class RulesTests(WorldCase):
         )
 
     def test_a_view_that_cannot_be_sent_is_an_error(self):
-        for view in None, 7, [["nested"]], {"a": 1.5}, {"a": {"b": 1}}, "\ud800":
+        for view in None, 7, [["nested"]], {"a": inf}, {"a": {"b": 1}}, "\ud800":
             game = nim_with(view=lambda self, seat, view=view: view)
             self.assertRaises((TypeError, ValueError), ScriptedMatch, game)
 

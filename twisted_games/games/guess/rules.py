@@ -2,12 +2,13 @@
 
 import re
 
-from twisted_games import Data, Illegal, Rules
+from twisted_games import Data, Illegal, Row, Rules
 from twisted_games.engine.views import View
 
 LOWEST, HIGHEST = 0, 500
 HIGHER, LOWER, CORRECT = "higher", "lower", "correct"
 NOT_A_NUMBER = f"Please enter a whole number from {LOWEST} to {HIGHEST}."
+_GUESSES_SHOWN = 20
 
 
 def read_number(text: str) -> int | None:
@@ -17,7 +18,7 @@ def read_number(text: str) -> int | None:
     return None
 
 
-class Guess(Rules):
+class Guess(Rules, title="Guess the Number", lowest_wins=True):
     """Find a whole number from 0 to 500 in as few guesses as you can."""
 
     name = "guessgame"
@@ -27,6 +28,7 @@ class Guess(Rules):
         self.secret = self.random.randint(LOWEST, HIGHEST)
         self.attempts = 0
         self.guess = 0
+        self.latest: list[int] = []
 
     def parse(self, seat: int, text: str) -> str:
         number = read_number(text)
@@ -37,8 +39,12 @@ class Guess(Rules):
     def play(self, seat: int, move: str) -> None:
         self.attempts += 1
         self.guess = int(move)
+        self.latest = [*self.latest, self.guess][-_GUESSES_SHOWN:]
         if self.guess == self.secret:
-            self.finish(winners=[seat])
+            self.finish(scores=[self.attempts])
+
+    def on_leave(self, seat: int) -> None:
+        self.announce(f"The number was {self.secret}.")
 
     def view(self, seat: int | None) -> View:
         if not self.attempts:
@@ -48,5 +54,7 @@ class Guess(Rules):
             hint = CORRECT
         return [
             {"guess": self.guess, "the number is": hint, "attempts": self.attempts},
+            Row(sorted({n for n in self.latest if n < self.secret}), label="Too low"),
+            Row(sorted({n for n in self.latest if n > self.secret}), label="Too high"),
             Data(hint=hint, attempts=self.attempts),
         ]

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from random import Random
 from typing import ClassVar
 
-from twisted_games import Data, Illegal, Rules
+from twisted_games import Data, Illegal, Piece, Row, Rules
 from twisted_games.engine.bots import BotState
 from twisted_games.engine.views import View
 from twisted_games.games.hangman import words
@@ -15,12 +15,13 @@ from twisted_games.games.hangman.letters import MISSING, Letters, letters
 
 LIVES = {"easy": 7, "medium": 5, "hard": 3}
 WORD = "word "
+WARNING = "A wrong guess at the whole word costs all your lives."
 #: How many of the words that still fit a bot looks at.
 _CONSIDERED = 5000
 _LATIN = re.compile("[A-Z]")
 
 
-class Hangman(Rules):
+class Hangman(Rules, title="Hangman"):
     """Find the word before your lives run out. Guess a letter, or: word BANANA"""
 
     name = "hangman"
@@ -101,6 +102,8 @@ class Hangman(Rules):
         over = self.solved or not self.active
         shown = self.letters.mask(self.word, None if over else self.tried)
         watched = min(self.to_move, default=0) if seat is None else seat
+        playing = seat in self.active and not over
+        keys = keyboard(tuple(self.alphabet(self.letters)), frozenset(self.tried))
         return [
             gallows(self.lives[watched], LIVES[self.options["difficulty"]]),
             {"word": " ".join(shown), "tried": self.tried, "last guess": self.guess},
@@ -108,6 +111,8 @@ class Hangman(Rules):
                 f"{name}'s lives": n
                 for name, n in zip(self.names, self.lives, strict=True)
             },
+            keys if playing else "",
+            WARNING if playing else "",
             Data(
                 word="".join(shown),
                 tried=self.tried,
@@ -140,6 +145,14 @@ class Hangman(Rules):
             for letter in {*rules.in_word(word)}
         )
         return max(random.sample(state.moves, len(state.moves)), key=counts.__getitem__)
+
+
+@lru_cache(256)  # Each seat is shown the same.
+def keyboard(alphabet: tuple[str, ...], tried: frozenset[str]) -> Row:
+    return Row(
+        Piece(letter, move=letter, colour="grey" if letter in tried else None)
+        for letter in alphabet
+    )
 
 
 class _Entries:

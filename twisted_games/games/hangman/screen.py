@@ -1,10 +1,10 @@
 """The documents of hangman's own wire format, told to a person."""
 
+from twisted_games.engine.plain_text import align
 from twisted_games.games.hangman.documents import DIFFICULTIES, Document
 from twisted_games.games.hangman.gallows import gallows
 from twisted_games.games.hangman.letters import MISSING, letters
 from twisted_games.games.hangman.rules import LIVES
-from twisted_games.protocols.drawing import align
 from twisted_games.text import clean
 
 HELP = align(

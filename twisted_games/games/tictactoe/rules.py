@@ -3,8 +3,9 @@
 from functools import cache
 from random import Random
 
-from twisted_games import Grid, Illegal, Rules
+from twisted_games import Grid, Illegal, Piece, Row, Rules
 from twisted_games.engine.bots import BotState
+from twisted_games.engine.views import View
 
 ROWS, COLUMNS = "ABC", "123"
 MARKS, EMPTY = "#O", "."
@@ -17,10 +18,12 @@ LINES = [
     (0, 4, 8),
     (2, 4, 6),
 ]
+SHAPES = dict(zip(MARKS, ("cross", "ring"), strict=True))
+YOU_ARE = [Row([Piece(mark, shape=SHAPES[mark])], label="You are") for mark in MARKS]
 
 
-class TicTacToe(Rules):
-    """Get three in a row; # goes first. A move is a row and a column: B2."""
+class TicTacToe(Rules, title="Tic-tac-toe"):
+    """Get three in a row. A move is a row and a column: B2."""
 
     name = "tictactoe"
     perfect_information = True
@@ -41,15 +44,16 @@ class TicTacToe(Rules):
 
     def play(self, seat: int, move: str) -> None:
         self.board = marked(self.board, move, seat)
-        if has_line(self.board):
+        if in_a_line(self.board):
             self.finish(winners=[seat])
         elif EMPTY not in self.board:
             self.finish()
         else:
             self.next_turn()
 
-    def view(self, seat: int | None) -> Grid:
-        return picture(self.board)
+    def view(self, seat: int | None) -> View:
+        board = picture(self.board)
+        return board if seat is None else [board, YOU_ARE[seat]]
 
     @staticmethod
     def bot(state: BotState, random: Random) -> str:
@@ -75,12 +79,22 @@ def free_cells(board: str) -> tuple[str, ...]:
 
 @cache
 def picture(board: str) -> Grid:
-    return Grid([board[:3], board[3:6], board[6:]], rows=ROWS, columns=COLUMNS)
+    cells: list[Piece | str] = [
+        Piece(mark, shape=SHAPES[mark], marked=place in in_a_line(board))
+        if mark != EMPTY
+        else mark
+        for place, mark in enumerate(board)
+    ]
+    return Grid([cells[:3], cells[3:6], cells[6:]], rows=ROWS, columns=COLUMNS)
 
 
 @cache
-def has_line(board: str) -> bool:
-    return any(EMPTY != board[a] == board[b] == board[c] for a, b, c in LINES)
+def in_a_line(board: str) -> frozenset[int]:
+    """The places that make three in a row."""
+    lines = [
+        (a, b, c) for a, b, c in LINES if EMPTY != board[a] == board[b] == board[c]
+    ]
+    return frozenset(place for line in lines for place in line)
 
 
 @cache
@@ -88,6 +102,6 @@ def value(board: str, move: str, seat: int) -> int:
     """The worth of a move with best play: above 0 wins, and more wins sooner."""
     board = marked(board, move, seat)
     replies = free_cells(board)
-    if has_line(board):
+    if in_a_line(board):
         return 1 + len(replies)
     return -max((value(board, reply, 1 - seat) for reply in replies), default=0)

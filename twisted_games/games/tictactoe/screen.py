@@ -1,6 +1,7 @@
 """The tic-tac-toe screen, which the client and the operator share."""
 
 from twisted_games import events
+from twisted_games.engine.plain_text import Block
 from twisted_games.events import Event
 from twisted_games.protocols.drawing import draw
 from twisted_games.protocols.narrator import Narrator
@@ -33,7 +34,7 @@ class Screen:
             case events.Start():
                 self._seat = event.seat
             case events.State():
-                return draw(event.view) + self._turn(event)
+                return draw(_plain(event.view)) + self._turn(event)
             case events.End():
                 return [self._result(event)]
             case events.Waiting():
@@ -64,9 +65,14 @@ class Screen:
 
     def _result(self, end: events.End) -> str:
         if end.reason != "finished" and not end.winners:
-            return outcome((), (), end.reason)
+            return outcome((), end)
         if not end.winners:
             return "The game is a tie!"
         if self._seat in end.winners:
             return "Congratulations, you won!"
         return "Your opponent won the game!"
+
+
+def _plain(view: list[Block]) -> list[Block]:
+    """This screen has the board alone, and its marks as text."""
+    return [{**block, "pieces": None} for block in view if "grid" in block]

@@ -11,7 +11,7 @@ from msgspec import DecodeError
 from msgspec.json import decode
 from zope.interface import implementer
 
-from twisted_games.engine.match import Step
+from twisted_games.engine.steps import Step
 from twisted_games.events import End
 from twisted_games.lobby.records import (
     MatchRecord,
@@ -26,6 +26,7 @@ _MATCHES = (
     "SELECT number, id, game, names, options, private, ended, winners, reason, {} "
     "FROM matches "
 )
+_SINCE_FORMAT_1 = "version, tie, last_view, scores, stood_in"
 
 
 @implementer(IArchive)
@@ -37,7 +38,7 @@ class Archive:
         self._path = path
         self._one_reader = Lock()
         self._is_old = schema.format_of(db) == 1
-        later = format_1.LACKING if self._is_old else "version, tie, last_view"
+        later = format_1.LACKING if self._is_old else _SINCE_FORMAT_1
         self._matches = _MATCHES.format(later)
 
     def close(self) -> None:
@@ -121,7 +122,13 @@ def _steps(db: sqlite3.Connection, match: int, most: int = -1) -> list[Step]:
 def _record(row: Any) -> MatchRecord:
     try:
         number, id, game, names, options, private, ended, winners, reason = row[:9]
-        version, tie, last_view = row[9:]
+        version, tie, last_view, scores, stood_in = row[9:]
+        end = reason and End(
+            decode(winners, type=tuple[int, ...]),
+            reason,
+            decode(scores or "[]", type=tuple[int | float, ...]),
+            decode(stood_in or "[]", type=tuple[int, ...]),
+        )
         return MatchRecord(
             number,
             id,
@@ -130,7 +137,7 @@ def _record(row: Any) -> MatchRecord:
             decode(options, type=dict[str, str]),
             bool(private),
             version,
-            End(decode(winners, type=tuple[int, ...]), reason) if reason else None,
+            end or None,
             ended,
             bool(tie),
             last_view,

@@ -33,7 +33,7 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
     if changes.ended:
         db.executemany(
             "UPDATE matches SET ended = ?, winners = ?, reason = ?, tie = ?, "
-            "last_view = ? WHERE number = ?",
+            "last_view = ?, scores = ?, stood_in = ? WHERE number = ?",
             [
                 (
                     m.ended,
@@ -41,6 +41,8 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
                     m.end.reason,
                     int(m.tie),
                     m.last_view,
+                    _json(m.end.scores) if m.end.scores else None,
+                    _json(m.end.stood_in) if m.end.stood_in else None,
                     m.number,
                 )
                 for m in changes.ended

@@ -27,7 +27,7 @@ _MATCHES = (
     match INTEGER NOT NULL,
     step INTEGER NOT NULL,
     seat INTEGER NOT NULL,
-    kind TEXT NOT NULL,     -- setup, move, resigned, left or timeout
+    kind TEXT NOT NULL,     -- setup, move, timer, resigned, left or timeout
     move TEXT NOT NULL,     -- as typed; or the other seats that departed together
     draws TEXT NOT NULL,    -- JSON, or empty
     mark INTEGER NOT NULL,  -- CRC-32 of what the seats then saw
@@ -40,6 +40,8 @@ SINCE_FORMAT_1 = (
     "ALTER TABLE matches ADD version INTEGER NOT NULL DEFAULT 1",
     "ALTER TABLE matches ADD tie INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE matches ADD last_view TEXT",
+    "ALTER TABLE matches ADD scores TEXT",
+    "ALTER TABLE matches ADD stood_in TEXT",
     """CREATE INDEX finished_by_game ON matches (game, private, ended)
     WHERE ended IS NOT NULL""",
     """CREATE TABLE seats (        -- those of people
