@@ -1,4 +1,4 @@
-"""Runs the named benchmarks, or all but the two long ones."""
+"""Runs the named benchmarks, or all but the long ones."""
 
 import argparse
 import os
@@ -6,7 +6,7 @@ import platform
 import re
 from pathlib import Path
 
-from benchmarks import bots, endurance, moves, rig, scale
+from benchmarks import bots, endurance, moves, rig, scale, strength
 from twisted_games.tap.listeners import raise_file_limit
 
 USUAL = {
@@ -17,10 +17,16 @@ USUAL = {
     "paced": scale.paced,
     "recovery": scale.recovery,
     "thinking": bots.thinking,
-    "strength": bots.strength,
+    "strength": strength.connect_four,
     "history": scale.history,  # Last, since it leaves the disk busy.
 }
-ALL = {**USUAL, "soak": endurance.soak, "crashes": endurance.crashes}
+ALL = {
+    **USUAL,
+    "soak": endurance.soak,
+    "crashes": endurance.crashes,
+    "hearts": strength.hearts,
+    "go": strength.go,
+}
 
 parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
 parser.add_argument("names", metavar="NAME", nargs="*", help=", ".join(ALL))

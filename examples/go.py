@@ -61,11 +61,14 @@ class Go(Rules, title="Go"):
     def view(self, seat: int | None) -> list[Prompt | Grid | Table]:
         points = [stone(mark) if mark != EMPTY else mark for mark in self.board]
         rows = [points[start : start + 9] for start in range(0, 81, 9)]
-        sides = [[stone(STONES[s]), self.names[s], self.captured[s]] for s in (0, 1)]
+        sides = [
+            (stone(STONES[s]), f"{self.names[s]} took {self.captured[s]}")
+            for s in (0, 1)
+        ]
         return [
             Prompt("Play on, or pass too to end the game." if self.passed else ""),
             Grid(rows, rows=ROWS, columns=COLUMNS, style="lines"),
-            Table([[*sides[0], *sides[1]]], header=["", "", "Captures"] * 2),
+            Table([sides[0] + sides[1]]),
         ]
 
     def on_evaluate(self, seat: int) -> float:

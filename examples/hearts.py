@@ -7,6 +7,7 @@ SUITS = {"C": "♣", "D": "♦", "S": "♠", "H": "♥"}
 DECK = [rank + suit for suit in SUITS for rank in [*"23456789", "10", *"JQKA"]]
 POINTS = {card: 13 if card == "QS" else int(card[-1] == "H") for card in DECK}
 PASSES = {1: "to the left", 3: "to the right", 2: "across", 0: ""}
+NO_CARD = Piece(shape="card")
 
 
 class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
@@ -92,7 +93,7 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
             self.deal()
 
     def view(self, seat: int | None) -> list[Prompt | Row | Table | Data]:
-        trick = [face(self.trick[s]) if s in self.trick else "" for s in range(4)]
+        trick = [face(self.trick[s]) if s in self.trick else NO_CARD for s in range(4)]
         rows = ["Trick", *trick], ["Points", *self.points], ["Total", *self.totals]
         table = Table(rows, header=["", *self.names])
         if seat is None:

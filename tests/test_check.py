@@ -2,12 +2,13 @@
 
 import re
 import textwrap
+from itertools import count
 
 import pytest
 from twisted.plugins import twisted_games_plugins as bundled
 
 from tests.processes import run
-from twisted_games.checker import playout
+from twisted_games.checker import scripts, verdict
 from twisted_games.loading import load_file
 from twisted_games.testing import CheckFailed, ScriptedMatch, check
 
@@ -101,6 +102,26 @@ FAULTS = {
         "def setup(self): self.stones = 9 + secrets.randbelow(99)",
         AGAIN,
     ),
+    "a seat is forgotten": (
+        "def next_turn(self): self.to_move = set(self.active[:1])",
+        "seat 1 never gets a turn",
+    ),
+    "exception at the timer": (
+        "def setup(self): super().setup(); self.set_timer(5)\n"
+        "def on_timeout(self, seat): 1 / 0",
+        r"(?s)ZeroDivisionError.*match.time_out\(\)",
+    ),
+    "on_chat names no seat": ("def on_chat(self, seat, text): return [9]", "on_chat"),
+    "on_chat changes state": (
+        "def on_chat(self, seat, text): self.said = text",
+        "on_chat changes self.said",
+    ),
+    "on_evaluate out of range": ("def on_evaluate(self, seat): return 7", "0 to 1"),
+    "on_resample changes the view": (
+        "def on_resample(self, seat): self.stones += 1",
+        "changes its view",
+    ),
+    "on_resample does nothing": ("def on_resample(self, seat): pass", "never changes"),
     "a generator of its own": (
         "def setup(self): self.stones = random.Random().randint(9, 99)",
         AGAIN,
@@ -116,7 +137,7 @@ def write(tmp_path, body):
 
 @pytest.mark.parametrize("body, finding", FAULTS.values(), ids=FAULTS)
 def test_each_kind_of_fault_is_caught(tmp_path, monkeypatch, body, finding):
-    monkeypatch.setattr(playout, "STEP_SECONDS", 1.0)
+    monkeypatch.setattr(scripts, "STEP_SECONDS", 1.0)
     with pytest.raises(CheckFailed, match=finding):
         check(*load_file(write(tmp_path, body)))
 
@@ -128,6 +149,28 @@ def test_the_reported_moves_reproduce_the_fault(tmp_path):
     script = "\n".join(re.findall(r"^    (match.*)", result.stdout, re.M))
     with pytest.raises(ZeroDivisionError):
         exec(script, {"ScriptedMatch": ScriptedMatch, "Faulty": load_file(path)[0]})
+
+
+def test_a_game_in_which_it_never_got_far_is_not_called_sound(tmp_path):
+    path = write(
+        tmp_path,
+        "def legal_moves(self, seat): return []\n"
+        "def parse(self, seat, text): raise Illegal('Say the magic word.')",
+    )
+    result = run("twisted-games", "check", path)
+    assert result.returncode == 3
+    assert re.search("inconclusive.*moves 0", result.stdout)
+    with pytest.warns(UserWarning, match="inconclusive"):
+        check(*load_file(path), matches=2)
+
+
+def test_it_stops_in_the_middle_of_a_match_when_its_time_is_up(monkeypatch, tmp_path):
+    monkeypatch.setattr(verdict, "monotonic", count().__next__)
+    [endless] = load_file(write(tmp_path, FAULTS["never ends"][0]))
+    doings = []
+    depth = verdict.examine(endless, 100, 1, 20, doings.append)
+    assert 0 < depth.moves < 4
+    assert doings[0] == "playing match 1"
 
 
 def test_the_bundled_games_pass():

@@ -1,18 +1,18 @@
 """The examples, over real sockets."""
 
-import json
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
+from subprocess import PIPE
 
 import pytest
 
 from tests.clients import Native
 from tests.processes import EXAMPLES, linux_only, run
+from tests.terminals import program
 from twisted_games.bot import Bot, BotError
 from twisted_games.loading import load_file
-from twisted_games.test.harness import World, kinds
 from twisted_games.testing import ScriptedMatch, check
 
 GAMES = {
@@ -20,11 +20,14 @@ GAMES = {
     "liarsdice": "liars_dice.py",
     "rps": "rock_paper_scissors.py",
     "chess": "chess_game.py",
+    "go": "go.py",
+    "checkers": "checkers.py",
 }
+FILES = {**GAMES, "hearts": "hearts.py", "werewolf": "werewolf.py"}
 
 
 def rules(name):
-    return load_file(str(EXAMPLES / GAMES[name]))[0]
+    return load_file(str(EXAMPLES / FILES[name]))[0]
 
 
 def at_random(name, seed):
@@ -45,9 +48,43 @@ def test_network_bots_play_each_other_and_the_servers_bot(serve, name):
     assert [match["reason"] for match in history] == ["finished"] * 2
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", FILES)
 def test_check_finds_no_fault(name):
-    check(rules(name), matches=2 if name == "chess" else 30)
+    check(
+        rules(name), matches=8 if name in ("chess", "hearts", "go") else 30, seconds=600
+    )
+
+
+@pytest.mark.parametrize(
+    "name, size", [("hearts to=1", 4), ("go", 2), ("checkers", 2), ("werewolf", 5)]
+)
+def test_it_is_played_to_its_end_over_netcat(serve, spawn, name, size):
+    """The person takes the last move that each prompt lists."""
+    port = serve("game", *(EXAMPLES / file for file in FILES.values())).port
+    others = [Native(port) for _ in range(size - 1)]
+    ann = spawn(program("nc"), "127.0.0.1", port, stdin=PIPE)
+    ann.type(f"NAME Ann\nPLAY {name}\n")
+    ann.wait_for("Waiting for an opponent")
+    for other in others:
+        other.send(f"PLAY {name}")
+    luck = Random(0)
+    while True:
+        state, *_ = [other.expect("state") for other in others]
+        if not state["to_move"]:
+            break
+        if mover := state["to_move"][0]:
+            [other] = [o for o in others if o.latest["start"]["seat"] == mover]
+            other.send(f"MOVE {luck.choice(other.latest['state']['moves'])}")
+            continue
+        mark = f"X{state['step']}X"  # No room has this code, and the refusal quotes it.
+        ann.type(f"JOIN {mark}\nLOOK\nJOIN {mark}\n")
+        listed = ann.wait_for(rf"(?s){mark}.*\(\d+ s\): (.*)There is no room {mark}")[1]
+        words = listed.replace(">", "").replace("...", "").replace(",", "").split()
+        ann.type(
+            " ".join(["pass", *words[:-4:-1]] if "<" in listed else words[-1:]) + "\n"
+        )
+    assert others[0].expect("end")["reason"] == "finished"
+    ann.wait_for("won[.!]")
 
 
 def test_six_play_liars_dice_to_the_end(serve):
@@ -99,44 +136,30 @@ def test_the_rules_find_the_winner(name, moves, winners):
     assert match.winners == winners
 
 
-def transcripts(game, ann_moves, bob_moves=()):
-    """Every byte that Ann, Bob and a spectator are sent, over a drop and a return."""
-    world = World([game])
-    ann, bob, cat = peers = [world.program(name) for name in ("Ann", "Bob", "Cat")]
-    code = ann.send("CREATE")[0]["room"]
-    script = [(bob, f"JOIN {code}"), (cat, f"WATCH {code}"), (ann, "START")]
-    script += [(ann, move) for move in ann_moves] + [(bob, move) for move in bob_moves]
-    script += [(p, line) for p in (bob, cat) for line in ("LOOK", "ROOMS", "HISTORY")]
-    for peer, line in script:
-        peer.write(f"{line}\n".encode())
-        world.turn()
-    sent = [peer.raw() for peer in peers]
-    bob.drop()
-    back = world.program().send(f"RESUME {bob.token}")
-    assert kinds(back) == ["hello", "start", "state", "watchers", "story"]
-    world.crash()
-    return sent[0], sent[1] + json.dumps(back).encode(), sent[2]
+def test_go_has_captures_ko_and_no_suicide():
+    match = ScriptedMatch(rules("go"))
+    match.play(*["A2", "C1", "B1", "C3", "B3", "D2", "J9", "B2", "C2"])
+    assert match.rules.captured == [1, 0]
+    assert {"B2", "A1"} & {*match.moves(1)} == set()
+    match.play("J1", "J8")
+    assert "B2" in match.moves(1)
 
 
-def assert_only_ann_can_tell(one, other):
-    assert one[0] != other[0]
-    assert one[1:] == other[1:]
+def test_in_checkers_a_jump_must_be_made_to_its_end_and_the_far_row_crowns():
+    match = ScriptedMatch(rules("checkers"))
+    match.rules.board = {"a1": "b", "d4": "b", "e5": "w", "e7": "w", "c7": "w"}
+    assert match.rules.legal_moves(0) == ["d4xf6xd8"]
+    match.play("d4xf6xd8")
+    assert match.rules.board == {"a1": "b", "d8": "B", "c7": "w"}
 
 
-def test_nobody_is_sent_a_byte_that_depends_on_a_hidden_hand():
-    game = rules("rps")
-    assert_only_ann_can_tell(
-        *(transcripts(game, [f"MOVE {m}"]) for m in ("rock", "paper"))
-    )
-
-
-def test_nobody_is_sent_a_byte_that_depends_on_hidden_dice():
-    def with_anns_dice(dice):
-        class Loaded(rules("liarsdice")):
-            def roll(self):
-                super().roll()
-                self.cups[0] = dice
-
-        return transcripts(Loaded, ["MOVE 1x3"], ["MOVE 1x1", "MOVE 2x3"])
-
-    assert_only_ann_can_tell(with_anns_dice([1, 1, 1]), with_anns_dice([3, 4, 6]))
+def test_in_hearts_taking_everything_gives_it_to_the_others():
+    match = ScriptedMatch(rules("hearts"), options={"to": "1"})
+    hearts = match.rules
+    deck = sorted((c for hand in hearts.hands for c in hand), key=lambda c: c[-1])
+    hearts.hands = [deck[at : at + 13] for at in range(0, 52, 13)]
+    hearts.passing = False
+    while match.winners is None:
+        seat = min(hearts.to_move)
+        match.move(seat, hearts.legal_moves(seat)[0])
+    assert (match.winners, match.scores) == ([0], [0, 26, 26, 26])

@@ -37,6 +37,10 @@ def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit)
     ann.cell("C3").click()
     ann.status_is("You won!")
     assert bob.expect("end")["winners"] == [0]
+    expect(ann.button(re.compile("#, marked"))).to_have_count(3)
+    expect(
+        ann.page.get_by_role("group", name="You are").locator(".cross")
+    ).to_be_visible()
     ann.is_usable("won")
 
     ann.click("Rematch")
@@ -49,7 +53,7 @@ def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit)
     bob.do("CREATE hangman", "room", game="hangman")
     expect(ann.button(re.compile("Join [A-Z]{5}"))).to_be_visible()
     ann.is_usable("lobby")
-    ann.click(re.compile("Replay tictactoe · Ann, Bob"))
+    ann.click(re.compile("Replay Tic-tac-toe · Ann, Bob"))
     ann.sees("Step 0 of 5.")
     for _ in range(5):
         ann.click("Next")
@@ -70,7 +74,7 @@ def test_connect_four_is_played_by_clicking_anywhere_in_a_column(serve, visit):
         if turn < 3:
             bob.do(f"MOVE {turn + 1}", "state")
     ann.status_is("You won!")
-    expect(ann.cell("column 4, row 3", "X")).to_be_visible()
+    expect(ann.cell("column 4, row 3", "X red, marked")).to_be_visible()
     ann.is_usable("connect4")
 
 
@@ -79,7 +83,8 @@ def test_liars_dice_shows_own_dice_and_moves_as_buttons(serve, visit):
     ann, bob = visit(server), Native(server.port, "Bob")
     ann.page.get_by_label("dice", exact=False).last.select_option("2")
     face(ann, bob, "PLAY dice=2")
-    expect(ann.page.locator(".facts .item")).to_have_count(2)
+    expect(ann.page.locator(".die")).to_have_count(2)
+    ann.status_is("Open the bidding.")
     ann.is_usable("liarsdice")
     state = bob.latest["state"]
     while state["to_move"]:
@@ -90,10 +95,11 @@ def test_liars_dice_shows_own_dice_and_moves_as_buttons(serve, visit):
             ann.page.locator("#moves button").first.click()
         state = bob.expect("state", step=state["step"] + 1)
         if state["to_move"] == [0]:
-            ann.status_is("Your move.")
+            ann.status_is(re.compile("Open the bidding|Bid, or call liar"))
             ann.sees(state["notes"][-1])
     ann.status_is("You won!" if bob.expect("end")["winners"] == [0] else "Bob won.")
     ann.sees("loses a die.")
+    ann.is_usable("liarsdice-end")
 
 
 def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
@@ -114,7 +120,7 @@ def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
     ann.is_usable("chess")
     ann.cell("b8", "♞").click()
     expect(ann.page.locator("#moves button")).to_have_count(4)
-    ann.click("c7b8r")
+    ann.click("rook")
     expect(ann.cell("b8", "♖")).to_be_visible()
 
 
@@ -126,13 +132,22 @@ def test_a_free_form_game_is_typed(serve, visit):
     values = ann.page.locator(".facts dd")
     while low <= high:
         guess, attempts = (low + high) // 2, attempts + 1
+        expect(ann.page.get_by_label("Type a move")).to_be_focused()
         ann.enter("Type a move", str(guess))
         expect(values.last).to_have_text(str(attempts))
         hint = values.nth(1).inner_text()
         low = low if hint == "lower" else guess + 1
         high = high if hint == "higher" else guess - 1
     ann.status_is("You won!")
+    ann.sees(f"Best score: {attempts}.")
+    earlier = ann.page.get_by_role("group", name=re.compile("Too")).get_by_role("img")
+    expect(earlier).to_have_count(attempts - 1)
     ann.is_usable("guess")
+    ann.click("Rematch")
+    ann.status_is("Your move.")
+    ann.sees(f"Best score: {attempts}.")
+    ann.click("Resign")
+    ann.sees(re.compile(r"The number was \d+\."))
 
 
 def test_a_match_against_a_bot_by_keyboard_alone(serve, visit):
@@ -177,7 +192,8 @@ def test_a_browser_ssh_and_the_hangman_protocol_share_a_match(
     cat.do(f"game guess_letter {game} {cat.id} z", "GameChanged")
     ann.click("N")
     ann.sees("Ann guessed N: right.")
-    ann.click("E")
+    expect(ann.button("N grey")).to_be_disabled()
+    ann.page.keyboard.press("e")
     ann.status_is("Waiting for Bob.")
     bob.answer(">", "say my turn")
     ann.sees("my turn")

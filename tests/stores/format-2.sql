@@ -12,12 +12,12 @@ CREATE TABLE matches (
     ended REAL,             -- Unix time; this and the next two are NULL until the end
     winners TEXT,           -- JSON
     reason TEXT
-, version INTEGER NOT NULL DEFAULT 1, tie INTEGER NOT NULL DEFAULT 0, last_view TEXT);
-INSERT INTO "matches" VALUES(1,'2M1YY6jDG41TXWyg','tictactoe','["Ann","Bob"]','{}',0,1.79827637729932188984e+09,'[]','finished',1,1,'[{"grid":[["#","O","#"],["#","O","O"],["O","#","#"]],"rows":["A","B","C"],"columns":["1","2","3"]}]');
-INSERT INTO "matches" VALUES(2,'2M1YaIMGqpq0uqLX','tictactoe','["Bob","Ann"]','{}',0,NULL,NULL,NULL,1,0,NULL);
-INSERT INTO "matches" VALUES(3,'2M1YiEYbGvJDxYsc','tictactoe','["Zoë","李明"]','{}',1,1.79827637731300449372e+09,'[1]','resigned',1,0,'[{"grid":[[".",".","."],[".",".","."],[".",".","."]],"rows":["A","B","C"],"columns":["1","2","3"]}]');
-INSERT INTO "matches" VALUES(4,'2M1YpqsHSGB6m7f7','hangman','["Dan","Eve"]','{"difficulty":"hard"}',0,NULL,NULL,NULL,1,0,NULL);
-INSERT INTO "matches" VALUES(5,'2M1Yivg1Doeyheid','guessgame','["Cat"]','{}',0,NULL,NULL,NULL,1,0,NULL);
+, version INTEGER NOT NULL DEFAULT 1, tie INTEGER NOT NULL DEFAULT 0, last_view TEXT, scores TEXT, stood_in TEXT);
+INSERT INTO "matches" VALUES(1,'2M1YY6jDG41TXWyg','tictactoe','["Ann","Bob"]','{}',0,1.79827637729932188984e+09,'[]','finished',1,1,'[{"grid":[["#","O","#"],["#","O","O"],["O","#","#"]],"rows":["A","B","C"],"columns":["1","2","3"]}]',NULL,NULL);
+INSERT INTO "matches" VALUES(2,'2M1YaIMGqpq0uqLX','tictactoe','["Bob","Ann"]','{}',0,NULL,NULL,NULL,1,0,NULL,NULL,NULL);
+INSERT INTO "matches" VALUES(3,'2M1YiEYbGvJDxYsc','tictactoe','["Zoë","李明"]','{}',1,1.79827637731300449372e+09,'[1]','resigned',1,0,'[{"grid":[[".",".","."],[".",".","."],[".",".","."]],"rows":["A","B","C"],"columns":["1","2","3"]}]',NULL,NULL);
+INSERT INTO "matches" VALUES(4,'2M1YpqsHSGB6m7f7','hangman','["Dan","Eve"]','{"difficulty":"hard"}',0,NULL,NULL,NULL,1,0,NULL,NULL,NULL);
+INSERT INTO "matches" VALUES(5,'2M1Yivg1Doeyheid','guessgame','["Cat"]','{}',0,NULL,NULL,NULL,1,0,NULL,NULL,NULL);
 CREATE TABLE members (
     key TEXT PRIMARY KEY,   -- SHA-256 of the token
     room TEXT NOT NULL,
@@ -63,7 +63,7 @@ CREATE TABLE steps (
     match INTEGER NOT NULL,
     step INTEGER NOT NULL,
     seat INTEGER NOT NULL,
-    kind TEXT NOT NULL,     -- setup, move, resigned, left or timeout
+    kind TEXT NOT NULL,     -- setup, move, timer, resigned, left or timeout
     move TEXT NOT NULL,     -- as typed; or the other seats that departed together
     draws TEXT NOT NULL,    -- JSON, or empty
     mark INTEGER NOT NULL,  -- CRC-32 of what the seats then saw

@@ -13,7 +13,7 @@ SEARCH_SECONDS = 1.5
 _PLAYOUT_LENGTH = 200
 #: With `on_evaluate`, the random moves that follow those of the tree. Where nothing
 #: is hidden they only blur the position. What is hidden shows its worth in play.
-_OPEN_HORIZON, _HIDDEN_HORIZON = 0, 24
+_OPEN_HORIZON, _HIDDEN_HORIZON = 0, 16
 _EXPLORATION = 0.8
 
 

@@ -90,6 +90,7 @@ class RoomTests(WorldCase):
             "game": "tictactoe",
             "host": "Ann",
             "players": ["Ann", "Bob"],
+            "title": "Tic-tac-toe",
         }
         self.assertEqual(world.program("Bob").send(f"join {ann.code.lower()}"), [room])
         self.assertEqual(ann.read(), [room])
@@ -142,6 +143,10 @@ class MatchTests(WorldCase):
         ann, bob = self.world(move_time=0).match()
         ann.send("MOVE 2 b")
         grid = [[".", ".", "."], [".", "#", "."], [".", ".", "."]]
+        pieces = [[None] * 3, [None, {"shape": "cross", "text": "#"}, None], [None] * 3]
+        board = {"grid": grid, "rows": [*"ABC"], "columns": [*"123"], "pieces": pieces}
+        ring = {"shape": "ring", "text": "O"}
+        you = {"row": [ring], "label": "You are", "text": "You are: O"}
         self.assertEqual(
             bob.read(),
             [
@@ -152,7 +157,7 @@ class MatchTests(WorldCase):
                     "to_move": [1],
                     "moves": ["A1", "A2", "A3", "B1", "B3", "C1", "C2", "C3"],
                     "notes": [],
-                    "view": [{"grid": grid, "rows": [*"ABC"], "columns": [*"123"]}],
+                    "view": [board, you],
                 }
             ],
         )

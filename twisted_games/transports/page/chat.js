@@ -23,11 +23,11 @@ export function chatCard(app) {
     return refusal;
   }
 
-  const lines = place.chat.map(({ from, text }, index) =>
+  const lines = place.chat.map(({ from, text, aside }, index) =>
     h(
       "p",
       { key: place.lines - place.chat.length + index },
-      h("strong", null, h("bdi", null, from), ": "),
+      h("strong", null, h("bdi", null, from), aside && h("span", { class: "quiet" }, " (aside)"), ": "),
       h("bdi", null, text),
     ),
   );

@@ -3,12 +3,16 @@
 import { codeIn, go, here, to } from "./address.js";
 import { button, card, field, form, nameForm, problem } from "./controls.js";
 import { h } from "./preact.js";
+import { ruleSheet, titleOf } from "./sheet.js";
 import { holdOff } from "./taps.js";
 import { fullOutcome, playerCount } from "./words.js";
 
 /** @import {App} from "./app.js"
  * @import {Child} from "./preact.js"
  * @import {Game, Listing, Past} from "./types.js" */
+
+/** With more games than this, only the chosen one is described. */
+const FEW = 4;
 
 /** What the player has chosen. It outlives a visit to a room. */
 const chosen = { game: "", options: /** @type {Record<string, string>} */ ({}) };
@@ -33,7 +37,7 @@ export function queueScreen(app) {
     "screen",
     "Waiting for an opponent",
     { class: "card narrow" },
-    h("p", null, `The match starts when someone else asks for ${queue}.`),
+    h("p", null, `The match starts when someone else asks for ${titleOf(app, queue)}.`),
     h(
       "div",
       { class: "row" },
@@ -78,8 +82,15 @@ function playCard(app) {
       "fieldset",
       null,
       h("legend", null, "Game"),
-      h("div", { id: "games" }, games.map((other) => gameChoice(app, other, other === game))),
+      h("div", { id: "games", class: games.length > FEW ? "many" : "" }, games.map((other) => gameChoice(app, other, other === game))),
     ),
+    (games.length > FEW || game.rules) &&
+      h(
+        "div",
+        { class: "row note" },
+        games.length > FEW && h("p", { class: "grow quiet" }, game.description),
+        game.rules && ruleSheet(game, "Rules"),
+      ),
     h(
       "div",
       { class: "row" },
@@ -104,8 +115,8 @@ function playCard(app) {
       h(
         "div",
         { class: "row divided" },
-        select("Bot level", ["hard", "easy"], { id: "level" }),
-        button("Play a bot", () => app.enter("bot", `BOT ${request} ${field("level")?.value}`)),
+        game.levels?.includes("hard") && select("Bot level", ["hard", "easy"], { id: "level" }),
+        button("Play a bot", () => app.enter("bot", `BOT ${request} ${field("level")?.value ?? "easy"}`)),
       ),
     problem(app, "bot"),
     form(
@@ -136,7 +147,7 @@ function gameChoice(app, game, checked) {
     "label",
     { class: "game", key: game.game },
     h("input", { type: "radio", name: "game", value: game.game, checked, onInput }),
-    h("strong", null, game.game),
+    h("strong", null, game.title ?? game.game),
     h("span", null, playerCount(game.players)),
     h("span", { class: "about" }, game.description),
   );
@@ -171,7 +182,7 @@ function roomsCard(app) {
     const back = h("a", { class: "button", href: to(code) }, "Return");
     const standing = playing ? "playing" : open ? "waiting" : "full";
     const detail = `${players.join(", ")} · ${standing}`;
-    return entry(code, `${game} · ${code}`, detail, code === app.place.code ? back : buttons);
+    return entry(code, `${titleOf(app, game)} · ${code}`, detail, code === app.place.code ? back : buttons);
   }
 
   const code = h("input", { id: "code", required: true, autocomplete: "off", autocapitalize: "characters" });
@@ -192,7 +203,8 @@ function roomsCard(app) {
 
 /** @param {App} app
  * @param {boolean} mine */
-function historyCard({ lists }, mine) {
+function historyCard(app, mine) {
+  const { lists } = app;
   const { matches, more } = mine ? lists.mine : lists.everyone;
   const older = h("li", { key: "older" }, button("Older matches", () => lists.older(mine)));
   return card(
@@ -207,7 +219,7 @@ function historyCard({ lists }, mine) {
     ),
     list(
       "history",
-      [...matches.map(pastMatch), ...(more ? [older] : [])],
+      [...matches.map((past) => pastMatch(app, past)), ...(more ? [older] : [])],
       mine ? "You have not finished a match yet." : "No match has finished yet.",
     ),
   );
@@ -215,9 +227,10 @@ function historyCard({ lists }, mine) {
 
 const DATES = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {Past} past */
-function pastMatch(past) {
-  const title = `${past.game} · ${past.players.join(", ")}`;
+/** @param {App} app
+ * @param {Past} past */
+function pastMatch(app, past) {
+  const title = `${titleOf(app, past.game)} · ${past.players.join(", ")}`;
   const when = DATES.format(new Date(past.ended));
   const props = { class: "button", href: to("replay", past.match), "aria-label": `Replay ${title}, ${when}` };
   return entry(past.match, title, `${fullOutcome(past, past.players)} ${when}`, h("a", props, "Replay"));

@@ -120,7 +120,7 @@ function draw() {
   if (moved) scrollTo(0, 0);
   // What had the focus is gone, and the focus must not fall off the page.
   if ((moved && shown) || !focused?.isConnected) {
-    const moves = moved ? null : root.querySelector("#moves button, #view .open, .actions .primary");
+    const moves = moved ? null : root.querySelector("#view .open, #moves button, #view [data-piece], .actions .primary");
     const next = moves ?? root.querySelector("#screen-title");
     if (next instanceof HTMLElement) next.focus({ preventScroll: true });
   }

@@ -3,10 +3,10 @@
 import { button, field, form, problem, sendField } from "./controls.js";
 import { h } from "./preact.js";
 import { drawView } from "./view.js";
-import { tell } from "./words.js";
+import { scoresOf, tell } from "./words.js";
 
 /** @import {App} from "./app.js"
- * @import {Start, State} from "./types.js" */
+ * @import {Held, Start, State} from "./types.js" */
 
 /** Buttons with more characters than this take the space that the view leaves. */
 const MANY = 40;
@@ -16,10 +16,8 @@ const hand = {
   match: "",
   step: -1,
   buttons: /** @type {string[]} */ ([]),
-  /** Moves that the cells clicked so far could be, as when a pawn is promoted. */
-  choices: /** @type {string[]} */ ([]),
-  /** The first of two clicks. @type {import("./board.js").Pick} */
-  picked: null,
+  held: /** @type {Held} */ (null),
+  myTurn: false,
   /** A move that has not been answered. */
   sent: "",
   sentAt: -Infinity,
@@ -32,15 +30,16 @@ export function matchPanel(app, start, state) {
   const { place } = app;
   if (hand.match !== start.match) hand.buttons = [];
   if (hand.match !== start.match || !place.myTurn || (hand.step !== state.step && place.moved === state.step)) {
-    [hand.choices, hand.picked] = [[], null];
+    hand.held = null;
   }
-  [hand.match, hand.step] = [start.match, state.step];
+  const turnBegins = place.myTurn && (!hand.myTurn || hand.match !== start.match);
+  [hand.match, hand.step, hand.myTurn] = [start.match, state.step, place.myTurn];
 
   /** @param {string} text */
   async function move(text) {
     if (hand.sent) return { code: "busy" };
     const { moved } = app.place;
-    [hand.sent, hand.sentAt, hand.choices] = [text, performance.now(), []];
+    [hand.sent, hand.sentAt, hand.held] = [text, performance.now(), null];
     const isDone = () => app.place.match === start.match && app.place.moved > moved;
     const refusal = await app.act("move", `/AT ${state.step} ${text}`, isDone);
     hand.sent = "";
@@ -49,36 +48,46 @@ export function matchPanel(app, start, state) {
   }
 
   const { elements, rest } = drawView(state.view, place.before, {
+    myTurn: place.myTurn,
     moves: state.moves,
-    picked: hand.picked,
-    click(picked, spelled) {
-      [hand.picked, hand.choices] = [picked, spelled.length > 1 ? spelled : []];
-      if (spelled.length === 1) move(spelled[0]);
+    held: hand.held,
+    send: move,
+    hold(held) {
+      hand.held = held;
       app.draw();
-      if (spelled.length > 1) field("moves")?.querySelector("button")?.focus();
+      if (held?.choices) field("moves")?.querySelector("button")?.focus();
     },
   });
-  const choices = hand.choices.filter((choice) => state.moves.includes(choice));
-  const open = choices.length ? choices : rest;
   // Moves of one character make a keyboard, whose keys must not shift about.
-  const sameKeys = open.every((key) => [...key].length === 1 && hand.buttons.includes(key));
-  if (place.myTurn && !(open.length && sameKeys)) hand.buttons = open;
+  const sameKeys = rest.length > 0 && rest.every((key) => [...key].length === 1 && hand.buttons.includes(key));
+  if (place.myTurn && !sameKeys && String(hand.buttons) !== String(rest)) {
+    hand.buttons = rest;
+    field("moves")?.scrollTo(0, 0);
+  }
+  const choices = hand.held?.choices?.filter((choice) => state.moves.includes(choice.move)) ?? [];
+  const buttons = choices.length
+    ? choices.map((choice) => button(choice.rest || choice.move, () => move(choice.move), { key: choice.move }))
+    : hand.buttons.map((text) =>
+        button(text, () => move(text), { key: text, off: !rest.includes(text), "data-key": [...text].length === 1 ? text : undefined }),
+      );
+  if (turnBegins && !state.moves.length) setTimeout(offerTheBox);
 
   const story = place.steps.flatMap((step) =>
     tell(step, start.players, start.seat).map((line, index) =>
       h("li", { key: `${step.step} ${index}`, class: step.step < place.moved ? "old" : "" }, line),
     ),
   );
+  const scores = place.end && scoresOf(place.end, start.players);
   const waiting = hand.sent && app.session.inTrouble && `Your move, ${hand.sent}, is not sent yet.`;
   return [
-    h("div", { id: "view", class: "view", role: "group", "aria-label": "Game", tabindex: 0 }, elements),
+    h("div", { id: "view", class: "view", role: "group", "aria-label": "Game", tabindex: 0, "data-step": state.step }, elements),
     h(
       "div",
       { class: "telling" },
       h(
         "div",
         { class: "latest-last", role: "group", "aria-label": "Latest moves", tabindex: 0 },
-        h("ol", { id: "story", class: "story", "aria-live": "polite" }, story, waiting && h("li", null, waiting)),
+        h("ol", { id: "story", class: "story", "aria-live": "polite" }, story, scores && h("li", null, scores), waiting && h("li", null, waiting)),
       ),
       problem(app, "move", "room", "name"),
     ),
@@ -86,12 +95,28 @@ export function matchPanel(app, start, state) {
       h(
         "div",
         { id: "moves", class: hand.buttons.join("").length > MANY ? "moves many" : "moves", role: "group", "aria-label": "Moves" },
-        hand.buttons.map((text) => button(text, () => move(text), { key: text, off: !open.includes(text) })),
+        buttons,
       ),
       moveForm(app, move),
     ],
   ];
 }
+
+/** With nothing to click, the move has to be typed. */
+function offerTheBox() {
+  if (!document.querySelector("#view .open") && !(document.activeElement instanceof HTMLInputElement)) {
+    field("move")?.focus({ preventScroll: true });
+  }
+}
+
+// A move of one character is made by its key.
+addEventListener("keydown", ({ key, target, repeat, ctrlKey, metaKey, altKey }) => {
+  const typing = target instanceof HTMLInputElement || document.querySelector(":popover-open");
+  if (typing || repeat || ctrlKey || metaKey || altKey) return;
+  const keys = [...document.querySelectorAll("#game [data-key]")].filter((element) => element instanceof HTMLElement);
+  const alike = keys.filter(({ dataset }) => dataset.key?.toLowerCase() === key.toLowerCase());
+  (alike.find(({ dataset }) => dataset.key === key) ?? alike[0])?.click();
+});
 
 /** @param {App} app
  * @param {(text: string) => Promise<{code: string} | null>} move */

@@ -70,6 +70,11 @@ export class Place {
   }
 
   /** @param {string} name */
+  standing(name) {
+    return (this.end ?? this.start)?.tally?.find(({ player }) => player === name);
+  }
+
+  /** @param {string} name */
   seats(name) {
     return this.room?.players.includes(name) ?? false;
   }

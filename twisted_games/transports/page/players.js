@@ -2,7 +2,7 @@
 
 import { button, card, problem } from "./controls.js";
 import { h } from "./preact.js";
-import { settings } from "./words.js";
+import { figure, settings } from "./words.js";
 
 /** @import {App} from "./app.js"
  * @import {Child} from "./preact.js"
@@ -13,7 +13,8 @@ import { settings } from "./words.js";
  * @param {Game | undefined} game */
 export function playersCard(app, room, game) {
   const { start, watchers } = app.place;
-  const names = [...new Set([...(start?.players ?? []), ...room.players])];
+  const began = start?.players ?? [];
+  const names = [...new Set(app.place.running ? [...began, ...room.players] : [...room.players, ...began])];
   const unnamed = watchers.count - watchers.names.length;
   return card(
     "players",
@@ -38,19 +39,30 @@ function player(app, room, name) {
   const { place } = app;
   const seat = place.start?.players.indexOf(name) ?? -1;
   const here = place.seats(name);
+  const number = place.running ? seat : room.players.indexOf(name);
+  const { teams = [] } = room;
+  const { wins = 0, best = undefined } = place.standing(name) ?? {};
+  const stoodIn = place.state?.stood_in?.includes(seat);
   const tags = {
+    ...(teams.length > 0 && number >= 0 && { [`team ${teams[number % teams.length]}`]: true }),
     you: name === app.session.name,
     host: name === room.host && here,
     "to move": place.state?.to_move.includes(seat),
-    won: place.end?.winners.includes(seat),
+    won: place.end?.winners.includes(seat) && !stoodIn,
     "wants a rematch": place.asked.includes(name),
     away: place.away.has(name),
-    out: here && place.state?.out?.includes(seat),
+    out: here && !stoodIn && place.state?.out?.includes(seat),
     left: !here,
+    "a bot plays on": stoodIn && place.running,
+    [wins === 1 ? "1 win" : `${wins} wins`]: wins > 0,
+    [`best ${figure(best ?? 0)}`]: best !== undefined,
   };
   const handOver = () => app.act("players", `/HOST ${name}`, () => app.place.room?.host === name);
   const controls = here && !place.running && kick(app, room, name);
+  const moveUp = () => app.act("players", `/SEAT ${number - 1} ${name}`, () => app.place.room?.players[number - 1] === name);
+  const arranging = room.host === app.session.name && !place.running && number > 0;
   return row(name, tags, [
+    arranging && button("↑", moveUp, { "aria-label": `Move up a seat: ${name}`, title: "Move up a seat" }),
     controls && !/^bot-\d+$/.test(name) && button("Make host", handOver, { "aria-label": `Make host: ${name}` }),
     controls,
   ]);

@@ -10,6 +10,7 @@ export interface Props {
   onKeyDown?: (event: KeyboardEvent) => unknown;
   onSubmit?: (event: SubmitEvent) => unknown;
   onInput?: (event: Event & { currentTarget: HTMLInputElement }) => unknown;
+  style?: Record<string, string | number>;
   [attribute: string]: unknown;
 }
 

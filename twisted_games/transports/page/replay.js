@@ -3,6 +3,7 @@
 import { go, to } from "./address.js";
 import { button, card } from "./controls.js";
 import { h } from "./preact.js";
+import { titleOf } from "./sheet.js";
 import { drawView } from "./view.js";
 import { fullOutcome, tell } from "./words.js";
 
@@ -43,7 +44,7 @@ export function replayScreen(app, match, asked) {
   const status = progress + (step === last ? fullOutcome(replay, replay.players) : "");
   return card(
     "screen",
-    `${replay.game} · ${replay.players.join(", ")}`,
+    `${titleOf(app, replay.game)} · ${replay.players.join(", ")}`,
     narrow,
     h("div", { class: "status-line" }, h("p", { role: "status" }, status.trim())),
     !replay.why &&

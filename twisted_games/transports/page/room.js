@@ -6,6 +6,7 @@ import { button, field, nameForm, problem } from "./controls.js";
 import { matchPanel } from "./match.js";
 import { playersCard } from "./players.js";
 import { h } from "./preact.js";
+import { paragraphs, ruleSheet, titleOf } from "./sheet.js";
 import { statusLine } from "./status.js";
 import { settings } from "./words.js";
 
@@ -35,7 +36,7 @@ export function roomScreen(app, room) {
     h(
       "section",
       { id: "game", class: "card", "aria-labelledby": "screen-title" },
-      heading(app, room),
+      heading(app, room, game),
       statusLine(app, room, game),
       place.start && place.state ? matchPanel(app, place.start, place.state) : waiting(app, room, game),
       !place.running && actions(app, room, game),
@@ -47,8 +48,9 @@ export function roomScreen(app, room) {
 }
 
 /** @param {App} app
- * @param {About} room */
-function heading(app, room) {
+ * @param {About} room
+ * @param {Game | undefined} game */
+function heading(app, room, game) {
   const { place } = app;
   const resign = () => app.act("room", "RESIGN", () => !app.place.playing);
   const closes = !place.started && room.host === app.session.name && room.players.length > 1;
@@ -57,7 +59,8 @@ function heading(app, room) {
     "div",
     { class: "heading" },
     h("a", { class: "home", href: "#", "aria-label": "Lobby" }, h("img", { src: "icon.svg", alt: "" })),
-    h("h2", { id: "screen-title", class: "grow", tabindex: -1 }, `${room.game} ·\u00a0${room.room}`),
+    h("h2", { id: "screen-title", class: "grow", tabindex: -1 }, `${titleOf(app, room.game)} ·\u00a0${room.room}`),
+    place.start && game?.description && ruleSheet(game, "?"),
     place.playing && button("Resign", () => confirm("Give up this match?") && resign()),
     button("Leave", () => (!question || confirm(question)) && app.leave("room")),
   );
@@ -86,6 +89,7 @@ function waiting(app, room, game) {
     nameForm(app, "Play as", "Change name", typed),
     h("p", { class: "phone-only" }, `Here: ${room.players.join(", ")}`),
     problem(app, "room"),
+    game?.rules && h("div", { class: "quiet sheet" }, paragraphs(game).slice(1)),
   );
 }
 

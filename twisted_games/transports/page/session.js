@@ -135,6 +135,7 @@ export class Session {
       }
       seats.forget(token);
     }
+    link.ask("/PACE");
     await link.ask("GAMES");
     if (hello?.event !== "hello") return link.tryAgain();
     const earlier = this.place;

@@ -1,7 +1,7 @@
 /** Two lines over a room: how things stand, and the most pressing news. */
 
 import { h } from "./preact.js";
-import { duration, outcome, secondsUntil } from "./words.js";
+import { duration, figure, outcome, seatName, secondsUntil } from "./words.js";
 
 /** @import {App} from "./app.js"
  * @import {About, Game} from "./types.js" */
@@ -20,7 +20,7 @@ export function statusLine(app, room, game) {
   return h(
     "div",
     { class: place.myTurn || place.end ? "status-line lit" : "status-line" },
-    h("p", { id: "status", role: "status" }, standing(app, room, enough)),
+    h("p", { id: "status", role: "status", class: prompt(app) && "asking" }, standing(app, room, enough)),
     left !== null &&
       h("span", { role: "timer", "aria-label": "Time left", class: short ? "short" : "" }, duration(left)),
     h(
@@ -32,15 +32,24 @@ export function statusLine(app, room, game) {
   );
 }
 
+/** What the game asks of the player now, if it says.
+ * @param {App} app */
+function prompt({ place }) {
+  const blocks = place.myTurn ? (place.state?.view ?? []) : [];
+  return blocks.flatMap((block) => ("prompt" in block ? [block.prompt] : [])).join(" ");
+}
+
 /** @param {App} app
  * @param {About} room
  * @param {boolean} enough */
-function standing({ place, session }, room, enough) {
+function standing(app, room, enough) {
+  const { place, session } = app;
   const { start, state, end } = place;
   if (start && end) return outcome(end, start.players, start.seat);
   if (start && state) {
-    const movers = state.to_move.map((seat) => start.players[seat]);
-    return place.myTurn ? "Your move." : `Waiting for ${movers.join(", ")}.`;
+    const movers = state.to_move.map((seat) => seatName(start.players, seat, state.stood_in));
+    if (place.myTurn) return prompt(app) || "Your move.";
+    return `Waiting for ${movers.join(", ") || "your bot"}.`;
   }
   if (!enough) return "Waiting for more players.";
   if (place.started) return "It starts when all are ready.";
@@ -59,7 +68,8 @@ function absence({ place }) {
 /** @param {App} app
  * @param {About} room
  * @param {Game | undefined} game */
-function news({ place, session, updated, turnedAway, wantedName }, room, game) {
+function news(app, room, game) {
+  const { place, session, updated, turnedAway, wantedName } = app;
   const others = place.asked.filter((name) => name !== session.name);
   const free = room.players.length < Math.max(...(game?.players ?? []));
   if (updated) return "The game has been updated.";
@@ -73,8 +83,11 @@ function news({ place, session, updated, turnedAway, wantedName }, room, game) {
   const newcomer = room.players.find((name) => place.start && !place.start.players.includes(name));
   if (newcomer && newcomer !== session.name) return `${newcomer} has taken a seat.`;
   if (place.end && !game?.players.includes(room.players.length)) return "A rematch needs another player.";
+  if (place.running && place.state?.stood_in?.includes(place.seat ?? -1)) return "A bot plays on in your place.";
   if (place.running && place.isOut) return "You are out, and can watch to the end.";
   const name = wantedName.trim();
   if (place.running && name && name !== session.name) return `You will be ${name} in the next match.`;
-  return `You are ${session.name}.`;
+  if (prompt(app)) return ""; // It may need both lines.
+  const best = place.standing(session.name)?.best;
+  return `You are ${session.name}.${best === undefined ? "" : ` Best score: ${figure(best)}.`}`;
 }

@@ -2,24 +2,33 @@
  * The native protocol's events, as far as the page reads them.
  *
  * @typedef {string | number | boolean} Scalar
- * @typedef {{grid: string[][], rows?: string[], columns?: string[]}} Grid
- * @typedef {{text: string} | {facts: Record<string, Scalar | Scalar[]>} | Grid} Block
- * @typedef {{game: string, description: string, players: number[],
- *   choices: Record<string, string[]>, bots?: boolean}} Game
+ * @typedef {{text?: string, shape?: string, colour?: string, move?: string,
+ *   label?: string, marked?: boolean}} Piece
+ * @typedef {{grid: string[][], rows?: string[], columns?: string[],
+ *   pieces?: (Piece | null)[][], style?: string, edges?: string[]}} Grid
+ * @typedef {{row: Piece[], label?: string, pick?: number[], move?: string}} Row
+ * @typedef {{table: (Scalar | Piece)[][], header?: (Scalar | Piece)[]}} Table
+ * @typedef {{text: string} | {facts: Record<string, Scalar | Scalar[]>} | {prompt: string}
+ *   | Grid | Row | Table} Block
+ * @typedef {{game: string, description: string, players: number[], title?: string,
+ *   rules?: string, choices: Record<string, string[]>, bots?: boolean, levels?: string[]}} Game
  * @typedef {{room: string, game: string, players: string[], playing: boolean}} Listing
- * @typedef {{winners: number[], reason: string, tie?: boolean}} Result
+ * @typedef {{winners: number[], reason: string, tie?: boolean, scores?: number[],
+ *   stood_in?: number[], tally?: Standing[]}} Result
+ * @typedef {{player: string, wins: number, best?: number}} Standing
  * @typedef {Result & {match: string, game: string, players: string[], ended: string}} Past
- * @typedef {{from: string, text: string}} Said
+ * @typedef {{from: string, text: string, aside?: boolean}} Said
  * @typedef {{code: string, message: string}} Refusal
  * @typedef {{room: string, game: string, host: string, players: string[],
- *   options?: Record<string, string>, clock?: number, private?: boolean}} About
- * @typedef {{step: number, last: {seat: number, move: string | null} | null,
+ *   options?: Record<string, string>, clock?: number, private?: boolean, teams?: string[]}} About
+ * @typedef {{step: number, last: {seat: number, move: string | null, by_bot?: boolean} | null,
  *   notes?: string[], departure?: string, together?: number[]}} Step
  *
  * @typedef {About & {event: "room", started?: boolean}} Room
- * @typedef {About & {event: "start", match: string, seat: number | null}} Start
+ * @typedef {About & {event: "start", match: string, seat: number | null,
+ *   tally?: Standing[]}} Start
  * @typedef {Step & {event: "state", to_move: number[], moves: string[], view: Block[],
- *   seconds_left?: number, out?: number[]}} State
+ *   seconds_left?: number, out?: number[], stood_in?: number[]}} State
  * @typedef {Result & {event: "replay", match: string, game: string, players: string[],
  *   states: State[], why?: string}} Replay
  * @typedef {{event: "history", matches: Past[], more?: boolean}} History
@@ -42,6 +51,19 @@
  *
  * What a command came to: its refusal, if any, and the events before its end.
  * @typedef {{refusal: Refusal | null, events: Event[]}} Answer
+ *
+ * A move, the cells to click for it, and what is left of its text after theirs.
+ * A cell is its row times the grid's width, plus its column.
+ * @typedef {{move: string, path: number[], rest: string}} Gesture
+ *
+ * The cells or pieces clicked so far, in which part of the view, and the moves that they
+ * could be, as when a pawn is promoted.
+ * @typedef {{owner: string, places: number[], choices?: Gesture[]} | null} Held
+ *
+ * What the parts of a view are played through, and what each gives back.
+ * @typedef {{myTurn: boolean, moves: string[], held: Held, hold: (held: Held) => void,
+ *   send: (move: string) => void}} Play
+ * @typedef {{element: import("./preact.js").Child, moves: string[]}} Drawn
  */
 
 export {};

@@ -11,30 +11,58 @@ const ENDINGS = { resigned: "by resignation", left: "by leaving", timeout: "on t
  * @param {Step} step
  * @param {string[]} players
  * @param {number | null} seat */
-export function tell({ last, departure, together = [], notes = [] }, players, seat) {
-  if (!last) return notes;
+export function tell({ step, last, departure, together = [], notes = [] }, players, seat) {
+  if (!last) return step && !notes.length ? ["Time ran out."] : notes;
   const seats = [last.seat, ...together].sort((a, b) => Number(b === seat) - Number(a === seat));
-  const who = seats.map((s) => (s === seat ? "You" : players[s])).join(" and ");
+  const who = last.by_bot ? seatName(players, last.seat, seats) : series(seats.map((s) => (s === seat ? "You" : players[s])));
   if (departure) return [`${who} ${DEPARTURES[departure] ?? "left"}.`, ...notes];
-  if (last.move !== null) return [`${who} played ${last.move}.`, ...notes];
-  return notes.length ? notes : [`${who} moved.`];
+  if (last.move === null) return notes.length ? notes : [`${who} moved.`];
+  const [name, word] = [players[last.seat], last.move.split(" ").at(-1) ?? ""];
+  const isTold = notes.some((note) => note.startsWith(`${name} `) && note.slice(name.length).split(/[\s.,:;!?]+/).includes(word));
+  return isTold ? notes : [`${who} played ${last.move}.`, ...notes];
+}
+
+/** @param {string[]} players
+ * @param {number} seat
+ * @param {number[]} stoodIn */
+export function seatName(players, seat, stoodIn = []) {
+  return stoodIn.includes(seat) ? `${players[seat]}'s bot` : players[seat];
+}
+
+/** @param {string[]} names */
+function series(names) {
+  return [names.slice(0, -1).join(", "), ...names.slice(-1)].filter(Boolean).join(" and ");
 }
 
 /** @param {Result} result
  * @param {string[]} players
  * @param {number | null} seat */
-export function outcome({ winners, reason, tie }, players, seat = null) {
+export function outcome({ winners, reason, tie, stood_in = [] }, players, seat = null) {
   if (reason === "error") return "The match ended because of a fault in the game.";
   if (!winners.length) return tie ? "It is a tie." : "Nobody won.";
-  if (winners.length === 1 && winners[0] === seat) return "You won!";
-  return `${winners.map((winner) => players[winner]).join(" and ")} won.`;
+  const mine = winners.filter((winner) => winner === seat && !stood_in.includes(seat));
+  if (mine.length === winners.length) return "You won!";
+  const others = winners.filter((winner) => !mine.includes(winner)).map((winner) => seatName(players, winner, stood_in));
+  return `${series([...mine.map(() => "You"), ...others])} won.`;
+}
+
+/** @param {Result} result
+ * @param {string[]} players */
+export function scoresOf({ scores = [] }, players) {
+  if (scores.length < 2) return scores.length ? `Score: ${figure(scores[0])}.` : "";
+  return `Scores: ${scores.map((score, seat) => `${players[seat]} ${figure(score)}`).join(", ")}.`;
+}
+
+/** @param {number} score */
+export function figure(score) {
+  return String(Number(score.toPrecision(10)));
 }
 
 /** @param {Result} result
  * @param {string[]} players */
 export function fullOutcome(result, players) {
   const ending = ENDINGS[result.reason];
-  return outcome(result, players) + (ending ? ` It ended ${ending}.` : "");
+  return [outcome(result, players), ending && `It ended ${ending}.`, scoresOf(result, players)].filter(Boolean).join(" ");
 }
 
 /** @param {number[]} sizes */

@@ -1,0 +1,83 @@
+"""The code beside each picture in the docs draws. With SCREENSHOTS, it is redrawn."""
+
+import os
+import re
+from base64 import b64encode
+from random import Random
+
+from playwright.sync_api import expect
+
+from tests.clients import Native, seat_all, take_turns
+from tests.processes import EXAMPLES, ROOT
+from tests.test_docs import python_blocks
+
+NAMES = "Ann", "Bob", "Cat", "Dan", "Eve", "Fay"
+GALLERY = """
+import ast
+from twisted_games import *
+
+def part(code):
+    *statements, last = ast.parse(code).body
+    exec(compile(ast.Module(statements, []), "docs", "exec"), globals())
+    return eval(compile(ast.Expression(last.value), "docs", "eval"))
+
+class Gallery(Rules):
+    name, players, parts = "gallery", 1, [part(code) for code in {codes!r}]
+
+    def setup(self): self.shown = 0
+    def parse(self, seat, text): return text
+    def play(self, seat, move): self.shown = int(move)
+    def view(self, seat): return self.parts[self.shown]
+"""
+
+
+def save(target, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        target.screenshot(path=f"{folder}/{name}.png", animations="disabled")
+
+
+def test_each_part_of_a_view(serve, visit, tmp_path):
+    page = ROOT / "docs" / "views.rst"
+    names = re.findall(r"pictures/(\w+)\.png", page.read_text())
+    codes = python_blocks(page)
+    assert len(names) == len(codes) > 0
+    (tmp_path / "gallery.py").write_text(GALLERY.format(codes=codes))
+    ann = visit(serve("game", "gallery.py", "--web", "0"))
+    ann.page.set_viewport_size({"width": 440, "height": 520})
+    ann.click("Play now")
+    for number, name in enumerate(names):
+        ann.enter("Type a move", str(number))
+        ann.sees(f"You played {number}.")
+        drawn = ann.page.locator(".status-line:has(.asking), #view:not(:empty)")
+        expect(drawn).to_be_visible()
+        save(drawn, name)
+
+
+def test_the_range_of_games(serve, visit):
+    luck, pictures = Random(0), []
+    for game, size, moves, scheme in [
+        ("hearts", 4, 14, "light"),
+        ("go", 2, 24, "dark"),
+        ("werewolf", 6, 6, "light"),
+        ("checkers", 2, 8, "dark"),
+    ]:
+        server = serve("game", EXAMPLES / f"{game}.py", "--web", "0")
+        players = [Native(server.port, name) for name in NAMES[:size]]
+        code = seat_all(players)
+        for _ in range(moves):
+            mover = players[players[0].latest["state"]["to_move"][0]]
+            take_turns(players, [luck.choice(mover.latest["state"]["moves"])])
+        mover = players[players[0].latest["state"]["to_move"][0]]
+        tab = visit(server).on_a_phone()
+        tab.page.emulate_media(color_scheme=scheme)
+        tab.page.add_init_script(f"sessionStorage.token = '{mover.token}'")
+        tab.page.goto(f"http://127.0.0.1:{server.ports['web']}/?again#{code}")
+        expect(tab.page.locator("#view .open").first).to_be_visible()
+        pictures.append(b64encode(tab.page.screenshot(animations="disabled")).decode())
+    sheet = tab.page.context.new_page()
+    sheet.set_viewport_size({"width": 1500, "height": 640})
+    images = "".join(f'<img src="data:image/png;base64,{data}">' for data in pictures)
+    sheet.set_content(
+        f'<div style="display: flex; gap: 8px; float: left">{images}</div>'
+    )
+    save(sheet.locator("div"), "games")
