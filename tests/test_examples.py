@@ -76,9 +76,9 @@ def test_it_is_played_to_its_end_over_netcat(serve, spawn, name, size):
             [other] = [o for o in others if o.latest["start"]["seat"] == mover]
             other.send(f"MOVE {luck.choice(other.latest['state']['moves'])}")
             continue
-        mark = f"X{state['step']}X"  # No room has this code, and the refusal quotes it.
-        ann.type(f"JOIN {mark}\nLOOK\nJOIN {mark}\n")
-        listed = ann.wait_for(rf"(?s){mark}.*\(\d+ s\): (.*)There is no room {mark}")[1]
+        mark = f"X{state['step']}X"  # It is no command, and the refusal quotes it.
+        ann.type(f"/{mark}\nLOOK\n/{mark}\n")
+        listed = ann.wait_for(rf"(?s){mark}.*\(\d+ s\): (.*){mark}")[1]
         words = listed.replace(">", "").replace("...", "").replace(",", "").split()
         ann.type(
             " ".join(["pass", *words[:-4:-1]] if "<" in listed else words[-1:]) + "\n"

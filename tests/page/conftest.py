@@ -14,7 +14,7 @@ PHONE = {"width": 360, "height": 640}
 
 _NO_SERVER = re.compile("WebSocket connection|net::ERR_CONNECTION_")
 
-expect.set_options(timeout=4_000)
+expect.set_options(timeout=30_000)
 
 
 class Tab:

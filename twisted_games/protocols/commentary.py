@@ -94,4 +94,6 @@ def _summary(moves: Sequence[str], view: Sequence[Block]) -> list[str]:
                 count = "-".join(map(str, dict.fromkeys(counts[:1] + counts[-1:])))
                 pattern = f"{row['move']} <{count} of {' '.join(pieces)}>".strip()
                 listed = [pattern, *(move for move in listed if move not in alike)]
-    return [*listed[:_MOVES_SHOWN], *["..."] * (len(listed) > _MOVES_SHOWN)]
+    if len(listed) > _MOVES_SHOWN:  # Moves such as "pass" are often the last.
+        listed[_MOVES_SHOWN - 3 : -3] = ["..."]
+    return listed

@@ -21,8 +21,9 @@ const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], Arrow
  */
 export function drawBoard(grid, before, play, id) {
   const { rows = [], columns = [] } = grid;
-  const [pieces, earlier] = [piecesOf(grid), before && piecesOf(before)];
   const width = grid.grid[0].length;
+  const isSame = before?.grid.length === grid.grid.length && before.grid[0].length === width && before.style === grid.style;
+  const [pieces, earlier] = [piecesOf(grid), isSame ? piecesOf(before) : undefined];
   const { names, gestures } = spell(grid, play.moves, (move) => allows(play, move));
   const path = play.held?.owner === id ? play.held.places : [];
   /** @param {number[]} cells */
