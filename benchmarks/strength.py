@@ -57,7 +57,7 @@ def connect_four(args):
 
 def hearts(args):
     def points(choosers):
-        ends = [*_against_hard("hearts.py", "to=1", choosers, 100)]
+        ends = [*_against_hard("hearts.py", "points=1", choosers, 100)]
         own = sum(end["scores"][seat] for end, seat in ends) / 100
         return own, (sum(sum(end["scores"]) for end, _ in ends) / 100 - own) / 3
 

@@ -20,17 +20,17 @@ class Chess(Rules, title="Chess"):
     def parse(self, seat: int, text: str) -> str:
         for move in self.board.legal_moves:
             if text.lower() in (move.uci(), spelled(move)):
-                return move.uci()
+                return spelled(move)
         try:
             move = self.board.parse_san(text)
         except ValueError:
             move = chess.Move.null()
         if not move:
             raise Illegal(f"{text} is not a legal move.")
-        return move.uci()
+        return spelled(move)
 
     def play(self, seat: int, move: str) -> None:
-        self.board.push_uci(move)
+        self.board.push_uci(move.replace(" knight", "n").replace(" ", "")[:5])
         if not self.board.halfmove_clock:
             # No earlier position can come again, and a short past is quick to copy.
             self.board.clear_stack()

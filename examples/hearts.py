@@ -26,7 +26,7 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
 
     name = "hearts"
     players = 4
-    choices = {"to": ("50", "100", "1")}
+    choices = {"points": ("50", "100", "1")}
 
     def setup(self) -> None:
         self.totals, self.deals = [0] * 4, 0
@@ -73,27 +73,33 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
     def pass_on(self, seat: int, cards: list[str]) -> None:
         self.passed[seat] = cards
         self.to_move.remove(seat)
+        self.announce(f"{self.names[seat]} passes three cards.")
         if not self.to_move:
             for s, hand in enumerate(self.hands):
                 held = {*hand, *self.passed[(s - self.way) % 4]} - {*self.passed[s]}
                 hand[:] = sorted(held, key=DECK.index)
             self.passing, self.trick, self.to_move = False, {}, self.holders("2C")
 
-    def take_trick(self) -> None:
+    def taker(self) -> int:
         followed = [s for s, card in self.trick.items() if card[-1] == self.suit_led()]
-        taker = max(followed, key=lambda s: DECK.index(self.trick[s]))
-        self.points[taker] += sum(POINTS[card] for card in self.trick.values())
-        self.announce(f"{self.names[taker]} takes the trick.")
+        return max(followed, key=lambda s: DECK.index(self.trick[s]))
+
+    def take_trick(self) -> None:
+        taker, points = self.taker(), sum(map(POINTS.get, self.trick.values()))
+        self.points[taker] += points
+        self.announce(f"{self.names[taker]} takes the trick. Points: {points}.")
         self.to_move = {taker}
         if not self.hands[taker]:
+            self.announce(f"The deal is over. Points: {str(self.points)[1:-1]}.")
             for seat, taken in enumerate(self.points):
                 self.totals[seat] += 26 - taken if 26 in self.points else taken
-            if max(self.totals) >= int(self.options["to"]):
+            if max(self.totals) >= int(self.options["points"]):
                 return self.finish(scores=self.totals)
             self.deal()
 
     def view(self, seat: int | None) -> list[Prompt | Row | Table | Data]:
-        trick = [face(self.trick[s]) if s in self.trick else NO_CARD for s in range(4)]
+        played = {s: face(c, None, s == self.taker()) for s, c in self.trick.items()}
+        trick = [played.get(s, NO_CARD) for s in range(4)]
         rows = ["Trick", *trick], ["Points", *self.points], ["Total", *self.totals]
         table = Table(rows, header=["", *self.names])
         if seat is None:
@@ -106,9 +112,7 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
             Prompt(f"Pass three cards {PASSES[self.way]}." if pick else "Play a card."),
             table,
             Row(cards, label="Your hand", pick=pick, move="pass"),
-            Data(
-                hand=hand, trick=[*self.trick.values()] if len(self.trick) < 4 else []
-            ),
+            Data(hand=hand, trick=[*self.trick.values()] * (len(self.trick) < 4)),
         ]
 
     def on_evaluate(self, seat: int) -> float:
@@ -119,12 +123,11 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
         """Deal the others again, minding whom I passed to, and who lacks a suit."""
         others = [s for s in range(4) if s != seat]
         mine, neighbour = self.passed.get(seat, []), (seat + self.way) % 4
+        unseen = sorted(card for s in others for card in self.hands[s])
         may_hold = {
-            card: [neighbour]
-            if card in mine
-            else [s for s in others if card[-1] not in self.lacks[s]]
-            for card in sorted(card for s in others for card in self.hands[s])
+            c: [s for s in others if c[-1] not in self.lacks[s]] for c in unseen
         }
+        may_hold |= {card: [neighbour] for card in mine if card in may_hold}
         dealt: dict[str, int] = {}
         while len(dealt) < len(may_hold):
             places, dealt = [s for s in others for _ in self.hands[s]], {}

@@ -1,6 +1,10 @@
-from twisted_games import Piece, Prompt, Row, Rules, Table
+from random import Random
+
+from twisted_games import Data, Piece, Prompt, Row, Rules, Table
+from twisted_games.bot import BotState
 
 FACES = range(1, 7)
+LIAR = Piece("Liar!", colour="orange", move="liar")
 
 
 class LiarsDice(Rules, title="Liar's Dice"):
@@ -65,7 +69,7 @@ class LiarsDice(Rules, title="Liar's Dice"):
         self.to_move = {next((s for s in self.active if s >= seat), self.active[0])}
         self.roll()
 
-    def view(self, seat: int | None) -> list[Prompt | Row | Table]:
+    def view(self, seat: int | None) -> list[Prompt | Row | Table | Data]:
         cup = self.cups[seat] if seat is not None and len(self.active) > 1 else []
         bids = {self.bidder: "{}x{}".format(*self.bid)}
         table = [
@@ -80,4 +84,19 @@ class LiarsDice(Rules, title="Liar's Dice"):
                 table, header=["", "Dice", "Bid", *["Last round"] * bool(self.lifted)]
             ),
             Row([Piece(n, shape="die") for n in cup], label="Your dice"),
+            Row([LIAR] if cup and self.bidder is not None else []),
+            Data(cup=cup, bid=self.bid, dice=sum(self.counts)),
         ]
+
+    @staticmethod
+    def bot(state: BotState, random: Random) -> str:
+        """Make the safest bid, unless the last one is further from what is likely."""
+        cup, unseen = state.data["cup"], state.data["dice"] - len(state.data["cup"])
+
+        def excess(number: int, face: int) -> float:
+            return number - cup.count(face) - unseen / 6
+
+        risks = {m: excess(*map(int, m.split("x"))) for m in state.moves if m != "liar"}
+        if "liar" in state.moves:
+            risks["liar"] = 1.5 - excess(*state.data["bid"])
+        return min(risks, key=lambda move: risks[move] + random.random())

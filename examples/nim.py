@@ -4,7 +4,7 @@ from twisted_games import Data, Rules, commands, events
 from twisted_games.protocols import GameProtocol
 
 
-class Nim(Rules):
+class Nim(Rules, title="Nim"):
     """Take one to three stones. Whoever takes the last one wins."""
 
     name = "nim"

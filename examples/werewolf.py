@@ -39,7 +39,7 @@ class Werewolf(Rules, title="Werewolf"):
         self.wolves = [s for s in range(size) if self.roles[s] == "werewolf"]
         #: The seats whose role each seat knows.
         self.knows = [{*self.wolves} if s in self.wolves else {s} for s in range(size)]
-        self.night, self.over = False, False
+        self.night, self.over, self.fled = False, False, set[int]()
         self.next_phase()
 
     def next_phase(self) -> None:
@@ -84,6 +84,7 @@ class Werewolf(Rules, title="Werewolf"):
 
     def on_leave(self, seat: int) -> None:
         self.chosen = {s: t for s, t in self.chosen.items() if seat not in (s, t)}
+        self.fled.add(seat)
         self.die(seat, "has fled")
         if not self.over:
             self.on_timeout(seat)
@@ -95,8 +96,10 @@ class Werewolf(Rules, title="Werewolf"):
         self.over = not wolves or 2 * wolves >= len(self.active)
         if self.over:
             self.announce("The werewolves win." if wolves else "The village wins.")
-            seats = range(len(self.names))
-            self.finish(self.wolves if wolves else {*seats} - {*self.wolves})
+            side = {
+                s for s in range(len(self.names)) if (s in self.wolves) == bool(wolves)
+            }
+            self.finish(side - self.fled)
 
     def on_chat(self, seat: int, text: str) -> list[int] | None:
         if seat not in self.active:

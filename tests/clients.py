@@ -186,10 +186,11 @@ class WebSocket(Native):
 
 
 def assert_covers(new, old):
-    """The same, but that objects may have gained keys."""
+    """The same, but that objects may have gained keys, and views later blocks."""
     if isinstance(old, dict):
         for key in old:
-            assert_covers(new[key], old[key])
+            gained = key == "view"
+            assert_covers(new[key][: len(old[key])] if gained else new[key], old[key])
     elif isinstance(old, list):
         for pair in zip(new, old, strict=True):
             assert_covers(*pair)

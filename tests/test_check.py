@@ -111,6 +111,11 @@ FAULTS = {
         "def on_timeout(self, seat): 1 / 0",
         r"(?s)ZeroDivisionError.*match.time_out\(\)",
     ),
+    "the search plays what only parse takes": (
+        "def legal_moves(self, seat): return ['one']\n"
+        "def parse(self, seat, text): return '1'",
+        "the search",
+    ),
     "on_chat names no seat": ("def on_chat(self, seat, text): return [9]", "on_chat"),
     "on_chat changes state": (
         "def on_chat(self, seat, text): self.said = text",
@@ -162,6 +167,17 @@ def test_a_game_in_which_it_never_got_far_is_not_called_sound(tmp_path):
     assert re.search("inconclusive.*moves 0", result.stdout)
     with pytest.warns(UserWarning, match="inconclusive"):
         check(*load_file(path), matches=2)
+
+
+def test_a_seat_that_waits_for_a_lucky_guess_is_no_fault(tmp_path):
+    path = write(
+        tmp_path,
+        "def legal_moves(self, seat): return []\n"
+        "def parse(self, seat, text): return text\n"
+        "def play(self, seat, move):\n if move == 'sesame': self.next_turn()",
+    )
+    with pytest.warns(UserWarning, match="inconclusive"):
+        check(*load_file(path), matches=20)
 
 
 def test_it_stops_in_the_middle_of_a_match_when_its_time_is_up(monkeypatch, tmp_path):

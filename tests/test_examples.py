@@ -12,6 +12,8 @@ from tests.clients import Native
 from tests.processes import EXAMPLES, linux_only, run
 from tests.terminals import program
 from twisted_games.bot import Bot, BotError
+from twisted_games.engine.match import Match
+from twisted_games.engine.search import Search
 from twisted_games.loading import load_file
 from twisted_games.testing import ScriptedMatch, check
 
@@ -56,7 +58,7 @@ def test_check_finds_no_fault(name):
 
 
 @pytest.mark.parametrize(
-    "name, size", [("hearts to=1", 4), ("go", 2), ("checkers", 2), ("werewolf", 5)]
+    "name, size", [("hearts points=1", 4), ("go", 2), ("checkers", 2), ("werewolf", 5)]
 )
 def test_it_is_played_to_its_end_over_netcat(serve, spawn, name, size):
     """The person takes the last move that each prompt lists."""
@@ -79,9 +81,10 @@ def test_it_is_played_to_its_end_over_netcat(serve, spawn, name, size):
         mark = f"X{state['step']}X"  # It is no command, and the refusal quotes it.
         ann.type(f"/{mark}\nLOOK\n/{mark}\n")
         listed = ann.wait_for(rf"(?s){mark}.*\(\d+ s\): (.*){mark}")[1]
-        words = listed.replace(">", "").replace("...", "").replace(",", "").split()
+        words = listed.replace(")", "").replace("...", "").replace(",", "").split()
         ann.type(
-            " ".join(["pass", *words[:-4:-1]] if "<" in listed else words[-1:]) + "\n"
+            " ".join(["pass", *words[:-4:-1]] if " of " in listed else words[-1:])
+            + "\n"
         )
     assert others[0].expect("end")["reason"] == "finished"
     ann.wait_for("won[.!]")
@@ -136,6 +139,24 @@ def test_the_rules_find_the_winner(name, moves, winners):
     assert match.winners == winners
 
 
+def test_the_search_can_promote_at_chess():
+    match = Match(rules("chess"), ("a", "b"), {}, Random(0))
+    match.begin()
+    match.rules.board.set_fen("7k/P7/6K1/8/8/8/8/8 w - - 0 1")
+    search = Search(match, 0, Random(0))
+    for _ in search.run(60):
+        pass
+    assert search.best() in ("a7a8 queen", "a7a8 rook")
+
+
+def test_at_werewolf_one_who_has_fled_does_not_win():
+    match = ScriptedMatch(rules("werewolf"))
+    [wolf], villager = match.rules.wolves, match.rules.roles.index("villager")
+    match.leave(villager)
+    match.leave(wolf)
+    assert match.winners == sorted({*range(5)} - {wolf, villager})
+
+
 def test_go_has_captures_ko_and_no_suicide():
     match = ScriptedMatch(rules("go"))
     match.play(*["A2", "C1", "B1", "C3", "B3", "D2", "J9", "B2", "C2"])
@@ -154,7 +175,7 @@ def test_in_checkers_a_jump_must_be_made_to_its_end_and_the_far_row_crowns():
 
 
 def test_in_hearts_taking_everything_gives_it_to_the_others():
-    match = ScriptedMatch(rules("hearts"), options={"to": "1"})
+    match = ScriptedMatch(rules("hearts"), options={"points": "1"})
     hearts = match.rules
     deck = sorted((c for hand in hearts.hands for c in hand), key=lambda c: c[-1])
     hearts.hands = [deck[at : at + 13] for at in range(0, 52, 13)]

@@ -56,7 +56,7 @@ def test_history_and_replay_read_a_running_servers_store(serve, tmp_path):
     take_turns(players, "A3")
     assert re.fullmatch(rf"{match} .* Ann, Bob  Ann won.\n", tool("history").stdout)
     assert tool("replay", match).stdout.endswith(
-        "A # # #\nB O O .\nC . . .\nAnn won.\n"
+        "A(# # #)\nB O O .\nC . . .\nAnn won.\n"
     )
     for words in ("history",), ("replay", match):
         over_the_wire = players[0].do(" ".join(words), words[0])

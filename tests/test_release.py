@@ -98,6 +98,10 @@ def play_some(players, luck, most):
             take_turns(players, [luck.choice(moves or ["7"])])
 
 
+def views_of(replay):
+    return [state["view"] for state in replay["states"]]
+
+
 @pytest.mark.parametrize("killed", [False, True], ids=["at once", "after kills"])
 def test_its_store_migrates_resumes_and_replays(serve, released, tmp_path, killed):
     (tmp_path / "games.py").write_text(GAMES)
@@ -133,11 +137,13 @@ def test_its_store_migrates_resumes_and_replays(serve, released, tmp_path, kille
             not in run("twisted-games", "history", "games.db", cwd=tmp_path).stderr
         )
 
-    shutil.copytree(EXAMPLES, tmp_path / "examples", dirs_exist_ok=True)
     new = serve("game", "games.py", "--store", "games.db")
     assert_covers(Native(new.port).do("HISTORY", "history"), history)
     for id, replay in replays.items():
-        assert_covers(Native(new.port).do(f"REPLAY {id}", "replay"), replay)
+        again = Native(new.port).do(f"REPLAY {id}", "replay")
+        assert_covers(again, replay)
+        if replay["game"] not in ("guessgame", "hangman", "tictactoe"):
+            assert views_of(again) == views_of(replay)
     for before in seated:
         players = [Native(new.port).resume(player.token) for player in before]
         for player, earlier in zip(players, before, strict=True):
@@ -145,5 +151,11 @@ def test_its_store_migrates_resumes_and_replays(serve, released, tmp_path, kille
             assert_covers(player.expect("state"), earlier.latest["state"])
         play_some(players, luck, 2)
     assert "set aside" not in new.output
+    new.kill()
+    shutil.copytree(EXAMPLES, tmp_path / "examples", dirs_exist_ok=True)
+    redrawn = serve("game", "games.py", "--store", "games.db")
+    for id in replays:
+        assert "why" not in Native(redrawn.port).do(f"REPLAY {id}", "replay")
+    assert "set aside" not in redrawn.output
     with closing(sqlite3.connect(tmp_path / "games.db")) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (2,)

@@ -101,7 +101,7 @@ def test_hands_at_hearts():
 
 def test_a_search_at_hearts_goes_the_same_way():
     def searches(swapped):
-        match = Match(hearts_with(swapped), tuple("ABCD"), {"to": "1"}, Random(0))
+        match = Match(hearts_with(swapped), tuple("ABCD"), {"points": "1"}, Random(0))
         match.begin()
         for seat, move in [*PASSES, (0, "2C"), (1, "3C"), (2, "2S")]:
             match.move(seat, move)

@@ -107,7 +107,7 @@ def test_others_are_paired_and_one_left_waiting_gets_the_operator_next(terminal)
 
     operator.shows("Receive opponent", times=2)
     operator.type("\x04")
-    assert dan.expect("end") == {"event": "end", "winners": [0], "reason": "resigned"}
+    dan.expect("end", winners=[0], reason="resigned")
     bob.expect("state")
     cat.expect("state")
     take_turns([bob, cat], "A1 B1 A2 B2 A3")

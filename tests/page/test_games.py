@@ -92,7 +92,7 @@ def test_liars_dice_shows_own_dice_and_moves_as_buttons(serve, visit):
         if state["to_move"] == [1]:
             bob.send(f"MOVE {move}")
         else:
-            ann.page.locator("#moves button").first.click()
+            ann.page.locator("#view .open, #moves button").first.click()
         state = bob.expect("state", step=state["step"] + 1)
         if state["to_move"] == [0]:
             ann.status_is(re.compile("Open the bidding|Bid, or call liar"))
@@ -139,13 +139,13 @@ def test_a_free_form_game_is_typed(serve, visit):
         low = low if hint == "lower" else guess + 1
         high = high if hint == "higher" else guess - 1
     ann.status_is("You won!")
-    ann.sees(f"Best score: {attempts}.")
+    ann.sees(f"Your best score: {attempts}.")
     earlier = ann.page.get_by_role("group", name=re.compile("Too")).get_by_role("img")
     expect(earlier).to_have_count(attempts - 1)
     ann.is_usable("guess")
     ann.click("Rematch")
     ann.status_is("Your move.")
-    ann.sees(f"Best score: {attempts}.")
+    ann.sees(f"Your best score: {attempts}.")
     ann.click("Resign")
     ann.sees(re.compile(r"The number was \d+\."))
 
@@ -192,7 +192,7 @@ def test_a_browser_ssh_and_the_hangman_protocol_share_a_match(
     cat.do(f"game guess_letter {game} {cat.id} z", "GameChanged")
     ann.click("N")
     ann.sees("Ann guessed N: right.")
-    expect(ann.button("N grey")).to_be_disabled()
+    expect(ann.button("N")).to_be_disabled()
     ann.page.keyboard.press("e")
     ann.status_is("Waiting for Bob.")
     bob.answer(">", "say my turn")

@@ -113,7 +113,7 @@ def test_a_press_counts_and_keeps_its_focus_while_the_opponent_moves(serve, visi
     bob.send("MOVE rock")
     ann.sees("Bob moved.")
     ann.page.mouse.up()
-    ann.sees("Bob shows rock.")
+    ann.sees("takes the round: paper beats rock.")
     expect(ann.button("paper")).to_be_focused()
     assert ann.centre(ann.button("paper")) == place
     bob.send("RESIGN", "REMATCH")
@@ -137,7 +137,13 @@ def test_a_phone_has_in_view_what_a_move_needs_and_signals_the_rest(serve, visit
     expect(ann.page.get_by_text("guessed")).to_have_count(3)
     box = ann.button("Z").bounding_box()
     assert (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) == place
-    needed = ".facts dd >> nth=0", "#status", "#story li >> nth=-1", "#moves", "#move"
+    needed = (
+        ".facts dd >> nth=0",
+        "#status",
+        "#story li >> nth=-1",
+        ".keyboard",
+        "#move",
+    )
     for part in needed:
         expect(ann.page.locator(part)).to_be_in_viewport(ratio=0.99)
     bob.send("SAY good luck")

@@ -48,7 +48,12 @@ class Parts(Rules, title="All the parts", teams=("Red", "Blue")):
 
     def words(self):
         colours = None, "red", "blue", "black", "grey"
-        yield Grid([Piece(w, colour=c, move=w) for w in WORDS] for c in colours)
+        cards = [
+            [Piece(w, colour=c, move=w, marked=c == "blue") for w in WORDS]
+            for c in colours
+        ]
+        cards[0][0] = Piece("constructor")
+        yield Grid(cards)
 
     def hex(self):
         edges = "red", "blue"
@@ -107,7 +112,9 @@ def first(state):
 
 
 def test_hearts(serve, visit):
-    ann, others = table_of(serve, visit, EXAMPLES / "hearts.py", "Bob Cat Dan", "to=1")
+    ann, others = table_of(
+        serve, visit, EXAMPLES / "hearts.py", "Bob Cat Dan", "points=1"
+    )
     cards = ann.page.get_by_role("group", name="Your hand").locator(".holder")
     ann.status_is("Pass three cards to the left.")
     expect(ann.page.locator("#moves button")).to_have_count(0)

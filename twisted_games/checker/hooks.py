@@ -6,13 +6,15 @@ from random import Random
 
 from twisted_games.checker.purity import Auditor, Impure
 from twisted_games.checker.scripts import Fault, Script
-from twisted_games.engine.catalogue import has_hook
+from twisted_games.engine.catalogue import can_search, has_hook, writes
 from twisted_games.engine.match import GAME_ERRORS, Match
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
 from twisted_games.engine.views import freeze
 from twisted_games.events import Refused
 
+#: A playout is long, so few calls make one.
+_SEARCHING = 0.2
 _CHAT = ("hello", "?", "é 1", "x" * 200)
 #: So many calls of `on_resample` without a change show that it does nothing.
 _ENOUGH_IDLE = 20
@@ -41,6 +43,13 @@ class Hooks:
                 match.trial(luck).worth(seat)
         if has_hook(match.game, "on_resample"):
             self._resample(match, luck.choice(match.to_move), script)
+        searches = can_search(match.game) and not writes(match.game, "bot")
+        if searches and luck.random() < _SEARCHING:
+            with _blame(
+                "the search, which passes listed moves straight to play,", script
+            ):
+                for _ in Search(match, luck.choice(match.to_move), luck).run(1):
+                    pass
 
     def _resample(self, match: Match, seat: int, script: Script) -> None:
         call = f"on_resample({seat})"
@@ -55,9 +64,6 @@ class Hooks:
             self._idle_resamples += 1
         else:
             self._has_resampled = True
-        with _blame(f"play after {call}", script):
-            for _ in Search(match, seat, self._luck).run(1):
-                pass
 
 
 def _known(rules: Rules, seat: int) -> dict[str, object]:

@@ -43,7 +43,7 @@ class Playout:
         self._match = self._script.new_match(auditor.game)
         self._leaving = luck.choice((0, 0, 0.02, 0.2))
         self._dawdling = luck.choice((0, 0.05, 0.3))
-        self._blind_moves = 0
+        self.blind_moves = 0
         #: The seats that were to move while nobody had yet left.
         self.had_a_turn: set[int] = set()
         #: The moves that were made until then.
@@ -152,11 +152,11 @@ class Playout:
             raise self._fault(f"{whose} {move!r} is refused: {refusal}")
 
     def _guess(self, seat: int, words: list[str]) -> None:
-        self._blind_moves += 1
+        self.blind_moves += 1
         numbers = [str(self._luck.randrange(1000)) for _ in _GUESSES]
         guesses = [*_GUESSES, *numbers, *words]
         self._luck.shuffle(guesses)
-        hopeless = self._blind_moves >= _LONGEST_BLIND
+        hopeless = self.blind_moves >= _LONGEST_BLIND
         if hopeless or all(self._try(seat, text) for text in guesses):
             if self._match.context.timer is None or hopeless:
                 self._leave(seat)

@@ -54,7 +54,8 @@ class Depth:
             return ""
         return (
             f"{game.name}: inconclusive, since no match was played to its end "
-            f"({self}). List moves in legal_moves, write a bot, or give it more time."
+            f"({self}). Free-form moves are only guessed, unless the game has a bot. "
+            "If its matches are just long, give it more seconds."
         )
 
 
@@ -119,7 +120,7 @@ def _play(
         depth.moves += moves
         depth.longest = max(depth.longest, moves)
         had_a_turn |= playout.had_a_turn
-        if playout.moves_with_all >= 2 * script.players:
+        if playout.moves_with_all >= 2 * script.players and not playout.blind_moves:
             sat_out.update(range(script.players))
     for seat, count in sat_out.items():
         if count >= _SAT_OUT and seat not in had_a_turn:

@@ -46,7 +46,9 @@ def strategy(
     """How a bot of this level picks its move."""
     if writes(game, "bot") and (level == "hard" or not state.moves):
         return "own"
-    if level == "hard" and can_search(game) and len(state.moves) > 1:
+    # Where there are secrets, a quick answer would tell that the move was forced.
+    fewest = 2 if game.perfect_information else 1
+    if level == "hard" and can_search(game) and len(state.moves) >= fewest:
         return "search"
     return "random"
 

@@ -39,7 +39,6 @@ class Match(Shares):
     """The state of one match. Call `begin` first."""
 
     __slots__ = (
-        "_turn_ended",
         "context",
         "end",
         "fault",
@@ -48,6 +47,7 @@ class Match(Shares):
         "new_turn",
         "rules",
         "steps",
+        "turn_ended",
     )
 
     rules: Rules
@@ -70,7 +70,7 @@ class Match(Shares):
         #: Whether it set the game's timer, or stopped it.
         self.new_timer = False
         #: For each seat, the first step that a move of its may answer.
-        self._turn_ended = [0] * len(names)
+        self.turn_ended = [0] * len(names)
 
     # Steps
 
@@ -84,7 +84,7 @@ class Match(Shares):
 
     def move(self, seat: int, text: str, step: int | None = None) -> None:
         """Play what `seat` typed, perhaps in answer to `step`, or raise Refused."""
-        if step is not None and not self._turn_ended[seat] <= step < len(self.steps):
+        if step is not None and not self.turn_ended[seat] <= step < len(self.steps):
             raise Refused("stale", "That move was for another moment of the match.")
         context, move = self.context, None
         if seat not in self.to_move:
@@ -135,15 +135,16 @@ class Match(Shares):
         except GAME_ERRORS as error:
             self.fail(error, tell(*step))
             return
-        self._turn_ended = [len(self.steps) - 1] * len(context.names)
+        self.turn_ended = [len(self.steps) - 1] * len(context.names)
         timers = [step for step in self.steps[-MOST_TIMERS:] if step[1] == "timer"]
         if len(timers) == MOST_TIMERS and self.end is None:
-            self.stop("timeout")
+            self.stop("timeout", told=False)
 
-    def stop(self, reason: str) -> None:
+    def stop(self, reason: str, *, told: bool = True) -> None:
         """End the match from outside its rules, with no winner."""
         self.to_move, self._moves = (), {}
-        self._news[-1] = (*self._news[-1][:-1], ())
+        if told:  # The last state is told again, and its notes are no news.
+            self._news[-1] = (*self._news[-1][:-1], ())
         self.end = End((), reason, stood_in=self.stood_in)
 
     def fail(self, error: BaseException, doing: str) -> None:
@@ -267,8 +268,9 @@ class Match(Shares):
         moved = step[0] if step[1] == "move" else None
         for mover in self.to_move:
             if mover == moved or mover not in moves:
-                self._turn_ended[mover] = number
+                self.turn_ended[mover] = number
         acted = last is not None and last.seat in moves
+        acted |= step[1] == "timer" and moves != self._moves  # A new phase.
         self.new_turn = acted or not moves.keys() <= self._moves.keys()
         self.new_timer, context.timer_is_new = context.timer_is_new, False
         self._news.append((number, last, context.revealed, departure, together, notes))

@@ -40,6 +40,10 @@ def grid_lines(block: Block, paint: Paint = unpainted) -> list[str]:
         for row in zip(cells, pieces, strict=False)
     ]
     marks = [[bool(piece and piece.get("marked")) for piece in row] for row in pieces]
+    if any(_width(cell) > 2 for row in table for cell in row):  # Gaps are too far off.
+        for row, marked in zip(table, marks, strict=False):
+            row[:] = [f"({c})" if m else c for c, m in zip(row, marked, strict=False)]
+            marked[:] = [False] * len(marked)
     labels = [clean(label) for label in rows or [""] * len(table)]
     if block.get("style") == "hex":
         labels = [" " * y + label for y, label in enumerate(_padded(labels))]

@@ -109,7 +109,7 @@ class Referee:
         """After a step that may have taken players out."""
         people = {seat for player, seat in match.seats.items() if not player.is_bot}
         if match.stood_in and match.end is None and people <= set(match.stood_in):
-            match.stop(why)
+            match.stop(why, told=False)
         self._clocks.set(room, match)
         self._publish(room, match, kept)
 

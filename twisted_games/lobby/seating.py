@@ -8,6 +8,7 @@ from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.players import Player, Roster
 from twisted_games.lobby.referee import Referee
 from twisted_games.lobby.rooms import Directory, Room, RoomMatch
+from twisted_games.lobby.tally import counting
 
 _WATCHERS_NAMED = 50
 _WATCHERS_INTERVAL = 1.0
@@ -142,6 +143,8 @@ class Seating:
     def _unseat(
         self, player: Player, room: Room, match: RoomMatch, seat: int | None
     ) -> None:
+        if match.end is not None and player in match.seats:  # They may join again.
+            room.tally = counting(room.tally, match, {player: match.seats[player]})
         self._batch.undo.append((setattr, match, "seats", match.seats))
         match.seats = {p: s for p, s in match.seats.items() if p is not player}
         if seat is not None:

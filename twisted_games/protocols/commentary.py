@@ -46,14 +46,15 @@ class Commentary:
     def show(self, state: State) -> tuple[list[str], str]:
         """The view's lines and the turn: all for one who must act, else what is new."""
         before, self._before = self._before, state
-        blocks = [b for b in state.view if "prompt" not in b and not _is_keyboard(b)]
+        blocks = [b for b in state.view if "prompt" not in b]
+        if state.moves or self.seat not in state.to_move:
+            blocks = [block for block in blocks if not _is_keyboard(block)]
         turn, self._turn = self._turn, self._whose_turn(state, "")
         if before is not None and state.step == before.step + 1:
             moved = state.last is not None and state.last.seat == self.seat
             asked = self.seat in state.to_move and (moved or turn != self._turn)
             if not asked:
-                old = before.view
-                blocks = [block for block in blocks if block not in old]
+                blocks = _changes(blocks, before.view)
                 if turn == self._turn and state.last is not None and not moved:
                     return draw(blocks, self._colour), ""
         clock = "" if state.seconds_left is None else f" ({state.seconds_left} s)"
@@ -74,11 +75,24 @@ class Commentary:
         return "\n".join(wrap(text, _WIDTH, subsequent_indent="  "))
 
 
+def _changes(blocks: list[Block], before: list[Block]) -> list[Block]:
+    """The blocks that are new, and of a table only its new rows."""
+    old_rows = [row for block in before for row in block.get("table", ())]
+    changes = [block for block in blocks if block not in before]
+    for block in changes:
+        if rows := [row for row in block.get("table", ()) if row not in old_rows]:
+            block["table"] = rows
+    return changes
+
+
 def _is_keyboard(block: Block) -> bool:
     """Such a row only repeats the list of moves."""
     keys = block["row"] if block.keys() == {"row", "text"} else []
     return bool(keys) and all(
-        "shape" not in key and key.get("move") == key.get("text", "") for key in keys
+        "shape" not in key
+        and len(text := key.get("text", "")) == 1
+        and key.get("move") == text
+        for key in keys
     )
 
 
@@ -89,10 +103,10 @@ def _summary(moves: Sequence[str], view: Sequence[Block]) -> list[str]:
         if "pick" in row:
             alike = [move for move in listed if picked(move, row) is not None]
             if len(alike) > 1:
-                pieces = dict.fromkeys(p["move"] for p in row["row"] if "move" in p)
+                pieces = [piece["move"] for piece in row["row"] if "move" in piece]
                 counts = row["pick"]
                 count = "-".join(map(str, dict.fromkeys(counts[:1] + counts[-1:])))
-                pattern = f"{row['move']} <{count} of {' '.join(pieces)}>".strip()
+                pattern = f"{row['move']} ({count} of {' '.join(pieces)})".strip()
                 listed = [pattern, *(move for move in listed if move not in alike)]
     if len(listed) > _MOVES_SHOWN:  # Moves such as "pass" are often the last.
         listed[_MOVES_SHOWN - 3 : -3] = ["..."]

@@ -17,7 +17,7 @@ from twisted_games.events import State
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.requests import BotFailure, BotMove, BotTurn
 from twisted_games.lobby.rooms import RoomMatch
-from twisted_games.server.pace import pause
+from twisted_games.server.pace import Pace
 from twisted_games.server.timers import Timers
 from twisted_games.server.workers import Workers
 from twisted_games.text import clean, printable
@@ -51,6 +51,7 @@ class Bots:
         self._lobby = lobby
         self._workers = workers
         self._timers = timers
+        self._pace = Pace(clock, timers)
         self._source = source
         self._submit = submit
         self._free_threads = _THREADS
@@ -61,7 +62,7 @@ class Bots:
         if room is None or (match := room.match) is None:
             return
         state = match.state(turn.seat, self._lobby.clocks.seconds_left(match))
-        earliest = self._clock.seconds() + pause(room, match, state.seconds_left)
+        earliest = self._pace.earliest(room, match, turn.seat, state.seconds_left)
         task = _Task(turn, state, earliest)
         levels = {seat: bot.kind for bot, seat in match.seats.items() if bot.is_bot}
         way = strategy(match.game, levels.get(turn.seat, "hard"), state)

@@ -85,6 +85,20 @@ class TimerTests(WorldCase):
         world.wait(25)
         self.assertEqual((late(ann), ann.last("end")["winners"]), ([], [0]))
 
+    def test_a_new_phase_has_a_new_clock(self):
+        class Talk(Bell):
+            def legal_moves(self, seat):
+                return ["ring"] * len(self.late)
+
+            def on_timeout(self, seat):
+                self.late.append(seat)
+                self.set_timer(60)
+
+        world = self.world(Talk)
+        ann, _ = world.match(create="CREATE clock=25")
+        world.wait(10)
+        self.assertEqual(ann.last("state")["seconds_left"], 25)
+
     def test_the_calls_stop_at_one_that_sets_the_timer(self):
         class Again(Bell):
             def on_timeout(self, seat):
@@ -216,6 +230,19 @@ class SearchTests(WorldCase):
 
 
 class PaceTests(WorldCase):
+    def test_a_quick_person_does_not_keep_a_bot_from_moving(self):
+        class Scramble(Bell):
+            def play(self, seat, move):
+                self.late.append(seat)
+
+        world = self.world(Scramble)
+        ann = world.program()
+        ann.send("/PACE", "BOT")
+        for _ in range(6):
+            ann.send("MOVE ring")
+            world.reactor.advance(0.5)
+        self.assertEqual(late(ann).count(1), 3)
+
     def test_a_bot_waits_for_a_person_and_not_for_a_program(self):
         world = self.world(Nim)
         program, watcher = world.program(), world.person()

@@ -130,6 +130,15 @@ class ScoreTests(WorldCase):
         for scores in [1, 2], [1, 2, "3"], [1, 2, float("nan")]:
             self.assertRaises(ValueError, ending, scores=scores)
 
+    def test_one_who_leaves_and_joins_again_keeps_their_wins(self):
+        ann, bob = self.world(Golf).match()
+        alternate([ann, bob], "1 4")
+        ann.send("LEAVE", f"JOIN {ann.code}", "REMATCH")
+        bob.send("REMATCH")
+        self.assertIn(
+            {"player": "Ann", "wins": 1, "best": 1}, bob.last("start")["tally"]
+        )
+
     def test_the_tally_and_the_scores_outlive_a_restart(self):
         path = self.path()
         world = self.world(Golf, path=path)

@@ -85,8 +85,31 @@ class WireTests(WorldCase):
         match.move(0, "GIVE d a")
         self.assertEqual(match.rules.hands[0], ["b", "c"])
 
+    def test_pieces_of_several_words_are_kept_whole(self):
+        class Words(Swap):
+            def setup(self):
+                self.hands = [["blue 3", "blue 5", "red 3", "red 5"]] * 2
+
+            def play(self, seat, move):
+                self.announce(move)
+
+        match = ScriptedMatch(Words)
+        match.move(0, "give red 3 blue 5")
+        self.assertEqual(match.notes(0), ["give blue 5 red 3"])
+
 
 class TextTests(WorldCase):
+    def test_only_a_keyboard_is_left_out(self):
+        rows = [Row(Piece(x, move=x) for x in xs) for xs in ("123", ["one", "two"])]
+        world = self.world(type("Keys", (Nim,), {"view": lambda self, seat: rows}))
+        self.assertEqual(
+            world.person().send("BOT")[-2:], ["one two", "Your move: 1 2 3"]
+        )
+
+    def test_brackets_stay_with_a_marked_word(self):
+        view = blocks(Grid([[Piece("CAT", marked=True), "A"], ["LEMONADE", "B"]]))
+        self.assertEqual(draw(view), ["(CAT)    A", "LEMONADE B"])
+
     def test_a_marked_piece_is_in_brackets_and_shifts_nothing(self):
         won = Piece("X", marked=True)
         view = blocks(Grid([[won, won, "O"], "O.."], rows="AB"), Row([won, "y"]))
@@ -102,7 +125,7 @@ class TextTests(WorldCase):
         ann, bob = world.person(), world.program("Bob")
         ann.send("PLAY")
         bob.send("PLAY")
-        whole = ["The table.", "a b c d", "Give two (300 s): give <2 of a b c d>, stop"]
+        whole = ["The table.", "a b c d", "Give two (300 s): give (2 of a b c d), stop"]
         self.assertEqual(ann.read()[-3:], whole)
         bob.send("MOVE give e f")
         self.assertEqual(ann.read(), ["Bob moved."])

@@ -120,7 +120,7 @@ function steer(event, y, x, width) {
  * @param {(Piece | null)[]} pieces */
 function styleOf({ grid, rows = [], style, pieces: given }, pieces) {
   if (style) return style;
-  if (pieces.some((piece) => piece?.shape === "disc" && !piece.colour) || pieces.every((piece) => piece?.shape === "disc")) return "holes";
+  if (pieces.some((piece) => piece?.shape === "disc" && !piece.colour) || (!rows.length && given?.flat().every((piece) => piece?.shape === "disc"))) return "holes";
   const width = grid[0].length;
   const isChess = !given && width === grid.length && width >= 8 && width % 2 === 0 && rows.length > 0;
   return isChess ? "checkered" : "squares";

@@ -26,7 +26,7 @@ const STROKES = {
  * @returns {Piece | null} */
 export function inCell(text, piece) {
   if (piece) return piece;
-  if (text in STONES) return { text, shape: "disc", colour: STONES[text], label: text };
+  if (Object.hasOwn(STONES, text)) return { text, shape: "disc", colour: STONES[text], label: text };
   return EMPTY.includes(text) ? null : { text };
 }
 
@@ -55,7 +55,7 @@ export function face({ text = "", shape = "tile", colour, marked }, props = {}) 
   let content;
   if (shape in STROKES) {
     content = h("svg", { viewBox: "0 0 100 100" }, h("path", { d: STROKES[shape], pathLength: 1 }));
-  } else if (shape === "die" && text in PIPS) {
+  } else if (shape === "die" && Object.hasOwn(PIPS, text)) {
     const pip = (/** @type {number} */ at) => h("circle", { cx: 25 + 25 * (at % 3), cy: 25 + 25 * Math.floor(at / 3), r: 9 });
     content = h("svg", { viewBox: "0 0 100 100" }, PIPS[text].map(pip));
   } else if (shape === "card" && suit) {

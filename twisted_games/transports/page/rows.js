@@ -8,7 +8,7 @@ import { h } from "./preact.js";
  * @import {Drawn, Piece, Play, Row, Scalar, Table} from "./types.js" */
 
 /** @type {Record<string, number>} */
-const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -1, ArrowDown: 1 };
+const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -1, ArrowDown: 1, Home: -Infinity, End: Infinity };
 
 /**
  * @param {Row} block
@@ -18,7 +18,7 @@ const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -1, ArrowDown: 1 };
  */
 export function drawRow(block, play, id) {
   const { row, label, pick } = block;
-  const moves = play.moves.filter((move) => (pick ? canSpell(block, move) : row.some((p) => p.move === move)));
+  const moves = play.moves.filter((move) => (pick ? piecesIn(block, move) !== null : row.some((p) => p.move === move)));
   const picking = pick !== undefined && play.myTurn && (moves.length > 0 || !play.moves.length);
   // A selection is of these very pieces, and lapses when they change.
   const owner = `${id} ${JSON.stringify(row)}`;
@@ -47,6 +47,7 @@ export function drawRow(block, play, id) {
         tabindex: place === stop ? 0 : -1,
         "data-piece": keys[place],
         "data-key": isKeyboard ? piece.text : undefined,
+        ...(isKeyboard && { "aria-label": piece.label ?? piece.text }),
         "aria-pressed": picking ? chosen.includes(place) : undefined,
       }),
     }),
@@ -75,8 +76,7 @@ function steer(event) {
   if (!(key in ARROWS && target instanceof HTMLButtonElement && currentTarget instanceof HTMLElement)) return;
   event.preventDefault();
   const buttons = [...currentTarget.querySelectorAll("button")];
-  const next = buttons[buttons.indexOf(target) + ARROWS[key]];
-  if (!next) return;
+  const next = buttons[Math.min(Math.max(buttons.indexOf(target) + ARROWS[key], 0), buttons.length - 1)];
   [target.tabIndex, next.tabIndex] = [-1, 0];
   next.focus();
 }
@@ -84,9 +84,10 @@ function steer(event) {
 /** @param {Row} block
  * @param {number[]} chosen
  * @param {Play} play */
-function confirmation({ row, pick = [], move = "" }, chosen, play) {
+function confirmation(block, chosen, play) {
+  const { row, pick = [], move = "" } = block;
   const text = [move, ...row.filter((_, place) => chosen.includes(place)).map((piece) => piece.move)].join(" ").trim();
-  const isListed = !play.moves.length || play.moves.some((other) => sorted(other) === sorted(text));
+  const isListed = !play.moves.length || play.moves.some((other) => other === text || (piecesIn(block, other) ?? 0) === piecesIn(block, text));
   const legal = text !== "" && pick.includes(chosen.length) && isListed;
   const verb = move ? move[0].toUpperCase() + move.slice(1) : "Confirm";
   const count = pick.length === 1 ? `${chosen.length} of ${pick[0]}` : `${chosen.length} chosen`;
@@ -98,29 +99,21 @@ function confirmation({ row, pick = [], move = "" }, chosen, play) {
   );
 }
 
-/** @param {string} text */
-function wordsOf(text) {
-  return text.split(" ").filter(Boolean);
-}
-
-/** The server takes a pick's pieces in any order.
- * @param {string} move */
-function sorted(move) {
-  return wordsOf(move).sort().join(" ");
-}
-
-/** @param {Row} block
+/** The pieces that a pick's move names, sorted, since the server takes any order. Or null.
+ * @param {Row} block
  * @param {string} text */
-function canSpell({ row, pick = [], move = "" }, text) {
-  if (move && text !== move && !text.startsWith(`${move} `)) return false;
-  let [wanted, count] = [wordsOf(text.slice(move.length)), 0];
-  for (const piece of row) {
-    const [needs, left] = [wordsOf(piece.move ?? ""), [...wanted]];
-    if (needs.length && needs.every((word) => left.includes(word) && left.splice(left.indexOf(word), 1))) {
-      [wanted, count] = [left, count + 1];
-    }
+function piecesIn({ row, pick = [], move = "" }, text) {
+  if (move && !`${text} `.startsWith(`${move} `)) return null;
+  const left = row.flatMap((piece) => piece.move || []).sort((a, b) => b.length - a.length);
+  const found = [];
+  let rest = text.slice(move.length).trim();
+  while (rest) {
+    const at = left.findIndex((name) => `${rest} `.startsWith(`${name} `));
+    if (at < 0) return null;
+    rest = rest.slice(left[at].length).trim();
+    found.push(...left.splice(at, 1));
   }
-  return !wanted.length && pick.includes(count);
+  return pick.includes(found.length) ? JSON.stringify(found.sort()) : null;
 }
 
 /** @param {Table} block
@@ -141,7 +134,12 @@ export function drawTable({ table, header }, play, id) {
     return loosePiece(value, press, { key: keysOf([value])[0] });
   }
 
-  const heads = header?.map((value) => (value === "" ? h("td") : h("th", { scope: "col" }, content(value))));
+  // The last heading stands over the columns after it too.
+  const titles = header?.slice(0, header.findLastIndex((value) => value !== "") + 1 || undefined);
+  const heads = titles?.map((value, at) => {
+    const colspan = at === titles.length - 1 ? (header?.length ?? 0) - at : 1;
+    return value === "" ? h("td") : h("th", { scope: "col", colspan }, content(value));
+  });
   const rows = table.map((cells) => h("tr", null, cells.map((value) => h("td", null, content(value)))));
   const element = h("table", { key: id, class: "table" }, heads && h("thead", null, h("tr", null, heads)), h("tbody", null, rows));
   return { element, moves };

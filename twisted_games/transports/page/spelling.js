@@ -35,6 +35,7 @@ export function spell({ grid, rows = [], columns = [], pieces }, moves, allows) 
  * @returns {Gesture[]} */
 function byCell(names, moves) {
   const cells = new Map(names.map((name, cell) => [name.toLowerCase(), cell]));
+  cells.delete("");
   const longest = Math.max(0, ...names.map((name) => name.length));
 
   /** The cell that `text` starts with, and the rest of it.

@@ -89,5 +89,5 @@ function news(app, room, game) {
   if (place.running && name && name !== session.name) return `You will be ${name} in the next match.`;
   if (prompt(app)) return ""; // It may need both lines.
   const best = place.standing(session.name)?.best;
-  return `You are ${session.name}.${best === undefined ? "" : ` Best score: ${figure(best)}.`}`;
+  return `You are ${session.name}.${best === undefined ? "" : ` Your best score: ${figure(best)}.`}`;
 }
