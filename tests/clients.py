@@ -186,10 +186,10 @@ class WebSocket(Native):
 
 
 def assert_covers(new, old):
-    """The same, but that objects may have gained keys, and views later blocks."""
+    """The same, but that objects may have gained keys, and states blocks and notes."""
     if isinstance(old, dict):
         for key in old:
-            gained = key == "view"
+            gained = key in ("view", "notes")
             assert_covers(new[key][: len(old[key])] if gained else new[key], old[key])
     elif isinstance(old, list):
         for pair in zip(new, old, strict=True):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from random import Random
 
+from msgspec.structs import replace
+
 from twisted_games.checker.purity import Auditor, Impure
 from twisted_games.checker.scripts import Fault, Script
 from twisted_games.engine.catalogue import can_search, has_hook, writes
@@ -25,6 +27,8 @@ class Hooks:
         self._auditor, self._luck = auditor, luck
         self._idle_resamples = 0
         self._has_resampled = False
+        #: It is kept for last, since a match's moves show the same fault better.
+        self.search_fault: Fault | None = None
 
     @property
     def resample_is_idle(self) -> bool:
@@ -44,12 +48,17 @@ class Hooks:
         if has_hook(match.game, "on_resample"):
             self._resample(match, luck.choice(match.to_move), script)
         searches = can_search(match.game) and not writes(match.game, "bot")
-        if searches and luck.random() < _SEARCHING:
-            with _blame(
-                "the search, which passes listed moves straight to play,", script
-            ):
-                for _ in Search(match, luck.choice(match.to_move), luck).run(1):
+        if searches and self.search_fault is None and luck.random() < _SEARCHING:
+            self._search(match, replace(script, actions=[*script.actions]))
+
+    def _search(self, match: Match, script: Script) -> None:
+        seat = self._luck.choice(match.to_move)
+        try:
+            with _blame("the search, which passes listed moves to play,", script):
+                for _ in Search(match, seat, self._luck).run(1):
                     pass
+        except Fault as fault:
+            self.search_fault = fault
 
     def _resample(self, match: Match, seat: int, script: Script) -> None:
         call = f"on_resample({seat})"

@@ -125,6 +125,8 @@ def _play(
     for seat, count in sat_out.items():
         if count >= _SAT_OUT and seat not in had_a_turn:
             raise Fault(f"seat {seat} never gets a turn: is next_turn() missing?")
+    if hooks.search_fault:
+        raise hooks.search_fault
     if hooks.resample_is_idle:
         raise Fault("on_resample never changes anything, so the search would peek")
     return scripts

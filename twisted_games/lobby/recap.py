@@ -1,5 +1,7 @@
 """The events that bring a player up to date, as if they had been there all along."""
 
+from msgspec.structs import replace
+
 from twisted_games.engine.steps import last_move_of
 from twisted_games.events import Event, Story, Waiting
 from twisted_games.lobby.lobby import Lobby
@@ -44,7 +46,7 @@ def _place(lobby: Lobby, player: Player, room: Room, match: RoomMatch) -> list[E
         match.players_state(match.seats.get(player), lobby.clocks.seconds_left(match)),
     ]
     if match.end:
-        events.append(room.end_event(match.end))
+        events.append(replace(match.end, tally=match.tally_after))
     if room.names != match.record.names or room.players != tuple(match.seats):
         events.append(room.event())
     return events

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import count
 from random import Random
 
+from msgspec.structs import replace
+
 from twisted_games.engine.catalogue import teams, title, version
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.replay import replay
@@ -52,7 +54,10 @@ class Referee:
         seats = {player: seat for seat, player in enumerate(room.players)}
         room.tally = room.whole_tally()
         match = room.match = RoomMatch(room.game, record, seats, self._source)
-        match.news = batch.number
+        match.news, match.tally_before = (
+            batch.number,
+            standings(room.tally, room.players),
+        )
         batch.changes.started.append(record)
         batch.changes.seats += [
             (record.number, seat, p.id) for p, seat in seats.items() if not p.is_bot
@@ -166,7 +171,10 @@ class Referee:
                 self._publish(room, match, 0)
             match.seats, match.redrawn, match.news = seats, spoilt.redrawn, spoilt.news
             match.clock, match.deadline = spoilt.clock, spoilt.deadline
-            match.timer_ends = spoilt.timer_ends
+            match.timer_ends, match.tally_before = (
+                spoilt.timer_ends,
+                spoilt.tally_before,
+            )
             if room.spectators:
                 match.open_to_spectators()
             room.match = match
@@ -236,7 +244,8 @@ class Referee:
         self._rooms.by_match.discard(record.id)
         self._rooms.listed.discard(room)
         self._clocks.stop_timer(match)
-        batch.tell(room.members, room.end_event(end))
+        match.tally_after = room.standings()
+        batch.tell(room.members, replace(end, tally=match.tally_after))
 
 
 def start_event(
@@ -256,5 +265,5 @@ def start_event(
         detail,
         title(room.game),
         teams(room.game),
-        standings(room.tally, room.players),
+        match.tally_before,
     )

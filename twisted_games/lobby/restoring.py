@@ -12,6 +12,7 @@ from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import TRANSIENT, Player
 from twisted_games.lobby.records import SavedRoom
 from twisted_games.lobby.rooms import Room, RoomMatch
+from twisted_games.lobby.tally import standings
 
 _UPDATED = Notice("updated", "The game has been updated since this match began.")
 _BEGINS_ANEW = Notice("updated", "The game has been updated, so the room begins anew.")
@@ -79,6 +80,8 @@ def _reopen(
         match.seats = {p: seat for p, seat in seats.items() if seat is not None}
         match.redrawn, match.deadline = record.redrawn, lobby.batch.now
         room.asked = tuple([p for id in record.asked for p in people if p.id == id])
+        match.tally_before = standings(room.tally, room.players)
+        match.tally_after = room.standings()
         if room.spectators:
             match.open_to_spectators()
         lobby.referee.admit(room, match)

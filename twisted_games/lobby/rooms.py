@@ -2,8 +2,6 @@
 
 from random import Random
 
-from msgspec.structs import replace
-
 from twisted_games import events
 from twisted_games.engine.catalogue import teams, title
 from twisted_games.engine.match import Match
@@ -32,6 +30,8 @@ class RoomMatch(Match):
         "record",
         "redrawn",
         "seats",
+        "tally_after",
+        "tally_before",
         "timer_ends",
     )
 
@@ -55,6 +55,9 @@ class RoomMatch(Match):
         #: The number of the batch that told of its start, or of its end.
         self.news = 0
         self.redrawn = (0, 0)
+        #: The room's, as its start told it and as its end did.
+        self.tally_before: tuple[events.Standing, ...] = ()
+        self.tally_after: tuple[events.Standing, ...] = ()
 
 
 class Room(Undoable):
@@ -188,8 +191,8 @@ class Room(Undoable):
         tally = counting(self.tally, match, match.seats) if match else {}
         return {p.id: tally[p.id] for p in self.players if p.id in tally}
 
-    def end_event(self, end: events.End) -> events.End:
-        return replace(end, tally=standings(self.whole_tally(), self.players))
+    def standings(self) -> tuple[events.Standing, ...]:
+        return standings(self.whole_tally(), self.players)
 
     def requests(self) -> events.Rematch:
         return events.Rematch(tuple([player.name for player in self.asked]))

@@ -15,7 +15,7 @@ from twisted_games.games.hangman.letters import MISSING, Letters, letters
 
 LIVES = {"easy": 7, "medium": 5, "hard": 3}
 WORD = "word "
-WARNING = "A wrong guess at the whole word costs all your lives."
+WARNING = "A wrong whole word costs all your lives."
 #: How many of the words that still fit a bot looks at.
 _CONSIDERED = 5000
 _LATIN = re.compile("[A-Z]")

@@ -21,6 +21,7 @@ const root = /** @type {HTMLElement} */ (document.getElementById("page"));
 const app = new App(draw);
 let shown = "";
 let shownProblem = app.problem;
+let shownEnd = app.place.end;
 
 /** @returns {[string, Child]} The screen's name, and its content. */
 function screen() {
@@ -119,13 +120,14 @@ function draw() {
   const moved = name !== "" && name !== shown;
   if (moved) scrollTo(0, 0);
   // What had the focus is gone, and the focus must not fall off the page.
-  if ((moved && shown) || !focused?.isConnected) {
-    const moves = moved ? null : root.querySelector("#view .open, #moves button, #view [data-piece], .actions .primary");
+  const spent = app.place.end !== shownEnd && app.place.end && focused?.matches("#view .holder");
+  if ((moved && shown) || !focused?.isConnected || spent) {
+    const moves = moved ? null : root.querySelector(app.place.end ? ".actions .primary" : "#view .open, #moves button");
     const next = moves ?? root.querySelector("#screen-title");
     if (next instanceof HTMLElement) next.focus({ preventScroll: true });
   }
   if (app.problem !== shownProblem) root.querySelector(".problem:not(:empty)")?.scrollIntoView({ block: "nearest" });
-  [shown, shownProblem] = [name || shown, app.problem];
+  [shown, shownProblem, shownEnd] = [name || shown, app.problem, app.place.end];
 }
 
 setInterval(() => {

@@ -135,7 +135,7 @@ export function drawTable({ table, header }, play, id) {
   }
 
   // The last heading stands over the columns after it too.
-  const titles = header?.slice(0, header.findLastIndex((value) => value !== "") + 1 || undefined);
+  const titles = header?.slice(0, header.map((value) => value !== "").lastIndexOf(true) + 1 || undefined);
   const heads = titles?.map((value, at) => {
     const colspan = at === titles.length - 1 ? (header?.length ?? 0) - at : 1;
     return value === "" ? h("td") : h("th", { scope: "col", colspan }, content(value));
