@@ -1,0 +1,91 @@
+"""
+What a session is told: frozen values, with ids in place of objects.
+
+An event's fields are its keys in the native protocol's JSON. Only `detail` and
+`Paired` have no place there.
+"""
+
+from twisted_games.events.lists import (
+    GameEntry,
+    Games,
+    History,
+    MatchEntry,
+    Replay,
+    RoomEntry,
+    Rooms,
+)
+from twisted_games.events.matches import CHAT_RETOLD as CHAT_RETOLD
+from twisted_games.events.matches import NO_DATA as NO_DATA
+from twisted_games.events.matches import Departure as Departure
+from twisted_games.events.matches import (
+    End,
+    Last,
+    Standing,
+    Start,
+    State,
+    Story,
+    StoryStep,
+)
+from twisted_games.events.rooms import LAST as LAST
+from twisted_games.events.rooms import Change as Change
+from twisted_games.events.rooms import (
+    Chat,
+    Left,
+    Paired,
+    Presence,
+    Rematch,
+    Room,
+    RoomDetail,
+    Waiting,
+    Watchers,
+)
+from twisted_games.events.session import PROTOCOL as PROTOCOL
+from twisted_games.events.session import REVISION as REVISION
+from twisted_games.events.session import SHUTDOWN as SHUTDOWN
+from twisted_games.events.session import (
+    Bye,
+    Error,
+    Event,
+    Hello,
+    Help,
+    Named,
+    Notice,
+    Pong,
+    Refused,
+)
+from twisted_games.events.session import closed as closed
+
+__all__ = [
+    "Bye",
+    "Chat",
+    "End",
+    "Error",
+    "Event",
+    "GameEntry",
+    "Games",
+    "Hello",
+    "Help",
+    "History",
+    "Last",
+    "Left",
+    "MatchEntry",
+    "Named",
+    "Notice",
+    "Paired",
+    "Pong",
+    "Presence",
+    "Refused",
+    "Rematch",
+    "Replay",
+    "Room",
+    "RoomDetail",
+    "RoomEntry",
+    "Rooms",
+    "Standing",
+    "Start",
+    "State",
+    "Story",
+    "StoryStep",
+    "Waiting",
+    "Watchers",
+]

@@ -1,0 +1,74 @@
+"""What all events have in common, and those of the session itself."""
+
+from msgspec import Struct
+
+#: The version of the native protocol, which `Hello` gives.
+PROTOCOL = 1
+#: Goes up when commands are added to it. The first release sends none.
+REVISION = 2
+
+
+class Refused(Exception):
+    """A command was not carried out. People read `message`; programs read `code`."""
+
+    def __init__(self, code: str, message: str, *, told: bool = False) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        #: Whether a session has already delivered it, as an Error.
+        self.told = told
+
+
+class Event(
+    Struct, frozen=True, tag_field="event", tag=str.lower, omit_defaults=True, gc=False
+):
+    """Something that a session is told."""
+
+
+class Hello(Event, frozen=True):
+    """Who this session is. `token` is the secret that `Resume` takes."""
+
+    protocol: int
+    name: str
+    token: str
+    games: tuple[str, ...]
+    revision: int = 1
+
+
+class Named(Event, frozen=True):
+    name: str
+
+
+class Error(Event, frozen=True):
+    """The session's latest command was refused, and has changed nothing."""
+
+    code: str
+    message: str
+
+    def refused(self) -> Refused:
+        """What `do` fails with."""
+        return Refused(self.code, self.message, told=True)
+
+
+class Notice(Event, frozen=True):
+    code: str
+    message: str
+
+
+class Help(Event, frozen=True):
+    text: str
+
+
+class Pong(Event, frozen=True):
+    pass
+
+
+class Bye(Event, frozen=True):
+    pass
+
+
+def closed() -> Refused:
+    return Refused("closed", "The session is closed.", told=True)
+
+
+SHUTDOWN = Notice("shutdown", "The server is shutting down.")
