@@ -1,7 +1,7 @@
 """Where a player is calling from."""
 
 from contextlib import suppress
-from ipaddress import IPv6Address, ip_network
+from ipaddress import IPv6Address, ip_address, ip_network
 
 #: An IP address and a port.
 Peer = tuple[str, int]
@@ -15,6 +15,13 @@ def peer_of(address: object) -> Peer | None:
         with suppress(ValueError):
             text = str(IPv6Address(text).ipv4_mapped or text)
     return (text, getattr(address, "port", 0)) if text else None
+
+
+def is_remote(peer: Peer | None) -> bool:
+    """Whether it is known, and not this machine's, as a proxy's would be."""
+    with suppress(ValueError):
+        return peer is not None and not ip_address(peer[0]).is_loopback
+    return False
 
 
 def subscriber(peer: Peer | None) -> str:

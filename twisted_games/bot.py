@@ -35,10 +35,16 @@ class Bot:
     Plays `game` by calling `choose` with a BotState whenever it is to move::
 
         Bot("nim", lambda state: state.moves[0]).play("localhost", 4000)
+
+    With a `key`, it logs in to the account called `name`.
     """
 
-    def __init__(self, game: str, choose: Choose, *, name: str = "") -> None:
-        self._game, self._choose, self._name = game, choose, name
+    def __init__(
+        self, game: str, choose: Choose, *, name: str = "", key: str = ""
+    ) -> None:
+        if key and not name:
+            raise ValueError("a key needs the name of its account, as name=")
+        self._game, self._choose, self._name, self._key = game, choose, name, key
 
     def play(
         self,
@@ -94,7 +100,7 @@ class Bot:
             command = commands.Join(room)
         elif against is not None:
             command = commands.Bot(self._game, against.lower(), chosen)
-        player = _Player(Wish(command, self._name), self._choose)
+        player = _Player(Wish(command, self._name, key=self._key), self._choose)
         return Deferred.fromCoroutine(player.play(Link(endpoint, reactor)))
 
 
@@ -164,3 +170,5 @@ class _Player(SessionDialogue):
                 self.session.send(commands.Rematch())  # It has come between matches.
             case events.Left():
                 raise Failed(f"The bot is out of the room: {event.reason}.")
+            case events.Bye() if not self._result:
+                raise Failed("The server has sent the bot away.")

@@ -23,6 +23,7 @@ from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.requests import Enter
 from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
+from twisted_games.protocols.base import AdminFactory
 from twisted_games.protocols.connections import Connections
 from twisted_games.protocols.grammar import help_text
 from twisted_games.server.clock import SteadyClock, clock_of
@@ -82,6 +83,10 @@ class GameService(Service):
         """A factory for any endpoint: of the native protocol, or of `protocol`."""
         return GameFactory(None, self, protocol or NativeProtocol)
 
+    def admin_factory(self) -> GameFactory:
+        """The native protocol with the admin's commands, for all who can connect."""
+        return AdminFactory(None, self, NativeProtocol)
+
     def resource(self, allow_origins: Iterable[str] = ()) -> IResource:
         """The page and its WebSocket, for any path. It needs the `web` extra."""
         from twisted_games.transports.web import Page
@@ -97,12 +102,13 @@ class GameService(Service):
         transient: bool = False,
         token: str | None = None,
         flush: Callable[[], object] | None = None,
+        admin: bool = False,
     ) -> ISession:
-        """A player inside this process. See IHub."""
+        """A player inside this process. See IHub. An `admin` may moderate."""
         if not self.running:
             raise RuntimeError("A GameService has sessions only while it is running.")
         require_receiver(receive)
-        enter = Enter(peer_of(address), transient, token)
+        enter = Enter(peer_of(address), transient, token, admin=admin)
         return self.hub.open_session(receive, flush, enter)
 
     def startService(self) -> None:
@@ -115,7 +121,7 @@ class GameService(Service):
             self.store,
             source=Random(self._source.getrandbits(128)),
             log=self.log,
-            help_text=help_text(),
+            help_text=help_text,
             finished=self._finished,
         )
         self.hub.start()

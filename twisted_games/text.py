@@ -12,6 +12,9 @@ _ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]"
 _DIRECTIONS = r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
 _UNSAFE = re.compile(f"{_ESCAPES}|{_CONTROLS}|{_DIRECTIONS}")
+_BEFORE_A_SECRET = re.compile(
+    r"(?i)\s*/?((register|password)\s|login\s([^:]*:|\s*\S*))"
+)
 
 
 def printable(text: str) -> str:
@@ -43,6 +46,21 @@ def check_room_name(text: str) -> str:
             "bad_arguments", f"A room's name has 1 to {ROOM_NAME_LENGTH} characters."
         )
     return name
+
+
+def masked(line: str) -> str:
+    """A line as it may be shown: a star for each character of a password in it."""
+    found = _BEFORE_A_SECRET.match(line)
+    return line if found is None else found[0].ljust(len(line), "*")
+
+
+def holds_secret(line: str) -> bool:
+    return _BEFORE_A_SECRET.match(line) is not None
+
+
+def shown(players: Sequence[str]) -> list[str]:
+    """A finished match's names, in which those of deleted accounts are blank."""
+    return [name or "(deleted)" for name in players]
 
 
 def outcome(players: Sequence[str], result: End | MatchEntry) -> str:

@@ -56,7 +56,14 @@ def _play(parser: _Parser) -> None:
     add("host", metavar="HOST", nargs="?", help="default: localhost")
     add("port", metavar="PORT", nargs="?", type=_whole(1, 65535))
     add("--local", action="store_true", help="play with no server")
-    add("--name", default="", type=clean, help="the name that others see")
+    who = parser.add_mutually_exclusive_group().add_argument
+    who("--name", default="", type=clean, help="the name that others see")
+    who(
+        "--login",
+        metavar="NAME",
+        type=clean,
+        help="an account; asks for its password once",
+    )
     add("--option", action="append", default=[], type=_option, metavar="NAME=VALUE")
     way = parser.add_mutually_exclusive_group().add_argument
     way("--bot", nargs="?", const="hard", choices=BOT_LEVELS, help="play the computer")
@@ -113,6 +120,17 @@ def _copy(parser: _Parser) -> None:
     add("to", metavar="TO", help="a file that does not exist yet")
 
 
+def _admin(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("path", metavar="PATH", help="the socket of a server's --admin")
+    add(
+        "command",
+        metavar="COMMAND",
+        nargs="*",
+        help="such as WHO; with none, lists all",
+    )
+
+
 def _load(parser: _Parser) -> None:
     add = parser.add_argument
     add("host", metavar="HOST")
@@ -133,6 +151,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[_Parser], None], str]] = {
     "history": ("history.history", _history, "list a store's finished matches"),
     "replay": ("history.replay", _replay, "show a finished match"),
     "copy": ("copy.copy", _copy, "back up a store, while it is served"),
+    "admin": ("admin.admin", _admin, "moderate a running server"),
     "load": ("load.load", _load, "measure your own server with many matches"),
 }
 

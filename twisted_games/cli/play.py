@@ -2,15 +2,18 @@
 
 import os
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
 from twisted_games import commands
 from twisted_games.cli.games import find_game, plugin_of
 from twisted_games.cli.local import HotSeat, local_server
+from twisted_games.cli.login import key_for
 from twisted_games.client import loop
 from twisted_games.client.conversation import Conversation
 from twisted_games.client.dialogue import Dialogue, Wish
 from twisted_games.client.endpoints import ServerEndpoint, tls_context
+from twisted_games.client.keys import Keys
 from twisted_games.client.link import Failed, Link
 from twisted_games.client.terminal import open_terminal, wants_colour
 from twisted_games.engine.catalogue import choose, has_bots, sizes
@@ -31,15 +34,20 @@ async def _remote(reactor: Any, args: Namespace) -> None:
     plugin = plugin_of(name)
     tls = tls_context(args.ca) if args.tls or args.ca else None
     port = args.port or (plugin.default_port if plugin else DEFAULT_PORT)
-    endpoint = ServerEndpoint(reactor, args.host or "localhost", port, tls)
-    dialogue = dialogue_of(plugin, _wish(name, args), wants_colour())
+    host, wish = args.host or "localhost", _wish(name, args)
+    endpoint = ServerEndpoint(reactor, host, port, tls)
+    if args.login:
+        keys = Keys(f"{host.lower()}:{port}")
+        key = await loop.wait(key_for(args.login, endpoint, keys, reactor))
+        wish = replace(wish, name=args.login, key=key)
+    dialogue = dialogue_of(plugin, wish, wants_colour())
     link = Link(endpoint, reactor, args.reconnect)
     await Conversation(dialogue, open_terminal()).run(link)
 
 
 async def _local(reactor: Any, args: Namespace) -> None:
-    if args.host or args.join or args.watch:
-        raise Failed("--local takes no host, port or room.")
+    if args.host or args.join or args.watch or args.login:
+        raise Failed("--local takes no host, port, room or login.")
     game = find_game(args.game)
     size = sizes(game)[0]
     dialogue: Dialogue

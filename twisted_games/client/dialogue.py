@@ -1,7 +1,7 @@
 """A client's side of a conversation with a player and a server."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -29,6 +29,8 @@ class Wish:
     name: str = ""
     #: Whether a person follows the match, so that bots should take their time.
     paced: bool = False
+    #: With a key, `name` is an account to log in to.
+    key: str = field(default="", repr=False)
 
     @property
     def is_quick(self) -> bool:
@@ -160,6 +162,9 @@ class SessionDialogue(Dialogue):
         #: Whether the player has reached a queue or a room.
         self.arrived = False
         self.unanswered = 0
+        #: For a server that has forgotten the player, as after a restart.
+        self._login = commands.Login(wish.name, wish.key) if wish.key else None
+        self._logged_in = False
 
     @property
     def playing(self) -> bool:
@@ -195,7 +200,10 @@ class SessionDialogue(Dialogue):
             self._enter()  # The last try was lost in a drop.
 
     def _enter(self) -> None:
-        if self.wish.name:
+        if self._login is not None and not self._logged_in:
+            self.ask(self._login)  # And nothing more, or a guest might play.
+            return
+        if self.wish.name and self._login is None:
             self.ask(commands.Name(self.wish.name))
         self.ask(self.wish.command)
 
@@ -204,6 +212,9 @@ class SessionDialogue(Dialogue):
             case events.Hello():
                 self.came_back()
                 first, self.hello, self.name = self.hello is None, event, event.name
+                if self._logged_in and not event.account:
+                    self._login = None  # It was ended.
+                self._logged_in = event.account
                 if self.wish.paced and event.revision > 1:
                     self.session.send(commands.Pace())
                 if not (self.arrived or self.unanswered):
@@ -216,6 +227,9 @@ class SessionDialogue(Dialogue):
                 self.start = self.state = None  # A spectator has taken a seat.
             case events.Named():
                 self.name = event.name
+            case events.Account():
+                self.name, self._logged_in = event.name, True
+                self._login = commands.Login(event.name, event.key)
             case events.Waiting() | events.Room():
                 self.arrived = True
             case events.Start():
@@ -230,12 +244,13 @@ class SessionDialogue(Dialogue):
                 if self.playing:
                     raise Failed(PLACE_LOST)
                 self.start, self.state, self.arrived = None, None, False
+                self._logged_in = False
                 return
             case events.Left():
                 self.start = self.state = None
             case events.Notice("dropped"):
                 return self.went_away()
-            case events.Notice("idle" | "lost"):
+            case events.Notice("idle" | "lost" | "banned"):
                 return self.gave_up(event.message)
             case events.Bye():
                 self.done = True

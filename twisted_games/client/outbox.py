@@ -17,17 +17,23 @@ _IN_DOUBT = Error("dropped", "The connection was lost, so that may not have been
 _OVERTAKEN = Error("stale", "That move was not played: the match has gone on.")
 #: Sending one of these again does no harm.
 _REPEATABLE = (
+    commands.Bans,
     commands.Games,
     commands.Help,
     commands.History,
+    commands.Login,
     commands.Look,
+    commands.Mine,
     commands.Name,
     commands.Pace,
     commands.Ping,
+    commands.Profile,
     commands.Quit,
     commands.Rename,
     commands.Replay,
     commands.Rooms,
+    commands.Top,
+    commands.Who,
 )
 
 

@@ -41,7 +41,7 @@ class Progress:
                 self._chat, self._retold = [*event.chat], True
             case events.Hello():
                 self.name, self.step, self._retold = event.name, None, False
-            case events.Named():
+            case events.Named() | events.Account():
                 self.name = event.name
             case events.Left() | events.Waiting():
                 self.step, self._chat = None, []

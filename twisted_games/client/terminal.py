@@ -10,12 +10,18 @@ from threading import Thread
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
+from prompt_toolkit.history import InMemoryHistory
+from prompt_toolkit.layout.processors import (
+    Processor,
+    Transformation,
+    TransformationInput,
+)
 from prompt_toolkit.output import create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.shortcuts import CompleteStyle
 
 from twisted_games.client.dialogue import Dialogue
-from twisted_games.text import clean
+from twisted_games.text import clean, holds_secret, masked
 from twisted_games.transports.framing import LINE_LIMIT, decode
 
 
@@ -78,8 +84,22 @@ class _Plain(Terminal):
 
     def taken(self, text: str | None) -> None:
         if not self.live or text is None:
-            print(text or "", end="\n" if text or self._asked else "", flush=True)
+            print(
+                masked(text or ""), end="\n" if text or self._asked else "", flush=True
+            )
         self._asked = None
+
+
+class _HidesPasswords(InMemoryHistory, Processor):
+    """From the screen, and from the arrow keys."""
+
+    def append_string(self, string: str) -> None:
+        if not holds_secret(string):
+            super().append_string(string)
+
+    def apply_transformation(self, line: TransformationInput) -> Transformation:
+        text = line.document.lines[line.lineno]
+        return Transformation([("", masked(text))])
 
 
 class _Editor(Terminal, Completer):
@@ -93,6 +113,8 @@ class _Editor(Terminal, Completer):
             output.enable_cpr = False  # Not needed, and some terminals never answer.
         self._session = PromptSession[str](
             lambda: self._prompt,
+            history=(hider := _HidesPasswords()),
+            input_processors=[hider],
             completer=self,
             complete_while_typing=False,
             complete_style=CompleteStyle.READLINE_LIKE,

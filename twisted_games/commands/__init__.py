@@ -5,6 +5,26 @@ Each is a command of the native protocol, except where its docstring says that i
 has no spelling there. Where a server has one game, `game` may be left empty.
 """
 
+from twisted_games.commands.accounts import (
+    Login,
+    Logout,
+    Mine,
+    Password,
+    Profile,
+    Register,
+    Top,
+)
+from twisted_games.commands.admin import (
+    Announce,
+    Ban,
+    Bans,
+    Close,
+    Forget,
+    Mute,
+    Reset,
+    Unban,
+    Who,
+)
 from twisted_games.commands.base import Command
 from twisted_games.commands.base import Request as Request
 from twisted_games.commands.base import require_command as require_command
@@ -49,10 +69,15 @@ from twisted_games.commands.rooms import (
 from twisted_games.commands.rooms import bad_clock as bad_clock
 
 __all__ = [
+    "Announce",
+    "Ban",
+    "Bans",
     "Bot",
+    "Close",
     "Command",
     "Create",
     "Find",
+    "Forget",
     "Games",
     "Help",
     "History",
@@ -61,16 +86,24 @@ __all__ = [
     "Json",
     "Kick",
     "Leave",
+    "Login",
+    "Logout",
     "Look",
+    "Mine",
     "Move",
+    "Mute",
     "Name",
     "Pace",
+    "Password",
     "Ping",
     "Play",
+    "Profile",
     "Quit",
+    "Register",
     "Rematch",
     "Rename",
     "Replay",
+    "Reset",
     "Resign",
     "Resume",
     "Rooms",
@@ -79,5 +112,8 @@ __all__ = [
     "SignOut",
     "StandBy",
     "Start",
+    "Top",
+    "Unban",
     "Watch",
+    "Who",
 ]

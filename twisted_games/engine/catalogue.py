@@ -32,6 +32,10 @@ def sizes(game: type[Rules]) -> range:
     return players if isinstance(players, range) else range(players, players + 1)
 
 
+def is_solo(game: type[Rules]) -> bool:
+    return sizes(game)[-1] == 1
+
+
 def version(game: type[Rules]) -> int:
     number: int = game.__declared__["version"]
     return number

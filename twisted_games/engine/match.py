@@ -40,6 +40,7 @@ class Match(Shares):
 
     __slots__ = (
         "context",
+        "departed",
         "end",
         "fault",
         "game",
@@ -65,6 +66,8 @@ class Match(Shares):
         self.steps: list[Step] = []
         self.end: End | None = None
         self.fault: Fault | None = None
+        #: The seats whose players resigned, left or ran out of time.
+        self.departed: tuple[int, ...] = ()
         #: Whether the latest step gave a seat a move that it was not yet waiting on.
         self.new_turn = False
         #: Whether it set the game's timer, or stopped it.
@@ -213,6 +216,7 @@ class Match(Shares):
 
     def _see_off(self, leavers: tuple[int, ...]) -> None:
         context, game = self.context, self.game
+        self.departed = tuple(sorted({*self.departed, *leavers}))
         if game.__declared__["bots_stand_in"]:
             self.stood_in = tuple(sorted({*self.stood_in, *leavers}))
             if len(self.stood_in) == len(context.names):

@@ -5,6 +5,20 @@ An event's fields are its keys in the native protocol's JSON. Only `detail` and
 `Paired` have no place there.
 """
 
+from twisted_games.events.accounts import (
+    Account,
+    BanEntry,
+    Bans,
+    Mine,
+    MineEntry,
+    Password,
+    Profile,
+    ProfileEntry,
+    Top,
+    TopEntry,
+    Who,
+    WhoEntry,
+)
 from twisted_games.events.lists import (
     GameEntry,
     Games,
@@ -20,6 +34,7 @@ from twisted_games.events.matches import Departure as Departure
 from twisted_games.events.matches import (
     End,
     Last,
+    Rating,
     Standing,
     Start,
     State,
@@ -56,6 +71,9 @@ from twisted_games.events.session import (
 from twisted_games.events.session import closed as closed
 
 __all__ = [
+    "Account",
+    "BanEntry",
+    "Bans",
     "Bye",
     "Chat",
     "End",
@@ -69,11 +87,17 @@ __all__ = [
     "Last",
     "Left",
     "MatchEntry",
+    "Mine",
+    "MineEntry",
     "Named",
     "Notice",
     "Paired",
+    "Password",
     "Pong",
     "Presence",
+    "Profile",
+    "ProfileEntry",
+    "Rating",
     "Refused",
     "Rematch",
     "Replay",
@@ -86,6 +110,10 @@ __all__ = [
     "State",
     "Story",
     "StoryStep",
+    "Top",
+    "TopEntry",
     "Waiting",
     "Watchers",
+    "Who",
+    "WhoEntry",
 ]

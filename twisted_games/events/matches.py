@@ -90,6 +90,13 @@ def _thaw(value: object) -> Any:
     return decode(value) if isinstance(value, Raw) else value
 
 
+class Rating(Struct, frozen=True, gc=False):
+    """A player's rating after a match, and by how much the match changed it."""
+
+    rating: int
+    change: int
+
+
 class End(Event, frozen=True):
     winners: tuple[int, ...]
     reason: str
@@ -97,6 +104,8 @@ class End(Event, frozen=True):
     #: The seats that a bot played on. Their players have lost, whoever won.
     stood_in: tuple[int, ...] = ()
     tally: tuple[Standing, ...] = ()
+    #: By seat, if the match was rated.
+    ratings: tuple[Rating, ...] = ()
 
 
 class StoryStep(Struct, frozen=True, omit_defaults=True):

@@ -33,6 +33,8 @@ class Hello(Event, frozen=True):
     token: str
     games: tuple[str, ...]
     revision: int = 1
+    #: Whether the session is logged in.
+    account: bool = False
 
 
 class Named(Event, frozen=True):

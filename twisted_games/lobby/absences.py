@@ -4,6 +4,7 @@ from math import ceil
 
 from twisted_games.events import Presence
 from twisted_games.lobby.batch import Batch
+from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.players import PERSON, Player
 from twisted_games.lobby.rooms import Room
@@ -15,14 +16,25 @@ LINK_SECONDS = 15 * 60
 class Absences:
     """A deadline may be early, so whoever acts on one asks `until` again."""
 
-    def __init__(self, batch: Batch, deadlines: Deadlines, grace: float) -> None:
+    def __init__(
+        self, batch: Batch, deadlines: Deadlines, clocks: Clocks, grace: float
+    ) -> None:
         self._batch = batch
         self._deadlines = deadlines
+        self._clocks = clocks
         self._grace = grace
 
     def begin(self, player: Player) -> None:
         player.away_since = self._batch.now
         self.watch(player)
+
+    def end(self, player: Player, room: Room) -> None:
+        """A player who has a seat, and is still away, is about to be back."""
+        self._batch.tell(room.members, Presence(player.name, True))
+        match, active = room.match, room.active
+        if match and player in active and room.is_deserted:
+            stood = self._batch.now - max(other.away_since for other in active)
+            self._clocks.give_back(room, match, stood)
 
     def watch(self, player: Player) -> None:
         when = self.until(player)

@@ -9,15 +9,15 @@ from twisted_games.events import (
     Left,
     Named,
     Notice,
-    Presence,
     Refused,
 )
 from twisted_games.lobby.absences import heir
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
-from twisted_games.lobby.players import PERSON, TRANSIENT, Player, token_key
+from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id, token_key
 from twisted_games.lobby.recap import recap
 from twisted_games.lobby.requests import Drop, Enter, Locate
+from twisted_games.names import name_key
 
 
 class Arrivals:
@@ -30,30 +30,54 @@ class Arrivals:
         self._games = tuple(game.name for game in lobby.games.values())
 
     def enter(self, session: int, request: Enter) -> None:
-        token = request.token
+        lobby, token = self._lobby, request.token
         key = token_key(token) if token else ""
-        player, aside = (
-            self._roster.by_key.get(key),
-            self._lobby.rooms.set_aside.get(key),
-        )
+        player, aside = self._holder(key), lobby.rooms.set_aside.get(key)
         if player is None:
-            kind = TRANSIENT if request.transient else PERSON
-            player = self._roster.create(kind, None if aside else token)
-            self._roster.move(player, session)
+            spoken_for = aside or key in self._roster.by_key
+            if spoken_for or player_id(key) in lobby.accounts.by_id:
+                token = None
+            player = self._new_guest(session, request, token)
         else:
-            self._take_back(player, session)
-            player.token = token or ""
-        player.peer, player.paced = request.peer, request.paced
-        self._batch.tell([player], self._hello(player), *recap(self._lobby, player))
+            self._take_back(player, session, request)
+        self._batch.tell([player], self._hello(player), *recap(lobby, player))
         if aside:
             self._batch.tell([player], Notice("set_aside", aside))
         if player.missed and player.missed[1] >= player.heard_until:
             self._batch.tell([player], player.missed[0])
         player.missed, player.heard_until = None, 0
         if player.room is not None:
-            self._lobby.seating.count_watchers(player.room)
-            if player in player.room.asked:  # Apart, since a start must be saved.
-                self._lobby.deadlines.set(player.room.id, self._batch.now)
+            lobby.settle_in(player, player.room)
+
+    def _holder(self, key: str) -> Player | None:
+        """A token ends with the login that it belongs to."""
+        player = self._roster.by_key.get(key)
+        return player if player and self._lobby.accounts.vouches_for(player) else None
+
+    def _new_guest(self, session: int, request: Enter, token: str | None) -> Player:
+        player = self._roster.create(TRANSIENT if request.transient else PERSON, token)
+        self._connect(player, session, request)
+        player.barred = self._lobby.bans.bars(player.peer)
+        return player
+
+    def _take_back(self, player: Player, session: int, request: Enter) -> None:
+        room, was_away = player.room, player.away
+        if was_away and room is not None and player in room.players:
+            self._lobby.absences.end(player, room)
+        elif not was_away and player.session != session:
+            self._batch.tell([player], Left("replaced"))
+        if player.session != session:
+            player.proved_at = None
+        player.token = request.token or ""
+        self._connect(player, session, request)
+        self._lobby.deadlines.set(player.key, None)
+        if was_away and room is not None and player in room.players:
+            self._lobby.absences.someone_came(player, room)
+
+    def _connect(self, player: Player, session: int, request: Enter) -> None:
+        self._roster.move(player, session)
+        player.peer, player.paced = request.peer, request.paced
+        player.admin, player.level = request.admin, request.level
 
     def has_heard(self, player: Player) -> None:
         """The player has spoken since `missed` was told, so it did reach them."""
@@ -62,6 +86,7 @@ class Arrivals:
 
     def locate(self, player: Player, request: Locate) -> None:
         player.peer = request.peer
+        player.barred = self._lobby.bans.bars(player.peer)
 
     def greet(self, player: Player, command: commands.Json) -> None:
         player.paced = False
@@ -79,8 +104,16 @@ class Arrivals:
         room, seating = player.room, self._lobby.seating
         if room is not None and room.playing and player in room.players:
             raise Refused("busy", "You can change your name when the match is over.")
+        accounts = self._lobby.accounts
+        if player.account and name_key(command.name) == name_key(player.name):
+            self._batch.tell([player], Named(player.name))
+            return
+        if accounts.has_name_like(command.name):
+            raise Refused("name_taken", f"The name {command.name} is registered.")
+        if player.account:
+            raise Refused("busy", "An account keeps its name. To be a guest: /LOGOUT")
         for absent_holder in self._roster.claim(command.name, player):
-            self.remove(absent_holder)
+            self._lobby.remove(absent_holder)
         self._roster.rename(player, command.name)
         self._batch.tell([player], Named(player.name))
         if room is not None:
@@ -93,7 +126,7 @@ class Arrivals:
 
     def find(self, asker: Player, token: str) -> Player:
         """The person whose token this is."""
-        player = self._roster.by_key.get(key := token_key(token))
+        player = self._holder(key := token_key(token))
         if player is None:
             self._lobby.rooms.require_not_set_aside(key)
         return self._lobby.misses.require(
@@ -108,27 +141,41 @@ class Arrivals:
         session, token = current.session, command.token
         if self.find(current, token) is not current:
             require_no_place(current)
-            self.remove(current)
+            self._lobby.step_away(current)
+            self._lobby.remove(current)
         assert session is not None
-        self.enter(session, Enter(current.peer, False, token, current.paced))
+        self.enter(session, _as_before(current, token))
 
     def sign_out(self, player: Player, command: commands.SignOut) -> None:
         session = player.session
         assert session is not None
-        self.remove(player)
-        transient = player.kind == TRANSIENT
-        self.enter(session, Enter(player.peer, transient, None, player.paced))
+        self._lobby.step_away(player)
+        self._lobby.remove(player)
+        self.enter(session, _as_before(player, None))
+
+    def become_guest(self, player: Player) -> None:
+        """The player's login has ended. Their seat is kept, as after a drop."""
+        session, room = player.session, player.room
+        assert session is not None
+        if room is not None or player.queue is not None:
+            self._batch.tell([player], Left("logged_out"))
+        if room is not None and room.holds(player):
+            self.drop(player, Drop())
+        else:
+            self._lobby.remove(player)
+        guest = self._new_guest(session, _as_before(player, None), None)
+        self._batch.tell([guest], Named(guest.name), self._hello(guest))
 
     def quit(self, player: Player, command: commands.Quit) -> None:
-        self._lobby.withdraw(player)
+        self._lobby.step_away(player)
         self._batch.tell([player], Bye())
-        self.remove(player)
+        self._lobby.remove(player)
 
     def drop(self, player: Player, request: Drop) -> None:
         """The player's session has closed. Their place is kept a while."""
         room, lobby = player.room, self._lobby
         if room is None and (player.queue or not player.known):
-            self.remove(player)
+            lobby.remove(player)
             return
         # Leaving a room must be saved, which can fail. So even with no grace it
         # goes through a deadline, which is tried again.
@@ -157,29 +204,14 @@ class Arrivals:
                 seats = [room.match.seats[other] for other in gone]
                 self._lobby.referee.depart(room, room.match, seats, "left")
         for other in gone:
-            self.remove(other, by_choice=False)
-
-    def remove(self, player: Player, by_choice: bool = True) -> None:
-        """Take the player off the server, and out of any match."""
-        self._lobby.withdraw(player, by_choice)
-        self._lobby.deadlines.set(player.key, None)
-        self._roster.remove(player)
+            self._lobby.remove(other, by_choice=False)
 
     def _hello(self, player: Player) -> Hello:
-        return Hello(PROTOCOL, player.name, player.token, self._games, REVISION)
+        name, logged_in = player.name, bool(player.account)
+        return Hello(PROTOCOL, name, player.token, self._games, REVISION, logged_in)
 
-    def _take_back(self, player: Player, session: int) -> None:
-        room, was_away = player.room, player.away
-        seated = room is not None and player in room.players
-        if was_away and room is not None and seated:
-            self._batch.tell(room.members, Presence(player.name, True))
-            match, active = room.match, room.active
-            if match and player in active and room.is_deserted:
-                stood = self._batch.now - max(other.away_since for other in active)
-                self._lobby.clocks.give_back(room, match, stood)
-        elif not was_away and player.session != session:
-            self._batch.tell([player], Left("replaced"))
-        self._roster.move(player, session)
-        self._lobby.deadlines.set(player.key, None)
-        if was_away and room is not None and seated:
-            self._lobby.absences.someone_came(player, room)
+
+def _as_before(player: Player, token: str | None) -> Enter:
+    """How the player's session enters again, as somebody else."""
+    transient = player.kind == TRANSIENT
+    return Enter(player.peer, transient, token, player.paced, player.admin)

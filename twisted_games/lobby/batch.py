@@ -58,5 +58,6 @@ class Batch:
         return self.changes
 
     def save_member(self, player: Player, room: Room) -> None:
-        record = MemberRecord(player.key, room.id, player.name, player.kind)
-        self.changes.members[player.key] = record
+        self.changes.members[player.key] = MemberRecord(
+            player.key, room.id, player.name, player.kind, player.account, player.login
+        )

@@ -97,7 +97,7 @@ class Clocks:
         late = {
             player: seat
             for player, seat in match.seats.items()
-            if seat in match.to_move and match.is_playing(seat) and not player.is_bot
+            if seat in match.to_move and match.is_playing(seat) and not player.level
         }
         if room.is_deserted:
             self._look_again(room, match, batch.now + match.clock)  # It stands still.

@@ -9,9 +9,11 @@ from twisted_games import commands, events
 from twisted_games.commands import Command, Request
 from twisted_games.engine.catalogue import entry
 from twisted_games.events import Refused
-from twisted_games.lobby import in_room, matchmaking, requests
+from twisted_games.lobby import in_room, matchmaking, profiles, requests
+from twisted_games.lobby.admin import Admin
 from twisted_games.lobby.arrivals import Arrivals
 from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.logins import Logins
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.rooms import Room
 
@@ -35,7 +37,33 @@ _IN_THE_LOBBY: dict[type, Callable[[Lobby, Player, Any], None]] = {
     commands.Resign: in_room.resign,
     commands.Rematch: in_room.rematch,
     commands.Leave: in_room.leave,
+    commands.Mine: profiles.mine,
+    commands.Profile: profiles.profile,
 }
+_OF_ADMINS: dict[type, Callable[[Admin, Player, Any], None]] = {
+    commands.Who: Admin.who,
+    commands.Announce: Admin.announce,
+    commands.Close: Admin.close,
+    commands.Mute: Admin.mute,
+    commands.Ban: Admin.ban,
+    commands.Unban: Admin.unban,
+    commands.Bans: Admin.list_bans,
+    commands.Forget: Admin.forget,
+    requests.MayReset: Admin.may_reset,
+    requests.PasswordReset: Admin.reset,
+}
+#: All that is taken from a barred address. By RESUME, those who share it with the
+#: banned player, and were here before, keep their seats.
+_NOT_BARRED = (
+    commands.Games,
+    commands.Json,
+    commands.Pace,
+    commands.Ping,
+    commands.Quit,
+    commands.Resume,
+    requests.Drop,
+    requests.Locate,
+)
 
 
 class BotFault(Exception):
@@ -45,10 +73,13 @@ class BotFault(Exception):
 class Dispatcher:
     def __init__(self, lobby: Lobby) -> None:
         self.arrivals = arrivals = Arrivals(lobby)
+        logins = Logins(lobby, arrivals)
+        self._admin = Admin(lobby, logins)
         self._lobby = lobby
         self._tell = tell = lobby.batch.tell
         self._of_players: dict[type, Callable[[Player, Any], None]] = {
             **{kind: MethodType(do, lobby) for kind, do in _IN_THE_LOBBY.items()},
+            **dict.fromkeys(_OF_ADMINS, self._administer),
             commands.Json: arrivals.greet,
             commands.Pace: arrivals.pace,
             commands.Name: arrivals.name,
@@ -58,6 +89,11 @@ class Dispatcher:
             commands.Quit: arrivals.quit,
             requests.Locate: arrivals.locate,
             requests.Drop: arrivals.drop,
+            requests.Attempt: logins.attempt,
+            requests.Registered: logins.register,
+            requests.LoggedIn: logins.log_in,
+            requests.PasswordChanged: logins.change_password,
+            commands.Logout: logins.log_out,
             commands.Rooms: self._list_rooms,
             commands.Find: self._find,
             commands.Games: self._list_games,
@@ -69,13 +105,24 @@ class Dispatcher:
         if session is None:
             self._apply_own(request)
         elif (player := self._lobby.roster.by_session.get(session)) is not None:
+            if player.barred and not isinstance(request, _NOT_BARRED):
+                self._require_unbarred(player)
             if player.missed and isinstance(request, Command):
                 self.arrivals.has_heard(player)
             self._of_players[type(request)](player, request.checked())
         elif isinstance(request, requests.Enter):
             self.arrivals.enter(session, request)
-        elif isinstance(request, Command):
+        elif not isinstance(request, requests.Drop | requests.Locate):
             raise events.closed()
+
+    def _require_unbarred(self, player: Player) -> None:
+        if self._lobby.bans.bars(player.peer):
+            raise Refused("banned", "The server's host has banned your address.")
+
+    def _administer(self, player: Player, request: Request) -> None:
+        if not player.admin:
+            raise Refused("unknown_command", "That command is the server's host's.")
+        _OF_ADMINS[type(request)](self._admin, player, request)
 
     def _apply_own(self, request: Request) -> None:
         match request:

@@ -12,15 +12,17 @@ from random import Random
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
 from twisted_games.lobby.absences import Absences
+from twisted_games.lobby.accounts import Accounts
+from twisted_games.lobby.bans import Bans
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.misses import Misses
-from twisted_games.lobby.players import Player, Queue, Roster
+from twisted_games.lobby.players import Player, Queue, Roster, without
 from twisted_games.lobby.records import Changes
 from twisted_games.lobby.referee import Referee
 from twisted_games.lobby.rooms import Directory, Room
-from twisted_games.lobby.seating import Seating, without
+from twisted_games.lobby.seating import Seating
 from twisted_games.lobby.undo import UndoDict
 from twisted_games.text import clean
 
@@ -40,10 +42,12 @@ class Lobby:
         self.roster = Roster(batch.undo, source)
         self.rooms = Directory(batch.undo, source)
         self.deadlines = Deadlines(batch.undo)
-        self.misses = Misses(batch)
+        self.accounts = Accounts(batch)
+        self.bans = Bans(batch)
+        self.misses = Misses(batch, "Too many unknown codes or failed logins.")
         self.clocks = Clocks(batch, self.deadlines, move_time)
-        self.absences = Absences(batch, self.deadlines, grace)
-        self.referee = Referee(batch, self.rooms, self.clocks, source)
+        self.absences = Absences(batch, self.deadlines, self.clocks, grace)
+        self.referee = Referee(batch, self.rooms, self.clocks, self.accounts, source)
         self.seating = Seating(
             batch, self.roster, self.rooms, self.deadlines, self.referee
         )
@@ -87,6 +91,33 @@ class Lobby:
         self.dequeue(player)
         if player.room is not None:
             self.seating.exit(player, player.room, "left", by_choice)
+
+    def step_away(self, player: Player) -> None:
+        """`withdraw`, but an account's seat in a slow game is kept for it."""
+        room = player.room
+        if room is None or not room.keeps_seat_of(player):
+            self.withdraw(player)
+            return
+        self.seating.substitute(player, twin := self.roster.twin(player), room)
+        self.absences.begin(twin)
+        self.batch.tell(room.members, self.absences.presence(twin, room))
+
+    def remove(self, player: Player, by_choice: bool = True) -> None:
+        """Take the player off the server, and out of any match."""
+        self.withdraw(player, by_choice)
+        self.deadlines.set(player.key, None)
+        self.roster.remove(player)
+
+    def twin_in(self, room: Room, player: Player) -> Player | None:
+        """Whoever is in the room for the player's account. There is one at most."""
+        twins = self.roster.by_account.get(player.account, ())
+        return next((twin for twin in twins if twin.room is room), None)
+
+    def settle_in(self, player: Player, room: Room) -> None:
+        """A member is back, and has been brought up to date."""
+        self.seating.count_watchers(room)
+        if player in room.asked:  # Apart, since a start must be saved.
+            self.deadlines.set(room.id, self.batch.now)
 
     def room_by_code(self, asker: Player, code: str) -> Room:
         """A room that `asker` may come into."""

@@ -6,6 +6,7 @@ from twisted_games import commands
 from twisted_games.engine.catalogue import choose, has_bots, sizes
 from twisted_games.engine.rules import Rules
 from twisted_games.events import (
+    Left,
     Paired,
     Refused,
     Waiting,
@@ -17,12 +18,15 @@ from twisted_games.lobby.recap import company, recap
 from twisted_games.lobby.rooms import Room
 
 _IN_A_ROOM = "busy", "You are already in a room. Leave it first."
+#: In which one account has a seat.
+MOST_ROOMS = 50
 
 
 def play(lobby: Lobby, player: Player, command: commands.Play) -> None:
     """Wait for others who ask for the same, and start when there are enough."""
     game = lobby.game(command.game)
     queue = _queue(game, command.options)
+    _require_no_twin(lobby, player, queue)
     _free(lobby, player)
     player.queue = queue
     lobby.queues[queue] = (*lobby.queues.get(queue, ()), player)
@@ -36,6 +40,7 @@ def stand_by(lobby: Lobby, player: Player, command: commands.StandBy) -> None:
     queue = _queue(game, {})
     if queue in lobby.standby:
         raise Refused("busy", "Someone is already standing by for that game.")
+    _require_no_twin(lobby, player, queue)
     _free(lobby, player)
     player.queue = queue
     lobby.standby[queue] = player
@@ -60,6 +65,7 @@ def bot(lobby: Lobby, player: Player, command: commands.Bot) -> None:
     options = choose(game, asked)
     _require_bots(game)
     size = next(size for size in sizes(game) if size > 1)
+    _require_room_to_spare(lobby, player)
     lobby.dequeue(player)
     _free(lobby, player)
     bots = [lobby.roster.create(command.level) for _ in range(size - 1)]
@@ -84,6 +90,8 @@ def join(lobby: Lobby, player: Player, command: commands.Join) -> None:
         room = lobby.room_by_id(player, command.room, waiting=True)
     else:
         room = lobby.room_by_code(player, command.room)
+    if _take_seat_back(lobby, player, room):
+        return
     _require_free(player)
     if player in room.players and not room.playing:
         lobby.batch.tell([player], *recap(lobby, player))
@@ -98,6 +106,8 @@ def join(lobby: Lobby, player: Player, command: commands.Join) -> None:
 
 def watch(lobby: Lobby, player: Player, command: commands.Watch) -> None:
     room = lobby.room_by_code(player, command.room)
+    if _take_seat_back(lobby, player, room):
+        return
     _require_free(player)
     if player.room is not room:
         if room.match is not None:
@@ -108,16 +118,44 @@ def watch(lobby: Lobby, player: Player, command: commands.Watch) -> None:
     lobby.seating.count_watchers(room)
 
 
+def _take_seat_back(lobby: Lobby, player: Player, room: Room) -> bool:
+    """Give the player the seat that their account has in the room, if it has one."""
+    holder = lobby.twin_in(room, player)
+    if holder is None or holder not in room.players:
+        return False
+    if holder is not player:
+        _require_free(player)
+        lobby.step_away(player)
+        if was_away := holder.away:
+            lobby.absences.end(holder, room)
+        lobby.seating.substitute(holder, player, room)
+        _replace(lobby, holder)
+        if was_away:
+            lobby.absences.someone_came(player, room)
+    lobby.batch.tell([player], *recap(lobby, player))
+    lobby.settle_in(player, room)
+    return True
+
+
+def _replace(lobby: Lobby, twin: Player) -> None:
+    lobby.batch.tell([twin], Left("replaced"))
+    lobby.remove(twin)
+
+
 def _leave_for(lobby: Lobby, player: Player, room: Room) -> None:
     # Only after a match that was set aside can two players have one name.
     if player.name in room.names:
         raise Refused("name_taken", f"A player in that room is called {player.name}.")
-    lobby.withdraw(player)
+    _require_room_to_spare(lobby, player)
+    if twin := lobby.twin_in(room, player):  # It was watching.
+        _replace(lobby, twin)
+    lobby.step_away(player)
 
 
 def _free(lobby: Lobby, player: Player) -> None:
     _require_free(player)
-    lobby.withdraw(player)
+    _require_room_to_spare(lobby, player)
+    lobby.step_away(player)
     player.missed = None
 
 
@@ -143,6 +181,18 @@ def _require_free(player: Player) -> None:
     require_no_place(player)
 
 
+def _require_no_twin(lobby: Lobby, player: Player, queue: Queue) -> None:
+    twins = lobby.roster.by_account.get(player.account, ())
+    if any(twin.queue == queue and twin is not player for twin in twins):
+        raise Refused("busy", "You are waiting for that game on another connection.")
+
+
+def _require_room_to_spare(lobby: Lobby, player: Player) -> None:
+    twins = lobby.roster.by_account.get(player.account, ())
+    if sum(bool(twin.room and twin.room.holds(twin)) for twin in twins) >= MOST_ROOMS:
+        raise Refused("busy", f"An account plays in {MOST_ROOMS} rooms at most.")
+
+
 def _require_space(room: Room) -> None:
     if room.playing:
         raise Refused("room_full", "That room has already started.")
@@ -156,5 +206,6 @@ def _require_bots(game: type[Rules]) -> None:
 
 
 def require_no_place(player: Player) -> None:
-    if player.room is not None and player.room.holds(player):
+    room = player.room
+    if room is not None and room.holds(player) and not room.keeps_seat_of(player):
         raise Refused(*_IN_A_ROOM)

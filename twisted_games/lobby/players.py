@@ -68,7 +68,10 @@ class Player(Undoable):
     """A person or a bot."""
 
     __slots__ = (
+        "account",
+        "admin",
         "away_since",
+        "barred",
         "chat",
         "chat_clock",
         "heard_until",
@@ -77,10 +80,13 @@ class Player(Undoable):
         "key",
         "kind",
         "known",
+        "level",
+        "login",
         "missed",
         "name",
         "paced",
         "peer",
+        "proved_at",
         "queue",
         "room",
         "session",
@@ -92,8 +98,17 @@ class Player(Undoable):
         self.name = name
         self.kind = kind
         self.is_bot = kind in BOT_LEVELS
+        #: The level of the bot that makes their moves, if one does.
+        self.level = kind if self.is_bot else ""
         self.key = key
+        #: Their account's, if they have one.
         self.id = player_id(key)
+        #: The id of their account, and the hash of their login's key.
+        self.account = self.login = ""
+        #: When their session last gave the account's password.
+        self.proved_at: float | None = None
+        #: Whether their session is an admin's; whether it came from a barred address.
+        self.admin = self.barred = False
         #: Empty after a restart, until the player shows it again.
         self.token = ""
         #: Whether they have chosen a name or been in a room, and so may come back.
@@ -119,13 +134,18 @@ class Player(Undoable):
         return self.session is None and not self.is_bot
 
 
+def without(players: tuple[Player, ...], player: Player) -> tuple[Player, ...]:
+    return tuple([other for other in players if other is not player])
+
+
 class Roster:
-    """Every player, by name, by token and by session."""
+    """Every player, by name, by token, by session and by account."""
 
     def __init__(self, undo: Undo, source: Random) -> None:
         self.by_name: UndoDict[str, Player] = UndoDict(undo)
         self.by_key: UndoDict[str, Player] = UndoDict(undo)
         self.by_session: UndoDict[int, Player] = UndoDict(undo)
+        self.by_account: UndoDict[str, tuple[Player, ...]] = UndoDict(undo)
         self._undo = undo
         self._source = source
         self._numbers = count(1)
@@ -136,15 +156,30 @@ class Roster:
         self._hold_name(player)
         return player
 
-    def create(self, kind: str, token: str | None = None) -> Player:
-        """A new player with a made-up name."""
+    def made_up_name(self, kind: str) -> str:
         prefix = "bot" if kind in BOT_LEVELS else "guest"
         names = (f"{prefix}-{number}" for number in self._numbers)
-        name = next(name for name in names if name not in self.by_name)
+        return next(name for name in names if name not in self.by_name)
+
+    def create(self, kind: str, token: str | None = None) -> Player:
+        """A new player with a made-up name."""
         token = token or new_id(self._source)
-        player = self.add(name, kind, token_key(token))
+        player = self.add(self.made_up_name(kind), kind, token_key(token))
         player.token = token
         return player
+
+    def twin(self, player: Player) -> Player:
+        """Another player of the same account, whose token nobody has."""
+        twin = self.add(player.name, PERSON, token_key(new_id(self._source)))
+        self.log_in(twin, player.account, player.name, "")
+        return twin
+
+    def log_in(self, player: Player, account: str, name: str, login: str) -> None:
+        self._leave_account(player)
+        self.rename(player, name)
+        player.id = player.account = account
+        player.login = login
+        self.by_account[account] = (*self.by_account.get(account, ()), player)
 
     def claim(self, name: str, claimant: Player) -> set[Player]:
         """
@@ -174,7 +209,14 @@ class Roster:
     def remove(self, player: Player) -> None:
         self.move(player, None)
         self._free_name(player)
+        self._leave_account(player)
         self.by_key.discard(player.key)
+
+    def _leave_account(self, player: Player) -> None:
+        if others := without(self.by_account.get(player.account, ()), player):
+            self.by_account[player.account] = others
+        else:
+            self.by_account.discard(player.account)
 
     def _hold_name(self, player: Player) -> None:
         # A match that was set aside may come back after its names were taken.

@@ -45,8 +45,8 @@ def _place(lobby: Lobby, player: Player, room: Room, match: RoomMatch) -> list[E
         start_event(room, match, player, room.detail("seen" if seen else "")),
         match.players_state(match.seats.get(player), lobby.clocks.seconds_left(match)),
     ]
-    if match.end:
-        events.append(replace(match.end, tally=match.tally_after))
+    if match.record.end:
+        events.append(replace(match.record.end, tally=match.tally_after))
     if room.names != match.record.names or room.players != tuple(match.seats):
         events.append(room.event())
     return events

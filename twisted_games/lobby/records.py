@@ -1,6 +1,7 @@
 """What is saved: plain values that pass between the lobby and the store."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from msgspec import Struct
 
@@ -29,6 +30,15 @@ class MatchRecord:
     tie: bool = False
     #: The blocks that a spectator last saw, as JSON.
     last_view: str | None = None
+    #: Whether it began with a different account in each seat.
+    rated: bool = False
+    #: While a room has it: the id of the person in each seat, or nothing for a bot.
+    players: tuple[str, ...] = ()
+
+    @property
+    def is_forgotten(self) -> bool:
+        """Whether a player's account was deleted, and the match's steps with it."""
+        return "" in self.names
 
 
 class RoomRecord(Struct, frozen=True, omit_defaults=True):
@@ -71,6 +81,9 @@ class MemberRecord:
     name: str
     #: "person", "transient", or a bot's level.
     kind: str
+    #: The id of their account, if they have one, and the hash of their login's key.
+    account: str = ""
+    login: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,20 +96,67 @@ class SavedRoom:
     steps: list[Step]
 
 
+class AccountRecord(Struct, frozen=True, gc=False):
+    id: str
+    name: str
+    #: Its Argon2 hash.
+    password: str
+    #: The hashes of its keys, the latest to be used last.
+    logins: tuple[str, ...] = ()
+
+
+class Results(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An account's rated matches of one game."""
+
+    account: str
+    game: str
+    matches: int = 0
+    wins: int = 0
+    ties: int = 0
+    #: OpenSkill's mu and sigma or, in a game of one player, the best score.
+    skill: tuple[float, float] | None = None
+    best: int | float | None = None
+    #: The standings' order: the highest rank first, and then whoever had it first.
+    rank: float | None = None
+    since: float = 0.0
+
+
+class BanRecord(Struct, frozen=True, omit_defaults=True):
+    #: An account's, or a guest's.
+    id: str
+    name: str
+    kind: Literal["ban", "mute"]
+    #: Unix time.
+    since: float
+    account: bool = False
+    addresses: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class SavedAccounts:
+    accounts: list[AccountRecord]
+    results: list[Results]
+    bans: list[BanRecord]
+
+
 @dataclass(slots=True)
 class Changes:
     """What must be saved before anyone hears of it. None stands for a removal."""
 
     started: list[MatchRecord] = field(default_factory=list)
-    #: A match's number, a seat in it, and the id of the person there.
-    seats: list[tuple[int, int, str]] = field(default_factory=list)
     #: The match's number, the step's number, and then the fields of a Step.
     steps: list[tuple[int, int, int, str, str, str, int]] = field(default_factory=list)
     ended: list[MatchRecord] = field(default_factory=list)
     rooms: dict[str, RoomRecord | None] = field(default_factory=dict)
     members: dict[str, MemberRecord | None] = field(default_factory=dict)
+    accounts: dict[str, AccountRecord | None] = field(default_factory=dict)
+    results: list[Results] = field(default_factory=list)
+    bans: dict[str, BanRecord | None] = field(default_factory=dict)
+
+    @property
+    def of_accounts(self) -> bool:
+        return bool(self.accounts or self.results or self.bans)
 
     def __bool__(self) -> bool:
-        return bool(
-            self.steps or self.started or self.ended or self.rooms or self.members
-        )
+        of_rooms = self.started or self.ended or self.rooms or self.members
+        return bool(self.steps or of_rooms or self.of_accounts)

@@ -12,6 +12,8 @@ from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.steps import Step
 from twisted_games.events import Departure, End, Refused, RoomDetail, Start
+from twisted_games.lobby import ratings
+from twisted_games.lobby.accounts import Accounts
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.players import Player, match_ids
@@ -29,12 +31,14 @@ class Referee:
         batch: Batch,
         rooms: Directory,
         clocks: Clocks,
+        accounts: Accounts,
         source: Random,
     ) -> None:
         self.numbers = count(1)
         self._batch = batch
         self._rooms = rooms
         self._clocks = clocks
+        self._accounts = accounts
         self._source = source
         self._ids = match_ids(source)
         self._rewound: dict[RoomMatch, tuple[Room, int]] = {}
@@ -50,6 +54,8 @@ class Referee:
             room.options,
             room.private,
             version(room.game),
+            rated=all(player.account for player in room.players),
+            players=tuple(["" if p.is_bot else p.id for p in room.players]),
         )
         seats = {player: seat for seat, player in enumerate(room.players)}
         room.tally = room.whole_tally()
@@ -59,9 +65,6 @@ class Referee:
             standings(room.tally, room.players),
         )
         batch.changes.started.append(record)
-        batch.changes.seats += [
-            (record.number, seat, p.id) for p, seat in seats.items() if not p.is_bot
-        ]
         batch.save_room(room)
         self._rooms.waiting.discard(room)
         detail = room.detail()
@@ -208,7 +211,7 @@ class Referee:
             if player.session is not None:
                 state = match.players_state(seat, seconds)
                 batch.events.append(((player.session,), state))
-            elif player.is_bot and seat not in bots:
+            if player.level and seat not in bots:
                 bots.append(seat)
         for seat in bots:
             if seat in match.to_move:
@@ -234,6 +237,9 @@ class Referee:
 
     def _close(self, room: Room, match: RoomMatch, end: End) -> None:
         batch, record = self._batch, match.record
+        if record.rated:
+            changed = ratings.count(self._accounts, record.players, match, batch.date)
+            end = replace(end, ratings=changed)
         record.end, record.ended, record.tie = end, batch.date, match.is_tied
         seen = match.public_blocks()
         record.last_view = seen.decode() if seen else None

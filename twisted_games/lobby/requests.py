@@ -1,9 +1,13 @@
 """What the server itself asks of the lobby. Like commands, these are frozen values."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import Request
+
+BAD_LOGIN = "bad_login", "The name or the password is wrong."
 
 
 class Enter(Request, frozen=True):
@@ -13,6 +17,9 @@ class Enter(Request, frozen=True):
     transient: bool
     token: str | None
     paced: bool = False
+    admin: bool = False
+    #: If set, the server's bot of this level makes the session's moves.
+    level: str = ""
 
 
 class Locate(Request, frozen=True):
@@ -25,6 +32,41 @@ class Drop(Request, frozen=True):
     """A session has closed: in good order, or so that events may have been lost."""
 
     orderly: bool = True
+
+
+class Attempt(Request, frozen=True):
+    """May the session have a password hashed? Each of the next three follows one."""
+
+    kind: Literal["register", "login", "password"]
+
+
+class Registered(Request, frozen=True):
+    """Here and below, `password` is a password's hash, and `login` is a key's."""
+
+    password: str
+    login: str
+
+
+class LoggedIn(Request, frozen=True):
+    """With no `password`, `login` is one that the account must already have."""
+
+    name: str
+    login: str
+    password: str
+
+
+class PasswordChanged(Request, frozen=True):
+    password: str
+    login: str
+
+
+class MayReset(Request, frozen=True):
+    name: str
+
+
+class PasswordReset(Request, frozen=True):
+    name: str
+    password: str
 
 
 class Expire(Request, frozen=True):

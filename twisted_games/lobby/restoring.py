@@ -10,7 +10,7 @@ from twisted_games.engine.steps import Step
 from twisted_games.events import Notice
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import TRANSIENT, Player
-from twisted_games.lobby.records import SavedRoom
+from twisted_games.lobby.records import MemberRecord, SavedRoom
 from twisted_games.lobby.rooms import Room, RoomMatch
 from twisted_games.lobby.tally import standings
 
@@ -26,6 +26,8 @@ def restore(lobby: Lobby, saved: SavedRoom) -> str:
         if game is None:
             raise Diverged(f"this server has no game called {saved.room.game}")
         if record is not None:
+            if record.is_forgotten:
+                raise Diverged("its steps have been deleted")
             record.options = {**choose(game, {}), **record.options}
             match = lobby.referee.revive(game, record, saved.steps)
     except Diverged as why:
@@ -65,7 +67,7 @@ def _reopen(
     room.clock, room.closes_with_host = record.clock, record.closes_with_host
     room.kicked, room.match = record.kicked, match
     room.tally, room.arranged = record.tally, record.arranged
-    members = [lobby.roster.add(m.name, m.kind, m.key) for m in saved.members]
+    members = [_member(lobby, member) for member in saved.members]
     by_id = {member.id: member for member in members}
     seats: dict[Player, int | None] = {}
     for id, seat in record.players:
@@ -98,6 +100,16 @@ def _reopen(
         if not member.is_bot:
             lobby.absences.watch(member)
     return room
+
+
+def _member(lobby: Lobby, saved: MemberRecord) -> Player:
+    name = saved.name
+    if not saved.account and lobby.accounts.has_name_like(name):
+        name = lobby.roster.made_up_name(saved.kind)  # While the room was set aside.
+    player = lobby.roster.add(name, saved.kind, saved.key)
+    if saved.account:
+        lobby.roster.log_in(player, saved.account, name, saved.login)
+    return player
 
 
 def _is_redrawn(match: RoomMatch, stored: Sequence[Step]) -> bool:

@@ -164,6 +164,10 @@ class Room(Undoable):
             return player in self.players
         return self.active_seat(player) is not None
 
+    def keeps_seat_of(self, player: Player) -> bool:
+        """Whether the player may go elsewhere all the same, and come back by JOIN."""
+        return bool(player.account) and self.is_slow and self.holds(player)
+
     def detail(self, change: events.Change = "", player: str = "") -> events.RoomDetail:
         started = self.match is not None
         return events.RoomDetail(

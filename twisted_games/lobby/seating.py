@@ -5,7 +5,7 @@ from twisted_games.engine.rules import Rules
 from twisted_games.events import Change, Left, Rematch, Watchers
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.deadlines import Deadlines
-from twisted_games.lobby.players import Player, Roster
+from twisted_games.lobby.players import Player, Roster, without
 from twisted_games.lobby.referee import Referee
 from twisted_games.lobby.rooms import Directory, Room, RoomMatch
 from twisted_games.lobby.tally import counting
@@ -55,6 +55,22 @@ class Seating:
     def add_spectator(self, player: Player, room: Room) -> None:
         self._admit(player, room)
         room.spectators += (player,)
+
+    def substitute(self, old: Player, new: Player, room: Room) -> None:
+        """Give a seat to a player of the same account, and so of the same id."""
+
+        def changed(player: Player) -> Player:
+            return new if player is old else player
+
+        room.players = tuple(map(changed, room.players))
+        room.asked = tuple(map(changed, room.asked))
+        room.host = room.host and changed(room.host)
+        if (match := room.match) is not None:
+            self._batch.undo.append((setattr, match, "seats", match.seats))
+            match.seats = {changed(p): seat for p, seat in match.seats.items()}
+        self._admit(new, room)
+        new.chat = old.chat
+        self._release(old)
 
     def _admit(self, player: Player, room: Room) -> None:
         player.room, player.known, player.missed = room, True, None
@@ -122,7 +138,7 @@ class Seating:
             self._unseat(player, room, match, seat)
         closing = hosted and match is None and (by_choice or room.closes_with_host)
         if closing or not people:
-            self._close(room)
+            self.close(room)
             return
         if hosted:
             room.host = min(people, key=lambda person: person.away)
@@ -150,7 +166,7 @@ class Seating:
         if seat is not None:
             self._referee.depart(room, match, [seat], "left")
 
-    def _close(self, room: Room) -> None:
+    def close(self, room: Room) -> None:
         if room.match is not None and room.playing:
             self._referee.stop(room, room.match, "left")
         self._batch.save_room(room)
@@ -161,7 +177,3 @@ class Seating:
         self._rooms.remove(room)
         self._deadlines.set(room.id, None)
         self._deadlines.set(room.code, None)
-
-
-def without(players: tuple[Player, ...], player: Player) -> tuple[Player, ...]:
-    return tuple(other for other in players if other is not player)

@@ -106,7 +106,8 @@ class GameProtocol(LineReceiver):
             raise TypeError(f"{name} must be built by GameService.factory({name})")
         if hub.running:
             own_flush = getattr(self.flush, "__func__", None) is not GameProtocol.flush
-            connection = Connection(transport, self, hub, own_flush)
+            admin = isinstance(self.factory, AdminFactory)
+            connection = Connection(transport, self, hub, own_flush, admin)
             self.session = connection.session
             self.connectionLost = connection.connection_lost  # type: ignore[method-assign]
             super().makeConnection(connection)  # type: ignore[no-untyped-call]
@@ -154,3 +155,7 @@ class GameFactory(Factory[Any]):
 
     def turn_away(self, refusal: Refused) -> bytes:
         return self.protocol.turn_away(refusal) + self.protocol.delimiter
+
+
+class AdminFactory(GameFactory):
+    """Its connections' sessions are admins'."""

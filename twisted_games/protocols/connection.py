@@ -32,7 +32,7 @@ _IN_ROOM: dict[type, bool] = {
     events.Waiting: False,
     events.Left: False,
 }
-_FOLLOWED = {*_IN_ROOM, events.Named, Error, *map(type, events.LAST)}
+_FOLLOWED = {*_IN_ROOM, events.Named, events.Account, Error, *map(type, events.LAST)}
 
 
 class Host(Protocol):
@@ -66,7 +66,12 @@ class Connection(LineTransport):
     )
 
     def __init__(
-        self, transport: Any, protocol: "GameProtocol", host: Host, own_flush: bool
+        self,
+        transport: Any,
+        protocol: "GameProtocol",
+        host: Host,
+        own_flush: bool,
+        admin: bool,
     ) -> None:
         super().__init__(transport, host.clock)
         self.player: str | None = None
@@ -83,7 +88,8 @@ class Connection(LineTransport):
         self.session = host.session(
             self._receive,
             address=address,
-            transient=protocol.transient,
+            transient=protocol.transient or admin,
+            admin=admin,
             # Unless it is overridden, the protocol's `flush` adds only a call.
             flush=self._delivered if own_flush else self.new_turn,
         )
@@ -167,7 +173,7 @@ class Connection(LineTransport):
     def _follow(self, event: Any) -> None:
         kind = type(event)
         self.in_room = _IN_ROOM.get(kind, self.in_room)
-        if kind is events.Hello or kind is events.Named:
+        if kind in (events.Hello, events.Named, events.Account):
             self.player = event.name
         self._protocol.event_received(event)
         if event in events.LAST:

@@ -19,47 +19,70 @@ class _Row(NamedTuple):
     purpose: str
 
 
-COMMANDS = {
-    row[0].__name__.upper(): _Row(*row)
-    for row in [
-        (commands.Play, "[game] [option=value]", "play whoever asks for the same"),
-        (commands.Bot, "[game] [easy|hard]", "play a bot; in your room, add one"),
-        (
-            commands.Create,
-            "[game] [option=value] [clock=SECONDS] [private]",
-            "open a room",
-        ),
-        (commands.Join, "code", "join a room"),
-        (commands.Watch, "code", "watch a room"),
-        (commands.Start, "", "start the match in your room"),
-        (commands.Kick, "name", "send someone out of your room"),
-        (commands.Host, "name", "hand your room to another player"),
-        (commands.Seat, "number name", "put a player in a seat, from 0"),
-        (commands.Move, "text", "make a move; people can type the move alone"),
-        (commands.Say, "text", "chat"),
-        (commands.Look, "", "show the match again"),
-        (commands.Resign, "", "give up, and stay in the room"),
-        (commands.Rematch, "", "ask to play again"),
-        (commands.Leave, "", "leave the queue, room or match"),
-        (commands.Name, "name", "choose your name"),
-        (commands.Rename, "name", "change it in a room, outside a match"),
-        (commands.Rooms, "", "list the rooms"),
-        (commands.Games, "", "list the games"),
-        (commands.History, "[mine] [game] [before=match]", "list finished matches"),
-        (commands.Replay, "match", "show a finished match"),
-        (commands.Resume, "token", "come back after losing the connection"),
-        (commands.Json, "", "answer in JSON, for programs"),
-        (commands.Pace, "", "after JSON: slow bots down for a person"),
-        (commands.Help, "", "show this list, and the game's rules"),
-        (commands.Ping, "", "check the connection"),
-        (commands.Quit, "", "leave the server"),
-    ]
-}
+def _table(*rows: tuple[Any, str, str]) -> dict[str, _Row]:
+    return {row[0].__name__.upper(): _Row(*row) for row in rows}
+
+
+COMMANDS = _table(
+    (commands.Play, "[game] [option=value]", "play whoever asks for the same"),
+    (commands.Bot, "[game] [easy|hard]", "play a bot; in your room, add one"),
+    (
+        commands.Create,
+        "[game] [option=value] [clock=SECONDS] [private]",
+        "open a room",
+    ),
+    (commands.Join, "code", "join a room"),
+    (commands.Watch, "code", "watch a room"),
+    (commands.Start, "", "start the match in your room"),
+    (commands.Kick, "name", "send someone out of your room"),
+    (commands.Host, "name", "hand your room to another player"),
+    (commands.Seat, "number name", "put a player in a seat, from 0"),
+    (commands.Move, "text", "make a move; people can type the move alone"),
+    (commands.Say, "text", "chat"),
+    (commands.Look, "", "show the match again"),
+    (commands.Resign, "", "give up, and stay in the room"),
+    (commands.Rematch, "", "ask to play again"),
+    (commands.Leave, "", "leave the queue, room or match"),
+    (commands.Name, "name", "choose your name"),
+    (commands.Rename, "name", "change it in a room, outside a match"),
+    (commands.Rooms, "", "list the rooms"),
+    (commands.Games, "", "list the games"),
+    (commands.History, "[mine] [game] [before=match]", "list finished matches"),
+    (commands.Replay, "match", "show a finished match"),
+    (commands.Resume, "token", "come back after losing the connection"),
+    (commands.Json, "", "answer in JSON, for programs"),
+    (commands.Pace, "", "after JSON: slow bots down for a person"),
+    (commands.Help, "", "show this list, and the game's rules"),
+    (commands.Ping, "", "check the connection"),
+    (commands.Quit, "", "leave the server"),
+)
 COMMANDS["AT"] = _Row(commands.Move, "step move", "answer that step's state, once")
+_ACCOUNTS = _table(
+    (commands.Register, "password", "keep your name, and get ratings"),
+    (commands.Login, "name:password", "log in to your account"),
+    (commands.Logout, "", "be a guest again"),
+    (commands.Password, "password", "change it, just after /LOGIN"),
+    (commands.Mine, "", "list your rooms, and whose move it is"),
+    (commands.Top, "[game]", "show the standings"),
+    (commands.Profile, "[name]", "show someone's ratings"),
+)
+COMMANDS |= _ACCOUNTS
+ADMIN_COMMANDS = _table(
+    (commands.Who, "", "list the players, with their addresses"),
+    (commands.Announce, "text", "tell everyone who is connected"),
+    (commands.Close, "code", "close a room; its match has no winner"),
+    (commands.Mute, "name", "stop someone's chat"),
+    (commands.Ban, "name", "ban someone, and their address for a day"),
+    (commands.Unban, "name", "end a ban or a mute"),
+    (commands.Bans, "", "list the bans and mutes"),
+    (commands.Reset, "name", "give an account a new password"),
+    (commands.Forget, "name", "delete an account, and its matches' moves"),
+)
+_ALL = ADMIN_COMMANDS | COMMANDS
 
 #: Commands that came after the first release. So that they take no word away from
 #: a game, they need their slash during a match.
-_SLASHED = {"AT", "HOST", "PACE", "RENAME", "SEAT"}
+_SLASHED = {"AT", "HOST", "PACE", "RENAME", "SEAT", *_ACCOUNTS}
 
 #: The commands that have no argument, as programs spell them.
 _BARE: dict[str, Command] = {
@@ -70,9 +93,9 @@ _USAGE_WIDTH = 28
 _NUMBERED = re.compile(r"(-?[0-9]{1,18})\s+(.+)", re.S)
 
 
-def help_text() -> str:
+def help_text(admin: bool = False) -> str:
     lines = []
-    for word, (_, arguments, purpose) in COMMANDS.items():
+    for word, (_, arguments, purpose) in (_ALL if admin else COMMANDS).items():
         usage = f"{'/' * (word in _SLASHED)}{word} {arguments}"
         if len(usage) >= _USAGE_WIDTH:
             lines.append(usage)
@@ -98,17 +121,17 @@ def spell_out(line: str, moves: Sequence[str]) -> str:
     return f"MOVE {text}"
 
 
-def read(line: str, games: Collection[str]) -> Command | None:
+def read(line: str, games: Collection[str], admin: bool = False) -> Command | None:
     """The command on a line, or None if it is blank. Raises Refused."""
     if line in _BARE:
         return _BARE[line]
     word, text = split(line)
-    if word not in COMMANDS:
+    if word not in (_ALL if admin else COMMANDS):
         if not line.strip():
             return None
         word = clean(word)[:40]
         raise Refused("unknown_command", f"{word} is not a command. Type HELP.")
-    kind, arguments, _ = COMMANDS[word]
+    kind, arguments, _ = _ALL[word]
     fields: dict[str, Any]
     if word in ("AT", "SEAT"):
         if not (found := _NUMBERED.fullmatch(text)):
@@ -117,6 +140,13 @@ def read(line: str, games: Collection[str]) -> Command | None:
         fields = {number: int(found[1]), rest: found[2]}
     elif word == "HISTORY":
         fields = _read_history(clean(text).split())
+    elif word == "LOGIN":
+        name, colon, secret = text.partition(":")
+        if not colon:
+            raise _usage(word)
+        fields = {"name": name, "secret": secret}
+    elif word in ("TOP", "PROFILE"):
+        fields = {kind.__struct_fields__[0]: text}
     elif arguments.startswith("["):
         fields = _read_words(word, clean(text).split(), games)
     elif bool(text) != bool(arguments):
@@ -183,9 +213,11 @@ def write(command: Command) -> str:
             _require_single(words)
         case commands.Join(room, by_id=False):
             words = [room]
+        case commands.Login(name, secret):
+            words = [f"{name}:{secret}"]
         case commands.Rooms(waiting_for=""):
             pass
-        case _ if verb in COMMANDS and verb not in ("CREATE", "JOIN", "ROOMS"):
+        case _ if verb in _ALL and verb not in ("CREATE", "JOIN", "ROOMS"):
             words = [*map(str, astuple(command))]
         case _:
             raise Refused("unknown_command", f"{command} cannot cross a network.")
@@ -211,4 +243,4 @@ def _require_single(words: list[str]) -> None:
 
 
 def _usage(verb: str) -> Refused:
-    return Refused("bad_arguments", f"Usage: {verb} {COMMANDS[verb][1]}".strip())
+    return Refused("bad_arguments", f"Usage: {verb} {_ALL[verb][1]}".strip())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from twisted_games import events
 from twisted_games.engine.plain_text import align
-from twisted_games.text import outcome
+from twisted_games.text import outcome, shown
 
 _ENDINGS = {
     "resigned": " It ended by resignation.",
@@ -31,6 +31,12 @@ def teams(place: events.Room | events.Start) -> list[str]:
 def scores(players: Sequence[str], end: events.End) -> str:
     listed = zip(players, end.scores, strict=False)
     return "Scores: " + ", ".join(f"{name} {score:.10g}" for name, score in listed)
+
+
+def ratings(players: Sequence[str], end: events.End) -> str:
+    listed = zip(players, end.ratings, strict=False)
+    told = [f"{name} {one.rating} ({one.change:+})" for name, one in listed]
+    return f"Ratings: {', '.join(told)}"
 
 
 def tally(standings: Sequence[events.Standing]) -> str:
@@ -81,7 +87,7 @@ def games(event: events.Games) -> str:
 def history(event: events.History) -> str:
     lines = align(
         [
-            (m.match, m.ended, m.game, ", ".join(m.players), _result(m))
+            (m.match, m.ended, m.game, ", ".join(shown(m.players)), _result(m))
             for m in event.matches
         ]
     )
@@ -94,4 +100,83 @@ def _result(match: events.MatchEntry) -> str:
     if match.tie:
         return "A tie."
     ending = _ENDINGS.get(match.reason, "")
-    return outcome(match.players, match) + ending
+    return outcome(shown(match.players), match) + ending
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[str]], if_none: str) -> str:
+    return "\n".join(align([heads, *rows])) if rows else if_none
+
+
+def _mark(entry: events.TopEntry | events.ProfileEntry) -> str:
+    if entry.rating is not None:
+        return str(entry.rating)
+    return "" if entry.score is None else f"{entry.score:.10g}"
+
+
+def top(event: events.Top) -> str:
+    rows = [
+        (f"{place}.", one.name, _mark(one), str(one.matches))
+        for place, one in enumerate(event.players, 1)
+    ]
+    mark = "best" if any(one.rating is None for one in event.players) else "rating"
+    nobody = f"No account has finished a rated match of {event.game} yet."
+    return _table(("", event.game, mark, "matches"), rows, nobody)
+
+
+def profile(event: events.Profile) -> str:
+    rows = [
+        (one.game, _mark(one), *map(str, (one.matches, one.wins, one.ties)))
+        for one in event.games
+    ]
+    heads = event.name, "rating or best", "matches", "wins", "ties"
+    return _table(heads, rows, f"{event.name} has finished no rated match yet.")
+
+
+def mine(event: events.Mine) -> str:
+    rows = [(r.room, r.game, ", ".join(r.players), _turn(r)) for r in event.rooms]
+    lines = [*align(rows), "To take your seat, type JOIN and the room's code."]
+    return "\n".join(lines) if rows else "You have no seat in any room."
+
+
+def _turn(room: events.MineEntry) -> str:
+    if not room.playing:
+        return "no match is running"
+    who = "YOUR MOVE" if room.your_move else f"waiting for {', '.join(room.to_move)}"
+    return who + ("" if room.seconds_left is None else f", {_left(room.seconds_left)}")
+
+
+def _left(seconds: int) -> str:
+    for unit, size in ("days", 86400), ("hours", 3600), ("minutes", 60):
+        if seconds >= 2 * size:
+            return f"{round(seconds / size)} {unit} left"
+    return f"{seconds} s left"
+
+
+def who(event: events.Who) -> str:
+    rows = [
+        (
+            one.name,
+            "account" if one.account else "guest",
+            one.address,
+            one.room,
+            " ".join(["away"] * (not one.connected) + ["muted"] * one.muted),
+        )
+        for one in event.players
+    ]
+    text = _table(("name", "", "address", "room", ""), rows, "Nobody is here.")
+    more = event.total - len(rows)
+    return f"{text}\nand {more} more" if more else text
+
+
+def bans(event: events.Bans) -> str:
+    rows = [
+        (
+            one.name,
+            "account" if one.account else "guest",
+            {"ban": "banned", "mute": "muted"}[one.kind],
+            " ".join(one.addresses),
+            "" if one.seconds_left is None else f"({_left(one.seconds_left)})",
+        )
+        for one in event.bans
+    ]
+    return "\n".join(align(rows)) or "Nobody is banned or muted."

@@ -9,16 +9,17 @@ from twisted_games.events import CHAT_RETOLD, Event
 from twisted_games.protocols import listings
 from twisted_games.protocols.commentary import Commentary
 from twisted_games.protocols.drawing import BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint
-from twisted_games.text import outcome, printable
+from twisted_games.text import outcome, printable, shown
 
 #: How the greeting starts. By this, clients know a port that speaks this protocol.
 WELCOME = "Welcome to Twisted Games:"
 
-_LEFT = {
+LEFT = {
     "left": "You left.",
     "kicked": "The host sent you out of the room.",
     "closed": "The room was closed.",
     "replaced": "You came back on another connection, so this one is closed.",
+    "logged_out": "To come back to a seat, log in again and JOIN its room.",
 }
 
 
@@ -57,6 +58,7 @@ class Narrator:
         #: The latest step that was told, and the latest before the last `Start`.
         self._step = self._step_before = -1
         self._chat: list[events.Chat] = []
+        self._before: Event | None = None
 
     def tell(self, event: Event) -> list[str]:
         """The lines that `event` becomes."""
@@ -66,7 +68,8 @@ class Narrator:
         ):
             self._in_room, self._chat = event.room, []
         teller = _TELLERS.get(type(event))
-        return teller(self, event) if teller else []
+        lines, self._before = teller(self, event) if teller else [], event
+        return lines
 
     def _say(self, text: str, style: str = "") -> list[str]:
         lines = printable(text).split("\n")
@@ -77,11 +80,22 @@ class Narrator:
 
     def _hello(self, event: events.Hello) -> list[str]:
         self.name = event.name
+        if self._before == events.Named(event.name):  # A login has ended.
+            return []
         return self._say(f"Welcome back, {event.name}.")
 
     def _named(self, event: events.Named) -> list[str]:
         self.name = event.name
         return self._say(f"You are now {event.name}.")
+
+    def _account(self, event: events.Account) -> list[str]:
+        """Not its key, which a person has no use for, and a screen would keep."""
+        self.name = event.name
+        return self._say(f"You are logged in as {event.name}.")
+
+    def _notice(self, event: events.Notice) -> list[str]:
+        source = "From the server's host: " * (event.code == "announcement")
+        return self._say(source + event.message, YELLOW)
 
     def _waiting(self, event: events.Waiting) -> list[str]:
         return [
@@ -166,6 +180,8 @@ class Narrator:
         lines = self._say("You won!" if won else outcome(players, event), BOLD)
         if event.scores:
             lines += self._say(listings.scores(players, event))
+        if event.ratings:
+            lines += self._say(listings.ratings(players, event))
         if sum(standing.wins for standing in event.tally) > len(event.winners):
             lines += self._say(listings.tally(event.tally))
         if seat is not None:
@@ -174,7 +190,7 @@ class Narrator:
 
     def _left(self, event: events.Left) -> list[str]:
         self._commentary.seat, self._chat = None, []
-        return self._say(_LEFT.get(event.reason, _LEFT["closed"]))
+        return self._say(LEFT.get(event.reason, LEFT["closed"]))
 
     def _presence(self, event: events.Presence) -> list[str]:
         if event.connected:
@@ -191,8 +207,8 @@ class Narrator:
 
     def _replay(self, event: events.Replay) -> list[str]:
         teller = Narrator(colour=self._colour)
-        teller.hints, teller._commentary.players = False, event.players
-        lines = self._say(f"{event.game}: {', '.join(event.players)}", BOLD)
+        teller.hints, teller._commentary.players = False, shown(event.players)
+        lines = self._say(f"{event.game}: {', '.join(shown(event.players))}", BOLD)
         for state in event.states:
             lines += ["", *teller.tell(state)]
         end = events.End(event.winners, event.reason, event.scores, event.stood_in)
@@ -211,7 +227,7 @@ _TELLERS: dict[type, Callable[[Narrator, Any], list[str]]] = {
     events.Chat: Narrator._said,
     events.Story: Narrator._story,
     events.Rematch: Narrator._rematch,
-    events.Notice: lambda n, e: n._say(e.message, YELLOW),
+    events.Notice: Narrator._notice,
     events.Error: lambda n, e: n._say(e.message, RED),
     events.Hello: Narrator._hello,
     events.Watchers: lambda n, e: n._say(listings.watchers(e)),
@@ -219,6 +235,13 @@ _TELLERS: dict[type, Callable[[Narrator, Any], list[str]]] = {
     events.Games: lambda n, e: n._say(listings.games(e)),
     events.History: lambda n, e: n._say(listings.history(e)),
     events.Replay: Narrator._replay,
+    events.Account: Narrator._account,
+    events.Mine: lambda n, e: n._say(listings.mine(e)),
+    events.Top: lambda n, e: n._say(listings.top(e)),
+    events.Profile: lambda n, e: n._say(listings.profile(e)),
+    events.Who: lambda n, e: n._say(listings.who(e)),
+    events.Bans: lambda n, e: n._say(listings.bans(e)),
+    events.Password: lambda n, e: n._say(f"{e.name}'s new password: {e.password}"),
     events.Help: lambda n, e: n._say(e.text),
     events.Pong: lambda n, e: ["PONG"],
     events.Bye: lambda n, e: ["Goodbye."],

@@ -8,7 +8,7 @@ from twisted_games import commands, events
 from twisted_games.codec import encode
 from twisted_games.events import Event, Refused
 from twisted_games.protocols import grammar
-from twisted_games.protocols.base import GameProtocol
+from twisted_games.protocols.base import AdminFactory, GameProtocol
 from twisted_games.protocols.narrator import Narrator, greeting
 from twisted_games.text import clean
 
@@ -26,6 +26,8 @@ class NativeProtocol(GameProtocol):
 
     #: A name to take in place of a guest's, if it is free.
     wanted_name = ""
+    #: With it, the connection logs in to the account of that name.
+    password = ""
     colour = False
 
     _games: Sequence[str] = ()
@@ -35,9 +37,16 @@ class NativeProtocol(GameProtocol):
     #: None once the events are JSON.
     _narrator: Narrator | None = None
 
+    @property
+    def _is_admins(self) -> bool:
+        return isinstance(self.factory, AdminFactory)
+
     def connectionMade(self) -> None:
         self._narrator = Narrator(colour=self.colour)
-        if self.wanted_name:
+        if self.password:
+            self.session.send(commands.Login(self.wanted_name, self.password))
+            self.password = ""
+        elif self.wanted_name:
             self.session.send(commands.Name(self.wanted_name))
         self.session.send(commands.Pace())
         self.session.send(commands.Games())  # For the greeting.
@@ -48,7 +57,7 @@ class NativeProtocol(GameProtocol):
             text = grammar.spell_out(text, self._moves)
         if text[:5] == "MOVE ":  # Most lines are these, so they skip the table.
             self.session.send(commands.Move(text[5:]))
-        elif (command := grammar.read(text, self._games)) is not None:
+        elif (command := grammar.read(text, self._games, self._is_admins)) is not None:
             self._wants_json = isinstance(command, commands.Json)
             self.session.send(command)
 

@@ -64,7 +64,7 @@ class Bots:
         state = match.state(turn.seat, self._lobby.clocks.seconds_left(match))
         earliest = self._pace.earliest(room, match, turn.seat, state.seconds_left)
         task = _Task(turn, state, earliest)
-        levels = {seat: bot.kind for bot, seat in match.seats.items() if bot.is_bot}
+        levels = {seat: bot.level for bot, seat in match.seats.items() if bot.level}
         way = strategy(match.game, levels.get(turn.seat, "hard"), state)
         if way == "own":
             self._waiting.append(task)

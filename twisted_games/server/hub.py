@@ -25,7 +25,9 @@ from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.requests import Enter, Expire
 from twisted_games.server.bots import Bots
 from twisted_games.server.log import RateLimitedLog
+from twisted_games.server.logins import Logins
 from twisted_games.server.metrics import Metrics
+from twisted_games.server.passwords import Passwords
 from twisted_games.server.reader import Reader
 from twisted_games.server.sessions import Session
 from twisted_games.server.timers import DeadlineTimer, Timers
@@ -44,7 +46,7 @@ _LAST_KINDS = {*map(type, LAST)}
 # Taking a step back replays its match. Whoever causes a long replay waits a while.
 _LONG_MATCH, _REST_FOR_A_STEP = 100, 0.0005
 
-_Question = Callable[[int, Any], Coroutine[Deferred[Any], Any, Event]]
+_Question = Callable[[int, Any], Coroutine[Deferred[Any], Any, Event | None]]
 
 
 class Hub:
@@ -59,7 +61,7 @@ class Hub:
         *,
         source: Random,
         log: RateLimitedLog,
-        help_text: str,
+        help_text: Callable[[bool], str],
         finished: Callable[[MatchRecord], None],
     ) -> None:
         self.lobby = lobby
@@ -84,20 +86,29 @@ class Hub:
         #: Those who wait for the delivery that is under way, if one is.
         self._after_delivery: list[Deferred[None]] | None = None
         reader = Reader(store, lobby, workers, log)
+        self._logins = logins = Logins(
+            Passwords(workers, reader.password), self._submit
+        )
 
         async def show_help(session: int, command: commands.Help) -> Event:
             player = lobby.roster.by_session.get(session)
+            text = help_text(player is not None and player.admin)
             if player is None or player.room is None:
-                return Help(help_text)
+                return Help(text)
             game = player.room.game
             sheet = f"{title(game) or game.name}\n{rule_sheet(game)}"
-            return Help(f"{help_text}\n\n{sheet}" if rule_sheet(game) else help_text)
+            return Help(f"{text}\n\n{sheet}" if rule_sheet(game) else text)
 
-        #: The commands that are not the lobby's work.
+        #: The commands that are not the lobby's work, or not its alone.
         self._questions: dict[type, _Question] = {
             commands.Help: show_help,
             commands.History: reader.history,
             commands.Replay: lambda _, command: reader.replay(clean(command.match)),
+            commands.Top: reader.top,
+            commands.Register: logins.register,
+            commands.Login: logins.log_in,
+            commands.Password: logins.change_password,
+            commands.Reset: logins.reset,
         }
         # Bound once, since every session keeps them.
         self._for_sessions = self._submit, self.sessions.pop
@@ -147,16 +158,19 @@ class Hub:
 
     async def _answer(self, session: int, request: Request) -> None:
         try:
-            event = await self._questions[type(request)](session, request)
+            event = await self._questions[type(request)](session, request.checked())
         except Refused as refusal:
             event = Error(refusal.code, refusal.message)
+            if refusal.told:
+                self.timers.after(0, self._settle, session, event)
+                return
         except Exception:
             self._log.failure(f"by {type(request).__name__}")
             event = MISTAKE
         error = event if isinstance(event, Error) else None
         if error is not None:
             self.metrics.refused(error.code)
-        self.timers.after(0, self._settle, session, error, event)
+        self.timers.after(0, self._settle, session, error, *filter(None, [event]))
 
     def _settle(self, session: int, error: Error | None, *events: Event) -> None:
         """Settle a request outside the lobby."""
@@ -196,9 +210,12 @@ class Hub:
 
     def _deliver(self, outcome: Outcome) -> None:
         waiting = self._after_delivery = []
+        answers = self._logins.take_answers(outcome) if self._logins.waiting else ()
         self._tell_sessions(outcome)
         for record in outcome.results:
             self._finished(record)
+        for answered, error in answers:
+            answered.callback(error)
         self._after_delivery = None
         for delivered in waiting:
             delivered.callback(None)

@@ -1,4 +1,4 @@
-"""Answers from the store: the history, and finished matches played again."""
+"""Answers from the store: the history, the standings, and replays."""
 
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timezone
@@ -21,9 +21,12 @@ from twisted_games.events import (
     Refused,
     Replay,
     State,
+    Top,
+    TopEntry,
     closed,
 )
 from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.ratings import rating
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.workers import Workers
@@ -32,7 +35,7 @@ from twisted_games.text import clean
 
 T = TypeVar("T")
 
-_HISTORY = 100
+_HISTORY = _TOP = 100
 #: A replay is one line, which a client may leave unread.
 LONGEST_REPLAY = 2000
 _READ_SECONDS = 30.0
@@ -73,6 +76,24 @@ class Reader:
             raise _unknown(clean(asked.before))
         entries = [listed(record) for record in records[:_HISTORY]]
         return History(tuple(entries), len(records) > _HISTORY)
+
+    async def top(self, session: int, asked: commands.Top) -> Top:
+        game = self._lobby.game(asked.game).name
+        best = await self._query(
+            partial(self._store.archive.top, game, _TOP),
+            Refused("not_saved", "The server cannot read its standings."),
+        )
+        entries = [
+            TopEntry(name, r.matches, rating(r.skill) if r.skill else None, r.best)
+            for name, r in best
+        ]
+        return Top(game, tuple(entries))
+
+    async def password(self, name: str) -> str | None:
+        return await self._query(
+            partial(self._store.archive.password, name),
+            Refused("not_saved", "The server cannot read its accounts."),
+        )
 
     async def replay(self, id: str) -> Replay:
         done: Deferred[Replay] = Deferred()
@@ -137,7 +158,9 @@ def replaying(
         raise Refused("too_long", f"That match has over {most:,} moves.")
     game, why, tie = games.get(record.game.lower()), "", record.tie
     states: list[State] = []
-    if game is None:
+    if record.is_forgotten:
+        why = "A player's account was deleted, and this match's moves with it."
+    elif game is None:
         why = f"The rules of {record.game} are not at hand."
     else:
         match = Match(game, record.names, {**choose(game, {}), **record.options}, None)

@@ -153,6 +153,9 @@ class Transactions:
         """Open the store, and bring back the rooms in it."""
         self._batch.now, outcome = now, Outcome()
         rooms = self._store.open()
+        saved_accounts = self._store.archive.accounts()
+        self._lobby.accounts.load(saved_accounts.accounts, saved_accounts.results)
+        self._lobby.bans.load(saved_accounts.bans)
         self._lobby.referee.numbers = count(self._store.last_number + 1)
         for saved in rooms:
             if news := restore(self._lobby, saved):

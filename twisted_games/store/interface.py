@@ -3,7 +3,13 @@
 from zope.interface import Attribute, Interface
 
 from twisted_games.engine.steps import Step
-from twisted_games.lobby.records import Changes, MatchRecord, SavedRoom
+from twisted_games.lobby.records import (
+    Changes,
+    MatchRecord,
+    Results,
+    SavedAccounts,
+    SavedRoom,
+)
 
 #: The location of a store that is gone when its server stops.
 MEMORY = "memory"
@@ -14,7 +20,7 @@ class StoreError(Exception):
 
 
 class IArchive(Interface):
-    """The finished matches."""
+    """What is read from a store: its finished matches, and its accounts."""
 
     def history(
         most: int,
@@ -32,6 +38,15 @@ class IArchive(Interface):
 
     def finished(id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
         """The match with this id and up to `most` of its steps, unless it runs."""
+
+    def accounts() -> SavedAccounts:
+        """All of them, for a lobby that is starting."""
+
+    def password(name: str) -> str | None:
+        """The hash of the password of the account with this name."""
+
+    def top(game: str, most: int) -> list[tuple[str, Results]]:
+        """The names and results of the best accounts that are not banned."""
 
 
 class IStore(Interface):

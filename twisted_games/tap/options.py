@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain, count
 from typing import Any, NoReturn
 
+from twisted.internet.endpoints import quoteStringArgument
 from twisted.python import usage
 
 from twisted_games.store.interface import MEMORY, StoreError
@@ -24,6 +25,13 @@ def read_port(text: str) -> Port:
     if not (text.isascii() and text.isdigit() and len(text) < 6 and int(text) < 65536):
         raise ValueError("a number from 0 to 65535, or an endpoint such as unix:PATH")
     return int(text)
+
+
+def _private_socket(text: str) -> str:
+    kind, _, path = text.partition(":")
+    if kind != "unix" or not path or ":" in path:
+        raise ValueError("unix:PATH")
+    return f"unix:{quoteStringArgument(path)}:mode=600"
 
 
 def _amount(text: str) -> float:
@@ -96,6 +104,7 @@ class ServerOptions(usage.Options):
             "Connections from one address; 0 is unlimited.",
         ],
         ["host-key", None, "ssh_host_key", "The SSH host key, made if it is missing."],
+        ["admin", None, None, "unix:PATH, a private socket for twisted-games admin."],
     ]
     #: How each flag's text is read. A reader's ValueError says what it wants.
     readers: dict[str, Callable[[str], Any]] = {
@@ -105,6 +114,7 @@ class ServerOptions(usage.Options):
         "move-time": _amount,
         "max-connections": _count,
         "max-per-address": _count,
+        "admin": _private_socket,
     }
 
     def __init__(self, command: str, default_port: int) -> None:

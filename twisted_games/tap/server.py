@@ -116,6 +116,8 @@ class Server(MultiService):
                 ssh.SSHFactory(service.clock, service.factory(), key),
                 "ssh -p {port} YOURNAME@{host}",
             )
+        if options["admin"]:  # Outside the limits, so that a full server has a host.
+            self._listen("admin", options["admin"], None, service.admin_factory())
         for port in options["metrics"]:
             from twisted_games.tap.monitoring import metrics_site
 

@@ -4,7 +4,7 @@ import codecs
 
 from wcwidth import wcwidth
 
-from twisted_games.text import printable
+from twisted_games.text import masked, printable
 from twisted_games.transports.framing import (
     LINE_LIMIT,
     Answer,
@@ -32,7 +32,7 @@ class Editor:
         echo, entered = "", b""
         for item in self._framer.feed(keys):
             if isinstance(item, bytes):
-                echo += self._show(_PROMPT + printable(decode(item))) + "\r\n"
+                echo += self._show(_PROMPT + masked(printable(decode(item)))) + "\r\n"
                 entered += item + b"\r\n"
             elif not isinstance(item, Answer):
                 echo += "\r\n"
@@ -54,6 +54,7 @@ class Editor:
         """The prompt and as much of the line's end as fits, since it must not wrap."""
         # Not final, so half a character waits for its other half.
         text = printable(codecs.utf_8_decode(self._framer.partial, "replace", False)[0])
+        text = masked(text)
         room = max(1, min(self.columns or 80, _WIDEST) - len(_PROMPT) - 1)
         start = len(text)
         while start and (room := room - max(0, wcwidth(text[start - 1]))) >= 0:

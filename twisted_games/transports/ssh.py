@@ -1,8 +1,7 @@
-"""The native protocol over SSH: any name logs in, and gets the lobby and no more."""
+"""The native protocol over SSH: a shell that is the lobby, and no more."""
 
 import struct
 import warnings
-from types import SimpleNamespace
 from typing import Any
 
 from twisted.conch.error import ConchError
@@ -13,27 +12,22 @@ from twisted.conch.ssh import (
     keys,
     session,
     transport,
-    userauth,
 )
 from twisted.conch.ssh.common import NS, getNS
 from twisted.cred.portal import Portal
-from twisted.internet.defer import Deferred, succeed
 from twisted.internet.interfaces import IReactorTime
 from twisted.internet.protocol import connectionDone
-from twisted.logger import Logger
 from twisted.python.failure import Failure
 
 from twisted_games.events import Refused
 from twisted_games.interfaces import IGameFactory
 from twisted_games.transports.editor import Editor
-from twisted_games.transports.framing import decode
 from twisted_games.transports.keepalive import Keepalive
+from twisted_games.transports.ssh_login import SILENT, Login
 
 #: From connecting to having a shell.
 LOGIN_SECONDS = 30
 
-# Conch logs a dozen lines for each connection.
-_SILENT = Logger(observer=lambda event: None)  # type: ignore[arg-type]
 # Conch asks whether each key is a DSA key, and cryptography warns of that.
 warnings.filterwarnings("ignore", "DSA is deprecated", module=r"twisted\.conch")
 # The most input that can be on its way, which bounds the work of one read.
@@ -44,7 +38,7 @@ _MOST_HELD_PACKETS = 1000
 class _Transport(transport.SSHServerTransport):
     """One SSH connection. It is also the producer that its socket pauses."""
 
-    _log = _SILENT
+    _log = SILENT
     factory: Any
     transport: Any
     session: "_Session | None" = None
@@ -68,7 +62,9 @@ class _Transport(transport.SSHServerTransport):
             self.session.closed()
 
     def _ping(self) -> None:
-        if self.session is not None:  # Any answer will do, and most are a refusal.
+        if self.session is None:
+            self._keepalive.heard()  # Until there is a shell, the login's timer runs.
+        else:  # Any answer will do, and most are a refusal.
             asked = self.session.conn.sendGlobalRequest(
                 b"keepalive@openssh.com", b"", 1
             )
@@ -106,15 +102,8 @@ class _Transport(transport.SSHServerTransport):
             self.session.regulate()
 
 
-class _Login(userauth.SSHUserAuthServer):
-    _log = _SILENT
-
-    def tryAuth(self, kind: bytes, user: bytes, data: bytes) -> Deferred[Any]:
-        return succeed((None, SimpleNamespace(name=decode(user)), lambda: None))
-
-
 class _Connection(connection.SSHConnection):
-    _log = _SILENT
+    _log = SILENT
     transport: Any
 
     def getChannel(
@@ -148,7 +137,7 @@ class _Connection(connection.SSHConnection):
 class _Session(channel.SSHChannel):
     """A shell that is the lobby. It has no `request_` for commands or subsystems."""
 
-    _log = _SILENT
+    _log = SILENT
     name = b"session"
     conn: Any
     input_paused = output_paused = False
@@ -175,11 +164,12 @@ class _Session(channel.SSHChannel):
 
     def request_shell(self, data: bytes) -> bool:
         ssh = self.conn.transport
-        if self._lines is not None:
+        if ssh.avatar is None:  # It has had its shell.
             return False
         ssh.login_timer.cancel()
         lines = self._lines = ssh.factory.lines.buildProtocol(ssh.transport.getPeer())
         lines.wanted_name, lines.colour = ssh.avatar.name, self._colour
+        lines.password, ssh.avatar = ssh.avatar.password, None
         lines.makeConnection(_LineTransport(self))
         return True
 
@@ -266,11 +256,11 @@ class _LineTransport:
 
 
 class SSHFactory(factory.SSHFactory):
-    _log = _SILENT
+    _log = SILENT
     noisy = False
     protocol = _Transport
     greeting = _Transport.ourVersionString + b"\r\n"
-    services = {b"ssh-userauth": _Login, b"ssh-connection": _Connection}
+    services = {b"ssh-userauth": Login, b"ssh-connection": _Connection}
 
     def __init__(
         self, reactor: IReactorTime, lines: IGameFactory, key: keys.Key

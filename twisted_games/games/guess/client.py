@@ -1,13 +1,14 @@
 """The client for Guess the Number, on the game's own port or a native one."""
 
 from twisted_games import commands, events
-from twisted_games.client.dialogue import LineDialogue, Server
+from twisted_games.client.dialogue import LineDialogue, Server, Wish
 from twisted_games.client.link import Failed
 from twisted_games.engine.views import facts
 from twisted_games.games.guess import rules
 from twisted_games.games.guess.rules import CORRECT, HIGHER, LOWER, Guess
 from twisted_games.games.guess.score import Feedback, Score
 from twisted_games.interfaces import ISession
+from twisted_games.protocols.narrator import Narrator
 from twisted_games.text import clean
 from twisted_games.transports.framing import decode
 
@@ -18,8 +19,9 @@ _AGAIN = "Play again? (y/n) "
 class GuessDialogue(LineDialogue):
     """One sitting. It ends with its connection."""
 
-    def __init__(self) -> None:
+    def __init__(self, wish: Wish) -> None:
         super().__init__()
+        self._wish = wish
         self._score = Score()
         self._question = _GUESS
         #: On a native port, or with no server.
@@ -38,6 +40,8 @@ class GuessDialogue(LineDialogue):
 
     def go_native(self, server: Server) -> None:
         self._session = self.open_session(server, self._event_received)
+        if self._wish.key:
+            self._session.send(commands.Login(self._wish.name, self._wish.key))
         self._start_round()
         if self._guess is not None:
             self._send_guess(self._guess)
@@ -110,6 +114,8 @@ class GuessDialogue(LineDialogue):
                     self._won(Feedback(CORRECT, seen["attempts"]))
                 else:
                     self._answer(f"The number is {seen['the number is']}")
+            case events.Notice("announcement" | "muted"):
+                self.shown += Narrator().tell(event)
             case events.Error() | events.Notice():
                 self.gave_up(event.message)
             case events.Bye():

@@ -11,7 +11,9 @@ class _GuessGame(Game):
     _factory = GuessFactory
 
     def _dialogue(self, wish: Wish, colour: bool) -> Dialogue:
-        return GuessDialogue() if wish.is_quick else super()._dialogue(wish, colour)
+        if wish.is_quick:
+            return GuessDialogue(wish)
+        return super()._dialogue(wish, colour)
 
 
 guessgame = _GuessGame(Guess, default_port=5000)

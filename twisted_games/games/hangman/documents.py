@@ -99,7 +99,7 @@ class Translator:
                 yield document("RoomListChanged", listed)
             case events.Error():
                 yield error(event.code, event.message)
-            case events.Notice(code="shutdown" | "idle"):
+            case events.Notice(code="shutdown" | "idle" | "banned"):
                 yield error(event.code, event.message)
 
     def _room(

@@ -5,6 +5,7 @@ from twisted_games.client.link import Failed
 from twisted_games.commands import Move
 from twisted_games.events import End, Event, Left
 from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen
+from twisted_games.protocols.narrator import LEFT
 
 
 class TicTacToeDialogue(SessionDialogue):
@@ -29,4 +30,4 @@ class TicTacToeDialogue(SessionDialogue):
         if isinstance(event, End):
             self.quit()
         elif isinstance(event, Left):
-            raise Failed("The room was closed.")
+            raise Failed(LEFT.get(event.reason, LEFT["closed"]))

@@ -4,6 +4,7 @@ from twisted_games import events
 from twisted_games.engine.plain_text import Block
 from twisted_games.events import Event
 from twisted_games.protocols.drawing import draw
+from twisted_games.protocols.listings import ratings
 from twisted_games.protocols.narrator import Narrator
 from twisted_games.text import clean, outcome
 
@@ -27,16 +28,18 @@ class Screen:
         self.prompt: str | None = None
         self._narrator = Narrator(colour=colour)
         self._seat: int | None = None
+        self._players: tuple[str, ...] = ()
         self._my_turn = False
 
     def tell(self, event: Event) -> list[str]:
         match event:
             case events.Start():
-                self._seat = event.seat
+                self._seat, self._players = event.seat, event.players
             case events.State():
                 return draw(_plain(event.view)) + self._turn(event)
             case events.End():
-                return [self._result(event)]
+                rated = [ratings(self._players, event)] * bool(event.ratings)
+                return [self._result(event), *rated]
             case events.Waiting():
                 return ["Waiting for an opponent...."]
             case events.Error():

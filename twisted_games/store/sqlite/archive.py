@@ -12,21 +12,23 @@ from msgspec.json import decode
 from zope.interface import implementer
 
 from twisted_games.engine.steps import Step
-from twisted_games.events import End
+from twisted_games.events import End, Rating
 from twisted_games.lobby.records import (
     MatchRecord,
     MemberRecord,
+    Results,
     RoomRecord,
+    SavedAccounts,
     SavedRoom,
 )
 from twisted_games.store.interface import IArchive, StoreError
-from twisted_games.store.sqlite import format_1, schema
+from twisted_games.store.sqlite import accounts, format_1, schema
 
 _MATCHES = (
     "SELECT number, id, game, names, options, private, ended, winners, reason, {} "
     "FROM matches "
 )
-_SINCE_FORMAT_1 = "version, tie, last_view, scores, stood_in"
+_SINCE_FORMAT_1 = "version, tie, last_view, scores, stood_in, rated, ratings"
 
 
 @implementer(IArchive)
@@ -86,20 +88,44 @@ class Archive:
         query = self._matches + "WHERE id = ? AND ended IS NOT NULL"
         return next(map(_record, db.execute(query, (id,)).fetchall()), None)
 
+    def accounts(self) -> SavedAccounts:
+        with self._reading() as db:
+            return accounts.read(db)
+
+    def password(self, name: str) -> str | None:
+        with self._reading() as db:
+            return accounts.password(db, name)
+
+    def top(self, game: str, most: int) -> list[tuple[str, Results]]:
+        with self._reading() as db:
+            return accounts.top(db, game, most)
+
     def rooms(self) -> list[SavedRoom]:
         """The rooms that were open, the oldest first."""
         members, saved = defaultdict(list), []
         with self._reading() as db:
-            for row in db.execute("SELECT key, room, name, kind FROM members"):
+            later = "" if self._is_old else ", account, login"
+            for row in db.execute(f"SELECT key, room, name, kind{later} FROM members"):
                 members[row[1]].append(MemberRecord(*row))
             for room in sorted(self._rooms(db), key=lambda r: (r.opened, r.match or 0)):
                 match, steps = None, []
                 if room.match is not None:
                     query = self._matches + "WHERE number = ?"
                     match = _record(db.execute(query, (room.match,)).fetchone())
+                    match.players = self._players(db, room, len(match.names))
                     steps = _steps(db, room.match)
                 saved.append(SavedRoom(room, members[room.id], match, steps))
         return saved
+
+    def _players(
+        self, db: sqlite3.Connection, room: RoomRecord, size: int
+    ) -> tuple[str, ...]:
+        if self._is_old:
+            ids = {seat: id for id, seat in room.players}
+        else:
+            query = "SELECT seat, player FROM seats WHERE match = ?"
+            ids = dict(db.execute(query, (room.match,)).fetchall())
+        return tuple([ids.get(seat, "") for seat in range(size)])
 
     def _rooms(self, db: sqlite3.Connection) -> list[RoomRecord]:
         try:
@@ -122,12 +148,13 @@ def _steps(db: sqlite3.Connection, match: int, most: int = -1) -> list[Step]:
 def _record(row: Any) -> MatchRecord:
     try:
         number, id, game, names, options, private, ended, winners, reason = row[:9]
-        version, tie, last_view, scores, stood_in = row[9:]
+        version, tie, last_view, scores, stood_in, rated, ratings = row[9:]
         end = reason and End(
             decode(winners, type=tuple[int, ...]),
             reason,
             decode(scores or "[]", type=tuple[int | float, ...]),
             decode(stood_in or "[]", type=tuple[int, ...]),
+            ratings=decode(ratings or "[]", type=tuple[Rating, ...]),
         )
         return MatchRecord(
             number,
@@ -141,6 +168,7 @@ def _record(row: Any) -> MatchRecord:
             ended,
             bool(tie),
             last_view,
+            bool(rated),
         )
     except (TypeError, ValueError, DecodeError) as error:
         raise sqlite3.DatabaseError("a match is missing or unreadable") from error

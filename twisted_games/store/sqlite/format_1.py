@@ -9,7 +9,7 @@ from twisted_games.lobby.players import player_id
 from twisted_games.lobby.records import RoomRecord
 
 #: In place of the columns that its matches lack.
-LACKING = "1, 0, NULL, NULL, NULL"
+LACKING = "1, 0, NULL, NULL, NULL, 0, NULL"
 
 
 def rooms(db: sqlite3.Connection) -> list[RoomRecord]:

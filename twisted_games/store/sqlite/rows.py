@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import chain
 
 from twisted_games.codec import encode
-from twisted_games.lobby.records import Changes, SavedRoom
-from twisted_games.store.sqlite import schema
+from twisted_games.lobby.records import Changes, MatchRecord, SavedRoom
+from twisted_games.store.sqlite import accounts, schema
 
 _ROWS_AT_ONCE = 32
 
@@ -15,7 +15,8 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
     _insert(db, "INSERT INTO steps", changes.steps)
     _insert(
         db,
-        "INSERT INTO matches (number, id, game, names, options, private, version)",
+        "INSERT INTO matches "
+        "(number, id, game, names, options, private, version, rated)",
         [
             (
                 m.number,
@@ -25,15 +26,16 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
                 _json(m.options),
                 int(m.private),
                 m.version,
+                int(m.rated),
             )
             for m in changes.started
         ],
     )
-    _insert(db, "INSERT INTO seats", changes.seats)
+    _insert_seats(db, changes.started)
     if changes.ended:
         db.executemany(
             "UPDATE matches SET ended = ?, winners = ?, reason = ?, tie = ?, "
-            "last_view = ?, scores = ?, stood_in = ? WHERE number = ?",
+            "last_view = ?, scores = ?, stood_in = ?, ratings = ? WHERE number = ?",
             [
                 (
                     m.ended,
@@ -43,6 +45,7 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
                     m.last_view,
                     _json(m.end.scores) if m.end.scores else None,
                     _json(m.end.stood_in) if m.end.stood_in else None,
+                    _json(m.end.ratings) if m.end.ratings else None,
                     m.number,
                 )
                 for m in changes.ended
@@ -55,10 +58,23 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
         closed = [(id,) for id in rooms if not rooms[id]]
         db.executemany("DELETE FROM rooms WHERE id = ?", closed)
     if members := changes.members:
-        staying = [(m.key, m.room, m.name, m.kind) for m in members.values() if m]
+        staying = [
+            (m.key, m.room, m.name, m.kind, m.account, m.login)
+            for m in members.values()
+            if m
+        ]
         _insert(db, "INSERT OR REPLACE INTO members", staying)
         gone = [(key,) for key in members if not members[key]]
         db.executemany("DELETE FROM members WHERE key = ?", gone)
+    if changes.of_accounts:
+        accounts.write(db, changes)
+
+
+def _insert_seats(db: sqlite3.Connection, matches: Sequence[MatchRecord]) -> None:
+    seats = [
+        (m.number, seat, id) for m in matches for seat, id in enumerate(m.players) if id
+    ]
+    _insert(db, "INSERT INTO seats", seats)
 
 
 def migrate(db: sqlite3.Connection, rooms: Sequence[SavedRoom]) -> None:
@@ -69,10 +85,8 @@ def migrate(db: sqlite3.Connection, rooms: Sequence[SavedRoom]) -> None:
     for saved in rooms:
         changes.rooms[saved.room.id] = saved.room
         changes.members |= {member.key: member for member in saved.members}
-        if saved.match and saved.match.end is None:
-            number, players = saved.match.number, saved.room.players
-            changes.seats += [(number, s, id) for id, s in players if s is not None]
     write(db, changes)
+    _insert_seats(db, [r.match for r in rooms if r.match and r.match.end is None])
 
 
 def prune(db: sqlite3.Connection, condition: str, bound: float, most: int) -> int:

@@ -42,12 +42,14 @@ SINCE_FORMAT_1 = (
     "ALTER TABLE matches ADD last_view TEXT",
     "ALTER TABLE matches ADD scores TEXT",
     "ALTER TABLE matches ADD stood_in TEXT",
+    "ALTER TABLE matches ADD rated INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE matches ADD ratings TEXT",
     """CREATE INDEX finished_by_game ON matches (game, private, ended)
     WHERE ended IS NOT NULL""",
     """CREATE TABLE seats (        -- those of people
     match INTEGER NOT NULL,
     seat INTEGER NOT NULL,
-    player TEXT NOT NULL,   -- an id: the start of a member's key
+    player TEXT NOT NULL,   -- an account's id, or the start of a guest's key
     PRIMARY KEY (match, seat)
 ) WITHOUT ROWID""",
     "CREATE INDEX seats_by_player ON seats (player, match)",
@@ -60,7 +62,28 @@ SINCE_FORMAT_1 = (
     key TEXT PRIMARY KEY,   -- SHA-256 of the token
     room TEXT NOT NULL,
     name TEXT NOT NULL,
-    kind TEXT NOT NULL      -- person, transient, easy or hard
+    kind TEXT NOT NULL,     -- person, transient, easy or hard
+    account TEXT NOT NULL,  -- this and the next are empty for a guest
+    login TEXT NOT NULL     -- SHA-256 of the key
+) WITHOUT ROWID""",
+    """CREATE TABLE accounts (
+    id TEXT PRIMARY KEY,
+    name_key TEXT NOT NULL UNIQUE,
+    record TEXT NOT NULL    -- JSON of an AccountRecord
+)""",
+    """CREATE TABLE results (
+    account TEXT NOT NULL,
+    game TEXT NOT NULL,     -- in lower case
+    rank REAL,
+    since REAL NOT NULL,
+    record TEXT NOT NULL,   -- JSON of Results
+    PRIMARY KEY (account, game)
+) WITHOUT ROWID""",
+    "CREATE INDEX standings ON results (game, rank DESC, since)",
+    """CREATE TABLE bans (
+    id TEXT PRIMARY KEY,    -- an account's, or a guest's
+    kind TEXT NOT NULL,     -- ban or mute
+    record TEXT NOT NULL    -- JSON of a BanRecord
 ) WITHOUT ROWID""",
     f"PRAGMA user_version = {FORMAT}",
 )

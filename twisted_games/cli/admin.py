@@ -1,0 +1,42 @@
+"""twisted-games admin"""
+
+from argparse import Namespace
+from typing import Any
+
+from twisted.internet.endpoints import UNIXClientEndpoint
+from twisted.internet.error import ConnectError
+
+from twisted_games.client import loop
+from twisted_games.client.link import Failed
+from twisted_games.client.session import connect
+from twisted_games.commands import Command, Help
+from twisted_games.events import Event
+from twisted_games.protocols import grammar
+from twisted_games.protocols.narrator import Narrator
+
+
+def admin(args: Namespace) -> None:
+    command = grammar.read(" ".join(args.command), (), admin=True) or Help()
+    path = args.path.removeprefix("unix:")
+    answer = loop.run(lambda reactor: loop.wait(_send(reactor, path, command)))
+    narrator = Narrator()
+    for event in answer:
+        for line in narrator.tell(event):
+            print(line)
+
+
+async def _send(reactor: Any, path: str, command: Command) -> list[Event]:
+    heard: list[Event] = []
+    endpoint = UNIXClientEndpoint(reactor, path)
+    try:
+        session = await connect(endpoint, heard.append, reactor=reactor, patience=0)
+    except (ConnectError, OSError) as error:
+        cause = error.args[-1] if error.args else error
+        raise Failed(
+            f"No server's --admin can be reached at {path}: {cause}."
+        ) from None
+    try:
+        await session.do(command)
+    finally:
+        await session.close()
+    return heard[1:]  # After the Hello.

@@ -1,0 +1,60 @@
+"""twisted-games play --login: a key from the file, or for the password."""
+
+import os
+from contextlib import suppress
+from getpass import getpass
+from typing import Any
+
+from twisted.internet.interfaces import IStreamClientEndpoint
+
+from twisted_games import commands, events
+from twisted_games.client.keys import Keys
+from twisted_games.client.link import Failed
+from twisted_games.client.session import connect, say_goodbye
+from twisted_games.events import Refused
+from twisted_games.interfaces import ISession
+from twisted_games.transports.framing import LINE_LIMIT, decode
+
+
+async def key_for(
+    name: str, endpoint: IStreamClientEndpoint, keys: Keys, reactor: Any
+) -> str:
+    """A key that the server has just taken."""
+    heard: list[events.Event] = []
+    session = await connect(endpoint, heard.append, reactor=reactor)
+    try:
+        await _require_account(session, name)
+        if key := keys.get(name):
+            with suppress(Refused):  # It has been ended, so the password is needed.
+                await session.do(commands.Login(name, key))
+                return key
+        await session.do(commands.Login(name, _ask(f"Password for {name}: ")))
+        key = next(event.key for event in heard if isinstance(event, events.Account))
+        keys.put(name, key)
+        return key
+    finally:
+        await say_goodbye(session, reactor)
+
+
+async def _require_account(session: ISession, name: str) -> None:
+    try:
+        await session.do(commands.Profile(name))
+    except Refused as refusal:
+        if refusal.code == "unknown_command":
+            raise Failed("That server has no accounts.") from None
+        how = " To make one, play with --name, and type /REGISTER and a password."
+        unknown = refusal.code == "unknown_player"
+        raise Failed(refusal.message + how * unknown) from None
+
+
+def _ask(prompt: str) -> str:
+    password = ""
+    if os.isatty(0):
+        with suppress(EOFError):
+            password = getpass(prompt)
+    else:  # Unbuffered, so that the moves are left in the pipe.
+        with open(0, "rb", 0, closefd=False) as pipe:
+            password = decode(pipe.readline(LINE_LIMIT))
+    if not password.strip():
+        raise Failed("No password was given.")
+    return password

@@ -1,0 +1,125 @@
+"""Registering, and logging in and out. The lobby sees no secret, only hashes."""
+
+import re
+
+from msgspec.structs import replace
+
+from twisted_games import commands
+from twisted_games.events import Account, Notice, Refused
+from twisted_games.lobby.arrivals import Arrivals
+from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.misses import Misses
+from twisted_games.lobby.players import Player
+from twisted_games.lobby.records import AccountRecord
+from twisted_games.lobby.requests import (
+    BAD_LOGIN,
+    Attempt,
+    LoggedIn,
+    PasswordChanged,
+    Registered,
+)
+from twisted_games.names import likenesses
+
+#: An account's keys. One more ends the one that has gone longest unused.
+MOST_LOGINS = 100
+#: How long after giving the password a player may change it.
+PROOF_SECONDS = 300
+
+_RESERVED = re.compile(r"(guest|bot)-[0-9]+|operator")
+
+
+class Logins:
+    """What an `Attempt` checks is checked again once the hashing is done."""
+
+    def __init__(self, lobby: Lobby, arrivals: Arrivals) -> None:
+        self._lobby = lobby
+        self._accounts = lobby.accounts
+        self._arrivals = arrivals
+        self._new_passwords = Misses(lobby.batch, "Too many new passwords.")
+
+    def attempt(self, player: Player, request: Attempt) -> None:
+        if request.kind == "login":
+            _require_nowhere(player)
+            # In advance, or a flood would all be hashed before its first miss counted.
+            self._lobby.misses.count(player)
+            return
+        if request.kind == "register":
+            self._require_a_name_to_keep(player)
+        else:
+            self._require_proof(player)
+        self._new_passwords.count(player)
+
+    def register(self, player: Player, request: Registered) -> None:
+        self._require_a_name_to_keep(player)
+        # With the guest's id, so that its seat, its kicks and its history carry over.
+        account = AccountRecord(player.id, player.name, request.password)
+        self._log_in(player, account, request.login, proved=True)
+
+    def log_in(self, player: Player, request: LoggedIn) -> None:
+        _require_nowhere(player)
+        account, misses = self._accounts.named(request.name), self._lobby.misses
+        if not request.password:
+            known = account is not None and request.login in account.logins
+            account = misses.require(player, account if known else None, *BAD_LOGIN)
+        elif account is not None and account.password == request.password:
+            misses.take_back(player)
+        else:
+            raise Refused(*BAD_LOGIN)
+        if self._lobby.bans.on(account.id) == "ban":
+            raise Refused("banned", "That account is banned.")
+        self._log_in(player, account, request.login, proved=bool(request.password))
+
+    def change_password(self, player: Player, request: PasswordChanged) -> None:
+        account = self._require_proof(player)
+        account = replace(account, password=request.password, logins=())
+        self._log_in(player, account, request.login, proved=True)
+
+    def log_out(self, player: Player, command: commands.Logout) -> None:
+        account = self._accounts.of(player)
+        _require_nowhere(player)
+        self._arrivals.become_guest(player)
+        others = tuple([login for login in account.logins if login != player.login])
+        self.save(replace(account, logins=others))
+
+    def save(self, account: AccountRecord) -> None:
+        """Save an account, and end the sessions of the logins that it has lost."""
+        self._accounts.save(account)
+        for player in self._lobby.roster.by_account.get(account.id, ()):
+            if player.session is not None and player.login not in account.logins:
+                ended = Notice("logged_out", f"You are logged out of {account.name}.")
+                self._lobby.batch.tell([player], ended)
+                self._arrivals.become_guest(player)
+
+    def _log_in(
+        self, player: Player, account: AccountRecord, login: str, proved: bool
+    ) -> None:
+        batch = self._lobby.batch
+        self._lobby.roster.log_in(player, account.id, account.name, login)
+        player.proved_at = batch.now if proved else None
+        if account.logins[-1:] != (login,):
+            others = [other for other in account.logins if other != login]
+            self.save(replace(account, logins=(*others, login)[-MOST_LOGINS:]))
+        if player.room is not None:
+            batch.save_member(player, player.room)
+        batch.tell([player], Account(account.name, ""))
+
+    def _require_a_name_to_keep(self, player: Player) -> None:
+        if player.account:
+            raise Refused("busy", f"You are already logged in, as {player.name}.")
+        if any(map(_RESERVED.fullmatch, likenesses(player.name))):
+            why = f"{player.name} cannot be registered. Choose a name first, with NAME."
+            raise Refused("bad_name", why)
+        if self._accounts.has_name_like(player.name):
+            raise Refused("name_taken", f"The name {player.name} is taken.")
+
+    def _require_proof(self, player: Player) -> AccountRecord:
+        account, then = self._accounts.of(player), player.proved_at
+        if then is None or self._lobby.batch.now - then > PROOF_SECONDS:
+            why = f"First give the old password: /LOGIN {account.name}:password"
+            raise Refused("password_needed", why)
+        return account
+
+
+def _require_nowhere(player: Player) -> None:
+    if player.room is not None or player.queue is not None:
+        raise Refused("busy", "You cannot log in or out in a room or a queue.")

@@ -1,0 +1,64 @@
+"""Hashing and checking passwords, away from the reactor's thread."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from twisted.cred.checkers import ICredentialsChecker
+from twisted.cred.credentials import IUsernamePassword
+from twisted.cred.error import UnauthorizedLogin
+from twisted.internet.defer import Deferred, DeferredLock
+from zope.interface import implementer
+
+from twisted_games.events import Refused
+from twisted_games.server.workers import Workers
+
+T = TypeVar("T")
+
+#: OWASP's least for Argon2id: 19 MiB, two passes, one lane.
+_HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+MOST_WAITING = 128
+_SECONDS = 30.0
+
+
+@implementer(ICredentialsChecker)
+class Passwords:
+    """
+    One hash at a time, so that a flood takes one core and 19 MiB at most.
+
+    An avatar's id is the stored hash that matched, which is one account's for as
+    long as its password stays the same.
+    """
+
+    credentialInterfaces = (IUsernamePassword,)
+
+    def __init__(
+        self, workers: Workers, look_up: Callable[[str], Awaitable[str | None]]
+    ) -> None:
+        self._workers = workers
+        self._look_up = look_up
+        self._one_hash = DeferredLock()
+
+    async def hash(self, password: str) -> str:
+        return await self._in_turn(partial(_HASHER.hash, password))
+
+    def requestAvatarId(self, credentials: Any) -> Deferred[Any]:
+        name, password = credentials.username.decode(), credentials.password
+        return Deferred.fromCoroutine(self._check(name, password))
+
+    async def _check(self, name: str, password: bytes) -> bytes:
+        stored = await self._look_up(name)
+        if stored is not None:
+            with suppress(VerificationError):
+                await self._in_turn(partial(_HASHER.verify, stored, password))
+                return stored.encode()
+        raise UnauthorizedLogin
+
+    async def _in_turn(self, work: Callable[[], T]) -> T:
+        if len(self._one_hash.waiting) >= MOST_WAITING:
+            raise Refused("too_fast", "Too many are logging in. Try again in a moment.")
+        async with self._one_hash:
+            return await self._workers.in_thread(work, _SECONDS)
