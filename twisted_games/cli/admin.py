@@ -18,9 +18,12 @@ from twisted_games.protocols.narrator import Narrator
 def admin(args: Namespace) -> None:
     command = grammar.read(" ".join(args.command), (), admin=True) or Help()
     path = args.path.removeprefix("unix:")
-    answer = loop.run(lambda reactor: loop.wait(_send(reactor, path, command)))
+
+    async def main(reactor: Any) -> list[Event]:
+        return await loop.wait(_send(reactor, path, command))
+
     narrator = Narrator()
-    for event in answer:
+    for event in loop.run(main):
         for line in narrator.tell(event):
             print(line)
 

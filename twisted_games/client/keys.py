@@ -1,4 +1,4 @@
-"""The keys that a terminal client has been given, in a file that only its user reads."""
+"""A terminal client's keys, in a file that only its user can read."""
 
 import os
 from pathlib import Path

@@ -55,6 +55,8 @@ class Reader:
         self._lobby = lobby
         self._workers = workers
         self._log = log
+        # Never by `async with`: once the server has stopped, collecting a coroutine
+        # would release its lock, and set off the next.
         self._one_query = DeferredLock()
         self._one_replay = DeferredLock()
 
@@ -96,6 +98,9 @@ class Reader:
         )
 
     async def replay(self, id: str) -> Replay:
+        return await self._one_replay.run(self._replay, id)
+
+    async def _replay(self, id: str) -> Replay:
         done: Deferred[Replay] = Deferred()
 
         def work() -> Iterator[None]:
@@ -107,20 +112,20 @@ class Reader:
             except Exception:
                 done.errback()
 
-        async with self._one_replay:
-            found = await self._query(
-                partial(self._store.archive.finished, id, LONGEST_REPLAY + 2),
-                Refused("unknown_match", "That match cannot be read."),
-            )
-            self._workers.in_slices(work())
-            return await done
+        found = await self._query(
+            partial(self._store.archive.finished, id, LONGEST_REPLAY + 2),
+            Refused("unknown_match", "That match cannot be read."),
+        )
+        self._workers.in_slices(work())
+        return await done
 
     async def _query(self, query: Callable[[], T], otherwise: Refused) -> T:
         try:
             if self._store.location == MEMORY:
                 return query()
-            async with self._one_query:
-                return await self._workers.in_thread(query, _READ_SECONDS)
+            return await self._one_query.run(
+                self._workers.in_thread, query, _READ_SECONDS
+            )
         except (StoreError, TimeoutError) as error:
             self._log.warn(f"Cannot read the store: {error}")
             raise otherwise from None

@@ -19,6 +19,8 @@ from twisted_games.service import GameService
 from twisted_games.store.interface import MEMORY, StoreError
 from twisted_games.store.sqlite.store import SQLiteStore
 
+PASSWORD = "correct horse"
+
 
 @implementer(IReactorFromThreads)
 class Reactor(Clock):
@@ -67,6 +69,14 @@ class Peer:
             self.world.turn()
         return self.read()
 
+    def send_and_wait(self, line):
+        """`send`, for a line that may need threads."""
+        self.write(f"{line}\n".encode())
+        self.world.turn()
+        while self.protocol.session.unsettled:
+            self.world.reactor.wait_for_thread()
+        return self.read()
+
     def raw(self):
         self.world.turn()
         data = self.transport.value()
@@ -103,14 +113,12 @@ class JSONPeer(Peer):
 
     def ask_the_store(self, line):
         """The answer to a question, which a store on disk gives in a thread."""
-        self.send(line)
-        self.world.reactor.wait_for_thread()
-        return self.read()[-1]
+        return self.send_and_wait(line)[-1]
 
     def refusal(self, line):
         """The code of the error that is the only answer to `line`."""
         self.read()
-        [answer] = self.send(line)
+        [answer] = self.send_and_wait(line)
         return answer.get("code") or answer["error"]
 
 
@@ -156,6 +164,21 @@ class World:
             peer.send(f"NAME {name}")
         return peer
 
+    def registered(self, name, host="192.0.2.1"):
+        peer = self.program(name, host)
+        peer.key = peer.send_and_wait(f"/REGISTER {PASSWORD}")[-1]["key"]
+        return peer
+
+    def logged_in(self, name, secret=PASSWORD):
+        peer = self.program()
+        peer.key = peer.send_and_wait(f"/LOGIN {name}:{secret}")[-1]["key"]
+        return peer
+
+    def admin(self):
+        peer = JSONPeer(self, self.service.admin_factory(), "")
+        peer.send("JSON")
+        return peer
+
     def resume(self, peer):
         """A new connection for that peer's player."""
         again = self.program()
@@ -164,8 +187,10 @@ class World:
         return again
 
     def room(self, *names, create="CREATE"):
-        """Programs with these names in one waiting room, the first as its host."""
-        host, *others = peers = [self.program(name) for name in names]
+        """Peers, or programs with these names, in a room that the first hosts."""
+        host, *others = peers = [
+            self.program(name) if isinstance(name, str) else name for name in names
+        ]
         code = host.send(create)[0]["room"]
         for other in others:
             other.send(f"JOIN {code}")

@@ -1,10 +1,13 @@
 /**
  * Each screen's address, after the #: nothing or `mine` for the lobby, a room's code,
- * `play/GAME/OPTION=VALUE…` for the queue, and `replay/MATCH/STEP`.
+ * `play/GAME/OPTION=VALUE…` for the queue, `replay/MATCH/STEP`, `top/GAME`,
+ * `player/NAME`, and `account` or `account/new`.
  */
 
 /** @typedef {{screen: "lobby", mine: boolean} | {screen: "room", code: string}
- *   | {screen: "queue", words: string[]} | {screen: "replay", match: string, step: number}} Address */
+ *   | {screen: "queue", words: string[]} | {screen: "replay", match: string, step: number}
+ *   | {screen: "top", game: string} | {screen: "profile", name: string}
+ *   | {screen: "account", isNew: boolean}} Address */
 
 /** @returns {Address} */
 export function here() {
@@ -13,6 +16,9 @@ export function here() {
     return { screen: "replay", match: rest[0], step: parseInt(rest[1]) || 0 };
   }
   if (first === "play" && rest[0]) return { screen: "queue", words: rest };
+  if (first === "top" && rest[0]) return { screen: "top", game: rest[0] };
+  if (first === "player" && rest[0]) return { screen: "profile", name: rest[0] };
+  if (first === "account") return { screen: "account", isNew: rest[0] === "new" };
   if (/^[A-Z]{5}$/i.test(first)) return { screen: "room", code: first.toUpperCase() };
   return { screen: "lobby", mine: first === "mine" };
 }

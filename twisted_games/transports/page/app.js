@@ -14,8 +14,12 @@ import { holdOff } from "./taps.js";
 /** @type {Record<string, string>} */
 const LEFT = { kicked: "The host sent you out of the room.", closed: "The room was closed." };
 
+/** The notices that stay until dismissed, and what comes before each. @type {Record<string, string>} */
+const NOTICES = { announcement: "From the server's host: ", muted: "", logged_out: "" };
+
 /** @param {string} line */
 function inWords(line) {
+  if (/^\/(LOGIN|REGISTER|PASSWORD) /.test(line)) return "your password";
   return line.replace(/^(SAY|\/AT \d+) /, "");
 }
 
@@ -34,6 +38,8 @@ export class App {
   updated = false;
   /** The room that the player asked for a seat in, and could only watch. */
   turnedAway = "";
+  /** The room to go back to, once the player has logged in. */
+  leftToLogIn = "";
   /** Whether to go to the player's room, as a tab that has just taken over a seat does. */
   #adopting = false;
   /** The address that is being followed. @type {string | null} */
@@ -128,7 +134,7 @@ export class App {
   /** @returns {Promise<Refusal | null>} */
   async takeName() {
     const name = this.wantedName.trim();
-    if (!name || name === this.session.name) return null;
+    if (!name || name === this.session.name || this.session.account) return null;
     const refusal = await this.act("name", `/RENAME ${name}`, () => this.session.name === name);
     if (!refusal) {
       browser.name = this.session.name;
@@ -215,7 +221,7 @@ export class App {
       go("#", true);
     }
     const { problem } = this;
-    if (!place.code && browser.name && browser.name !== session.name) {
+    if (!place.code && !session.account && browser.name && browser.name !== session.name) {
       const name = browser.name;
       // If it is taken, as by another tab, the player goes on as a guest.
       const refusal = await session.do(`NAME ${name}`, () => session.name === name);
@@ -237,8 +243,15 @@ export class App {
       if (["room", "queue"].includes(here().screen)) go("#", true);
       this.problem = { at: "left", text: LEFT[event.reason] ?? "" };
       this.lists.refresh();
+      if (here().screen === "lobby") session.catchUp();
     } else if (event.event === "notice" && event.code === "updated") {
       this.updated = true;
+    } else if (event.event === "notice" && event.code in NOTICES) {
+      this.addNote(NOTICES[event.code] + event.message);
+    } else if (event.event === "account") {
+      this.wantedName = "";
+      delete browser.name;
+      this.lists.refresh();
     }
     if (!session.online) return;
     if (event.event === "start" || event.event === "room") {

@@ -61,6 +61,7 @@ export function problem({ problem }, ...at) {
  * @param {string} verb
  * @param {() => void} typed */
 export function nameForm(app, label, verb, typed = () => {}) {
+  if (app.session.account) return null;
   const input = h("input", {
     id: "name",
     autocomplete: "nickname",

@@ -1,10 +1,10 @@
-/** What the lobby lists, and the replay on show, as last fetched. */
+/** What the lobby lists, and the replay or the standings on show, as last fetched. */
 
 import { here } from "./address.js";
 import { browser, readList } from "./storage.js";
 
 /** @import {Session} from "./session.js"
- * @import {Listing, Past, Replay} from "./types.js" */
+ * @import {Listing, OwnRoom, Past, Profile, Replay, Top} from "./types.js" */
 
 const REFRESH = 3000;
 /** The lists stop refreshing after this, so that the server can tell an idle page. */
@@ -13,6 +13,13 @@ const ATTENTION = 10 * 60 * 1000;
 const MINE = `mine ${location.pathname}`;
 const MINE_KEPT = 500;
 
+/** The name of an account that was deleted is blank.
+ * @template {{players: string[]}} T
+ * @param {T} match */
+function withNames(match) {
+  return { ...match, players: match.players.map((name) => name || "(deleted)") };
+}
+
 export class Lists {
   /** @type {Listing[]} */
   rooms = [];
@@ -20,8 +27,18 @@ export class Lists {
   mine = { matches: /** @type {Past[]} */ (readList(MINE)), more: false };
   /** @type {Replay | null} */
   replay = null;
-  /** Why the replay at this address cannot be shown. */
-  noReplay = "";
+  /** @type {Top | null} */
+  top = null;
+  /** @type {Profile | null} */
+  profile = null;
+  /** The name by which it was asked for. */
+  profileOf = "";
+  /** Why what is at this address cannot be shown. */
+  missing = "";
+  /** @type {OwnRoom[]} */
+  #ownRooms = [];
+  /** The account that `mine` is of, or nothing for the browser's guests. */
+  #owner = "";
   /** The last match that the server has listed: of everyone's, and of the player's. */
   #oldest = ["", ""];
   #lastTouched = Date.now();
@@ -38,22 +55,48 @@ export class Lists {
     }
     setInterval(() => {
       const watched = !document.hidden && Date.now() - this.#lastTouched < ATTENTION;
-      if (watched && !session.inTrouble && here().screen === "lobby") this.refresh();
+      if (!watched || session.inTrouble) return;
+      if (here().screen === "lobby") this.refresh();
+      else if (session.account) this.#fetchOwnRooms();
     }, REFRESH);
+  }
+
+  /** Where the account has a seat. */
+  get ownRooms() {
+    return this.#session.account ? this.#ownRooms : [];
+  }
+
+  async #fetchOwnRooms() {
+    const { events } = await this.#session.ask("/MINE");
+    for (const event of events) if (event.event === "mine") this.#ownRooms = event.rooms;
+    this.#draw();
+  }
+
+  /** @param {string} line */
+  async #fetch(line) {
+    this.missing = "";
+    const { events, refusal } = await this.#session.ask(line);
+    this.missing = refusal?.message ?? "";
+    return events;
   }
 
   /** Fetch what the screen at this address shows. */
   async refresh() {
-    const address = here();
+    const [address, { account, name }] = [here(), this.#session];
+    if (account) this.#fetchOwnRooms();
     if (address.screen === "lobby") {
       this.#history(address.mine);
       const { events } = await this.#session.ask("ROOMS");
       for (const event of events) if (event.event === "rooms") this.rooms = event.rooms;
     } else if (address.screen === "replay" && this.replay?.match !== address.match) {
-      this.noReplay = "";
-      const { events, refusal } = await this.#session.ask(`REPLAY ${address.match}`);
-      for (const event of events) if (event.event === "replay") this.replay = event;
-      this.noReplay = refusal?.message ?? "";
+      const replay = (await this.#fetch(`REPLAY ${address.match}`)).find((e) => e.event === "replay");
+      if (replay) this.replay = withNames(replay);
+    } else if (address.screen === "top") {
+      this.top = (await this.#fetch(`/TOP ${address.game}`)).find((e) => e.event === "top") ?? null;
+    } else if (address.screen === "profile" || (address.screen === "account" && account)) {
+      const wanted = address.screen === "profile" ? address.name : name;
+      this.profile = (await this.#fetch(`/PROFILE ${wanted}`)).find((e) => e.event === "profile") ?? null;
+      this.profileOf = wanted;
     }
     this.#draw();
   }
@@ -73,16 +116,19 @@ export class Lists {
     const line = ["HISTORY", mine && "mine", before && `before=${before}`].filter(Boolean);
     const page = (await this.#session.ask(line.join(" "))).events.find((e) => e.event === "history");
     if (!page) return;
+    const owner = this.#session.account ? this.#session.name : "";
+    if (owner !== this.#owner) [this.#owner, this.#oldest[1], this.mine.matches] = [owner, "", owner ? [] : readList(MINE)];
+    const [matches, local] = [page.matches.map(withNames), mine && !owner];
     const list = mine ? this.mine : this.everyone;
     const last = page.matches.at(-1)?.match ?? "";
     const joinsOn = list.matches.some(({ match }) => match === last);
     if (before || !joinsOn || !this.#oldest[Number(mine)]) {
       [this.#oldest[Number(mine)], list.more] = [last, Boolean(page.more)];
     }
-    const kept = mine ? [...list.matches, ...readList(MINE)] : before || joinsOn ? list.matches : [];
-    const all = before ? [...kept, ...page.matches] : [...page.matches, ...kept];
+    const kept = local ? [...list.matches, ...readList(MINE)] : before || joinsOn ? list.matches : [];
+    const all = before ? [...kept, ...matches] : [...matches, ...kept];
     list.matches = [...new Map(all.map((past) => [past.match, past])).values()];
-    if (mine) {
+    if (local) {
       list.matches.sort((a, b) => b.ended.localeCompare(a.ended));
       browser[MINE] = JSON.stringify(list.matches.slice(0, MINE_KEPT));
     }

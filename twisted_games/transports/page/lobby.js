@@ -5,14 +5,15 @@ import { button, card, field, form, nameForm, problem } from "./controls.js";
 import { h } from "./preact.js";
 import { ruleSheet, titleOf } from "./sheet.js";
 import { holdOff } from "./taps.js";
-import { fullOutcome, playerCount } from "./words.js";
+import { duration, fullOutcome, playerCount } from "./words.js";
 
 /** @import {App} from "./app.js"
  * @import {Child} from "./preact.js"
- * @import {Game, Listing, Past} from "./types.js" */
+ * @import {Game, Listing, OwnRoom, Past} from "./types.js" */
 
 /** With more games than this, only the chosen one is described. */
 const FEW = 4;
+const CLOCKS = { "a minute": 60, "an hour": 3600, "a day": 86400, "three days": 259200, "a week": 604800 };
 
 /** What the player has chosen. It outlives a visit to a room. */
 const chosen = { game: "", options: /** @type {Record<string, string>} */ ({}) };
@@ -22,10 +23,29 @@ const chosen = { game: "", options: /** @type {Record<string, string>} */ ({}) }
 export function lobbyScreen(app, mine) {
   return h(
     "div",
-    { class: "columns" },
-    playCard(app),
-    h("div", { class: "stack" }, roomsCard(app), historyCard(app, mine)),
+    { class: "stack" },
+    app.lists.ownRooms.length > 0 && card("own", "Your games", {}, list("own", app.lists.ownRooms.map((room) => ownRoom(app, room)), "")),
+    h("div", { class: "columns" }, playCard(app), h("div", { class: "stack" }, roomsCard(app), historyCard(app, mine))),
   );
+}
+
+/** The game of the player's room, or else the one that is chosen in the lobby.
+ * @param {App} app */
+export function currentGame({ session: { games }, place }) {
+  return games.find(({ game }) => game === place.room?.game) ?? chosenGame(games);
+}
+
+/** @param {Game[]} games */
+function chosenGame(games) {
+  return games.find(({ game }) => game === chosen.game) ?? games.find(({ players }) => players[0] > 1) ?? games[0];
+}
+
+/** @param {App} app
+ * @param {OwnRoom} own */
+function ownRoom(app, { room, game, players, playing, to_move, your_move, seconds_left }) {
+  const turn = your_move ? h("span", { class: "tag lit" }, "your move") : playing ? `waiting for ${to_move.join(", ")}` : "no match is running";
+  const detail = [`${players.join(", ")} · `, turn, seconds_left !== undefined && ` · ${duration(seconds_left)} left`];
+  return entry(room, `${titleOf(app, game)} · ${room}`, detail, h("a", { class: "button", href: to(room), "aria-label": `Open ${room}` }, "Open"));
 }
 
 /** @param {App} app */
@@ -51,10 +71,7 @@ export function queueScreen(app) {
 /** @param {App} app */
 function playCard(app) {
   const { games } = app.session;
-  const game =
-    games.find((other) => other.game === chosen.game) ??
-    games.find(({ players }) => players[0] > 1) ??
-    games[0];
+  const game = chosenGame(games);
   const options = Object.entries(game.choices).map(([name, values]) => {
     const value = values.includes(chosen.options[name]) ? chosen.options[name] : values[0];
     return { name, values, value };
@@ -126,8 +143,9 @@ function playCard(app) {
         "label",
         null,
         "Seconds a move",
-        h("input", { id: "clock", type: "number", min: 0, max: 604800, placeholder: "default" }),
+        h("input", { id: "clock", type: "number", min: 0, max: 604800, placeholder: "default", list: "clocks" }),
       ),
+      h("datalist", { id: "clocks" }, Object.entries(CLOCKS).map(([label, value]) => h("option", { value, label }))),
       h("label", { class: "tick" }, h("input", { id: "private", type: "checkbox" }), "Private"),
       h("button", null, "Create a room"),
     ),
@@ -180,9 +198,10 @@ function roomsCard(app) {
       button("Watch", watch, { "aria-label": `Watch ${code}` }),
     ];
     const back = h("a", { class: "button", href: to(code) }, "Return");
+    const isOwn = code === app.place.code || app.lists.ownRooms.some((own) => own.room === code);
     const standing = playing ? "playing" : open ? "waiting" : "full";
     const detail = `${players.join(", ")} · ${standing}`;
-    return entry(code, `${titleOf(app, game)} · ${code}`, detail, code === app.place.code ? back : buttons);
+    return entry(code, `${titleOf(app, game)} · ${code}`, detail, isOwn ? back : buttons);
   }
 
   const code = h("input", { id: "code", required: true, autocomplete: "off", autocapitalize: "characters" });
@@ -238,7 +257,7 @@ function pastMatch(app, past) {
 
 /** @param {string} key
  * @param {string} title
- * @param {string} detail
+ * @param {Child} detail
  * @param {Child} controls */
 function entry(key, title, detail, controls) {
   const words = h("span", { class: "grow" }, title, h("span", { class: "quiet" }, detail));

@@ -1,13 +1,15 @@
 /** Draws the screen that the address asks for, again after every change. */
 
+import { accountScreen } from "./account.js";
 import { here, to } from "./address.js";
 import { App } from "./app.js";
 import { button, card, problem } from "./controls.js";
-import { lobbyScreen, queueScreen } from "./lobby.js";
+import { currentGame, lobbyScreen, queueScreen } from "./lobby.js";
 import { h, render } from "./preact.js";
 import { replayScreen } from "./replay.js";
 import { roomScreen } from "./room.js";
 import { choose } from "./seats.js";
+import { profileScreen, topScreen } from "./standings.js";
 import { tab } from "./storage.js";
 
 /** @import {Child} from "./preact.js"
@@ -29,6 +31,9 @@ function screen() {
   if (taken) return ["choice", choiceScreen(taken)];
   if (!session.games.length) return ["", null];
   if (address.screen === "replay") return ["replay", replayScreen(app, address.match, address.step)];
+  if (address.screen === "top") return ["top", topScreen(app, address.game)];
+  if (address.screen === "profile") return ["profile", profileScreen(app, address.name)];
+  if (address.screen === "account") return [`account ${session.account}`, accountScreen(app, address.isNew)];
   if (address.screen === "room") {
     return place.room && address.code === place.code ? ["room", roomScreen(app, place.room)] : ["", null];
   }
@@ -49,6 +54,24 @@ function choiceScreen({ name, room, token }) {
       button("Play here", () => app.begin(token, true), { class: "primary" }),
       button("Play as someone else", () => app.decline()),
     ),
+  );
+}
+
+/** How many of the account's other rooms are waiting for its move. */
+function movesElsewhere() {
+  return app.lists.ownRooms.filter(({ room, your_move }) => your_move && room !== app.place.code).length;
+}
+
+function links() {
+  const { account, name, games } = app.session;
+  const [me, due] = [h("bdi", { id: "me" }, name), movesElsewhere()];
+  return h(
+    "nav",
+    { "aria-label": "Site", hidden: !games.length },
+    due > 0 && h("a", { class: "tag lit", href: "#" }, due > 1 ? `your move in ${due} games` : "your move in a game"),
+    !account && me,
+    games.length > 0 && h("a", { href: to("top", currentGame(app).game) }, "Standings"),
+    h("a", { href: to("account") }, account ? me : "Log in"),
   );
 }
 
@@ -104,10 +127,10 @@ function draw() {
   const focused = document.activeElement;
   const title = h("a", { href: "#" }, h("img", { src: "icon.svg", alt: "" }), "Twisted Games");
   document.body.dataset.screen = name;
-  document.title = app.place.myTurn ? "Your move · Twisted Games" : "Twisted Games";
+  document.title = app.place.myTurn || movesElsewhere() ? "Your move · Twisted Games" : "Twisted Games";
   render(
     [
-      h("header", null, h("h1", null, title), h("bdi", { id: "me" }, app.session.name), banner()),
+      h("header", null, h("h1", null, title), links(), banner()),
       h(
         "main",
         { inert: app.session.stopped !== "" },

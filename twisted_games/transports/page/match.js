@@ -3,7 +3,7 @@
 import { button, field, form, problem, sendField } from "./controls.js";
 import { h } from "./preact.js";
 import { drawView } from "./view.js";
-import { scoresOf, tell } from "./words.js";
+import { ratingsOf, scoresOf, tell } from "./words.js";
 
 /** @import {App} from "./app.js"
  * @import {Held, Start, State} from "./types.js" */
@@ -77,8 +77,8 @@ export function matchPanel(app, start, state) {
       h("li", { key: `${step.step} ${index}`, class: step.step < place.moved ? "old" : "" }, line),
     ),
   );
-  const scores = place.end && scoresOf(place.end, start.players);
   const waiting = hand.sent && app.session.inTrouble && `Your move, ${hand.sent}, is not sent yet.`;
+  const after = place.end ? [scoresOf(place.end, start.players), ratingsOf(place.end, start.players), waiting] : [waiting];
   return [
     h("div", { id: "view", class: "view", role: "group", "aria-label": "Game", tabindex: 0, "data-step": state.step }, elements),
     h(
@@ -87,7 +87,7 @@ export function matchPanel(app, start, state) {
       h(
         "div",
         { class: "latest-last", role: "group", "aria-label": "Latest moves", tabindex: 0 },
-        h("ol", { id: "story", class: "story", "aria-live": "polite" }, story, scores && h("li", null, scores), waiting && h("li", null, waiting)),
+        h("ol", { id: "story", class: "story", "aria-live": "polite" }, story, after.map((line) => line && h("li", null, line))),
       ),
       problem(app, "move", "room", "name"),
     ),

@@ -3,6 +3,8 @@
 /** @import {About, Block, Event, Result, Said, Start, State, Step} from "./types.js" */
 
 const STEPS = 20;
+/** Seconds a move. With so many, an account's seat is kept while it goes elsewhere. */
+const SLOW = 3600;
 const CHAT_LINES = 200;
 const CHAT_RETOLD = 50;
 
@@ -67,6 +69,21 @@ export class Place {
 
   get myTurn() {
     return this.state?.to_move.includes(this.seat ?? -1) ?? false;
+  }
+
+  get isSlow() {
+    return (this.room?.clock ?? 0) >= SLOW;
+  }
+
+  /** Whether others would lose their room if this player left.
+   * @param {string} name */
+  closesWith(name) {
+    return !this.started && this.room?.host === name && this.room.players.length > 1;
+  }
+
+  /** @param {string} name */
+  rating(name) {
+    return this.end?.ratings?.[this.start?.players.indexOf(name) ?? -1];
   }
 
   /** @param {string} name */

@@ -18,11 +18,11 @@ const slider = { hash: "", step: 0, timer: 0 };
  * @param {string} match
  * @param {number} asked The step in the address. */
 export function replayScreen(app, match, asked) {
-  const { replay, noReplay } = app.lists;
+  const { replay, missing } = app.lists;
   const narrow = { class: "card narrow" };
   const back = h("div", { class: "row" }, h("a", { class: "button", href: "#" }, "Back to the lobby"));
   if (replay?.match !== match) {
-    return card("screen", "Replay", narrow, h("p", { role: "status" }, noReplay || "Loading…"), back);
+    return card("screen", "Replay", narrow, h("p", { role: "status" }, missing || "Loading…"), back);
   }
   const last = replay.states.length - 1;
   if (slider.hash !== location.hash) [slider.hash, slider.step] = [location.hash, asked];

@@ -53,7 +53,7 @@ export function roomScreen(app, room) {
 function heading(app, room, game) {
   const { place } = app;
   const resign = () => app.act("room", "RESIGN", () => !app.place.playing);
-  const closes = !place.started && room.host === app.session.name && room.players.length > 1;
+  const closes = place.closesWith(app.session.name);
   const question = place.playing ? "Leave and lose?" : closes && "Leave, and close the room for everyone?";
   return h(
     "div",

@@ -1,5 +1,6 @@
 /** One player on the server: who and where they are, and commands that outlive a drop. */
 
+import * as key from "./key.js";
 import { Link } from "./link.js";
 import { Place } from "./place.js";
 import * as seats from "./seats.js";
@@ -23,6 +24,8 @@ const NOT_SENT = { code: "dropped", message: "The connection was lost, and this 
 
 export class Session {
   name = "";
+  /** Whether the player is logged in. */
+  account = false;
   place = new Place();
   /** @type {Game[]} */
   games = [];
@@ -36,6 +39,8 @@ export class Session {
   #arriving = new Place();
   /** @type {Wish[]} */
   #wishes = [];
+  /** Called when a new connection has been greeted. */
+  #greeted = () => {};
   #listener;
   #link = new Link({
     opened: () => void this.#greet(),
@@ -49,6 +54,7 @@ export class Session {
   constructor(listener) {
     this.#listener = listener;
     seats.answerRollCalls(() => (this.stopped ? "" : this.#token));
+    key.watch(() => this.catchUp());
   }
 
   /** The commands that have had no answer. */
@@ -65,6 +71,27 @@ export class Session {
     this.#token = token;
     this.#goOffline("");
     this.#link.connect();
+  }
+
+  /** Be in no room, as after a drop, and log in again. A slow game keeps its seat. */
+  renew() {
+    seats.forget(this.#token);
+    this.connect("");
+    return new Promise((resolve) => (this.#greeted = () => resolve(null)));
+  }
+
+  /** Log in, if this browser has a key and the player is a guest with no place. */
+  async catchUp() {
+    if (this.online) await this.#useKey(this.place);
+  }
+
+  /** @param {Place} place */
+  async #useKey(place) {
+    const login = key.login();
+    if (!login || this.account || place.code || place.queue) return null;
+    const { refusal } = await this.#link.ask(`/LOGIN ${login}`);
+    if (refusal?.code === "bad_login") key.forget(login);
+    return refusal;
   }
 
   /** A question, which is asked again by whoever still wants to know after a drop.
@@ -126,7 +153,8 @@ export class Session {
         continue;
       }
       if (refusal && refusal.code !== "unknown_token") return link.tryAgain();
-      if (refusal && seats.seatOf(token)?.room) lost = seats.seatOf(token);
+      // An account's seat may only have gone to another device.
+      if (refusal && seats.seatOf(token)?.room && !key.login()) lost = seats.seatOf(token);
       if (!refusal && token !== own && seats.seatOf(own)?.room) other = seats.seatOf(own);
       if (token === tab.aside) this.giveUpTheSeatSetAside();
       if (!refusal) {
@@ -135,6 +163,7 @@ export class Session {
       }
       seats.forget(token);
     }
+    if (["too_fast", "not_saved"].includes((await this.#useKey(this.#arriving))?.code ?? "")) return link.tryAgain();
     link.ask("/PACE");
     await link.ask("GAMES");
     if (hello?.event !== "hello") return link.tryAgain();
@@ -145,6 +174,7 @@ export class Session {
     this.#remember();
     this.#sendWhatHasWaited();
     this.#listener.settled(earlier, lost, other);
+    this.#greeted();
   }
 
   #sendWhatHasWaited() {
@@ -165,11 +195,11 @@ export class Session {
   /** @param {Event} event */
   #heard(event) {
     if (event.event === "left" && event.reason === "replaced") {
-      this.#stop("You are playing in another tab.");
+      this.#stop(`You are playing in another tab${this.account ? ", or on another device" : ""}.`);
       return void seats.whenClosed(this.#token, () => this.stopped !== "", () => this.connect());
     }
-    if (event.event === "notice" && event.code === "idle") return this.#stop(event.message);
-    if (event.event === "hello" || event.event === "named") this.name = event.name;
+    if (event.event === "notice" && ["idle", "banned"].includes(event.code)) return this.#stop(event.message);
+    if (event.event === "hello" || event.event === "named" || event.event === "account") this.#become(event);
     if (event.event === "left" && event.reason === "kicked") {
       seats.noteKick(seats.seatOf(this.#token)?.room ?? "");
     }
@@ -177,6 +207,22 @@ export class Session {
     (this.online ? this.place : this.#arriving).hear(event, this.name);
     if (this.online) this.#remember();
     this.#listener.heard(event);
+  }
+
+  /** @param {Extract<Event, {event: "hello" | "named" | "account"}>} event */
+  #become(event) {
+    this.name = event.name;
+    if (event.event === "account") {
+      this.account = true;
+      key.keep(event.name, event.key);
+    } else if (event.event === "hello") {
+      this.account = Boolean(event.account);
+      if (!this.online) return;
+      // The login has ended, and its token with it.
+      seats.forget(this.#token);
+      this.#token = event.token;
+      this.catchUp();
+    }
   }
 
   #remember() {

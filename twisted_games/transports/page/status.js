@@ -1,7 +1,7 @@
 /** Two lines over a room: how things stand, and the most pressing news. */
 
 import { h } from "./preact.js";
-import { duration, figure, outcome, seatName, secondsUntil } from "./words.js";
+import { duration, figure, outcome, ratingOf, seatName, secondsUntil } from "./words.js";
 
 /** @import {App} from "./app.js"
  * @import {About, Game} from "./types.js" */
@@ -82,6 +82,8 @@ function news(app, room, game) {
   if (place.asked.length) return place.start ? "You have asked for a rematch." : "You are ready.";
   const newcomer = room.players.find((name) => place.start && !place.start.players.includes(name));
   if (newcomer && newcomer !== session.name) return `${newcomer} has taken a seat.`;
+  const rated = place.rating(session.name);
+  if (rated) return `Your rating: ${ratingOf(rated)}.`;
   if (place.end && !game?.players.includes(room.players.length)) return "A rematch needs another player.";
   if (place.running && place.state?.stood_in?.includes(place.seat ?? -1)) return "A bot plays on in your place.";
   if (place.running && place.isOut) return "You are out, and can watch to the end.";

@@ -14,7 +14,7 @@
  *   rules?: string, choices: Record<string, string[]>, bots?: boolean, levels?: string[]}} Game
  * @typedef {{room: string, game: string, players: string[], playing: boolean}} Listing
  * @typedef {{winners: number[], reason: string, tie?: boolean, scores?: number[],
- *   stood_in?: number[], tally?: Standing[]}} Result
+ *   stood_in?: number[], tally?: Standing[], ratings?: {rating: number, change: number}[]}} Result
  * @typedef {{player: string, wins: number, best?: number}} Standing
  * @typedef {Result & {match: string, game: string, players: string[], ended: string}} Past
  * @typedef {{from: string, text: string, aside?: boolean}} Said
@@ -32,11 +32,18 @@
  * @typedef {Result & {event: "replay", match: string, game: string, players: string[],
  *   states: State[], why?: string}} Replay
  * @typedef {{event: "history", matches: Past[], more?: boolean}} History
+ * @typedef {{rating?: number, score?: number, matches: number}} Mark
+ * @typedef {{event: "top", game: string, players: (Mark & {name: string})[]}} Top
+ * @typedef {{event: "profile", name: string,
+ *   games: (Mark & {game: string, wins: number, ties: number})[]}} Profile
+ * @typedef {Listing & {to_move: string[], your_move: boolean, seconds_left?: number}} OwnRoom
  *
- * @typedef {Room | Start | State | Replay | History
+ * @typedef {Room | Start | State | Replay | History | Top | Profile
  *   | Result & {event: "end"}
  *   | Said & {event: "chat"}
- *   | {event: "hello", name: string, token: string}
+ *   | {event: "hello", name: string, token: string, account?: boolean}
+ *   | {event: "account", name: string, key: string}
+ *   | {event: "mine", rooms: OwnRoom[]}
  *   | {event: "named", name: string}
  *   | {event: "waiting", game: string}
  *   | {event: "games", games: Game[]}

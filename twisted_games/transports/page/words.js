@@ -53,6 +53,17 @@ export function scoresOf({ scores = [] }, players) {
   return `Scores: ${scores.map((score, seat) => `${players[seat]} ${figure(score)}`).join(", ")}.`;
 }
 
+/** @param {{rating: number, change: number}} rated */
+export function ratingOf({ rating, change }) {
+  return `${rating} (${change < 0 ? "−" : "+"}${Math.abs(change)})`;
+}
+
+/** @param {Result} result
+ * @param {string[]} players */
+export function ratingsOf({ ratings = [] }, players) {
+  return ratings.length ? `Ratings: ${ratings.map((one, seat) => `${players[seat]} ${ratingOf(one)}`).join(", ")}.` : "";
+}
+
 /** @param {number} score */
 export function figure(score) {
   return String(Number(score.toPrecision(10)));
@@ -75,6 +86,7 @@ export function playerCount(sizes) {
 /** @param {number} seconds */
 export function duration(seconds) {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  if (hours >= 48) return `${Math.round(hours / 24)} days`;
   if (hours) return minutes ? `${hours} h ${minutes} min` : `${hours} h`;
   return `${minutes}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }

@@ -1,0 +1,211 @@
+"""The admin's commands, and who may send them."""
+
+from twisted_games import commands
+from twisted_games.events import Refused
+from twisted_games.games.guess.protocol import GuessProtocol
+from twisted_games.games.guess.rules import Guess
+from twisted_games.lobby.bans import BAN_SECONDS
+from twisted_games.protocols.grammar import ADMIN_COMMANDS
+from twisted_games.test.games import Nim, Race
+from twisted_games.test.harness import PASSWORD, Peer, WorldCase, alternate, kinds
+
+TROLLS = "203.0.113.9"
+
+
+class AdminCase(WorldCase):
+    def setUp(self):
+        self.file = self.path()
+        self.server = self.world(Nim, path=self.file)
+        self.admin = self.server.admin()
+
+    def restart(self, game=Nim, after=0):
+        self.server.crash()
+        seconds = self.server.reactor.seconds() + after
+        self.server = self.world(game, path=self.file, seed=id(self.server))
+        self.server.reactor.advance(seconds)
+        self.admin = self.server.admin()
+
+    def done(self, line):
+        answer = self.admin.send(line)[-1]
+        self.assertEqual(answer["code"], "done", answer)
+        return answer["message"]
+
+
+class AccessTests(AdminCase):
+    def test_no_other_session_may_send_them(self):
+        ann = self.server.registered("Ann")
+        session = self.server.service.session(lambda event: None)
+        for word, row in ADMIN_COMMANDS.items():
+            arguments = ["Ann"] * bool(row.arguments)
+            self.assertEqual(
+                ann.refusal(f"/{word} {''.join(arguments)}"), "unknown_command"
+            )
+            done = session.do(row.command(*arguments))
+            self.server.turn()
+            self.assertEqual(
+                self.failureResultOf(done, Refused).value.code, "unknown_command"
+            )
+            self.assertNotIn(f"\n{word} ", ann.send("HELP")[0]["text"])
+            self.assertIn(f"{word} ", self.admin.send("HELP")[0]["text"])
+
+    def test_the_right_is_the_connections_and_does_not_go_with_a_token(self):
+        ann, heard = self.server.program("Ann"), []
+        self.admin.send(f"RESUME {ann.token}")
+        self.assertEqual(kinds(self.admin.send("WHO")), ["who"])
+        self.server.service.session(heard.append, token=ann.token).send(commands.Who())
+        self.server.turn()
+        self.assertEqual(heard[-1].code, "unknown_command")
+
+
+class ModerationTests(AdminCase):
+    def test_who_is_here(self):
+        ann, bob = self.server.room(self.server.registered("Ann", TROLLS), "Bob")
+        ann.send("BOT")
+        bob.drop()
+        self.done("MUTE bob")
+        self.assertEqual(
+            [[*one.values()] for one in self.admin.send("WHO")[0]["players"]],
+            [
+                ["Ann", True, True, TROLLS, ann.code],
+                ["Bob", False, False, "192.0.2.1", ann.code, True],
+            ],
+        )
+
+    def test_an_announcement_reaches_all_whose_format_has_room_for_it(self):
+        world = self.world(Guess)
+        person, own = world.person(), Peer(world, world.service.factory(GuessProtocol))
+        world.admin().send("ANNOUNCE Pizza \x1b[2Jat six")
+        self.assertEqual(person.read()[-1], "From the server's host: Pizza at six")
+        self.assertEqual(own.read(), [])
+
+    def test_a_closed_room_has_no_winner_and_is_not_rated(self):
+        ann, _ = self.server.match(*map(self.server.registered, ["Ann", "Bob"]))
+        self.done(f"CLOSE {ann.code.lower()}")
+        self.assertHas(ann.last("end"), winners=[], ratings=None)
+        self.assertHas(ann.latest["left"], reason="closed")
+        self.assertEqual(self.admin.refusal(f"CLOSE {ann.code}"), "unknown_room")
+
+    def test_a_mute_is_stored_and_for_a_guest_lasts_a_day(self):
+        peers = self.server.match(
+            self.server.registered("Ann"), "Bob", create="CREATE clock=604800"
+        )
+        for name in "Ann", "Bob":
+            self.done(f"MUTE {name}")
+        self.restart()
+        ann, bob = map(self.server.resume, peers)
+        bob.send("/RENAME Robert")
+        self.assertEqual([peer.refusal("SAY hi") for peer in (ann, bob)], ["muted"] * 2)
+        self.restart(after=BAN_SECONDS)
+        self.server.reactor.advance(0)
+        self.assertEqual(
+            [ban["name"] for ban in self.admin.send("BANS")[0]["bans"]], ["Ann"]
+        )
+        self.done("UNBAN ann")
+        self.assertEqual(self.admin.refusal("UNBAN ann"), "unknown_player")
+        ann = self.server.logged_in("Ann")
+        self.assertEqual(kinds(ann.send("CREATE", "SAY hi"))[-1], "chat")
+
+    def test_a_ban_ends_the_match_the_keys_and_the_tokens(self):
+        troll, bob = self.server.match(
+            self.server.registered("Troll", TROLLS), self.server.registered("Bob")
+        )
+        self.assertIn(f"{TROLLS} barred", self.done("BAN troll"))
+        self.assertEqual((kinds(troll.read()), troll.closed), (["notice", "bye"], True))
+        self.assertHas(bob.last("end"), winners=[1])
+        self.assertEqual(
+            [one["name"] for one in bob.ask_the_store("/TOP")["players"]], ["Bob"]
+        )
+        self.restart(after=BAN_SECONDS - 1)
+        elsewhere, same = self.server.program(), self.server.program(host=TROLLS)
+        self.assertEqual(elsewhere.refusal(f"RESUME {troll.token}"), "unknown_token")
+        self.assertEqual(elsewhere.refusal(f"LOGIN Troll:{troll.key}"), "bad_login")
+        self.assertEqual(elsewhere.refusal(f"LOGIN Troll:{PASSWORD}"), "banned")
+        for line in "NAME Sneak", "PLAY", f"WATCH {bob.code}", f"LOGIN Bob:{PASSWORD}":
+            self.assertEqual(same.refusal(line), "banned")
+        self.server.wait(1)
+        self.assertEqual(kinds(same.send("NAME Sneak")), ["named"])
+        self.assertEqual(same.refusal(f"LOGIN Troll:{PASSWORD}"), "banned")
+        self.done("UNBAN Troll")
+        self.assertEqual(same.refusal(f"LOGIN Troll:{troll.key}"), "bad_login")
+        self.assertTrue(self.server.logged_in("Troll").key)
+
+    def test_those_who_were_already_at_that_address_keep_their_seats(self):
+        ann, bob = self.server.match(self.server.program("Ann", TROLLS), "Bob")
+        self.server.program("Troll", TROLLS)
+        self.done("BAN Troll")
+        ann.drop()
+        self.server.program(host=TROLLS).send(f"RESUME {ann.token}", "MOVE 1")
+        self.assertHas(bob.last("state"), step=1)
+        self.done("UNBAN Troll")
+        self.assertEqual(
+            kinds(self.server.program(host=TROLLS).send("PLAY")), ["waiting"]
+        )
+
+    def test_a_proxys_address_is_never_barred(self):
+        for host in "127.0.0.1", "::1", "":
+            troll = self.server.program("Troll", host)
+            self.assertIn("no address barred", self.done("BAN Troll"))
+            self.assertTrue(troll.closed)
+            self.assertEqual(
+                kinds(self.server.program(host=host).send("ROOMS")), ["rooms"]
+            )
+
+    def test_a_reset_gives_a_password_and_ends_every_login(self):
+        ann = self.server.registered("Ann")
+        [answer] = self.admin.send_and_wait("RESET ann")
+        self.assertEqual(kinds(ann.read()), ["notice", "named", "hello"])
+        self.assertEqual(ann.refusal(f"RESUME {ann.token}"), "unknown_token")
+        for secret in ann.key, PASSWORD:
+            self.assertEqual(ann.refusal(f"LOGIN Ann:{secret}"), "bad_login")
+        self.assertTrue(self.server.logged_in("Ann", answer["password"]).key)
+        self.assertEqual(self.admin.refusal("RESET Bob"), "unknown_player")
+
+
+class ForgettingTests(AdminCase):
+    def assertForgotten(self, matches):
+        cy = self.server.program()
+        history = cy.ask_the_store("HISTORY")["matches"]
+        self.assertEqual([match["players"][0] for match in history], [""] * matches)
+        for match in history:
+            replay = cy.ask_the_store(f"REPLAY {match['match']}")
+            self.assertIn("account was deleted", replay["why"])
+            self.assertEqual([state["view"] for state in replay["states"]], [[]])
+        self.assertEqual(cy.refusal(f"LOGIN Annika:{PASSWORD}"), "bad_login")
+        dump = "\n".join(self.server.store._db.iterdump()).lower()
+        self.assertNotIn("annika", dump)
+        self.assertNotIn('into "steps"', dump)
+
+    def test_its_name_and_its_matches_moves_go_and_others_ratings_stay(self):
+        ann, bob = map(self.server.registered, ["Annika", "Bob"])
+        alternate(self.server.match(ann, bob, create="CREATE stones=5"), "3 2")
+        self.server.match(ann, "Cy", "Di")
+        ann.send("LEAVE")
+        self.done("MUTE Annika")
+        self.done("FORGET annika")
+        self.assertTrue(ann.closed)
+        self.assertForgotten(2)
+        self.restart()
+        self.assertForgotten(2)
+        top = self.server.program().ask_the_store("/TOP")
+        self.assertEqual([one["name"] for one in top["players"]], ["Bob"])
+        person = self.server.person()
+        self.assertRegex(
+            person.send_and_wait("HISTORY")[-1], r"\(deleted\), Bob +Bob won"
+        )
+        newcomer = self.server.registered("Annika")
+        self.assertEqual(newcomer.ask_the_store("HISTORY mine")["matches"], [])
+
+    def test_a_match_that_was_set_aside_is_ended(self):
+        _, bob = self.server.match(self.server.registered("Annika"), "Bob")
+        self.restart(Race)
+        self.done("FORGET Annika")
+        self.restart()
+        self.assertForgotten(1)
+        self.assertEqual(self.server.resume(bob).latest["room"]["room"], bob.code)
+
+    def test_a_guest_does_not_come_back_under_a_name_that_is_now_registered(self):
+        ann, _ = self.server.match()
+        self.restart(Race)
+        self.server.registered("Ann")
+        self.restart()
+        self.assertRegex(self.server.resume(ann).latest["hello"]["name"], "guest-")

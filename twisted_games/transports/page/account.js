@@ -1,0 +1,149 @@
+/** The screens for logging in, signing up, and looking after one's account. */
+
+import { to } from "./address.js";
+import { button, card, field, form, problem } from "./controls.js";
+import * as key from "./key.js";
+import { h } from "./preact.js";
+import { resultsTable } from "./standings.js";
+
+/** @import {App} from "./app.js"
+ * @import {Props} from "./preact.js" */
+
+const SHORTEST = 8;
+const NARROW = { class: "card narrow" };
+/** A password manager knows a login by a form that would be posted. */
+const FIELDS = { class: "fields", method: "post" };
+
+/** The account whose password has just been changed. */
+let changed = "";
+
+/** @param {App} app
+ * @param {boolean} isNew */
+export function accountScreen(app, isNew) {
+  if (app.session.account) return h("div", { class: "stack narrow" }, ownCard(app), passwordCard(app));
+  const { name } = app.session;
+  return card(
+    "screen",
+    isNew ? "Sign up" : "Log in",
+    { ...NARROW, key: isNew },
+    h("p", null, "An account keeps your name, has ratings, and finds your games on any device."),
+    form(
+      () => (isNew ? signUp : logIn)(app),
+      FIELDS,
+      input("Name", "username", { autocomplete: "username", defaultValue: isNew && !/^guest-\d+$/.test(name) ? name : "" }),
+      isNew ? newPassword("Password") : input("Password", "password", { type: "password", autocomplete: "current-password" }),
+      problem(app, "account", "name"),
+      h("button", { class: "primary" }, isNew ? "Sign up" : "Log in"),
+    ),
+    !isSecureContext && h("p", { class: "quiet" }, "This connection is not encrypted. Use a password that you use nowhere else."),
+    h(
+      "p",
+      { class: "divided" },
+      isNew
+        ? ["Have an account? ", h("a", { href: to("account") }, "Log in to it")]
+        : ["No account? ", h("a", { href: to("account", "new") }, "Sign up"), ". If you forget a password, ask the server's host."],
+    ),
+  );
+}
+
+/** @param {App} app */
+function ownCard(app) {
+  const { profile } = app.lists;
+  return card(
+    "screen",
+    app.session.name,
+    {},
+    profile?.name === app.session.name && resultsTable(app, profile),
+    h("div", { class: "row" }, h("a", { class: "button", href: "#" }, "Back to the lobby"), button("Log out", () => logOut(app))),
+    problem(app, "account"),
+  );
+}
+
+/** @param {App} app */
+function passwordCard(app) {
+  const { name } = app.session;
+  return card(
+    "change",
+    "Change the password",
+    {},
+    form(
+      (element) => changePassword(app, element),
+      FIELDS,
+      h("input", { name: "username", autocomplete: "username", value: name, readonly: true, hidden: true }),
+      input("Old password", "password", { type: "password", autocomplete: "current-password" }),
+      newPassword("New password"),
+      problem(app, "password"),
+      h("button", null, "Change it"),
+    ),
+    h("p", { role: "status", class: "quiet" }, changed === name ? "It is changed." : "", " Any other device is logged out."),
+  );
+}
+
+/** @param {string} label */
+function newPassword(label) {
+  const props = { type: "password", autocomplete: "new-password", minlength: SHORTEST };
+  return input(label, "new-password", { ...props, placeholder: `${SHORTEST} characters or more` });
+}
+
+/** @param {string} label
+ * @param {string} id
+ * @param {Props} props */
+function input(label, id, props) {
+  return h("label", null, label, h("input", { id, name: id, required: true, autocapitalize: "none", spellcheck: false, ...props }));
+}
+
+/** @param {string} id */
+function typed(id) {
+  return field(id)?.value.trim() ?? "";
+}
+
+/** @param {App} app */
+async function signUp(app) {
+  const password = typed("new-password");
+  app.wantedName = typed("username");
+  if (await app.takeName()) return void (app.wantedName = "");
+  if (await app.act("account", `/REGISTER ${password}`, () => app.session.account)) return;
+  app.show(app.place.code ? to(app.place.code) : "#");
+}
+
+/** One who was in a room comes back to it, under the account's name.
+ * @param {App} app */
+async function logIn(app) {
+  const [line, room] = [`/LOGIN ${typed("username")}:${typed("password")}`, app.place.code || app.leftToLogIn];
+  await stepOut(app);
+  app.leftToLogIn = room;
+  if (await app.act("account", line, () => app.session.account)) return;
+  app.leftToLogIn = "";
+  app.show(room ? to(room) : "#");
+}
+
+/** @param {App} app */
+async function logOut(app) {
+  await stepOut(app);
+  const ended = key.login();
+  if (await app.act("account", "/LOGOUT", () => !app.session.account)) return;
+  key.forget(ended);
+  changed = "";
+  app.show("#");
+}
+
+/** @param {App} app
+ * @param {HTMLFormElement} element */
+async function changePassword(app, element) {
+  const [{ name }, old, wanted] = [app.session, typed("password"), typed("new-password")];
+  changed = "";
+  await stepOut(app);
+  if (await app.act("password", `/LOGIN ${name}:${old}`, () => false)) return;
+  if (await app.act("password", `/PASSWORD ${wanted}`, () => false)) return;
+  element.reset();
+  changed = name;
+  app.draw();
+}
+
+/** Nobody logs in or out in a room, so leave it, if that costs nothing.
+ * @param {App} app */
+async function stepOut(app) {
+  const { place, session } = app;
+  if (session.account && place.isSlow) await session.renew();
+  else if (place.code && !place.playing && !place.closesWith(session.name)) await app.leave("account");
+}
