@@ -91,7 +91,7 @@ def test_a_rated_match_and_a_slow_game_from_a_second_browser(serve, visit):
     phone.click(f"Open {code}")
     phone.cell("C3").click()
     bob.status_is("Your move.")
-    expect(bob.cell("C3", "X")).to_be_visible()
+    expect(bob.button(re.compile("C3, X"))).to_be_visible()
     bob.forget_failed_connections()
 
     again = visit(server, beside=ann)

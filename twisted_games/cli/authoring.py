@@ -8,10 +8,10 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
-from time import monotonic
 
 from twisted_games.checker.verdict import CheckFailed, examine
 from twisted_games.cli.games import find_games
+from twisted_games.cli.progress import Progress
 from twisted_games.engine.catalogue import BadGame, entry
 from twisted_games.events import Games
 from twisted_games.plugin import installed
@@ -75,7 +75,7 @@ def _is_taken(name: str, module: str, title: str) -> bool:
 def check(args: Namespace) -> None:
     statuses = []
     for game in find_games(args.file):
-        progress = _Progress(game.name)
+        progress = Progress(game.name)
         try:
             depth = examine(game, args.matches, args.seed, args.seconds, progress.show)
         except CheckFailed as failure:
@@ -89,23 +89,3 @@ def check(args: Namespace) -> None:
         print(verdict, flush=True)
         statuses.append(status)
     sys.exit(_FAULTY if _FAULTY in statuses else max(statuses))
-
-
-class _Progress:
-    """On the error stream: one line at a terminal, and elsewhere one now and then."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._live = sys.stderr.isatty()
-        self._interval = 0.2 if self._live else 5.0
-        self._began = self._shown = monotonic()
-
-    def show(self, doing: str) -> None:
-        if (now := monotonic()) > self._shown + self._interval:
-            self._shown = now
-            self.clear()
-            line = f"{self._name}: {now - self._began:.0f} s, {doing}"
-            print(line, end="" if self._live else "\n", file=sys.stderr, flush=True)
-
-    def clear(self) -> None:
-        print("\r\x1b[K" * self._live, end="", file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""Playing with no server: a service of one's own, with no port and no file."""
+"""Playing with no server: a service of one's own, with no port."""
 
 import sys
 from collections.abc import Iterator
@@ -19,14 +19,17 @@ from twisted_games.loading import explain_fault
 from twisted_games.protocols.grammar import spell_out
 from twisted_games.protocols.narrator import Narrator
 from twisted_games.service import GameService
+from twisted_games.store.interface import MEMORY, IStore
 
 _QUIT = ("quit", "/quit")
 _TIME_OUT = "/timeout"
 
 
 @contextmanager
-def local_server(reactor: Any, game: type[Rules]) -> Iterator[GameService]:
-    service = GameService([game], move_time=0, reactor=reactor)
+def local_server(
+    reactor: Any, game: type[Rules], store: IStore | str = MEMORY
+) -> Iterator[GameService]:
+    service = GameService([game], store=store, move_time=0, reactor=reactor)
     globalLogPublisher.addObserver(_show_faults)  # type: ignore[arg-type]
     service.startService()
     try:

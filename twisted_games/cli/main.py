@@ -120,6 +120,40 @@ def _copy(parser: _Parser) -> None:
     add("to", metavar="TO", help="a file that does not exist yet")
 
 
+def _tournament(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("game", metavar="GAME", help="a game's name, or a .py file")
+    add(
+        "entrants",
+        metavar="ENTRANT",
+        nargs="+",
+        help="a .py file with choose(state), a program, easy or hard; not sandboxed",
+    )
+    add("--rounds", type=_whole(1, 10_000), default=1, help="default: %(default)s")
+    add(
+        "--clock",
+        metavar="SECONDS",
+        type=_seconds,
+        default=5,
+        help="for each move; 0 is unlimited (default: %(default)s)",
+    )
+    add("--option", action="append", default=[], type=_option, metavar="NAME=VALUE")
+    add(
+        "--store",
+        metavar="FILE",
+        default="tournament.db",
+        help="for the replays, or 'memory' (default: %(default)s)",
+    )
+    for flag, what in ("--csv", "the standings"), ("--json", "every result"):
+        add(
+            flag,
+            metavar="FILE",
+            nargs="?",
+            const="-",
+            help=f"write {what}; with no FILE, print",
+        )
+
+
 def _admin(parser: _Parser) -> None:
     add = parser.add_argument
     add("path", metavar="PATH", help="the socket of a server's --admin")
@@ -151,6 +185,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[_Parser], None], str]] = {
     "history": ("history.history", _history, "list a store's finished matches"),
     "replay": ("history.replay", _replay, "show a finished match"),
     "copy": ("copy.copy", _copy, "back up a store, while it is served"),
+    "tournament": ("tournament.tournament", _tournament, "have bots all play all"),
     "admin": ("admin.admin", _admin, "moderate a running server"),
     "load": ("load.load", _load, "measure your own server with many matches"),
 }

@@ -54,6 +54,8 @@ class Bots:
         self._pace = Pace(clock, timers)
         self._source = source
         self._submit = submit
+        #: The level of a bot that takes over a seat.
+        self.stand_in = "hard"
         self._free_threads = _THREADS
         self._waiting: deque[_Task] = deque()
 
@@ -65,7 +67,7 @@ class Bots:
         earliest = self._pace.earliest(room, match, turn.seat, state.seconds_left)
         task = _Task(turn, state, earliest)
         levels = {seat: bot.level for bot, seat in match.seats.items() if bot.level}
-        way = strategy(match.game, levels.get(turn.seat, "hard"), state)
+        way = strategy(match.game, levels.get(turn.seat, self.stand_in), state)
         if way == "own":
             self._waiting.append(task)
             self._use_free_threads()

@@ -75,7 +75,7 @@ class Hub:
         self._log = log
         self._finished = finished
         self._workers = workers = Workers(reactor, clock)
-        self._bots = Bots(
+        self.bots = Bots(
             clock, lobby, workers, self.timers, source, partial(self._submit, None)
         )
         self._deadline_timer = DeadlineTimer(clock, self._expire)
@@ -205,7 +205,7 @@ class Hub:
         delay = _RETRY if outcome.taken_back else 0.0
         self._deadline_timer.set(self.lobby.deadlines.soonest(), delay)
         for turn in outcome.bot_turns:
-            self._bots.think(turn)
+            self.bots.think(turn)
         self._deliver(outcome)
 
     def _deliver(self, outcome: Outcome) -> None:

@@ -75,7 +75,7 @@ function passwordCard(app) {
       problem(app, "password"),
       h("button", null, "Change it"),
     ),
-    h("p", { role: "status", class: "quiet" }, changed === name ? "It is changed." : "", " Any other device is logged out."),
+    h("p", { role: "status", class: "quiet" }, changed === name ? "It is changed." : "Changing it logs out every other device."),
   );
 }
 

@@ -1,0 +1,1 @@
+"""Programs that all play each other, each in a process of its own."""

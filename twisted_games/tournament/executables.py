@@ -1,0 +1,105 @@
+"""An entrant that speaks the native JSON protocol on its standard input and output."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from twisted_games import commands, events
+from twisted_games.commands import Command
+from twisted_games.events import Event, Refused
+from twisted_games.protocols import grammar
+from twisted_games.protocols.native import to_json
+from twisted_games.tournament.entrants import Fault
+from twisted_games.tournament.processes import Reaper
+from twisted_games.tournament.programs import Program
+
+#: One that starts, and does not send PLAY, is ready after so much silence.
+QUIET_SECONDS = 1.5
+_MOST_GREETINGS = 20
+_ASKING = commands.Play | commands.Bot | commands.Join
+#: The tournament itself sees to names, rooms and rematches.
+_PASSED_ON = commands.Look | commands.Say | commands.Resign
+_OF_A_MATCH = events.Start | events.State | events.End | events.Chat
+
+
+class Executable(Program):
+    """It is put into each of its matches, and sent that match's events."""
+
+    _hello: events.Hello
+
+    def __init__(self, label: str, path: Path, reaper: Reaper) -> None:
+        super().__init__(label, path, reaper)
+        #: Whether it may be one that sends PLAY, as it would to a server.
+        self._may_ask = True
+        #: This match's events, and whether the process has been sent them.
+        self._lines: list[bytes] = []
+        self._is_listening = False
+        #: One that plays a single match may exit as the next begins.
+        self._may_exit = False
+
+    async def get_ready(self) -> None:
+        self._lines, self._may_exit = [], self._process is not None
+        await super().get_ready()
+
+    async def launch(self) -> None:
+        self._is_listening = False
+        await self.spawn(str(self.path))
+        self.process.write(to_json(self._hello))
+        self._may_ask = self._may_ask and await self._asks_to_play()
+        for line in self._lines:
+            self.process.write(line)
+        self._is_listening = True
+
+    async def _asks_to_play(self) -> bool:
+        with suppress(asyncio.TimeoutError):
+            for _ in range(_MOST_GREETINGS):
+                command = await asyncio.wait_for(self._take_line(), QUIET_SECONDS)
+                if isinstance(command, _ASKING):
+                    return True
+        return False
+
+    def receive(self, event: Event) -> None:
+        super().receive(event)
+        if isinstance(event, events.Hello):
+            self._hello = replace(event, token="")
+        elif isinstance(event, events.Named):
+            self._hello = replace(self._hello, name=event.name)
+        elif isinstance(event, _OF_A_MATCH):
+            self._lines.append(line := to_json(event))
+            if self._is_listening and self._process is not None:
+                self._process.write(line)
+            self._thinking |= type(event) is events.State and self.is_to_move
+
+    async def make_moves(self) -> None:
+        while True:
+            await self.move(await self.take_answer())
+
+    async def take_answer(self) -> commands.Move:
+        while not isinstance(command := await self._take_line(), commands.Move):
+            pass
+        self._thinking = self._may_exit = False
+        return command
+
+    async def _take_line(self) -> Command | None:
+        line = await self.process.read()
+        try:
+            command = None if line is None else grammar.read(line, self._hello.games)
+        except Refused:
+            raise Fault(f"printed a line that is no command: {line!r:.200}") from None
+        if line is None or isinstance(command, commands.Quit):
+            if not self._may_exit:
+                raise Fault("quit" if line else await self.process.ending())
+            self._may_exit, thinking = False, self._thinking
+            await self.stop()
+            self._thinking |= thinking
+            await self.launch()
+        elif isinstance(command, commands.Name):
+            self.process.write(to_json(events.Named(self._hello.name)))
+        elif isinstance(command, commands.Ping):
+            self.process.write(to_json(events.Pong()))
+        elif isinstance(command, _PASSED_ON):
+            with suppress(Refused):
+                await self.do(command)
+        return command

@@ -1,0 +1,98 @@
+"""Plays a schedule's matches, on a server in this process."""
+
+import asyncio
+import os
+from collections.abc import Callable, Sequence
+
+from twisted_games import commands
+from twisted_games.interfaces import ISession, Receiver
+from twisted_games.lobby.requests import Enter
+from twisted_games.service import GameService
+from twisted_games.tournament.entrants import Entrant
+from twisted_games.tournament.results import Played, points
+from twisted_games.tournament.schedule import Table
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Runner:
+    """
+    An entrant has one match at a time, and no more think at once than there are cores.
+
+    So the time on an entrant's clock is its own.
+    """
+
+    def __init__(
+        self,
+        service: GameService,
+        entrants: Sequence[Entrant],
+        room: commands.Create,
+        finished: Callable[[Played], None],
+    ) -> None:
+        # Or each of a faulty entrant's matches would take a search for every move.
+        service.hub.bots.stand_in = "easy"
+        self._service = service
+        self._entrants = entrants
+        self._room = room
+        self._finished = finished
+        #: The most seats that have been seen to move at once.
+        self._thinkers = 1
+
+    async def run(self, schedule: Sequence[Table]) -> None:
+        waiting, busy = [*schedule], set[int]()
+        running: dict[asyncio.Task[None], Table] = {}
+        try:
+            for entrant in self._entrants:
+                await entrant.enter(self._open_session)
+            while waiting or running:
+                while len(running) < max(1, cores() // self._thinkers):
+                    table = next(filter(busy.isdisjoint, waiting), None)
+                    if table is None:
+                        break
+                    waiting.remove(table)
+                    busy.update(table)
+                    running[asyncio.create_task(self._play(table))] = table
+                done, _ = await asyncio.wait(running, return_when="FIRST_COMPLETED")
+                for task in done:
+                    busy.difference_update(running.pop(task))
+                    task.result()
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+            await asyncio.gather(*[entrant.stop() for entrant in self._entrants])
+
+    def _open_session(self, receive: Receiver, level: str) -> ISession:
+        enter = Enter(None, True, None, level=level)
+        return self._service.hub.open_session(receive, None, enter)
+
+    async def _play(self, table: Table) -> None:
+        host, *others = seated = [self._entrants[number] for number in table]
+        for entrant in seated:
+            await entrant.get_ready()
+        await host.do(self._room)
+        for entrant in others:
+            await entrant.do(commands.Join(host.room))
+        await host.do(commands.Start())
+        ends, faults = zip(
+            *await asyncio.gather(*[e.play() for e in seated]), strict=True
+        )
+        for entrant in seated:
+            await entrant.do(commands.Leave())
+        self._thinkers = max(self._thinkers, host.most_to_move)
+        assert host.start is not None
+        end = ends[0]
+        self._finished(
+            Played(
+                host.start.match,
+                [entrant.label for entrant in seated],
+                end.reason,
+                points(end.winners, end.reason, faults),
+                [*end.scores],
+                [*faults],
+            )
+        )
