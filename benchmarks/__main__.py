@@ -6,7 +6,7 @@ import platform
 import re
 from pathlib import Path
 
-from benchmarks import bots, endurance, moves, rig, scale, strength
+from benchmarks import bots, club, endurance, moves, rig, scale, strength
 from twisted_games.tap.listeners import raise_file_limit
 
 USUAL = {
@@ -18,6 +18,9 @@ USUAL = {
     "recovery": scale.recovery,
     "thinking": bots.thinking,
     "strength": strength.connect_four,
+    "accounts": club.accounts,
+    "passwords": club.passwords,
+    "tournament": club.tournament,
     "history": scale.history,  # Last, since it leaves the disk busy.
 }
 ALL = {

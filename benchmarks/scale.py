@@ -110,7 +110,8 @@ def _fill(path, matches):
             WITH RECURSIVE n(i) AS (
                 SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < {matches}
             )
-            INSERT INTO matches
+            INSERT INTO matches (number, id, game, names, options, private,
+                ended, winners, reason, version, tie, last_view)
             SELECT i, hex(randomblob(8)), game, names, options, private,
                 ended, winners, reason, version, tie, last_view
             FROM n, matches WHERE number = 1;

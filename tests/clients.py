@@ -100,7 +100,7 @@ def seat_all(players, create="CREATE"):
     """Put the players in a new room, start its match, and return the room's code."""
     code = players[0].do(create, "room")["room"]
     for player in players[1:]:
-        player.do(f"JOIN {code}", "room")
+        player.do(f"JOIN {code}", "room", room=code)
     players[0].send("START")
     for player in players:
         player.expect("state")

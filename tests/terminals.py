@@ -22,7 +22,7 @@ def ssh_command(port, user, *flags):
     settings = ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null"]
     options = [f"-o{setting}" for setting in (*settings, "LogLevel=ERROR")]
     target = ["-p", str(port), f"{user}@127.0.0.1"]
-    return [program("ssh"), "-F/dev/null", *options, *flags, *target]
+    return [program("ssh"), "-F/dev/null", *flags, *options, *target]
 
 
 class Terminal:

@@ -97,5 +97,7 @@ def test_a_store_of_every_released_format_opens_whole(serve, tmp_path, script):
     for token, state in expected["states"].items():
         found = Native(server.port).resume(token).expect("state", "room")
         assert_covers(found, state)
+    for line, answer in expected.get("answers", ()):
+        assert_covers(visitor.do(line, answer["event"]), answer)
     assert len(expected["states"]) >= 4
     assert "set aside" not in server.output

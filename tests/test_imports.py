@@ -43,6 +43,7 @@ def modules():
                 imported += [
                     f"{node.module}.{alias.name}"
                     if (inside / f"{alias.name}.py").exists()
+                    or (inside / alias.name).is_dir()
                     else node.module
                     for alias in node.names
                 ]

@@ -126,7 +126,7 @@ def test_keys_get_no_more_window_while_their_echo_is_not_read():
         blocked=False,
         transport=StringTransport(),
         factory=SimpleNamespace(reactor=world.reactor, lines=world.service.factory()),
-        avatar=SimpleNamespace(name="ann"),
+        avatar=SimpleNamespace(name="ann", password=""),
         login_timer=world.reactor.callLater(30, print),
         sendPacket=lambda kind, payload: sent.append(kind),
         logPrefix=str,

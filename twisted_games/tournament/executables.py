@@ -24,6 +24,10 @@ _PASSED_ON = commands.Look | commands.Say | commands.Resign
 _OF_A_MATCH = events.Start | events.State | events.End | events.Chat
 
 
+class _Exited(Fault):
+    pass
+
+
 class Executable(Program):
     """It is put into each of its matches, and sent that match's events."""
 
@@ -36,29 +40,34 @@ class Executable(Program):
         #: This match's events, and whether the process has been sent them.
         self._lines: list[bytes] = []
         self._is_listening = False
-        #: One that plays a single match may exit as the next begins.
+        #: From the end of a match until its next move, it is free to exit.
         self._may_exit = False
+        #: It has done so, and is started afresh for each match.
+        self._plays_once = False
 
     async def get_ready(self) -> None:
-        self._lines, self._may_exit = [], self._process is not None
+        self._lines = []
         await super().get_ready()
 
-    async def launch(self) -> None:
-        self._is_listening = False
+    async def launch(self, quiet_seconds: float | None = QUIET_SECONDS) -> None:
+        self._is_listening = self._may_exit = False
         await self.spawn(str(self.path))
         self.process.write(to_json(self._hello))
-        self._may_ask = self._may_ask and await self._asks_to_play()
+        self._may_ask = self._may_ask and await self._asks_to_play(quiet_seconds)
         for line in self._lines:
             self.process.write(line)
         self._is_listening = True
 
-    async def _asks_to_play(self) -> bool:
+    async def _asks_to_play(self, quiet_seconds: float | None) -> bool:
         with suppress(asyncio.TimeoutError):
             for _ in range(_MOST_GREETINGS):
-                command = await asyncio.wait_for(self._take_line(), QUIET_SECONDS)
+                command = await asyncio.wait_for(self._take_line(), quiet_seconds)
                 if isinstance(command, _ASKING):
                     return True
         return False
+
+    async def wind_down(self) -> None:
+        await (self.stop() if self._plays_once else super().wind_down())
 
     def receive(self, event: Event) -> None:
         super().receive(event)
@@ -71,16 +80,27 @@ class Executable(Program):
             if self._is_listening and self._process is not None:
                 self._process.write(line)
             self._thinking |= type(event) is events.State and self.is_to_move
+            self._may_exit |= type(event) is events.End
 
     async def make_moves(self) -> None:
-        while True:
-            await self.move(await self.take_answer())
+        while move := await self.take_answer():
+            await self.move(move)
 
-    async def take_answer(self) -> commands.Move:
-        while not isinstance(command := await self._take_line(), commands.Move):
-            pass
-        self._thinking = self._may_exit = False
-        return command
+    async def take_answer(self) -> commands.Move | None:
+        """Its next move, or None if it has exited with the match over."""
+        while True:
+            try:
+                if isinstance(command := await self._take_line(), commands.Move):
+                    self._thinking = self._may_exit = False
+                    return command
+            except _Exited:
+                if not self._may_exit:
+                    raise
+                self._plays_once = True
+                await self.stop()
+                if self._end.done():
+                    return None
+                await self.launch(quiet_seconds=None)  # The match's clock limits it.
 
     async def _take_line(self) -> Command | None:
         line = await self.process.read()
@@ -89,13 +109,8 @@ class Executable(Program):
         except Refused:
             raise Fault(f"printed a line that is no command: {line!r:.200}") from None
         if line is None or isinstance(command, commands.Quit):
-            if not self._may_exit:
-                raise Fault("quit" if line else await self.process.ending())
-            self._may_exit, thinking = False, self._thinking
-            await self.stop()
-            self._thinking |= thinking
-            await self.launch()
-        elif isinstance(command, commands.Name):
+            raise _Exited("quit" if line else await self.process.ending())
+        if isinstance(command, commands.Name):
             self.process.write(to_json(events.Named(self._hello.name)))
         elif isinstance(command, commands.Ping):
             self.process.write(to_json(events.Pong()))

@@ -107,10 +107,12 @@ class Process:
         self._reaper.toggle(self._child.pid)
         self._input.close()
         # Until its output is read to the end, asyncio does not count it as gone.
-        with suppress(asyncio.TimeoutError):
-            await asyncio.wait_for(self._output.read(), _EXIT_SECONDS)
-            await asyncio.wait_for(self._child.wait(), _EXIT_SECONDS)
-        self._reading_errors.cancel()
+        ends = [*map(asyncio.ensure_future, [self._output.read(), self._child.wait()])]
+        try:
+            await asyncio.wait(ends, timeout=_EXIT_SECONDS)
+        finally:
+            for task in *ends, self._reading_errors:
+                task.cancel()
 
     async def _read_errors(self, errors: asyncio.StreamReader) -> None:
         while data := await errors.read(_LONGEST_LINE):

@@ -1,0 +1,265 @@
+"""twisted-games tournament"""
+
+import csv
+import json
+import os
+import re
+import shlex
+import signal
+import sys
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from tests.clients import Native
+from tests.processes import BIN, EXAMPLES, PATIENCE, linux_only, one_line_failure, run
+from twisted_games.tournament.schedule import one_round
+
+FIRST = "def choose(state):\n    return state.moves[0]\n"
+CONNECT_FOUR = EXAMPLES / "connect_four.py"
+#: As a program would be written for a server: it greets, plays once, and quits.
+ONE_MATCH = f"""#!{sys.executable}
+import json, sys
+
+def wait_for(*kinds):
+    return next(e for e in map(json.loads, sys.stdin) if e["event"] in kinds)
+
+for line, answer in ("JSON", "hello"), ("NAME x", "named"), ("PLAY", "start"):
+    print(line, flush=True)
+    seat = wait_for(answer).get("seat")
+while (event := wait_for("state", "end"))["event"] == "state":
+    if seat in event["to_move"]:
+        print("/AT", event["step"], event["moves"][-1], flush=True)
+print("QUIT", flush=True)
+"""
+
+
+@pytest.fixture
+def entrants(tmp_path):
+    def write(files):
+        for name, text in files.items():
+            (path := tmp_path / name).parent.mkdir(exist_ok=True)
+            path.write_text(text)
+            path.chmod(0o755 if text.startswith("#!") else 0o644)
+        return [*files]
+
+    return write
+
+
+@pytest.fixture
+def tournament(tmp_path):
+    return lambda *words: run("twisted-games", "tournament", *words, cwd=tmp_path)
+
+
+def results(done):
+    assert done.returncode == 0, done.stderr
+    assert "Traceback" not in done.stderr
+    document = json.loads(done.stdout)
+    return {one["entrant"]: one for one in document["standings"]}, document["matches"]
+
+
+def faults(matches, entrant):
+    return {
+        m["faults"][m["entrants"].index(entrant)]
+        for m in matches
+        if entrant in m["entrants"]
+    } - {""}
+
+
+def test_all_play_all_from_each_seat_and_the_replays_can_be_browsed(
+    tournament, serve, tmp_path
+):
+    given = *sorted((EXAMPLES / "entrants").glob("*.*")), "easy"
+    done = tournament(CONNECT_FOUR, *given, "--rounds", "2", "--json", "all.json")
+    matches = json.loads((tmp_path / "all.json").read_text())["matches"]
+    assert set(Counter(tuple(m["entrants"]) for m in matches).values()) == {2}
+    assert (len(matches), done.returncode) == (12, 0)
+    assert all(sum(match["points"]) == 1 for match in matches)
+    assert "3 entrants will play 12 matches." in done.stderr
+    assert re.search(r"\n\d\. +middle +\S+ +8 +\d +\d +\d +0\n", done.stdout)
+    assert re.search(r"\n1  \w+ +-  +\S+ +\S+\n", done.stdout)
+    page, history, replay = map(shlex.split, done.stdout.splitlines()[-3:])
+    assert len(run(*history, cwd=tmp_path).stdout.splitlines()) == 12
+    assert "played" in run(*replay, cwd=tmp_path).stdout
+    listed = Native(serve(*page[2:-2]).port).do("HISTORY", "history")["matches"]
+    assert {m["match"]: m["players"] for m in listed} == {
+        m["match"]: m["entrants"] for m in matches
+    }
+
+
+def test_a_faulty_entrant_loses_only_its_own_matches_and_is_told_why(
+    entrants, tournament
+):
+    causes = {
+        "crash.py": (
+            "def choose(state):\n    return 1 / 0\n",
+            r"crash.py:2: ZeroDivisionError",
+        ),
+        "exits.py": (
+            "import os\ndef choose(s):\n    os._exit(3)\n",
+            "exited with status 3",
+        ),
+        "asks.py": ("def choose(state):\n    return input()\n", "asks.py:2: EOFError"),
+        "hang.py": (
+            "import time\ndef choose(s):\n    time.sleep(99)\n",
+            r"hang.py:3: time.sleep|no move in 3",
+        ),
+        "illegal.py": (
+            "def choose(state):\n    pass\n",
+            "played 'None': None is not on the board",
+        ),
+        "syntax.py": (
+            "\ndef choose(state)\n",
+            "did not load: .*syntax.py:2: SyntaxError",
+        ),
+        "empty.py": ("", "has no function choose"),
+        "notes.txt": ("hello", "cannot be run: Permission denied"),
+        "chatty": (
+            "#!/bin/sh\nread a\nread b\necho thinking\n",
+            "no command: 'thinking'",
+        ),
+        "broken": (
+            "#!/bin/sh\nread a\nread b\necho line 4: oops >&2\nexit 2\n",
+            "status 2: line 4: oops",
+        ),
+    }
+    sound = {
+        "random.py": FIRST,
+        "prints.py": "import random\ndef choose(s):\n    print('MOVE 9' * 99999)\n"
+        "    return random.choice(s.moves)\n",
+        "once": ONE_MATCH,
+    }
+    files = entrants({name: text for name, (text, _) in causes.items()} | sound)
+    done = tournament("tictactoe", *files, "--clock", "3", "--json")
+    table, matches = results(done)
+    for name, (_, cause) in causes.items():
+        found = faults(matches, Path(name).stem)
+        assert found and all(re.search(cause, fault) for fault in found), (name, found)
+        assert all(fault in done.stderr for fault in found)
+    for name in "random", "prints", "once":
+        assert faults(matches, name) == set()
+        assert {table[name]["against"][Path(file).stem] for file in causes} == {2}
+
+
+def test_nobody_is_charged_for_loading_or_for_waiting(entrants, tournament):
+    slow = "import time\ntime.sleep(2.5)\n" + FIRST
+    clocked = FIRST.replace("return", "assert state.seconds_left >= 1\n    return")
+    files = entrants({"slow.py": slow, "a.py": clocked, "b.py": clocked})
+    table, _ = results(tournament("tictactoe", *files, "--clock", "2", "--json"))
+    assert [one["faults"] for one in table.values()] == [0, 0, 0]
+
+
+def test_moves_made_at_once_and_a_table_of_four(entrants, tournament):
+    files = entrants({"a.py": FIRST, "b.py": FIRST.replace("0", "-1"), "c.py": "1 / 0"})
+    game = EXAMPLES / "rock_paper_scissors.py"
+    table, _ = results(tournament(game, *files[:2], "easy", "--json"))
+    assert [(one["matches"], one["faults"]) for one in table.values()] == [(4, 0)] * 3
+    table, matches = results(
+        tournament(EXAMPLES / "hearts.py", *files, "easy", "--json")
+    )
+    assert len(matches) == 12
+    assert {name: one["faults"] for name, one in table.items() if one["faults"]} == {
+        "c": 12
+    }
+    assert (table["c"]["place"], table["a"]["score"] > 0) == (4, True)
+
+
+def test_hard_enters_and_a_game_of_one_goes_by_its_scores(entrants, tournament):
+    table, _ = results(tournament("tictactoe", "hard", "easy", "easy", "--json"))
+    assert (table["hard"]["lost"], sorted(table)) == (0, ["easy", "easy (2)", "hard"])
+    counts = "def choose(state):\n    return state.step\n"
+    stutters = "def choose(state):\n    return max(0, state.step - 600)\n"
+    files = entrants({"slow/bot.py": stutters, "quick/bot.py": counts})
+    table, _ = results(tournament("guessgame", *files, "--json"))
+    assert [(name, one["place"]) for name, one in table.items()] == [
+        ("quick/bot", 1),
+        ("slow/bot", 2),
+    ]
+
+
+def test_a_name_stays_text_in_a_spreadsheet(entrants, tournament, tmp_path):
+    names = ["=1+1", "@Zoë", "-a,b", "+\x1b[2Jc"]
+    files = entrants({f"./{name}.py": FIRST for name in names})
+    done = tournament("tictactoe", *files, "--csv", "marks.csv")
+    assert "\x1b" not in done.stdout
+    with open(tmp_path / "marks.csv", encoding="utf-8-sig", newline="") as file:
+        heads, *rows = csv.reader(file)
+    shown = ["'=1+1", "'@Zoë", "'-a,b", "'+c"]
+    assert (heads[-4:], [row[1] for row in rows]) == (shown, shown)
+    assert rows[0][2:8] == ["3", "6", "3", "0", "3", "0"]
+
+
+def test_a_mistaken_command_is_one_line_and_harms_nothing(
+    entrants, tournament, serve, tmp_path
+):
+    entrants({"a.py": FIRST, "b.py": FIRST})
+    server = serve("arcade", "--store", "club.db")
+    Native(server.port, "Ann").do("/REGISTER 12345678", "account")
+    server.stop()
+    for words, cause in {
+        "a.py": "needs 2 entrants",
+        "a.py c.py": "c.py does not exist",
+        "--csv a.py b.py easy": "would write over a.py",
+        "a.py b.py --csv nowhere/marks.csv": "No such file",
+        "a.py b.py --option size=4": "has no option size",
+        "a.py b.py --store club.db": "Give another --store",
+    }.items():
+        assert cause in one_line_failure(tournament("tictactoe", *words.split()))
+    assert (tmp_path / "a.py").read_text() == FIRST
+
+
+SPAWNS = """
+import subprocess, time
+alive = open("alive", "w")
+subprocess.Popen(["sleep", "1000"], stdout=alive)
+def choose(state):
+    print("thinking", file=alive, flush=True)
+    {}
+"""
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
+)
+def test_no_process_is_left_however_it_ends(entrants, spawn, tmp_path, ending):
+    """The pipe reads as ended only once all that have it open are gone."""
+    os.mkfifo(tmp_path / "alive")
+    last = "time.sleep(1000)" if ending else "return state.moves[0]"
+    files = entrants({"a.py": SPAWNS.format(last)})
+    running = spawn(
+        BIN / "twisted-games",
+        "tournament",
+        "tictactoe",
+        *files,
+        "easy",
+        "--clock",
+        PATIENCE * 10,
+    )
+    with open(tmp_path / "alive") as alive:
+        assert alive.readline() == "thinking\n"
+        status = running.stop(ending) if ending else running.wait()
+        assert set(alive) <= {"thinking\n"}
+    assert status == {None: 0, signal.SIGINT: 130}.get(ending, -(ending or 0))
+    assert "Traceback" not in running.output
+    assert ("stopped after 0 of 2" in running.output) == (ending == signal.SIGINT)
+
+
+@pytest.mark.parametrize(
+    ("count", "seats", "teams"),
+    [(4, 4, 2), (5, 3, 0), (6, 4, 0), (12, 4, 2), (30, 4, 0)],
+)
+def test_a_schedule_for_more_than_two_is_balanced(count, seats, teams):
+    tables = one_round(count, seats, teams)
+    assert all(len(set(table)) == seats for table in tables)
+    sittings = Counter(place for table in tables for place in enumerate(table))
+    assert (len(sittings), set(sittings.values())) == (count * seats, {count - 1})
+    groups = [tables] + [
+        [t[side::teams] for t in tables for side in range(teams)]
+    ] * bool(teams)
+    for group in groups:
+        met = Counter(pair for some in group for pair in combinations(sorted(some), 2))
+        assert len(met) == count * (count - 1) / 2
+        assert max(met.values()) - min(met.values()) <= 2
