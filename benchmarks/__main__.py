@@ -19,8 +19,8 @@ USUAL = {
     "thinking": bots.thinking,
     "strength": strength.connect_four,
     "accounts": club.accounts,
-    "passwords": club.passwords,
-    "tournament": club.tournament,
+    "logins": club.logins,
+    "pupils": club.pupils,
     "history": scale.history,  # Last, since it leaves the disk busy.
 }
 ALL = {

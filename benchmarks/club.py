@@ -18,7 +18,7 @@ _ENTRANT = "import random\ndef choose(state):\n    return random.choice(state.mo
 _PASSWORD = "correct horse"
 
 
-def tournament(args):
+def pupils(args):
     seconds = []
     for _ in range(args.rounds):
         with rig.scratch() as folder:
@@ -44,10 +44,10 @@ def _club(stack, accounts):
     changes, luck = Changes(), Random(0)
     for number in range(accounts):
         id, mu = f"{number:016x}", luck.gauss(25, 5)
-        changes.accounts[id] = AccountRecord(
-            id, f"member {number}", "$" * 97, (id * 4,)
-        )
-        changes.results.append(Results(id, "tictactoe", 9, skill=(mu, 3), rank=mu))
+        name = f"member {number}"
+        changes.accounts[id] = AccountRecord(id, name, "$" * 97, (id * 4,))
+        results = Results(id, name, "tictactoe", 9, skill=(mu, 3), rank=mu)
+        changes.results.append(results)
     with closing(store := SQLiteStore(str(path))):
         store.open()
         store.commit(changes)
@@ -84,7 +84,7 @@ def accounts(args):
             yield f"/{word.upper()} at 100,000 against 100: {rig.spread(found)}"
 
 
-def passwords(args):
+def logins(args):
     """The server has every core here, since its hashing is to leave the reactor's."""
     with ExitStack() as stack:
         server = stack.enter_context(rig.ours("tictactoe"))

@@ -62,8 +62,8 @@ CREATE TABLE results (
     record TEXT NOT NULL,   -- JSON of Results
     PRIMARY KEY (account, game)
 ) WITHOUT ROWID;
-INSERT INTO "results" VALUES('8ca9aaea0eea9a90','tictactoe',927.0,1798300000.0,'{"account":"8ca9aaea0eea9a90","game":"tictactoe","matches":1,"skill":[22.364610506859503,8.06590141354368],"rank":927,"since":1798300000.0}');
-INSERT INTO "results" VALUES('d7c5d83c80c2d15d','tictactoe',1138.0,1798300000.0,'{"account":"d7c5d83c80c2d15d","game":"tictactoe","matches":1,"wins":1,"skill":[27.635389493140497,8.06590141354368],"rank":1138,"since":1798300000.0}');
+INSERT INTO "results" VALUES('8ca9aaea0eea9a90','tictactoe',927.0,1798300000.0,'{"account":"8ca9aaea0eea9a90","name":"Jo","game":"tictactoe","matches":1,"skill":[22.364610506859503,8.06590141354368],"rank":927,"since":1798300000.0}');
+INSERT INTO "results" VALUES('d7c5d83c80c2d15d','tictactoe',1138.0,1798300000.0,'{"account":"d7c5d83c80c2d15d","name":"Ida","game":"tictactoe","matches":1,"wins":1,"skill":[27.635389493140497,8.06590141354368],"rank":1138,"since":1798300000.0}');
 CREATE TABLE rooms (
     id TEXT PRIMARY KEY,
     match INTEGER,          -- its latest; NULL while it waits for its first
@@ -135,5 +135,5 @@ CREATE INDEX finished ON matches (private, ended) WHERE ended IS NOT NULL;
 CREATE INDEX finished_by_game ON matches (game, private, ended)
     WHERE ended IS NOT NULL;
 CREATE INDEX seats_by_player ON seats (player, match);
-CREATE INDEX standings ON results (game, rank DESC, since);
+CREATE INDEX standings ON results (game, rank DESC, since, record);
 COMMIT;

@@ -1,6 +1,7 @@
 """What the lobby's commands produce, gathered for whoever owns the lobby."""
 
 from collections.abc import Iterable
+from math import inf, nextafter
 
 from twisted_games.engine.match import Match
 from twisted_games.engine.steps import Fault
@@ -22,6 +23,7 @@ class Batch:
         self.number = 0
         #: Seconds that the server has served, which deadlines go by, and Unix time.
         self.now = self.date = 0.0
+        self._stamp = 0.0
         #: False from a commit that fails until one that succeeds.
         self.saving = True
         self.undo = Undo()
@@ -40,6 +42,12 @@ class Batch:
         self.moves: list[str] = []
         #: The sessions whose requests are done with, and each one's refusal.
         self.settled: dict[int, Error | None] = {}
+
+    def stamp(self) -> float:
+        """The date, but after the last one given, so that results keep their order."""
+        later = nextafter(self._stamp, inf)
+        self._stamp = later if 0 < later - self.date < 1 else self.date
+        return self._stamp
 
     def tell(self, players: Iterable[Player], *events: Event) -> None:
         """Address `events` to those of `players` who have a session."""

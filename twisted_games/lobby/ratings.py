@@ -37,7 +37,8 @@ def count(
     if not end.winners and end.reason != "finished":
         return ()
     before = [
-        accounts.results(id).get(game.name.lower(), Results(id, game.name))
+        accounts.results(id).get(game.name.lower())
+        or Results(id, accounts.by_id[id].name, game.name)
         for id in ids
     ]
     after = [_tallied(one, seat, match, end) for seat, one in enumerate(before)]

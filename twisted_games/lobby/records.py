@@ -109,6 +109,7 @@ class Results(Struct, frozen=True, omit_defaults=True, gc=False):
     """An account's rated matches of one game."""
 
     account: str
+    name: str
     game: str
     matches: int = 0
     wins: int = 0

@@ -240,7 +240,7 @@ class Referee:
         if record.rated:
             changed = ratings.count(self._accounts, record.players, match, batch.date)
             end = replace(end, ratings=changed)
-        record.end, record.ended, record.tie = end, batch.date, match.is_tied
+        record.end, record.ended, record.tie = end, batch.stamp(), match.is_tied
         seen = match.public_blocks()
         record.last_view = seen.decode() if seen else None
         match.deadline, match.news = batch.now, batch.number

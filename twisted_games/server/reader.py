@@ -86,8 +86,8 @@ class Reader:
             Refused("not_saved", "The server cannot read its standings."),
         )
         entries = [
-            TopEntry(name, r.matches, rating(r.skill) if r.skill else None, r.best)
-            for name, r in best
+            TopEntry(r.name, r.matches, rating(r.skill) if r.skill else None, r.best)
+            for r in best
         ]
         return Top(game, tuple(entries))
 

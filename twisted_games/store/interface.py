@@ -45,8 +45,8 @@ class IArchive(Interface):
     def password(name: str) -> str | None:
         """The hash of the password of the account with this name."""
 
-    def top(game: str, most: int) -> list[tuple[str, Results]]:
-        """The names and results of the best accounts that are not banned."""
+    def top(game: str, most: int) -> list[Results]:
+        """The results of the best accounts that are not banned."""
 
 
 class IStore(Interface):

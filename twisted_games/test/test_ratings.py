@@ -88,6 +88,14 @@ class RatingTests(WorldCase):
         bob.send("RESIGN")
         self.assertEqual([one["matches"] for one in self.top(ann)], [1, 1])
 
+    def test_results_of_one_moment_are_listed_in_the_order_they_were_rated(self):
+        ann, _ = self.begin()
+        cat, _ = self.server.match(*map(self.server.registered, ["Cat", "Dan"]))
+        cat.send("RESIGN")
+        ann.send("RESIGN")
+        [history] = ann.send("HISTORY")
+        self.assertEqual([m["players"][0] for m in history["matches"]], ["Ann", "Cat"])
+
     def test_a_tie_is_counted_as_one(self):
         ann, _ = peers = self.begin()
         alternate(peers, "A1 B2 A2 A3 C1 B1 B3 C2 C3")

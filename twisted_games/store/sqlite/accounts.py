@@ -90,13 +90,11 @@ def password(db: sqlite3.Connection, name: str) -> str | None:
     return _decode(found[0][0], AccountRecord).password if found else None
 
 
-def top(db: sqlite3.Connection, game: str, most: int) -> list[tuple[str, Results]]:
+def top(db: sqlite3.Connection, game: str, most: int) -> list[Results]:
     rows = db.execute(
-        "SELECT json_extract(accounts.record, '$.name'), results.record "
-        "FROM results CROSS JOIN accounts ON id = account "
-        "WHERE game = ? AND rank IS NOT NULL "
+        "SELECT record FROM results WHERE game = ? AND rank IS NOT NULL "
         "AND NOT EXISTS (SELECT 1 FROM bans WHERE id = account AND kind = 'ban') "
         "ORDER BY rank DESC, since LIMIT ?",
         (game.lower(), most),
     )
-    return [(name, _decode(record, Results)) for name, record in rows]
+    return [_decode(record, Results) for (record,) in rows]

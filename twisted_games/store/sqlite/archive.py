@@ -96,7 +96,7 @@ class Archive:
         with self._reading() as db:
             return accounts.password(db, name)
 
-    def top(self, game: str, most: int) -> list[tuple[str, Results]]:
+    def top(self, game: str, most: int) -> list[Results]:
         with self._reading() as db:
             return accounts.top(db, game, most)
 

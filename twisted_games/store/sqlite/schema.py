@@ -79,7 +79,7 @@ SINCE_FORMAT_1 = (
     record TEXT NOT NULL,   -- JSON of Results
     PRIMARY KEY (account, game)
 ) WITHOUT ROWID""",
-    "CREATE INDEX standings ON results (game, rank DESC, since)",
+    "CREATE INDEX standings ON results (game, rank DESC, since, record)",
     """CREATE TABLE bans (
     id TEXT PRIMARY KEY,    -- an account's, or a guest's
     kind TEXT NOT NULL,     -- ban or mute
