@@ -120,6 +120,7 @@ def test_a_faulty_entrant_loses_only_its_own_matches_and_is_told_why(
             "#!/bin/sh\nread a\nread b\necho thinking\n",
             "no command: 'thinking'",
         ),
+        "parent": ("#!/bin/sh\nsleep 99 &\nexit 4\n", "status 4|no move in 3"),
         "broken": (
             "#!/bin/sh\nread a\nread b\necho line 4: oops >&2\nexit 2\n",
             "status 2: line 4: oops",
@@ -177,6 +178,15 @@ def test_hard_enters_and_a_game_of_one_goes_by_its_scores(entrants, tournament):
         ("quick/bot", 1),
         ("slow/bot", 2),
     ]
+
+
+def test_a_match_that_never_ends_is_stopped(entrants, tournament):
+    files = entrants({"stuck.py": "def choose(state):\n    return 0\n"})
+    for _ in range(3):  # Its one guess may be right.
+        [match] = results(tournament("guessgame", *files, "--json"))[1]
+        if match["reason"] != "finished":
+            break
+    assert match["faults"] == ["made 5,000 moves, to no end"]
 
 
 def test_a_name_stays_text_in_a_spreadsheet(entrants, tournament, tmp_path):

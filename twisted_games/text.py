@@ -7,6 +7,8 @@ from twisted_games.events import End, MatchEntry, Refused
 
 ROOM_NAME_LENGTH = 40
 CHAT_LENGTH = 500
+#: In place of the name of an account that was forgotten.
+DELETED = "(deleted)"
 
 _ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]"
@@ -60,7 +62,7 @@ def holds_secret(line: str) -> bool:
 
 def shown(players: Sequence[str]) -> list[str]:
     """A finished match's names, in which those of deleted accounts are blank."""
-    return [name or "(deleted)" for name in players]
+    return [name or DELETED for name in players]
 
 
 def outcome(players: Sequence[str], result: End | MatchEntry) -> str:

@@ -55,7 +55,8 @@ class Absences:
             return self.grace_ends(player)
         if player.kind == PERSON and _awaits_anyone(room):
             last = max(other.away_since for other in room.players)
-            return last + max(LINK_SECONDS, self._grace)
+            slow = room.clock if any(map(room.keeps_seat_of, room.players)) else 0
+            return last + max(LINK_SECONDS, self._grace, slow or 0)
         if player.kind == PERSON and room.clock and room.is_slow:
             if room.match is None or room.playing:
                 return self._batch.now + LINK_SECONDS  # And then it is asked again.

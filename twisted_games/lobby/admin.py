@@ -14,7 +14,7 @@ from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import AccountRecord, BanRecord
 from twisted_games.lobby.requests import MayReset, PasswordReset
 from twisted_games.names import name_key
-from twisted_games.text import clean, series
+from twisted_games.text import DELETED, clean, series
 
 _PLAYERS_LISTED = 1000
 
@@ -70,6 +70,9 @@ class Admin:
             addresses.update(earlier.addresses)
         lobby.bans.add(ban := replace(ban, addresses=tuple(sorted(addresses))))
         self._throw_out(players, Notice("banned", "The server's host has banned you."))
+        for player in [*lobby.roster.by_session.values()]:
+            if subscriber(player.peer) in addresses:
+                lobby.bans.check(player)
         if ban.account:
             self._logins.save(replace(lobby.accounts.by_id[ban.id], logins=()))
         barred = f"{series(ban.addresses)} barred for a day"
@@ -116,7 +119,10 @@ class Admin:
         for room in [*lobby.rooms.by_id.values()]:
             if room.match is not None and account.id in room.match.record.players:
                 lobby.seating.close(room)
+        ban = lobby.bans.by_id.get(account.id)
         lobby.bans.end(account.id)
+        if ban is not None and ban.addresses:  # They stay barred for their day.
+            lobby.bans.add(replace(ban, name=DELETED, account=False))
         lobby.accounts.forget(account)
 
     def _sanction(

@@ -57,7 +57,7 @@ class Arrivals:
     def _new_guest(self, session: int, request: Enter, token: str | None) -> Player:
         player = self._roster.create(TRANSIENT if request.transient else PERSON, token)
         self._connect(player, session, request)
-        player.barred = self._lobby.bans.bars(player.peer)
+        self._lobby.bans.check(player)
         return player
 
     def _take_back(self, player: Player, session: int, request: Enter) -> None:
@@ -70,6 +70,7 @@ class Arrivals:
             player.proved_at = None
         player.token = request.token or ""
         self._connect(player, session, request)
+        self._lobby.bans.check(player)
         self._lobby.deadlines.set(player.key, None)
         if was_away and room is not None and player in room.players:
             self._lobby.absences.someone_came(player, room)
@@ -86,7 +87,7 @@ class Arrivals:
 
     def locate(self, player: Player, request: Locate) -> None:
         player.peer = request.peer
-        player.barred = self._lobby.bans.bars(player.peer)
+        self._lobby.bans.check(player)
 
     def greet(self, player: Player, command: commands.Json) -> None:
         player.paced = False
@@ -152,6 +153,12 @@ class Arrivals:
         self._lobby.step_away(player)
         self._lobby.remove(player)
         self.enter(session, _as_before(player, None))
+
+    def renew_token(self, player: Player) -> None:
+        """The caller saves the player's place again."""
+        self._batch.changes.members[player.key] = None
+        self._roster.renew_token(player)
+        self._batch.tell([player], self._hello(player), *recap(self._lobby, player))
 
     def become_guest(self, player: Player) -> None:
         """The player's login has ended. Their seat is kept, as after a drop."""

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from twisted_games.addresses import Peer, subscriber
 from twisted_games.lobby.batch import Batch
+from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import BanRecord
 from twisted_games.lobby.undo import UndoDict
 
@@ -39,6 +40,10 @@ class Bans:
             return False
         address, bans = subscriber(peer), self.by_id.values()
         return any(address in b.addresses and self.seconds_left(b) for b in bans)
+
+    def check(self, player: Player) -> None:
+        """A barred address shuts out its guests, except those who have a place."""
+        player.barred = not (player.account or player.room) and self.bars(player.peer)
 
     def add(self, ban: BanRecord) -> None:
         for old in [b for b in self.by_id.values() if not self.seconds_left(b)]:

@@ -116,7 +116,7 @@ def resign(lobby: Lobby, player: Player, command: commands.Resign) -> None:
 
 def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
     room = _room(player)
-    if lobby.bans.on(player.id):
+    if any(map(lobby.bans.on, player.ids)):
         raise Refused("muted", "The server's host has muted you.")
     # Each message puts the player's clock ahead, and it may lead only so far.
     clock = max(player.chat_clock, lobby.batch.now) + _CHAT_INTERVAL

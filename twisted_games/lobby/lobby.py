@@ -82,7 +82,7 @@ class Lobby:
         why = "unknown_room", "There is no such room, or it has started."
         if room is None or room is not asker.room:
             room = self.misses.require(asker, room, *why)
-        if asker.id in room.kicked or (waiting and room.match is not None):
+        if asker.ids & {*room.kicked} or (waiting and room.match is not None):
             raise Refused(*why)
         return room
 
@@ -127,7 +127,7 @@ class Lobby:
         room = self.misses.require(
             asker, found, "unknown_room", f"There is no room {code}."
         )
-        if asker.id in room.kicked:
+        if asker.ids & {*room.kicked}:
             raise Refused("kicked", "The host of that room sent you out.")
         return room
 

@@ -72,6 +72,7 @@ class Logins:
     def change_password(self, player: Player, request: PasswordChanged) -> None:
         account = self._require_proof(player)
         account = replace(account, password=request.password, logins=())
+        self._arrivals.renew_token(player)
         self._log_in(player, account, request.login, proved=True)
 
     def log_out(self, player: Player, command: commands.Logout) -> None:

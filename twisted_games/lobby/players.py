@@ -130,6 +130,11 @@ class Player(Undoable):
         self.missed: tuple[Event, int] | None = None
 
     @property
+    def ids(self) -> set[str]:
+        """A kick or a mute of the guest whom they were holds after a login."""
+        return {self.id, player_id(self.key)}
+
+    @property
     def away(self) -> bool:
         return self.session is None and not self.is_bot
 
@@ -167,6 +172,12 @@ class Roster:
         player = self.add(self.made_up_name(kind), kind, token_key(token))
         player.token = token
         return player
+
+    def renew_token(self, player: Player) -> None:
+        self.by_key.discard(player.key)
+        player.token = new_id(self._source)
+        player.key = token_key(player.token)
+        self.by_key[player.key] = player
 
     def twin(self, player: Player) -> Player:
         """Another player of the same account, whose token nobody has."""

@@ -8,8 +8,10 @@ from openskill.models import PlackettLuce
 
 from twisted_games.engine.catalogue import is_solo, teams
 from twisted_games.engine.match import Match
+from twisted_games.engine.rules import Rules
 from twisted_games.events import End, Rating
 from twisted_games.lobby.accounts import Accounts
+from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import Results
 
 _MODEL = PlackettLuce()
@@ -24,6 +26,11 @@ def rating(skill: Skill | None) -> int:
     """What the player is almost sure to be worth. A newcomer has 1000."""
     mu, sigma = skill or (_MODEL.mu, _MODEL.sigma)
     return round(1000 + 40 * (mu - 3 * sigma))
+
+
+def is_rated(game: type[Rules], players: Sequence[Player]) -> bool:
+    """To play alone at a game for several is only practice."""
+    return all(p.account for p in players) and (len(players) > 1 or is_solo(game))
 
 
 def count(

@@ -54,7 +54,7 @@ class Referee:
             room.options,
             room.private,
             version(room.game),
-            rated=all(player.account for player in room.players),
+            rated=ratings.is_rated(room.game, room.players),
             players=tuple(["" if p.is_bot else p.id for p in room.players]),
         )
         seats = {player: seat for seat, player in enumerate(room.players)}

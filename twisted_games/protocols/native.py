@@ -10,9 +10,10 @@ from twisted_games.events import Event, Refused
 from twisted_games.protocols import grammar
 from twisted_games.protocols.base import AdminFactory, GameProtocol
 from twisted_games.protocols.narrator import Narrator, greeting
-from twisted_games.text import clean
+from twisted_games.text import clean, holds_secret
 
 _DETAILED = {events.Start, events.Room}
+_NEEDS_A_SLASH = "That is no move. During a match, that command needs its slash."
 _NAME_TAKEN = "The name {} is taken. If that is you, type RESUME and your token."
 
 
@@ -31,7 +32,7 @@ class NativeProtocol(GameProtocol):
     colour = False
 
     _games: Sequence[str] = ()
-    _greeted = _wants_json = _name_taken = False
+    _greeted = _wants_json = _name_taken = _typed_a_secret = False
     #: The listed moves while a match runs, in which a move needs no MOVE.
     _moves: Sequence[str] | None = None
     #: None once the events are JSON.
@@ -54,6 +55,7 @@ class NativeProtocol(GameProtocol):
     def lineReceived(self, line: bytes) -> None:
         text = line.decode()
         if self._narrator is not None and self._moves is not None:
+            self._typed_a_secret = holds_secret(text)
             text = grammar.spell_out(text, self._moves)
         if text[:5] == "MOVE ":  # Most lines are these, so they skip the table.
             self.session.send(commands.Move(text[5:]))
@@ -91,6 +93,8 @@ class NativeProtocol(GameProtocol):
                 self._greeted = True
                 taken = [_NAME_TAKEN.format(clean(self.wanted_name))] * self._name_taken
                 return [*greeting(narrator.name, event.games), *taken]
+            case events.Error("illegal_move") if self._typed_a_secret:
+                event = replace(event, message=_NEEDS_A_SLASH)  # It may quote the line.
             case events.Error("name_taken"):
                 self._name_taken = True
         lines = narrator.tell(event)

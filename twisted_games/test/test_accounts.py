@@ -129,7 +129,7 @@ class LoggingInTests(WorldCase):
 
     def test_a_new_password_ends_every_other_login_and_keeps_its_seat(self):
         thief, bob = self.server.match(self.server.logged_in("Ann"), "Bob")
-        [account] = self.ann.send_and_wait("/PASSWORD battery staple")
+        _, account = self.ann.send_and_wait("/PASSWORD battery staple")
         self.assertEqual(kinds(thief.read()), ["notice", "left", "named", "hello"])
         self.assertEqual(thief.refusal("MOVE A1"), "not_playing")
         self.assertHas(bob.last("presence"), connected=False)
@@ -141,6 +141,29 @@ class LoggingInTests(WorldCase):
             f"JOIN {bob.code}", "MOVE A1"
         )
         self.assertHas(bob.last("state"), step=1)
+
+    def test_a_new_password_gives_its_own_connection_a_new_token(self):
+        ann, _ = self.server.match(self.ann, "Bob")
+        old = ann.token
+        answer = ann.send_and_wait("/PASSWORD battery staple")
+        self.assertEqual(kinds(answer), ["hello", "start", "state", "account"])
+        self.assertEqual(
+            self.server.program().refusal(f"RESUME {old}"), "unknown_token"
+        )
+        back = self.server.program().send(f"RESUME {answer[0]['token']}")
+        self.assertEqual(kinds(back), ["hello", "start", "state"])
+        self.assertEqual(len(self.server.store.archive.rooms()[0].members), 2)
+
+    def test_a_password_that_lacks_its_slash_in_a_match_is_not_quoted(self):
+        person = self.server.person()
+        person.send("BOT easy")
+        [answer] = person.send("register hunter2hunter2")
+        self.assertEqual(("slash" in answer, "hunter" in answer), (True, False))
+
+    def test_an_accounts_slow_room_waits_as_long_as_its_clock(self):
+        code = self.ann.send("CREATE clock=86400", "QUIT")[0]["room"]
+        self.server.wait(86000)
+        self.assertIn("room", kinds(self.server.program().send(f"JOIN {code}")))
 
     def test_only_who_has_just_given_the_password_may_change_it(self):
         by_key = self.server.logged_in("Ann", self.ann.key)

@@ -141,6 +141,27 @@ class ModerationTests(AdminCase):
             kinds(self.server.program(host=TROLLS).send("PLAY")), ["waiting"]
         )
 
+    def test_a_bar_holds_for_idle_guests_and_after_the_account_is_forgotten(self):
+        idle, away = (self.server.program(name, TROLLS) for name in ("Idle", "Away"))
+        away.drop()
+        self.server.registered("Troll", TROLLS)
+        self.done("BAN Troll")
+        self.done("FORGET Troll")
+        (back := self.server.program(host=TROLLS)).send(f"RESUME {away.token}")
+        self.assertEqual([p.refusal("CREATE") for p in (idle, back)], ["banned"] * 2)
+        self.done("UNBAN (deleted)")
+        self.assertEqual(kinds(idle.send("CREATE")), ["room"])
+
+    def test_logging_in_escapes_no_kick_and_no_mute(self):
+        self.server.registered("Bob")
+        ann, guest = self.server.room("Ann", "Guest")
+        self.done("MUTE Guest")
+        ann.send("KICK Guest")
+        guest.send_and_wait(f"/LOGIN Bob:{PASSWORD}")
+        self.assertEqual(guest.refusal(f"JOIN {ann.code}"), "kicked")
+        guest.send("CREATE")
+        self.assertEqual(guest.refusal("SAY hi"), "muted")
+
     def test_a_proxys_address_is_never_barred(self):
         for host in "127.0.0.1", "::1", "":
             troll = self.server.program("Troll", host)

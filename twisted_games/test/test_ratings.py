@@ -96,6 +96,14 @@ class RatingTests(WorldCase):
         [history] = ann.send("HISTORY")
         self.assertEqual([m["players"][0] for m in history["matches"]], ["Ann", "Cat"])
 
+    def test_playing_alone_at_a_game_for_several_is_not_rated(self):
+        class Alone(Claim):
+            players = range(1, 3)
+
+        [ann] = self.begin(Alone, names=["Ann"])
+        ann.send("MOVE 7")
+        self.assertHas(ann.latest["end"], winners=[0], ratings=None)
+
     def test_a_tie_is_counted_as_one(self):
         ann, _ = peers = self.begin()
         alternate(peers, "A1 B2 A2 A3 C1 B1 B3 C2 C3")

@@ -17,6 +17,8 @@ from twisted_games.names import NAME_LENGTH
 LATE = ("stale", "not_your_turn", "not_playing")
 #: One that runs out of time so often, and has never moved, is not waited for again.
 MOST_SILENCES = 3
+#: A match that has not ended by then is stopped.
+MOST_STEPS = 5000
 
 
 class Fault(Exception):
@@ -60,6 +62,8 @@ class Entrant:
                 self.start, self.state = event, None
             case events.State() if self.start is not None:
                 self.state, last = event, event.last
+                if event.step >= MOST_STEPS:
+                    self.endless.set()
                 self.most_to_move = max(self.most_to_move, len(event.to_move))
                 if last and self.start.seat in (last.seat, *event.together):
                     self._has_moved |= not (event.departure or last.by_bot)
@@ -70,6 +74,7 @@ class Entrant:
 
     async def get_ready(self) -> None:
         """Before its clock runs."""
+        self.endless = asyncio.Event()
         self._late: asyncio.Future[None] = asyncio.Future()
         self._end: asyncio.Future[events.End] = asyncio.Future()
 

@@ -45,6 +45,12 @@ class Program(Entrant):
         except OSError as error:
             raise Fault(f"{self.path} cannot be run: {error.strerror}") from None
 
+    async def why_late(self) -> str:
+        # Its output has not ended if it has left a child behind.
+        if self._process is not None and self._process.has_exited:
+            return await self._process.ending()
+        return await super().why_late()
+
     async def wind_down(self) -> None:
         if self._thinking and self._process is not None:
             try:

@@ -57,7 +57,7 @@ class PythonFile(Program):
         return text
 
     async def why_late(self) -> str:
-        return f"ran out of time{await self._where()}"
+        return f"{await super().why_late()}{await self._where()}"
 
     async def _read(self) -> str:
         if (line := await self.process.read()) is None:

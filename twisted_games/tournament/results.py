@@ -6,6 +6,9 @@ from statistics import fmean
 
 from msgspec import Struct
 
+#: The reason of a match that was stopped. It is a tie.
+TOO_LONG = "too_long"
+
 
 class Played(Struct, frozen=True):
     """One match. All but its id and reason are by seat."""
@@ -38,8 +41,8 @@ class Standing(Struct):
 def points(winners: Sequence[int], reason: str, faults: Sequence[str]) -> list[float]:
     """A match that all win is a tie, as is one that is played out and none wins."""
     seats = range(len(faults))
-    tied = len(winners) == len(seats) > 1 or (not winners and reason == "finished")
-    tied &= len(seats) > 1
+    played_out = not winners and reason in ("finished", TOO_LONG)
+    tied = len(seats) > 1 and (played_out or len(winners) == len(seats))
     return [0 if faults[s] else 0.5 if tied else int(s in winners) for s in seats]
 
 

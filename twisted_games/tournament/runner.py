@@ -1,22 +1,20 @@
 """Plays a schedule's matches, on a server in this process."""
 
 import asyncio
-import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from twisted_games import commands
+from twisted_games.events import Refused
 from twisted_games.interfaces import ISession, Receiver
 from twisted_games.lobby.requests import Enter
+from twisted_games.server.cores import cores
 from twisted_games.service import GameService
-from twisted_games.tournament.entrants import Entrant
-from twisted_games.tournament.results import Played, points
+from twisted_games.tournament.entrants import MOST_STEPS, Entrant
+from twisted_games.tournament.results import TOO_LONG, Played, points
 from twisted_games.tournament.schedule import Table
-
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class Runner:
@@ -67,8 +65,13 @@ class Runner:
             await asyncio.gather(*[entrant.stop() for entrant in self._entrants])
 
     def _open_session(self, receive: Receiver, level: str) -> ISession:
-        enter = Enter(None, True, None, level=level)
+        enter = Enter(None, True, None, admin=True, level=level)
         return self._service.hub.open_session(receive, None, enter)
+
+    async def _stop_if_endless(self, host: Entrant) -> None:
+        await host.endless.wait()
+        with suppress(Refused):
+            await host.do(commands.Close(host.room))
 
     async def _play(self, table: Table) -> None:
         host, *others = seated = [self._entrants[number] for number in table]
@@ -78,14 +81,22 @@ class Runner:
         for entrant in others:
             await entrant.do(commands.Join(host.room))
         await host.do(commands.Start())
-        ends, faults = zip(
-            *await asyncio.gather(*[e.play() for e in seated]), strict=True
-        )
+        stopping = asyncio.create_task(self._stop_if_endless(host))
+        try:
+            ends, faults = zip(
+                *await asyncio.gather(*[e.play() for e in seated]), strict=True
+            )
+        finally:
+            stopping.cancel()
+        end = ends[0]
+        if host.endless.is_set() and not end.winners:
+            end = replace(end, reason=TOO_LONG)
+            faults = faults if others else (f"made {MOST_STEPS:,} moves, to no end",)
         for entrant in seated:
-            await entrant.do(commands.Leave())
+            with suppress(Refused):
+                await entrant.do(commands.Leave())
         self._thinkers = max(self._thinkers, host.most_to_move)
         assert host.start is not None
-        end = ends[0]
         self._finished(
             Played(
                 host.start.match,
