@@ -40,9 +40,10 @@ def test_over_ssh_a_registered_name_needs_its_password(serve, terminal):
     ann.answer("password:", PASSWORD)
     ann.shows("You are Ann.")
     ann.answer(">", "/password battery staple")
-    ann.shows("You are logged in as Ann.")
+    ann.shows("The password is changed.")
     assert "> /password **************\n" in ann.text
     assert b"staple" not in ann.raw
+    assert "error" not in ann.text
     assert Native(server.port).do("/LOGIN Ann:battery staple", "account")
     without = terminal(*ssh_command(server.ports["ssh"], "Ann", "-oBatchMode=yes"))
     assert without.wait() == 255
@@ -106,6 +107,23 @@ def test_the_client_says_why_it_cannot_log_in(serve, tmp_path):
     assert best["name"] == "Ann"
 
 
+def test_the_client_logs_out(serve, tmp_path):
+    server = serve("arcade")
+    register(server.port, "Ann")
+
+    def play(flag, input=""):
+        words = "play", "guessgame", "127.0.0.1", server.port, flag, "ann"
+        return run("twisted-games", *words, input=input, env={"HOME": str(tmp_path)})
+
+    play("--login", f"{PASSWORD}\n")
+    keys = tmp_path / ".config/twisted-games/keys.json"
+    [key] = re.findall(r"key-[\w-]+", keys.read_text())
+    assert play("--logout").stdout == "ann is logged out here.\n"
+    assert key not in keys.read_text()
+    assert Native(server.port).do(f"/LOGIN Ann:{key}", "error")["code"] == "bad_login"
+    assert "not logged in" in one_line_failure(play("--logout"))
+
+
 def test_a_bot_logs_in_with_a_key(serve):
     server = serve("tictactoe")
     key, bob = register(server.port, "Ann").key, register(server.port, "Bob")
@@ -126,7 +144,7 @@ def test_a_bot_logs_in_with_a_key(serve):
 def test_the_admins_socket_is_private_and_is_there_again_after_a_kill(serve, tmp_path):
     server = serve("arcade", "--admin", "unix:admin.sock", "--store", "club.db")
     assert stat.S_IMODE((tmp_path / "admin.sock").stat().st_mode) == 0o600
-    register(server.port, "Ann Lee")
+    ann = register(server.port, "Ann Lee")
     assert re.search(r"Ann Lee +account +127.0.0.1", admin(server, "who").stdout)
     assert admin(server, "MUTE", "ann", "lee").stdout == "Ann Lee is muted.\n"
     assert "Nobody here" in one_line_failure(admin(server, "ban", "Bob"))
@@ -136,7 +154,8 @@ def test_the_admins_socket_is_private_and_is_there_again_after_a_kill(serve, tmp
     server.start_again()
     assert re.fullmatch("Ann Lee +account +muted\n", admin(server, "bans").stdout)
     password = admin(server, "reset", "Ann Lee").stdout.split()[-1]
-    assert Native(server.port).do(f"/LOGIN Ann Lee:{password}", "account")
+    ann = Native(server.port)
+    assert ann.do(f"/LOGIN Ann Lee:{password}", "account")
     assert password not in server.output
     assert all(word in admin(server).stdout for word in ADMIN_COMMANDS)
     with socket.socket(socket.AF_UNIX) as unix:

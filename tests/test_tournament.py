@@ -139,6 +139,7 @@ def test_a_faulty_entrant_loses_only_its_own_matches_and_is_told_why(
         found = faults(matches, Path(name).stem)
         assert found and all(re.search(cause, fault) for fault in found), (name, found)
         assert all(fault in done.stderr for fault in found)
+        assert table[Path(name).stem]["points"] == 0
     for name in "random", "prints", "once":
         assert faults(matches, name) == set()
         assert {table[name]["against"][Path(file).stem] for file in causes} == {2}
@@ -178,6 +179,18 @@ def test_hard_enters_and_a_game_of_one_goes_by_its_scores(entrants, tournament):
         ("quick/bot", 1),
         ("slow/bot", 2),
     ]
+
+
+def test_a_folder_stands_for_its_entrants(entrants, tournament):
+    long = "smithjonathan_123456_connect_four"
+    entrants(
+        {f"subs/{long}.py": FIRST, f"subs/{long}-1.py": FIRST, "subs/README": "Hi"}
+    )
+    entrants({"subs/ann/bot.py": FIRST, "subs/ann/helper.py": "", "subs/.git/x": "#!"})
+    done = tournament("tictactoe", "subs", "--json")
+    assert sorted(results(done)[0]) == ["bot", long, f"{long}-1"]
+    assert "Left out: subs/ann/helper.py has no choose." in done.stderr
+    assert f"{long}-1 is smithjonath.._four-1." in done.stderr
 
 
 def test_a_match_that_never_ends_is_stopped(entrants, tournament):

@@ -56,6 +56,13 @@ def masked(line: str) -> str:
     return line if found is None else found[0].ljust(len(line), "*")
 
 
+def duration(seconds: int) -> str:
+    for unit, size in ("days", 86400), ("hours", 3600), ("minutes", 60):
+        if seconds >= 2 * size:
+            return f"{round(seconds / size)} {unit}"
+    return f"{seconds} s"
+
+
 def holds_secret(line: str) -> bool:
     return _BEFORE_A_SECRET.match(line) is not None
 

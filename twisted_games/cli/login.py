@@ -36,6 +36,21 @@ async def key_for(
         await say_goodbye(session, reactor)
 
 
+async def log_out(
+    name: str, endpoint: IStreamClientEndpoint, keys: Keys, reactor: Any
+) -> None:
+    """The key is forgotten even if the server cannot be reached to end it."""
+    if not (key := keys.get(name)):
+        raise Failed(f"{name} is not logged in to that server here.")
+    keys.put(name, "")
+    print(f"{name} is logged out here.")
+    session = await connect(endpoint, lambda event: None, reactor=reactor)
+    with suppress(Refused):  # It has already been ended.
+        await session.do(commands.Login(name, key))
+        await session.do(commands.Logout())
+    await say_goodbye(session, reactor)
+
+
 async def _require_account(session: ISession, name: str) -> None:
     try:
         await session.do(commands.Profile(name))

@@ -64,6 +64,7 @@ def _play(parser: _Parser) -> None:
         type=clean,
         help="an account; asks for its password once",
     )
+    who("--logout", metavar="NAME", type=clean, help="end that login, and do not play")
     add("--option", action="append", default=[], type=_option, metavar="NAME=VALUE")
     way = parser.add_mutually_exclusive_group().add_argument
     way("--bot", nargs="?", const="hard", choices=BOT_LEVELS, help="play the computer")
@@ -127,7 +128,8 @@ def _tournament(parser: _Parser) -> None:
         "entrants",
         metavar="ENTRANT",
         nargs="+",
-        help="a .py file with choose(state), a program, easy or hard; not sandboxed",
+        help="a .py file with choose(state), a program, a folder of those, "
+        "easy or hard; not sandboxed",
     )
     add("--rounds", type=_whole(1, 10_000), default=1, help="default: %(default)s")
     add(

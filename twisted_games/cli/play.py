@@ -8,7 +8,7 @@ from typing import Any
 from twisted_games import commands
 from twisted_games.cli.games import find_game, plugin_of
 from twisted_games.cli.local import HotSeat, local_server
-from twisted_games.cli.login import key_for
+from twisted_games.cli.login import key_for, log_out
 from twisted_games.client import loop
 from twisted_games.client.conversation import Conversation
 from twisted_games.client.dialogue import Dialogue, Wish
@@ -36,8 +36,10 @@ async def _remote(reactor: Any, args: Namespace) -> None:
     port = args.port or (plugin.default_port if plugin else DEFAULT_PORT)
     host, wish = args.host or "localhost", _wish(name, args)
     endpoint = ServerEndpoint(reactor, host, port, tls)
+    keys = Keys(f"{host.lower()}:{port}")
+    if args.logout:
+        return await loop.wait(log_out(args.logout, endpoint, keys, reactor))
     if args.login:
-        keys = Keys(f"{host.lower()}:{port}")
         key = await loop.wait(key_for(args.login, endpoint, keys, reactor))
         wish = replace(wish, name=args.login, key=key)
     dialogue = dialogue_of(plugin, wish, wants_colour())
@@ -46,7 +48,7 @@ async def _remote(reactor: Any, args: Namespace) -> None:
 
 
 async def _local(reactor: Any, args: Namespace) -> None:
-    if args.host or args.join or args.watch or args.login:
+    if args.host or args.join or args.watch or args.login or args.logout:
         raise Failed("--local takes no host, port, room or login.")
     game = find_game(args.game)
     size = sizes(game)[0]

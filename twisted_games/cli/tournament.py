@@ -24,7 +24,7 @@ from twisted_games.store.sqlite.store import SQLiteStore
 from twisted_games.tournament import field, report
 from twisted_games.tournament.entrants import Entrant
 from twisted_games.tournament.processes import Reaper
-from twisted_games.tournament.results import Played, standings
+from twisted_games.tournament.results import Played, standings, without_walkovers
 from twisted_games.tournament.runner import Runner
 from twisted_games.tournament.schedule import Table, one_round
 
@@ -38,6 +38,7 @@ def tournament(args: Namespace) -> None:
         schedule = _schedule(game, len(entrants)) * args.rounds
         _check_outputs(args)
         played = loop.run(lambda r: _play(r, args, game, entrants, schedule))
+    played = without_walkovers(played, {e.label for e in entrants if not e.has_moved})
     labels = [entrant.label for entrant in entrants]
     table = standings(labels, played, game.__declared__["lowest_wins"])
     sheet = report.as_csv(table, played)
@@ -49,7 +50,7 @@ def tournament(args: Namespace) -> None:
     print(
         f"{title(game) or game.name}: {count} matches, in {monotonic() - began:.0f} s",
         report.as_text(table, played),
-        _how_to_browse(args, played),
+        _how_to_browse(args, played, entrants),
         sep="\n\n",
         file=sys.stderr if _STANDARD_OUTPUT in (args.csv, args.json) else sys.stdout,
     )
@@ -126,14 +127,22 @@ def _write(path: str | None, text: str, encoding: str) -> None:
             file.write(text)
 
 
-def _how_to_browse(args: Namespace, played: list[Played]) -> str:
+def _how_to_browse(
+    args: Namespace, played: list[Played], entrants: list[Entrant]
+) -> str:
     if args.store == MEMORY or not played:
         return "No replay was kept."
     store = shlex.quote(args.store)
     file = "" if plugin_of(args.game) else f" {shlex.quote(args.game)}"
-    return (
+    sample = min(played, key=lambda match: any(match.faults)).match
+    renamed = "".join(
+        f"In the replays, {e.label} is {e.name}.\n"
+        for e in entrants
+        if e.name != e.label
+    )
+    return renamed + (
         "To browse the replays at http://localhost:8000/, to list them, to show one:\n"
         f"  twistd -n arcade{file} --store {store} --web 8000\n"
         f"  twisted-games history {store} --limit {len(played)}\n"
-        f"  twisted-games replay {store} {played[0].match}{file and ' --game'}{file}"
+        f"  twisted-games replay {store} {sample}{file and ' --game'}{file}"
     )

@@ -14,7 +14,7 @@ class Keys:
     """One server's, by name. A key is never offered to another server."""
 
     def __init__(self, server: str) -> None:
-        folder = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+        folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
         self.path = Path(folder, "twisted-games", "keys.json")
         self._server = server
 
@@ -22,6 +22,7 @@ class Keys:
         return self._read().get(self._server, {}).get(name_key(name), "")
 
     def put(self, name: str, key: str) -> None:
+        """An empty key is none."""
         keys = self._read()
         keys.setdefault(self._server, {})[name_key(name)] = key
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)

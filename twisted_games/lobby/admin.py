@@ -28,6 +28,7 @@ class Admin:
     def who(self, admin: Player, command: commands.Who) -> None:
         everyone = self._lobby.roster.by_key.values()
         people = [p for p in everyone if not (p.is_bot or p.admin)]
+        people = [p for p in people if p.room or not p.away]
         people.sort(key=lambda player: (player.away, player.name.casefold()))
         entries = [
             events.WhoEntry(

@@ -73,6 +73,7 @@ class Logins:
         account = self._require_proof(player)
         account = replace(account, password=request.password, logins=())
         self._arrivals.renew_token(player)
+        self._lobby.batch.tell([player], Notice("done", "The password is changed."))
         self._log_in(player, account, request.login, proved=True)
 
     def log_out(self, player: Player, command: commands.Logout) -> None:

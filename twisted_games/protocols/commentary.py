@@ -8,7 +8,7 @@ from twisted_games.engine.picks import picked
 from twisted_games.engine.plain_text import Block
 from twisted_games.events import State, StoryStep
 from twisted_games.protocols.drawing import draw
-from twisted_games.text import clean, seat_name, series
+from twisted_games.text import clean, duration, seat_name, series
 
 _MOVES_SHOWN = 40
 _WIDTH = 78
@@ -57,8 +57,7 @@ class Commentary:
                 blocks = _changes(blocks, before.view)
                 if turn == self._turn and state.last is not None and not moved:
                     return draw(blocks, self._colour), ""
-        clock = "" if state.seconds_left is None else f" ({state.seconds_left} s)"
-        return draw(blocks, self._colour), self._whose_turn(state, clock)
+        return draw(blocks, self._colour), self._whose_turn(state, _clock(state))
 
     def _whose_turn(self, state: State, clock: str) -> str:
         if self.seat not in state.to_move:
@@ -111,3 +110,9 @@ def _summary(moves: Sequence[str], view: Sequence[Block]) -> list[str]:
     if len(listed) > _MOVES_SHOWN:  # Moves such as "pass" are often the last.
         listed[_MOVES_SHOWN - 3 : -3] = ["..."]
     return listed
+
+
+def _clock(state: State) -> str:
+    if (left := state.seconds_left) is None:
+        return ""
+    return f" ({left} s)" if left < 1000 else f" ({duration(left)})"

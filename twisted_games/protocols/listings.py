@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from twisted_games import events
 from twisted_games.engine.plain_text import align
-from twisted_games.text import outcome, shown
+from twisted_games.text import duration, outcome, shown
 
 _ENDINGS = {
     "resigned": " It ended by resignation.",
@@ -142,14 +142,9 @@ def _turn(room: events.MineEntry) -> str:
     if not room.playing:
         return "no match is running"
     who = "YOUR MOVE" if room.your_move else f"waiting for {', '.join(room.to_move)}"
-    return who + ("" if room.seconds_left is None else f", {_left(room.seconds_left)}")
-
-
-def _left(seconds: int) -> str:
-    for unit, size in ("days", 86400), ("hours", 3600), ("minutes", 60):
-        if seconds >= 2 * size:
-            return f"{round(seconds / size)} {unit} left"
-    return f"{seconds} s left"
+    return who + (
+        "" if room.seconds_left is None else f", {duration(room.seconds_left)} left"
+    )
 
 
 def who(event: events.Who) -> str:
@@ -163,7 +158,7 @@ def who(event: events.Who) -> str:
         )
         for one in event.players
     ]
-    text = _table(("name", "", "address", "room", ""), rows, "Nobody is here.")
+    text = _table(("name", "kind", "address", "room", "state"), rows, "Nobody is here.")
     more = event.total - len(rows)
     return f"{text}\nand {more} more" if more else text
 
@@ -175,7 +170,7 @@ def bans(event: events.Bans) -> str:
             "account" if one.account else "guest",
             {"ban": "banned", "mute": "muted"}[one.kind],
             " ".join(one.addresses),
-            "" if one.seconds_left is None else f"({_left(one.seconds_left)})",
+            "" if one.seconds_left is None else f"({duration(one.seconds_left)} left)",
         )
         for one in event.bans
     ]

@@ -129,7 +129,7 @@ class LoggingInTests(WorldCase):
 
     def test_a_new_password_ends_every_other_login_and_keeps_its_seat(self):
         thief, bob = self.server.match(self.server.logged_in("Ann"), "Bob")
-        _, account = self.ann.send_and_wait("/PASSWORD battery staple")
+        *_, account = self.ann.send_and_wait("/PASSWORD battery staple")
         self.assertEqual(kinds(thief.read()), ["notice", "left", "named", "hello"])
         self.assertEqual(thief.refusal("MOVE A1"), "not_playing")
         self.assertHas(bob.last("presence"), connected=False)
@@ -146,7 +146,9 @@ class LoggingInTests(WorldCase):
         ann, _ = self.server.match(self.ann, "Bob")
         old = ann.token
         answer = ann.send_and_wait("/PASSWORD battery staple")
-        self.assertEqual(kinds(answer), ["hello", "start", "state", "account"])
+        self.assertEqual(
+            kinds(answer), ["hello", "start", "state", "notice", "account"]
+        )
         self.assertEqual(
             self.server.program().refusal(f"RESUME {old}"), "unknown_token"
         )

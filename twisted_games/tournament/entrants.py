@@ -30,24 +30,27 @@ class Entrant:
 
     def __init__(self, label: str, level: str = "") -> None:
         self.label, self.level = label, level
+        #: As the replays have it.
+        self.name = label
         #: Why it loses every match from now on.
         self.disabled = ""
         self.room = ""
         self.start: events.Start | None = None
         self.state: events.State | None = None
         self.most_to_move = 1
-        self._has_moved = False
+        self.has_moved = False
         self._silences = 0
 
     async def enter(self, open_session: Callable[[Receiver, str], ISession]) -> None:
         """Open its session, under a name as near to its label as is allowed."""
         self.session = open_session(self.receive, self.level)
-        wanted = re.sub(r"[^\w .'-]+", "-", self.label).strip(" -")[: NAME_LENGTH - 4]
+        wanted = re.sub(r"[^\w .'-]+", "-", self.label).strip(" -")
+        if len(wanted) > NAME_LENGTH - 4:  # Long names may differ at either end.
+            wanted = f"{wanted[:11]}..{wanted[-7:]}"
         for number in count(1):
+            self.name = wanted + f"-{number}" * (number > 1)
             try:
-                return await self.do(
-                    commands.Name(wanted + f"-{number}" * (number > 1))
-                )
+                return await self.do(commands.Name(self.name))
             except Refused as refusal:
                 wanted = wanted if refusal.code == "name_taken" else "entrant"
 
@@ -66,7 +69,7 @@ class Entrant:
                     self.endless.set()
                 self.most_to_move = max(self.most_to_move, len(event.to_move))
                 if last and self.start.seat in (last.seat, *event.together):
-                    self._has_moved |= not (event.departure or last.by_bot)
+                    self.has_moved |= not (event.departure or last.by_bot)
                     if event.departure == "timeout" and not self._late.done():
                         self._late.set_result(None)
             case events.End() if not self._end.done():
@@ -105,7 +108,7 @@ class Entrant:
         if not self._late.done():
             return await self.wind_down()
         why = await self.why_late()
-        self._silences += not self._has_moved
+        self._silences += not self.has_moved
         if self._silences == MOST_SILENCES:
             self.disabled = f"forfeited, having made no move in {MOST_SILENCES} matches"
         raise Fault(why)

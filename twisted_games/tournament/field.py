@@ -1,6 +1,7 @@
 """The entrants that a command line names."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,21 +16,53 @@ from twisted_games.tournament.executables import Executable
 from twisted_games.tournament.processes import Reaper
 from twisted_games.tournament.python_files import PythonFile
 
+#: How a program starts on Linux, and on macOS.
+_COMPILED = b"\x7fELF", b"\xcf\xfa\xed\xfe"
+
 
 def entrants(words: Sequence[str], game: type[Rules], reaper: Reaper) -> list[Entrant]:
     found: list[Entrant] = []
+    words = [one for word in words for one in _expanded(word)]
     for word, label in zip(words, _labels(words), strict=True):
         if word in BOT_LEVELS:
             if not has_bots(game):
                 raise Failed(f"{game.name} has no bots, so {word} cannot enter.")
             found.append(Entrant(label, word))
         elif not os.path.isfile(word):
-            what = "is a folder" if os.path.isdir(word) else "does not exist"
-            raise Failed(f"{word} {what}. An entrant is a file, easy or hard.")
+            raise Failed(f"{word} does not exist.")
         else:
-            kind = PythonFile if word.lower().endswith(".py") else Executable
+            kind = PythonFile if _is_python(word) else Executable
             found.append(kind(label, Path(word), reaper))
     return found
+
+
+def _expanded(word: str) -> list[str]:
+    """A folder stands for the entrants in it and below it. The rest is named."""
+    if word in BOT_LEVELS or not os.path.isdir(word):
+        return [word]
+    found = []
+    for path in sorted(Path(word).rglob("*")):
+        hidden = any(
+            part.startswith((".", "__")) for part in path.relative_to(word).parts
+        )
+        if path.is_file() and not hidden:
+            if _is_entrant(path):
+                found.append(os.path.join(".", path))
+            else:
+                why = "has no choose" if _is_python(path.name) else "is no program"
+                print(clean(f"Left out: {path} {why}."), file=sys.stderr)
+    return found
+
+
+def _is_entrant(path: Path) -> bool:
+    with open(path, "rb") as file:
+        if _is_python(path.name):
+            return b"choose" in file.read()
+        return file.read(4).startswith((b"#!", *_COMPILED))
+
+
+def _is_python(name: str) -> bool:
+    return name.lower().endswith(".py")
 
 
 def _labels(words: Sequence[str]) -> list[str]:

@@ -43,7 +43,8 @@ class Program(Entrant):
         try:
             self._process = await Process.start(command, self.path.parent, self._reaper)
         except OSError as error:
-            raise Fault(f"{self.path} cannot be run: {error.strerror}") from None
+            why = f"{error.strerror}. A script needs chmod +x, and a first line with #!"
+            raise Fault(f"{self.path} cannot be run: {why}") from None
 
     async def why_late(self) -> str:
         # Its output has not ended if it has left a child behind.

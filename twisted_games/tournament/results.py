@@ -1,10 +1,11 @@
 """What a tournament's matches come to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 #: The reason of a match that was stopped. It is a tie.
 TOO_LONG = "too_long"
@@ -44,6 +45,26 @@ def points(winners: Sequence[int], reason: str, faults: Sequence[str]) -> list[f
     played_out = not winners and reason in ("finished", TOO_LONG)
     tied = len(seats) > 1 and (played_out or len(winners) == len(seats))
     return [0 if faults[s] else 0.5 if tied else int(s in winners) for s in seats]
+
+
+def without_walkovers(matches: Sequence[Played], idle: Collection[str]) -> list[Played]:
+    """One that has faults, and never made a move, earns nothing by another's fault."""
+    broken = {
+        label
+        for match in matches
+        for label, fault in zip(match.entrants, match.faults, strict=True)
+        if fault and label in idle
+    }
+    return [
+        replace(
+            match,
+            points=[
+                0 if label in broken else earned
+                for label, earned in zip(match.entrants, match.points, strict=True)
+            ],
+        )
+        for match in matches
+    ]
 
 
 def standings(

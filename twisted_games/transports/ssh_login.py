@@ -25,8 +25,10 @@ SILENT = Logger(observer=lambda event: None)  # type: ignore[arg-type]
 _REGISTERED = "{} is a registered name. Give its password, or connect as someone else."
 
 
-@dataclass(frozen=True)
+@dataclass
 class Avatar:
+    """Not frozen, since Conch sets an attribute of its own."""
+
     name: str
     password: str = field(repr=False)
 

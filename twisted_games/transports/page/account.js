@@ -133,7 +133,9 @@ async function changePassword(app, element) {
   const [{ name }, old, wanted] = [app.session, typed("password"), typed("new-password")];
   changed = "";
   await stepOut(app);
-  if (await app.act("password", `/LOGIN ${name}:${old}`, () => false)) return;
+  const refusal = await app.act("password", `/LOGIN ${name}:${old}`, () => false);
+  if (refusal?.code === "bad_login") app.complain("password", "The old password is wrong.");
+  if (refusal) return;
   if (await app.act("password", `/PASSWORD ${wanted}`, () => false)) return;
   element.reset();
   changed = name;

@@ -85,7 +85,7 @@ function banner() {
     "div",
     { id: "banner", role: "status", hidden },
     h("span", null, !hidden && (session.inTrouble ? text + waiting : app.note.text)),
-    session.stopped !== "" && button("Play here", () => session.connect()),
+    session.stopped !== "" && button(session.banned ? "Try again" : "Play here", () => session.connect()),
     !session.inTrouble && [
       app.note.room !== "" && h("a", { class: "button", href: to(app.note.room), target: "_blank" }, "Open it"),
       button("OK", () => ((app.note = { text: "", room: "" }), draw())),

@@ -62,7 +62,9 @@ function heading(app, room, game) {
     h("h2", { id: "screen-title", class: "grow", tabindex: -1 }, `${titleOf(app, room.game)} ·\u00a0${room.room}`),
     place.start && game?.description && ruleSheet(game, "?"),
     place.playing && button("Resign", () => confirm("Give up this match?") && resign()),
-    button("Leave", () => (!question || confirm(question)) && app.leave("room")),
+    app.session.account && place.isSlow && place.playing
+      ? h("a", { class: "button", href: "#" }, "Later")
+      : button("Leave", () => (!question || confirm(question)) && app.leave("room")),
   );
 }
 

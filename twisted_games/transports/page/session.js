@@ -32,6 +32,7 @@ export class Session {
   online = false;
   /** Why it has stopped, until the player asks to go on. */
   stopped = "";
+  banned = false;
   /** Why a match of the player's cannot go on. */
   setAside = "";
   #token = "";
@@ -90,7 +91,11 @@ export class Session {
     const login = key.login();
     if (!login || this.account || place.code || place.queue) return null;
     const { refusal } = await this.#link.ask(`/LOGIN ${login}`);
-    if (refusal?.code === "bad_login") key.forget(login);
+    if (refusal?.code === "bad_login") {
+      key.forget(login);
+      const message = `You are logged out of ${login.split(":")[0]}.`;
+      this.#listener.heard({ event: "notice", code: "logged_out", message });
+    }
     return refusal;
   }
 
@@ -198,6 +203,7 @@ export class Session {
       this.#stop(`You are playing in another tab${this.account ? ", or on another device" : ""}.`);
       return void seats.whenClosed(this.#token, () => this.stopped !== "", () => this.connect());
     }
+    this.banned = event.event === "notice" && event.code === "banned";
     if (event.event === "notice" && ["idle", "banned"].includes(event.code)) return this.#stop(event.message);
     if (event.event === "hello" || event.event === "named" || event.event === "account") this.#become(event);
     if (event.event === "left" && event.reason === "kicked") {
