@@ -6,11 +6,12 @@ import platform
 import re
 from pathlib import Path
 
-from benchmarks import bots, club, endurance, moves, rig, scale, strength
+from benchmarks import bots, club, endurance, moves, rig, scale, stalls, strength
 from twisted_games.tap.listeners import raise_file_limit
 
 USUAL = {
     "moves": moves.measure,
+    "stalls": stalls.measure,
     "idle": scale.idle,
     "growth": scale.growth,
     "lobby": scale.lobby,

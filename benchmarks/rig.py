@@ -39,9 +39,9 @@ def running(process):
 
 
 @contextmanager
-def ours(*args, store="games.db"):
+def ours(*args, store="games.db", limit=("--max-per-address", "0")):
     """A server with its default flags, except that one address may bring everyone."""
-    flags = "--store", store, "--max-per-address", "0"
+    flags = "--store", store, *limit
     with (
         scratch() as folder,
         running(

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -132,9 +133,8 @@ class Process:
         return int(re.search(r"VmRSS:\s*(\d+)", status)[1])
 
     def cpu(self):
-        """Seconds on a core so far, for all threads together."""
-        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
-        return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+        """Seconds on a core so far, by the clock that clock_getcpuclockid names."""
+        return time.clock_gettime(~self.pid << 3 | 2)
 
 
 class Server(Process):

@@ -102,6 +102,7 @@ def test_a_spectator_who_never_reads_is_dropped(serve, tmp_path):
     before = server.memory()
     take_turns(players, "1" + " 1" * 500)
     assert server.memory() - before < 10 * MIB
+    players[0].expect("watchers", count=0)
     with suppress(ConnectionError):
         deaf.rest()
     assert len(deaf.transcript) < 250

@@ -19,11 +19,11 @@ LAYERS = [
     "transports",
     "server",
     "store",
-    "interfaces",
+    "interfaces|slices",
     "testing|checker|loading",
     "lobby",
     "engine|$",
-    "commands|events|codec|text|names|addresses",
+    "commands|events|codec|text|names|addresses|fair_queue",
 ]
 PURE = re.compile(
     rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|word_files|letters|gallows|sitting|score))(\.|$)"

@@ -108,7 +108,9 @@ def test_a_bad_host_key_is_one_line(tmp_path):
 def test_a_stalled_login_is_dropped_after_30_seconds(tmp_path):
     world, transport = World(), StringTransport()
     factory = SSHFactory(
-        world.reactor, world.service.factory(), host_key.load(str(tmp_path / "key"))
+        world.service.slices,
+        world.service.factory(),
+        host_key.load(str(tmp_path / "key")),
     )
     factory.doStart()
     factory.buildProtocol(IPv4Address("TCP", "192.0.2.1", 1)).makeConnection(transport)
@@ -125,7 +127,9 @@ def test_keys_get_no_more_window_while_their_echo_is_not_read():
         session=None,
         blocked=False,
         transport=StringTransport(),
-        factory=SimpleNamespace(reactor=world.reactor, lines=world.service.factory()),
+        factory=SimpleNamespace(
+            slices=world.service.slices, lines=world.service.factory()
+        ),
         avatar=SimpleNamespace(name="ann", password=""),
         login_timer=world.reactor.callLater(30, print),
         sendPacket=lambda kind, payload: sent.append(kind),
@@ -140,5 +144,6 @@ def test_keys_get_no_more_window_while_their_echo_is_not_read():
         service.ssh_CHANNEL_DATA(struct.pack(">L", 0) + NS(b"x" * 200))
     assert MSG_CHANNEL_WINDOW_ADJUST not in sent
     service.ssh_CHANNEL_WINDOW_ADJUST(struct.pack(">2L", 0, 1 << 20))
+    world.turn()
     assert MSG_CHANNEL_WINDOW_ADJUST in sent
     world.crash()

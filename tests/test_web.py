@@ -1,13 +1,21 @@
 """The web port, without a browser."""
 
+import json
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from twisted.internet.testing import StringTransport
+from wsproto import Connection, ConnectionType
 from wsproto import events as ws
 
 from tests.clients import Lines, Native, WebSocket, seat_all, take_turns
 from tests.processes import linux_only
+from twisted_games.test.harness import World
+from twisted_games.transports.web import WebFactory
+from twisted_games.transports.websocket import WebSocket as Bridge
 
 
 @pytest.fixture
@@ -87,3 +95,77 @@ def test_nonsense_is_closed_without_a_word_in_the_log(server):
     assert "400" in stranger.read()
     Native(server.port)
     assert server.output == log
+
+
+def bridged(world):
+    """A WebSocket in memory, after its handshake, and the client's side of it."""
+    socket, wire = StringTransport(), Connection(ConnectionType.CLIENT)
+    lines = world.service.factory().buildProtocol(socket.getPeer())
+    return Bridge(socket, lines, b""), socket, wire
+
+
+@given(
+    st.lists(st.text("aé€😀 ", max_size=60).map("SAY x{}".format), max_size=8),
+    st.randoms(use_true_random=True),
+)
+def test_messages_are_the_same_however_they_are_cut(messages, random):
+    world = World()
+    bridge, socket, wire = bridged(world)
+    reads = [wire.send(ws.TextMessage(line)) for line in ("JSON", "CREATE")]
+    for message in messages:
+        cut = random.choice([0, random.randrange(len(message))])
+        parts = [ws.TextMessage(message[:cut], message_finished=False), ws.Ping(b"?")]
+        for event in [*parts * bool(cut), ws.TextMessage(message[cut:])]:
+            frame = wire.send(event)
+            at = random.choice([0, 0, random.randrange(len(frame))])
+            reads += [frame[:at], frame[at:]]
+    for read in filter(None, reads):
+        bridge.dataReceived(read)
+        world.turn()
+    wire.receive_data(socket.value())
+    texts = [e.data for e in wire.events() if isinstance(e, ws.TextMessage)]
+    said = [json.loads(text)["text"] for text in texts if '"chat"' in text]
+    assert said == [message[4:].strip() for message in messages]
+    world.crash()
+
+
+def test_a_read_that_looks_like_a_message_may_be_the_middle_of_one():
+    world = World()
+    bridge, socket, wire = bridged(world)
+    inner = b"\x81\x84\0\0\0\0QUIT"
+    for read in b"\x82\x8a\0\0\0\0", inner, wire.send(ws.TextMessage("PING")):
+        bridge.dataReceived(read)
+        world.turn()
+    assert socket.value().endswith(b"PONG")
+    world.crash()
+
+
+def test_all_of_a_turn_is_one_write_and_a_close_is_answered():
+    world, writes = World(), []
+    bridge, socket, wire = bridged(world)
+    world.turn()
+    socket.write = writes.append
+    for event in ws.TextMessage("BOT easy"), ws.CloseConnection(1001):
+        bridge.dataReceived(wire.send(event))
+        world.turn()
+    assert len(writes) == 2
+    wire.receive_data(b"".join(writes))
+    *lines, close = wire.events()
+    assert (len(lines) > 5, close.code, socket.disconnecting) == (True, 1001, True)
+    world.crash()
+
+
+def test_a_request_has_30_seconds_however_it_trickles():
+    world, socket = World(), StringTransport()
+    site = WebFactory(world.service.resource(), world.service.slices)
+    channel = site.buildProtocol(socket.getPeer())
+    channel.makeConnection(socket)
+    world.wait(20)
+    channel.dataReceived(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\nGET / HTTP/1.1\r\n")
+    assert socket.value().startswith(b"HTTP/1.1 200")
+    for _ in range(30):
+        assert not socket.disconnecting
+        channel.dataReceived(b"x")
+        world.wait(1)
+    assert socket.disconnecting
+    world.crash()

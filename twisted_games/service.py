@@ -26,10 +26,12 @@ from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
 from twisted_games.protocols.base import AdminFactory
 from twisted_games.protocols.connections import Connections
 from twisted_games.protocols.grammar import help_text
+from twisted_games.server.bots.processes import Processes
 from twisted_games.server.clock import SteadyClock, clock_of
 from twisted_games.server.hub import Hub
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.reader import listed
+from twisted_games.slices import Slices
 from twisted_games.store.interface import MEMORY, IStore, StoreError
 from twisted_games.store.sqlite.store import SQLiteStore
 
@@ -51,6 +53,8 @@ class GameService(Service):
 
     #: While the service runs.
     hub: Hub
+    #: Whether bots think in worker processes, which only a whole server starts.
+    starts_processes = False
 
     def __init__(
         self,
@@ -71,6 +75,7 @@ class GameService(Service):
             raise TypeError(f"on_result must be a function, not {on_result!r}")
         self.reactor = reactor
         self.clock = clock_of(reactor)
+        self.slices = Slices(self.clock)
         self.on_result = on_result
         self.connections = Connections()
         self.log = RateLimitedLog()
@@ -114,12 +119,16 @@ class GameService(Service):
     def startService(self) -> None:
         if self.running:
             return
+        processes = None
+        if self.starts_processes:
+            processes = Processes(self.reactor, self.clock, self.games, self.log)
         self.hub = Hub(
             self.reactor,
-            self.clock,
+            self.slices,
             Lobby(self.games, self._source, self._move_time, self._grace),
             self.store,
             source=Random(self._source.getrandbits(128)),
+            processes=processes,
             log=self.log,
             help_text=help_text,
             finished=self._finished,
@@ -142,6 +151,8 @@ class GameService(Service):
         if isinstance(self.clock, SteadyClock):
             self.clock.stop()
         await self.connections.see_off(self.clock, _FAREWELL)
+        if not self.running:
+            self.slices.clear()
 
     def _each_minute(self) -> None:
         self.hub.timers.after(60, self._each_minute)

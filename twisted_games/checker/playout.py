@@ -19,6 +19,7 @@ from twisted_games.checker.scripts import (
     watchdog,
 )
 from twisted_games.codec import encode
+from twisted_games.engine.bots import own_move
 from twisted_games.engine.catalogue import sizes, writes
 from twisted_games.engine.match import GAME_ERRORS, Stuck
 from twisted_games.engine.rules import Rules
@@ -120,7 +121,7 @@ class Playout:
             return
         if writes(game, "bot") and (not state.moves or luck.random() < 0.2):
             with self._blame("its bot fails"):
-                move = match.ask_bot(seat, state, luck)
+                move = own_move(match.game, seat, state, luck)
             self._insist(seat, move, "the bot's move")
         elif state.moves:
             moves = sorted(state.moves)

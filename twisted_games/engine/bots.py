@@ -53,6 +53,18 @@ def strategy(
     return "random"
 
 
+def own_move(game: type[Rules], seat: int, state: State, source: Random) -> str:
+    """The move of the game's own bot. It needs no match, so any process may ask."""
+    bot = game.bot  # type: ignore[attr-defined]
+    return a_move(bot(BotState.of(seat, state), source), "bot")
+
+
+def a_move(value: object, method: str) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{method} must return a str, not {value!r}")
+    return value
+
+
 def random_move(state: State, source: Random) -> str:
     if not state.moves:
         raise ValueError("a bot is to move, and legal_moves lists nothing")

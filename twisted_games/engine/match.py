@@ -11,7 +11,7 @@ from typing import Any
 from zlib import crc32
 
 from twisted_games.codec import encode
-from twisted_games.engine.bots import BotState
+from twisted_games.engine.bots import a_move
 from twisted_games.engine.catalogue import has_hook, writes
 from twisted_games.engine.context import Context
 from twisted_games.engine.picks import in_order
@@ -20,7 +20,7 @@ from twisted_games.engine.shares import RETOLD, UNWATCHABLE, Shares
 from twisted_games.engine.steps import Fault, Step, tell
 from twisted_games.engine.trial import Trial
 from twisted_games.engine.views import NO_VIEW, freeze
-from twisted_games.events import Departure, End, Last, Refused, State
+from twisted_games.events import Departure, End, Last, Refused
 from twisted_games.text import clean
 
 MOST_MOVES = 100_000
@@ -160,12 +160,7 @@ class Match(Shares):
 
     def parse(self, seat: int, text: str) -> str:
         """The move that `text` means. Whatever the game raises is raised here."""
-        return _string(self.rules.parse(seat, text), "parse")
-
-    def ask_bot(self, seat: int, state: State, source: Random) -> str:
-        """The move of the game's own bot. It reads only `state`, so any thread may."""
-        bot = self.game.bot  # type: ignore[attr-defined]
-        return _string(bot(BotState.of(seat, state), source), "bot")
+        return a_move(self.rules.parse(seat, text), "parse")
 
     def hearers(self, seat: int, text: str) -> tuple[int, ...] | None:
         """
@@ -291,12 +286,6 @@ class Match(Shares):
 
 def _refusal(error: Illegal) -> Refused:
     return Refused(clean(error.code), clean(error.message))
-
-
-def _string(move: object, method: str) -> str:
-    if not isinstance(move, str):
-        raise TypeError(f"{method} must return a str, not {move!r}")
-    return move
 
 
 def _strings(moves: Sequence[str]) -> tuple[str, ...]:

@@ -54,6 +54,7 @@ from twisted_games.events.rooms import (
     Waiting,
     Watchers,
 )
+from twisted_games.events.session import BEHIND as BEHIND
 from twisted_games.events.session import PROTOCOL as PROTOCOL
 from twisted_games.events.session import REVISION as REVISION
 from twisted_games.events.session import SHUTDOWN as SHUTDOWN

@@ -74,3 +74,5 @@ def closed() -> Refused:
 
 
 SHUTDOWN = Notice("shutdown", "The server is shutting down.")
+#: It comes before the events that bring a slow reader up to date.
+BEHIND = Notice("behind", "Your connection fell behind, so some news was skipped.")

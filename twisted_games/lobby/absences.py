@@ -2,11 +2,12 @@
 
 from math import ceil
 
-from twisted_games.events import Presence
+from twisted_games.addresses import subscriber
+from twisted_games.events import Presence, Refused
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
-from twisted_games.lobby.players import PERSON, Player
+from twisted_games.lobby.players import PERSON, Player, Roster, Tag
 from twisted_games.lobby.rooms import Room
 
 #: How long a waiting room's link lives with none of its players connected.
@@ -17,8 +18,16 @@ class Absences:
     """A deadline may be early, so whoever acts on one asks `until` again."""
 
     def __init__(
-        self, batch: Batch, deadlines: Deadlines, clocks: Clocks, grace: float
+        self,
+        batch: Batch,
+        roster: Roster,
+        deadlines: Deadlines,
+        clocks: Clocks,
+        grace: float,
     ) -> None:
+        #: How many may be away, in all and from one address. A limit of 0 is none.
+        self.limits = (0, 0)
+        self._roster = roster
         self._batch = batch
         self._deadlines = deadlines
         self._clocks = clocks
@@ -26,7 +35,22 @@ class Absences:
 
     def begin(self, player: Player) -> None:
         player.away_since = self._batch.now
+        if not _is_seated(player) and self.too_many(player):
+            player.away_since -= self._grace  # They lose nothing by going at once.
         self.watch(player)
+
+    def too_many(self, player: Player, seated: bool = False) -> bool:
+        """Whether no more like this player may be away."""
+        counts = (self._roster.absent.get(tag, 0) for tag in _tags(player, seated))
+        return any(
+            0 < most <= count for most, count in zip(self.limits, counts, strict=False)
+        )
+
+    def require_few(self, player: Player) -> None:
+        """Before the player takes a seat, which they too could leave empty."""
+        if self._roster.absent and self.too_many(player, seated=True):
+            why = "Too many seats are being kept for players who are away."
+            raise Refused("server_full", f"{why} Try again later.")
 
     def end(self, player: Player, room: Room) -> None:
         """A player who has a seat, and is still away, is about to be back."""
@@ -37,8 +61,12 @@ class Absences:
             self._clocks.give_back(room, match, stood)
 
     def watch(self, player: Player) -> None:
-        when = self.until(player)
-        if player.room is not None and heir(player, player.room):
+        when, room = self.until(player), player.room
+        if room is None or not room.keeps_seat_of(
+            player
+        ):  # Those have their own limit.
+            self._roster.count_as_absent(player, _tags(player, _is_seated(player)))
+        if room is not None and heir(player, room):
             when = min(when, self.grace_ends(player))
         self._deadlines.set(player.key, when)
 
@@ -85,6 +113,19 @@ def heir(host: Player, room: Room) -> Player | None:
     if room.host is not host or room.match is not None or room.closes_with_host:
         return None
     return next((p for p in room.players if p.session is not None), None)
+
+
+def _is_seated(player: Player) -> bool:
+    """Whether they have a match to come back to, or are waited for all the same."""
+    room = player.room
+    if room is None or player not in room.players:
+        return False
+    return room.holds(player) or room.is_slow
+
+
+def _tags(player: Player, seated: bool) -> tuple[Tag, ...]:
+    address = subscriber(player.peer)
+    return ((None, seated), (address, seated)) if address else ((None, seated),)
 
 
 def _awaits_anyone(room: Room) -> bool:

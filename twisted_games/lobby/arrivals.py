@@ -2,6 +2,7 @@
 
 from twisted_games import commands
 from twisted_games.events import (
+    BEHIND,
     PROTOCOL,
     REVISION,
     Bye,
@@ -16,7 +17,7 @@ from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
 from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id, token_key
 from twisted_games.lobby.recap import recap
-from twisted_games.lobby.requests import Drop, Enter, Locate
+from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
 from twisted_games.names import name_key
 
 
@@ -88,6 +89,9 @@ class Arrivals:
     def locate(self, player: Player, request: Locate) -> None:
         player.peer = request.peer
         self._lobby.bans.check(player)
+
+    def catch_up(self, player: Player, request: CatchUp) -> None:
+        self._batch.tell([player], BEHIND, *recap(self._lobby, player))
 
     def greet(self, player: Player, command: commands.Json) -> None:
         player.paced = False

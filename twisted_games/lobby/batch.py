@@ -1,6 +1,6 @@
 """What the lobby's commands produce, gathered for whoever owns the lobby."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import inf, nextafter
 
 from twisted_games.engine.match import Match
@@ -16,6 +16,10 @@ from twisted_games.lobby.undo import Undo
 Addressed = tuple[tuple[int, ...], Event]
 
 
+class CannotSave(Exception):
+    """A request is given up before it changes what would take long to change back."""
+
+
 class Batch:
     """The time, and all that commands have produced since the last commit."""
 
@@ -26,6 +30,8 @@ class Batch:
         self._stamp = 0.0
         #: False from a commit that fails until one that succeeds.
         self.saving = True
+        #: For the lobby's owner to set. It may raise CannotSave.
+        self.probe: Callable[[], object] = bool
         self.undo = Undo()
         self.changes = Changes()
         #: The rooms that have changed or closed, by id.

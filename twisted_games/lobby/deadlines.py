@@ -40,9 +40,11 @@ class Deadlines:
             heappop(heap)
         return heap[0][0] if heap else None
 
-    def due(self, now: float) -> list[str]:
-        """The items whose time has come. The caller must `set` each of them."""
+    def due(self, now: float, most: int) -> list[str]:
+        """The first items whose time has come. The caller must `set` each of them."""
         items: dict[str, None] = {}
-        while (when := self.soonest()) is not None and when <= now:
+        while (
+            len(items) < most and (when := self.soonest()) is not None and when <= now
+        ):
             items[heappop(self._heap)[2]] = None
         return list(items)

@@ -61,6 +61,7 @@ _NOT_BARRED = (
     commands.Ping,
     commands.Quit,
     commands.Resume,
+    requests.CatchUp,
     requests.Drop,
     requests.Locate,
 )
@@ -88,6 +89,7 @@ class Dispatcher:
             commands.SignOut: arrivals.sign_out,
             commands.Quit: arrivals.quit,
             requests.Locate: arrivals.locate,
+            requests.CatchUp: arrivals.catch_up,
             requests.Drop: arrivals.drop,
             requests.Attempt: logins.attempt,
             requests.Registered: logins.register,
@@ -112,7 +114,9 @@ class Dispatcher:
             self._of_players[type(request)](player, request.checked())
         elif isinstance(request, requests.Enter):
             self.arrivals.enter(session, request)
-        elif not isinstance(request, requests.Drop | requests.Locate):
+        elif not isinstance(
+            request, requests.Drop | requests.Locate | requests.CatchUp
+        ):
             raise events.closed()
 
     def _require_unbarred(self, player: Player) -> None:

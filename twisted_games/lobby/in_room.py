@@ -135,7 +135,7 @@ def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
         if seats is not None:
             hearers = tuple([p for p, seat in match.seats.items() if seat in seats])
     elif room.playing:
-        hearers = room.spectators
+        hearers = tuple(room.spectators)
     player.chat_clock = clock
     said = Chat(player.name, command.text, seats is not None)
     lobby.batch.tell(hearers, said)

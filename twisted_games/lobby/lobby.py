@@ -2,8 +2,8 @@
 The state that commands work on.
 
 A command either raises Refused and changes nothing, or adds events and changes to
-`batch`. Nothing here calls back: whoever owns the lobby saves the changes and then
-delivers the events, or calls `rollback`.
+`batch`. Whoever owns the lobby saves the changes and then delivers the events, or
+calls `rollback`.
 """
 
 from collections.abc import Iterable
@@ -46,7 +46,7 @@ class Lobby:
         self.bans = Bans(batch)
         self.misses = Misses(batch, "Too many unknown codes or failed logins.")
         self.clocks = Clocks(batch, self.deadlines, move_time)
-        self.absences = Absences(batch, self.deadlines, self.clocks, grace)
+        self.absences = Absences(batch, self.roster, self.deadlines, self.clocks, grace)
         self.referee = Referee(batch, self.rooms, self.clocks, self.accounts, source)
         self.seating = Seating(
             batch, self.roster, self.rooms, self.deadlines, self.referee

@@ -188,6 +188,7 @@ def _require_no_twin(lobby: Lobby, player: Player, queue: Queue) -> None:
 
 
 def _require_room_to_spare(lobby: Lobby, player: Player) -> None:
+    lobby.absences.require_few(player)
     twins = lobby.roster.by_account.get(player.account, ())
     if sum(bool(twin.room and twin.room.holds(twin)) for twin in twins) >= MOST_ROOMS:
         raise Refused("busy", f"An account plays in {MOST_ROOMS} rooms at most.")

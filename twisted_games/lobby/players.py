@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 #: A game's name and the options asked for.
 Queue = tuple[str, tuple[tuple[str, str], ...]]
 
+#: An address, or None for the whole server; and whether a seat is kept for them.
+Tag = tuple[str | None, bool]
+
 #: Someone who can come back after a drop; someone who goes with their connection.
 PERSON, TRANSIENT = "person", "transient"
 
@@ -68,6 +71,7 @@ class Player(Undoable):
     """A person or a bot."""
 
     __slots__ = (
+        "absent_as",
         "account",
         "admin",
         "away_since",
@@ -124,6 +128,8 @@ class Player(Undoable):
         self.chat: tuple[Chat, ...] = ()
         self.chat_clock = 0.0
         self.away_since = 0.0
+        #: While they are away: what they are counted under.
+        self.absent_as: tuple[Tag, ...] = ()
         #: While they are away: the first batch whose events may not have reached them.
         self.heard_until = 0
         #: An event to tell again on their return, unless they heard its batch.
@@ -151,6 +157,7 @@ class Roster:
         self.by_key: UndoDict[str, Player] = UndoDict(undo)
         self.by_session: UndoDict[int, Player] = UndoDict(undo)
         self.by_account: UndoDict[str, tuple[Player, ...]] = UndoDict(undo)
+        self.absent: UndoDict[Tag, int] = UndoDict(undo)
         self._undo = undo
         self._source = source
         self._numbers = count(1)
@@ -214,8 +221,20 @@ class Roster:
         if player.session is not None:
             self.by_session.discard(player.session)
         player.session = session
+        self.count_as_absent(player, ())
         if session is not None:
             self.by_session[session] = player
+
+    def count_as_absent(self, player: Player, tags: tuple[Tag, ...]) -> None:
+        if tags == player.absent_as:
+            return
+        for change, changed in (-1, player.absent_as), (1, tags):
+            for tag in changed:
+                if number := self.absent.get(tag, 0) + change:
+                    self.absent[tag] = number
+                else:
+                    self.absent.discard(tag)
+        player.absent_as = tags
 
     def remove(self, player: Player) -> None:
         self.move(player, None)

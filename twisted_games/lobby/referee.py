@@ -22,6 +22,9 @@ from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.rooms import Directory, Room, RoomMatch
 from twisted_games.lobby.tally import standings
 
+#: Taking a step back replays its match, which takes long beyond this many steps.
+LONG_MATCH = 200
+
 
 class Referee:
     """The one way by which a match in a room goes forward."""
@@ -96,6 +99,8 @@ class Referee:
         step: int | None = None,
     ) -> None:
         batch, kept, active = self._batch, len(match.steps), match.context.active
+        if kept > LONG_MATCH:
+            batch.probe()
         match.move(seat, text, step)
         batch.undo.append(
             (self._rewind, room, match, kept, match.clock, match.deadline)
@@ -193,6 +198,8 @@ class Referee:
         return match
 
     def _checkpoint(self, room: Room, match: RoomMatch, kept: int) -> None:
+        if kept > LONG_MATCH:
+            self._batch.probe()
         self._batch.undo.append(
             (self._rewind, room, match, kept, match.clock, match.deadline)
         )

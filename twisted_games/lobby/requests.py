@@ -34,6 +34,10 @@ class Drop(Request, frozen=True):
     orderly: bool = True
 
 
+class CatchUp(Request, frozen=True):
+    """A session has skipped events of its room, and needs to know where things are."""
+
+
 class Attempt(Request, frozen=True):
     """May the session have a password hashed? Each of the next three follows one."""
 

@@ -73,7 +73,9 @@ def _reopen(
     for id, seat in record.players:
         # If a member's row is missing, the seat is left as soon as the server runs.
         seats[by_id.pop(id) if id in by_id else lobby.roster.create(TRANSIENT)] = seat
-    room.players, room.spectators = tuple(seats), tuple(by_id.values())
+    room.players = tuple(seats)
+    for spectator in by_id.values():
+        rooms.add_spectator(room, spectator)
     people = [player for player in room.players if not player.is_bot]
     room.host = min(people, key=lambda player: player.id != record.host, default=None)
     for member in room.members:

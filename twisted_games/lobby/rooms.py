@@ -17,6 +17,8 @@ from twisted_games.names import name_key
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 #: With a clock this long, players are expected to go away between moves.
 _SLOW = 3600
+#: More than this many who hear of something are a crowd.
+CROWD = 32
 NOBODY_WATCHES = events.Watchers(0, ())
 
 
@@ -102,7 +104,7 @@ class Room(Undoable):
         self.host: Player | None = None
         #: In order of joining, and from the start of a match in order of seats.
         self.players: tuple[Player, ...] = ()
-        self.spectators: tuple[Player, ...] = ()
+        self.spectators: UndoDict[Player, None] = UndoDict(undo)
         #: Those who want a rematch.
         self.asked: tuple[Player, ...] = ()
         #: The ids of those who may not come back.
@@ -119,7 +121,7 @@ class Room(Undoable):
 
     @property
     def members(self) -> tuple[Player, ...]:
-        return self.players + self.spectators
+        return (*self.players, *self.spectators) if self.spectators else self.players
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -237,6 +239,8 @@ class Directory:
         self.listed: UndoDict[Room, None] = UndoDict(undo)
         #: Public rooms that are waiting, oldest first.
         self.waiting: UndoDict[Room, None] = UndoDict(undo)
+        #: Those that have had a crowd of spectators.
+        self.crowded: UndoDict[Room, None] = UndoDict(undo)
         #: Why a match cannot go on, by its room's code and by its players' keys.
         self.set_aside: dict[str, str] = {}
         self._undo = undo
@@ -250,6 +254,11 @@ class Directory:
         room = Room(self._undo, id or new_id(self._source), code, game, options)
         self.by_code[code] = self.by_id[room.id] = room
         return room
+
+    def add_spectator(self, room: Room, player: Player) -> None:
+        room.spectators[player] = None
+        if len(room.spectators) > CROWD:
+            self.crowded[room] = None
 
     def require_not_set_aside(self, code_or_key: str) -> None:
         if why := self.set_aside.get(code_or_key):
@@ -267,3 +276,4 @@ class Directory:
         self.by_id.discard(room.id)
         self.listed.discard(room)
         self.waiting.discard(room)
+        self.crowded.discard(room)

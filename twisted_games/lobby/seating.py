@@ -47,14 +47,14 @@ class Seating:
         watched = player.room is room
         self._admit(player, room)
         room.players += (player,)
-        room.spectators = without(room.spectators, player)
+        room.spectators.discard(player)
         self.announce(room, "joined", player)
         if watched:
             self.count_watchers(room)
 
     def add_spectator(self, player: Player, room: Room) -> None:
         self._admit(player, room)
-        room.spectators += (player,)
+        self._rooms.add_spectator(room, player)
 
     def substitute(self, old: Player, new: Player, room: Room) -> None:
         """Give a seat to a player of the same account, and so of the same id."""
@@ -128,8 +128,9 @@ class Seating:
     ) -> None:
         self._release(player)
         if player not in room.players:
-            room.spectators = without(room.spectators, player)
-            self.count_watchers(room)
+            room.spectators.discard(player)
+            if not player.away:  # Else the room has been told.
+                self.count_watchers(room)
             return
         match, seat, hosted = room.match, room.active_seat(player), player is room.host
         room.players = without(room.players, player)
@@ -173,7 +174,8 @@ class Seating:
         for member in room.members:
             self.send_out(member, "closed")
             self._release(member)
-        room.host, room.players, room.spectators = None, (), ()
+            room.spectators.discard(member)
+        room.host, room.players = None, ()
         self._rooms.remove(room)
         self._deadlines.set(room.id, None)
         self._deadlines.set(room.code, None)

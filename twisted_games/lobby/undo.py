@@ -40,6 +40,8 @@ class Undoable:
 class UndoDict(dict[K, V]):
     """A dict in which `d[key] = value` and `discard` can be reversed."""
 
+    __slots__ = ("_undo",)
+
     def __init__(self, undo: Undo) -> None:
         self._undo = undo
 

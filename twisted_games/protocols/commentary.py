@@ -23,8 +23,7 @@ class Commentary:
     ) -> None:
         self.players, self.seat = players, seat
         self._colour = colour
-        self._before: State | None = None
-        self._turn = ""
+        self.before: State | None = None
 
     def deed(self, step: State | StoryStep) -> str:
         """Who did what, unless the step's notes say so."""
@@ -45,17 +44,17 @@ class Commentary:
 
     def show(self, state: State) -> tuple[list[str], str]:
         """The view's lines and the turn: all for one who must act, else what is new."""
-        before, self._before = self._before, state
+        before, self.before = self.before, state
         blocks = [b for b in state.view if "prompt" not in b]
         if state.moves or self.seat not in state.to_move:
             blocks = [block for block in blocks if not _is_keyboard(block)]
-        turn, self._turn = self._turn, self._whose_turn(state, "")
         if before is not None and state.step == before.step + 1:
+            same_turn = self._whose_turn(before, "") == self._whose_turn(state, "")
             moved = state.last is not None and state.last.seat == self.seat
-            asked = self.seat in state.to_move and (moved or turn != self._turn)
+            asked = self.seat in state.to_move and (moved or not same_turn)
             if not asked:
                 blocks = _changes(blocks, before.view)
-                if turn == self._turn and state.last is not None and not moved:
+                if same_turn and state.last is not None and not moved:
                     return draw(blocks, self._colour), ""
         return draw(blocks, self._colour), self._whose_turn(state, _clock(state))
 

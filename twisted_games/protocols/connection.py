@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from twisted.internet.defer import Deferred, ensureDeferred
 from twisted.internet.error import ConnectionDone
-from twisted.internet.interfaces import IReactorTime
 from twisted.internet.protocol import connectionDone
 from twisted.protocols.basic import LineReceiver
 from twisted.python.failure import Failure
@@ -15,6 +14,7 @@ from twisted_games import events
 from twisted_games.addresses import peer_of
 from twisted_games.events import Error, Event, Notice, Refused
 from twisted_games.protocols.connections import Connections
+from twisted_games.slices import Slices
 from twisted_games.transports.framing import Item, Overlong, decode
 from twisted_games.transports.lines import LineTransport
 
@@ -33,12 +33,23 @@ _IN_ROOM: dict[type, bool] = {
     events.Left: False,
 }
 _FOLLOWED = {*_IN_ROOM, events.Named, events.Account, Error, *map(type, events.LAST)}
+#: What others can cause without end, and a recap makes up for.
+_NEWS = {
+    events.Chat,
+    events.End,
+    events.Presence,
+    events.Rematch,
+    events.Room,
+    events.Start,
+    events.State,
+    events.Watchers,
+}
 
 
 class Host(Protocol):
     """What a Connection needs of a GameService, beyond IHub."""
 
-    clock: IReactorTime
+    slices: Slices
     running: int
     connections: Connections
     session: Callable[..., Any]
@@ -60,6 +71,7 @@ class Connection(LineTransport):
         "_protocol",
         "_reason",
         "_refused",
+        "_skipping",
         "in_room",
         "player",
         "session",
@@ -73,14 +85,14 @@ class Connection(LineTransport):
         own_flush: bool,
         admin: bool,
     ) -> None:
-        super().__init__(transport, host.clock)
+        super().__init__(transport, host.slices)
         self.player: str | None = None
         self.in_room = False
         self._protocol = protocol
         self._host = host
         self._peer = peer_of(address := transport.getPeer())
         self._follows_ending = not _sets_delimiter(protocol)
-        self._awaiting = False
+        self._awaiting = self._skipping = False
         self._reason = connectionDone
         self._lines = 0
         #: The numbers of the first and the last line in the latest run of refusals.
@@ -162,6 +174,8 @@ class Connection(LineTransport):
 
     def _receive(self, event: Event) -> None:
         self.corked = True
+        if (self.outlet.blocked or self._skipping) and self._skips(event):
+            return
         try:
             if type(event) in _FOLLOWED:
                 self._follow(event)
@@ -169,6 +183,18 @@ class Connection(LineTransport):
                 self._protocol.event_received(event)
         except Exception:
             self._close_for(Failure())
+
+    def _skips(self, event: Event) -> bool:
+        """A reader who is far behind gets no news, and afterwards a recap."""
+        if event == events.BEHIND:
+            self._skipping = False
+        elif self.outlet.is_behind and not (self._skipping or self.session.unsettled):
+            self._skipping, self.outlet.unblocked = True, self._has_read_all
+        return self._skipping and type(event) in _NEWS
+
+    def _has_read_all(self) -> None:
+        self.outlet.unblocked = self.pump
+        self.session.catch_up()
 
     def _follow(self, event: Any) -> None:
         kind = type(event)
@@ -215,7 +241,7 @@ class Connection(LineTransport):
         super().abortConnection()
 
     def connection_lost(self, reason: Failure = connectionDone) -> None:
-        self._reason = reason
+        self._reason, self.session.listening = reason, False
         self.socket_lost()
 
     def lost(self) -> None:

@@ -1,6 +1,7 @@
 """The native protocol's text form: events told to a person."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from twisted_games import events
@@ -9,6 +10,7 @@ from twisted_games.events import CHAT_RETOLD, Event
 from twisted_games.protocols import listings
 from twisted_games.protocols.commentary import Commentary
 from twisted_games.protocols.drawing import BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint
+from twisted_games.protocols.once import once
 from twisted_games.text import outcome, printable, shown
 
 #: How the greeting starts. By this, clients know a port that speaks this protocol.
@@ -67,9 +69,19 @@ class Narrator:
             and event.room != self._in_room
         ):
             self._in_room, self._chat = event.room, []
-        teller = _TELLERS.get(type(event))
-        lines, self._before = teller(self, event) if teller else [], event
+        if (teller := _TELLERS.get(type(event))) is None:
+            lines = []
+        elif type(event) in _ALIKE and self._commentary.seat is None:
+            lines = once(partial(teller, self), event, self._way)
+        else:
+            lines = teller(self, event)
+        self._before = event
         return lines
+
+    @property
+    def _way(self) -> tuple[object, ...]:
+        """All that may differ in how two spectators are told the same thing."""
+        return self._colour, self.hints, tuple(self._commentary.players)
 
     def _say(self, text: str, style: str = "") -> list[str]:
         lines = printable(text).split("\n")
@@ -139,7 +151,14 @@ class Narrator:
         return lines
 
     def _state(self, state: events.State) -> list[str]:
-        self._step = state.step
+        self._step, commentary = state.step, self._commentary
+        if commentary.seat is not None:
+            return self._show(state)
+        lines = once(self._show, state, self._way, commentary.before)
+        commentary.before = state
+        return lines
+
+    def _show(self, state: events.State) -> list[str]:
         lines, seat = self._happened(state), self._commentary.seat
         if state.departure and state.last and state.last.seat in state.stood_in:
             lines += self._hint("A bot plays on.") if state.to_move else []
@@ -205,16 +224,19 @@ class Narrator:
             return self._say("The requests for a rematch are withdrawn.")
         return self._say(f"Asking for a rematch: {', '.join(event.asked)}.")
 
-    def _replay(self, event: events.Replay) -> list[str]:
+    def replay(self, event: events.Replay) -> Iterator[list[str]]:
+        """The lines of a replay, a step at a time."""
         teller = Narrator(colour=self._colour)
         teller.hints, teller._commentary.players = False, shown(event.players)
-        lines = self._say(f"{event.game}: {', '.join(shown(event.players))}", BOLD)
+        yield self._say(f"{event.game}: {', '.join(shown(event.players))}", BOLD)
         for state in event.states:
-            lines += ["", *teller.tell(state)]
+            yield ["", *teller._show(state)]
         end = events.End(event.winners, event.reason, event.scores, event.stood_in)
-        return lines + teller.tell(end)
+        yield teller.tell(end)
 
 
+#: Telling these to a spectator changes nothing in a narrator.
+_ALIKE = {events.End, events.Presence, events.Rematch, events.Watchers}
 _TELLERS: dict[type, Callable[[Narrator, Any], list[str]]] = {
     events.Named: Narrator._named,
     events.Waiting: Narrator._waiting,
@@ -234,7 +256,7 @@ _TELLERS: dict[type, Callable[[Narrator, Any], list[str]]] = {
     events.Rooms: lambda n, e: n._say(listings.rooms(e)),
     events.Games: lambda n, e: n._say(listings.games(e)),
     events.History: lambda n, e: n._say(listings.history(e)),
-    events.Replay: Narrator._replay,
+    events.Replay: lambda n, e: [line for lines in n.replay(e) for line in lines],
     events.Account: Narrator._account,
     events.Mine: lambda n, e: n._say(listings.mine(e)),
     events.Top: lambda n, e: n._say(listings.top(e)),

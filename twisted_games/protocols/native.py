@@ -10,9 +10,12 @@ from twisted_games.events import Event, Refused
 from twisted_games.protocols import grammar
 from twisted_games.protocols.base import AdminFactory, GameProtocol
 from twisted_games.protocols.narrator import Narrator, greeting
+from twisted_games.protocols.once import once
 from twisted_games.text import clean, holds_secret
 
 _DETAILED = {events.Start, events.Room}
+#: The events that all of a room's spectators get alike.
+_SHARED = {events.State, events.End, events.Room, events.Chat, events.Watchers}
 _NEEDS_A_SLASH = "That is no move. During a match, that command needs its slash."
 _NAME_TAKEN = "The name {} is taken. If that is you, type RESUME and your token."
 
@@ -32,7 +35,7 @@ class NativeProtocol(GameProtocol):
     colour = False
 
     _games: Sequence[str] = ()
-    _greeted = _wants_json = _name_taken = _typed_a_secret = False
+    _greeted = _wants_json = _name_taken = _typed_a_secret = _seated = False
     #: The listed moves while a match runs, in which a move needs no MOVE.
     _moves: Sequence[str] | None = None
     #: None once the events are JSON.
@@ -64,16 +67,22 @@ class NativeProtocol(GameProtocol):
             self.session.send(command)
 
     def event_received(self, event: Event) -> None:
-        if type(event) is events.State and self._narrator is None:  # Most are these.
+        kind, narrator = type(event), self._narrator
+        if kind is events.State and self._seated and narrator is None:  # Most are.
             self.transport.write(encode(event) + self.delimiter)
-        elif self._narrator is None or (
-            self._wants_json and type(event) is events.Hello
-        ):
-            self._narrator = None
-            self.sendLine(to_json(event))
-        else:
-            for line in self._tell(self._narrator, event):
-                self.sendLine(line.encode())
+            return
+        if isinstance(event, events.Start | events.Left):
+            self._seated = getattr(event, "seat", None) is not None
+        if narrator is None or (self._wants_json and kind is events.Hello):
+            self._narrator, shared = None, kind in _SHARED and not self._seated
+            self.sendLine(once(to_json, event, "json") if shared else to_json(event))
+        elif isinstance(event, events.Replay):
+            self.transport.write_lazily(map(self._join, narrator.replay(event)))
+        elif lines := self._tell(narrator, event):
+            self.transport.write(self._join(lines))
+
+    def _join(self, lines: list[str]) -> bytes:
+        return self.delimiter.join([*map(str.encode, lines), b""])
 
     def _tell(self, narrator: Narrator, event: Event) -> list[str]:
         match event:

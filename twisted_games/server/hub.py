@@ -6,28 +6,31 @@ together, and only then are their events delivered. That is the one place where
 anything reaches a player, so whatever a player has seen is on disk.
 """
 
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 from random import Random
-from typing import Any
 
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
-from twisted_games import commands
+from twisted_games.addresses import Peer
 from twisted_games.commands import Request
-from twisted_games.engine.catalogue import rule_sheet, title
-from twisted_games.events import LAST, SHUTDOWN, Error, Event, Help, Refused
+from twisted_games.events import SHUTDOWN, Error, Event, Refused
 from twisted_games.interfaces import Receiver
+from twisted_games.lobby.costs import LISTS, crowded_room
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
+from twisted_games.lobby.referee import LONG_MATCH
 from twisted_games.lobby.requests import Enter, Expire
-from twisted_games.server.bots import Bots
+from twisted_games.server.bots.processes import Processes
+from twisted_games.server.bots.turns import Bots
+from twisted_games.server.delivery import Delivery
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.logins import Logins
 from twisted_games.server.metrics import Metrics
 from twisted_games.server.passwords import Passwords
+from twisted_games.server.questions import questions
 from twisted_games.server.reader import Reader
 from twisted_games.server.sessions import Session
 from twisted_games.server.timers import DeadlineTimer, Timers
@@ -38,15 +41,13 @@ from twisted_games.server.transactions import (
     Transactions,
 )
 from twisted_games.server.workers import Workers
+from twisted_games.slices import Slices
 from twisted_games.store.interface import IStore, StoreError
-from twisted_games.text import clean
 
 _RETRY = 1.0
-_LAST_KINDS = {*map(type, LAST)}
+_EXPIRED_IN_A_TURN = 64
 # Taking a step back replays its match. Whoever causes a long replay waits a while.
-_LONG_MATCH, _REST_FOR_A_STEP = 100, 0.0005
-
-_Question = Callable[[int, Any], Coroutine[Deferred[Any], Any, Event | None]]
+_REST_FOR_A_STEP = 0.0005
 
 
 class Hub:
@@ -55,16 +56,17 @@ class Hub:
     def __init__(
         self,
         reactor: IReactorTime,
-        clock: IReactorTime,
+        slices: Slices,
         lobby: Lobby,
         store: IStore,
         *,
         source: Random,
+        processes: Processes | None,
         log: RateLimitedLog,
         help_text: Callable[[bool], str],
         finished: Callable[[MatchRecord], None],
     ) -> None:
-        self.lobby = lobby
+        self.lobby, clock = lobby, slices.clock
         self.metrics = Metrics()
         self.timers = Timers(clock)
         self.sessions: dict[int, Session] = {}
@@ -74,42 +76,33 @@ class Hub:
         self._store = store
         self._log = log
         self._finished = finished
-        self._workers = workers = Workers(reactor, clock)
+        self._processes = processes
+        self._workers = workers = Workers(reactor, slices)
+        self._delivery = Delivery(self.sessions, log)
         self.bots = Bots(
-            clock, lobby, workers, self.timers, source, partial(self._submit, None)
+            clock,
+            lobby,
+            workers,
+            processes,
+            self.timers,
+            source,
+            partial(self._submit, None),
         )
         self._deadline_timer = DeadlineTimer(clock, self._expire)
         self._ids = count(1)
         self._requests: list[Asked] = []
+        #: The requests that take long, each of which waits for its address's share.
+        self._costly: dict[object, Asked] = {}
         self._end_of_turn: IDelayedCall | None = None
         self._pruning = self._stopped = False
         #: Those who wait for the delivery that is under way, if one is.
         self._after_delivery: list[Deferred[None]] | None = None
-        reader = Reader(store, lobby, workers, log)
+        reader = Reader(store, lobby, self.sessions, workers, log)
         self._logins = logins = Logins(
             Passwords(workers, reader.password), self._submit
         )
-
-        async def show_help(session: int, command: commands.Help) -> Event:
-            player = lobby.roster.by_session.get(session)
-            text = help_text(player is not None and player.admin)
-            if player is None or player.room is None:
-                return Help(text)
-            game = player.room.game
-            sheet = f"{title(game) or game.name}\n{rule_sheet(game)}"
-            return Help(f"{text}\n\n{sheet}" if rule_sheet(game) else text)
-
-        #: The commands that are not the lobby's work, or not its alone.
-        self._questions: dict[type, _Question] = {
-            commands.Help: show_help,
-            commands.History: reader.history,
-            commands.Replay: lambda _, command: reader.replay(clean(command.match)),
-            commands.Top: reader.top,
-            commands.Register: logins.register,
-            commands.Login: logins.log_in,
-            commands.Password: logins.change_password,
-            commands.Reset: logins.reset,
-        }
+        self._questions = questions(lobby, reader, logins, help_text)
+        self._apart = {*self._questions, *LISTS}
         # Bound once, since every session keeps them.
         self._for_sessions = self._submit, self.sessions.pop
 
@@ -126,15 +119,20 @@ class Hub:
         if self._stopped:
             return
         self._stopped = True
-        while self._end_of_turn is not None:
+        self._requests += self._costly.values()
+        self._costly.clear()
+        while self._requests:
             self._end_turn()
-        for stoppable in self._workers, self.timers:
-            stoppable.stop()
+        for stoppable in self._workers, self.timers, self._processes:
+            if stoppable is not None:
+                stoppable.stop()
         self._deadline_timer.cancel()
         self._store.close()
         sessions, farewell = list(self.sessions.values()), Outcome()
         farewell.events.append((tuple(self.sessions), SHUTDOWN))
         self._deliver(farewell)
+        for _ in self._delivery.catch_up([*self.sessions]):
+            pass
         for session in sessions:
             session.abandon()
 
@@ -143,18 +141,40 @@ class Hub:
     ) -> Session:
         session = Session(next(self._ids), receive, flush, *self._for_sessions)
         self.sessions[session.id] = session
+        session.peer = enter.peer
         session.request(enter)
         return session
 
     # In
 
     def _submit(self, session: int | None, request: Request) -> None:
-        if session is not None and type(request) in self._questions:
-            Deferred.fromCoroutine(self._answer(session, request))
-        else:
+        unusual = type(request) in self._apart or self.lobby.rooms.crowded
+        if not (unusual and self._take_apart(session, request)):
             self._requests.append((session, request))
             if self._end_of_turn is None:
                 self._end_of_turn = self._clock.callLater(0, self._end_turn)
+
+    def _take_apart(self, session: int | None, request: Request) -> bool:
+        """See to a request that does not belong in a batch, if this is one."""
+        if session is not None and type(request) in self._questions:
+            Deferred.fromCoroutine(self._answer(session, request))
+            return True
+        room = crowded_room(self.lobby, session, request)
+        if self._stopped or (room is None and type(request) not in LISTS):
+            return False
+
+        def work() -> Iterator[None]:
+            if room is not None:  # A crowd is told more only when it has been told all.
+                yield from self._catch_up([p.session for p in room.members])
+            self._carry_out([self._costly.pop(ticket)], self._clock.seconds(), peer)
+
+        ticket, peer = object(), self._peer(session)
+        self._costly[ticket] = session, request
+        self._workers.in_slices(work(), peer)
+        return True
+
+    def _peer(self, session: int | None) -> Peer | None:
+        return self.sessions[session].peer if session in self.sessions else None
 
     async def _answer(self, session: int, request: Request) -> None:
         try:
@@ -162,7 +182,7 @@ class Hub:
         except Refused as refusal:
             event = Error(refusal.code, refusal.message)
             if refusal.told:
-                self.timers.after(0, self._settle, session, event)
+                self._settle_in_share(session, event)
                 return
         except Exception:
             self._log.failure(f"by {type(request).__name__}")
@@ -170,7 +190,11 @@ class Hub:
         error = event if isinstance(event, Error) else None
         if error is not None:
             self.metrics.refused(error.code)
-        self.timers.after(0, self._settle, session, error, *filter(None, [event]))
+        self._settle_in_share(session, error, *filter(None, [event]))
+
+    def _settle_in_share(self, session: int, error: Error | None, *told: Event) -> None:
+        share = self._workers.share(self._peer(session))
+        share.addCallback(lambda _: self._settle(session, error, *told))
 
     def _settle(self, session: int, error: Error | None, *events: Event) -> None:
         """Settle a request outside the lobby."""
@@ -180,7 +204,8 @@ class Hub:
         self._deliver(outcome)
 
     def _expire(self, now: float) -> None:
-        self._requests += [(None, Expire(id)) for id in self.lobby.deadlines.due(now)]
+        due = self.lobby.deadlines.due(now, _EXPIRED_IN_A_TURN)
+        self._requests += [(None, Expire(id)) for id in due]
         self._end_turn(now)
 
     def _end_turn(self, now: float | None = None) -> None:
@@ -188,62 +213,55 @@ class Hub:
         if call is not None and call.active():
             call.cancel()
         requests, self._requests = self._requests, []
-        now = self._clock.seconds() if now is None else now
+        self._carry_out(requests, self._clock.seconds() if now is None else now)
+
+    def _carry_out(
+        self, requests: list[Asked], now: float, cause: Peer | None = None
+    ) -> None:
         date = self._reactor.seconds()
-        self._announce(self.transactions.carry_out(requests, now, date))
+        self._announce(self.transactions.carry_out(requests, now, date), cause)
 
     # Out
 
-    def _announce(self, outcome: Outcome) -> None:
+    def _announce(self, outcome: Outcome, cause: Peer | None = None) -> None:
         for session, request, replayed in outcome.taken_back:
             if session is None:
                 if not isinstance(request, Expire):  # A deadline is still set.
                     self.timers.after(_RETRY, self._submit, None, request)
-            elif replayed > _LONG_MATCH:
+            elif replayed > LONG_MATCH:
                 rest, error = replayed * _REST_FOR_A_STEP, outcome.settled.pop(session)
                 self.timers.after(rest, self._settle, session, error)
         delay = _RETRY if outcome.taken_back else 0.0
         self._deadline_timer.set(self.lobby.deadlines.soonest(), delay)
         for turn in outcome.bot_turns:
             self.bots.think(turn)
-        self._deliver(outcome)
+        self._deliver(outcome, cause)
 
-    def _deliver(self, outcome: Outcome) -> None:
-        waiting = self._after_delivery = []
+    def _deliver(self, outcome: Outcome, cause: Peer | None = None) -> None:
+        self._undisturbed(self._tell, outcome, cause)
+
+    def _tell(self, outcome: Outcome, cause: Peer | None) -> None:
         answers = self._logins.take_answers(outcome) if self._logins.waiting else ()
-        self._tell_sessions(outcome)
+        if crowd := self._delivery.tell(outcome.events, outcome.settled):
+            self._workers.in_slices(self._catch_up(crowd), cause)
         for record in outcome.results:
             self._finished(record)
         for answered, error in answers:
             answered.callback(error)
+
+    def _catch_up(self, sessions: Iterable[int | None]) -> Iterator[None]:
+        steps = self._delivery.catch_up(sessions)
+        while self._undisturbed(next, steps, False) is None:
+            yield
+
+    def _undisturbed(self, deliver: Callable[..., object], *args: object) -> object:
+        """A `stop` that this causes waits until it has returned."""
+        waiting = self._after_delivery = []
+        result = deliver(*args)
         self._after_delivery = None
         for delivered in waiting:
             delivered.callback(None)
-
-    def _tell_sessions(self, outcome: Outcome) -> None:
-        sessions, reached = self.sessions, dict[Session, None]()
-        for ids, event in outcome.events:
-            for id in ids:
-                if (
-                    id in sessions
-                    and (receive := (session := sessions[id]).receive) is not None
-                ):
-                    reached[session] = None
-                    if type(event) in _LAST_KINDS and event in LAST:
-                        session.end()
-                    try:
-                        receive(event)
-                    except Exception:
-                        self._log.failure("by a session's receiver")
-        for id, error in outcome.settled.items():
-            reached[session := sessions[id]] = None
-            session.settle(error)
-        for session in reached:
-            if session.flush is not None:
-                try:
-                    session.flush()
-                except Exception:
-                    self._log.failure("by a session's flush")
+        return result
 
     def prune(self, ended_before: float) -> None:
         """Delete old finished matches, a few at a time."""

@@ -1,14 +1,17 @@
 """Answers from the store: the history, the standings, and replays."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Generator, Iterator, Mapping
 from datetime import datetime, timezone
 from functools import partial
+from math import inf
 from typing import TypeVar
 
 from msgspec import Raw
-from twisted.internet.defer import Deferred, DeferredLock
+from twisted.internet.defer import DeferredLock
 
 from twisted_games import commands
+from twisted_games.addresses import subscriber
+from twisted_games.codec import encode
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.match import Match
@@ -29,6 +32,7 @@ from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.ratings import rating
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.server.log import RateLimitedLog
+from twisted_games.server.sessions import Session
 from twisted_games.server.workers import Workers
 from twisted_games.store.interface import MEMORY, IStore, StoreError
 from twisted_games.text import clean
@@ -37,28 +41,34 @@ T = TypeVar("T")
 
 _HISTORY = _TOP = 100
 #: A replay is one line, which a client may leave unread.
-LONGEST_REPLAY = 2000
+LONGEST_REPLAY, LARGEST_REPLAY = 2000, 8 << 20
 _READ_SECONDS = 30.0
 
 
 class Reader:
-    """SQL runs in a thread, one query at a time, and games' code in slices."""
+    """
+    SQL runs in a thread, one query at a time, and games' code in slices.
+
+    An address has one query and one replay under way, so none can fill a queue.
+    """
 
     def __init__(
         self,
         store: IStore,
         lobby: Lobby,
+        sessions: Mapping[int, Session],
         workers: Workers,
         log: RateLimitedLog,
     ) -> None:
         self._store = store
         self._lobby = lobby
+        self._sessions = sessions
         self._workers = workers
         self._log = log
         # Never by `async with`: once the server has stopped, collecting a coroutine
         # would release its lock, and set off the next.
         self._one_query = DeferredLock()
-        self._one_replay = DeferredLock()
+        self._one_each: dict[tuple[str, str], DeferredLock] = {}
 
     async def history(self, session: int, asked: commands.History) -> History:
         player = self._lobby.roster.by_session.get(session)
@@ -71,9 +81,8 @@ class Reader:
             game=self._lobby.game(asked.game).name if asked.game else "",
             before=clean(asked.before),
         )
-        records = await self._query(
-            query, Refused("not_saved", "The server cannot read its history.")
-        )
+        otherwise = Refused("not_saved", "The server cannot read its history.")
+        records = await self._in_turn(session, self._query, query, otherwise)
         if records is None:
             raise _unknown(clean(asked.before))
         entries = [listed(record) for record in records[:_HISTORY]]
@@ -81,7 +90,9 @@ class Reader:
 
     async def top(self, session: int, asked: commands.Top) -> Top:
         game = self._lobby.game(asked.game).name
-        best = await self._query(
+        best = await self._in_turn(
+            session,
+            self._query,
             partial(self._store.archive.top, game, _TOP),
             Refused("not_saved", "The server cannot read its standings."),
         )
@@ -97,27 +108,46 @@ class Reader:
             Refused("not_saved", "The server cannot read its accounts."),
         )
 
-    async def replay(self, id: str) -> Replay:
-        return await self._one_replay.run(self._replay, id)
+    async def replay(self, session: int, asked: commands.Replay) -> Replay:
+        asker = self._sessions[session]
+        return await self._in_turn(session, self._replay, asker, clean(asked.match))
 
-    async def _replay(self, id: str) -> Replay:
-        done: Deferred[Replay] = Deferred()
-
-        def work() -> Iterator[None]:
-            try:
-                for result in replaying(id, found, self._lobby.games, LONGEST_REPLAY):
-                    yield None
-                    if result is not None:
-                        done.callback(result)
-            except Exception:
-                done.errback()
+    async def _replay(self, asker: Session, id: str) -> Replay:
+        def work() -> Generator[None, None, Replay]:
+            limits = LONGEST_REPLAY, LARGEST_REPLAY
+            for result in replaying(id, found, self._lobby.games, *limits):
+                if result is not None:
+                    return result
+                yield
+                if not asker.listening:
+                    break
+            raise closed()
 
         found = await self._query(
             partial(self._store.archive.finished, id, LONGEST_REPLAY + 2),
             Refused("unknown_match", "That match cannot be read."),
         )
-        self._workers.in_slices(work())
-        return await done
+        return await self._workers.result_of(work(), asker.peer)
+
+    async def _in_turn(
+        self, session: int, work: Callable[..., Awaitable[T]], *args: object
+    ) -> T:
+        """Do `work` after its like from the same address, unless its asker has gone."""
+        asker = self._sessions[session]
+        key = work.__name__, subscriber(asker.peer)
+
+        async def begin() -> T:
+            await self._workers.share(asker.peer)
+            if not asker.listening:
+                raise closed()
+            return await work(*args)
+
+        lock = self._one_each.setdefault(key, DeferredLock())
+        try:
+            return await lock.run(begin)
+        finally:
+            if not lock.locked:
+                self._one_each.pop(key, None)
 
     async def _query(self, query: Callable[[], T], otherwise: Refused) -> T:
         try:
@@ -154,6 +184,7 @@ def replaying(
     found: tuple[MatchRecord, list[Step]] | None,
     games: Mapping[str, type[Rules]],
     most: int,
+    most_bytes: float = inf,
 ) -> Iterator[Replay | None]:
     """Yield None after each step and at last a spectator's Replay, or raise Refused."""
     if found is None or (end := found[0].end) is None:
@@ -173,6 +204,9 @@ def replaying(
             for _ in replay(match, record.version, steps, end, None):
                 match.open_to_spectators()
                 states.append(match.state(None))
+                if (most_bytes := most_bytes - len(encode(states[-1]))) < 0:
+                    states.clear()  # Else the traceback would keep them.
+                    raise Refused("too_long", "That match is too large to be sent.")
                 yield None
             tie = match.is_tied  # Format 1 did not record it.
         except Diverged as error:

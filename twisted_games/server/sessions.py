@@ -7,9 +7,9 @@ from zope.interface import implementer
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import Command, Request, require_command
-from twisted_games.events import Error, closed
+from twisted_games.events import Error, Event, closed
 from twisted_games.interfaces import ISession, Receiver
-from twisted_games.lobby.requests import Drop, Locate
+from twisted_games.lobby.requests import CatchUp, Drop, Locate
 
 
 @implementer(ISession)
@@ -26,6 +26,9 @@ class Session:
         "_submit",
         "flush",
         "id",
+        "inbox",
+        "listening",
+        "peer",
         "receive",
         "taking",
         "unsettled",
@@ -47,6 +50,11 @@ class Session:
         self.unsettled: list[tuple[Request, Deferred[None] | None]] = []
         #: None once the session has ended.
         self.receive: Receiver | None = receive
+        #: Events that it shares with a crowd, and has not been given yet.
+        self.inbox: tuple[Event, ...] = ()
+        #: False once nobody is left to read an answer.
+        self.listening = True
+        self.peer: Peer | None = None
         self._submit = submit
         self._forget = forget
 
@@ -67,7 +75,11 @@ class Session:
         return succeed(None)
 
     def locate(self, peer: Peer | None) -> None:
+        self.peer = peer
         self.request(Locate(peer))
+
+    def catch_up(self) -> None:
+        self.request(CatchUp())
 
     def request(self, request: Request, done: Deferred[None] | None = None) -> bool:
         """Queue a request, unless it is too late for that."""
@@ -80,7 +92,7 @@ class Session:
 
     def end(self) -> None:
         """Take no more commands, and hear no more events."""
-        self.taking, self.receive = False, None
+        self.taking, self.listening, self.receive = False, False, None
         if not self.unsettled:
             self._forget(self.id, None)
 

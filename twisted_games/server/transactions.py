@@ -6,7 +6,7 @@ from time import perf_counter
 
 from twisted_games.commands import Request
 from twisted_games.events import Error, Refused
-from twisted_games.lobby.batch import Addressed
+from twisted_games.lobby.batch import Addressed, CannotSave
 from twisted_games.lobby.dispatch import Dispatcher
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import Changes, MatchRecord
@@ -53,6 +53,9 @@ class Transactions:
         self._metrics = metrics
         self._log = log
         self._failing_since = 0.0
+        #: The number of the batch that last probed the store, and what it found.
+        self._probed = 0, True
+        self._batch.probe = self._probe
 
     def carry_out(self, requests: list[Asked], now: float, date: float) -> Outcome:
         """Apply `requests` in order, and save them in one commit if all goes well."""
@@ -61,11 +64,12 @@ class Transactions:
         outcome, groups = Outcome(), deque([requests])
         while groups:
             group = groups.popleft()
-            if (at := self._apply(group)) is not None:
+            at, why = self._apply(group)
+            if why is MISTAKE:
                 # All are taken back, and those around the faulty one applied again.
                 self._take_back(group[at], MISTAKE, outcome)
                 groups.extendleft([group[at + 1 :], group[:at]])
-            elif not self._commit(outcome):
+            elif why is _NOT_SAVED or not self._commit(outcome):
                 self._lobby.rollback()
                 self._make_final(outcome)
                 for asked in group:
@@ -73,25 +77,44 @@ class Transactions:
             self._make_final(outcome)
         return outcome
 
-    def _apply(self, requests: list[Asked]) -> int | None:
-        """Returns the index of a request that raised by mistake, and stops there."""
+    def _apply(self, requests: list[Asked]) -> tuple[int, Error | None]:
+        """It stops at a request that must be taken back, and says which and why."""
         apply, settled = self._dispatcher.apply, self._batch.settled
         for index, (session, request) in enumerate(requests):
             try:
                 apply(session, request)
             except Refused as refusal:
                 self._refuse(session, Error(refusal.code, refusal.message))
+            except CannotSave:
+                return index, _NOT_SAVED
             except Exception:
                 self._log.failure(f"by {type(request).__name__}")
-                return index
+                return index, MISTAKE
             else:
                 if session is not None:
                     settled[session] = None
-        return None
+        return 0, None
+
+    def _probe(self) -> None:
+        if self._probed[0] != self._batch.number:
+            try:
+                self._store.probe()
+                self._probed = self._batch.number, True
+            except StoreError as error:
+                self._probed = self._batch.number, False
+                self._cannot_save(error)
+        if not self._probed[1]:
+            raise CannotSave
+
+    def _cannot_save(self, error: StoreError) -> None:
+        if self._batch.saving:
+            self._log.warn(f"Moves are refused until this is mended: {error}")
+            self._failing_since = self._batch.now
+        self._batch.saving = False
 
     def _apply_unless_it_needs_saving(self, asked: Asked, outcome: Outcome) -> None:
-        if self._apply([asked]) is not None:
-            self._take_back(asked, MISTAKE, outcome)
+        if why := self._apply([asked])[1]:
+            self._take_back(asked, why, outcome)
         elif self._batch.gather():
             self._take_back(asked, _NOT_SAVED, outcome)
         self._make_final(outcome)
@@ -116,10 +139,7 @@ class Transactions:
         try:
             self._store.commit(changes)
         except StoreError as error:
-            if self._batch.saving:
-                self._log.warn(f"Moves are refused until this is mended: {error}")
-                self._failing_since = self._batch.now
-            self._batch.saving = False
+            self._cannot_save(error)
             return False
         self._metrics.commits.add(perf_counter() - began)
         if not self._batch.saving:

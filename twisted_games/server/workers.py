@@ -1,51 +1,76 @@
 """Long work, in slices or in threads, so that no player waits for it."""
 
-import ctypes
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Generator, Iterator
 from threading import Thread
-from time import perf_counter
+from types import FrameType
 from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred, execute
-from twisted.internet.interfaces import IDelayedCall, IReactorFromThreads, IReactorTime
-from twisted.internet.task import Cooperator
+from twisted.internet.interfaces import IDelayedCall, IReactorFromThreads
 from twisted.python.failure import Failure
 
+from twisted_games.addresses import Peer
+from twisted_games.slices import Slices
+
 T = TypeVar("T")
-
-#: The time that all sliced work together gets in one reactor turn.
-_SLICE = 0.002
-
-
-def _slice_timer() -> Callable[[], bool]:
-    end = perf_counter() + _SLICE
-    return lambda: perf_counter() >= end
 
 
 class Workers:
     """After `stop`, no Deferred of theirs fires."""
 
-    def __init__(self, reactor: Any, clock: IReactorTime) -> None:
+    def __init__(self, reactor: Any, slices: Slices) -> None:
         self._reactor = reactor
-        self._clock = clock
+        self._slices = slices
         self._has_threads = IReactorFromThreads.providedBy(reactor)
-        self._cooperator = Cooperator(_slice_timer, self._schedule)
+        self._stopped = False
         #: Each call in a thread: its thread, and its time limit.
         self._calls: dict[Deferred[Any], tuple[Thread, IDelayedCall]] = {}
 
-    def _schedule(self, tick: Callable[[], None]) -> IDelayedCall:
-        return self._clock.callLater(0, tick)
+    def in_slices(self, work: Iterator[None], peer: Peer | None = None) -> None:
+        """Run `work`, which yields often, in the share of `peer` or of the server."""
 
-    def in_slices(self, work: Iterator[object]) -> None:
-        """Run `work`, which yields often and handles its own errors."""
-        self._cooperator.cooperate(work)
+        def until_stopped() -> Iterator[None]:
+            while not self._stopped and next(work, False) is None:
+                yield
 
-    def in_thread(self, function: Callable[[], T], seconds: float) -> Deferred[T]:
+        if not self._stopped:
+            self._slices.run(until_stopped(), peer)
+
+    def result_of(
+        self, work: Generator[None, None, T], peer: Peer | None
+    ) -> Deferred[T]:
+        """`in_slices`, for work that returns or raises."""
+        done: Deferred[T] = Deferred()
+
+        def report() -> Iterator[None]:
+            try:
+                result = yield from work
+            except Exception:
+                done.errback()
+            else:
+                done.callback(result)
+
+        self.in_slices(report(), peer)
+        return done
+
+    def share(self, peer: Peer | None) -> Deferred[None]:
+        """Fires in the share of `peer`, against which its callbacks count."""
+
+        def nothing() -> Generator[None, None, None]:
+            yield from ()
+
+        return self.result_of(nothing(), peer)
+
+    def in_thread(
+        self, function: Callable[[], T], seconds: float, may_loop: bool = False
+    ) -> Deferred[T]:
         """
         The result of a call that cannot be sliced, or TimeoutError after `seconds`.
 
         The thread is a daemon of its own, since the reactor would wait at shutdown
         for one from its pool. With a bare clock for a reactor, there is no thread.
+        A function that `may_loop` for ever runs more slowly, so that it can be ended.
         """
         if not self._has_threads:
             return execute(function)
@@ -53,6 +78,8 @@ class Workers:
 
         def call() -> None:
             result: T | Failure
+            if may_loop:
+                sys.settrace(lambda *_: None)
             try:
                 result = function()
             except BaseException:
@@ -69,14 +96,14 @@ class Workers:
             _interrupt(self._calls.pop(done)[0])
             done.errback(TimeoutError(f"it took more than {seconds:g} seconds"))
 
-        limit = self._clock.callLater(seconds, give_up)
+        limit = self._slices.clock.callLater(seconds, give_up)
         thread = Thread(target=call, daemon=True)
         self._calls[done] = thread, limit
         thread.start()
         return done
 
     def stop(self) -> None:
-        self._cooperator.stop()
+        self._stopped = True
         calls, self._calls = self._calls, {}
         for thread, limit in calls.values():
             limit.cancel()
@@ -84,8 +111,11 @@ class Workers:
 
 
 def _interrupt(thread: Thread) -> None:
-    """The only way to end a thread's endless loop, which would slow every match."""
-    if thread.is_alive():
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(
-            ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
-        )
+    """A thread that is being traced ends at its next line, as a debugger's would."""
+
+    def leave(frame: FrameType, event: str, argument: object) -> None:
+        raise SystemExit
+
+    frame = sys._current_frames().get(thread.ident or 0)
+    while frame is not None and frame.f_globals is not globals():
+        frame.f_trace, frame = leave, frame.f_back

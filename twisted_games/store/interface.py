@@ -67,8 +67,11 @@ class IStore(Interface):
     def commit(changes: Changes) -> None:
         """Save all of `changes`, or none."""
 
+    def probe() -> None:
+        """Find out, at little cost while all is well, whether a commit would fail."""
+
     def prune(ended_before: float) -> bool:
-        """Delete some old finished matches. Returns whether there may be more."""
+        """Delete a little of the old matches. Returns whether there may be more."""
 
     def tidy() -> None:
         """Give back space that is no longer needed. It is called each minute."""

@@ -112,4 +112,4 @@ def metrics_site(service: GameService, limits: ConnectionLimits) -> Site:
     root = Resource()
     root.putChild(b"metrics", _Metrics(service, limits))
     root.putChild(b"healthz", _Health(service))
-    return QuietSite(root)
+    return QuietSite(root, service.slices)

@@ -63,9 +63,9 @@ class Server(MultiService):
             move_time=options["move-time"],
             keep=options["keep"],
         )
-        self._limits = ConnectionLimits(
-            service.clock, most, options["max-per-address"], watchable(reactor)
-        )
+        service.starts_processes = True
+        self._most = most, options["max-per-address"]
+        self._limits = ConnectionLimits(service.clock, *self._most, watchable(reactor))
         # In this order, so that the first two cover the replays at the start.
         self._watchdog = Watchdog()
         for part in self._watchdog, LogLimits(service.log), service:
@@ -98,7 +98,7 @@ class Server(MultiService):
             require_extra("web", "--web")
             from twisted_games.transports.web import WebFactory
 
-            site = WebFactory(service.resource(options["allow-origin"]))
+            site = WebFactory(service.resource(options["allow-origin"]), service.slices)
             self._open(
                 "web", port, site, f"http{'s' * is_tls(port)}://{{host}}:{{port}}/"
             )
@@ -113,7 +113,7 @@ class Server(MultiService):
             self._open(
                 "ssh",
                 port,
-                ssh.SSHFactory(service.clock, service.factory(), key),
+                ssh.SSHFactory(service.slices, service.factory(), key),
                 "ssh -p {port} YOURNAME@{host}",
             )
         if options["admin"]:  # Outside the limits, so that a full server has a host.
@@ -159,6 +159,7 @@ class Server(MultiService):
             sys.stderr = sys.__stderr__
             self._options.fail(error)
         self._watchdog.started()
+        self.games.hub.lobby.absences.limits = self._most
         self._reactor.callWhenRunning(self._take_over_the_process)
 
     def _take_over_the_process(self) -> None:

@@ -47,6 +47,10 @@ class BreakableStore(SQLiteStore):
         self.commits += 1
         super().commit(changes)
 
+    def probe(self):
+        if self.broken:
+            raise StoreError("the disk is full")
+
 
 class Peer:
     """One connection, in lines of text."""

@@ -1,9 +1,10 @@
 from random import Random
 
+from twisted_games.engine.bots import own_move
 from twisted_games.engine.match import Match
 from twisted_games.engine.search import Search
 from twisted_games.games.hangman.rules import Hangman
-from twisted_games.server import bots as thinking
+from twisted_games.server.bots import turns as thinking
 from twisted_games.test.games import Nim, Race
 from twisted_games.test.harness import WorldCase, kinds
 
@@ -135,6 +136,6 @@ class BotTests(WorldCase):
                 self.word = "CAKE"
 
         match = begun(Few, difficulty="easy")
-        self.assertEqual(match.ask_bot(0, match.state(0), Random(0)), "A")
+        self.assertEqual(own_move(Few, 0, match.state(0), Random(0)), "A")
         match.move(0, "A")
-        self.assertIn(match.ask_bot(0, match.state(0), Random(0)), ["K", "E"])
+        self.assertIn(own_move(Few, 0, match.state(0), Random(0)), ["K", "E"])

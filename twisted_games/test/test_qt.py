@@ -67,3 +67,12 @@ class QtTests(HangmanCase):
         self.click(ann, f"game player_index {ann.game}")
         [finished] = self.click(ann, f"game guess_word {ann.game} wrong")
         self.assertEqual(finished["data"]["winner"], "nobody")
+
+    def test_a_stranger_who_comes_and_goes_does_not_cut_off_a_host(self):
+        ann, stranger = self.qt(), self.connect()
+        room = self.click(ann, f"room create Ours {ann.id} Facil")[0]["data"]["uid"]
+        id = stranger.send("user register Bob")[0]["data"]["uid"]
+        join = f"room join {room} {id}"
+        stranger.send(*[join, f"room exit {room} {id}"] * 600, join)
+        self.assertFalse(ann.closed)
+        self.assertEqual(self.paced(ann, 30)[-1]["data"]["players"], ["Bob", "Ann"])

@@ -2,10 +2,17 @@
 
 from typing import Any
 
+from twisted.internet.protocol import connectionDone
+from twisted.python.failure import Failure
+from twisted.web.http import HTTPChannel
 from twisted.web.resource import IResource
 from twisted.web.server import Request, Site
 
-_PATIENCE = 30
+from twisted_games.slices import Slices
+from twisted_games.transports.intake import Intake
+
+#: From connecting, or from a response, to the end of the next request.
+REQUEST_SECONDS = 30
 
 
 class _NoBody(Request):
@@ -16,15 +23,59 @@ class _NoBody(Request):
         self.channel.transport.abortConnection()
 
 
+class _Channel(HTTPChannel):
+    """It answers requests no faster than the answers are read."""
+
+    factory: Any
+    transport: Any
+    _blocked = False
+
+    def connectionMade(self) -> None:
+        self._intake = Intake(
+            self.transport, self.factory.slices, super().dataReceived, self._is_ready
+        )
+        super().connectionMade()  # type: ignore[no-untyped-call]
+
+    def _is_ready(self) -> bool:
+        return not (self._blocked or self.transport.disconnecting)
+
+    def dataReceived(self, data: bytes) -> None:
+        self._intake.feed(data)
+
+    def pauseProducing(self) -> None:
+        self._blocked = True
+
+    def resumeProducing(self) -> None:
+        self._blocked = False
+        self._intake.go_on()
+
+    def resetTimeout(self) -> None:
+        """A request that comes a byte at a time gets no more time for that."""
+
+    def timeoutConnection(self) -> None:
+        self.transport.abortConnection()
+
+    def connectionLost(self, reason: Failure = connectionDone) -> None:
+        self._intake.stop()
+        super().connectionLost(reason)  # type: ignore[no-untyped-call]
+
+
 class QuietSite(Site):
     noisy = False
     displayTracebacks = False
+    protocol = _Channel  # type: ignore[assignment]
 
-    def __init__(self, root: IResource) -> None:
-        super().__init__(root, requestFactory=_NoBody, timeout=_PATIENCE)  # type: ignore[no-untyped-call]
+    def __init__(self, root: IResource, slices: Slices) -> None:
+        super().__init__(  # type: ignore[no-untyped-call]
+            root, requestFactory=_NoBody, timeout=REQUEST_SECONDS, reactor=slices.clock
+        )
+        self.slices = slices
 
     def logPrefix(self) -> str:
         return "Listener (http)"
+
+    def startFactory(self) -> None:
+        """There is no log to open."""
 
     def log(self, request: Any) -> None:
         """Log no request."""

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from twisted.internet.interfaces import (
@@ -105,7 +106,7 @@ class _Limited(Protocol):
 
     def __init__(self, factory: LimitingFactory) -> None:
         self._factory = factory
-        self._inner: Any = None
+        self.inner: Any = None
         self._counted = self._refused = False
         self._host: str | None = None
         self._lingering: IDelayedCall | None = None
@@ -122,26 +123,30 @@ class _Limited(Protocol):
         except Refused as refusal:
             self._turn_away(refusal)
         else:
-            self._inner = factory.wrapped.buildProtocol(transport.getPeer())
-            self._inner.makeConnection(transport)
+            self.inner = factory.wrapped.buildProtocol(transport.getPeer())
+            self.inner.makeConnection(transport)
             if not factory.proxied:
-                self.dataReceived = self._inner.dataReceived  # type: ignore[method-assign]
+                self.stand_aside()
+
+    def stand_aside(self) -> None:
+        """Let bytes go straight to the protocol."""
+        self.dataReceived = self.inner.dataReceived  # type: ignore[method-assign]
 
     def dataReceived(self, data: bytes) -> None:
         if self._host is not None:
-            self._inner.dataReceived(data)
+            self.inner.dataReceived(data)
         elif not self._refused:
             # Behind a proxy, the peer is known only once its header has been read.
             try:
                 self._host = self._factory.limits.locate(self.transport.getPeer())
             except Refused as refusal:
-                inner, self._inner = self._inner, None
+                inner, self.inner = self.inner, None
                 inner.connectionLost(connectionDone)  # So that it writes no more.
                 self._turn_away(
                     refusal, getattr(self._factory.wrapped, "greeting", b"")
                 )
             else:
-                self._inner.dataReceived(data)
+                self.inner.dataReceived(data)
 
     def _turn_away(self, refusal: Refused, already_sent: bytes = b"") -> None:
         limits, transport = self._factory.limits, self.transport
@@ -165,8 +170,8 @@ class _Limited(Protocol):
             transport.loseWriteConnection()
 
     def readConnectionLost(self) -> None:
-        if self._host is not None and IHalfCloseableProtocol.providedBy(self._inner):
-            self._inner.readConnectionLost()
+        if self._host is not None and IHalfCloseableProtocol.providedBy(self.inner):
+            self.inner.readConnectionLost()
         else:
             self.transport.unregisterProducer()
             self.transport.loseConnection()
@@ -175,7 +180,7 @@ class _Limited(Protocol):
         """The server never closes only its own half."""
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        inner, self._inner = self._inner, None
+        inner, self.inner = self.inner, None
         if self._lingering is not None:
             self._factory.limits.lingering -= 1
             if self._lingering.active():
@@ -184,6 +189,21 @@ class _Limited(Protocol):
             self._factory.limits.leave(self._factory.way, self._host)
         if inner is not None:
             inner.connectionLost(reason)
+
+
+def switch_protocol(transport: Any, make: Callable[[], Any]) -> None:
+    """End the transport's protocol, and give it another, within the same limits."""
+    owner, name = transport, "protocol"
+    if isinstance(transport, ProtocolWrapper):
+        name = "wrappedProtocol"
+    if isinstance(getattr(owner, name), _Limited):
+        owner, name = getattr(owner, name), "inner"
+    getattr(owner, name).connectionLost(connectionDone)
+    transport.unregisterProducer()
+    transport.resumeProducing()
+    setattr(owner, name, make())
+    if owner is not transport:
+        owner.stand_aside()
 
 
 def _close_at_once(transport: Any) -> None:

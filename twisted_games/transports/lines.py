@@ -1,17 +1,18 @@
 """The wrapper beneath a LineReceiver: clean lines in, and one write out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from twisted.internet.interfaces import (
     IAddress,
     IDelayedCall,
     IPushProducer,
-    IReactorTime,
     ITransport,
 )
 from zope.interface import implementer
 
+from twisted_games.addresses import peer_of
+from twisted_games.slices import Slices
 from twisted_games.transports.framing import Answer, Framer, Item
 from twisted_games.transports.outlet import Outlet
 
@@ -34,27 +35,27 @@ class LineTransport:
     """
 
     __slots__ = (
-        "_clock",
         "_ended",
         "_items",
         "_last_call",
-        "_next_turn",
-        "_outlet",
         "_output",
         "_paused",
         "_pumping",
         "_reading_paused",
         "_share",
+        "_slices",
         "_unframed",
+        "_waits_for_a_share",
         "corked",
         "deaf",
         "disconnecting",
         "framer",
+        "outlet",
         "silent_minutes",
         "transport",
     )
 
-    def __init__(self, transport: Any, clock: IReactorTime) -> None:
+    def __init__(self, transport: Any, slices: Slices) -> None:
         self.transport = transport
         self.disconnecting = False
         #: Whether writes wait for `flush`.
@@ -63,17 +64,20 @@ class LineTransport:
         self.deaf = False
         #: For a subclass to raise. Any input sets it back.
         self.silent_minutes = 0
-        self._clock = clock
+        self._slices = slices
         self.framer = Framer()
         self._unframed = b""
         self._items: list[Item] = []  # The next one is last.
         self._output: list[bytes] = []
         self._share = _SHARE
-        self._next_turn: IDelayedCall | None = None
+        self._waits_for_a_share = False
         #: Set while the socket is gone, and its last lines are being dealt with.
         self._last_call: IDelayedCall | None = None
         self._paused = self._pumping = self._reading_paused = self._ended = False
-        self._outlet = Outlet(transport, self.pump)
+        #: A transport that has a framing of its own brings an outlet for that.
+        own = getattr(transport, "outlet", None)
+        self.outlet = own if isinstance(own, Outlet) else Outlet(transport, slices)
+        self.outlet.unblocked = self.pump
 
     # For a subclass to write
 
@@ -89,10 +93,9 @@ class LineTransport:
         """The connection is over. A subclass extends this."""
         self.deaf = self.disconnecting = True
         self._unframed, self._items = b"", []
-        for call in self._next_turn, self._last_call:
-            if call is not None and call.active():
-                call.cancel()
-        self._next_turn = self._last_call = None
+        call, self._last_call = self._last_call, None
+        if call is not None and call.active():
+            call.cancel()
 
     # From beneath
 
@@ -105,7 +108,7 @@ class LineTransport:
             self.pump()
             return
         items = self.framer.feed(data)
-        held = self.corked or self._paused or self._outlet.blocked or self._share <= 0
+        held = self.corked or self._paused or self.outlet.blocked or self._share <= 0
         if held or len(items) != 1 or type(items[0]) is Answer or not self.ready():
             self._items = items[::-1]
             self.pump()
@@ -129,11 +132,12 @@ class LineTransport:
             late += self.framer.close()
         self._items = (late[::-1] + self._items)[-_SHARE:]
         self._unframed, self._ended, self.disconnecting = b"", False, True
-        self._outlet.blocked = False
+        self.outlet.stopProducing()
         if self.deaf or (not self._items and self.ready()):
             self.lost()
         elif self._last_call is None:
-            self._last_call = self._clock.callLater(_LAST_LINES_SECONDS, self.lost)
+            clock = self._slices.clock
+            self._last_call = clock.callLater(_LAST_LINES_SECONDS, self.lost)
             self.pump()
 
     def pump(self) -> None:
@@ -144,16 +148,12 @@ class LineTransport:
         self._pumping = self.corked = True
         try:
             while self._items or self._unframed or self._ended:
-                if (
-                    self.deaf
-                    or self._paused
-                    or self._outlet.blocked
-                    or not self.ready()
-                ):
+                if self.deaf or self._paused or self.outlet.blocked or not self.ready():
                     break
                 if self._share <= 0:
-                    if self._next_turn is None:
-                        self._next_turn = self._clock.callLater(0, self._go_on)
+                    if not self._waits_for_a_share:
+                        self._waits_for_a_share = True
+                        self._slices.run(self._go_on(), peer_of(self.getPeer()))
                     break
                 self._share -= 1
                 if not self._items:
@@ -176,7 +176,7 @@ class LineTransport:
         if self.deaf:
             return
         # Only once input is waiting: TLS blocks output until it has read a handshake.
-        stalled = self._paused or self._outlet.blocked
+        stalled = self._paused or self.outlet.blocked
         if self._unframed or (self._items and stalled):
             self._reading_paused = True
             self.transport.pauseProducing()
@@ -194,9 +194,10 @@ class LineTransport:
             self._ended = False
             self.take(None)
 
-    def _go_on(self) -> None:
-        self._next_turn = None
+    def _go_on(self) -> Iterator[None]:
+        self._waits_for_a_share = False
         self.new_turn()
+        yield
 
     def new_turn(self) -> None:
         """Send what has been written, and go on with a new share of input."""
@@ -217,22 +218,29 @@ class LineTransport:
     def writeSequence(self, data: Iterable[bytes]) -> None:
         self.write(b"".join(data))
 
+    def write_lazily(self, runs_of_lines: Iterator[bytes]) -> None:
+        """A long answer, of which each run is made when those before it are read."""
+        corked = self.corked
+        self.flush()
+        self.corked = corked
+        if not self.disconnecting:
+            self.outlet.write_lazily(runs_of_lines)
+
     def flush(self) -> None:
         output, self.corked = self._output, False
         if output and not self.disconnecting:
             self._output = []
-            self._outlet.write(b"".join(output))
+            self.outlet.write(b"".join(output))
 
     def loseConnection(self) -> None:
         if not self.disconnecting:
             self.flush()
             self.deaf = self.disconnecting = True
-            self.transport.unregisterProducer()
-            self.transport.loseConnection()
+            self.outlet.loseConnection()
 
     def abortConnection(self) -> None:
         self.deaf = self.disconnecting = True
-        self.transport.abortConnection()
+        self.outlet.abortConnection()
 
     def getPeer(self) -> IAddress:
         peer: IAddress = self.transport.getPeer()

@@ -1,16 +1,37 @@
-"""Writing to a connection, by the shortest way that its transport allows."""
+"""Writing to a connection: by the shortest way, and no faster than it is read."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from twisted.internet import tcp
-from twisted.internet.interfaces import IPushProducer
+from twisted.internet.interfaces import IAddress, IDelayedCall, IPushProducer
 from zope.interface import implementer
 
+from twisted_games.addresses import peer_of
+from twisted_games.slices import Slices
 from twisted_games.transports.keepalive import tune
 
-#: A client that has left this much unread counts as dropped.
+#: A client that has left this much unread is behind.
 UNREAD_LIMIT = 1 << 20
+#: It counts as dropped if it has also read nothing for this many seconds.
+PATIENCE = 10
+#: Only a protocol that writes of its own accord gets this far ahead of its reader.
+_MOST_UNREAD = 16 * UNREAD_LIMIT
+PIECE = 1 << 14
+
+
+class _Backlog:
+    """What a transport has not been given yet."""
+
+    def __init__(self, now: float) -> None:
+        self.current = memoryview(b"")
+        self.later: deque[bytes | Iterator[bytes]] = deque()
+        #: The bytes in `later`.
+        self.size = 0
+        self.moved_at = now
+        self.moving = self.closing = False
+        self.giving_up: IDelayedCall | None = None
 
 
 @implementer(IPushProducer)
@@ -19,27 +40,52 @@ class Outlet:
     Sends at once on a plain TCP socket, and uses `transport.write` for the rest.
 
     `transport.write` asks the reactor to watch the socket and sends a turn later,
-    which costs two more system calls than the send itself.
+    which costs two more system calls than the send itself. It is given a piece at
+    a time, which shows whether the client is still reading.
     """
 
-    __slots__ = ("_send", "_transport", "_unblocked", "_unread", "blocked")
+    __slots__ = (
+        "_backlog",
+        "_full",
+        "_send",
+        "_slices",
+        "_transport",
+        "blocked",
+        "unblocked",
+    )
 
-    def __init__(self, transport: Any, unblocked: Callable[[], None]) -> None:
+    #: The most that the transport is given at once.
+    piece = PIECE
+
+    def __init__(self, transport: Any, slices: Slices) -> None:
         self._transport = transport
-        self._unblocked = unblocked
-        self._unblock()
+        self._slices = slices
+        self._backlog: _Backlog | None = None
+        self._full = False
+        self._send = _direct_send(transport)
+        #: Whether output is waiting. `unblocked` is called when it no longer is.
+        self.blocked = False
+        self.unblocked: Callable[[], object] = bool
         transport.registerProducer(self, True)
         tune(transport)
 
-    def _unblock(self) -> None:
-        transport = self._transport
-        plain = type(transport) is tcp.Server and not transport.TLS
-        #: Whether the transport holds more than it wants to.
-        self.blocked = False
-        self._unread = 0
-        self._send = transport.getHandle().send if plain else None
+    @property
+    def is_behind(self) -> bool:
+        """One write, however long, does not put a client behind."""
+        return self._backlog is not None and self._backlog.size > UNREAD_LIMIT
 
-    def write(self, data: bytes) -> None:
+    def wrap(self, lines: bytes) -> bytes:
+        """The bytes that carry whole lines. A subclass may say otherwise."""
+        return lines
+
+    def write(self, lines: bytes) -> None:
+        self.send(self.wrap(lines))
+
+    def write_lazily(self, runs_of_lines: Iterator[bytes]) -> None:
+        """Each run is made only when the client has read those before it."""
+        self._keep(runs_of_lines, 0)
+
+    def send(self, data: bytes) -> None:
         if self._send is not None:
             try:
                 sent = self._send(data)
@@ -50,19 +96,99 @@ class Outlet:
                 return
             # Later writes must queue up behind the rest of this one.
             self._send, data = None, data[sent:]
-        if self.blocked:
-            self._unread += len(data)
-        if self._unread > UNREAD_LIMIT:
-            self._transport.abortConnection()
+        if self.blocked or len(data) > self.piece:
+            self._keep(data, len(data))
         else:
             self._transport.write(data)
 
+    def drained(self) -> None:
+        self.unblocked()
+
+    def loseConnection(self) -> None:
+        if self._backlog is None:
+            self._transport.unregisterProducer()
+            self._transport.loseConnection()
+        else:
+            self._backlog.closing = True
+
+    def abortConnection(self) -> None:
+        self.stopProducing()
+        self._transport.abortConnection()
+
+    def getPeer(self) -> IAddress:
+        peer: IAddress = self._transport.getPeer()
+        return peer
+
+    # The backlog
+
+    def _keep(self, item: bytes | Iterator[bytes], size: int) -> None:
+        self.blocked, self._send = True, None
+        if (backlog := self._backlog) is None:
+            backlog = self._backlog = _Backlog(self._slices.clock.seconds())
+            if isinstance(item, bytes):
+                backlog.current, item, size = memoryview(item), b"", 0
+        backlog.later.append(item)
+        backlog.size += size
+        if backlog.size > _MOST_UNREAD:
+            self.abortConnection()
+            return
+        if backlog.giving_up is None:
+            self._watch(backlog)
+        self._move(backlog)
+
+    def _watch(self, backlog: _Backlog) -> None:
+        backlog.giving_up, clock = None, self._slices.clock
+        if backlog.size + len(backlog.current) > UNREAD_LIMIT:
+            if (left := backlog.moved_at + PATIENCE - clock.seconds()) > 0:
+                backlog.giving_up = clock.callLater(left, self._watch, backlog)
+            else:
+                self.abortConnection()
+
+    def _move(self, backlog: _Backlog) -> None:
+        if not (self._full or backlog.moving):
+            backlog.moving = True
+            self._slices.run(self._pass_on(backlog), peer_of(self.getPeer()))
+
+    def _pass_on(self, backlog: _Backlog) -> Iterator[None]:
+        while self._backlog is backlog and not self._full:
+            backlog.moved_at = self._slices.clock.seconds()
+            if rest := backlog.current:
+                backlog.current = rest[self.piece :]
+                self._transport.write(bytes(rest[: self.piece]))
+            elif not backlog.later:
+                self.stopProducing()
+                self.loseConnection() if backlog.closing else self.drained()
+            elif isinstance(item := backlog.later.popleft(), bytes):
+                backlog.current = memoryview(item)
+                backlog.size -= len(item)
+            elif (lines := next(item, None)) is not None:
+                backlog.current = memoryview(self.wrap(lines))
+                backlog.later.appendleft(item)
+            yield
+        backlog.moving = False
+
+    # For the transport
+
     def pauseProducing(self) -> None:
-        self.blocked = True
+        self._full = self.blocked = True
 
     def resumeProducing(self) -> None:
-        self._unblock()
-        self._unblocked()
+        self._full = False
+        if self._backlog is None:
+            self.blocked, self._send = False, _direct_send(self._transport)
+            self.drained()
+        else:
+            self._move(self._backlog)
 
     def stopProducing(self) -> None:
-        """The connection is being lost, which its protocol hears of."""
+        """Throw away what waits."""
+        backlog, self._backlog = self._backlog, None
+        self._full = self.blocked = False
+        if backlog is not None and backlog.giving_up is not None:
+            backlog.giving_up.cancel()
+
+
+def _direct_send(transport: Any) -> Callable[[bytes], int] | None:
+    """It may be used only while the transport itself has nothing left to send."""
+    plain = type(transport) is tcp.Server and not transport.TLS
+    return transport.getHandle().send if plain else None

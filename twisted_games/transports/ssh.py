@@ -6,31 +6,30 @@ from typing import Any
 
 from twisted.conch.error import ConchError
 from twisted.conch.ssh import (
-    channel,
     connection,
     factory,
     keys,
-    session,
     transport,
 )
-from twisted.conch.ssh.common import NS, getNS
+from twisted.conch.ssh.common import NS
 from twisted.cred.portal import Portal
-from twisted.internet.interfaces import IReactorTime
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
 
 from twisted_games.events import Refused
 from twisted_games.interfaces import IGameFactory
-from twisted_games.transports.editor import Editor
+from twisted_games.slices import Slices
+from twisted_games.transports.intake import Intake
 from twisted_games.transports.keepalive import Keepalive
 from twisted_games.transports.ssh_login import SILENT, Login
+from twisted_games.transports.ssh_shell import Shell
 
 #: From connecting to having a shell.
 LOGIN_SECONDS = 30
 
 # Conch asks whether each key is a DSA key, and cryptography warns of that.
 warnings.filterwarnings("ignore", "DSA is deprecated", module=r"twisted\.conch")
-# The most input that can be on its way, which bounds the work of one read.
+# The most input that can be on its way.
 _WINDOW = 8192
 _MOST_HELD_PACKETS = 1000
 
@@ -41,15 +40,18 @@ class _Transport(transport.SSHServerTransport):
     _log = SILENT
     factory: Any
     transport: Any
-    session: "_Session | None" = None
+    session: Shell | None = None
 
     def connectionMade(self) -> None:
-        clock = self.factory.reactor
+        clock = self.factory.slices.clock
         self.login_timer = clock.callLater(
             LOGIN_SECONDS, self.transport.abortConnection
         )
         self._keepalive = Keepalive(clock, self._ping, self.transport.abortConnection)
         self.blocked = False
+        self._intake = Intake(
+            self.transport, self.factory.slices, self._parse, lambda: not self.blocked
+        )
         self.transport.registerProducer(self, True)
         super().connectionMade()  # type: ignore[no-untyped-call]
 
@@ -57,6 +59,7 @@ class _Transport(transport.SSHServerTransport):
         if self.login_timer.active():
             self.login_timer.cancel()
         self._keepalive.stop()
+        self._intake.stop()
         super().connectionLost(reason)
         if self.session is not None:
             self.session.closed()
@@ -72,9 +75,13 @@ class _Transport(transport.SSHServerTransport):
 
     def dataReceived(self, data: bytes) -> None:
         self._keepalive.heard()
+        self._intake.feed(data)
+
+    def _parse(self, data: bytes) -> None:
         try:
             super().dataReceived(data)  # type: ignore[no-untyped-call]
         except Exception:  # Conch trusts packets to be well formed.
+            self._intake.stop()
             self.transport.abortConnection()
 
     def sendPacket(self, messageType: int, payload: bytes) -> None:
@@ -86,12 +93,11 @@ class _Transport(transport.SSHServerTransport):
 
     def pauseProducing(self) -> None:
         self._block(True)
-        self.transport.pauseProducing()
 
     def resumeProducing(self) -> None:
         self._keepalive.heard()
-        self.transport.resumeProducing()
         self._block(False)
+        self._intake.go_on()
 
     def stopProducing(self) -> None:
         """The connection is being lost, which `connectionLost` deals with."""
@@ -108,7 +114,7 @@ class _Connection(connection.SSHConnection):
 
     def getChannel(
         self, channelType: bytes, windowSize: int, maxPacket: int, data: bytes
-    ) -> "_Session":
+    ) -> Shell:
         if (
             channelType != b"session"
             or self.transport.session is not None
@@ -117,7 +123,7 @@ class _Connection(connection.SSHConnection):
             raise ConchError(
                 "only one shell", connection.OPEN_ADMINISTRATIVELY_PROHIBITED
             )
-        opened = self.transport.session = _Session(
+        opened = self.transport.session = Shell(
             localWindow=_WINDOW,
             remoteWindow=windowSize,
             remoteMaxPacket=maxPacket,
@@ -130,129 +136,8 @@ class _Connection(connection.SSHConnection):
 
     def adjustWindow(self, channel: Any, bytesToAdd: int) -> None:
         # Input is paused by giving the client no more window.
-        if not (channel.input_paused or channel.output_paused):
+        if channel.wants_input:
             super().adjustWindow(channel, bytesToAdd)  # type: ignore[no-untyped-call]
-
-
-class _Session(channel.SSHChannel):
-    """A shell that is the lobby. It has no `request_` for commands or subsystems."""
-
-    _log = SILENT
-    name = b"session"
-    conn: Any
-    input_paused = output_paused = False
-    _editor: Editor | None = None
-    _colour = False
-    _lines: Any = None
-    producer: Any = None
-
-    def request_pty_req(self, data: bytes) -> bool:
-        term, (_, columns, _, _), _ = session.parseRequest_pty_req(data)
-        self._editor, self._colour = Editor(columns), term != b"dumb"
-        return True
-
-    def request_window_change(self, data: bytes) -> bool:
-        if self._editor is not None:
-            self._editor.columns = session.parseRequest_window_change(data)[1]
-        return True
-
-    def request_env(self, data: bytes) -> bool:
-        name, value, _ = getNS(data, 2)
-        if name == b"NO_COLOR" and value:
-            self._colour = False
-        return bool(name == b"NO_COLOR")
-
-    def request_shell(self, data: bytes) -> bool:
-        ssh = self.conn.transport
-        if ssh.avatar is None:  # It has had its shell.
-            return False
-        ssh.login_timer.cancel()
-        lines = self._lines = ssh.factory.lines.buildProtocol(ssh.transport.getPeer())
-        lines.wanted_name, lines.colour = ssh.avatar.name, self._colour
-        lines.password, ssh.avatar = ssh.avatar.password, None
-        lines.makeConnection(_LineTransport(self))
-        return True
-
-    def dataReceived(self, data: bytes) -> None:
-        if self._lines is None or self.producer is None:
-            return
-        if self._editor is not None:
-            echo, data = self._editor.type(data)
-            self.write(echo)  # type: ignore[no-untyped-call]
-        self._lines.dataReceived(data)
-
-    def eofReceived(self) -> None:
-        if self._lines is not None:
-            self._lines.readConnectionLost()
-
-    def closed(self) -> None:
-        lines, self._lines, self.producer = self._lines, None, None
-        if lines is not None:
-            lines.connectionLost()
-            ssh = self.conn.transport
-            if ssh.connected:  # The client hangs up by itself, if it is well behaved.
-                ssh.login_timer = ssh.factory.reactor.callLater(
-                    5, ssh.transport.abortConnection
-                )
-
-    def print(self, lines: bytes) -> None:
-        self.write(self._editor.print(lines) if self._editor else lines)  # type: ignore[no-untyped-call]
-
-    def finish(self) -> None:
-        if self._editor is not None:
-            self.write(self._editor.clear())  # type: ignore[no-untyped-call]
-        # Without an exit status, ssh exits with 255.
-        self.conn.sendRequest(self, b"exit-status", struct.pack(">L", 0))
-        self.loseConnection()  # type: ignore[no-untyped-call]
-
-    def regulate(self) -> None:
-        """Pause lines and echo while the window or the socket is full."""
-        paused = self.conn.transport.blocked or not self.areWriting
-        if self.producer is not None and paused != self.output_paused:
-            self.output_paused = paused
-            (
-                self.producer.pauseProducing
-                if paused
-                else self.producer.resumeProducing
-            )()
-            self.open_window()
-
-    def open_window(self) -> None:
-        if used := self.localWindowSize - self.localWindowLeft:
-            self.conn.adjustWindow(self, used)
-
-    stopWriting = regulate
-
-    def addWindowBytes(self, data: int) -> None:
-        super().addWindowBytes(data)  # type: ignore[no-untyped-call]
-        self.regulate()
-
-
-class _LineTransport:
-    """A session, as the transport that a line protocol expects."""
-
-    def __init__(self, session: _Session) -> None:
-        socket = session.conn.transport.transport
-        self._session = session
-        self.write, self.loseConnection = session.print, session.finish
-        self._socket = socket
-
-    def __getattr__(self, name: str) -> Any:
-        """Addresses and aborting are the socket's."""
-        return getattr(self._socket, name)
-
-    def pauseProducing(self) -> None:
-        self._session.input_paused = True
-
-    def resumeProducing(self) -> None:
-        self._session.input_paused = False
-        self._session.open_window()
-
-    def registerProducer(self, producer: object, streaming: bool) -> None:
-        self._session.producer = producer
-
-    def unregisterProducer(self) -> None:
-        self._session.producer = None
 
 
 class SSHFactory(factory.SSHFactory):
@@ -262,10 +147,8 @@ class SSHFactory(factory.SSHFactory):
     greeting = _Transport.ourVersionString + b"\r\n"
     services = {b"ssh-userauth": Login, b"ssh-connection": _Connection}
 
-    def __init__(
-        self, reactor: IReactorTime, lines: IGameFactory, key: keys.Key
-    ) -> None:
-        self.reactor = reactor
+    def __init__(self, slices: Slices, lines: IGameFactory, key: keys.Key) -> None:
+        self.slices, self.reactor = slices, slices.clock
         self.lines = lines
         self.portal = Portal(None)  # type: ignore[arg-type]
         self.privateKeys = {key.sshType(): key}

@@ -23,6 +23,8 @@ GAP = 0.1
 START_HOLD = 1.0
 #: Beyond this many waiting documents, the client counts as not reading.
 MOST_WAITING = 1000
+#: Others can cause these without end, so only the latest few of each kind wait.
+_NEWS_KEPT = {"RoomChanged": 20, "RoomMessageReceived": 100}
 
 _LIST = b"room list all"
 _OPENING = re.compile(rb"(?:player register [^\r\n]+|room list all[^\r\n]*)\Z")
@@ -135,6 +137,12 @@ class Pacer:
             waited = self._clock.seconds() - self._held_since
             self._pause.reset(max(0.0, GAP - waited))
             self._held_since = None
+        if isinstance(item, dict) and (kind := item.get("event")) in _NEWS_KEPT:
+            alike = [
+                d for d in self.waiting if not callable(d) and d.get("event") == kind
+            ]
+            if len(alike) >= _NEWS_KEPT[kind]:
+                self.waiting.remove(alike[0])
         self.waiting.append(item)
         if self._pause is None:
             self._next()

@@ -1,6 +1,7 @@
 """The lobby's changes as rows. The caller holds a transaction."""
 
 import sqlite3
+import sys
 from collections.abc import Sequence
 from itertools import chain
 
@@ -89,16 +90,28 @@ def migrate(db: sqlite3.Connection, rooms: Sequence[SavedRoom]) -> None:
     _insert_seats(db, [r.match for r in rooms if r.match and r.match.end is None])
 
 
-def prune(db: sqlite3.Connection, condition: str, bound: float, most: int) -> int:
-    """Delete the finished matches that meet `condition`, and return their number."""
-    numbers = db.execute(
-        f"SELECT number FROM matches WHERE ended IS NOT NULL AND {condition} LIMIT ?",
+def prune(
+    db: sqlite3.Connection,
+    condition: str,
+    bound: float,
+    most: int = -1,
+    most_steps: int = sys.maxsize,
+) -> bool:
+    """Delete finished matches that meet `condition`. Returns whether more may."""
+    found = db.execute(
+        "SELECT number, (SELECT max(step) FROM steps WHERE match = number) "
+        f"FROM matches WHERE ended IS NOT NULL AND {condition} LIMIT ?",
         (bound, most),
     ).fetchall()
-    db.executemany("DELETE FROM steps WHERE match = ?", numbers)
-    db.executemany("DELETE FROM seats WHERE match = ?", numbers)
-    db.executemany("DELETE FROM matches WHERE number = ?", numbers)
-    return len(numbers)
+    for number, last in found:
+        first = max(0, (last or 0) - most_steps)
+        db.execute("DELETE FROM steps WHERE match = ? AND step >= ?", (number, first))
+        if first:  # A long match goes in several parts, from its end.
+            return True
+        most_steps -= last or 0
+        db.execute("DELETE FROM seats WHERE match = ?", (number,))
+        db.execute("DELETE FROM matches WHERE number = ?", (number,))
+    return len(found) == most
 
 
 def _insert(

@@ -16,7 +16,9 @@ from twisted_games.store.sqlite.lock import lock
 #: Finished matches that a store in memory keeps.
 KEPT_IN_MEMORY = 1000
 
-_PRUNED_AT_ONCE = 200
+_PRUNED_AT_ONCE, _STEPS_PRUNED_AT_ONCE = 50, 2000
+#: How long a lock is waited for, unless the last wait was in vain.
+_WAIT_MS = 50
 #: The write-ahead log is folded into the file at this size, of 4 KiB pages. The
 #: longer it is, the more of its pages have been written over, and need no copying.
 _LOG_PAGES = 3000
@@ -35,6 +37,7 @@ class SQLiteStore:
         self._synchronous = "FULL" if survive_power_cuts else "NORMAL"
         self._saved: list[SavedRoom] = []
         self._unlock: Callable[[], None] | None = None
+        self._failing = False
         self.last_number = 0
 
     def claim(self) -> None:
@@ -77,7 +80,7 @@ class SQLiteStore:
             db = self._db = sqlite3.connect(
                 path if on_disk else ":memory:",
                 isolation_level=None,
-                timeout=0.05,
+                timeout=_WAIT_MS / 1000,
                 cached_statements=256,
             )
             self._bring_up_to_date(db)
@@ -126,27 +129,41 @@ class SQLiteStore:
             rows.write(db, changes)
             if changes.ended and self.location == MEMORY:
                 oldest = changes.ended[-1].number - KEPT_IN_MEMORY
-                rows.prune(db, "number <= ?", oldest, -1)
+                rows.prune(db, "number <= ?", oldest)
             db.execute("COMMIT")
         except Exception as error:  # Whatever it is, nobody may hear of the changes.
+            self._recover()
+            raise StoreError(f"cannot save to {self.location}: {error}") from None
+        if self._failing:
+            self._failing = False
+            db.execute(f"PRAGMA busy_timeout = {_WAIT_MS}")
+
+    def probe(self) -> None:
+        try:
+            self._db.execute("BEGIN IMMEDIATE")
+            if self._failing:  # Only a write shows whether the disk is still full.
+                self._db.execute(f"PRAGMA user_version = {schema.FORMAT}")
+            self._db.execute("COMMIT")
+        except sqlite3.Error as error:
             self._recover()
             raise StoreError(f"cannot save to {self.location}: {error}") from None
 
     def prune(self, ended_before: float) -> bool:
         try:
             self._db.execute("BEGIN IMMEDIATE")
-            count = rows.prune(
+            more = rows.prune(
                 self._db,
                 "private IN (0, 1) AND ended < ? "
                 "AND number NOT IN (SELECT match FROM rooms WHERE match IS NOT NULL)",
                 ended_before,
                 _PRUNED_AT_ONCE,
+                _STEPS_PRUNED_AT_ONCE,
             )
             self._db.execute("COMMIT")
         except sqlite3.Error as error:
             self._recover()
             raise StoreError(f"cannot prune {self.location}: {error}") from None
-        return count == _PRUNED_AT_ONCE
+        return more
 
     def tidy(self) -> None:
         with suppress(OSError, sqlite3.Error):
@@ -154,8 +171,10 @@ class SQLiteStore:
                 self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _recover(self) -> None:
+        self._failing = True
         with suppress(sqlite3.Error):
             self._db.rollback()
+            self._db.execute("PRAGMA busy_timeout = 0")
         # If it was the write-ahead log that could not grow, let it start over.
         with suppress(sqlite3.Error):
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")

@@ -1,0 +1,1 @@
+"""The bots that the server plays itself."""

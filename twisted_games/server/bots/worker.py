@@ -1,0 +1,113 @@
+"""A worker's own process: it reads a job, thinks, and writes the move."""
+
+import json
+import os
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from random import Random
+from time import monotonic
+from typing import TextIO
+
+from msgspec.json import decode
+
+from twisted_games.engine.bots import own_move
+from twisted_games.engine.catalogue import version
+from twisted_games.engine.dice import Diverged
+from twisted_games.engine.match import GAME_ERRORS, Match
+from twisted_games.engine.replay import replay
+from twisted_games.engine.rules import Rules
+from twisted_games.engine.search import Search
+from twisted_games.server.bots.jobs import Job, Position, Word, unpack
+
+_MATCHES_KEPT = 64
+#: Below the server, which must not wait for a core.
+_NICENESS = 5
+#: If its server has been killed, nobody else will end a worker that is stuck.
+_LAST_RESORT_SECONDS = 90
+
+
+class _Cancelled(BaseException):
+    pass
+
+
+class _Worker:
+    def __init__(self, out: TextIO) -> None:
+        self._out = out
+        self._games: dict[str, type[Rules]] = {}
+        self._matches: dict[str, Match] = {}
+        self._thinking = False
+
+    def cancel(self, *_: object) -> None:
+        if self._thinking:
+            self._thinking = False
+            raise _Cancelled
+
+    def do(self, job: Job) -> None:
+        try:
+            if job.parcel is not None:
+                self._games[job.game] = unpack(job.parcel)
+            game = self._games[job.game]
+            match = self._reach(game, job.position) if job.position else None
+        except GAME_ERRORS as error:
+            self._say("unable", str(error) or repr(error))
+            return
+        self._say("thinking", "")
+        try:
+            self._say(*self._think(job, game, match))
+        except _Cancelled:
+            self._say("cancelled", "")
+
+    def _think(
+        self, job: Job, game: type[Rules], match: Match | None
+    ) -> tuple[Word, str]:
+        source, deadline = Random(job.seed), monotonic() + job.seconds
+        self._thinking = True
+        try:
+            if match is None:
+                return "move", own_move(game, job.seat, job.state, source)
+            search = Search(match, job.seat, source)
+            for _ in search.run():
+                if monotonic() > deadline:
+                    break
+            return "move", search.best()
+        except GAME_ERRORS:
+            return "failed", traceback.format_exc()
+        finally:
+            self._thinking = False
+
+    def _reach(self, game: type[Rules], position: Position) -> Match:
+        match = self._matches.pop(position.match, None)
+        match = match or Match(game, position.names, position.options, None)
+        new_steps = position.steps[len(match.steps) :]
+        for _ in replay(match, version(game), new_steps, None, None):
+            pass
+        if match.steps[-1] != position.steps[-1]:
+            raise Diverged("the same moves show something else there")
+        self._matches[position.match] = match
+        if len(self._matches) > _MATCHES_KEPT:
+            del self._matches[next(iter(self._matches))]
+        return match
+
+    def _say(self, word: Word, text: str) -> None:
+        print(json.dumps([word, text]), file=self._out, flush=True)
+
+
+def main() -> None:
+    # Ctrl-C is for the server. A game's own input and output must not be ours.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    jobs, worker = open(os.dup(0), "rb"), _Worker(open(os.dup(1), "w"))  # noqa: SIM115
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    if posix := os.name == "posix":
+        os.nice(_NICENESS)
+        signal.signal(signal.SIGUSR1, worker.cancel)
+    with suppress(BrokenPipeError):
+        for line in jobs:
+            if posix:
+                signal.alarm(_LAST_RESORT_SECONDS)
+            worker.do(decode(line, type=Job))
+            if posix:
+                signal.alarm(0)

@@ -1,0 +1,330 @@
+"""Work counts against whoever causes it, and never against one who is reading."""
+
+from itertools import count
+
+from twisted.internet.task import Clock
+
+from twisted_games import slices
+from twisted_games.commands import Join, Leave, Move, Watch
+from twisted_games.engine.search import PLAYOUTS
+from twisted_games.events import State
+from twisted_games.protocols import commentary, native
+from twisted_games.test.games import Nim
+from twisted_games.test.harness import WorldCase, alternate, kinds
+from twisted_games.transports.outlet import PATIENCE, UNREAD_LIMIT
+
+RUDE, POLITE = "192.0.2.66", "192.0.2.1"
+
+
+def counted(width=1):
+    """A game without end, which counts the moves that it is asked to play."""
+
+    class Counted(Nim):
+        plays = 0
+
+        def play(self, seat, move):
+            Counted.plays += 1
+            self.stones += 1
+            self.next_turn()
+
+        def view(self, seat):
+            return [{"stones": self.stones}, "x" * width]
+
+    return Counted
+
+
+def one_turn(clock):
+    """Unlike `advance(0)`, which goes on until nothing is left to do."""
+    for call in [call for call in clock.calls if call.getTime() <= clock.seconds()]:
+        if call.active():
+            clock.calls.remove(call)
+            call.called = 1
+            call.func(*call.args, **call.kw)
+
+
+class SharingCase(WorldCase):
+    def setUp(self):
+        """Each look at the time takes a tenth of a millisecond, on any machine."""
+        self.patch(slices, "perf_counter", count(0, 0.0001).__next__)
+
+    def finished(self, world, moves):
+        ann, bob = players = world.match()
+        alternate(players, "1 " * moves)
+        ann.send("RESIGN")
+        return bob.last("start")["match"]
+
+
+class SliceTests(SharingCase):
+    def test_an_address_gets_no_more_time_by_having_more_work(self):
+        clock, done = Clock(), []
+        shared = slices.Slices(clock)
+        for host in [RUDE] * 100 + [POLITE]:
+            shared.run((done.append(h) for h in [host] * 1000), (host, 1))
+        for _ in range(50):
+            one_turn(clock)
+        self.assertLess(len(done), 50 * 25)
+        self.assertLess(abs(done.count(RUDE) - done.count(POLITE)), 10)
+
+    def test_work_that_fails_is_logged_and_stops_no_other(self):
+        clock, done = Clock(), []
+        shared = slices.Slices(clock)
+        shared.run(1 / n for n in [0])
+        shared.run(done.append(n) for n in [1])
+        clock.advance(0)
+        self.assertEqual(
+            (len(self.flushLoggedErrors(ZeroDivisionError)), done), (1, [1])
+        )
+
+    def test_lists_of_one_address_do_not_hold_up_anothers(self):
+        world = self.world()
+        rude = [world.program(host=RUDE) for _ in range(100)]
+        polite = world.program()
+        for peer in *rude, polite:
+            peer.write(b"ROOMS\n")
+        one_turn(world.reactor)
+        self.assertIn(b"rooms", polite.transport.value())
+        self.assertLess(sum(bool(peer.transport.value()) for peer in rude), 25)
+
+    def test_a_stop_answers_the_lists_that_wait(self):
+        world = self.world()
+        ann = world.program()
+        ann.write(b"ROOMS\n")
+        world.service.stopService()
+        self.assertEqual(kinds(ann.read()), ["rooms", "notice"])
+
+
+class SlowReaderTests(SharingCase):
+    def test_one_who_reads_slowly_skips_news_and_is_brought_up_to_date(self):
+        world = self.world(counted(100_000))
+        ann, _ = players = world.match()
+        slow = world.program()
+        slow.send(f"WATCH {ann.code}")
+        outlet, write = slow.transport.producer, slow.transport.write
+        slow.transport.write = lambda data: (write(data), outlet.pauseProducing())
+        for _ in range(50):
+            alternate(players, "1 1")
+            world.wait(PATIENCE - 1)
+            outlet.resumeProducing()
+        ann.send("SAY hello")
+        slow.transport.write = write
+        outlet.resumeProducing()
+        self.assertFalse(slow.closed)
+        world.turn()
+        self.assertLess(len(slow.transport.value()), 2 * UNREAD_LIMIT)
+        *states, notice, start, state, _, story = slow.read()
+        self.assertEqual([s["step"] for s in states], [*range(1, len(states) + 1)])
+        self.assertEqual((notice["code"], start["room"]), ("behind", ann.code))
+        self.assertEqual((state["step"], story["chat"][0]["text"]), (100, "hello"))
+        alternate(players, "1")
+        self.assertEqual(kinds(slow.read()), ["state"])
+
+    def test_a_host_who_is_behind_still_hears_of_the_end(self):
+        world = self.world()
+        [host] = world.room("Ann")
+        stranger = world.service.session(lambda event: None)
+        host.transport.producer.pauseProducing()
+        for command in [Join(host.code), Leave()] * 6000:
+            stranger.send(command)
+        world.turn()
+        world.admin().send(f"CLOSE {host.code}")
+        host.transport.producer.resumeProducing()
+        self.assertEqual(kinds(host.read())[-3:], ["room", "left", "notice"])
+
+
+class CrowdTests(SharingCase):
+    def test_a_crowd_is_told_what_one_spectator_is_and_it_is_made_once(self):
+        def told(size):
+            world = self.world(Nim)
+            players = world.match()
+            crowd = [new() for new in [world.person, world.program] * size]
+            for spectator in crowd:
+                spectator.send(f"WATCH {players[0].code}")
+            alternate(players, "1")
+            for spectator in crowd:
+                spectator.raw()
+            made.clear()
+            alternate(players, "2 3 3 3 3 3 3")
+            return {spectator.raw() for spectator in crowd}, len(made)
+
+        def counting(function):
+            return lambda *args: made.append(1) or function(*args)
+
+        made = []
+        self.patch(commentary, "draw", counting(commentary.draw))
+        self.patch(native, "encode", counting(native.encode))
+        self.assertEqual(told(50), told(1))
+
+    def test_a_mover_waits_for_the_crowd_and_nobody_else_does(self):
+        world, heard = self.world(counted()), []
+        ann, bob = world.match()
+        for _ in range(300):
+            world.service.session(heard.append).send(Watch(ann.code))
+        other = world.program()
+        heard.clear()
+        ann.write(b"MOVE 1\n")
+        one_turn(world.reactor)
+        bob.write(b"MOVE 1\n")
+        other.write(b"PING\n")
+        one_turn(world.reactor)
+        self.assertIn(b"pong", other.transport.value())
+        self.assertIn(len(heard), range(1, 100))
+        world.turn()
+        self.assertEqual([state.step for state in heard], [1] * 300 + [2] * 300)
+
+    def test_a_spectators_own_answer_does_not_overtake_the_news(self):
+        world, heard = self.world(counted()), []
+        ann, _ = world.match()
+        for receive in [str] * 300 + [heard.append]:
+            (last := world.service.session(receive)).send(Watch(ann.code))
+        world.turn()
+        heard.clear()
+        ann.write(b"MOVE 1\n")
+        one_turn(world.reactor)
+        last.send(Move("1"))
+        one_turn(world.reactor)
+        self.assertEqual([type(event).__name__ for event in heard], ["State", "Error"])
+
+    def test_a_stop_tells_a_crowd_all_that_was_saved(self):
+        world, heard = self.world(counted()), []
+        ann, _ = world.match()
+        for _ in range(300):
+            world.service.session(heard.append).send(Watch(ann.code))
+        world.turn()
+        ann.write(b"MOVE 1\n")
+        heard.clear()
+        world.service.stopService()
+        self.assertEqual([isinstance(e, State) for e in heard], [True, False] * 300)
+
+
+class ReplayTests(SharingCase):
+    def test_a_replay_ends_when_its_asker_has_gone(self):
+        world = self.world(game := counted())
+        match, askers = self.finished(world, 300), [world.program() for _ in range(500)]
+        for asker in askers:
+            asker.write(f"REPLAY {match}\n".encode())
+        while game.plays < 310:
+            one_turn(world.reactor)
+        for asker in askers:
+            asker.protocol.connectionLost()
+        world.turn()
+        self.assertLess(game.plays, 350)
+        self.assertEqual(len(world.hub.sessions), 2)
+
+    def test_a_short_replay_does_not_wait_for_another_addresss_long_ones(self):
+        world = self.world(game := counted())
+        long = self.finished(world, 300)
+        polite = world.program()
+        polite.send("BOT easy", "RESIGN")
+        for asker in [world.program(host=RUDE) for _ in range(20)]:
+            asker.write(f"REPLAY {long}\n".encode())
+        polite.write(f"REPLAY {polite.latest['start']['match']}\n".encode())
+        while not polite.transport.value():
+            one_turn(world.reactor)
+        self.assertLess(game.plays, 400)
+
+    def test_text_is_made_only_as_it_is_read_and_keeps_its_order(self):
+        world, drawn = self.world(counted()), []
+        match, reader = self.finished(world, 300), world.person()
+        draw, outlet = commentary.draw, reader.transport.producer
+        self.patch(commentary, "draw", lambda *a: drawn.append(1) or draw(*a))
+        reader.write(f"REPLAY {match}\nPING\n".encode())
+        outlet.pauseProducing()
+        world.turn()
+        self.assertEqual(drawn, [])
+        outlet.resumeProducing()
+        self.assertEqual((reader.read()[-1], len(drawn)), ("PONG", 302))
+
+    def test_one_of_over_8_mib_is_refused(self):
+        world = self.world(counted(100_000))
+        match = self.finished(world, 84)
+        self.assertEqual(world.program().refusal(f"REPLAY {match}"), "too_long")
+
+
+class AbsenceTests(WorldCase):
+    def limited(self, in_all=0, per_address=3):
+        world = self.world()
+        world.lobby.absences.limits = in_all, per_address
+        return world
+
+    def leave_behind(self, world, line, hosts):
+        peers = [world.program(host=host) for host in hosts]
+        for peer in peers:
+            peer.send(line.format(peer.token[:8]))
+        for peer in peers:
+            peer.drop()
+        return peers
+
+    def test_past_the_limit_those_with_no_seat_are_not_waited_for(self):
+        for line in "NAME {}", "WATCH CODE":
+            world = self.limited()
+            [host] = world.room("Ann")
+            line = line.replace("CODE", host.code)
+            peers = self.leave_behind(world, line, [RUDE] * 10 + [POLITE])
+            self.assertEqual(len(world.lobby.roster.by_key), 1 + 3 + 1)
+            self.assertEqual(
+                world.resume(peers[-1]).latest["hello"]["token"], peers[-1].token
+            )
+            self.assertIn("start", kinds(world.program(host=RUDE).send("BOT easy")))
+
+    def test_seats_are_kept_and_their_address_gets_no_more_until_one_is_taken_up(self):
+        world = self.limited()
+        peers = self.leave_behind(world, "CREATE", [RUDE] * 3)
+        rude = world.program(host=RUDE)
+        for line in "CREATE", "PLAY", "BOT easy":
+            self.assertEqual(rude.refusal(line), "server_full")
+        self.assertEqual(kinds(world.program().send("CREATE")), ["room"])
+        self.assertIn("room", world.resume(peers[0]).latest)
+        self.assertEqual(kinds(rude.send("CREATE")), ["room"])
+
+    def test_the_whole_server_has_a_limit_and_time_lifts_it(self):
+        world = self.limited(in_all=2)
+        self.leave_behind(world, "BOT easy", [RUDE, "192.0.2.67"])
+        self.assertEqual(world.program().refusal("CREATE"), "server_full")
+        world.wait(60)
+        self.assertEqual(world.lobby.roster.absent, {})
+        self.assertEqual(kinds(world.program().send("CREATE")), ["room"])
+
+
+class BotShareTests(SharingCase):
+    def test_many_bots_of_one_address_leave_another_its_whole_search(self):
+        imagined = {RUDE: 0, POLITE: 0}
+
+        class Watched(Nim):
+            def on_resample(self, seat):
+                imagined[POLITE if "Ann" in self.names else RUDE] += 1
+
+        world = self.world(Watched)
+        peers = [*(world.program(host=RUDE) for _ in range(30)), world.program("Ann")]
+        for peer in peers:
+            peer.send("BOT stones=5")
+        for peer in peers:
+            peer.write(b"MOVE 1\n")
+        while b'"step":2' not in peers[-1].transport.value():
+            one_turn(world.reactor)
+        self.assertEqual(imagined[POLITE], PLAYOUTS)
+        self.assertLess(imagined[RUDE], 2 * PLAYOUTS)
+
+
+class StoreTests(WorldCase):
+    def test_a_long_match_is_not_replayed_while_the_store_cannot_save(self):
+        world = self.world(game := counted(), grace=5)
+        ann, bob = players = world.match()
+        alternate(players, "1 " * 300)
+        world.store.broken = True
+        self.assertEqual(ann.refusal("MOVE 1"), "not_saved")
+        bob.drop()
+        world.wait(10)
+        self.assertEqual(game.plays, 300)
+        world.store.broken = False
+        world.wait(2)
+        self.assertEqual(ann.last("end")["winners"], [0])
+
+    def test_a_long_match_is_pruned_in_parts(self):
+        world = self.world(counted())
+        ann, _ = players = world.match()
+        alternate(players, "1 " * 4500)
+        for peer in players:
+            peer.send("LEAVE")
+        self.assertEqual([world.store.prune(1) for _ in range(3)], [True, True, False])
+        self.assertEqual(ann.send("HISTORY")[0]["matches"], [])
+        self.assertEqual(world.store._db.execute("SELECT * FROM steps").fetchall(), [])

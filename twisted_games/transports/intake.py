@@ -1,0 +1,61 @@
+"""Reading from a socket no faster than its share of the server allows."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from twisted_games.addresses import peer_of
+from twisted_games.slices import Slices
+
+#: Whatever frames, packets or requests fit in this, parsing them takes little time.
+SLICE = 512
+
+
+class Intake:
+    """
+    Hands a socket's bytes to `parse`: a few at once, and any more in slices.
+
+    They wait while the connection is not `ready`, and `go_on` must be called when
+    it is again. The socket is paused meanwhile, so what waits is bounded.
+    """
+
+    __slots__ = ("_parse", "_ready", "_slices", "_socket", "_working", "waiting")
+
+    def __init__(
+        self,
+        socket: Any,
+        slices: Slices,
+        parse: Callable[[bytes], object],
+        ready: Callable[[], bool],
+    ) -> None:
+        self._socket, self._slices = socket, slices
+        self._parse, self._ready = parse, ready
+        self._working = False
+        self.waiting = b""
+
+    def feed(self, data: bytes) -> None:
+        if self.waiting or len(data) > SLICE or not self._ready():
+            self.waiting += data
+            self._socket.pauseProducing()
+            self.go_on()
+        else:
+            self._parse(data)
+
+    def go_on(self) -> None:
+        if self.waiting and not self._working:
+            self._working = True
+            self._slices.run(self._work(), peer_of(self._socket.getPeer()))
+
+    def stop(self) -> None:
+        """Throw away what waits, and leave the socket alone from now on."""
+        self.waiting, self._ready = b"", bool
+
+    def _work(self) -> Iterator[None]:
+        while self.waiting and self._ready():
+            data, self.waiting = self.waiting[:SLICE], self.waiting[SLICE:]
+            if not self.waiting:
+                self._socket.resumeProducing()
+            self._parse(data)
+            if self.waiting:
+                self._socket.pauseProducing()  # A parser may have resumed it.
+                yield
+        self._working = False

@@ -1,0 +1,182 @@
+"""A line protocol inside a WebSocket, from the end of the handshake on."""
+
+from struct import pack
+from typing import Any
+
+from twisted.internet.protocol import connectionDone
+from twisted.python.failure import Failure
+from wsproto.frame_protocol import (
+    CloseReason,
+    Frame,
+    FrameDecoder,
+    MessageDecoder,
+    Opcode,
+    ParseFailed,
+)
+
+from twisted_games.slices import Slices
+from twisted_games.transports.framing import LINE_LIMIT
+from twisted_games.transports.intake import Intake
+from twisted_games.transports.keepalive import Keepalive
+from twisted_games.transports.outlet import Outlet
+
+_NO_ENDINGS = bytes.maketrans(b"\r\n", b"  ")
+# From RFC 6455, 5.2.
+_FINAL = _MASKED = 0x80
+_WHOLE_TEXT = _FINAL | Opcode.TEXT.value
+_SHORT = 126
+
+
+def _frame(payload: bytes, first: int = _WHOLE_TEXT) -> bytes:
+    if (size := len(payload)) < _SHORT:
+        return pack("!BB", first, size) + payload
+    if size < 1 << 16:
+        return pack("!BBH", first, _SHORT, size) + payload
+    return pack("!BBQ", first, _SHORT + 1, size) + payload
+
+
+class _Messages(Outlet):
+    """Each line goes out as a message, and all of one write in one send."""
+
+    __slots__ = ("_intake", "closed", "keepalive")
+
+    def __init__(self, socket: Any, slices: Slices, intake: Intake) -> None:
+        super().__init__(socket, slices)
+        self._intake = intake
+        self.closed = False
+        self.keepalive = Keepalive(slices.clock, self._ping, self.abortConnection)
+
+    def wrap(self, lines: bytes) -> bytes:
+        return b"" if self.closed else b"".join(map(_frame, lines.splitlines()))
+
+    def control(self, opcode: Opcode, payload: bytes) -> None:
+        if not self.closed:
+            self.send(_frame(payload, _FINAL | opcode))
+
+    def _ping(self) -> None:
+        self.control(Opcode.PING, b"")
+
+    def close(self, code: bytes) -> None:
+        self.control(Opcode.CLOSE, code)
+        self.closed = True
+        super().loseConnection()
+
+    def loseConnection(self) -> None:
+        self.close(pack("!H", CloseReason.NORMAL_CLOSURE))
+
+    def drained(self) -> None:
+        self._intake.go_on()
+        super().drained()
+
+    def resumeProducing(self) -> None:
+        self.keepalive.heard()  # It has read what waited, though its pong could not be.
+        super().resumeProducing()
+
+
+class _Parser:
+    """The frames of one message, or of a run of them. It keeps only enough."""
+
+    def __init__(self) -> None:
+        self.frames = FrameDecoder(client=False)
+        self._messages = MessageDecoder()
+        self._message = b""
+
+    @property
+    def is_empty(self) -> bool:
+        frames = self.frames
+        return not (frames.header or frames.buffer) and self._messages.opcode is None
+
+    def add(self, frame: Frame) -> bytes | None:
+        """The message that this frame ends, if it ends one."""
+        assert isinstance(frame.payload, bytes)
+        # Enough to be too long even after a line ending is taken off.
+        self._message += frame.payload[: LINE_LIMIT + 3 - len(self._message)]
+        if not self._messages.process_frame(frame).message_finished:
+            return None
+        message, self._message = self._message, b""
+        return message
+
+
+class WebSocket:
+    """The protocol of a socket, and the transport of the lines inside it."""
+
+    __slots__ = ("_intake", "_lines", "_parser", "_paused", "_socket", "outlet")
+
+    def __init__(self, socket: Any, lines: Any, acceptance: bytes) -> None:
+        slices = lines.factory.hub.slices
+        self._socket, self._lines = socket, lines
+        self._parser: _Parser | None = None
+        self._paused = False
+        self._intake = Intake(socket, slices, self._parse, self._is_ready)
+        self.outlet = _Messages(socket, slices, self._intake)
+        self.outlet.send(acceptance)
+        lines.makeConnection(self)
+
+    # For the socket
+
+    def dataReceived(self, data: bytes) -> None:
+        self.outlet.keepalive.heard()
+        self._intake.feed(data)
+
+    def connectionLost(self, reason: Failure = connectionDone) -> None:
+        self._intake.stop()
+        self.outlet.keepalive.stop()
+        self._lines.connectionLost(reason)
+
+    def _is_ready(self) -> bool:
+        """Not while output waits, since pings are answered below the lines."""
+        return not (self._paused or self.outlet.blocked)
+
+    def _parse(self, data: bytes) -> None:
+        # Nearly every read is one short message, which wsproto takes 20 µs over.
+        size = len(data) - 6
+        short = 0 < size < _SHORT and data[1] == _MASKED | size
+        if short and data[0] == _WHOLE_TEXT and self._parser is None:
+            mask = int.from_bytes((data[2:6] * 32)[:size], "big")
+            text = (int.from_bytes(data[6:], "big") ^ mask).to_bytes(size, "big")
+            if text.isascii():
+                self._take(text)
+                return
+        parser = self._parser or _Parser()
+        parser.frames.receive_bytes(data)
+        try:
+            while not self.outlet.closed and (frame := parser.frames.process_buffer()):
+                if frame.opcode.iscontrol():
+                    self._obey(frame)
+                elif (message := parser.add(frame)) is not None:
+                    self._take(message)
+        except ParseFailed as error:
+            self.outlet.close(pack("!H", error.code))
+        self._parser = None if parser.is_empty or self.outlet.closed else parser
+
+    def _obey(self, frame: Frame) -> None:
+        assert isinstance(frame.payload, bytes)
+        if frame.opcode is Opcode.PING:
+            self.outlet.control(Opcode.PONG, frame.payload)
+        elif frame.opcode is Opcode.CLOSE:
+            self.outlet.close(frame.payload[:2] if frame.payload[1:] else b"")
+
+    def _take(self, message: bytes) -> None:
+        """One message is one line, whatever it holds."""
+        if len(message) > LINE_LIMIT + 2:
+            message = b"?" * len(message)
+        self._lines.dataReceived(message.rstrip(b"\r\n").translate(_NO_ENDINGS) + b"\n")
+
+    # For the lines
+
+    def pauseProducing(self) -> None:
+        self._paused = True
+
+    def resumeProducing(self) -> None:
+        self._paused = False
+        self._intake.go_on()
+
+    def write(self, lines: bytes) -> None:
+        self.outlet.write(lines)
+
+    def loseConnection(self) -> None:
+        self.outlet.loseConnection()
+
+    def __getattr__(self, name: str) -> Any:
+        """Addresses are the socket's."""
+        return getattr(self._socket, name)
