@@ -1,6 +1,6 @@
 """The bar chart on the performance page."""
 
-_LEFT, _LONGEST, _ROW = 140, 420, 30
+_LEFT, _LONGEST, _ROW = 160, 400, 30
 
 
 def draw_chart(ratios, highlighted):

@@ -14,17 +14,25 @@ from benchmarks import rig
 from benchmarks.chart import draw_chart
 from benchmarks.driver import Line
 from benchmarks.tables import (
+    ConnectFourTable,
     GuessTable,
     HangmanTable,
     RelayTable,
     TicTacToeTable,
+    WatchedTable,
     WebSocketLine,
 )
-from tests.processes import ROOT, Process
+from tests.processes import EXAMPLES, ROOT, Process
 from twisted_games.engine.plain_text import align
 
-TARGET = 1.5
-OURS = "Twisted Games"
+OURS = "ours, WebSocket"
+#: The most that each may cost, against another in the same run.
+TARGETS = [
+    (OURS, 1, "Colyseus"),
+    ("ours, TCP", 1.3, "relay"),
+    ("ours, hangman", 2, "relay"),
+]
+_CROWD = "ours, 1,000 spectators"
 
 
 def relay(stack):
@@ -36,9 +44,10 @@ def relay(stack):
     return server, rig.player(stack.enter_context(rig.loaded(port, tables)))
 
 
-def ours(command, table, way, line, stack):
-    server = stack.enter_context(rig.ours(command, f"--{way}", "0"))
-    tables = (table() for _ in range(rig.MATCHES))
+def ours(command, table, way, stack, matches=rig.MATCHES):
+    server = stack.enter_context(rig.ours(*command, f"--{way}", "0"))
+    tables = (table() for _ in range(matches))
+    line = WebSocketLine if way == "web" else Line
     load = rig.loaded(server.ports[way], tables, line=line)
     return server, rig.player(stack.enter_context(load))
 
@@ -76,10 +85,14 @@ def peer(script, stack):
 
 SERVERS = {
     "relay": relay,
-    OURS: partial(ours, "tictactoe", TicTacToeTable, "port", Line),
-    "ours, WebSocket": partial(ours, "tictactoe", TicTacToeTable, "web", WebSocketLine),
-    "ours, guessgame": partial(ours, "guessgame", GuessTable, "port", Line),
-    "ours, hangman": partial(ours, "hangman", HangmanTable, "port", Line),
+    OURS: partial(ours, ["tictactoe"], TicTacToeTable, "web"),
+    "ours, TCP": partial(ours, ["tictactoe"], TicTacToeTable, "port"),
+    "ours, guessgame": partial(ours, ["guessgame"], GuessTable, "port"),
+    "ours, hangman": partial(ours, ["hangman"], HangmanTable, "port"),
+    "ours, Connect Four": partial(
+        ours, ["game", EXAMPLES / "connect_four.py"], ConnectFourTable, "web"
+    ),
+    _CROWD: partial(ours, ["tictactoe"], WatchedTable, "web", matches=1),
     "boardgame.io": partial(peer, "boardgame.js"),
     # Last, since it drops clients that are silent while another server starts.
     "Colyseus": partial(peer, "colyseus.js"),
@@ -95,9 +108,10 @@ def measure(args):
     rows = [(n, rig.spread(costs[n], 1), rig.spread(against[n])) for n in costs]
     yield from align([("server", "µs a move", "against the relay"), *rows])
     medians = {name: statistics.median(values) for name, values in against.items()}
-    yield f"At most {TARGET} times the relay: {rig.verdict(medians[OURS] <= TARGET)}"
-    to_peer = rig.ratios(costs[OURS], costs["Colyseus"])
-    below = rig.verdict(statistics.median(to_peer) < 1)
-    yield f"Against Colyseus: {rig.spread(to_peer)}, below 1: {below}"
+    for name, most, other in TARGETS:
+        found = rig.ratios(costs[name], costs[other])
+        met = rig.verdict(statistics.median(found) <= most)
+        yield f"{name} against {other}: {rig.spread(found)}, at most {most}: {met}"
+    del medians[_CROWD]  # Its bar would dwarf the others.
     if args.chart:
         args.chart.write_text(draw_chart(medians, OURS))

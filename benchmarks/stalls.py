@@ -1,6 +1,7 @@
 """How long a polite client waits under each load, in the server's CPU time."""
 
 import multiprocessing
+import socket
 import statistics
 import time
 from contextlib import ExitStack
@@ -15,7 +16,9 @@ MEDIAN_MS, WORST_MS = 20, 100
 
 def _probe(server, pipe):
     """In a process of its own, so that the load's threads do not hold it up."""
-    polite, stalls = Native(server.port), []
+    elsewhere = "127.0.0.2", 0
+    line = socket.create_connection(("127.0.0.1", server.port), 60, elsewhere)
+    polite, stalls = Native(over=line), []
     pipe.send(None)
     while not pipe.poll(0.005) or not stalls:
         before = server.cpu()

@@ -26,10 +26,12 @@ _read = msgspec.json.Decoder(_Heard).decode
 class TicTacToeTable(Table):
     """Plays the tie, and asks for a rematch at each end."""
 
+    moves = TIE
+
     def opened(self) -> None:
         for line in self.lines:
             line.send(b"JSON")
-        self.lines[0].send(b"CREATE tictactoe")
+        self.lines[0].send(b"CREATE")
 
     def heard(self, line: Line, text: bytes) -> None:
         if not text.startswith(b"{"):
@@ -39,7 +41,7 @@ class TicTacToeTable(Table):
             if heard.step:
                 self.load.seen(line)
             if heard.to_move and heard.to_move[0] == line.seat:
-                self.load.move(line, TIE[heard.step])
+                self.load.move(line, self.moves[heard.step])
         elif heard.event == "start":
             line.seat = heard.seat
         elif heard.event == "end":
@@ -54,6 +56,52 @@ class TicTacToeTable(Table):
             self.lines[len(room.players)].send(f"JOIN {room.room}".encode())
         else:
             self.lines[0].send(b"START")
+
+
+class ConnectFourTable(TicTacToeTable):
+    """Three columns are filled, and then the first player makes four in a row."""
+
+    moves = [f"MOVE {column}".encode() for column in "111111222222333333" + "4"]
+
+
+class WatchedTable(TicTacToeTable):
+    """A move counts, and the next is made, when every spectator has seen it."""
+
+    size = 1002
+
+    def opened(self):
+        super().opened()
+        self._next, self._unseen = None, 0
+
+    def _fill(self, room):
+        if len(room.players) == 1:
+            self.lines[1].send(f"JOIN {room.room}".encode())
+        else:
+            self._code, self._expected = room.room, self.size - 2
+            for line in self.lines[2:]:
+                line.send(f"WATCH {room.room}".encode())
+
+    def heard(self, line, text):
+        if line not in self.lines[:2] and text.startswith(b'{"event":"room"'):
+            self._expected -= 1
+            if not self._expected:
+                self.lines[0].send(b"START")
+        elif not text.startswith(b'{"event":"state"'):
+            if line in self.lines[:2]:
+                super().heard(line, text)
+        else:
+            self._state(line, text)
+
+    def _state(self, line, text):
+        if line.seat is not None and (heard := _read(text)).to_move == (line.seat,):
+            self._next = line, self.moves[heard.step]
+        self._unseen = (self._unseen - 1) % self.size
+        if not self._unseen:
+            if self.mover is not None:
+                self.load.seen(self.lines[-1])
+            if self._next is not None:
+                self.load.move(*self._next)
+                self._next = None
 
 
 class RelayTable(Table):

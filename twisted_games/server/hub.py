@@ -32,7 +32,7 @@ from twisted_games.server.metrics import Metrics
 from twisted_games.server.passwords import Passwords
 from twisted_games.server.questions import questions
 from twisted_games.server.reader import Reader
-from twisted_games.server.sessions import Session
+from twisted_games.server.sessions import Session, by_turns
 from twisted_games.server.timers import DeadlineTimer, Timers
 from twisted_games.server.transactions import (
     MISTAKE,
@@ -70,7 +70,7 @@ class Hub:
         self.metrics = Metrics()
         self.timers = Timers(clock)
         self.sessions: dict[int, Session] = {}
-        self.transactions = Transactions(lobby, store, self.metrics, log)
+        self.transactions = Transactions(clock.seconds, lobby, store, self.metrics, log)
         self._reactor = reactor
         self._clock = clock
         self._store = store
@@ -94,7 +94,7 @@ class Hub:
         #: The requests that take long, each of which waits for its address's share.
         self._costly: dict[object, Asked] = {}
         self._end_of_turn: IDelayedCall | None = None
-        self._pruning = self._stopped = False
+        self._is_behind = self._pruning = self._stopped = False
         #: Those who wait for the delivery that is under way, if one is.
         self._after_delivery: list[Deferred[None]] | None = None
         reader = Reader(store, lobby, self.sessions, workers, log)
@@ -141,7 +141,7 @@ class Hub:
     ) -> Session:
         session = Session(next(self._ids), receive, flush, *self._for_sessions)
         self.sessions[session.id] = session
-        session.peer = enter.peer
+        session.place(enter.peer)
         session.request(enter)
         return session
 
@@ -213,13 +213,21 @@ class Hub:
         if call is not None and call.active():
             call.cancel()
         requests, self._requests = self._requests, []
+        if self._is_behind:
+            requests, self._is_behind = by_turns(requests, self.sessions), False
         self._carry_out(requests, self._clock.seconds() if now is None else now)
 
     def _carry_out(
         self, requests: list[Asked], now: float, cause: Peer | None = None
     ) -> None:
         date = self._reactor.seconds()
-        self._announce(self.transactions.carry_out(requests, now, date), cause)
+        outcome = self.transactions.carry_out(requests, now, date)
+        if outcome.left_over:
+            self._requests[:0], self._is_behind = outcome.left_over, True
+            self._end_of_turn = self._end_of_turn or self._clock.callLater(
+                0, self._end_turn
+            )
+        self._announce(outcome, cause)
 
     # Out
 

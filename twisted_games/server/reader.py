@@ -10,7 +10,6 @@ from msgspec import Raw
 from twisted.internet.defer import DeferredLock
 
 from twisted_games import commands
-from twisted_games.addresses import subscriber
 from twisted_games.codec import encode
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged
@@ -134,7 +133,7 @@ class Reader:
     ) -> T:
         """Do `work` after its like from the same address, unless its asker has gone."""
         asker = self._sessions[session]
-        key = work.__name__, subscriber(asker.peer)
+        key = work.__name__, asker.address
 
         async def begin() -> T:
             await self._workers.share(asker.peer)

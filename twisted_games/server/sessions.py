@@ -1,15 +1,18 @@
 """A session in the server's own process."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from itertools import count
 
 from twisted.internet.defer import Deferred, fail, succeed
 from zope.interface import implementer
 
-from twisted_games.addresses import Peer
+from twisted_games.addresses import Peer, subscriber
 from twisted_games.commands import Command, Request, require_command
 from twisted_games.events import Error, Event, closed
 from twisted_games.interfaces import ISession, Receiver
 from twisted_games.lobby.requests import CatchUp, Drop, Locate
+from twisted_games.server.transactions import Asked
 
 
 @implementer(ISession)
@@ -24,6 +27,7 @@ class Session:
     __slots__ = (
         "_forget",
         "_submit",
+        "address",
         "flush",
         "id",
         "inbox",
@@ -54,7 +58,7 @@ class Session:
         self.inbox: tuple[Event, ...] = ()
         #: False once nobody is left to read an answer.
         self.listening = True
-        self.peer: Peer | None = None
+        self.place(None)
         self._submit = submit
         self._forget = forget
 
@@ -75,8 +79,11 @@ class Session:
         return succeed(None)
 
     def locate(self, peer: Peer | None) -> None:
-        self.peer = peer
+        self.place(peer)
         self.request(Locate(peer))
+
+    def place(self, peer: Peer | None) -> None:
+        self.peer, self.address = peer, subscriber(peer)
 
     def catch_up(self) -> None:
         self.request(CatchUp())
@@ -116,3 +123,14 @@ class Session:
             done.callback(None)
         else:
             done.errback(error.refused())
+
+
+def by_turns(requests: list[Asked], sessions: Mapping[int, Session]) -> list[Asked]:
+    """Each address's first, and so on. A deadline overtakes no earlier move."""
+    places, of_address = count(), defaultdict[str, "count[int]"](count)
+
+    def rank(asked: Asked) -> int:
+        place, session = next(places), asked[0]
+        return next(of_address[sessions[session].address]) if session else place
+
+    return sorted(requests, key=rank)

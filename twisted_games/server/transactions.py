@@ -1,6 +1,7 @@
 """Carries out requests so that each is either saved whole or never happened."""
 
 from collections import deque
+from collections.abc import Callable
 from itertools import count
 from time import perf_counter
 
@@ -22,6 +23,8 @@ Asked = tuple[int | None, Request]
 
 MISTAKE = Error("server_error", "The server made a mistake, and nothing has changed.")
 _NOT_SAVED = Error("not_saved", "The server could not save that. Please try again.")
+#: When a batch has taken this long, its other requests are left for the next.
+BATCH_SECONDS = 0.01
 
 
 class Outcome:
@@ -34,6 +37,7 @@ class Outcome:
         self.results: list[MatchRecord] = []
         #: Each request that was taken back, and how many steps that had replayed.
         self.taken_back: list[tuple[int | None, Request, int]] = []
+        self.left_over: list[Asked] = []
 
 
 class Transactions:
@@ -41,11 +45,13 @@ class Transactions:
 
     def __init__(
         self,
+        seconds: Callable[[], float],
         lobby: Lobby,
         store: IStore,
         metrics: Metrics,
         log: RateLimitedLog,
     ) -> None:
+        self._seconds = seconds
         self._lobby = lobby
         self._batch = lobby.batch
         self._dispatcher = Dispatcher(lobby)
@@ -64,7 +70,7 @@ class Transactions:
         outcome, groups = Outcome(), deque([requests])
         while groups:
             group = groups.popleft()
-            at, why = self._apply(group)
+            at, why = self._apply(group, outcome)
             if why is MISTAKE:
                 # All are taken back, and those around the faulty one applied again.
                 self._take_back(group[at], MISTAKE, outcome)
@@ -77,10 +83,17 @@ class Transactions:
             self._make_final(outcome)
         return outcome
 
-    def _apply(self, requests: list[Asked]) -> tuple[int, Error | None]:
+    def _apply(
+        self, requests: list[Asked], outcome: Outcome
+    ) -> tuple[int, Error | None]:
         """It stops at a request that must be taken back, and says which and why."""
         apply, settled = self._dispatcher.apply, self._batch.settled
+        until = self._seconds() + BATCH_SECONDS
         for index, (session, request) in enumerate(requests):
+            if index % 8 == 1 and self._seconds() > until:
+                outcome.left_over += requests[index:]
+                del requests[index:]
+                break
             try:
                 apply(session, request)
             except Refused as refusal:
@@ -113,7 +126,7 @@ class Transactions:
         self._batch.saving = False
 
     def _apply_unless_it_needs_saving(self, asked: Asked, outcome: Outcome) -> None:
-        if why := self._apply([asked])[1]:
+        if why := self._apply([asked], outcome)[1]:
             self._take_back(asked, why, outcome)
         elif self._batch.gather():
             self._take_back(asked, _NOT_SAVED, outcome)

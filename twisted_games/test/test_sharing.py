@@ -85,6 +85,25 @@ class SliceTests(SharingCase):
         self.assertIn(b"rooms", polite.transport.value())
         self.assertLess(sum(bool(peer.transport.value()) for peer in rude), 25)
 
+    def test_nor_do_its_slow_moves(self):
+        class Slow(counted()):
+            def play(self, seat, move):
+                world.reactor.rightNow += 0.004
+                super().play(seat, move)
+
+        world = self.world(Slow)
+        rude = [
+            world.match(*(world.program(host=RUDE) for _ in "ab"))[0] for _ in range(50)
+        ]
+        polite = world.program()
+        for peer in rude:
+            peer.write(b"MOVE 1\n")
+        polite.write(b"PING\n")
+        while not polite.transport.value():
+            one_turn(world.reactor)
+        self.assertLess(Slow.plays, 20)
+        self.assertEqual({peer.last("state")["step"] for peer in rude}, {1})
+
     def test_a_stop_answers_the_lists_that_wait(self):
         world = self.world()
         ann = world.program()

@@ -66,7 +66,7 @@ class CommitTests(WorldCase):
         world = self.world(Long)
         ann, _ = world.match()
         ann.send(*["MOVE 1"] * 200)
-        world.store.broken = True
+        world.store.broken, world.store.probe = True, bool  # A small write still fits.
         self.assertEqual(kinds(ann.send("MOVE 1\n" * 10)), ["error"])
         self.assertEqual(len(setups), 3)
         world.store.broken = False
