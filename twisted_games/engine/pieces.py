@@ -33,8 +33,10 @@ class Piece(_Keywords, frozen=True):
             raise ValueError(f"a Piece's shape is one of {shapes}: not {self.shape!r}")
         if self.colour is not None:
             check_colour(self.colour)
-        force_setattr(self, "text", as_text(self.text, "a Piece's text"))
-        force_setattr(self, "marked", bool(self.marked))
+        if type(self.text) is not str:
+            force_setattr(self, "text", as_text(self.text, "a Piece's text"))
+        if type(self.marked) is not bool:
+            force_setattr(self, "marked", bool(self.marked))
         if self.move is not None:
             force_setattr(self, "move", as_text(self.move, "a Piece's move"))
         if self.label is not None:

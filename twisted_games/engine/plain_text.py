@@ -1,6 +1,7 @@
 """Rows, tables and grids as lines of text, from their form on the wire."""
 
 from collections.abc import Callable, Sequence
+from itertools import repeat
 from typing import Any
 
 from wcwidth import wcswidth
@@ -18,8 +19,9 @@ def unpainted(text: str, colour: str | None) -> str:
 
 def row_lines(block: Block, paint: Paint = unpainted) -> list[str]:
     pieces = block["row"]
-    gap = ", " if any(" " in _name(piece) for piece in pieces) else " "
-    line = gap.join([_cell(piece, paint) for piece in pieces])
+    names = [*map(_name, pieces)]
+    gap = ", " if " " in "".join(names) else " "
+    line = gap.join(map(_painted, names, pieces, repeat(paint)))
     return [f"{clean(block['label'])}: {line}" if block.get("label") else line]
 
 
@@ -69,15 +71,20 @@ def _bracketed(cells: Sequence[str], marks: list[bool]) -> str:
 
 
 def _name(piece: Block) -> str:
-    blank = "##" if piece.get("shape") == "back" else piece.get("colour", ".")
-    return clean(piece.get("label") or piece.get("text") or "") or clean(blank)
+    return clean(piece.get("label") or piece.get("text") or "") or clean(
+        "##" if piece.get("shape") == "back" else piece.get("colour", ".")
+    )
 
 
 def _cell(cell: Block | str | float, paint: Paint) -> str:
     if not isinstance(cell, dict):
         return clean(str(cell))
-    name = paint(_name(cell), cell.get("colour"))
-    return f"({name})" if cell.get("marked") else name
+    return _painted(_name(cell), cell, paint)
+
+
+def _painted(name: str, piece: Block, paint: Paint) -> str:
+    name = paint(name, piece.get("colour"))
+    return f"({name})" if piece.get("marked") else name
 
 
 def align(table: Sequence[Sequence[str]], gap: str = "  ") -> list[str]:

@@ -55,7 +55,10 @@ class Grid(_Snapshot):
         _check_sizes(grid, len(rows), len(columns))
         block: Block = {"grid": grid, "rows": rows, "columns": columns}
         if not all(isinstance(cell, str) for row in grid for cell in row):
-            block["grid"] = [[*map(_cell_text, row)] for row in grid]
+            block["grid"] = [
+                [c.text if isinstance(c, Piece) else _plain_cell(c) for c in row]
+                for row in grid
+            ]
             block["pieces"] = [
                 [cell if isinstance(cell, Piece) else None for cell in row]
                 for row in grid
@@ -84,9 +87,7 @@ def _check_sizes(grid: Sequence[Sequence[object]], rows: int, columns: int) -> N
         raise ValueError("a Grid needs one label for each column, or none")
 
 
-def _cell_text(cell: object) -> str | int:
-    if isinstance(cell, Piece):
-        return cell.text
+def _plain_cell(cell: object) -> str:
     if isinstance(cell, str):
         return cell
     raise TypeError(f"a Grid's cells must be strings or pieces, not {cell!r}")
@@ -189,6 +190,7 @@ Frozen = tuple[Raw, Raw]
 NO_VIEW: Frozen = Raw(b"[]"), NO_DATA
 
 _SEQUENCES = (list, tuple)
+_PLAIN = {str, int, bool}
 
 
 def freeze(view: View, to_move: bool = False) -> Frozen:
@@ -224,7 +226,7 @@ def _block(part: object) -> bytes:
     """A text or facts as JSON, or nothing if it is empty."""
     if isinstance(part, str):
         return encode({"text": part}) if part else b""
-    if isinstance(part, Mapping):
+    if type(part) is dict or isinstance(part, Mapping):
         return encode(_facts(part)) if part else b""
     if isinstance(part, _SEQUENCES):
         raise TypeError("a view's list must be flat; for a board, return Grid(rows)")
@@ -239,7 +241,7 @@ def _block(part: object) -> bytes:
 def _facts(part: Mapping[object, object]) -> Block:
     for name, value in part.items():
         for item in (name, *value) if isinstance(value, _SEQUENCES) else (name, value):
-            if not is_scalar(item):
+            if type(item) not in _PLAIN and not is_scalar(item):
                 raise TypeError(
                     f"the fact {name!r} must be a str, a number or a list of those, "
                     f"not {value!r}"

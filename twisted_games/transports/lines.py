@@ -229,8 +229,8 @@ class LineTransport:
     def flush(self) -> None:
         output, self.corked = self._output, False
         if output and not self.disconnecting:
-            self._output = []
-            self.outlet.write(b"".join(output))
+            self._output, outlet = [], self.outlet
+            outlet.send(outlet.wrap(b"".join(output)))
 
     def loseConnection(self) -> None:
         if not self.disconnecting:

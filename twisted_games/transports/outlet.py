@@ -78,9 +78,6 @@ class Outlet:
         """The bytes that carry whole lines. A subclass may say otherwise."""
         return lines
 
-    def write(self, lines: bytes) -> None:
-        self.send(self.wrap(lines))
-
     def write_lazily(self, runs_of_lines: Iterator[bytes]) -> None:
         """Each run is made only when the client has read those before it."""
         self._keep(runs_of_lines, 0)

@@ -1,5 +1,6 @@
 """A line protocol inside a WebSocket, from the end of the handshake on."""
 
+import re
 from struct import pack
 from typing import Any
 
@@ -21,6 +22,7 @@ from twisted_games.transports.keepalive import Keepalive
 from twisted_games.transports.outlet import Outlet
 
 _NO_ENDINGS = bytes.maketrans(b"\r\n", b"  ")
+_IS_PLAIN = re.compile(rb"[ -~]+").fullmatch
 # From RFC 6455, 5.2.
 _FINAL = _MASKED = 0x80
 _WHOLE_TEXT = _FINAL | Opcode.TEXT.value
@@ -47,7 +49,11 @@ class _Messages(Outlet):
         self.keepalive = Keepalive(slices.clock, self._ping, self.abortConnection)
 
     def wrap(self, lines: bytes) -> bytes:
-        return b"" if self.closed else b"".join(map(_frame, lines.splitlines()))
+        if self.closed:
+            return b""
+        if lines.find(b"\n") == (size := len(lines) - 1) and _SHORT <= size < 1 << 16:
+            return pack("!BBH", _WHOLE_TEXT, _SHORT, size) + lines[:-1]  # As most are.
+        return b"".join(map(_frame, lines.splitlines()))
 
     def control(self, opcode: Opcode, payload: bytes) -> None:
         if not self.closed:
@@ -110,12 +116,26 @@ class WebSocket:
         self._intake = Intake(socket, slices, self._parse, self._is_ready)
         self.outlet = _Messages(socket, slices, self._intake)
         self.outlet.send(acceptance)
+        lines.delimiter = b"\n"
         lines.makeConnection(self)
 
     # For the socket
 
     def dataReceived(self, data: bytes) -> None:
         self.outlet.keepalive.heard()
+        # Nearly every read is one short message, which wsproto takes 20 µs over.
+        size, held = len(data) - 6, self._paused or self.outlet.blocked
+        short = 0 < size < _SHORT and data[1] == _MASKED | size
+        if (
+            short
+            and data[0] == _WHOLE_TEXT
+            and not (held or self._parser or self._intake.waiting)
+        ):
+            mask = int.from_bytes((data[2:6] * 32)[:size], "big")
+            text = (int.from_bytes(data[6:], "big") ^ mask).to_bytes(size, "big")
+            if _IS_PLAIN(text):
+                self._lines.dataReceived(text + b"\n")
+                return
         self._intake.feed(data)
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
@@ -128,15 +148,6 @@ class WebSocket:
         return not (self._paused or self.outlet.blocked)
 
     def _parse(self, data: bytes) -> None:
-        # Nearly every read is one short message, which wsproto takes 20 µs over.
-        size = len(data) - 6
-        short = 0 < size < _SHORT and data[1] == _MASKED | size
-        if short and data[0] == _WHOLE_TEXT and self._parser is None:
-            mask = int.from_bytes((data[2:6] * 32)[:size], "big")
-            text = (int.from_bytes(data[6:], "big") ^ mask).to_bytes(size, "big")
-            if text.isascii():
-                self._take(text)
-                return
         parser = self._parser or _Parser()
         parser.frames.receive_bytes(data)
         try:
@@ -172,7 +183,7 @@ class WebSocket:
         self._intake.go_on()
 
     def write(self, lines: bytes) -> None:
-        self.outlet.write(lines)
+        self.outlet.send(self.outlet.wrap(lines))
 
     def loseConnection(self) -> None:
         self.outlet.loseConnection()

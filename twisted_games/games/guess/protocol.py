@@ -27,9 +27,9 @@ class GuessProtocol(GameProtocol):
         match line.decode().upper().split():
             case ["START"]:
                 self._started = True
-            case ["GUESS", number] if read_number(number) is not None and self._started:
+            case ["GUESS", number] if self._started and read_number(number) is not None:
                 return self._begin_round(number)
-            case ["GUESS", number] if read_number(number) is not None and self._playing:
+            case ["GUESS", number] if self._playing and read_number(number) is not None:
                 self.session.send(commands.Move(number))
             case ["QUIT"]:
                 self.interrupted()

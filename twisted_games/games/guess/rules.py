@@ -9,12 +9,13 @@ LOWEST, HIGHEST = 0, 500
 HIGHER, LOWER, CORRECT = "higher", "lower", "correct"
 NOT_A_NUMBER = f"Please enter a whole number from {LOWEST} to {HIGHEST}."
 _GUESSES_SHOWN = 20
+_NUMBER = re.compile(r"[+-]?[0-9]{1,100}")
 
 
 def read_number(text: str) -> int | None:
     """The number in range that `text` spells in ASCII digits, if any."""
-    if re.fullmatch(r"[+-]?[0-9]{1,100}", text) and LOWEST <= int(text) <= HIGHEST:
-        return int(text)
+    if _NUMBER.fullmatch(text) and LOWEST <= (number := int(text)) <= HIGHEST:
+        return number
     return None
 
 

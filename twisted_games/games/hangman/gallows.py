@@ -1,5 +1,7 @@
 """The drawing of the gallows."""
 
+from functools import cache
+
 _PICTURE = """\
   +---+
   1   |
@@ -11,6 +13,7 @@ _PICTURE = """\
 _PARTS = "|O|/\\/\\"
 
 
+@cache
 def gallows(lives: int, at_start: int) -> str:
     """The picture for a player with `lives` left. It is whole when they have none."""
     drawn = len(_PARTS) * (at_start - lives) // at_start

@@ -35,12 +35,20 @@ class HangmanProtocol(GameProtocol):
         start = self._translator.start
         return start.match if start else ""
 
-    async def lineReceived(self, line: bytes) -> None:
-        if text := line.decode().strip():
-            request = read_request(text)
-            if request.token not in ("", self.token) and request.command != _RESUME:
-                await self._take_back(request)
-            await _COMMANDS[request.command](self, request)
+    def lineReceived(self, line: bytes) -> Awaitable[None] | None:
+        if not (text := line.decode().strip()):
+            return None
+        request = read_request(text)
+        own = request.token == self.token and self._has_a_seat_in(request.place)
+        if own and request.command == _LETTER and not self._translator.over:
+            self.session.send(commands.Move(request.text))  # Most lines need no more.
+            return None
+        return self._obey(request)
+
+    async def _obey(self, request: Request) -> None:
+        if request.token not in ("", self.token) and request.command != _RESUME:
+            await self._take_back(request)
+        await _COMMANDS[request.command](self, request)
 
     def event_received(self, event: events.Event) -> None:
         if isinstance(event, events.Hello):
@@ -95,11 +103,14 @@ class HangmanProtocol(GameProtocol):
             )
             raise Refused("player_not_in_the_room", "You are not in that room.")
 
+    def _has_a_seat_in(self, id: str) -> bool:
+        start = self._translator.start
+        return start is not None and start.match == id and start.seat is not None
+
     async def _require_seat(self, id: str, over: bool = False) -> int:
         """The player's seat in the game with this id."""
         start = self._translator.start
-        mine = start is not None and start.match == id and start.seat is not None
-        if not mine or (self._translator.over and not over):
+        if not self._has_a_seat_in(id) or (self._translator.over and not over):
             await self.session.do(commands.Find("match", id))
             raise Refused("player_not_in_the_game", "You are not in that game.")
         assert start is not None and start.seat is not None
@@ -173,7 +184,7 @@ class HangmanProtocol(GameProtocol):
         self._reply("GameExited", {})
 
 
-_RESUME = "user resume"
+_RESUME, _LETTER = "user resume", "game guess_letter"
 _COMMANDS: dict[str, Callable[[HangmanProtocol, Request], Awaitable[None]]] = {
     "user register": HangmanProtocol._register,
     "user logout": HangmanProtocol._logout,
@@ -185,7 +196,7 @@ _COMMANDS: dict[str, Callable[[HangmanProtocol, Request], Awaitable[None]]] = {
     "room send_msg": HangmanProtocol._say,
     "room kick": HangmanProtocol._kick,
     "room start_game": HangmanProtocol._start,
-    "game guess_letter": HangmanProtocol._guess,
+    _LETTER: HangmanProtocol._guess,
     "game guess_word": HangmanProtocol._guess,
     "game player_index": HangmanProtocol._index,
     "game exit": HangmanProtocol._exit_game,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from twisted_games import Illegal, commands
 from twisted_games.events import Refused
@@ -29,8 +29,7 @@ USAGE = {
 }
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     command: str
     #: P, and R or G, where the command has them.
     token: str = ""

@@ -48,9 +48,8 @@ class Hangman(Rules, title="Hangman"):
         return letters(self.own, self.current)
 
     def legal_moves(self, seat: int) -> list[str]:
-        return [
-            letter for letter in self.alphabet(self.letters) if letter not in self.tried
-        ]
+        tried = {*self.tried}
+        return [letter for letter in self.alphabet(self.letters) if letter not in tried]
 
     def parse(self, seat: int, text: str) -> str:
         if text.lower().startswith(WORD):
@@ -100,10 +99,10 @@ class Hangman(Rules, title="Hangman"):
 
     def view(self, seat: int | None) -> View:
         over = self.solved or not self.active
-        shown = self.letters.mask(self.word, None if over else self.tried)
+        rules, tried = self.letters, frozenset(self.tried)
+        shown = masked(rules, self.word, None if over else tried)
         watched = min(self.to_move, default=0) if seat is None else seat
         playing = seat in self.active and not over
-        keys = keyboard(tuple(self.alphabet(self.letters)), frozenset(self.tried))
         return [
             gallows(self.lives[watched], LIVES[self.options["difficulty"]]),
             {"word": " ".join(shown), "tried": self.tried, "last guess": self.guess},
@@ -111,7 +110,7 @@ class Hangman(Rules, title="Hangman"):
                 f"{name}'s lives": n
                 for name, n in zip(self.names, self.lives, strict=True)
             },
-            keys if playing else "",
+            keyboard(self.alphabet(rules), tried) if playing else "",
             WARNING if playing else "",
             Data(
                 word="".join(shown),
@@ -127,9 +126,9 @@ class Hangman(Rules, title="Hangman"):
 
     @classmethod
     @cache
-    def alphabet(cls, letters: Letters) -> list[str]:
+    def alphabet(cls, letters: Letters) -> tuple[str, ...]:
         """The letters to offer. They come from the whole list, so they hint nothing."""
-        return letters.to_offer("".join(cls.words()))
+        return tuple(letters.to_offer("".join(cls.words())))
 
     @classmethod
     def bot(cls, state: BotState, random: Random) -> str:
@@ -147,7 +146,11 @@ class Hangman(Rules, title="Hangman"):
         return max(random.sample(state.moves, len(state.moves)), key=counts.__getitem__)
 
 
-@lru_cache(256)  # Each seat is shown the same.
+# Each seat is shown the same.
+masked = lru_cache(256)(Letters.mask)
+
+
+@lru_cache(256)
 def keyboard(alphabet: tuple[str, ...], tried: frozenset[str]) -> Row:
     return Row(
         Piece(letter, move=letter, colour="grey" if letter in tried else None)
@@ -168,6 +171,7 @@ class _Entries:
         return f"{self._words[index]}\t{self._own}"
 
 
+@lru_cache(256)
 def read_letter(text: str, letters: Letters) -> str:
     spelled = letters.spell("S" if text == "ß" and "ẞ" not in letters.own else text)
     if not letters.can_play(spelled) or len(letters.mask(spelled, None)) != 1:
