@@ -214,10 +214,10 @@ class Referee:
         """Tell every member the state, and ask the bots that are to move."""
         batch, seconds = self._batch, self._clocks.seconds_left(match)
         bots = [*match.stood_in]
+        share = match.players_state if bots else match.state
         for player, seat in match.seats.items():
             if player.session is not None:
-                state = match.players_state(seat, seconds)
-                batch.events.append(((player.session,), state))
+                batch.events.append(((player.session,), share(seat, seconds)))
             if player.level and seat not in bots:
                 bots.append(seat)
         for seat in bots:
