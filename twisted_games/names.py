@@ -60,7 +60,7 @@ def likenesses(name: str) -> set[str]:
     dropped both before and after. ASCII stands for itself: Al and AI are two names.
     """
     if name.isascii():
-        return {name.lower()}
+        return {name if name.islower() else name.lower()}
     key = name_key(name)
     return {key, name_key(_look(key)), name_key(_look(name))}
 

@@ -67,7 +67,7 @@ class Connection(LineTransport):
         "_follows_ending",
         "_host",
         "_lines",
-        "_peer",
+        "_owed_a_recap",
         "_protocol",
         "_reason",
         "_refused",
@@ -90,16 +90,15 @@ class Connection(LineTransport):
         self.in_room = False
         self._protocol = protocol
         self._host = host
-        self._peer = peer_of(address := transport.getPeer())
         self._follows_ending = not _sets_delimiter(protocol)
-        self._awaiting = self._skipping = False
+        self._awaiting = self._skipping = self._owed_a_recap = False
         self._reason = connectionDone
         self._lines = 0
         #: The numbers of the first and the last line in the latest run of refusals.
         self._refused = (0, -1)
         self.session = host.session(
             self._receive,
-            address=address,
+            address=transport.getPeer(),
             transient=protocol.transient or admin,
             admin=admin,
             # Unless it is overridden, the protocol's `flush` adds only a call.
@@ -119,8 +118,7 @@ class Connection(LineTransport):
         if self._follows_ending:
             self._protocol.delimiter = self.framer.ending
         peer = peer_of(self.getPeer())
-        if peer != self._peer:
-            self._peer = peer
+        if peer != self.session.peer:
             self.session.locate(peer)
 
     def take(self, item: Item | None) -> None:
@@ -189,12 +187,14 @@ class Connection(LineTransport):
         if event == events.BEHIND:
             self._skipping = False
         elif self.outlet.is_behind and not (self._skipping or self.session.unsettled):
-            self._skipping, self.outlet.unblocked = True, self._has_read_all
+            self._skipping = self._owed_a_recap = True
         return self._skipping and type(event) in _NEWS
 
-    def _has_read_all(self) -> None:
-        self.outlet.unblocked = self.pump
-        self.session.catch_up()
+    def drained(self) -> None:
+        if self._owed_a_recap:
+            self._owed_a_recap = False
+            self.session.catch_up()
+        super().drained()
 
     def _follow(self, event: Any) -> None:
         kind = type(event)
@@ -270,5 +270,7 @@ class Connection(LineTransport):
 
 def _sets_delimiter(protocol: LineReceiver) -> bool:
     classes = type(protocol).__mro__
-    own = protocol, *classes[: classes.index(LineReceiver)]
-    return any("delimiter" in vars(owner) for owner in own)
+    by_class = any(
+        "delimiter" in vars(c) for c in classes[: classes.index(LineReceiver)]
+    )
+    return by_class or protocol.delimiter is not LineReceiver.delimiter

@@ -67,6 +67,9 @@ class Framer:
     in the middle of a sequence holds the method that takes its next byte.
     """
 
+    #: While `feed` runs.
+    _items: list[Item]
+
     __slots__ = (
         "_between_lines",
         "_has_ended_a_line",
@@ -84,11 +87,10 @@ class Framer:
     def __init__(self) -> None:
         self.limit = LINE_LIMIT
         #: The line so far.
-        self.partial = bytearray()
+        self.partial = b""
         #: How to end the lines that go the other way.
         self.ending = b"\r\n"
         self._between_lines = self._has_ended_a_line = self._too_long = False
-        self._items: list[Item] = []
         self._telnet: Callable[[Framer, int], None] | None = None
         self._terminal: Callable[[Framer, int], None] | None = None
         self._verb = self._skipped = 0
@@ -97,7 +99,7 @@ class Framer:
         """Take the next bytes, and return what they complete."""
         if self._between_lines and len(data) <= self.limit and _WHOLE_LINE(data):
             return [data[:-1]]
-        at = 0
+        at, self._items = 0, []
         while at < len(data):
             if not (self._telnet or self._terminal) and (plain := _PLAIN(data, at)):
                 self._append(plain[0])
@@ -114,14 +116,16 @@ class Framer:
                 self._key(byte)
         busy = self.partial or self._telnet or self._terminal or self._too_long
         self._between_lines = self._has_ended_a_line and not busy
-        items, self._items = self._items, []
+        items = self._items
+        del self._items
         return items
 
     def close(self) -> list[Item]:
         """The input has ended: return a last line that had no ending."""
+        self._items = []
         if self.partial or self._too_long:
             self._end_line(self.ending)
-        return self.feed(b"")
+        return self._items
 
     # Telnet
 
@@ -138,7 +142,7 @@ class Framer:
         elif byte == _EC:
             self._erase()
         elif byte == _EL:
-            self.partial.clear()
+            self.partial = b""
         elif byte == _IAC or byte < _EOF:
             self._key(byte)
 
@@ -214,12 +218,11 @@ class Framer:
 
     def _erase(self) -> None:
         last = _LAST_CHARACTER(self.partial[-4:])
-        del self.partial[-len(last[0]) if last else -1 :]
+        self.partial = self.partial[: -len(last[0]) if last else -1]
 
     def _end_line(self, ending: bytes) -> None:
         if not self._has_ended_a_line:
             self._has_ended_a_line, self.ending = True, ending
-        line = bytes(self.partial).removeprefix(codecs.BOM_UTF8)
+        line = self.partial.removeprefix(codecs.BOM_UTF8)
         self._items.append(Overlong(line) if self._too_long else line)
-        self.partial.clear()
-        self._too_long = False
+        self.partial, self._too_long = b"", False

@@ -67,8 +67,9 @@ class LineTransport:
         self._slices = slices
         self.framer = Framer()
         self._unframed = b""
-        self._items: list[Item] = []  # The next one is last.
-        self._output: list[bytes] = []
+        # Neither is a list while it is empty, as both are for most connections.
+        self._items: tuple[Item, ...] = ()
+        self._output: list[bytes] | None = None
         self._share = _SHARE
         self._waits_for_a_share = False
         #: Set while the socket is gone, and its last lines are being dealt with.
@@ -77,7 +78,7 @@ class LineTransport:
         #: A transport that has a framing of its own brings an outlet for that.
         own = getattr(transport, "outlet", None)
         self.outlet = own if isinstance(own, Outlet) else Outlet(transport, slices)
-        self.outlet.unblocked = self.pump
+        self.outlet.writer = self
 
     # For a subclass to write
 
@@ -89,10 +90,14 @@ class LineTransport:
         """Deal with the next line or signal or, with None, the end of input."""
         raise NotImplementedError
 
+    def drained(self) -> None:
+        """All that was written has been read."""
+        self.pump()
+
     def lost(self) -> None:
         """The connection is over. A subclass extends this."""
         self.deaf = self.disconnecting = True
-        self._unframed, self._items = b"", []
+        self._unframed, self._items = b"", ()
         call, self._last_call = self._last_call, None
         if call is not None and call.active():
             call.cancel()
@@ -110,7 +115,7 @@ class LineTransport:
         items = self.framer.feed(data)
         held = self.corked or self._paused or self.outlet.blocked or self._share <= 0
         if held or len(items) != 1 or type(items[0]) is Answer or not self.ready():
-            self._items = items[::-1]
+            self._items = tuple(items)
             self.pump()
             return
         # What `pump` would do with one line and nothing in its way, which is usual.
@@ -130,7 +135,7 @@ class LineTransport:
         late = self.framer.feed(self._unframed[:_SLICE])
         if self._ended and len(self._unframed) <= _SLICE:
             late += self.framer.close()
-        self._items = (late[::-1] + self._items)[-_SHARE:]
+        self._items = (*self._items, *late)[:_SHARE]
         self._unframed, self._ended, self.disconnecting = b"", False, True
         self.outlet.stopProducing()
         if self.deaf or (not self._items and self.ready()):
@@ -158,7 +163,9 @@ class LineTransport:
                 self._share -= 1
                 if not self._items:
                     self._frame_more()
-                elif type(item := self._items.pop()) is Answer:
+                    continue
+                item, self._items = self._items[0], self._items[1:]
+                if type(item) is Answer:
                     self.write(item.data)
                 else:
                     self.take(item)
@@ -187,9 +194,9 @@ class LineTransport:
     def _frame_more(self) -> None:
         if self._unframed:
             data, self._unframed = self._unframed[:_SLICE], self._unframed[_SLICE:]
-            self._items = self.framer.feed(data)[::-1]
+            self._items = tuple(self.framer.feed(data))
         elif last := self.framer.close():
-            self._items = last
+            self._items = tuple(last)
         else:
             self._ended = False
             self.take(None)
@@ -211,7 +218,10 @@ class LineTransport:
 
     def write(self, data: bytes) -> None:
         if not self.disconnecting:
-            self._output.append(data)
+            if self._output is None:
+                self._output = [data]
+            else:
+                self._output.append(data)
             if not self.corked:
                 self.flush()
 
@@ -229,7 +239,7 @@ class LineTransport:
     def flush(self) -> None:
         output, self.corked = self._output, False
         if output and not self.disconnecting:
-            self._output, outlet = [], self.outlet
+            self._output, outlet = None, self.outlet
             outlet.send(outlet.wrap(b"".join(output)))
 
     def loseConnection(self) -> None:

@@ -1,7 +1,8 @@
 """Writing to a connection: by the shortest way, and no faster than it is read."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from socket import socket
 from typing import Any
 
 from twisted.internet import tcp
@@ -47,11 +48,11 @@ class Outlet:
     __slots__ = (
         "_backlog",
         "_full",
-        "_send",
         "_slices",
+        "_socket",
         "_transport",
         "blocked",
-        "unblocked",
+        "writer",
     )
 
     #: The most that the transport is given at once.
@@ -62,10 +63,10 @@ class Outlet:
         self._slices = slices
         self._backlog: _Backlog | None = None
         self._full = False
-        self._send = _direct_send(transport)
-        #: Whether output is waiting. `unblocked` is called when it no longer is.
+        self._socket = _plain_socket(transport)
+        #: Whether output is waiting. The `writer` is told when it no longer is.
         self.blocked = False
-        self.unblocked: Callable[[], object] = bool
+        self.writer: Any = None
         transport.registerProducer(self, True)
         tune(transport)
 
@@ -83,23 +84,24 @@ class Outlet:
         self._keep(runs_of_lines, 0)
 
     def send(self, data: bytes) -> None:
-        if self._send is not None:
+        if self._socket is not None:
             try:
-                sent = self._send(data)
+                sent = self._socket.send(data)
             except OSError:
                 # Full or broken: the transport knows what to do about either.
                 sent = 0
             if sent == len(data):
                 return
             # Later writes must queue up behind the rest of this one.
-            self._send, data = None, data[sent:]
+            self._socket, data = None, data[sent:]
         if self.blocked or len(data) > self.piece:
             self._keep(data, len(data))
         else:
             self._transport.write(data)
 
     def drained(self) -> None:
-        self.unblocked()
+        if self.writer is not None:
+            self.writer.drained()
 
     def loseConnection(self) -> None:
         if self._backlog is None:
@@ -119,7 +121,7 @@ class Outlet:
     # The backlog
 
     def _keep(self, item: bytes | Iterator[bytes], size: int) -> None:
-        self.blocked, self._send = True, None
+        self.blocked, self._socket = True, None
         if (backlog := self._backlog) is None:
             backlog = self._backlog = _Backlog(self._slices.clock.seconds())
             if isinstance(item, bytes):
@@ -172,7 +174,7 @@ class Outlet:
     def resumeProducing(self) -> None:
         self._full = False
         if self._backlog is None:
-            self.blocked, self._send = False, _direct_send(self._transport)
+            self.blocked, self._socket = False, _plain_socket(self._transport)
             self.drained()
         else:
             self._move(self._backlog)
@@ -185,7 +187,7 @@ class Outlet:
             backlog.giving_up.cancel()
 
 
-def _direct_send(transport: Any) -> Callable[[bytes], int] | None:
+def _plain_socket(transport: Any) -> socket | None:
     """It may be used only while the transport itself has nothing left to send."""
     plain = type(transport) is tcp.Server and not transport.TLS
-    return transport.getHandle().send if plain else None
+    return transport.getHandle() if plain else None
