@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import rig
+from benchmarks.driver import Line
+from benchmarks.tables import WebSocketLine
 from tests.clients import Native, seat_all
 
 BUSY = 5000
@@ -16,19 +18,26 @@ _LONG_PACE = 3600
 
 
 def idle(args):
-    with rig.ours("tictactoe") as server:
-        with rig.loaded(server.port, rig.tictactoe(1)) as load:
-            load.run(0.1)
-        empty = server.memory()
-        with rig.loaded(server.port, rig.tictactoe(BUSY), _LONG_PACE):
-            each = (server.memory() - empty) / (2 * BUSY)
-            met = rig.verdict(each <= 8)
-            yield f"KiB for a seated player: {each:.1f}, at most 8: {met}"
-            before = server.cpu()
-            time.sleep(65)  # Long enough for the work that is done once a minute.
-            share = (server.cpu() - before) / 65
-            met = rig.verdict(share < 0.01)
-            yield f"CPU with {2 * BUSY:,} idle players: {share:.3%}, under 1%: {met}"
+    for way, line, most in ("web", WebSocketLine, 10), ("port", Line, 5):
+        with rig.ours("tictactoe", f"--{way}", "0") as server:
+            port, over = server.ports[way], "WebSocket" if way == "web" else "TCP"
+            with rig.loaded(port, rig.tictactoe(1), line=line) as load:
+                load.run(0.1)
+            empty = server.memory()
+            with rig.loaded(port, rig.tictactoe(BUSY), _LONG_PACE, line):
+                each = (server.memory() - empty) / (2 * BUSY)
+                met = rig.verdict(each <= most)
+                yield f"KiB for a player over {over}: {each:.2f}, at most {most}: {met}"
+                if line is Line:  # This load answers no ping.
+                    yield _at_rest(server)
+
+
+def _at_rest(server):
+    before = server.cpu()
+    time.sleep(65)  # Long enough for the work that is done once a minute.
+    share = (server.cpu() - before) / 65
+    met = rig.verdict(share < 0.01)
+    return f"CPU with {2 * BUSY:,} idle players: {share:.3%}, under 1%: {met}"
 
 
 def _case(matches, store, stack):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -34,7 +35,7 @@ class Context:
         self.options = options
         self.source = source
         self.dice: Dice | None = None
-        self.active = tuple(range(len(names)))
+        self.active = _all_seats(len(names))
         self.acting = 0
         self.notes: tuple[Note, ...] = ()
         self.winners: tuple[int, ...] | None = None
@@ -65,6 +66,11 @@ class Context:
         for seat in seats:
             if seat not in range(len(self.names)):
                 raise ValueError(f"{seat!r} is not a seat in this match")
+
+
+@cache
+def _all_seats(count: int) -> tuple[int, ...]:
+    return tuple(range(count))
 
 
 def seat_names(size: int) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from twisted_games.engine.shares import RETOLD, UNWATCHABLE, Shares
 from twisted_games.engine.steps import Fault, Step, tell
 from twisted_games.engine.trial import Trial
 from twisted_games.engine.views import NO_VIEW, freeze
-from twisted_games.events import Departure, End, Last, Refused
+from twisted_games.events import NO_DATA, Departure, End, Last, Refused
 from twisted_games.text import clean
 
 MOST_MOVES = 100_000
@@ -145,7 +145,7 @@ class Match(Shares):
 
     def stop(self, reason: str, *, told: bool = True) -> None:
         """End the match from outside its rules, with no winner."""
-        self.to_move, self._moves = (), {}
+        self.to_move = self._moves = ()
         if told:  # The last state is told again, and its notes are no news.
             self._news[-1] = (*self._news[-1][:-1], ())
         self.end = End((), reason, stood_in=self.stood_in)
@@ -256,11 +256,13 @@ class Match(Shares):
                 raise Stuck(f"the match has not ended after {MOST_MOVES:,} moves")
         elif winners is None:
             winners = ()
-        to_move, views, blocks = tuple(moves), [], []
+        to_move, views, data, has_data = tuple(moves), [], [], False
         for viewer in range(len(context.names)):
-            views.append(frozen := freeze(rules.view(viewer), viewer in moves))
-            blocks.append(frozen[0])
-        mark = crc32(encode((to_move, active, winners, notes, blocks)))
+            blocks, values = freeze(rules.view(viewer), viewer in moves)
+            views.append(blocks)
+            data.append(values)
+            has_data |= values is not NO_DATA
+        mark = crc32(encode((to_move, active, winners, notes, views)))
         draws = "" if context.dice is None else context.dice.take()
 
         self.steps.append((*step, draws, mark))
@@ -269,14 +271,16 @@ class Match(Shares):
             if mover == moved or mover not in moves:
                 self.turn_ended[mover] = number
         acted = last is not None and last.seat in moves
-        acted |= step[1] == "timer" and moves != self._moves  # A new phase.
-        self.new_turn = acted or not moves.keys() <= self._moves.keys()
+        listed = tuple(moves.values())
+        acted |= step[1] == "timer" and (to_move, listed) != (self.to_move, self._moves)
+        self.new_turn = acted or not moves.keys() <= {*self.to_move}
         self.new_timer, context.timer_is_new = context.timer_is_new, False
         self._news.append((number, last, context.revealed, departure, together, notes))
         if number >= RETOLD:
             del self._news[0]
-        self.to_move, self._moves, context.notes = to_move, moves, ()
-        self._views, self._public_view = views, None
+        self.to_move, self._moves, context.notes = to_move, listed, ()
+        self._views, self._public_view = tuple(views), None
+        self._data = data if has_data else None
         if len(active) != len(views):
             self._out = tuple([s for s in range(len(views)) if s not in active])
         if winners is not None:

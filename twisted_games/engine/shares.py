@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from twisted_games.codec import encode
 from twisted_games.engine.context import Note
 from twisted_games.engine.views import NO_VIEW, Frozen, freeze
-from twisted_games.events import Last, State, StoryStep
+from twisted_games.events import NO_DATA, Last, State, StoryStep
 
 #: How many of the latest steps a player is told again after a return.
 RETOLD = 20
@@ -23,6 +23,7 @@ class Shares:
     """The side of a Match that is read. It calls no code of the game's."""
 
     __slots__ = (
+        "_data",
         "_moves",
         "_news",
         "_out",
@@ -38,8 +39,11 @@ class Shares:
         self.stood_in: tuple[int, ...] = ()
         self._news: list[News] = [(0, None, True, None, (), ())]
         self._out: tuple[int, ...] = ()
-        self._moves: dict[int | None, tuple[str, ...]] = {}
-        self._views = [NO_VIEW] * seats
+        #: Those of each seat in `to_move`.
+        self._moves: tuple[tuple[str, ...], ...] = ()
+        #: By seat. Most games have no data.
+        self._views: Sequence[Raw] = [NO_VIEW[0]] * seats
+        self._data: Sequence[Raw] | None = None
         #: None until it is needed.
         self._public_view: Frozen | None = NO_VIEW
 
@@ -55,14 +59,15 @@ class Shares:
     def state(self, seat: int | None, seconds_left: int | None = None) -> State:
         """All that `seat` is told about the latest step."""
         step, last, shown, departure, together, notes = self._news[-1]
-        view, data = (
-            (self._public_view or NO_VIEW) if seat is None else self._views[seat]
-        )
+        if seat is None:
+            view, data = self._public_view or NO_VIEW
+        else:
+            view, data = self._views[seat], self._data[seat] if self._data else NO_DATA
         return State(
             step,
             last if shown else _masked(last, seat),
             self.to_move,
-            self._moves.get(seat, ()),
+            self._moves[self.to_move.index(seat)] if seat in self.to_move else (),
             _notes_for(seat, notes) if notes else (),
             view,
             seconds_left,

@@ -20,6 +20,9 @@ _SLOW = 3600
 #: More than this many who hear of something are a crowd.
 CROWD = 32
 NOBODY_WATCHES = events.Watchers(0, ())
+# Shared by the rooms that have none of their own, and never changed.
+_NO_TALLY: Tally = {}
+_NO_SPECTATORS: UndoDict[Player, None] = UndoDict(Undo())
 
 
 class RoomMatch(Match):
@@ -104,7 +107,7 @@ class Room(Undoable):
         self.host: Player | None = None
         #: In order of joining, and from the start of a match in order of seats.
         self.players: tuple[Player, ...] = ()
-        self.spectators: UndoDict[Player, None] = UndoDict(undo)
+        self.spectators = _NO_SPECTATORS
         #: Those who want a rematch.
         self.asked: tuple[Player, ...] = ()
         #: The ids of those who may not come back.
@@ -112,7 +115,7 @@ class Room(Undoable):
         self.match: RoomMatch | None = None
         self.used = (0, 0, 0.0)
         #: Of the matches before `match`, so that an end need not save the room.
-        self.tally: Tally = {}
+        self.tally = _NO_TALLY
         #: Whether the host has set the seats, which a rematch then keeps.
         self.arranged = False
         #: What the room was last told of its spectators, and when it may next be.
@@ -193,8 +196,9 @@ class Room(Undoable):
         )
 
     def whole_tally(self) -> Tally:
-        match = self.match
-        tally = counting(self.tally, match, match.seats) if match else {}
+        if (match := self.match) is None:
+            return _NO_TALLY
+        tally = counting(self.tally, match, match.seats)
         return {p.id: tally[p.id] for p in self.players if p.id in tally}
 
     def standings(self) -> tuple[events.Standing, ...]:
@@ -256,6 +260,8 @@ class Directory:
         return room
 
     def add_spectator(self, room: Room, player: Player) -> None:
+        if room.spectators is _NO_SPECTATORS:
+            room.spectators = UndoDict(self._undo)
         room.spectators[player] = None
         if len(room.spectators) > CROWD:
             self.crowded[room] = None

@@ -116,7 +116,7 @@ class Connection(LineTransport):
     def _meet_the_client(self) -> None:
         """Its line ending and, behind a proxy, its address come with its input."""
         if self._follows_ending:
-            self._protocol.delimiter = self.framer.ending
+            self._protocol.delimiter = self.ending
         peer = peer_of(self.getPeer())
         if peer != self.session.peer:
             self.session.locate(peer)

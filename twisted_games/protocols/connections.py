@@ -11,15 +11,15 @@ if TYPE_CHECKING:
 
 class Connections:
     def __init__(self) -> None:
-        self.open: set[Connection] = set()
+        self.open: dict[Connection, None] = {}
         self._seeing_off: list[Deferred[None]] = []
         self._limit: IDelayedCall | None = None
 
     def add(self, connection: "Connection") -> None:
-        self.open.add(connection)
+        self.open[connection] = None
 
     def remove(self, connection: "Connection") -> None:
-        self.open.discard(connection)
+        self.open.pop(connection, None)
         if not self.open and self._limit is not None:
             if self._limit.active():
                 self._limit.cancel()

@@ -15,7 +15,8 @@ LINE_LIMIT = 4096
 # Looked up now, because a server that is out of descriptors cannot import a codec.
 _WINDOWS = codecs.lookup("cp1252")
 
-_WHOLE_LINE = re.compile(rb"[ -~]*\n").fullmatch
+#: Between lines, such bytes need no Framer.
+is_plain_line = re.compile(rb"[ -~]*\n").fullmatch
 _PLAIN = re.compile(rb"[^\x03\x04\x08\n\r\x1b\x7f\xff]+").match
 _LAST_CHARACTER = re.compile(
     rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf]\Z"
@@ -67,11 +68,7 @@ class Framer:
     in the middle of a sequence holds the method that takes its next byte.
     """
 
-    #: While `feed` runs.
-    _items: list[Item]
-
     __slots__ = (
-        "_between_lines",
         "_has_ended_a_line",
         "_items",
         "_skipped",
@@ -84,21 +81,26 @@ class Framer:
         "partial",
     )
 
-    def __init__(self) -> None:
+    def __init__(self, ending: bytes | None = None) -> None:
+        """With an `ending`, it carries on from one that was between lines."""
         self.limit = LINE_LIMIT
         #: The line so far.
         self.partial = b""
         #: How to end the lines that go the other way.
-        self.ending = b"\r\n"
-        self._between_lines = self._has_ended_a_line = self._too_long = False
+        self.ending = ending or b"\r\n"
+        self._has_ended_a_line, self._too_long = ending is not None, False
+        self._items: list[Item] = []
         self._telnet: Callable[[Framer, int], None] | None = None
         self._terminal: Callable[[Framer, int], None] | None = None
         self._verb = self._skipped = 0
 
+    @property
+    def is_between_lines(self) -> bool:
+        busy = self.partial or self._telnet or self._terminal or self._too_long
+        return self._has_ended_a_line and not busy
+
     def feed(self, data: bytes) -> list[Item]:
         """Take the next bytes, and return what they complete."""
-        if self._between_lines and len(data) <= self.limit and _WHOLE_LINE(data):
-            return [data[:-1]]
         at, self._items = 0, []
         while at < len(data):
             if not (self._telnet or self._terminal) and (plain := _PLAIN(data, at)):
@@ -114,11 +116,7 @@ class Framer:
                 self._telnet = Framer._command
             else:
                 self._key(byte)
-        busy = self.partial or self._telnet or self._terminal or self._too_long
-        self._between_lines = self._has_ended_a_line and not busy
-        items = self._items
-        del self._items
-        return items
+        return self._items
 
     def close(self) -> list[Item]:
         """The input has ended: return a last line that had no ending."""

@@ -9,10 +9,11 @@ from twisted.internet.interfaces import (
     IAddress,
     IDelayedCall,
     IHalfCloseableProtocol,
+    IProtocol,
     IReactorTime,
     ISSLTransport,
 )
-from twisted.internet.protocol import Factory, Protocol, connectionDone
+from twisted.internet.protocol import Factory, connectionDone
 from twisted.protocols.policies import ProtocolWrapper
 from twisted.python.failure import Failure
 from zope.interface import alsoProvides, implementer
@@ -94,22 +95,35 @@ class LimitingFactory(Factory[Any]):
     def stopFactory(self) -> None:
         self.wrapped.doStop()
 
-    def buildProtocol(self, addr: IAddress | None) -> Protocol:
+    def buildProtocol(self, addr: IAddress | None) -> Any:
         return _Limited(self)
 
 
-@implementer(IHalfCloseableProtocol)
-class _Limited(Protocol):
+@implementer(IProtocol, IHalfCloseableProtocol)
+class _Limited:
     """Stands between a transport and its protocol, on the way in only."""
 
-    transport: Any
+    __slots__ = (
+        "_counted",
+        "_factory",
+        "_host",
+        "_lingering",
+        "dataReceived",
+        "inner",
+        "transport",
+    )
 
     def __init__(self, factory: LimitingFactory) -> None:
         self._factory = factory
         self.inner: Any = None
-        self._counted = self._refused = False
+        self._counted = False
+        self.dataReceived: Callable[[bytes], Any] = self._locate
         self._host: str | None = None
         self._lingering: IDelayedCall | None = None
+
+    def makeConnection(self, transport: Any) -> None:
+        self.transport = transport
+        self.connectionMade()
 
     def connectionMade(self) -> None:
         factory, transport = self._factory, self.transport
@@ -130,27 +144,23 @@ class _Limited(Protocol):
 
     def stand_aside(self) -> None:
         """Let bytes go straight to the protocol."""
-        self.dataReceived = self.inner.dataReceived  # type: ignore[method-assign]
+        self.dataReceived = self.inner.dataReceived
 
-    def dataReceived(self, data: bytes) -> None:
-        if self._host is not None:
-            self.inner.dataReceived(data)
-        elif not self._refused:
-            # Behind a proxy, the peer is known only once its header has been read.
-            try:
-                self._host = self._factory.limits.locate(self.transport.getPeer())
-            except Refused as refusal:
-                inner, self.inner = self.inner, None
-                inner.connectionLost(connectionDone)  # So that it writes no more.
-                self._turn_away(
-                    refusal, getattr(self._factory.wrapped, "greeting", b"")
-                )
-            else:
-                self.inner.dataReceived(data)
+    def _locate(self, data: bytes) -> None:
+        """Behind a proxy, the peer is known only once its header has been read."""
+        try:
+            self._host = self._factory.limits.locate(self.transport.getPeer())
+        except Refused as refusal:
+            inner, self.inner = self.inner, None
+            inner.connectionLost(connectionDone)  # So that it writes no more.
+            self._turn_away(refusal, getattr(self._factory.wrapped, "greeting", b""))
+        else:
+            self.stand_aside()
+            self.dataReceived(data)
 
     def _turn_away(self, refusal: Refused, already_sent: bytes = b"") -> None:
         limits, transport = self._factory.limits, self.transport
-        self._refused = True
+        self.dataReceived = len  # Whatever more it says is ignored.
         limits.turned_away += 1
         transport.write(
             self._factory.wrapped.turn_away(refusal).removeprefix(already_sent)
@@ -180,7 +190,7 @@ class _Limited(Protocol):
         """The server never closes only its own half."""
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        inner, self.inner = self.inner, None
+        inner, self.inner, self.dataReceived = self.inner, None, len
         if self._lingering is not None:
             self._factory.limits.lingering -= 1
             if self._lingering.active():

@@ -13,7 +13,7 @@ from zope.interface import implementer
 
 from twisted_games.addresses import peer_of
 from twisted_games.slices import Slices
-from twisted_games.transports.framing import Answer, Framer, Item
+from twisted_games.transports.framing import Answer, Framer, Item, is_plain_line
 from twisted_games.transports.outlet import Outlet
 
 #: One connection's part of a reactor turn, in lines.
@@ -36,8 +36,10 @@ class LineTransport:
 
     __slots__ = (
         "_ended",
+        "_framer",
         "_items",
         "_last_call",
+        "_longest_line",
         "_output",
         "_paused",
         "_pumping",
@@ -49,7 +51,7 @@ class LineTransport:
         "corked",
         "deaf",
         "disconnecting",
-        "framer",
+        "ending",
         "outlet",
         "silent_minutes",
         "transport",
@@ -65,7 +67,10 @@ class LineTransport:
         #: For a subclass to raise. Any input sets it back.
         self.silent_minutes = 0
         self._slices = slices
-        self.framer = Framer()
+        #: None between lines, where a connection spends most of its time.
+        self._framer: Framer | None = Framer()
+        #: How the client ends its lines.
+        self.ending, self._longest_line = self._framer.ending, self._framer.limit
         self._unframed = b""
         # Neither is a list while it is empty, as both are for most connections.
         self._items: tuple[Item, ...] = ()
@@ -107,12 +112,13 @@ class LineTransport:
     def feed(self, data: bytes, longest_line: int) -> None:
         if self.deaf:
             return
-        self.silent_minutes, self.framer.limit = 0, longest_line
+        self.silent_minutes, self._longest_line = 0, longest_line
         if self._items or self._unframed or len(data) > _SLICE:
             self._unframed += data
             self.pump()
             return
-        items = self.framer.feed(data)
+        plain = self._framer is None and len(data) <= longest_line
+        items = [data[:-1]] if plain and is_plain_line(data) else self._frame(data)
         held = self.corked or self._paused or self.outlet.blocked or self._share <= 0
         if held or len(items) != 1 or type(items[0]) is Answer or not self.ready():
             self._items = tuple(items)
@@ -126,15 +132,24 @@ class LineTransport:
         if self._output:
             self.flush()
 
+    def _frame(self, data: bytes | None) -> list[Item]:
+        """What `data` completes or, with None, what the end of input does."""
+        framer = self._framer or Framer(self.ending)
+        framer.limit = self._longest_line
+        items = framer.close() if data is None else framer.feed(data)
+        self.ending = framer.ending
+        self._framer = None if framer.is_between_lines else framer
+        return items
+
     def end_input(self) -> None:
         self._ended = True
         self.pump()
 
     def socket_lost(self) -> None:
         """A client may send a few lines and close at once. Those still count."""
-        late = self.framer.feed(self._unframed[:_SLICE])
+        late = self._frame(self._unframed[:_SLICE])
         if self._ended and len(self._unframed) <= _SLICE:
-            late += self.framer.close()
+            late += self._frame(None)
         self._items = (*self._items, *late)[:_SHARE]
         self._unframed, self._ended, self.disconnecting = b"", False, True
         self.outlet.stopProducing()
@@ -194,8 +209,8 @@ class LineTransport:
     def _frame_more(self) -> None:
         if self._unframed:
             data, self._unframed = self._unframed[:_SLICE], self._unframed[_SLICE:]
-            self._items = tuple(self.framer.feed(data))
-        elif last := self.framer.close():
+            self._items = tuple(self._frame(data))
+        elif last := self._frame(None):
             self._items = tuple(last)
         else:
             self._ended = False
