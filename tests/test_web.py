@@ -169,3 +169,40 @@ def test_a_request_has_30_seconds_however_it_trickles():
         world.wait(1)
     assert socket.disconnecting
     world.crash()
+
+
+def test_a_browsers_spare_connection_is_soon_closed():
+    world, socket = World(), StringTransport()
+    site = WebFactory(world.service.resource(), world.service.slices)
+    channel = site.buildProtocol(socket.getPeer())
+    channel.makeConnection(socket)
+    channel.dataReceived(b"GET / HTTP/1.1\r\nHost: x\r\n\r\n")
+    world.wait(2)
+    assert not socket.disconnecting
+    world.wait(1)
+    assert socket.disconnecting
+    world.crash()
+
+
+def test_a_connection_that_does_not_finish_closing_is_cut_off():
+    world, socket, aborted = World(), StringTransport(), []
+    socket.abortConnection = lambda: aborted.append(world.reactor.seconds())
+    site = WebFactory(world.service.resource(), world.service.slices)
+    channel = site.buildProtocol(socket.getPeer())
+    channel.makeConnection(socket)
+    channel.dataReceived(b"GET / HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n")
+    world.wait(40)
+    assert aborted == [30]
+    world.crash()
+
+
+def test_an_upgrade_does_not_overtake_an_earlier_response(server):
+    client = Lines(server.ports["web"])
+    client.socket.sendall(
+        b"GET /nothing HTTP/1.1\r\nHost: x\r\n\r\n"
+        b"GET /ws HTTP/1.1\r\nHost: x\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+        b"Sec-WebSocket-Version: 13\r\n"
+        b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+    )
+    assert "404" in client.read()
+    client.until("HTTP/1.1 101")

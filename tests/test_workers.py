@@ -18,6 +18,9 @@ class Searched(Nim):
     def on_resample(self, seat):
         print("Thinking in", os.getpid(), end=".\\n")
 
+    def view(self, seat):
+        return {{"in any order": list(set("abcdefgh"))}}
+
 class Own(Nim):
     name = "own"
     @staticmethod
@@ -73,7 +76,15 @@ def test_a_bot_that_is_stuck_outside_python_is_killed_and_others_play_on(start):
     bob.do("BOT searched stones=5\nMOVE 1", "state", step=2)
     assert ann.expect("end")["reason"] == "error"
     assert has_ended(worker)
-    server.wait_for("more than 10 seconds")
+    server.wait_for('(?s)bots.py", line 18 in bot.*more than 10 seconds')
+
+
+@linux_only
+def test_a_stuck_worker_does_not_outlive_a_killed_server(start):
+    server, ann = start("while True: pass")
+    worker = os.pidfd_open(ask(server, ann, "own"))
+    server.kill()
+    assert has_ended(worker)
 
 
 def test_a_bot_whose_player_has_left_stops_thinking(start):
@@ -93,7 +104,7 @@ def test_a_worker_that_dies_once_costs_no_match(start):
 
 @pytest.mark.parametrize(
     ("line", "logged"),
-    [("os._exit(3)", "process died"), ("1 / 0", 'bots.py", line 15')],
+    [("os._exit(3)", "process died"), ("1 / 0", 'bots.py", line 18')],
 )
 def test_a_bot_that_fails_ends_its_match(start, line, logged):
     server, ann = start(line)
@@ -107,7 +118,7 @@ def test_a_bot_that_fails_ends_its_match(start, line, logged):
     ("more", "why"),
     [
         ("os.mkdir('only once')", "FileExistsError"),
-        ("", "has changed since"),
+        ("", "has changed"),
     ],
 )
 def test_rules_that_a_worker_cannot_load_get_their_bots(

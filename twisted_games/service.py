@@ -55,6 +55,8 @@ class GameService(Service):
     hub: Hub
     #: Whether bots think in worker processes, which only a whole server starts.
     starts_processes = False
+    #: How many players may be away, in all and from one address. 0 is any number.
+    most_absent = (0, 0)
 
     def __init__(
         self,
@@ -125,7 +127,9 @@ class GameService(Service):
         self.hub = Hub(
             self.reactor,
             self.slices,
-            Lobby(self.games, self._source, self._move_time, self._grace),
+            Lobby(
+                self.games, self._source, self._move_time, self._grace, self.most_absent
+            ),
             self.store,
             source=Random(self._source.getrandbits(128)),
             processes=processes,

@@ -24,9 +24,10 @@ class Absences:
         deadlines: Deadlines,
         clocks: Clocks,
         grace: float,
+        limits: tuple[int, int],
     ) -> None:
         #: How many may be away, in all and from one address. A limit of 0 is none.
-        self.limits = (0, 0)
+        self.limits = limits
         self._roster = roster
         self._batch = batch
         self._deadlines = deadlines
@@ -47,10 +48,13 @@ class Absences:
         )
 
     def require_few(self, player: Player) -> None:
-        """Before the player takes a seat, which they too could leave empty."""
+        """Before the player opens another room, which they too could leave empty."""
         if self._roster.absent and self.too_many(player, seated=True):
-            why = "Too many seats are being kept for players who are away."
-            raise Refused("server_full", f"{why} Try again later.")
+            raise Refused(
+                "server_full",
+                "Too many seats are kept for players who are away, from your address "
+                "or in all. Join one of the rooms, or try again in some minutes.",
+            )
 
     def end(self, player: Player, room: Room) -> None:
         """A player who has a seat, and is still away, is about to be back."""
@@ -62,9 +66,8 @@ class Absences:
 
     def watch(self, player: Player) -> None:
         when, room = self.until(player), player.room
-        if room is None or not room.keeps_seat_of(
-            player
-        ):  # Those have their own limit.
+        # An account's seats in slow rooms have a limit of their own.
+        if room is None or not room.keeps_seat_of(player):
             self._roster.count_as_absent(player, _tags(player, _is_seated(player)))
         if room is not None and heir(player, room):
             when = min(when, self.grace_ends(player))

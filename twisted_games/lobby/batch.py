@@ -31,7 +31,7 @@ class Batch:
         #: False from a commit that fails until one that succeeds.
         self.saving = True
         #: For the lobby's owner to set. It may raise CannotSave.
-        self.probe: Callable[[], object] = bool
+        self.probe: Callable[[], object] = lambda: None
         self.undo = Undo()
         self.changes = Changes()
         #: The rooms that have changed or closed, by id.

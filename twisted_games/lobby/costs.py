@@ -31,3 +31,10 @@ def crowded_room(lobby: Lobby, session: int | None, request: Request) -> Room | 
         heard = player in player.room.players or isinstance(request, commands.Say)
         room = player.room if heard else None
     return room if room is not None and len(room.spectators) > CROWD else None
+
+
+def racing(lobby: Lobby, deadlines: list[str]) -> set[int | None]:
+    """The sessions whose moves these deadlines would make too late."""
+    rooms = lobby.rooms
+    due = [rooms.by_id.get(item) or rooms.by_match.get(item) for item in deadlines]
+    return {p.session for room in filter(None, due) for p in room.players if p.session}

@@ -36,6 +36,7 @@ class Lobby:
         source: Random,
         move_time: float,
         grace: float,
+        most_absent: tuple[int, int],
     ) -> None:
         self.games = {game.name.lower(): game for game in games}
         self.batch = batch = Batch()
@@ -46,7 +47,9 @@ class Lobby:
         self.bans = Bans(batch)
         self.misses = Misses(batch, "Too many unknown codes or failed logins.")
         self.clocks = Clocks(batch, self.deadlines, move_time)
-        self.absences = Absences(batch, self.roster, self.deadlines, self.clocks, grace)
+        self.absences = Absences(
+            batch, self.roster, self.deadlines, self.clocks, grace, most_absent
+        )
         self.referee = Referee(batch, self.rooms, self.clocks, self.accounts, source)
         self.seating = Seating(
             batch, self.roster, self.rooms, self.deadlines, self.referee

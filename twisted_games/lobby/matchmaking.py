@@ -65,6 +65,7 @@ def bot(lobby: Lobby, player: Player, command: commands.Bot) -> None:
     options = choose(game, asked)
     _require_bots(game)
     size = next(size for size in sizes(game) if size > 1)
+    lobby.absences.require_few(player)
     _require_room_to_spare(lobby, player)
     lobby.dequeue(player)
     _free(lobby, player)
@@ -154,6 +155,7 @@ def _leave_for(lobby: Lobby, player: Player, room: Room) -> None:
 
 def _free(lobby: Lobby, player: Player) -> None:
     _require_free(player)
+    lobby.absences.require_few(player)
     _require_room_to_spare(lobby, player)
     lobby.step_away(player)
     player.missed = None
@@ -188,7 +190,6 @@ def _require_no_twin(lobby: Lobby, player: Player, queue: Queue) -> None:
 
 
 def _require_room_to_spare(lobby: Lobby, player: Player) -> None:
-    lobby.absences.require_few(player)
     twins = lobby.roster.by_account.get(player.account, ())
     if sum(bool(twin.room and twin.room.holds(twin)) for twin in twins) >= MOST_ROOMS:
         raise Refused("busy", f"An account plays in {MOST_ROOMS} rooms at most.")

@@ -154,6 +154,8 @@ class Seating:
     def _release(self, player: Player) -> None:
         player.room, player.chat = None, ()
         self._batch.changes.members[player.key] = None
+        unseated = tuple([(address, False) for address, _ in player.absent_as])
+        self._roster.count_as_absent(player, unseated)
         if player.is_bot:
             self._roster.remove(player)
 

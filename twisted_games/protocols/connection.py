@@ -1,6 +1,6 @@
 """Joins a GameProtocol to its socket and its session, and keeps the limits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from inspect import iscoroutine
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -36,7 +36,6 @@ _FOLLOWED = {*_IN_ROOM, events.Named, events.Account, Error, *map(type, events.L
 #: What others can cause without end, and a recap makes up for.
 _NEWS = {
     events.Chat,
-    events.End,
     events.Presence,
     events.Rematch,
     events.Room,
@@ -44,6 +43,8 @@ _NEWS = {
     events.State,
     events.Watchers,
 }
+#: The end of a match is news like the rest only if its start was skipped.
+_NEWS_AND_ENDS = {*_NEWS, events.End}
 
 
 class Host(Protocol):
@@ -91,7 +92,8 @@ class Connection(LineTransport):
         self._protocol = protocol
         self._host = host
         self._follows_ending = not _sets_delimiter(protocol)
-        self._awaiting = self._skipping = self._owed_a_recap = False
+        self._awaiting = self._owed_a_recap = False
+        self._skipping: Collection[type] = ()
         self._reason = connectionDone
         self._lines = 0
         #: The numbers of the first and the last line in the latest run of refusals.
@@ -185,10 +187,12 @@ class Connection(LineTransport):
     def _skips(self, event: Event) -> bool:
         """A reader who is far behind gets no news, and afterwards a recap."""
         if event == events.BEHIND:
-            self._skipping = False
+            self._skipping = ()
         elif self.outlet.is_behind and not (self._skipping or self.session.unsettled):
-            self._skipping = self._owed_a_recap = True
-        return self._skipping and type(event) in _NEWS
+            self._skipping, self._owed_a_recap = _NEWS, True
+        if self._skipping and type(event) is events.Start:
+            self._skipping = _NEWS_AND_ENDS
+        return type(event) in self._skipping
 
     def drained(self) -> None:
         if self._owed_a_recap:

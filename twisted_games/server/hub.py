@@ -18,7 +18,7 @@ from twisted_games.addresses import Peer
 from twisted_games.commands import Request
 from twisted_games.events import SHUTDOWN, Error, Event, Refused
 from twisted_games.interfaces import Receiver
-from twisted_games.lobby.costs import LISTS, crowded_room
+from twisted_games.lobby.costs import LISTS, crowded_room, racing
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.referee import LONG_MATCH
@@ -30,9 +30,10 @@ from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.logins import Logins
 from twisted_games.server.metrics import Metrics
 from twisted_games.server.passwords import Passwords
+from twisted_games.server.pending import Pending
 from twisted_games.server.questions import questions
 from twisted_games.server.reader import Reader
-from twisted_games.server.sessions import Session, by_turns
+from twisted_games.server.sessions import Session
 from twisted_games.server.timers import DeadlineTimer, Timers
 from twisted_games.server.transactions import (
     MISTAKE,
@@ -90,11 +91,9 @@ class Hub:
         )
         self._deadline_timer = DeadlineTimer(clock, self._expire)
         self._ids = count(1)
-        self._requests: list[Asked] = []
-        #: The requests that take long, each of which waits for its address's share.
-        self._costly: dict[object, Asked] = {}
+        self._pending = Pending(self.sessions, workers)
         self._end_of_turn: IDelayedCall | None = None
-        self._is_behind = self._pruning = self._stopped = False
+        self._pruning = self._stopped = False
         #: Those who wait for the delivery that is under way, if one is.
         self._after_delivery: list[Deferred[None]] | None = None
         reader = Reader(store, lobby, self.sessions, workers, log)
@@ -119,9 +118,8 @@ class Hub:
         if self._stopped:
             return
         self._stopped = True
-        self._requests += self._costly.values()
-        self._costly.clear()
-        while self._requests:
+        self._pending.hurry({None, *self.sessions})
+        while self._end_of_turn is not None:
             self._end_turn()
         for stoppable in self._workers, self.timers, self._processes:
             if stoppable is not None:
@@ -150,7 +148,7 @@ class Hub:
     def _submit(self, session: int | None, request: Request) -> None:
         unusual = type(request) in self._apart or self.lobby.rooms.crowded
         if not (unusual and self._take_apart(session, request)):
-            self._requests.append((session, request))
+            self._pending.requests.append((session, request))
             if self._end_of_turn is None:
                 self._end_of_turn = self._clock.callLater(0, self._end_turn)
 
@@ -162,19 +160,12 @@ class Hub:
         room = crowded_room(self.lobby, session, request)
         if self._stopped or (room is None and type(request) not in LISTS):
             return False
-
-        def work() -> Iterator[None]:
-            if room is not None:  # A crowd is told more only when it has been told all.
-                yield from self._catch_up([p.session for p in room.members])
-            self._carry_out([self._costly.pop(ticket)], self._clock.seconds(), peer)
-
-        ticket, peer = object(), self._peer(session)
-        self._costly[ticket] = session, request
-        self._workers.in_slices(work(), peer)
+        # A crowd is told more only when it has been told all.
+        first = self._catch_up([p.session for p in room.members]) if room else ()
+        cause = self._pending.peer(session)
+        carry_out = partial(self._carry_out_whole, [(session, request)], cause)
+        self._pending.put_off(session, carry_out, first)
         return True
-
-    def _peer(self, session: int | None) -> Peer | None:
-        return self.sessions[session].peer if session in self.sessions else None
 
     async def _answer(self, session: int, request: Request) -> None:
         try:
@@ -193,8 +184,7 @@ class Hub:
         self._settle_in_share(session, error, *filter(None, [event]))
 
     def _settle_in_share(self, session: int, error: Error | None, *told: Event) -> None:
-        share = self._workers.share(self._peer(session))
-        share.addCallback(lambda _: self._settle(session, error, *told))
+        self._pending.put_off(session, partial(self._settle, session, error, *told))
 
     def _settle(self, session: int, error: Error | None, *events: Event) -> None:
         """Settle a request outside the lobby."""
@@ -205,29 +195,31 @@ class Hub:
 
     def _expire(self, now: float) -> None:
         due = self.lobby.deadlines.due(now, _EXPIRED_IN_A_TURN)
-        self._requests += [(None, Expire(id)) for id in due]
-        self._end_turn(now)
+        players = racing(self.lobby, due)  # A move that came in time is in time.
+        self._pending.hurry(players)
+        self._carry_out_whole(self._pending.take_requests(players))
+        if not self._stopped:
+            self._pending.requests += [(None, Expire(id)) for id in due]
+            self._end_turn(max(now, self._clock.seconds()))
 
     def _end_turn(self, now: float | None = None) -> None:
         call, self._end_of_turn = self._end_of_turn, None
         if call is not None and call.active():
             call.cancel()
-        requests, self._requests = self._requests, []
-        if self._is_behind:
-            requests, self._is_behind = by_turns(requests, self.sessions), False
-        self._carry_out(requests, self._clock.seconds() if now is None else now)
-
-    def _carry_out(
-        self, requests: list[Asked], now: float, cause: Peer | None = None
-    ) -> None:
-        date = self._reactor.seconds()
+        now = self._clock.seconds() if now is None else now
+        requests, date = self._pending.next_batch(), self._reactor.seconds()
         outcome = self.transactions.carry_out(requests, now, date)
         if outcome.left_over:
-            self._requests[:0], self._is_behind = outcome.left_over, True
-            self._end_of_turn = self._end_of_turn or self._clock.callLater(
-                0, self._end_turn
-            )
-        self._announce(outcome, cause)
+            self._pending.put_back(outcome.left_over)
+            self._end_of_turn = self._clock.callLater(0, self._end_turn)
+        self._announce(outcome)
+
+    def _carry_out_whole(self, asked: list[Asked], cause: Peer | None = None) -> None:
+        while asked:
+            now, date = self._clock.seconds(), self._reactor.seconds()
+            outcome = self.transactions.carry_out(asked, now, date)
+            self._announce(outcome, cause)
+            asked = outcome.left_over
 
     # Out
 

@@ -64,7 +64,9 @@ class RateLimitedLog:
                 game=match.game.name,
                 story="; ".join(step[:100] for step in told[-_MOVES_LOGGED:]),
                 # An exception's message may quote a player.
-                trace=printable(Failure(error).getTraceback()),
+                trace=printable(
+                    Failure(error).getTraceback() if error.__traceback__ else str(error)
+                ),
             )
 
     def failure(self, doing: str, failure: Failure | None = None) -> None:

@@ -1,8 +1,6 @@
 """A session in the server's own process."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from itertools import count
+from collections.abc import Callable
 
 from twisted.internet.defer import Deferred, fail, succeed
 from zope.interface import implementer
@@ -12,7 +10,6 @@ from twisted_games.commands import Command, Request, require_command
 from twisted_games.events import Error, Event, closed
 from twisted_games.interfaces import ISession, Receiver
 from twisted_games.lobby.requests import CatchUp, Drop, Locate
-from twisted_games.server.transactions import Asked
 
 
 @implementer(ISession)
@@ -123,14 +120,3 @@ class Session:
             done.callback(None)
         else:
             done.errback(error.refused())
-
-
-def by_turns(requests: list[Asked], sessions: Mapping[int, Session]) -> list[Asked]:
-    """Each address's first, and so on. A deadline overtakes no earlier move."""
-    places, of_address = count(), defaultdict[str, "count[int]"](count)
-
-    def rank(asked: Asked) -> int:
-        place, session = next(places), asked[0]
-        return next(of_address[sessions[session].address]) if session else place
-
-    return sorted(requests, key=rank)

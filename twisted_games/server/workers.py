@@ -93,8 +93,8 @@ class Workers:
                 done.callback(result)
 
         def give_up() -> None:
-            _interrupt(self._calls.pop(done)[0])
-            done.errback(TimeoutError(f"it took more than {seconds:g} seconds"))
+            place = _interrupt(self._calls.pop(done)[0])
+            done.errback(TimeoutError(f"it took more than {seconds:g} seconds{place}"))
 
         limit = self._slices.clock.callLater(seconds, give_up)
         thread = Thread(target=call, daemon=True)
@@ -110,12 +110,14 @@ class Workers:
             _interrupt(thread)
 
 
-def _interrupt(thread: Thread) -> None:
+def _interrupt(thread: Thread) -> str:
     """A thread that is being traced ends at its next line, as a debugger's would."""
 
     def leave(frame: FrameType, event: str, argument: object) -> None:
         raise SystemExit
 
     frame = sys._current_frames().get(thread.ident or 0)
+    place = f", at {frame.f_code.co_filename}:{frame.f_lineno}" if frame else ""
     while frame is not None and frame.f_globals is not globals():
         frame.f_trace, frame = leave, frame.f_back
+    return place

@@ -64,8 +64,8 @@ class Server(MultiService):
             keep=options["keep"],
         )
         service.starts_processes = True
-        self._most = most, options["max-per-address"]
-        self._limits = ConnectionLimits(service.clock, *self._most, watchable(reactor))
+        limits = service.most_absent = most, options["max-per-address"]
+        self._limits = ConnectionLimits(service.clock, *limits, watchable(reactor))
         # In this order, so that the first two cover the replays at the start.
         self._watchdog = Watchdog()
         for part in self._watchdog, LogLimits(service.log), service:
@@ -159,7 +159,6 @@ class Server(MultiService):
             sys.stderr = sys.__stderr__
             self._options.fail(error)
         self._watchdog.started()
-        self.games.hub.lobby.absences.limits = self._most
         self._reactor.callWhenRunning(self._take_over_the_process)
 
     def _take_over_the_process(self) -> None:

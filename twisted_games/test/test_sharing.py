@@ -2,10 +2,11 @@
 
 from itertools import count
 
+from twisted.internet.address import IPv4Address
 from twisted.internet.task import Clock
 
 from twisted_games import slices
-from twisted_games.commands import Join, Leave, Move, Watch
+from twisted_games.commands import Join, Leave, Move, Play, Watch
 from twisted_games.engine.search import PLAYOUTS
 from twisted_games.events import State
 from twisted_games.protocols import commentary, native
@@ -104,11 +105,41 @@ class SliceTests(SharingCase):
         self.assertLess(Slow.plays, 20)
         self.assertEqual({peer.last("state")["step"] for peer in rude}, {1})
 
+    def test_deadlines_and_bots_have_their_turn_while_the_server_is_behind(self):
+        class Slow(counted()):
+            def play(self, seat, move):
+                world.reactor.rightNow += 0.004
+                super().play(seat, move)
+
+        def move_at_once(index):
+            def receive(event):
+                if isinstance(event, State) and event.moves:
+                    sessions[index].send(Move("1"))
+
+            return receive
+
+        world, sessions = self.world(Slow, grace=2), []
+        (ann, bob), cat = world.match(), world.program()
+        cat.send("BOT easy")
+        bob.drop()
+        for index in range(80):
+            address = IPv4Address("TCP", f"192.0.2.{index % 2}", 1)
+            sessions.append(world.service.session(move_at_once(index), address=address))
+            sessions[-1].send(Play())
+        for turn in range(200):
+            one_turn(world.reactor)
+            if turn == 20:
+                cat.write(b"MOVE 1\n")
+        self.assertIn(b'"event":"end"', ann.transport.value())
+        self.assertIn(b'"step":2', cat.transport.value())
+
     def test_a_stop_answers_the_lists_that_wait(self):
         world = self.world()
-        ann = world.program()
+        ann, bob = world.program(), world.program()
         ann.write(b"ROOMS\n")
+        bob.write(b"HELP\n")
         world.service.stopService()
+        self.assertEqual(kinds(bob.read()), ["help", "notice"])
         self.assertEqual(kinds(ann.read()), ["rooms", "notice"])
 
 
@@ -137,7 +168,23 @@ class SlowReaderTests(SharingCase):
         alternate(players, "1")
         self.assertEqual(kinds(slow.read()), ["state"])
 
-    def test_a_host_who_is_behind_still_hears_of_the_end(self):
+    def test_one_who_is_behind_hears_how_the_match_that_they_watched_ended(self):
+        world = self.world(counted(100_000))
+        ann, bob = players = world.match()
+        slow = world.program()
+        slow.send(f"WATCH {ann.code}")
+        slow.transport.producer.pauseProducing()
+        alternate(players, "1 " * 20)
+        for line in "RESIGN", "REMATCH":
+            ann.send(line)
+        bob.send("REMATCH", "LEAVE")
+        ann.send("LEAVE")
+        slow.transport.producer.resumeProducing()
+        *_, state, end, left, _ = slow.read()
+        self.assertEqual(kinds([state, end, left]), ["state", "end", "left"])
+        self.assertHas(end, winners=[1], reason="resigned")
+
+    def test_a_host_who_is_behind_still_hears_that_the_room_is_closed(self):
         world = self.world()
         [host] = world.room("Ann")
         stranger = world.service.session(lambda event: None)
@@ -189,6 +236,20 @@ class CrowdTests(SharingCase):
         self.assertIn(len(heard), range(1, 100))
         world.turn()
         self.assertEqual([state.step for state in heard], [1] * 300 + [2] * 300)
+
+    def test_a_move_that_waits_for_the_crowd_does_not_lose_on_time(self):
+        world = self.world(counted(), move_time=10)
+        ann, bob = world.match()
+        for _ in range(300):
+            world.service.session(str).send(Watch(ann.code))
+        world.wait(9)
+        bob.write(b"SAY hello\n")
+        one_turn(world.reactor)
+        ann.write(b"MOVE 1\n")
+        world.reactor.rightNow += 1
+        one_turn(world.reactor)
+        self.assertEqual((ann.last("state")["step"], "end" in ann.latest), (1, False))
+        self.assertEqual(ann.latest["state"]["last"]["move"], "1")
 
     def test_a_spectators_own_answer_does_not_overtake_the_news(self):
         world, heard = self.world(counted()), []
@@ -292,8 +353,16 @@ class AbsenceTests(WorldCase):
         for line in "CREATE", "PLAY", "BOT easy":
             self.assertEqual(rude.refusal(line), "server_full")
         self.assertEqual(kinds(world.program().send("CREATE")), ["room"])
+        rude.send(f"JOIN {peers[1].latest['room']['room']}", "LEAVE")
+        self.assertIn("left", rude.latest)
         self.assertIn("room", world.resume(peers[0]).latest)
         self.assertEqual(kinds(rude.send("CREATE")), ["room"])
+
+    def test_a_seat_that_has_gone_no_longer_counts(self):
+        world = self.limited()
+        for peer in self.leave_behind(world, "CREATE", [RUDE] * 3):
+            world.admin().send(f"CLOSE {peer.latest['room']['room']}")
+        self.assertEqual(kinds(world.program(host=RUDE).send("CREATE")), ["room"])
 
     def test_the_whole_server_has_a_limit_and_time_lifts_it(self):
         world = self.limited(in_all=2)

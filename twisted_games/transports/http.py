@@ -11,8 +11,10 @@ from twisted.web.server import Request, Site
 from twisted_games.slices import Slices
 from twisted_games.transports.intake import Intake
 
-#: From connecting, or from a response, to the end of the next request.
+#: For a request to arrive, and for its response to be read.
 REQUEST_SECONDS = 30
+#: A browser opens six to load the page, and each counts against the limits.
+_IDLE_SECONDS = 3
 
 
 class _NoBody(Request):
@@ -28,7 +30,7 @@ class _Channel(HTTPChannel):
 
     factory: Any
     transport: Any
-    _blocked = False
+    _blocked = _idle = False
 
     def connectionMade(self) -> None:
         self._intake = Intake(
@@ -40,7 +42,16 @@ class _Channel(HTTPChannel):
         return not (self._blocked or self.transport.disconnecting)
 
     def dataReceived(self, data: bytes) -> None:
+        if self._idle:
+            self._idle = False
+            self.setTimeout(REQUEST_SECONDS)  # type: ignore[no-untyped-call]
         self._intake.feed(data)
+
+    def requestDone(self, request: Request) -> None:
+        super().requestDone(request)  # type: ignore[no-untyped-call]
+        if self.persistent and not self._intake.waiting:
+            self._idle = True
+            self.setTimeout(_IDLE_SECONDS)  # type: ignore[no-untyped-call]
 
     def pauseProducing(self) -> None:
         self._blocked = True
@@ -52,8 +63,13 @@ class _Channel(HTTPChannel):
     def resetTimeout(self) -> None:
         """A request that comes a byte at a time gets no more time for that."""
 
+    def loseConnection(self) -> None:
+        self.setTimeout(REQUEST_SECONDS)  # type: ignore[no-untyped-call]
+        super().loseConnection()  # type: ignore[no-untyped-call]
+
     def timeoutConnection(self) -> None:
-        self.transport.abortConnection()
+        idle, self._idle = self._idle, False
+        (self.loseConnection if idle else self.transport.abortConnection)()
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         self._intake.stop()

@@ -47,7 +47,7 @@ class Intake:
 
     def stop(self) -> None:
         """Throw away what waits, and leave the socket alone from now on."""
-        self.waiting, self._ready = b"", bool
+        self.waiting, self._parse = b"", lambda data: None
 
     def _work(self) -> Iterator[None]:
         while self.waiting and self._ready():

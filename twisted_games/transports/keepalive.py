@@ -10,7 +10,7 @@ from twisted.internet.interfaces import IReactorTime
 # Silence is given up on after 20 s, or 20 s after something was written into it.
 _TCP_OPTIONS = {
     "TCP_NODELAY": 1,
-    "TCP_NOTSENT_LOWAT": 1 << 16,  # Else the kernel hides megabytes that are unread.
+    "TCP_NOTSENT_LOWAT": 1 << 14,  # Else the kernel hides megabytes that are unread.
     "TCP_KEEPIDLE": 10,
     "TCP_KEEPALIVE": 10,  # As macOS calls it.
     "TCP_KEEPINTVL": 5,

@@ -160,7 +160,7 @@ class _Limited:
 
     def _turn_away(self, refusal: Refused, already_sent: bytes = b"") -> None:
         limits, transport = self._factory.limits, self.transport
-        self.dataReceived = len  # Whatever more it says is ignored.
+        self.dataReceived = _ignore
         limits.turned_away += 1
         transport.write(
             self._factory.wrapped.turn_away(refusal).removeprefix(already_sent)
@@ -190,7 +190,7 @@ class _Limited:
         """The server never closes only its own half."""
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        inner, self.inner, self.dataReceived = self.inner, None, len
+        inner, self.inner, self.dataReceived = self.inner, None, _ignore
         if self._lingering is not None:
             self._factory.limits.lingering -= 1
             if self._lingering.active():
@@ -199,6 +199,10 @@ class _Limited:
             self._factory.limits.leave(self._factory.way, self._host)
         if inner is not None:
             inner.connectionLost(reason)
+
+
+def _ignore(data: bytes) -> None:
+    pass
 
 
 def switch_protocol(transport: Any, make: Callable[[], Any]) -> None:

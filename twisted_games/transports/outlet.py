@@ -16,7 +16,7 @@ from twisted_games.transports.keepalive import tune
 #: A client that has left this much unread is behind.
 UNREAD_LIMIT = 1 << 20
 #: It counts as dropped if it has also read nothing for this many seconds.
-PATIENCE = 10
+PATIENCE = 15
 #: Only a protocol that writes of its own accord gets this far ahead of its reader.
 _MOST_UNREAD = 16 * UNREAD_LIMIT
 PIECE = 1 << 14
@@ -67,7 +67,8 @@ class Outlet:
         #: Whether output is waiting. The `writer` is told when it no longer is.
         self.blocked = False
         self.writer: Any = None
-        transport.registerProducer(self, True)
+        # A producer that is not streaming is resumed whenever all has been sent.
+        transport.registerProducer(self, self._socket is None)
         tune(transport)
 
     @property
@@ -96,8 +97,14 @@ class Outlet:
             self._socket, data = None, data[sent:]
         if self.blocked or len(data) > self.piece:
             self._keep(data, len(data))
-        else:
-            self._transport.write(data)
+        elif data:
+            self.hand_over(data)
+
+    def hand_over(self, data: bytes) -> None:
+        """Leave `data` to the transport, behind whatever it still has to send."""
+        self._transport.write(data)
+        if _plain_socket(self._transport) is not None:
+            self.pauseProducing()
 
     def drained(self) -> None:
         if self.writer is not None:
@@ -153,29 +160,39 @@ class Outlet:
             backlog.moved_at = self._slices.clock.seconds()
             if rest := backlog.current:
                 backlog.current = rest[self.piece :]
-                self._transport.write(bytes(rest[: self.piece]))
+                self.hand_over(bytes(rest[: self.piece]))
             elif not backlog.later:
                 self.stopProducing()
-                self.loseConnection() if backlog.closing else self.drained()
+                self.loseConnection() if backlog.closing else self._reopen()
             elif isinstance(item := backlog.later.popleft(), bytes):
                 backlog.current = memoryview(item)
                 backlog.size -= len(item)
-            elif (lines := next(item, None)) is not None:
+            elif (lines := self._next_run(item)) is not None:
                 backlog.current = memoryview(self.wrap(lines))
                 backlog.later.appendleft(item)
             yield
         backlog.moving = False
 
+    def _next_run(self, runs_of_lines: Iterator[bytes]) -> bytes | None:
+        try:
+            return next(runs_of_lines, None)
+        except Exception:
+            self.abortConnection()
+            raise
+
+    def _reopen(self) -> None:
+        self.blocked, self._socket = False, _plain_socket(self._transport)
+        self.drained()
+
     # For the transport
 
     def pauseProducing(self) -> None:
-        self._full = self.blocked = True
+        self._full, self.blocked, self._socket = True, True, None
 
     def resumeProducing(self) -> None:
         self._full = False
         if self._backlog is None:
-            self.blocked, self._socket = False, _plain_socket(self._transport)
-            self.drained()
+            self._reopen()
         else:
             self._move(self._backlog)
 

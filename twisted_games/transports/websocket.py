@@ -43,10 +43,10 @@ class _Messages(Outlet):
     __slots__ = ("_intake", "closed", "keepalive")
 
     def __init__(self, socket: Any, slices: Slices, intake: Intake) -> None:
-        super().__init__(socket, slices)
         self._intake = intake
         self.closed = False
         self.keepalive = Keepalive(slices.clock, self._ping, self.abortConnection)
+        super().__init__(socket, slices)
 
     def wrap(self, lines: bytes) -> bytes:
         if self.closed:
@@ -115,7 +115,7 @@ class WebSocket:
         self._paused = False
         self._intake = Intake(socket, slices, self._parse, self._is_ready)
         self.outlet = _Messages(socket, slices, self._intake)
-        self.outlet.send(acceptance)
+        self.outlet.hand_over(acceptance)
         lines.delimiter = b"\n"
         lines.makeConnection(self)
 

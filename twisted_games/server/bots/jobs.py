@@ -38,13 +38,16 @@ class Job(Struct, frozen=True):
     state: State
     #: For the search, if there is a position; else the game's own bot is asked.
     seconds: float
+    #: After this long the worker is killed.
+    limit: float
     position: Position | None = None
     #: Only in a worker's first job of that game.
     parcel: Parcel | None = None
 
 
-#: A job gets "thinking" and then one of the last three, or else "unable".
-Word = Literal["unable", "thinking", "move", "failed", "cancelled"]
+#: A job gets "thinking" and then one of the last three. Or else the worker is "unable"
+#: to load the game, or goes "astray" in this one match.
+Word = Literal["unable", "astray", "thinking", "move", "failed", "cancelled"]
 
 
 class _Pickler(pickle.Pickler):
@@ -79,7 +82,9 @@ def unpack(parcel: Parcel) -> type[Rules]:
     for name, (file, changed) in parcel.modules.items():
         if name not in sys.modules:
             if os.stat(file).st_mtime_ns != changed:
-                raise ImportError(f"{file} has changed since the server started")
+                raise ImportError(
+                    f"{file} has changed. The old rules hold until a restart"
+                )
             if name.startswith(FILE_MODULE):
                 import_file(file)
     game: type[Rules] = pickle.loads(parcel.pickled)

@@ -48,10 +48,8 @@ class _Process(ProcessProtocol):
         self._done: Deferred[Answer] | None = None
         self._call: IDelayedCall | None = None
 
-    def ask(
-        self, job: Job, limit: float, is_wanted: Callable[[], object]
-    ) -> Deferred[Answer]:
-        self._limit, self._is_wanted, self._thinking = limit, is_wanted, False
+    def ask(self, job: Job, is_wanted: Callable[[], object]) -> Deferred[Answer]:
+        self._limit, self._is_wanted, self._thinking = job.limit, is_wanted, False
         self._deadline = self._clock.seconds() + _LOADING_SECONDS
         self._call = self._clock.callLater(_LOOK_EVERY, self._look)
         self._done = done = Deferred[Answer]()
@@ -68,7 +66,7 @@ class _Process(ProcessProtocol):
         if self._thinking:
             self._finish(("failed", f"It took more than {self._limit:g} seconds."))
         else:
-            self._finish(("unable", "loading it takes too long"))
+            self._finish(("astray", "loading it takes too long"))
 
     def outReceived(self, data: bytes) -> None:
         *lines, self._unread = (self._unread + data).split(b"\n")
@@ -132,18 +130,16 @@ class Processes:
             except Exception as error:
                 self._parcels[game.name] = str(error)
 
-    async def think(
-        self, job: Job, limit: float, is_wanted: Callable[[], object]
-    ) -> Answer:
-        """The answer is "unable" if the job has to be done in this process."""
+    async def think(self, job: Job, is_wanted: Callable[[], object]) -> Answer:
+        """After "unable" or "astray", the job has to be done in this process."""
         parcel = self._parcels[job.game]
         if not isinstance(parcel, Parcel):
             return self._do_without(job.game, parcel)
         try:
             try:
-                word, text = await self._ask(job, parcel, limit, is_wanted)
+                word, text = await self._ask(job, parcel, is_wanted)
             except _Died:  # Once may be the system's doing, or the host's.
-                word, text = await self._ask(job, parcel, limit, is_wanted)
+                word, text = await self._ask(job, parcel, is_wanted)
         except _Died as death:
             word, text = death.args
         except OSError as error:
@@ -158,7 +154,7 @@ class Processes:
         return "unable", ""
 
     def _ask(
-        self, job: Job, parcel: Parcel, limit: float, is_wanted: Callable[[], object]
+        self, job: Job, parcel: Parcel, is_wanted: Callable[[], object]
     ) -> Deferred[Answer]:
         def release(result: Any) -> Any:
             self._busy.remove(process)
@@ -171,7 +167,7 @@ class Processes:
             process.games.add(job.game)
             job = replace(job, parcel=parcel)
         self._busy.add(process)
-        return process.ask(job, limit, is_wanted).addBoth(release)
+        return process.ask(job, is_wanted).addBoth(release)
 
     def _start(self) -> _Process:
         process = _Process(self._clock)

@@ -119,15 +119,17 @@ class Bots:
         if task.by_search:
             position = Position(record.id, record.names, record.options, match.steps)
         seed = self._source.getrandbits(63)
-        job = Job(match.game.name, turn.seat, seed, state, seconds, position)
+        job = Job(
+            match.game.name, turn.seat, seed, state, seconds, BOT_SECONDS, position
+        )
         answer = Deferred.fromCoroutine(self._do(job, turn))
         return answer.addErrback(_failed).addCallback(self._answer, task)
 
     async def _do(self, job: Job, turn: BotTurn) -> Answer:
         if self._processes is not None:
             is_wanted = partial(self._match, turn)
-            answer = await self._processes.think(job, BOT_SECONDS, is_wanted)
-            if answer[0] != "unable":
+            answer = await self._processes.think(job, is_wanted)
+            if answer[0] not in ("unable", "astray"):
                 return answer
         if (match := self._match(turn)) is None:
             return "cancelled", ""

@@ -1,5 +1,6 @@
 """A worker's own process: it reads a job, thinks, and writes the move."""
 
+import faulthandler
 import json
 import os
 import signal
@@ -24,8 +25,7 @@ from twisted_games.server.bots.jobs import Job, Position, Word, unpack
 _MATCHES_KEPT = 64
 #: Below the server, which must not wait for a core.
 _NICENESS = 5
-#: If its server has been killed, nobody else will end a worker that is stuck.
-_LAST_RESORT_SECONDS = 90
+_LOADING_SECONDS = 90
 
 
 class _Cancelled(BaseException):
@@ -49,15 +49,20 @@ class _Worker:
             if job.parcel is not None:
                 self._games[job.game] = unpack(job.parcel)
             game = self._games[job.game]
-            match = self._reach(game, job.position) if job.position else None
+            match = self._reach(game, job, job.position) if job.position else None
         except GAME_ERRORS as error:
-            self._say("unable", str(error) or repr(error))
+            word: Word = "astray" if isinstance(error, Diverged) else "unable"
+            self._say(word, str(error) or repr(error))
             return
         self._say("thinking", "")
+        _end_in(job.limit + 2)
+        faulthandler.dump_traceback_later(job.limit - 0.5)  # Where it is stuck.
         try:
-            self._say(*self._think(job, game, match))
+            answer = self._think(job, game, match)
         except _Cancelled:
-            self._say("cancelled", "")
+            answer = "cancelled", ""
+        faulthandler.cancel_dump_traceback_later()
+        self._say(*answer)
 
     def _think(
         self, job: Job, game: type[Rules], match: Match | None
@@ -77,14 +82,14 @@ class _Worker:
         finally:
             self._thinking = False
 
-    def _reach(self, game: type[Rules], position: Position) -> Match:
+    def _reach(self, game: type[Rules], job: Job, position: Position) -> Match:
         match = self._matches.pop(position.match, None)
         match = match or Match(game, position.names, position.options, None)
         new_steps = position.steps[len(match.steps) :]
         for _ in replay(match, version(game), new_steps, None, None):
             pass
-        if match.steps[-1] != position.steps[-1]:
-            raise Diverged("the same moves show something else there")
+        if {*match.state(job.seat).moves} != {*job.state.moves}:
+            raise Diverged("the same steps lead to other moves")
         self._matches[position.match] = match
         if len(self._matches) > _MATCHES_KEPT:
             del self._matches[next(iter(self._matches))]
@@ -94,6 +99,12 @@ class _Worker:
         print(json.dumps([word, text]), file=self._out, flush=True)
 
 
+def _end_in(seconds: float) -> None:
+    """If its server has been killed, nobody else will end a worker that is stuck."""
+    if hasattr(signal, "alarm"):
+        signal.alarm(round(seconds))
+
+
 def main() -> None:
     # Ctrl-C is for the server. A game's own input and output must not be ours.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -101,13 +112,11 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    if posix := os.name == "posix":
+    if os.name == "posix":
         os.nice(_NICENESS)
         signal.signal(signal.SIGUSR1, worker.cancel)
     with suppress(BrokenPipeError):
         for line in jobs:
-            if posix:
-                signal.alarm(_LAST_RESORT_SECONDS)
+            _end_in(_LOADING_SECONDS)
             worker.do(decode(line, type=Job))
-            if posix:
-                signal.alarm(0)
+            _end_in(0)
