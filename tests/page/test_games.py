@@ -64,12 +64,17 @@ def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit)
     expect(ann.cell("A3", "O")).to_be_visible()
 
 
-def test_connect_four_is_played_by_clicking_anywhere_in_a_column(serve, visit):
+def test_connect_four_is_played_by_a_click_anywhere_in_a_column_or_its_key(
+    serve, visit
+):
     server = serve("game", EXAMPLES / "connect_four.py", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
     face(ann, bob)
     for turn in range(4):
-        ann.cell("column 4, row 1").click()
+        ann.status_is("Your move.")
+        ann.page.keyboard.press("4") if turn == 2 else ann.cell(
+            "column 4, row 1"
+        ).click()
         bob.expect("state", step=2 * turn + 1)
         if turn < 3:
             bob.do(f"MOVE {turn + 1}", "state")

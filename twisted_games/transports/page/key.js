@@ -3,10 +3,13 @@
 import { browser, readList } from "./storage.js";
 
 const ITEM = `login ${location.pathname}`;
+/** The end of the last key that the server refused. */
+const REFUSED = `refused ${location.pathname}`;
 
 /** @returns {string} What LOGIN takes, or nothing. */
 export function login() {
-  return readList(ITEM).join(":");
+  const kept = readList(ITEM).join(":");
+  return kept.slice(-12) === browser[REFUSED] ? "" : kept;
 }
 
 /** @param {string} name
@@ -17,7 +20,13 @@ export function keep(name, key) {
 
 /** @param {string} ended Another tab may have a newer one by now. */
 export function forget(ended = login()) {
-  if (ended === login()) delete browser[ITEM];
+  if ([ended, ""].includes(login())) delete browser[ITEM];
+}
+
+/** Deleting it could delete a newer one, of which this tab has not heard yet.
+ * @param {string} refused */
+export function disown(refused) {
+  browser[REFUSED] = refused.slice(-12);
 }
 
 /** @param {() => void} changed Another tab has logged in, or out. */

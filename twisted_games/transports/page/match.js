@@ -21,6 +21,8 @@ const hand = {
   /** A move that has not been answered. */
   sent: "",
   sentAt: -Infinity,
+  /** Makes the listed move that is this key, if there is one. */
+  press: /** @type {(key: string) => unknown} */ (() => {}),
 };
 
 /** @param {App} app
@@ -46,6 +48,8 @@ export function matchPanel(app, start, state) {
     app.draw();
     return refusal;
   }
+
+  hand.press = (key) => place.myTurn && [...key].length === 1 && state.moves.includes(key) && move(key);
 
   const { elements, rest } = drawView(state.view, place.before, {
     myTurn: place.myTurn,
@@ -115,7 +119,8 @@ addEventListener("keydown", ({ key, target, repeat, ctrlKey, metaKey, altKey }) 
   if (typing || repeat || ctrlKey || metaKey || altKey) return;
   const keys = [...document.querySelectorAll("#game [data-key]")].filter((element) => element instanceof HTMLElement);
   const alike = keys.filter(({ dataset }) => dataset.key?.toLowerCase() === key.toLowerCase());
-  (alike.find(({ dataset }) => dataset.key === key) ?? alike[0])?.click();
+  if (alike.length) (alike.find(({ dataset }) => dataset.key === key) ?? alike[0])?.click();
+  else if (field("moves")) hand.press(key); // Such as a board's column.
 });
 
 /** @param {App} app

@@ -18,7 +18,7 @@ export function playersCard(app, room, game) {
   const unnamed = watchers.count - watchers.names.length;
   return card(
     "players",
-    "Players",
+    watchers.count > 1 ? `Players, and ${watchers.count} watching` : "Players",
     { id: "people" },
     h(
       "ul",

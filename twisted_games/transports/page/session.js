@@ -92,7 +92,7 @@ export class Session {
     if (!login || this.account || place.code || place.queue) return null;
     const { refusal } = await this.#link.ask(`/LOGIN ${login}`);
     if (refusal?.code === "bad_login") {
-      key.forget(login);
+      key.disown(login);
       const message = `You are logged out of ${login.split(":")[0]}.`;
       this.#listener.heard({ event: "notice", code: "logged_out", message });
     }
