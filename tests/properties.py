@@ -88,7 +88,7 @@ def assert_empty(world):
     kept = [*vars(lobby.roster).values(), *vars(rooms).values(), lobby.queues]
     assert [held for held in kept if isinstance(held, dict) and held] == []
     assert (lobby.deadlines.times, world.hub.sessions) == ({}, {})
-    assert world.service.connections.open == set()
+    assert world.service.connections.open == {}
     assert world.store.archive.rooms() == []
 
 

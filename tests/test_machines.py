@@ -53,7 +53,10 @@ def test_a_step_that_never_ends_costs_only_its_match(serve, tmp_path, move):
     seat_all(others, "CREATE clock=30")
     ann.do("BOT hard", "state")  # After "on", it is the bot's search that spins.
     assert ann.do(f"MOVE {move}", "end")["reason"] == "error"
-    server.wait_for(r"took more than 1 seconds, at .*loop.py:1\d")
+    in_a_worker = r'(?s)loop.py", line 13 in play.*took more than'
+    server.wait_for(
+        in_a_worker if move == "on" else r"than 1 seconds, at .*loop.py:1\d"
+    )
     take_turns(others, "on")
 
 

@@ -29,6 +29,8 @@ from twisted_games.text import clean, printable
 
 #: A bot that takes longer than this has failed.
 BOT_SECONDS = 10.0
+#: So has a search that overruns its time by this much, in one step of the game's.
+_OVERRUN = 5.0
 _SHORTEST_SEARCH = 0.005
 _MOST_PLACES = 8
 #: Stands for the rooms whose people are all away, which have one share between them.
@@ -115,13 +117,12 @@ class Bots:
         # However many wait, each has its move within about twice a whole search.
         left = task.asked_at + 2 * SEARCH_SECONDS - self._clock.seconds()
         seconds = min(max(left / rivals, _SHORTEST_SEARCH), _longest(match, state))
-        position = None
+        position, limit = None, BOT_SECONDS
         if task.by_search:
+            limit = round(seconds + _OVERRUN, 1)
             position = Position(record.id, record.names, record.options, match.steps)
         seed = self._source.getrandbits(63)
-        job = Job(
-            match.game.name, turn.seat, seed, state, seconds, BOT_SECONDS, position
-        )
+        job = Job(match.game.name, turn.seat, seed, state, seconds, limit, position)
         answer = Deferred.fromCoroutine(self._do(job, turn))
         return answer.addErrback(_failed).addCallback(self._answer, task)
 
