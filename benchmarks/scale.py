@@ -28,7 +28,7 @@ def idle(args):
                 each = (server.memory() - empty) / (2 * BUSY)
                 met = rig.verdict(each <= most)
                 yield f"KiB for a player over {over}: {each:.2f}, at most {most}: {met}"
-                if line is Line:  # This load answers no ping.
+                if line is Line:
                     yield _at_rest(server)
 
 

@@ -6,6 +6,7 @@ from benchmarks.driver import Line, Table
 
 #: Tic-tac-toe is always played to this tie, so that runs can be compared.
 TIE = [f"MOVE {cell}".encode() for cell in "A1 B2 A2 A3 C1 B1 B3 C2 C3".split()]  # noqa: SIM905
+_PING, _PONG = b"\x89\0", b"\x8a\x80\0\0\0\0"
 
 
 class _Heard(msgspec.Struct, gc=False):
@@ -214,7 +215,7 @@ class WebSocketLine(Line):
 
     def split(self, data):
         data, messages = self._rest + data, []
-        while len(data) >= 4:
+        while len(data) >= 4 or data == _PING:
             start, size = (
                 (4, int.from_bytes(data[2:4], "big"))
                 if data[1] == 126
@@ -222,7 +223,10 @@ class WebSocketLine(Line):
             )
             if len(data) < start + size:
                 break
-            messages.append(data[start : start + size])
+            if data[:2] == _PING:
+                self.socket.sendall(_PONG)
+            else:
+                messages.append(data[start : start + size])
             data = data[start + size :]
         self._rest = data
         return messages
