@@ -10,7 +10,7 @@ from twisted_games.plugin import installed
 from twisted_games.protocols.narrator import Narrator
 from twisted_games.protocols.native import to_json
 from twisted_games.server.reader import listed, replaying
-from twisted_games.store.sqlite.archive import reading
+from twisted_games.store.places import reading
 
 
 def history(args: Namespace) -> None:

@@ -14,13 +14,17 @@ from twisted_games.client.link import Failed
 from twisted_games.commands import BOT_LEVELS
 from twisted_games.engine.catalogue import BadGame
 from twisted_games.events import Refused
+from twisted_games.store.address import without_passwords
 from twisted_games.store.interface import StoreError
 from twisted_games.text import clean
+
+_STORE = "a server's SQLite file or postgresql:// URL"
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {clean(message)} (see {self.prog} --help)\n")
+        message = without_passwords(clean(message))
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
 def _whole(least: int, most: int = sys.maxsize) -> Callable[[str], int]:
@@ -101,7 +105,7 @@ def _check(parser: _Parser) -> None:
 
 def _history(parser: _Parser) -> None:
     add = parser.add_argument
-    add("store", metavar="STORE", help="a server's SQLite file")
+    add("store", metavar="STORE", help=_STORE)
     add("--limit", type=_whole(0), default=100, help="default: 100; 0 lists all")
     add("--private", action="store_true", help="list private rooms' matches instead")
     add("--json", action="store_true", help="print the native protocol's event")
@@ -109,7 +113,7 @@ def _history(parser: _Parser) -> None:
 
 def _replay(parser: _Parser) -> None:
     add = parser.add_argument
-    add("store", metavar="STORE", help="a server's SQLite file")
+    add("store", metavar="STORE", help=_STORE)
     add("match", metavar="MATCH", type=clean, help="an id from the history")
     add("--game", metavar="FILE", help="the rules, if the game is not installed")
     add("--json", action="store_true", help="print the native protocol's event")
@@ -117,8 +121,8 @@ def _replay(parser: _Parser) -> None:
 
 def _copy(parser: _Parser) -> None:
     add = parser.add_argument
-    add("store", metavar="STORE", help="a server's SQLite file, which may be in use")
-    add("to", metavar="TO", help="a file that does not exist yet")
+    add("store", metavar="STORE", help=f"{_STORE}, which may be in use")
+    add("to", metavar="TO", help="a new file, or the URL of a database with no store")
 
 
 def _tournament(parser: _Parser) -> None:
@@ -186,7 +190,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[_Parser], None], str]] = {
     "check": ("authoring.check", _check, "look for faults in a game's rules"),
     "history": ("history.history", _history, "list a store's finished matches"),
     "replay": ("history.replay", _replay, "show a finished match"),
-    "copy": ("copy.copy", _copy, "back up a store, while it is served"),
+    "copy": ("copy.copy", _copy, "back up a store, or move it to or from PostgreSQL"),
     "tournament": ("tournament.tournament", _tournament, "have bots all play all"),
     "admin": ("admin.admin", _admin, "moderate a running server"),
     "load": ("load.load", _load, "measure your own server with many matches"),

@@ -1,12 +1,7 @@
 """Accounts, results and bans as rows. To write, the caller holds a transaction."""
 
-import sqlite3
-from typing import TypeVar
+from time import time
 
-from msgspec import DecodeError
-from msgspec.json import decode
-
-from twisted_games.codec import encode
 from twisted_games.lobby.records import (
     AccountRecord,
     BanRecord,
@@ -15,48 +10,48 @@ from twisted_games.lobby.records import (
     SavedAccounts,
 )
 from twisted_games.names import name_key
+from twisted_games.store.sql import Database, records, to_json
 
-T = TypeVar("T")
 
-
-def write(db: sqlite3.Connection, changes: Changes) -> None:
+def write(db: Database, changes: Changes) -> None:
     db.executemany(
-        "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO results VALUES (?, ?, ?, ?, ?) ON CONFLICT (account, game) DO "
+        "UPDATE SET rank = excluded.rank, since = excluded.since, "
+        "record = excluded.record",
         [
-            (r.account, r.game.lower(), r.rank, r.since, encode(r).decode())
+            (r.account, r.game.lower(), r.rank, r.since, to_json(r))
             for r in changes.results
         ],
     )
     for id, ban in changes.bans.items():
         db.execute("DELETE FROM bans WHERE id = ?", (id,))
         if ban is not None:
-            row = id, ban.kind, encode(ban).decode()
-            db.execute("INSERT INTO bans VALUES (?, ?, ?)", row)
+            db.execute(
+                "INSERT INTO bans VALUES (?, ?, ?)", (id, ban.kind, to_json(ban))
+            )
     # The forgotten first, since another may have taken the name.
     for id in [id for id, account in changes.accounts.items() if account is None]:
         _forget(db, id)
     db.executemany(
         "INSERT INTO accounts VALUES (?, ?, ?) "
         "ON CONFLICT (id) DO UPDATE SET record = excluded.record",
-        [
-            (a.id, name_key(a.name), encode(a).decode())
-            for a in changes.accounts.values()
-            if a
-        ],
+        [(a.id, name_key(a.name), to_json(a)) for a in changes.accounts.values() if a],
     )
 
 
-def _forget(db: sqlite3.Connection, id: str) -> None:
+def _forget(db: Database, id: str) -> None:
     seats = db.execute("SELECT seat, match FROM seats WHERE player = ?", (id,))
     for seat, match in seats.fetchall():
+        query = "SELECT names FROM matches WHERE number = ?"
+        [names] = records(db, list[str], query, match)
+        names[seat] = ""
         db.execute("DELETE FROM steps WHERE match = ?", (match,))
         # One that was set aside has not ended, and now it never can go on.
         db.execute(
-            "UPDATE matches SET names = json_set(names, ?, ''), last_view = NULL, "
-            "ended = coalesce(ended, strftime('%s', 'now')), "
-            "winners = coalesce(winners, '[]'), reason = coalesce(reason, 'left') "
-            "WHERE number = ?",
-            (f"$[{seat}]", match),
+            "UPDATE matches SET names = ?, last_view = NULL, "
+            "ended = coalesce(ended, ?), winners = coalesce(winners, '[]'), "
+            "reason = coalesce(reason, 'left') WHERE number = ?",
+            (to_json(names), time(), match),
         )
     db.execute("DELETE FROM seats WHERE player = ?", (id,))
     db.execute("DELETE FROM members WHERE account = ?", (id,))
@@ -64,37 +59,27 @@ def _forget(db: sqlite3.Connection, id: str) -> None:
     db.execute("DELETE FROM accounts WHERE id = ?", (id,))
 
 
-def read(db: sqlite3.Connection) -> SavedAccounts:
+def read(db: Database) -> SavedAccounts:
     return SavedAccounts(
-        _records(db, "accounts", AccountRecord),
-        _records(db, "results", Results),
-        _records(db, "bans", BanRecord),
+        records(db, AccountRecord, "SELECT record FROM accounts"),
+        records(db, Results, "SELECT record FROM results"),
+        records(db, BanRecord, "SELECT record FROM bans"),
     )
 
 
-def _records(db: sqlite3.Connection, table: str, kind: type[T]) -> list[T]:
-    rows = db.execute(f"SELECT record FROM {table}")
-    return [_decode(record, kind) for (record,) in rows]
-
-
-def _decode(record: str, kind: type[T]) -> T:
-    try:
-        return decode(record, type=kind)
-    except (TypeError, DecodeError) as error:
-        raise sqlite3.DatabaseError("an account is unreadable") from error
-
-
-def password(db: sqlite3.Connection, name: str) -> str | None:
+def password(db: Database, name: str) -> str | None:
     query = "SELECT record FROM accounts WHERE name_key = ?"
-    found = db.execute(query, (name_key(name),)).fetchall()
-    return _decode(found[0][0], AccountRecord).password if found else None
+    found = records(db, AccountRecord, query, name_key(name))
+    return found[0].password if found else None
 
 
-def top(db: sqlite3.Connection, game: str, most: int) -> list[Results]:
-    rows = db.execute(
+def top(db: Database, game: str, most: int) -> list[Results]:
+    return records(
+        db,
+        Results,
         "SELECT record FROM results WHERE game = ? AND rank IS NOT NULL "
         "AND NOT EXISTS (SELECT 1 FROM bans WHERE id = account AND kind = 'ban') "
         "ORDER BY rank DESC, since LIMIT ?",
-        (game.lower(), most),
+        game.lower(),
+        most,
     )
-    return [_decode(record, Results) for (record,) in rows]

@@ -1,11 +1,9 @@
 """Reading a store, which is safe while a server writes to it."""
 
-import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from threading import Lock
-from typing import Any
 
 from msgspec import DecodeError
 from msgspec.json import decode
@@ -21,36 +19,31 @@ from twisted_games.lobby.records import (
     SavedAccounts,
     SavedRoom,
 )
-from twisted_games.store.interface import IArchive, StoreError
-from twisted_games.store.sqlite import accounts, format_1, schema
+from twisted_games.store import accounts
+from twisted_games.store.interface import IArchive
+from twisted_games.store.sql import ALL, Damaged, Database, Row, records
 
-_MATCHES = (
-    "SELECT number, id, game, names, options, private, ended, winners, reason, {} "
-    "FROM matches "
-)
-_SINCE_FORMAT_1 = "version, tie, last_view, scores, stood_in, rated, ratings"
+_MATCH = "number, id, game, names, options, private, ended, winners, reason"
+_STEP = "seat, kind, move, draws, mark"
+_IN_ROOMS = "IN (SELECT match FROM rooms)"
 
 
 @implementer(IArchive)
 class Archive:
-    """The questions that can be put to a store of any format."""
+    """`lend` gives the database for a while, and turns its errors into StoreError."""
 
-    def __init__(self, db: sqlite3.Connection, path: str) -> None:
-        self._db = db
-        self._path = path
+    #: The columns that came with format 2.
+    _later = "version, tie, last_view, scores, stood_in, rated, ratings"
+    _later_of_members = "account, login"
+
+    def __init__(self, lend: Callable[[], AbstractContextManager[Database]]) -> None:
+        self._lend = lend
         self._one_reader = Lock()
-        self._is_old = schema.format_of(db) == 1
-        later = format_1.LACKING if self._is_old else _SINCE_FORMAT_1
-        self._matches = _MATCHES.format(later)
-
-    def close(self) -> None:
-        with self._one_reader:
-            self._db.close()
 
     @contextmanager
-    def _reading(self) -> Iterator[sqlite3.Connection]:
-        with self._one_reader, explained(self._path):
-            yield self._db
+    def reading(self) -> Iterator[Database]:
+        with self._one_reader, self._lend() as db:
+            yield db
 
     def history(
         self,
@@ -61,91 +54,101 @@ class Archive:
         game: str = "",
         before: str = "",
     ) -> list[MatchRecord] | None:
+        values: list[object] = [player or int(private)]
         if player:
-            query = "JOIN seats ON match = number WHERE player = :player"
-            earlier, order = "match < :number", "match DESC"
+            query, order = "JOIN seats ON match = number WHERE player = ?", "match DESC"
         else:
-            query = "WHERE private = :private"
-            earlier = "(ended, number) < (:ended, :number)"
-            order = "ended DESC, number DESC"
-        query += " AND ended IS NOT NULL" + (" AND game = :game" if game else "")
-        values = {"most": most, "private": private, "player": player, "game": game}
-        with self._reading() as db:
+            query, order = "WHERE private = ?", "ended DESC, number DESC"
+        if game:
+            query += " AND game = ?"
+            values.append(game)
+        with self.reading() as db:
             if before:
                 if (last := self._finished(db, before)) is None:
                     return None
-                query += f" AND {earlier}"
-                values |= {"ended": last.ended, "number": last.number}
-            query += f" ORDER BY {order} LIMIT :most"
-            return [*map(_record, db.execute(self._matches + query, values))]
+                query += " AND match < ?" if player else " AND (ended, number) < (?, ?)"
+                values += [last.number] if player else [last.ended, last.number]
+            query += f" AND ended IS NOT NULL ORDER BY {order} LIMIT ?"
+            return self._matches(db, query, *values, _limit(most))
 
     def finished(self, id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
-        with self._reading() as db:
-            record = self._finished(db, id)
-            return (record, _steps(db, record.number, most)) if record else None
+        with self.reading() as db:
+            if (record := self._finished(db, id)) is None:
+                return None
+            query = f"SELECT {_STEP} FROM steps WHERE match = ? ORDER BY step LIMIT ?"
+            return record, db.execute(query, (record.number, _limit(most))).fetchall()
 
-    def _finished(self, db: sqlite3.Connection, id: str) -> MatchRecord | None:
-        query = self._matches + "WHERE id = ? AND ended IS NOT NULL"
-        return next(map(_record, db.execute(query, (id,)).fetchall()), None)
+    def _finished(self, db: Database, id: str) -> MatchRecord | None:
+        found = self._matches(db, "WHERE id = ? AND ended IS NOT NULL", id)
+        return found[0] if found else None
+
+    def _matches(self, db: Database, which: str, *values: object) -> list[MatchRecord]:
+        query = f"SELECT {_MATCH}, {self._later} FROM matches {which}"
+        return [*map(_record, db.execute(query, values).fetchall())]
 
     def accounts(self) -> SavedAccounts:
-        with self._reading() as db:
+        with self.reading() as db:
             return accounts.read(db)
 
     def password(self, name: str) -> str | None:
-        with self._reading() as db:
+        with self.reading() as db:
             return accounts.password(db, name)
 
     def top(self, game: str, most: int) -> list[Results]:
-        with self._reading() as db:
+        with self.reading() as db:
             return accounts.top(db, game, most)
 
     def rooms(self) -> list[SavedRoom]:
-        """The rooms that were open, the oldest first."""
+        """The rooms that were open, the oldest first. Nobody may be writing."""
         members, saved = defaultdict(list), []
-        with self._reading() as db:
-            later = "" if self._is_old else ", account, login"
-            for row in db.execute(f"SELECT key, room, name, kind{later} FROM members"):
+        with self.reading() as db:
+            query = f"SELECT key, room, name, kind, {self._later_of_members}"
+            for row in db.execute(f"{query} FROM members").fetchall():
                 members[row[1]].append(MemberRecord(*row))
-            for room in sorted(self._rooms(db), key=lambda r: (r.opened, r.match or 0)):
-                match, steps = None, []
-                if room.match is not None:
-                    query = self._matches + "WHERE number = ?"
-                    match = _record(db.execute(query, (room.match,)).fetchone())
-                    match.players = self._players(db, room, len(match.names))
-                    steps = _steps(db, room.match)
-                saved.append(SavedRoom(room, members[room.id], match, steps))
+            rooms = self._rooms(db)
+            matches, steps = self._matches_of(db, rooms), _steps_in_rooms(db)
+            for room in sorted(rooms, key=lambda r: (r.opened, r.match or 0)):
+                if room.match not in matches:
+                    raise Damaged("a room's match is missing")
+                match = matches[room.match]
+                saved.append(
+                    SavedRoom(room, members[room.id], match, steps[room.match])
+                )
         return saved
 
-    def _players(
-        self, db: sqlite3.Connection, room: RoomRecord, size: int
-    ) -> tuple[str, ...]:
-        if self._is_old:
-            ids = {seat: id for id, seat in room.players}
-        else:
-            query = "SELECT seat, player FROM seats WHERE match = ?"
-            ids = dict(db.execute(query, (room.match,)).fetchall())
-        return tuple([ids.get(seat, "") for seat in range(size)])
+    def _matches_of(
+        self, db: Database, rooms: list[RoomRecord]
+    ) -> dict[int | None, MatchRecord | None]:
+        ids = self._seats(db, rooms)
+        matches: dict[int | None, MatchRecord | None] = {None: None}
+        for match in self._matches(db, f"WHERE number {_IN_ROOMS}"):
+            seats = range(len(match.names))
+            match.players = tuple([ids.get((match.number, s), "") for s in seats])
+            matches[match.number] = match
+        return matches
 
-    def _rooms(self, db: sqlite3.Connection) -> list[RoomRecord]:
-        try:
-            if self._is_old:
-                return format_1.rooms(db)
-            rows = db.execute("SELECT record FROM rooms")
-            return [decode(record, type=RoomRecord) for (record,) in rows]
-        except (TypeError, ValueError, DecodeError) as error:
-            raise sqlite3.DatabaseError("a room is missing or unreadable") from error
+    def _rooms(self, db: Database) -> list[RoomRecord]:
+        return records(db, RoomRecord, "SELECT record FROM rooms")
 
-
-def _steps(db: sqlite3.Connection, match: int, most: int = -1) -> list[Step]:
-    return db.execute(
-        "SELECT seat, kind, move, draws, mark FROM steps "
-        "WHERE match = ? ORDER BY step LIMIT ?",
-        (match, most),
-    ).fetchall()
+    def _seats(self, db: Database, rooms: list[RoomRecord]) -> dict[Row, str]:
+        """The players' ids, by match and seat."""
+        query = f"SELECT match, seat, player FROM seats WHERE match {_IN_ROOMS}"
+        return {row[:2]: row[2] for row in db.execute(query).fetchall()}
 
 
-def _record(row: Any) -> MatchRecord:
+def _limit(most: int) -> int:
+    return ALL if most < 0 else min(most, ALL)
+
+
+def _steps_in_rooms(db: Database) -> dict[int | None, list[Step]]:
+    steps: dict[int | None, list[Step]] = defaultdict(list)
+    query = f"SELECT match, {_STEP} FROM steps WHERE match {_IN_ROOMS}"
+    for row in db.execute(f"{query} ORDER BY match, step").fetchall():
+        steps[row[0]].append(row[1:])
+    return steps
+
+
+def _record(row: Row) -> MatchRecord:
     try:
         number, id, game, names, options, private, ended, winners, reason = row[:9]
         version, tie, last_view, scores, stood_in, rated, ratings = row[9:]
@@ -171,24 +174,4 @@ def _record(row: Any) -> MatchRecord:
             bool(rated),
         )
     except (TypeError, ValueError, DecodeError) as error:
-        raise sqlite3.DatabaseError("a match is missing or unreadable") from error
-
-
-@contextmanager
-def reading(path: str) -> Iterator[Archive]:
-    """Check the store at `path`, and read it."""
-    schema.check_header(path)
-    with explained(path), closing(schema.open_read_only(path)) as db:
-        schema.check(db, path)
-        yield Archive(db, path)
-
-
-@contextmanager
-def explained(path: str) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        passing = isinstance(error, sqlite3.OperationalError)
-        damaged = not passing or "no such" in str(error)
-        verdict = "is damaged" if damaged else "cannot be read"
-        raise StoreError(f"{path} {verdict}: {error}") from None
+        raise Damaged("a match is unreadable") from error

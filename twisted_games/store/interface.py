@@ -13,6 +13,8 @@ from twisted_games.lobby.records import (
 
 #: The location of a store that is gone when its server stops.
 MEMORY = "memory"
+#: The version of the tables, in every kind of store.
+FORMAT = 2
 
 
 class StoreError(Exception):
@@ -50,8 +52,9 @@ class IArchive(Interface):
 
 
 class IStore(Interface):
-    """What one server keeps."""
+    """What a lobby keeps."""
 
+    is_shared: bool = Attribute("Whether several servers may be given it at once.")
     location: str = Attribute("Where it is, in a form that is fit for a log.")
     archive: IArchive = Attribute(
         "While the store is open. Unless it is in memory, any thread may read this."
@@ -59,7 +62,7 @@ class IStore(Interface):
     last_number: int = Attribute("The highest match number when it was opened.")
 
     def claim() -> None:
-        """Check the store and reserve it, changing nothing. A fork may follow."""
+        """Check the store and, unless it is shared, reserve it. A fork may follow."""
 
     def open() -> list[SavedRoom]:
         """Claim it if need be, get ready to commit, and return its rooms."""

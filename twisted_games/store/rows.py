@@ -1,101 +1,80 @@
-"""The lobby's changes as rows. The caller holds a transaction."""
+"""Matches and rooms as rows, which are the same in every store."""
 
-import sqlite3
-import sys
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable, Mapping
 
-from twisted_games.codec import encode
-from twisted_games.lobby.records import Changes, MatchRecord, SavedRoom
-from twisted_games.store.sqlite import accounts, schema
+from twisted_games.lobby.records import MatchRecord, MemberRecord, RoomRecord
+from twisted_games.store.sql import ALL, Database, Row, to_json
 
-_ROWS_AT_ONCE = 32
+#: The columns of a match that its start gives, and those that its end does.
+START = ("number", "id", "game", "names", "options", "private", "version", "rated")
+END = (
+    "ended",
+    "winners",
+    "reason",
+    "tie",
+    "last_view",
+    "scores",
+    "stood_in",
+    "ratings",
+)
+
+_PRUNED_AT_ONCE, _STEPS_PRUNED_AT_ONCE = 50, 2000
 
 
-def write(db: sqlite3.Connection, changes: Changes) -> None:
-    _insert(db, "INSERT INTO steps", changes.steps)
-    _insert(
-        db,
-        "INSERT INTO matches "
-        "(number, id, game, names, options, private, version, rated)",
-        [
-            (
-                m.number,
-                m.id,
-                m.game,
-                _json(m.names),
-                _json(m.options),
-                int(m.private),
-                m.version,
-                int(m.rated),
-            )
-            for m in changes.started
-        ],
+def start(m: MatchRecord) -> Row:
+    names, options = to_json(m.names), to_json(m.options)
+    private, rated = int(m.private), int(m.rated)
+    return m.number, m.id, m.game, names, options, private, m.version, rated
+
+
+def end(m: MatchRecord) -> Row:
+    if m.end is None:
+        return None, None, None, 0, None, None, None, None
+    return (
+        m.ended,
+        to_json(m.end.winners),
+        m.end.reason,
+        int(m.tie),
+        m.last_view,
+        to_json(m.end.scores) if m.end.scores else None,
+        to_json(m.end.stood_in) if m.end.stood_in else None,
+        to_json(m.end.ratings) if m.end.ratings else None,
     )
-    _insert_seats(db, changes.started)
-    if changes.ended:
-        db.executemany(
-            "UPDATE matches SET ended = ?, winners = ?, reason = ?, tie = ?, "
-            "last_view = ?, scores = ?, stood_in = ?, ratings = ? WHERE number = ?",
-            [
-                (
-                    m.ended,
-                    _json(m.end.winners),
-                    m.end.reason,
-                    int(m.tie),
-                    m.last_view,
-                    _json(m.end.scores) if m.end.scores else None,
-                    _json(m.end.stood_in) if m.end.stood_in else None,
-                    _json(m.end.ratings) if m.end.ratings else None,
-                    m.number,
-                )
-                for m in changes.ended
-                if m.end
-            ],
-        )
-    if rooms := changes.rooms:
-        kept = [(r.id, r.match, _json(r)) for r in rooms.values() if r]
-        _insert(db, "INSERT OR REPLACE INTO rooms", kept)
-        closed = [(id,) for id in rooms if not rooms[id]]
-        db.executemany("DELETE FROM rooms WHERE id = ?", closed)
-    if members := changes.members:
-        staying = [
-            (m.key, m.room, m.name, m.kind, m.account, m.login)
-            for m in members.values()
-            if m
-        ]
-        _insert(db, "INSERT OR REPLACE INTO members", staying)
-        gone = [(key,) for key in members if not members[key]]
-        db.executemany("DELETE FROM members WHERE key = ?", gone)
-    if changes.of_accounts:
-        accounts.write(db, changes)
 
 
-def _insert_seats(db: sqlite3.Connection, matches: Sequence[MatchRecord]) -> None:
-    seats = [
+def seats(matches: Iterable[MatchRecord]) -> list[Row]:
+    return [
         (m.number, seat, id) for m in matches for seat, id in enumerate(m.players) if id
     ]
-    _insert(db, "INSERT INTO seats", seats)
 
 
-def migrate(db: sqlite3.Connection, rooms: Sequence[SavedRoom]) -> None:
-    """Bring a store of format 1, whose open rooms these are, to today's."""
-    for statement in "DROP TABLE rooms", "DROP TABLE members", *schema.SINCE_FORMAT_1:
-        db.execute(statement)
-    changes = Changes()
-    for saved in rooms:
-        changes.rooms[saved.room.id] = saved.room
-        changes.members |= {member.key: member for member in saved.members}
-    write(db, changes)
-    _insert_seats(db, [r.match for r in rooms if r.match and r.match.end is None])
+def rooms(changed: Mapping[str, RoomRecord | None]) -> list[Row]:
+    return [(r.id, r.match, to_json(r)) for r in changed.values() if r]
+
+
+def members(changed: Mapping[str, MemberRecord | None]) -> list[Row]:
+    return [
+        (m.key, m.room, m.name, m.kind, m.account, m.login)
+        for m in changed.values()
+        if m
+    ]
+
+
+def removed(changed: Mapping[str, object] | Mapping[int, object]) -> list[Row]:
+    return [(key,) for key, value in changed.items() if value is None]
+
+
+def prune_old(db: Database, ended_before: float) -> bool:
+    """Delete a little of the old matches. Returns whether there may be more."""
+    old = (
+        "private IN (0, 1) AND ended < ? "
+        "AND number NOT IN (SELECT match FROM rooms WHERE match IS NOT NULL)"
+    )
+    return prune(db, old, ended_before, _PRUNED_AT_ONCE, _STEPS_PRUNED_AT_ONCE)
 
 
 def prune(
-    db: sqlite3.Connection,
-    condition: str,
-    bound: float,
-    most: int = -1,
-    most_steps: int = sys.maxsize,
+    db: Database, condition: str, bound: float, most: int = ALL, most_steps: int = ALL
 ) -> bool:
     """Delete finished matches that meet `condition`. Returns whether more may."""
     found = db.execute(
@@ -112,18 +91,3 @@ def prune(
         db.execute("DELETE FROM seats WHERE match = ?", (number,))
         db.execute("DELETE FROM matches WHERE number = ?", (number,))
     return len(found) == most
-
-
-def _insert(
-    db: sqlite3.Connection, into: str, rows: Sequence[tuple[object, ...]]
-) -> None:
-    # Several rows to a statement, which spares Python and SQLite a round each.
-    for first in range(0, len(rows), _ROWS_AT_ONCE):
-        some = rows[first : first + _ROWS_AT_ONCE]
-        row = f"({','.join('?' * len(some[0]))})"
-        values = ",".join([row] * len(some))
-        db.execute(f"{into} VALUES {values}", [*chain.from_iterable(some)])
-
-
-def _json(value: object) -> str:
-    return encode(value).decode()

@@ -2,21 +2,27 @@
 
 import os
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from tempfile import mkstemp
 
 from twisted_games.store.interface import StoreError
 from twisted_games.store.sqlite import schema
-from twisted_games.store.sqlite.archive import explained
+from twisted_games.store.sqlite.reading import explained
 
 #: SQLite's instructions between two reports of progress.
 _STRIDE = 100_000
 
 
 def copy(path: str, to: str, report: Callable[[float], None]) -> None:
-    """Write a new, private file at `to`: whole, or not at all."""
     schema.check_header(path)
+    with new_file(to) as partial:
+        _vacuum(path, partial, report)
+
+
+@contextmanager
+def new_file(to: str) -> Iterator[str]:
+    """Gives a private file to fill, which then becomes `to`: whole, or not at all."""
     # A log left by an earlier store there would be read as a part of the copy.
     for taken in to, f"{to}-wal", f"{to}-journal":
         if os.path.lexists(taken):
@@ -26,7 +32,7 @@ def copy(path: str, to: str, report: Callable[[float], None]) -> None:
     try:
         file, partial = mkstemp(prefix=f"{name}.", suffix=".partial", dir=folder)
         with open(file, "rb+") as written:
-            _vacuum(path, partial, report)
+            yield partial
             os.fsync(written.fileno())
         open(to, "x").close()
         os.replace(partial, to)

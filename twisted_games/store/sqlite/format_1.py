@@ -1,28 +1,41 @@
 """Reading a store of format 1, which knew a room's players by their names."""
 
-import sqlite3
 from collections import defaultdict
 
+from msgspec import DecodeError
 from msgspec.json import decode
 
 from twisted_games.lobby.players import player_id
 from twisted_games.lobby.records import RoomRecord
+from twisted_games.store.archive import Archive
+from twisted_games.store.sql import Damaged, Database, Row
 
-#: In place of the columns that its matches lack.
-LACKING = "1, 0, NULL, NULL, NULL, 0, NULL"
+
+class OldArchive(Archive):
+    _later = "1, 0, NULL, NULL, NULL, 0, NULL"
+    _later_of_members = "'', ''"
+
+    def _rooms(self, db: Database) -> list[RoomRecord]:
+        try:
+            return _rooms(db)
+        except (TypeError, ValueError, DecodeError) as error:
+            raise Damaged("a room is missing or unreadable") from error
+
+    def _seats(self, db: Database, rooms: list[RoomRecord]) -> dict[Row, str]:
+        return {(room.match, seat): id for room in rooms for id, seat in room.players}
 
 
-def rooms(db: sqlite3.Connection) -> list[RoomRecord]:
+def _rooms(db: Database) -> list[RoomRecord]:
     seated: dict[str, dict[str, str]] = defaultdict(dict)
     for key, room, name in db.execute(
         "SELECT key, room, name FROM members WHERE seated"
-    ):
+    ).fetchall():
         seated[room][name] = player_id(key)
     records = []
     for id, code, name, clock, host, match, game, names, options, private in db.execute(
         "SELECT rooms.id, code, name, clock, host, match, game, names, options, "
         "private FROM rooms LEFT JOIN matches ON number = match"
-    ):
+    ).fetchall():
         ids = seated[id]
         by_seat = enumerate(decode(names, type=list[str]))
         records.append(

@@ -4,11 +4,10 @@ import os
 import sqlite3
 from pathlib import Path
 
-from twisted_games.store.interface import StoreError
+from twisted_games.store.interface import FORMAT, StoreError
 
 #: "TwGa", in the file's header.
 APPLICATION_ID = 0x54774761
-FORMAT = 2
 
 _MATCHES = (
     """CREATE TABLE matches (

@@ -8,15 +8,16 @@ from contextlib import closing, suppress
 from zope.interface import implementer
 
 from twisted_games.lobby.records import Changes, SavedRoom
-from twisted_games.store.interface import MEMORY, IStore, StoreError
-from twisted_games.store.sqlite import rows, schema
-from twisted_games.store.sqlite.archive import Archive, explained, reading
+from twisted_games.store import rows
+from twisted_games.store.archive import Archive
+from twisted_games.store.interface import FORMAT, MEMORY, IStore, StoreError
+from twisted_games.store.sqlite import schema, writing
 from twisted_games.store.sqlite.lock import lock
+from twisted_games.store.sqlite.reading import archive_of, explained, reading
 
 #: Finished matches that a store in memory keeps.
 KEPT_IN_MEMORY = 1000
 
-_PRUNED_AT_ONCE, _STEPS_PRUNED_AT_ONCE = 50, 2000
 #: How long a lock is waited for, unless the last wait was in vain.
 _WAIT_MS = 50
 #: The write-ahead log is folded into the file at this size, of 4 KiB pages. The
@@ -31,6 +32,7 @@ class SQLiteStore:
     """SQLite's connections must not cross a fork, so `claim` leaves none open."""
 
     archive: Archive
+    is_shared = False
 
     def __init__(self, path: str, survive_power_cuts: bool = True) -> None:
         self.location = path
@@ -91,7 +93,8 @@ class SQLiteStore:
             db.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
             db.execute("PRAGMA temp_store = MEMORY")
             (last,) = db.execute("SELECT max(number) FROM matches").fetchone()
-            self.archive = Archive(schema.open_read_only(path) if on_disk else db, path)
+            self._read = schema.open_read_only(path) if on_disk else db
+            self.archive = archive_of(self._read, path)
         except (OSError, sqlite3.Error) as error:
             self._release()
             raise StoreError(f"cannot open {path}: {error}") from None
@@ -99,12 +102,12 @@ class SQLiteStore:
         return saved
 
     def _bring_up_to_date(self, db: sqlite3.Connection) -> None:
-        if (found := schema.format_of(db)) == schema.FORMAT:
+        if (found := schema.format_of(db)) == FORMAT:
             return
         try:
             db.execute("BEGIN IMMEDIATE")
             if found:
-                rows.migrate(db, self._saved)
+                writing.migrate(db, self._saved)
             else:
                 schema.create(db)
             db.execute("COMMIT")
@@ -113,7 +116,8 @@ class SQLiteStore:
             raise
 
     def close(self) -> None:
-        self.archive.close()
+        with self.archive.reading():  # So that no thread is.
+            self._read.close()
         self._db.close()  # Last, since only a writer can fold the log into the file.
         self._release()
 
@@ -126,7 +130,7 @@ class SQLiteStore:
         db = self._db
         try:
             db.execute("BEGIN IMMEDIATE")
-            rows.write(db, changes)
+            writing.write(db, changes)
             if changes.ended and self.location == MEMORY:
                 oldest = changes.ended[-1].number - KEPT_IN_MEMORY
                 rows.prune(db, "number <= ?", oldest)
@@ -142,7 +146,7 @@ class SQLiteStore:
         try:
             self._db.execute("BEGIN IMMEDIATE")
             if self._failing:  # Only a write shows whether the disk is still full.
-                self._db.execute(f"PRAGMA user_version = {schema.FORMAT}")
+                self._db.execute(f"PRAGMA user_version = {FORMAT}")
             self._db.execute("COMMIT")
         except sqlite3.Error as error:
             self._recover()
@@ -151,14 +155,7 @@ class SQLiteStore:
     def prune(self, ended_before: float) -> bool:
         try:
             self._db.execute("BEGIN IMMEDIATE")
-            more = rows.prune(
-                self._db,
-                "private IN (0, 1) AND ended < ? "
-                "AND number NOT IN (SELECT match FROM rooms WHERE match IS NOT NULL)",
-                ended_before,
-                _PRUNED_AT_ONCE,
-                _STEPS_PRUNED_AT_ONCE,
-            )
+            more = rows.prune_old(self._db, ended_before)
             self._db.execute("COMMIT")
         except sqlite3.Error as error:
             self._recover()
