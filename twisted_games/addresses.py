@@ -1,6 +1,7 @@
 """Where a player is calling from."""
 
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv6Address, ip_address, ip_network
 
 #: An IP address and a port.
@@ -27,7 +28,11 @@ def is_remote(peer: Peer | None) -> bool:
 def subscriber(peer: Peer | None) -> str:
     """What counts as one address in a limit: in IPv6 everyone has a whole /64."""
     host = peer[0] if peer else ""
+    return _network(host) if ":" in host else host
+
+
+@lru_cache(4096)
+def _network(host: str) -> str:
     with suppress(ValueError):
-        if ":" in host:
-            return str(ip_network(f"{host.partition('%')[0]}/64", strict=False))
+        return str(ip_network(f"{host.partition('%')[0]}/64", strict=False))
     return host

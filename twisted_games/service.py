@@ -19,21 +19,22 @@ from twisted_games.engine.catalogue import BadGame, validate
 from twisted_games.engine.rules import Rules
 from twisted_games.events import MatchEntry
 from twisted_games.interfaces import IGame, IHub, ISession, Receiver, require_receiver
-from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.requests import Enter
 from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
 from twisted_games.protocols.base import AdminFactory
 from twisted_games.protocols.connections import Connections
 from twisted_games.protocols.grammar import help_text
-from twisted_games.server.bots.processes import Processes
+from twisted_games.server.alone import Alone
 from twisted_games.server.clock import SteadyClock, clock_of
 from twisted_games.server.hub import Hub
 from twisted_games.server.log import RateLimitedLog
+from twisted_games.server.metrics import Metrics
 from twisted_games.server.reader import listed
+from twisted_games.server.settings import Settings
 from twisted_games.slices import Slices
 from twisted_games.store.interface import MEMORY, IStore, StoreError
-from twisted_games.store.sqlite.store import SQLiteStore
+from twisted_games.store.places import store_at
 
 __all__ = ["GameService", "StoreError"]
 
@@ -121,22 +122,21 @@ class GameService(Service):
     def startService(self) -> None:
         if self.running:
             return
-        processes = None
-        if self.starts_processes:
-            processes = Processes(self.reactor, self.clock, self.games, self.log)
-        self.hub = Hub(
+        settings = Settings(
             self.reactor,
             self.slices,
-            Lobby(
-                self.games, self._source, self._move_time, self._grace, self.most_absent
-            ),
+            self.games,
             self.store,
-            source=Random(self._source.getrandbits(128)),
-            processes=processes,
-            log=self.log,
-            help_text=help_text,
-            finished=self._finished,
+            self._source,
+            self._move_time,
+            self._grace,
+            self.most_absent,
+            self.starts_processes,
+            self.log,
+            Metrics(),
+            self._finished,
         )
+        self.hub = Hub(settings, Alone, help_text)
         self.hub.start()
         if isinstance(self.clock, SteadyClock):
             self.clock.start()
@@ -164,8 +164,8 @@ class GameService(Service):
         for connection in list(self.connections.open):
             connection.minute_passed()
         self.store.tidy()
-        if self._keep is not None:
-            self.hub.prune(self.reactor.seconds() - self._keep * _DAY)
+        if self._keep is not None and (runner := self.hub.back.runner):
+            runner.prune(self.reactor.seconds() - self._keep * _DAY)
 
     def _finished(self, record: MatchRecord) -> None:
         if self.on_result is not None:
@@ -195,8 +195,8 @@ def _store_at(place: Any) -> IStore:
         return store
     path = place.path if isinstance(place, FilePath) else place
     if not isinstance(path, str | bytes | os.PathLike):
-        raise TypeError(f'store must be a path or "{MEMORY}", not {place!r}')
-    return SQLiteStore(os.fsdecode(path))
+        raise TypeError(f'store must be a path, a URL or "{MEMORY}", not {place!r}')
+    return store_at(os.fsdecode(path))
 
 
 def _rules_of(games: Iterable[Any]) -> list[type[Rules]]:

@@ -19,6 +19,7 @@ from twisted_games.client.link import Failed
 from twisted_games.engine.catalogue import choose, sizes, teams, title
 from twisted_games.engine.rules import Rules
 from twisted_games.lobby.players import PERSON
+from twisted_games.store.address import is_address
 from twisted_games.store.interface import MEMORY
 from twisted_games.store.sqlite.store import SQLiteStore
 from twisted_games.tournament import field, report
@@ -81,9 +82,12 @@ async def _play(
         played.append(match)
         progress.show(f"{len(played):,} of {len(schedule):,} matches")
 
+    if is_address(args.store):
+        raise Failed("A tournament's --store is a file, and not a database's URL.")
     store = SQLiteStore(args.store, survive_power_cuts=False)
     with local_server(reactor, game, store) as service:
-        lobby = service.hub.lobby
+        assert service.hub.back.runner is not None
+        lobby = service.hub.back.runner.lobby
         people = any(p.kind == PERSON for p in lobby.roster.by_key.values())
         if people or lobby.accounts.by_id:
             raise Failed(

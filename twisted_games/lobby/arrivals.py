@@ -13,6 +13,7 @@ from twisted_games.events import (
     Refused,
 )
 from twisted_games.lobby.absences import heir
+from twisted_games.lobby.cards import as_before
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
 from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id, token_key
@@ -149,14 +150,14 @@ class Arrivals:
             self._lobby.step_away(current)
             self._lobby.remove(current)
         assert session is not None
-        self.enter(session, _as_before(current, token))
+        self.enter(session, as_before(current, token))
 
     def sign_out(self, player: Player, command: commands.SignOut) -> None:
         session = player.session
         assert session is not None
         self._lobby.step_away(player)
         self._lobby.remove(player)
-        self.enter(session, _as_before(player, None))
+        self.enter(session, as_before(player, None))
 
     def renew_token(self, player: Player) -> None:
         """The caller saves the player's place again."""
@@ -174,7 +175,7 @@ class Arrivals:
             self.drop(player, Drop())
         else:
             self._lobby.remove(player)
-        guest = self._new_guest(session, _as_before(player, None), None)
+        guest = self._new_guest(session, as_before(player, None), None)
         self._batch.tell([guest], Named(guest.name), self._hello(guest))
 
     def quit(self, player: Player, command: commands.Quit) -> None:
@@ -220,9 +221,3 @@ class Arrivals:
     def _hello(self, player: Player) -> Hello:
         name, logged_in = player.name, bool(player.account)
         return Hello(PROTOCOL, name, player.token, self._games, REVISION, logged_in)
-
-
-def _as_before(player: Player, token: str | None) -> Enter:
-    """How the player's session enters again, as somebody else."""
-    transient = player.kind == TRANSIENT
-    return Enter(player.peer, transient, token, player.paced, player.admin)

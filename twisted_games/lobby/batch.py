@@ -48,6 +48,8 @@ class Batch:
         self.moves: list[str] = []
         #: The sessions whose requests are done with, and each one's refusal.
         self.settled: dict[int, Error | None] = {}
+        #: Those of them that have cost much, and the seconds until they may ask again.
+        self.rests: dict[int, float] = {}
 
     def stamp(self) -> float:
         """The date, but after the last one given, so that results keep their order."""

@@ -183,7 +183,7 @@ class Dispatcher:
         rooms: Collection[Room] = lobby.rooms.listed
         newest, most = reversed(lobby.rooms.listed), _ROOMS_LISTED
         if command.waiting_for:
-            game = lobby.game(command.waiting_for)
+            game = lobby.games.named(command.waiting_for)
             rooms = [room for room in lobby.rooms.waiting if room.game is game]
             newest, most = reversed(rooms), _WAITING_ROOMS_LISTED
         entries = [

@@ -17,6 +17,7 @@ from twisted_games.lobby.bans import Bans
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
+from twisted_games.lobby.games import Games
 from twisted_games.lobby.misses import Misses
 from twisted_games.lobby.players import Player, Queue, Roster, without
 from twisted_games.lobby.records import Changes
@@ -38,7 +39,7 @@ class Lobby:
         grace: float,
         most_absent: tuple[int, int],
     ) -> None:
-        self.games = {game.name.lower(): game for game in games}
+        self.games = Games(games)
         self.batch = batch = Batch()
         self.roster = Roster(batch.undo, source)
         self.rooms = Directory(batch.undo, source)
@@ -67,18 +68,6 @@ class Lobby:
         batch.undo.clear()
         batch.changes, batch.unsaved = Changes(), {}
         return replayed
-
-    def game(self, name: str) -> type[Rules]:
-        """The game called `name` or, with no name, the only one."""
-        if name.lower() in self.games:
-            return self.games[name.lower()]
-        known = ", ".join(game.name for game in self.games.values())
-        if name:
-            name = clean(name)[:40]
-            raise Refused("unknown_game", f"There is no game {name}. Try: {known}.")
-        if len(self.games) > 1:
-            raise Refused("bad_arguments", f"Say which game: {known}.")
-        return next(iter(self.games.values()))
 
     def room_by_id(self, asker: Player, id: str, waiting: bool) -> Room:
         room = self.rooms.by_id.get(id)

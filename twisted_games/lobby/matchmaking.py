@@ -24,7 +24,7 @@ MOST_ROOMS = 50
 
 def play(lobby: Lobby, player: Player, command: commands.Play) -> None:
     """Wait for others who ask for the same, and start when there are enough."""
-    game = lobby.game(command.game)
+    game = lobby.games.named(command.game)
     queue = _queue(game, command.options)
     _require_no_twin(lobby, player, queue)
     _free(lobby, player)
@@ -36,7 +36,7 @@ def play(lobby: Lobby, player: Player, command: commands.Play) -> None:
 
 
 def stand_by(lobby: Lobby, player: Player, command: commands.StandBy) -> None:
-    game = lobby.game(command.game)
+    game = lobby.games.named(command.game)
     queue = _queue(game, {})
     if queue in lobby.standby:
         raise Refused("busy", "Someone is already standing by for that game.")
@@ -52,7 +52,9 @@ def bot(lobby: Lobby, player: Player, command: commands.Bot) -> None:
     """Add a bot to a waiting room. Anywhere else, play as few as will do."""
     room, asked = player.room, command.options
     waited_for, waited_with = player.queue or ("", ())
-    game = lobby.game(command.game or waited_for or (room.game.name if room else ""))
+    game = lobby.games.named(
+        command.game or waited_for or (room.game.name if room else "")
+    )
     if room is not None and room.match is None and player in room.players:
         if game is not room.game or asked:
             raise Refused(*_IN_A_ROOM)
@@ -74,7 +76,7 @@ def bot(lobby: Lobby, player: Player, command: commands.Bot) -> None:
 
 
 def create(lobby: Lobby, player: Player, command: commands.Create) -> None:
-    game = lobby.game(command.game)
+    game = lobby.games.named(command.game)
     options = choose(game, command.options)
     _free(lobby, player)
     room = lobby.seating.open(game, options, (player,))

@@ -1,1 +1,1 @@
-"""The hub, which joins sessions, the lobby, the store and the clock."""
+"""The hub, which holds sessions, and the runner, which holds the lobby."""

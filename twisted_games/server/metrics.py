@@ -24,6 +24,9 @@ class Metrics:
         self.matches: Counter[str] = Counter()
         self.refusals: Counter[str] = Counter()
         self.commits = Durations()
+        #: Of a server that is one of several.
+        self.takeovers = 0
+        self.link = Durations()
 
     def refused(self, code: str) -> None:
         # A game may make codes up from what players type.

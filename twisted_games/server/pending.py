@@ -1,25 +1,25 @@
-"""What a hub has been asked for, and has not yet done."""
+"""What a server has been asked for, and has not yet done."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator
+from functools import partial
 from itertools import count
 
-from twisted_games.addresses import Peer
-from twisted_games.server.sessions import Session
+from twisted_games.addresses import Peer, subscriber
 from twisted_games.server.transactions import Asked
 from twisted_games.server.workers import Workers
 
+#: Gives the peer of a session, or of the server itself.
+PeerOf = Callable[[int | None], Peer | None]
+
 
 class Pending:
-    """Most requests wait for the next batch. What takes long waits for its share."""
+    """The requests that wait for the next batch."""
 
-    def __init__(self, sessions: Mapping[int, Session], workers: Workers) -> None:
+    def __init__(self, peer: PeerOf) -> None:
         self.requests: list[Asked] = []
-        self._sessions = sessions
-        self._workers = workers
+        self._peer = peer
         self._is_behind = False
-        #: Each call that waits for a share, and its session.
-        self._put_off: dict[Callable[[], None], int | None] = {}
 
     def next_batch(self) -> list[Asked]:
         """In order of arrival or, when one batch was not enough, by turns."""
@@ -38,30 +38,37 @@ class Pending:
         self.requests = [asked for asked in self.requests if asked[0] not in sessions]
         return taken
 
-    def put_off(
+    def _address(self, session: int | None) -> str | None:
+        return None if session is None else subscriber(self._peer(session))
+
+
+class PutOff:
+    """Calls that take long, each of which waits for its session's share."""
+
+    def __init__(self, workers: Workers, peer: PeerOf) -> None:
+        self._workers = workers
+        self._peer = peer
+        self._calls: dict[Callable[[], None], int | None] = {}
+
+    def add(
         self, session: int | None, call: Callable[[], None], first: Iterable[None] = ()
-    ) -> None:
-        """Work through `first` and then make the call, in the session's share."""
+    ) -> Callable[[], None]:
+        """Returns what begins to work through `first`, and then makes the call."""
 
         def work() -> Iterator[None]:
             yield from first
             self._make(call)
 
-        self._put_off[call] = session
-        self._workers.in_slices(work(), self.peer(session))
+        self._calls[call] = session
+        return partial(self._workers.in_slices, work(), self._peer(session))
 
-    def hurry(self, sessions: Container[int | None]) -> None:
-        """Make these sessions' calls now."""
-        for call in [c for c, session in self._put_off.items() if session in sessions]:
-            self._make(call)
+    def hurry(self, sessions: Container[int | None] | None = None) -> None:
+        """Make the calls of these sessions now, or of all."""
+        for call, session in [*self._calls.items()]:
+            if sessions is None or session in sessions:
+                self._make(call)
 
     def _make(self, call: Callable[[], None]) -> None:
-        if call in self._put_off:
-            del self._put_off[call]
+        if call in self._calls:
+            del self._calls[call]
             call()
-
-    def peer(self, session: int | None) -> Peer | None:
-        return None if session is None else self._sessions[session].peer
-
-    def _address(self, session: int | None) -> str | None:
-        return None if session is None else self._sessions[session].address

@@ -8,7 +8,8 @@ from twisted.internet.defer import Deferred
 from twisted_games import commands
 from twisted_games.engine.catalogue import rule_sheet, title
 from twisted_games.events import Event, Help
-from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.cards import Card
+from twisted_games.lobby.games import Games
 from twisted_games.server.logins import Logins
 from twisted_games.server.reader import Reader
 
@@ -17,14 +18,17 @@ Question = Callable[[int, Any], Coroutine[Deferred[Any], Any, Event | None]]
 
 
 def questions(
-    lobby: Lobby, reader: Reader, logins: Logins, help_text: Callable[[bool], str]
+    games: Games,
+    card: Callable[[int], Card | None],
+    reader: Reader,
+    logins: Logins,
+    help_text: Callable[[bool], str],
 ) -> dict[type, Question]:
     async def show_help(session: int, command: commands.Help) -> Event:
-        player = lobby.roster.by_session.get(session)
-        text = help_text(player is not None and player.admin)
-        if player is None or player.room is None:
+        player = card(session)
+        text = help_text(player is not None and player.enter.admin)
+        if player is None or (game := games.get(player.game.lower())) is None:
             return Help(text)
-        game = player.room.game
         sheet = f"{title(game) or game.name}\n{rule_sheet(game)}"
         return Help(f"{text}\n\n{sheet}" if rule_sheet(game) else text)
 

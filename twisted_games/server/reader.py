@@ -10,6 +10,7 @@ from msgspec import Raw
 from twisted.internet.defer import DeferredLock
 
 from twisted_games import commands
+from twisted_games.addresses import subscriber
 from twisted_games.codec import encode
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged
@@ -27,7 +28,8 @@ from twisted_games.events import (
     TopEntry,
     closed,
 )
-from twisted_games.lobby.lobby import Lobby
+from twisted_games.lobby.cards import Card
+from twisted_games.lobby.games import Games
 from twisted_games.lobby.ratings import rating
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.server.log import RateLimitedLog
@@ -54,13 +56,15 @@ class Reader:
     def __init__(
         self,
         store: IStore,
-        lobby: Lobby,
+        games: Games,
+        card: Callable[[int], Card | None],
         sessions: Mapping[int, Session],
         workers: Workers,
         log: RateLimitedLog,
     ) -> None:
         self._store = store
-        self._lobby = lobby
+        self._games = games
+        self._card = card
         self._sessions = sessions
         self._workers = workers
         self._log = log
@@ -70,14 +74,14 @@ class Reader:
         self._one_each: dict[tuple[str, str], DeferredLock] = {}
 
     async def history(self, session: int, asked: commands.History) -> History:
-        player = self._lobby.roster.by_session.get(session)
+        player = self._card(session)
         if player is None:
             raise closed()
         query = partial(
             self._store.archive.history,
             _HISTORY + 1,
             player=player.id if asked.mine else "",
-            game=self._lobby.game(asked.game).name if asked.game else "",
+            game=self._games.named(asked.game).name if asked.game else "",
             before=clean(asked.before),
         )
         otherwise = Refused("not_saved", "The server cannot read its history.")
@@ -88,7 +92,7 @@ class Reader:
         return History(tuple(entries), len(records) > _HISTORY)
 
     async def top(self, session: int, asked: commands.Top) -> Top:
-        game = self._lobby.game(asked.game).name
+        game = self._games.named(asked.game).name
         best = await self._in_turn(
             session,
             self._query,
@@ -114,7 +118,7 @@ class Reader:
     async def _replay(self, asker: Session, id: str) -> Replay:
         def work() -> Generator[None, None, Replay]:
             limits = LONGEST_REPLAY, LARGEST_REPLAY
-            for result in replaying(id, found, self._lobby.games, *limits):
+            for result in replaying(id, found, self._games, *limits):
                 if result is not None:
                     return result
                 yield
@@ -133,7 +137,7 @@ class Reader:
     ) -> T:
         """Do `work` after its like from the same address, unless its asker has gone."""
         asker = self._sessions[session]
-        key = work.__name__, asker.address
+        key = work.__name__, subscriber(asker.peer)
 
         async def begin() -> T:
             await self._workers.share(asker.peer)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from twisted.internet.defer import Deferred, fail, succeed
 from zope.interface import implementer
 
-from twisted_games.addresses import Peer, subscriber
+from twisted_games.addresses import Peer
 from twisted_games.commands import Command, Request, require_command
 from twisted_games.events import Error, Event, closed
 from twisted_games.interfaces import ISession, Receiver
@@ -24,7 +24,6 @@ class Session:
     __slots__ = (
         "_forget",
         "_submit",
-        "address",
         "flush",
         "id",
         "inbox",
@@ -55,7 +54,7 @@ class Session:
         self.inbox: tuple[Event, ...] = ()
         #: False once nobody is left to read an answer.
         self.listening = True
-        self.place(None)
+        self.peer: Peer | None = None
         self._submit = submit
         self._forget = forget
 
@@ -76,11 +75,8 @@ class Session:
         return succeed(None)
 
     def locate(self, peer: Peer | None) -> None:
-        self.place(peer)
+        self.peer = peer
         self.request(Locate(peer))
-
-    def place(self, peer: Peer | None) -> None:
-        self.peer, self.address = peer, subscriber(peer)
 
     def catch_up(self) -> None:
         self.request(CatchUp())

@@ -1,7 +1,6 @@
 """Carries out requests so that each is either saved whole or never happened."""
 
 from collections import deque
-from collections.abc import Callable
 from itertools import count
 from time import perf_counter
 
@@ -9,22 +8,24 @@ from twisted_games.commands import Request
 from twisted_games.events import Error, Refused
 from twisted_games.lobby.batch import Addressed, CannotSave
 from twisted_games.lobby.dispatch import Dispatcher
-from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import Changes, MatchRecord
+from twisted_games.lobby.referee import LONG_MATCH
 from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.restoring import restore
-from twisted_games.server.log import RateLimitedLog, log
-from twisted_games.server.metrics import Metrics
-from twisted_games.store.interface import IStore, StoreError
+from twisted_games.server.log import log
+from twisted_games.server.settings import Settings
+from twisted_games.store.interface import StoreError
 from twisted_games.text import clean
 
 #: A session's id, or None for the server itself, and what it asks.
 Asked = tuple[int | None, Request]
 
 MISTAKE = Error("server_error", "The server made a mistake, and nothing has changed.")
-_NOT_SAVED = Error("not_saved", "The server could not save that. Please try again.")
+NOT_SAVED = Error("not_saved", "The server could not save that. Please try again.")
 #: When a batch has taken this long, its other requests are left for the next.
 BATCH_SECONDS = 0.01
+# Taking a step back replays its match. Whoever causes a long replay waits a while.
+_REST_FOR_A_STEP = 0.0005
 
 
 class Outcome:
@@ -35,29 +36,22 @@ class Outcome:
         self.settled: dict[int, Error | None] = {}
         self.bot_turns: list[BotTurn] = []
         self.results: list[MatchRecord] = []
-        #: Each request that was taken back, and how many steps that had replayed.
-        self.taken_back: list[tuple[int | None, Request, int]] = []
+        self.rests: dict[int, float] = {}
+        self.taken_back: list[Asked] = []
         self.left_over: list[Asked] = []
 
 
 class Transactions:
     """The lobby's one writer."""
 
-    def __init__(
-        self,
-        seconds: Callable[[], float],
-        lobby: Lobby,
-        store: IStore,
-        metrics: Metrics,
-        log: RateLimitedLog,
-    ) -> None:
-        self._seconds = seconds
-        self._lobby = lobby
+    def __init__(self, settings: Settings) -> None:
+        self.lobby = lobby = settings.new_lobby()
+        self._seconds = settings.slices.clock.seconds
         self._batch = lobby.batch
         self._dispatcher = Dispatcher(lobby)
-        self._store = store
-        self._metrics = metrics
-        self._log = log
+        self._store = settings.store
+        self._metrics = settings.metrics
+        self._log = settings.log
         self._failing_since = 0.0
         #: The number of the batch that last probed the store, and what it found.
         self._probed = 0, True
@@ -75,8 +69,8 @@ class Transactions:
                 # All are taken back, and those around the faulty one applied again.
                 self._take_back(group[at], MISTAKE, outcome)
                 groups.extendleft([group[at + 1 :], group[:at]])
-            elif why is _NOT_SAVED or not self._commit(outcome):
-                self._lobby.rollback()
+            elif why is NOT_SAVED or not self._commit(outcome):
+                self.lobby.rollback()
                 self._make_final(outcome)
                 for asked in group:
                     self._apply_unless_it_needs_saving(asked, outcome)
@@ -99,7 +93,7 @@ class Transactions:
             except Refused as refusal:
                 self._refuse(session, Error(refusal.code, refusal.message))
             except CannotSave:
-                return index, _NOT_SAVED
+                return index, NOT_SAVED
             except Exception:
                 self._log.failure(f"by {type(request).__name__}")
                 return index, MISTAKE
@@ -129,14 +123,17 @@ class Transactions:
         if why := self._apply([asked], outcome)[1]:
             self._take_back(asked, why, outcome)
         elif self._batch.gather():
-            self._take_back(asked, _NOT_SAVED, outcome)
+            self._take_back(asked, NOT_SAVED, outcome)
         self._make_final(outcome)
 
     def _take_back(self, asked: Asked, why: Error, outcome: Outcome) -> None:
-        session, request = asked
-        outcome.taken_back.append((session, request, self._lobby.rollback()))
+        session = asked[0]
+        replayed = self.lobby.rollback()
+        outcome.taken_back.append(asked)
         self._refuse(session, why)
-        if session is not None and why is _NOT_SAVED:
+        if session is not None and replayed > LONG_MATCH:
+            self._batch.rests[session] = replayed * _REST_FOR_A_STEP
+        if session is not None and why is NOT_SAVED:
             self._dispatcher.excuse(session)
 
     def _refuse(self, session: int | None, why: Error) -> None:
@@ -150,7 +147,7 @@ class Transactions:
             return True
         began = perf_counter()
         try:
-            self._store.commit(changes)
+            self._save(changes)
         except StoreError as error:
             self._cannot_save(error)
             return False
@@ -159,9 +156,9 @@ class Transactions:
             self._batch.saving = True
             self._log.warn("The store is saving again.")
             outage = self._batch.now - self._failing_since
-            for room in self._lobby.rooms.by_match.values():
+            for room in self.lobby.rooms.by_match.values():
                 if room.match is not None:
-                    self._lobby.clocks.give_back(room, room.match, outage)
+                    self.lobby.clocks.give_back(room, room.match, outage)
         self._batch.changes = Changes()
         outcome.results += changes.ended
         for record in changes.ended:
@@ -169,16 +166,18 @@ class Transactions:
             self._log.result(record)
         return True
 
+    def _save(self, changes: Changes) -> None:
+        self._store.commit(changes)
+
     def _make_final(self, outcome: Outcome) -> None:
         batch = self._batch
         batch.undo.clear()
         self._metrics.moves.update(batch.moves)
-        for error in filter(None, batch.settled.values()):
-            self._metrics.refused(error.code)
         for fault in batch.faults:
             self._log.game_fault(*fault)
         outcome.events += batch.events
         outcome.settled |= batch.settled
+        outcome.rests |= batch.rests
         outcome.bot_turns += batch.bot_turns
         batch.begin()
 
@@ -187,15 +186,15 @@ class Transactions:
         self._batch.now, outcome = now, Outcome()
         rooms = self._store.open()
         saved_accounts = self._store.archive.accounts()
-        self._lobby.accounts.load(saved_accounts.accounts, saved_accounts.results)
-        self._lobby.bans.load(saved_accounts.bans)
-        self._lobby.referee.numbers = count(self._store.last_number + 1)
+        self.lobby.accounts.load(saved_accounts.accounts, saved_accounts.results)
+        self.lobby.bans.load(saved_accounts.bans)
+        self.lobby.referee.numbers = count(self._store.last_number + 1)
         for saved in rooms:
-            if news := restore(self._lobby, saved):
+            if news := restore(self.lobby, saved):
                 log.warn("{news}", news=clean(news))
             self._make_final(outcome)
         if not self._commit(outcome):
             self._batch.changes = Changes()  # The next start will make them again.
-        if restored := len(self._lobby.rooms.by_id):
+        if restored := len(self.lobby.rooms.by_id):
             log.info("Restored {count} rooms from the store.", count=restored)
         return outcome

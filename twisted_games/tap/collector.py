@@ -8,7 +8,7 @@ match for a tenth of a second.
 
 import gc
 import sys
-from collections.abc import Sized
+from collections.abc import Callable
 
 from twisted.internet.interfaces import IReactorTime
 
@@ -23,9 +23,9 @@ _BLOCKS_FOR_A_PLAYER = 100
 _SAFETY_NET = 50_000
 
 
-def pace_the_collector(clock: IReactorTime, players: Sized) -> None:
+def pace_the_collector(clock: IReactorTime, players: Callable[[], int]) -> None:
     def unexplained() -> int:
-        return sys.getallocatedblocks() - _BLOCKS_FOR_A_PLAYER * len(players)
+        return sys.getallocatedblocks() - _BLOCKS_FOR_A_PLAYER * players()
 
     def collect(least: int) -> None:
         began, blocks = clock.seconds(), unexplained()

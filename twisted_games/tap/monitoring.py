@@ -37,13 +37,14 @@ class _Collector(Collector):
         self._service.reactor.callLater(_LAG_PROBE, self._probe, now + _LAG_PROBE)
 
     def collect(self) -> Iterator[Metric]:
-        metrics, lobby = self._service.hub.metrics, self._service.hub.lobby
-        rooms = Counter(room.game.name for room in lobby.rooms.by_id.values())
-        running = Counter(room.game.name for room in lobby.rooms.by_match.values())
+        metrics, runner = self._service.hub.metrics, self._service.hub.back.runner
+        opened = [*runner.lobby.rooms.by_id.values()] if runner else []
+        rooms = Counter(room.game.name for room in opened)
+        running = Counter(room.game.name for room in opened if room.playing)
         refusals = metrics.refusals + Counter(server_full=self._limits.turned_away)
 
         def by_game(counts: Counter[str]) -> dict[str, int]:
-            return {game.name: counts[game.name] for game in lobby.games.values()}
+            return {game.name: counts[game.name] for game in self._service.games}
 
         gauge, counter = GaugeMetricFamily, CounterMetricFamily
         yield _family(
@@ -60,6 +61,13 @@ class _Collector(Collector):
         yield _family(counter, "refusals", "Refused commands.", "code", refusals)
         yield _histogram("commit_seconds", "Time to save one turn.", metrics.commits)
         yield _histogram("reactor_lag_seconds", "How late a timer fires.", self._lag)
+        if self._service.store.is_shared:
+            leads = "1 while this server runs the lobby."
+            yield gauge("twisted_games_leader", leads, int(runner is not None))
+            taken = "Times that this server has begun to lead."
+            yield counter("twisted_games_takeovers", taken, metrics.takeovers)
+            link = "Time from a request's sending to the leader's answer."
+            yield _histogram("link_seconds", link, metrics.link)
 
 
 def _family(
@@ -102,10 +110,9 @@ class _Health(Resource):
 
     def render_GET(self, request: Request) -> bytes:
         request.setHeader("Content-Type", "text/plain")
-        if self._service.hub.lobby.batch.saving:
-            return b"ok\n"
-        request.setResponseCode(503)
-        return b"the store cannot save\n"
+        if trouble := self._service.hub.back.trouble:
+            request.setResponseCode(503)
+        return f"{trouble or 'ok'}\n".encode()
 
 
 def metrics_site(service: GameService, limits: ConnectionLimits) -> Site:

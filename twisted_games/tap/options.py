@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from twisted.internet.endpoints import quoteStringArgument
 from twisted.python import usage
 
+from twisted_games.store.address import is_address, without_passwords
 from twisted_games.store.interface import MEMORY, StoreError
 from twisted_games.store.sqlite.lock import lock
 from twisted_games.text import clean
@@ -75,7 +76,8 @@ class ServerOptions(usage.Options):
             "store",
             None,
             None,
-            "The SQLite file, or 'memory'. [default: COMMAND-PORT.db]",
+            "An SQLite file, 'memory', or a postgresql:// URL that several servers "
+            "share. [default: COMMAND-PORT.db]",
         ],
         [
             "sync",
@@ -177,7 +179,8 @@ class ServerOptions(usage.Options):
         port = self["port"][0]
         stem = f"{self.command}-{port}" if isinstance(port, int) else self.command
         store = self["store"] or (MEMORY if port == 0 else f"{stem}.db")
-        self["store"] = store if store == MEMORY else self.in_run_directory(store)
+        is_file = store != MEMORY and not is_address(store)
+        self["store"] = self.in_run_directory(store) if is_file else store
         self["host-key"] = self.in_run_directory(self["host-key"])
         if self.daemon:
             self._choose_a_log(stem)
@@ -193,7 +196,7 @@ class ServerOptions(usage.Options):
         """Stop the start with one line."""
         if self._log_lock:
             os.remove(self._log_lock)
-        sys.exit(f"twistd {self.command}: {clean(str(cause))}")
+        sys.exit(f"twistd {self.command}: {without_passwords(clean(str(cause)))}")
 
     @property
     def twistd(self) -> Any:

@@ -13,7 +13,7 @@ from twisted_games.interfaces import IGameFactory, IHub
 from twisted_games.server.log import log
 from twisted_games.service import GameService
 from twisted_games.store.interface import MEMORY, StoreError
-from twisted_games.store.sqlite.store import SQLiteStore
+from twisted_games.store.places import store_at
 from twisted_games.tap.collector import pace_the_collector
 from twisted_games.tap.listeners import (
     CannotStart,
@@ -56,9 +56,13 @@ class Server(MultiService):
         self._lines: list[str] = []
         self._hints: list[str] = []
         most = most_connections(options["max-connections"], reactor)
+        try:
+            store = store_at(options["store"], options["sync"] == "full")
+        except StoreError as error:
+            options.fail(error)
         self.games = service = GameService(
             games,
-            store=SQLiteStore(options["store"], options["sync"] == "full"),
+            store=store,
             grace=options["grace"],
             move_time=options["move-time"],
             keep=options["keep"],
@@ -158,18 +162,22 @@ class Server(MultiService):
                 raise  # SystemExit would leave the daemon's parent waiting.
             sys.stderr = sys.__stderr__
             self._options.fail(error)
-        self._watchdog.started()
         self._reactor.callWhenRunning(self._take_over_the_process)
 
     def _take_over_the_process(self) -> None:
         # The reactor has put in its own, after which twistd dies of the signal.
         signal.signal(signal.SIGTERM, self._terminated)
-        pace_the_collector(self.games.clock, self.games.hub.lobby.roster.by_key)
+        pace_the_collector(self.games.clock, self._population)
         log.info(
             "Serving {games}, with the store at {store}.",
-            games=", ".join(self.games.hub.lobby.games),
+            games=", ".join(game.name.lower() for game in self.games.games),
             store=self.games.store.location,
         )
+
+    def _population(self) -> int:
+        hub = self.games.hub
+        players = len(runner.lobby.roster.by_key) if (runner := hub.back.runner) else 0
+        return max(players, len(hub.sessions))
 
     def _terminated(self, *_: object) -> None:
         self._watchdog.hurried = True

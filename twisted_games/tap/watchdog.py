@@ -10,6 +10,7 @@ from twisted.application.service import Service
 
 from twisted_games.engine import match, trial
 from twisted_games.server.log import log
+from twisted_games.server.transactions import Transactions
 
 STEP_SECONDS = 5
 _HURRIED_SECONDS = 1
@@ -31,18 +32,11 @@ class Watchdog(Service):
     _ticks = 0
     #: How many times as often it looks. One loop in a stored match may be in them all.
     _pace = 1
-    _starting = True
 
     def startService(self) -> None:
         super().startService()  # type: ignore[no-untyped-call]
         if hasattr(signal, "setitimer"):
             signal.signal(signal.SIGALRM, self._look)
-            self._set_pace(1)
-
-    def started(self) -> None:
-        """The stored matches have been replayed."""
-        self._starting = False
-        if self._pace > 1:
             self._set_pace(1)
 
     def _set_pace(self, pace: int) -> None:
@@ -62,6 +56,10 @@ class Watchdog(Service):
                 inside = stack[:]
             frame = frame.f_back
         step = inside[-1] if inside else None
+        is_restoring = any(f.f_code is Transactions.restore.__code__ for f in stack)
+        if self._pace > 1 and not is_restoring:
+            self._set_pace(1)
+            self._step = None
         if self._ticks * _TICK > STEP_SECONDS:
             sys.settrace(None)
         self._ticks = self._ticks + 1 if step and step is self._step else 0
@@ -81,7 +79,7 @@ class Watchdog(Service):
             os._exit(0)
         seconds = STEP_SECONDS / self._pace
         error = TooSlow(f"one step took more than {seconds:g} seconds{place}")
-        if self._starting:
+        if is_restoring:
             self._set_pace(20)
 
         def at_the_next_line(frame: FrameType, event: str, argument: object) -> Any:

@@ -142,7 +142,8 @@ class World:
             **settings,
         )
         self.service.startService()
-        self.hub, self.lobby = self.service.hub, self.service.hub.lobby
+        self.hub = self.service.hub
+        self.lobby = self.hub.back.runner.lobby
         self._running = True
 
     def turn(self):

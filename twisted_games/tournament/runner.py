@@ -32,7 +32,8 @@ class Runner:
         finished: Callable[[Played], None],
     ) -> None:
         # Or each of a faulty entrant's matches would take a search for every move.
-        service.hub.bots.stand_in = "easy"
+        assert service.hub.back.runner is not None
+        service.hub.back.runner.bots.stand_in = "easy"
         self._service = service
         self._entrants = entrants
         self._room = room

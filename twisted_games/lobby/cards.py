@@ -1,0 +1,56 @@
+"""Who a session is, as a value that can be kept outside the lobby."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from twisted_games.lobby.players import TRANSIENT, Player, Queue, player_id
+from twisted_games.lobby.requests import Enter
+
+if TYPE_CHECKING:
+    from twisted_games.lobby.lobby import Lobby
+
+
+class Card(Struct, frozen=True, omit_defaults=True, gc=False):
+    """All that another lobby needs to take the session on, beside the store's rooms."""
+
+    key: str
+    name: str
+    #: How it would enter again.
+    enter: Enter
+    account: str = ""
+    login: str = ""
+    known: bool = False
+    queue: Queue | None = None
+    stands_by: bool = False
+    #: Of its room, if it is in one.
+    game: str = ""
+    #: Whether its server is out of reach, so that it counts as dropped.
+    is_detached: bool = False
+    #: The keys of tokens that its server has made ready for it.
+    spares: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.account or player_id(self.key)
+
+
+def card_of(lobby: "Lobby", player: Player) -> Card:
+    queue = player.queue
+    return Card(
+        player.key,
+        player.name,
+        as_before(player, player.token),
+        player.account,
+        player.login,
+        player.known,
+        queue,
+        queue is not None and lobby.standby.get(queue) is player,
+        player.room.game.name if player.room else "",
+    )
+
+
+def as_before(player: Player, token: str | None) -> Enter:
+    """How the player's session enters again, perhaps as somebody else."""
+    transient = player.kind == TRANSIENT
+    return Enter(player.peer, transient, token, player.paced, player.admin)
