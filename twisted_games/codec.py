@@ -5,7 +5,7 @@ from operator import or_
 from types import ModuleType
 from typing import Any
 
-from msgspec import DecodeError
+from msgspec import DecodeError, Raw
 from msgspec.json import Decoder, Encoder
 
 from twisted_games import events
@@ -44,7 +44,7 @@ def decoder(base: type, *modules: ModuleType) -> Decoder[Any]:
 _events = decoder(events.Event, events)
 
 
-def decode_event(line: bytes) -> events.Event | None:
+def decode_event(line: bytes | Raw) -> events.Event | None:
     """The event on a line, or None for text and for events of later versions."""
     try:
         event: events.Event = _events.decode(line)

@@ -27,6 +27,7 @@ from twisted_games.protocols.connections import Connections
 from twisted_games.protocols.grammar import help_text
 from twisted_games.server.alone import Alone
 from twisted_games.server.clock import SteadyClock, clock_of
+from twisted_games.server.ends import Back
 from twisted_games.server.hub import Hub
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.metrics import Metrics
@@ -136,7 +137,7 @@ class GameService(Service):
             Metrics(),
             self._finished,
         )
-        self.hub = Hub(settings, Alone, help_text)
+        self.hub = Hub(settings, _back_for(self.store), help_text)
         self.hub.start()
         if isinstance(self.clock, SteadyClock):
             self.clock.start()
@@ -197,6 +198,14 @@ def _store_at(place: Any) -> IStore:
     if not isinstance(path, str | bytes | os.PathLike):
         raise TypeError(f'store must be a path, a URL or "{MEMORY}", not {place!r}')
     return store_at(os.fsdecode(path))
+
+
+def _back_for(store: IStore) -> Callable[[Settings, Hub], Back]:
+    if not store.is_shared:
+        return Alone
+    from twisted_games.server.cluster.member import Member  # It needs an extra.
+
+    return Member
 
 
 def _rules_of(games: Iterable[Any]) -> list[type[Rules]]:

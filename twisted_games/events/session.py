@@ -74,5 +74,8 @@ def closed() -> Refused:
 
 
 SHUTDOWN = Notice("shutdown", "The server is shutting down.")
+#: For a new session, when one of several servers cannot reach the lobby.
+UNAVAILABLE = Notice("shutdown", "The server cannot reach its store. Try again soon.")
+DELAYED = Notice("delayed", "The server is taking long to answer. Please wait.")
 #: It comes before the events that bring a slow reader up to date.
 BEHIND = Notice("behind", "Your connection fell behind, so some news was skipped.")

@@ -16,7 +16,7 @@ from twisted_games.lobby.absences import heir
 from twisted_games.lobby.cards import as_before
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
-from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id, token_key
+from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id
 from twisted_games.lobby.recap import recap
 from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
 from twisted_games.names import name_key
@@ -33,7 +33,7 @@ class Arrivals:
 
     def enter(self, session: int, request: Enter) -> None:
         lobby, token = self._lobby, request.token
-        key = token_key(token) if token else ""
+        key = self._roster.tokens.key(token) if token else ""
         player, aside = self._holder(key), lobby.rooms.set_aside.get(key)
         if player is None:
             spoken_for = aside or key in self._roster.by_key
@@ -41,7 +41,7 @@ class Arrivals:
                 token = None
             player = self._new_guest(session, request, token)
         else:
-            self._take_back(player, session, request)
+            self.take_back(player, session, request)
         self._batch.tell([player], self._hello(player), *recap(lobby, player))
         if aside:
             self._batch.tell([player], Notice("set_aside", aside))
@@ -57,12 +57,12 @@ class Arrivals:
         return player if player and self._lobby.accounts.vouches_for(player) else None
 
     def _new_guest(self, session: int, request: Enter, token: str | None) -> Player:
+        token = token or self._roster.tokens.new(session)
         player = self._roster.create(TRANSIENT if request.transient else PERSON, token)
-        self._connect(player, session, request)
-        self._lobby.bans.check(player)
+        self.connect(player, session, request)
         return player
 
-    def _take_back(self, player: Player, session: int, request: Enter) -> None:
+    def take_back(self, player: Player, session: int, request: Enter) -> None:
         room, was_away = player.room, player.away
         if was_away and room is not None and player in room.players:
             self._lobby.absences.end(player, room)
@@ -70,17 +70,17 @@ class Arrivals:
             self._batch.tell([player], Left("replaced"))
         if player.session != session:
             player.proved_at = None
-        player.token = request.token or ""
-        self._connect(player, session, request)
-        self._lobby.bans.check(player)
-        self._lobby.deadlines.set(player.key, None)
+        self.connect(player, session, request)
         if was_away and room is not None and player in room.players:
             self._lobby.absences.someone_came(player, room)
 
-    def _connect(self, player: Player, session: int, request: Enter) -> None:
+    def connect(self, player: Player, session: int, request: Enter) -> None:
         self._roster.move(player, session)
         player.peer, player.paced = request.peer, request.paced
         player.admin, player.level = request.admin, request.level
+        player.token = player.token or request.token or ""
+        self._lobby.bans.check(player)
+        self._lobby.deadlines.set(player.key, None)
 
     def has_heard(self, player: Player) -> None:
         """The player has spoken since `missed` was told, so it did reach them."""
@@ -132,7 +132,7 @@ class Arrivals:
 
     def find(self, asker: Player, token: str) -> Player:
         """The person whose token this is."""
-        player = self._holder(key := token_key(token))
+        player = self._holder(key := self._roster.tokens.key(token))
         if player is None:
             self._lobby.rooms.require_not_set_aside(key)
         return self._lobby.misses.require(

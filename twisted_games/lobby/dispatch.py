@@ -12,6 +12,7 @@ from twisted_games.events import Refused
 from twisted_games.lobby import in_room, matchmaking, profiles, requests
 from twisted_games.lobby.admin import Admin
 from twisted_games.lobby.arrivals import Arrivals
+from twisted_games.lobby.detached import Detached
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.logins import Logins
 from twisted_games.lobby.players import Player
@@ -75,6 +76,7 @@ class Dispatcher:
     def __init__(self, lobby: Lobby) -> None:
         self.arrivals = arrivals = Arrivals(lobby)
         logins = Logins(lobby, arrivals)
+        self.detached = Detached(lobby, arrivals)
         self._admin = Admin(lobby, logins)
         self._lobby = lobby
         self._tell = tell = lobby.batch.tell
@@ -111,7 +113,14 @@ class Dispatcher:
                 self._require_unbarred(player)
             if player.missed and isinstance(request, Command):
                 self.arrivals.has_heard(player)
-            self._of_players[type(request)](player, request.checked())
+            request = request.checked()
+            self._of_players[type(request)](player, request)
+        elif session in self._lobby.detached:
+            if isinstance(request, requests.Drop):
+                self._lobby.detached.discard(session)
+            else:  # Its server is back, before anybody has noticed.
+                self.detached.attach(session)
+                self.apply(session, request)
         elif isinstance(request, requests.Enter):
             self.arrivals.enter(session, request)
         elif not isinstance(
@@ -134,6 +143,10 @@ class Dispatcher:
                 self._expire(item)
             case requests.BotMove() | requests.BotFailure():
                 self._play_bot(request)
+            case requests.Detach():
+                self.detached.detach(request)
+            case requests.Attach(session):
+                self.detached.attach(session)
 
     def excuse(self, session: int) -> None:
         """A command could not be saved. That must not cost its sender the match."""

@@ -15,6 +15,7 @@ from twisted_games.lobby.absences import Absences
 from twisted_games.lobby.accounts import Accounts
 from twisted_games.lobby.bans import Bans
 from twisted_games.lobby.batch import Batch
+from twisted_games.lobby.cards import Card
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.games import Games
@@ -58,6 +59,8 @@ class Lobby:
         #: Never as many as a match needs, so these stay short.
         self.queues: UndoDict[Queue, tuple[Player, ...]] = UndoDict(batch.undo)
         self.standby: UndoDict[Queue, Player] = UndoDict(batch.undo)
+        #: The sessions whose servers are out of reach.
+        self.detached: UndoDict[int, Card] = UndoDict(batch.undo)
 
     def rollback(self) -> int:
         """Take back the whole batch. Returns how many steps had to be replayed."""

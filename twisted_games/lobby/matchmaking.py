@@ -28,9 +28,7 @@ def play(lobby: Lobby, player: Player, command: commands.Play) -> None:
     queue = _queue(game, command.options)
     _require_no_twin(lobby, player, queue)
     _free(lobby, player)
-    player.queue = queue
-    lobby.queues[queue] = (*lobby.queues.get(queue, ()), player)
-    _pair(lobby, game, queue)
+    _enqueue(lobby, player, game, queue)
     if player.queue is not None:
         lobby.batch.tell([player], Waiting(game.name))
 
@@ -38,13 +36,25 @@ def play(lobby: Lobby, player: Player, command: commands.Play) -> None:
 def stand_by(lobby: Lobby, player: Player, command: commands.StandBy) -> None:
     game = lobby.games.named(command.game)
     queue = _queue(game, {})
-    if queue in lobby.standby:
-        raise Refused("busy", "Someone is already standing by for that game.")
+    _require_none_standing_by(lobby, queue)
     _require_no_twin(lobby, player, queue)
     _free(lobby, player)
     player.queue = queue
     lobby.standby[queue] = player
     lobby.batch.tell([player], Waiting(game.name))
+    _pair(lobby, game, queue)
+
+
+def queue_again(lobby: Lobby, player: Player, queue: Queue, stands_by: bool) -> None:
+    """For a player who believes that they are still waiting."""
+    game = lobby.games.named(queue[0])
+    queue = _queue(game, dict(queue[1]))
+    _require_no_twin(lobby, player, queue)
+    if not stands_by:
+        _enqueue(lobby, player, game, queue)
+        return
+    _require_none_standing_by(lobby, queue)
+    player.queue, lobby.standby[queue] = queue, player
     _pair(lobby, game, queue)
 
 
@@ -163,6 +173,12 @@ def _free(lobby: Lobby, player: Player) -> None:
     player.missed = None
 
 
+def _enqueue(lobby: Lobby, player: Player, game: type[Rules], queue: Queue) -> None:
+    player.queue = queue
+    lobby.queues[queue] = (*lobby.queues.get(queue, ()), player)
+    _pair(lobby, game, queue)
+
+
 def _pair(lobby: Lobby, game: type[Rules], queue: Queue) -> None:
     players, size = lobby.queues.get(queue, ()), sizes(game)[0]
     if players and len(players) == size - 1 and queue in lobby.standby:
@@ -183,6 +199,11 @@ def _require_free(player: Player) -> None:
     if player.queue is not None:
         raise Refused("busy", "You are already waiting for a match. Leave first.")
     require_no_place(player)
+
+
+def _require_none_standing_by(lobby: Lobby, queue: Queue) -> None:
+    if queue in lobby.standby:
+        raise Refused("busy", "Someone is already standing by for that game.")
 
 
 def _require_no_twin(lobby: Lobby, player: Player, queue: Queue) -> None:

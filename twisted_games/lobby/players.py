@@ -3,7 +3,6 @@
 import string
 from collections.abc import Iterator
 from hashlib import sha256
-from itertools import count
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -65,6 +64,19 @@ def token_key(token: str) -> str:
 def player_id(key: str) -> str:
     """What a seat, a kick or a past match knows a player by."""
     return key[:_ID_LENGTH]
+
+
+class Tokens:
+    """Where a lobby's tokens come from."""
+
+    def __init__(self, source: Random) -> None:
+        self._source = source
+
+    def new(self, session: int | None) -> str:
+        return new_id(self._source)
+
+    def key(self, token: str) -> str:
+        return token_key(token)
 
 
 class Player(Undoable):
@@ -158,9 +170,10 @@ class Roster:
         self.by_session: UndoDict[int, Player] = UndoDict(undo)
         self.by_account: UndoDict[str, tuple[Player, ...]] = UndoDict(undo)
         self.absent: UndoDict[Tag, int] = UndoDict(undo)
+        self.tokens = Tokens(source)
+        #: The last number in a made-up name.
+        self.guests = 0
         self._undo = undo
-        self._source = source
-        self._numbers = count(1)
 
     def add(self, name: str, kind: str, key: str) -> Player:
         player = Player(self._undo, name, kind, key)
@@ -170,25 +183,27 @@ class Roster:
 
     def made_up_name(self, kind: str) -> str:
         prefix = "bot" if kind in BOT_LEVELS else "guest"
-        names = (f"{prefix}-{number}" for number in self._numbers)
-        return next(name for name in names if name not in self.by_name)
+        while True:
+            self.guests += 1
+            if (name := f"{prefix}-{self.guests}") not in self.by_name:
+                return name
 
     def create(self, kind: str, token: str | None = None) -> Player:
         """A new player with a made-up name."""
-        token = token or new_id(self._source)
-        player = self.add(self.made_up_name(kind), kind, token_key(token))
+        token = token or self.tokens.new(None)
+        player = self.add(self.made_up_name(kind), kind, self.tokens.key(token))
         player.token = token
         return player
 
     def renew_token(self, player: Player) -> None:
         self.by_key.discard(player.key)
-        player.token = new_id(self._source)
-        player.key = token_key(player.token)
+        player.token = self.tokens.new(player.session)
+        player.key = self.tokens.key(player.token)
         self.by_key[player.key] = player
 
     def twin(self, player: Player) -> Player:
         """Another player of the same account, whose token nobody has."""
-        twin = self.add(player.name, PERSON, token_key(new_id(self._source)))
+        twin = self.add(player.name, PERSON, token_key(self.tokens.new(None)))
         self.log_in(twin, player.account, player.name, "")
         return twin
 

@@ -1,11 +1,12 @@
 """What the server itself asks of the lobby. Like commands, these are frozen values."""
 
-from typing import Literal
+from typing import Literal, NoReturn
 
 from msgspec import Struct
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import Request
+from twisted_games.events import Refused
 
 BAD_LOGIN = "bad_login", "The name or the password is wrong."
 
@@ -36,6 +37,26 @@ class Drop(Request, frozen=True):
 
 class CatchUp(Request, frozen=True):
     """A session has skipped events of its room, and needs to know where things are."""
+
+
+class Detach(Request, frozen=True):
+    """A session's server is out of reach, or has gone."""
+
+    session: int
+    for_good: bool = False
+
+
+class Attach(Request, frozen=True):
+    """A session's server is back."""
+
+    session: int
+
+
+class Unknown(Request, frozen=True):
+    """Stands for a request from a server of a later version."""
+
+    def checked(self) -> NoReturn:
+        raise Refused("unknown_command", "That needs an upgrade that is under way.")
 
 
 class Attempt(Request, frozen=True):

@@ -14,6 +14,11 @@ _WATCHERS_NAMED = 50
 _WATCHERS_INTERVAL = 1.0
 
 
+def watchers(room: Room) -> Watchers:
+    names = [player.name for player in room.spectators if not player.away]
+    return Watchers(len(names), tuple(names[:_WATCHERS_NAMED]))
+
+
 class Seating:
     """The steps that the lobby's commands share. It checks nothing: they have."""
 
@@ -89,11 +94,9 @@ class Seating:
         if now < room.watchers_due:
             self._deadlines.set(room.code, room.watchers_due)
             return
-        names = [player.name for player in room.spectators if not player.away]
-        watchers = Watchers(len(names), tuple(names[:_WATCHERS_NAMED]))
-        if watchers != room.watchers:
-            room.watchers, room.watchers_due = watchers, now + _WATCHERS_INTERVAL
-            self._batch.tell(room.members, watchers)
+        if (counted := watchers(room)) != room.watchers:
+            room.watchers, room.watchers_due = counted, now + _WATCHERS_INTERVAL
+            self._batch.tell(room.members, counted)
 
     def send_out(self, player: Player, reason: str) -> None:
         """Tell a player why they are out of a room, now or on their return."""

@@ -141,6 +141,8 @@ class Runner:
             asked = outcome.left_over
 
     def _announce(self, outcome: Outcome, cause: Peer | None = None) -> None:
+        if self._stopped:
+            return
         for session, request in outcome.taken_back:
             if session is None and not isinstance(
                 request, Expire

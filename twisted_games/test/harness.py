@@ -37,7 +37,7 @@ class Reactor(Clock):
         self.advance(0)
 
 
-class BreakableStore(SQLiteStore):
+class Breakable:
     broken = False
     commits = 0
 
@@ -50,6 +50,10 @@ class BreakableStore(SQLiteStore):
     def probe(self):
         if self.broken:
             raise StoreError("the disk is full")
+
+
+class BreakableStore(Breakable, SQLiteStore):
+    pass
 
 
 class Peer:
@@ -131,9 +135,11 @@ def kinds(events):
 
 
 class World:
-    def __init__(self, games=(TicTacToe,), path=MEMORY, seed=0, **settings):
+    def __init__(
+        self, games=(TicTacToe,), path=MEMORY, seed=0, store=BreakableStore, **settings
+    ):
         self.reactor = Reactor()
-        self.store = BreakableStore(path)
+        self.store = store(path)
         self.service = GameService(
             games,
             store=self.store,
@@ -221,8 +227,11 @@ def alternate(peers, moves):
 
 
 class WorldCase(SynchronousTestCase):
+    #: Makes a store from what `path` gives, or from MEMORY.
+    new_store = BreakableStore
+
     def world(self, *games, **settings):
-        world = World(games or (TicTacToe,), **settings)
+        world = World(games or (TicTacToe,), store=self.new_store, **settings)
         self.addCleanup(world.crash)
         return world
 

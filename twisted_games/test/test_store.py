@@ -171,6 +171,11 @@ class RestartTests(WorldCase):
         again.send(f"RESUME {ann.token}", "MOVE m", "MOVE p", "MOVE e")
         self.assertEqual(again.latest["end"]["winners"], [0])
 
+
+class FileTests(WorldCase):
+    def setUp(self):
+        self.file = self.path()
+
     def test_the_file_is_private_and_holds_no_token(self):
         world = self.world(path=self.file)
         ann, _ = world.match()

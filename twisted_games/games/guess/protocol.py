@@ -52,9 +52,10 @@ class GuessProtocol(GameProtocol):
                 self.sendLine(HINTS.get(answer.hint, correct).encode())
             case events.Start() | events.End() | events.Left():
                 self._playing = isinstance(event, events.Start)
-            case events.Notice("announcement" | "muted"):
-                pass  # Its format has no line but an answer or a last word.
-            case events.Error(code, message) | events.Notice(code, message):
+            # Its format has no line but an answer or a last word.
+            case events.Error(code, message) | events.Notice(
+                "shutdown" | "idle" | "banned" as code, message
+            ):
                 self.sendLine(self.turn_away(Refused(code, message)))
 
     def lineLengthExceeded(self, line: bytes) -> None:

@@ -78,17 +78,17 @@ class Parts:
     def __init__(self) -> None:
         self._parts: dict[int, list[bytes]] = defaultdict(list)
 
-    def add(self, sender: int, payload: str) -> bytes | None:
-        remaining, _, part = payload.partition(" ")
+    def add(self, sender: int, payload: bytes) -> bytes | None:
+        remaining, _, part = payload.partition(b" ")
         self._parts[sender].append(b64decode(part))
-        return b"".join(self._parts.pop(sender)) if remaining == "0" else None
+        return b"".join(self._parts.pop(sender)) if remaining == b"0" else None
 
 
 # Every server's side
 
 
 def listen(db: Connection, server: int) -> None:
-    db.execute(f"LISTEN {_BELL}{server}")
+    db.execute(f"LISTEN {_BELL}{server}; SET synchronous_commit = off")
 
 
 def send(db: Connection, channel: str, message: bytes) -> None:

@@ -34,6 +34,7 @@ class Lender:
             with self._address.explained("read"):
                 yield Portable(db)
         finally:
+            self.close()  # Another may have been made meanwhile.
             self._db, db.patience = db, usual
 
     def close(self) -> None:

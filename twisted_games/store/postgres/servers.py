@@ -68,6 +68,12 @@ def register(db: Connection) -> int:
     return int(server)
 
 
+def settle_in(db: Connection, server: int) -> None:
+    """Make `db` the connection for its signs of life, which need not reach a disk."""
+    db.execute("SELECT set_config('application_name', %s, false)", [name_of(server)])
+    db.execute("SET synchronous_commit = off")
+
+
 def leave(db: Connection, server: int) -> None:
     db.execute("DELETE FROM servers WHERE id = %s", [server])
 

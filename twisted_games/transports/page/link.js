@@ -8,6 +8,7 @@ const LONGEST_PAUSE = 4000;
 const QUIET = 1300;
 const LATE = 1300;
 const DEAD = 6000;
+const LONGEST_SILENCE = 30000;
 const TICK = 200;
 
 /**
@@ -92,8 +93,10 @@ export class Link {
   #heard(event) {
     const answer = this.#awaited[0];
     this.#silence = 0;
-    this.#dead = DEAD;
-    this.#setLate(false);
+    // One of several servers says so while it waits for their leader.
+    const isDelayed = event.event === "notice" && event.code === "delayed";
+    this.#dead = isDelayed ? LONGEST_SILENCE : DEAD;
+    this.#setLate(isDelayed);
     if (event.event === "pong") {
       this.#awaited.shift()?.resolve(answer);
     } else if (event.event === "error") {
@@ -111,7 +114,7 @@ export class Link {
       if (silence > QUIET && this.#listener.matters()) this.ask("");
     } else if (silence > this.#dead) {
       // A network that is only slow gets longer each time.
-      this.#dead = Math.min(this.#dead + TICK * 10, 5 * DEAD);
+      this.#dead = Math.min(this.#dead + TICK * 10, LONGEST_SILENCE);
       this.tryAgain();
     } else if (silence > LATE) {
       this.#setLate(true);

@@ -1,0 +1,123 @@
+"""Between a member's hub and the post: wishes go out, and letters come in."""
+
+from collections.abc import Callable, Iterable
+
+from twisted_games import commands
+from twisted_games.codec import decode_event
+from twisted_games.commands import Request
+from twisted_games.events import (
+    DELAYED,
+    SHUTDOWN,
+    UNAVAILABLE,
+    Error,
+    Event,
+    Hello,
+    Pong,
+    Refused,
+    closed,
+)
+from twisted_games.lobby.cards import Card
+from twisted_games.lobby.requests import Enter
+from twisted_games.server.cluster.messages import read_letter
+from twisted_games.server.cluster.tokens import Secrets
+from twisted_games.server.cluster.wishes import Wishes
+from twisted_games.server.hub import Hub
+from twisted_games.server.settings import Settings
+from twisted_games.server.transactions import MISTAKE, NOT_SAVED, Outcome
+
+_CLOSED = Error(closed().code, closed().message)
+#: How long a new session waits for a lobby.
+_ENTERING_SECONDS = 10.0
+
+
+class Desk:
+    """It knows nothing of connections, or of who leads."""
+
+    def __init__(self, settings: Settings, hub: Hub) -> None:
+        self.cards: dict[int, Card] = {}
+        self.wishes = Wishes()
+        #: What needs no leader. It is told at the end of the turn, after any letters.
+        self.answers = Outcome()
+        self._hub = hub
+        self._log = settings.log
+        self._link_seconds = settings.metrics.link
+        self._seconds: Callable[[], float] = settings.slices.clock.seconds
+        self._secrets = Secrets(settings.source)
+
+    def submit(self, session: int, request: Request) -> None:
+        card = self.cards.get(session)
+        if card is None and type(request) is not Enter:
+            self._answer(session, _CLOSED)
+        elif type(request) is commands.Ping:
+            self._answer(session, None, Pong())
+        else:
+            self._wish(session, request, card)
+
+    def _wish(self, session: int, request: Request, card: Card | None) -> None:
+        try:
+            request = self._secrets.hide(session, request.checked())
+            spares = self._secrets.spares(session, card)
+            self.wishes.add(session, request, spares, self._seconds())
+        except Refused as refusal:
+            error = Error(refusal.code, refusal.message)
+            self._answer(session, error, error)
+        except Exception:
+            self._log.failure(f"by {type(request).__name__}")
+            self._answer(session, MISTAKE, MISTAKE)
+
+    def _answer(self, session: int, error: Error | None, *events: Event) -> None:
+        self.wishes.remove(session)
+        self._secrets.tidy(session, self.cards.get(session))
+        self.answers.events += [((session,), event) for event in events]
+        self.answers.settled[session] = error
+
+    def tell_answers(self) -> None:
+        answers, self.answers = self.answers, Outcome()
+        if answers.events or answers.settled:
+            self._hub.tell(answers)
+
+    def open_letter(self, body: bytes) -> None:
+        letter, outcome, now = read_letter(body), Outcome(), self._seconds()
+        for sessions, encoded in letter.events:
+            event = decode_event(encoded)
+            if type(event) is Hello:
+                event = self._secrets.reveal(sessions[0], event)
+            if event is not None:  # Else the leader is of a later version.
+                outcome.events.append((sessions, event))
+        for session, card in letter.cards.items():
+            if card is None:
+                self.cards.pop(session, None)
+            else:
+                self.cards[session] = card
+        for session, error in letter.settled.items():
+            if (waiting := self.wishes.remove(session)) is not None:
+                self._link_seconds.add(now - waiting.since)
+                outcome.settled[session] = error
+        for session in (*letter.cards, *outcome.settled):
+            if session not in self.wishes.waiting:
+                self._secrets.tidy(session, self.cards.get(session))
+        outcome.rests = letter.rests
+        self._hub.tell(outcome)
+
+    def give_notice(self, is_hopeless: bool) -> None:
+        """See to those who have waited long."""
+        now = self._seconds()
+        if is_hopeless:
+            for session in self.wishes.refusable():
+                self._answer(session, NOT_SAVED, NOT_SAVED)
+            self._end(self.wishes.entering_since(now - _ENTERING_SECONDS), UNAVAILABLE)
+        if late := self.wishes.late(now):
+            self.answers.events.append((late, DELAYED))
+
+    def end_all(self) -> None:
+        """The store has forgotten these sessions, so their players must come anew."""
+        sessions = [*self._hub.sessions]
+        self.cards.clear()
+        self._end(sessions, SHUTDOWN)
+
+    def _end(self, sessions: Iterable[int], last: Event) -> None:
+        for session in sessions:
+            self.answers.events.append(((session,), last))
+            self._secrets.tidy(session, None)
+            if self.wishes.remove(session) is not None:
+                self.answers.settled[session] = _CLOSED

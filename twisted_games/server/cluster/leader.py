@@ -1,0 +1,137 @@
+"""The server that holds the lock, and so runs the lobby for all."""
+
+from collections.abc import Callable, Collection, Iterable
+from time import monotonic
+
+from msgspec import DecodeError
+from psycopg.pq import PGnotify
+
+from twisted_games.addresses import Peer
+from twisted_games.commands import Request
+from twisted_games.lobby.requests import Attach, Detach, Unknown
+from twisted_games.lobby.rooms import Room
+from twisted_games.server.cluster import messages
+from twisted_games.server.cluster.listener import Listener
+from twisted_games.server.cluster.messages import SESSION_BITS, Wish
+from twisted_games.server.cluster.post import Post
+from twisted_games.server.runner import Runner
+from twisted_games.server.settings import Settings
+from twisted_games.server.transactions import Outcome
+from twisted_games.store.postgres import mail
+from twisted_games.store.postgres.connection import Connection
+from twisted_games.store.postgres.servers import Report
+from twisted_games.store.postgres.store import PostgresStore
+
+#: About what it takes a server to tell one more of a crowd.
+_SECONDS_FOR_A_HEARER = 25e-6
+
+
+class Leader:
+    """One term. It hears even its own server's sessions through the database."""
+
+    runner: Runner | None = None
+
+    def __init__(
+        self,
+        settings: Settings,
+        store: PostgresStore,
+        db: Connection,
+        lost: Callable[[str], None],
+    ) -> None:
+        self._settings = settings
+        self._store = store
+        self._lost = lost
+        self._clock = clock = settings.slices.clock
+        self._listener = Listener(settings.reactor, clock, db, self._hear, lost)
+        self._parts = mail.Parts()
+        #: By server: the number of its latest wish, and when that came.
+        self._heard: dict[int, tuple[int, float]] = {}
+        #: When a room's crowd may next be told of a player, or of a spectator.
+        self._next_told: dict[tuple[str, bool], float] = {}
+
+    def begin(self, games: str) -> None:
+        """Load the lobby, and tell the others where to write. Or raise StoreError."""
+        db = self._store.db = self._listener.db
+        with self._store.address.explained("lead"):
+            term = mail.begin_term(db)
+            self._began = monotonic()
+            self._post = Post(self._settings, self._store, term, self._lost)
+            self.runner = Runner(self._settings, self, self._post)
+            self.runner.start()
+            mail.proclaim(db, term.channel, games)
+
+    def resign(self) -> None:
+        if self.runner is not None:
+            self.runner.stop()
+        self._listener.close()
+        self._store.close()
+
+    def _hear(self, notes: list[PGnotify]) -> None:
+        assert self.runner is not None
+        for note in notes:
+            if message := self._parts.add(note.be_pid, note.extra):
+                wishes = messages.read_wishes(message)
+                server = wishes[0].session >> SESSION_BITS
+                latest = self._heard.get(server, (0, 0))[0]
+                self._heard[server] = max(latest, wishes[-1].number), monotonic()
+                for wish in wishes:
+                    if wish.number > latest:
+                        self.runner.submit(wish.session, self._request(wish))
+
+    def _request(self, wish: Wish) -> Request:
+        if wish.spares:
+            self._post.offer(wish.session, wish.spares)
+        try:
+            request: Request = messages.read_request(wish.request)
+        except DecodeError:
+            return Unknown()
+        return request
+
+    def reported(self, report: Report, asked_at: float) -> None:
+        """Bring the sessions in line with their servers."""
+        assert self.runner is not None
+        post, submit = self._post, self.runner.submit
+        if asked_at < self._began:
+            return
+        for server in {*post.attached, *post.detached, *self._heard}:
+            if self._heard.get(server, (0, 0))[1] >= asked_at:
+                continue  # It has spoken since.
+            attached, detached = (
+                post.attached.get(server, ()),
+                post.detached.get(server, ()),
+            )
+            asked: list[Request] = []
+            if server not in report.known:
+                asked = [Detach(session, True) for session in (*attached, *detached)]
+                self._heard.pop(server, None)
+            elif server in report.silent:
+                asked = [Detach(session) for session in attached]
+            elif server in report.alive:
+                asked = [Attach(session) for session in detached]
+            for request in asked:
+                submit(None, request)
+        now = self._clock.seconds()
+        self._next_told = {key: at for key, at in self._next_told.items() if at > now}
+
+    # As its runner's front
+
+    def peer(self, session: int | None) -> Peer | None:
+        card = self._post.cards.get(session or 0)
+        return card.enter.peer if card else None
+
+    def tell(self, outcome: Outcome, cause: Peer | None = None) -> None:
+        for record in outcome.results:
+            self._settings.finished(record)
+
+    def hurry(self, sessions: Collection[int | None]) -> None:
+        self._listener.doRead()
+
+    def before_telling(
+        self, room: Room, session: int | None
+    ) -> tuple[float, Iterable[None]]:
+        """It cannot see how far others are, so it allows them their usual time."""
+        now, players = self._clock.seconds(), [p.session for p in room.players]
+        key = room.id, session in players or session is None
+        at = max(now, self._next_told.get(key, now))
+        self._next_told[key] = at + _SECONDS_FOR_A_HEARER * len(room.spectators)
+        return at - now, ()

@@ -1,0 +1,233 @@
+"""The back of a server that shares its store with others."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+
+import psycopg
+from twisted.internet.defer import Deferred
+
+from twisted_games.commands import Request
+from twisted_games.lobby.cards import Card
+from twisted_games.server.cluster import messages
+from twisted_games.server.cluster.desk import Desk
+from twisted_games.server.cluster.leader import Leader
+from twisted_games.server.cluster.listener import Listener
+from twisted_games.server.cluster.pulse import BEAT, Pulse
+from twisted_games.server.hub import Hub
+from twisted_games.server.log import log
+from twisted_games.server.runner import Runner
+from twisted_games.server.settings import Settings
+from twisted_games.server.timers import Timers
+from twisted_games.store.interface import StoreError
+from twisted_games.store.postgres import mail, servers
+from twisted_games.store.postgres.connection import Connection, cause
+from twisted_games.store.postgres.servers import Report
+from twisted_games.store.postgres.store import PostgresStore
+from twisted_games.text import clean, series
+
+#: How long commands wait, before they are refused: for the database; for a leader.
+_FOR_THE_DATABASE, _FOR_A_LEADER = 1.0, 15.0
+#: How long a stop waits for the leader's last answers.
+_FOR_THE_LAST_ANSWERS = 1.0
+#: A link that was quiet so long is tried first. What is not sent can be refused.
+_QUIET = 0.05
+
+
+class Member:
+    """Sends its sessions' requests to whoever leads, and leads when it is elected."""
+
+    ids: Iterator[int]
+
+    def __init__(self, settings: Settings, hub: Hub) -> None:
+        assert isinstance(settings.store, PostgresStore)
+        self.read = 0
+        self._settings = settings
+        self._store = settings.store
+        self._clock = settings.slices.clock
+        self._timers = Timers(self._clock)
+        self._desk = Desk(settings, hub)
+        self._pulse = Pulse(settings.reactor, self._store.address, self)
+        self._games = messages.describe(settings.games)
+        self._link: Listener | None = None
+        self._leader: Leader | None = None
+        #: The leader's, while there is one; and since when there has been none.
+        self._channel: str | None = None
+        self._unled_since = self._clock.seconds()
+        self._has_been_led = self._is_turn_ending = self._is_stopped = False
+        self._is_away = False
+        self._on_last_answer: Deferred[None] | None = None
+
+    @property
+    def runner(self) -> Runner | None:
+        return self._leader.runner if self._leader else None
+
+    @property
+    def trouble(self) -> str:
+        if self._is_away:
+            return "the database is away"
+        if self._is_hopeless() or not self._has_been_led:
+            return "no server leads"
+        return self.runner.trouble if self.runner else ""
+
+    def _is_hopeless(self) -> bool:
+        patience = _FOR_THE_DATABASE if self._is_away else _FOR_A_LEADER
+        waited = self._clock.seconds() - self._unled_since
+        return self._channel is None and waited > patience
+
+    def card(self, session: int) -> Card | None:
+        return self._desk.cards.get(session)
+
+    def start(self) -> None:
+        self._store.claim()
+        self._become(self._pulse.start())
+        self._tick()
+
+    def _become(self, server: int) -> None:
+        self._server = server
+        self.ids = count((server << messages.SESSION_BITS) + 1)
+
+    async def stop(self) -> None:
+        if self._desk.wishes.waiting and self._channel is not None:
+            self._on_last_answer = answered = Deferred[None]()
+            self._timers.after(_FOR_THE_LAST_ANSWERS, self._wait_no_longer)
+            await answered
+        self._is_stopped = True
+        self._timers.stop()
+        self._pulse.stop()
+        if self._link is not None:
+            with suppress(psycopg.Error):
+                servers.leave(self._link.db, self._server)
+        self._disconnect()
+
+    def _wait_no_longer(self) -> None:
+        answered, self._on_last_answer = self._on_last_answer, None
+        if answered is not None:
+            answered.callback(None)
+
+    # Each turn
+
+    def submit(self, session: int, request: Request) -> None:
+        self._desk.submit(session, request)
+        self._end_turn_soon()
+
+    def _end_turn_soon(self) -> None:
+        if not self._is_turn_ending:
+            self._is_turn_ending = True
+            self._timers.after(0, self._end_turn)
+
+    def _end_turn(self) -> None:
+        self._is_turn_ending = False
+        wishes = self._desk.wishes
+        try:
+            if self._link and self._channel and wishes.are_unsent:
+                self._link.check(_QUIET)
+                mail.send(self._link.db, self._channel, wishes.take_message())
+        except psycopg.Error as error:
+            self._break(cause(error))
+        if self._desk.answers.settled:  # A pong comes after all that has been saved.
+            self._collect()
+        if not self._is_stopped:
+            self._desk.tell_answers()
+
+    def _collect(self, *_: object) -> None:
+        try:
+            link = self._link
+            letters = mail.collect(link.db, self._server, self.read) if link else []
+        except psycopg.Error as error:
+            self._break(cause(error))
+            return
+        for number, body in letters:
+            if not self._is_stopped:
+                self.read = number
+                self._desk.open_letter(body)
+        if not self._desk.wishes.waiting:
+            self._wait_no_longer()
+
+    def _tick(self) -> None:
+        self._timers.after(BEAT, self._tick)
+        self._desk.give_notice(self._is_hopeless())
+        self._end_turn_soon()
+
+    # From its pulse
+
+    def linked(self, server: int, db: Connection) -> None:
+        if self._is_stopped:
+            db.close()
+            return
+        reactor = self._settings.reactor
+        self._link = Listener(reactor, self._clock, db, self._collect, self._break)
+        if self._is_away:
+            self._is_away, self._unled_since = False, self._clock.seconds()
+            self._settings.log.warn("The database is back.")
+        if server != self._server:
+            log.warn("The store has forgotten this server, so its players must return.")
+            self._become(server)
+            self._desk.end_all()
+        self._collect()
+
+    def reported(self, report: Report, asked_at: float) -> None:
+        if self._link is None:
+            return
+        if self._leader is not None:
+            self._leader.reported(report, asked_at)
+        if not report.is_led:
+            self._lose_the_leader()
+        elif report.channel != self._channel:
+            # What the letters of earlier terms have not settled was not carried out.
+            self._collect()
+            self._follow(report)
+
+    def _follow(self, report: Report) -> None:
+        if self._link is None:
+            return
+        self._channel, self._has_been_led = report.channel, True
+        self._desk.wishes.send_all_again()
+        self._end_turn_soon()
+        if found := messages.differences(self._games, report.games):
+            log.warn(
+                "The leader's games differ from this server's, and are the ones that "
+                "are played: {found}.",
+                found=clean(series(found)),
+            )
+
+    def elected(self, db: Connection) -> None:
+        if self._link is None:
+            db.close()
+            return
+        self._leader = Leader(self._settings, self._store, db, self._break)
+        try:
+            self._leader.begin(self._games)
+        except StoreError as error:
+            self._break(str(error))
+        except Exception:
+            self._settings.log.failure("while the lobby was loaded")
+            self._break("the lobby cannot be loaded")
+        else:
+            self._settings.metrics.takeovers += 1
+            log.info("This server leads.")
+            self._pulse.wake()
+
+    def lose(self, why: str) -> None:
+        if not (self._is_away or self._is_stopped):
+            self._is_away = True
+            self._settings.log.warn(f"Moves wait for the database: {why}")
+        self._disconnect()
+
+    def _break(self, why: str) -> None:
+        self._pulse.start_anew()
+        self.lose(why)
+
+    def _lose_the_leader(self) -> None:
+        if self._channel is not None:
+            self._channel, self._unled_since = None, self._clock.seconds()
+
+    def _disconnect(self) -> None:
+        link, leader, self._link, self._leader = self._link, self._leader, None, None
+        self._lose_the_leader()
+        if link is not None:
+            link.close()
+        if leader is not None:
+            leader.resign()
+            log.info("This server no longer leads.")
+        self._store.close()

@@ -1,0 +1,116 @@
+"""
+A thread that shows life, looks at the other servers, and stands for the lead.
+
+It goes on while the reactor is busy, and it makes the reactor's connections for it.
+After any failure, all of a server's connections are made anew.
+"""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from threading import Event, Thread
+from time import monotonic
+from typing import Any, Protocol
+
+import psycopg
+
+from twisted_games.store.interface import StoreError
+from twisted_games.store.postgres import mail, servers
+from twisted_games.store.postgres.connection import Address, Connection, cause
+from twisted_games.store.postgres.servers import Report
+from twisted_games.store.postgres.store import try_lock
+
+BEAT = 0.25
+
+
+class Patient(Protocol):
+    """It is called in the reactor's thread, and owns the connections that it gets."""
+
+    #: The number of the last letter that it has read.
+    read: int
+
+    def linked(self, server: int, db: Connection) -> None: ...
+
+    def reported(self, report: Report, asked_at: float) -> None: ...
+
+    def elected(self, db: Connection) -> None: ...
+
+    def lose(self, why: str) -> None: ...
+
+
+class Pulse:
+    def __init__(self, reactor: Any, address: Address, member: Patient) -> None:
+        self._call: Callable[..., None] = reactor.callFromThread
+        self._address = address
+        self._member = member
+        self._thread = Thread(target=self._run, daemon=True)
+        self._woken = Event()
+        self._is_broken = self._is_stopped = False
+
+    def start(self) -> int:
+        """Returns the server's id, or raises StoreError."""
+        with closing(self._address.connect()) as db, self._address.explained("join"):
+            self._server = server = servers.register(db)
+        self._thread.start()
+        return server
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def start_anew(self) -> None:
+        """The reactor has lost a connection."""
+        self._is_broken = True
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self.wake()
+        self._thread.join(BEAT)
+
+    def _run(self) -> None:
+        while not self._is_stopped:
+            self._is_broken = False
+            try:
+                self._live()
+                why = "the connections are made anew"
+            except (StoreError, psycopg.Error) as error:
+                why = cause(error)
+            self._call(self._member.lose, why)
+            self._rest()
+
+    def _live(self) -> None:
+        with closing(self._rejoin()) as db, ExitStack() as standing:
+            server, name = self._server, servers.name_of(self._server)
+            spare = standing.enter_context(closing(self._address.connect(name)))
+            with ExitStack() as unless_handed_over:
+                link = self._address.connect(name)
+                unless_handed_over.callback(link.close)
+                mail.listen(link, server)
+                unless_handed_over.pop_all()
+            self._call(self._member.linked, server, link)
+            trimmed, is_back, is_elected = 0, True, False
+            while not (self._is_stopped or self._is_broken):
+                read, asked_at = self._member.read, monotonic()
+                if not servers.beat(db, server, trimmed, read, is_back):
+                    return
+                trimmed, is_back = read, False
+                self._call(self._member.reported, servers.judge(db, server), asked_at)
+                if not is_elected and (is_elected := try_lock(spare)):
+                    standing.pop_all()
+                    self._call(self._member.elected, spare)
+                self._rest()
+
+    def _rejoin(self) -> Connection:
+        with ExitStack() as unless_all_goes_well:
+            db = self._address.connect(servers.name_of(self._server))
+            unless_all_goes_well.callback(db.close)
+            servers.cut_off_earlier(db, self._server)
+            if not servers.is_remembered(db, self._server, self._member.read):
+                servers.leave(db, self._server)
+                self._server, self._member.read = servers.register(db), 0
+            servers.settle_in(db, self._server)
+            unless_all_goes_well.pop_all()
+            return db
+
+    def _rest(self) -> None:
+        if not self._is_stopped:
+            self._woken.wait(BEAT)
+            self._woken.clear()
