@@ -4,6 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.postgres import Postgres
 from tests.processes import Process, Server
 from tests.terminals import Terminal
 
@@ -40,6 +41,12 @@ def serve(tmp_path):
         server.kill()
     for server in servers:
         assert "#critical]" not in server.output, server.output
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture

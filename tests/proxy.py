@@ -50,6 +50,7 @@ class Proxy:
                 if self._silent:
                     self._dead |= {near, far}
                 for ends in (near, far), (far, near):
+                    ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     Thread(target=self._carry, args=ends, daemon=True).start()
 
     def _carry(self, source, sink):

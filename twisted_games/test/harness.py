@@ -53,7 +53,8 @@ class Breakable:
 
 
 class BreakableStore(Breakable, SQLiteStore):
-    pass
+    def dump(self):
+        return "\n".join(self._db.iterdump())
 
 
 class Peer:

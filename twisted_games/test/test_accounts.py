@@ -59,14 +59,12 @@ class RegisteringTests(WorldCase):
         self.assertEqual(kinds(ann.send_and_wait(f"/REGISTER {PASSWORD}")), ["account"])
 
     def test_no_secret_is_stored_logged_or_shown_to_a_person(self):
-        log, world = self.log(), self.world(path=(path := self.path()))
+        log, world = self.log(), self.world(path=self.path())
         ann, person = world.registered("Ann"), world.person()
         world.match(ann, "Bob")
         told = person.send_and_wait(f"login ann:{PASSWORD}")
         self.assertEqual(told[-1], "You are logged in as Ann.")
-        world.crash()
-        with open(path, "rb") as file:
-            stored = file.read().decode("latin-1")
+        stored = world.store.dump()
         values = commands.Login("Ann", ann.key), commands.Register(PASSWORD)
         shown = f"{stored} {log} {told} {values} {events.Account('Ann', ann.key)}"
         self.assertIn("$argon2id$", stored)

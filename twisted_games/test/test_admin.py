@@ -192,7 +192,7 @@ class ForgettingTests(AdminCase):
             self.assertIn("account was deleted", replay["why"])
             self.assertEqual([state["view"] for state in replay["states"]], [[]])
         self.assertEqual(cy.refusal(f"LOGIN Annika:{PASSWORD}"), "bad_login")
-        dump = "\n".join(self.server.store._db.iterdump()).lower()
+        dump = self.server.store.dump().lower()
         self.assertNotIn("annika", dump)
         self.assertNotIn('into "steps"', dump)
 

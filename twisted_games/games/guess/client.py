@@ -114,7 +114,7 @@ class GuessDialogue(LineDialogue):
                     self._won(Feedback(CORRECT, seen["attempts"]))
                 else:
                     self._answer(f"The number is {seen['the number is']}")
-            case events.Notice("announcement" | "muted"):
+            case events.Notice("announcement" | "muted" | "delayed"):
                 self.shown += Narrator().tell(event)
             case events.Error() | events.Notice():
                 self.gave_up(event.message)

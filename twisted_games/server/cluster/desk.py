@@ -106,8 +106,9 @@ class Desk:
             for session in self.wishes.refusable():
                 self._answer(session, NOT_SAVED, NOT_SAVED)
             self._end(self.wishes.entering_since(now - _ENTERING_SECONDS), UNAVAILABLE)
-        if late := self.wishes.late(now):
-            self.answers.events.append((late, DELAYED))
+        for session in self.wishes.late(now):
+            if (card := self.cards.get(session)) and card.enter.paced:
+                self.answers.events.append(((session,), DELAYED))
 
     def end_all(self) -> None:
         """The store has forgotten these sessions, so their players must come anew."""

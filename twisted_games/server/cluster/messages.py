@@ -12,6 +12,7 @@ from twisted_games import commands
 from twisted_games.codec import decoder, encode
 from twisted_games.engine.catalogue import entry
 from twisted_games.engine.rules import Rules
+from twisted_games.events import Error
 from twisted_games.lobby import requests
 from twisted_games.lobby.cards import Card
 

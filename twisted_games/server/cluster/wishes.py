@@ -70,9 +70,9 @@ class Wishes:
         waiting = self.waiting.items()
         return [(s, one) for s, one in waiting if one.wish.number > self._highest_sent]
 
-    def late(self, now: float) -> tuple[int, ...]:
+    def late(self, now: float) -> list[int]:
         """The sessions that are now to be told."""
         late = [one for one in self.waiting.values() if one.is_late_at < now]
         for one in late:
             one.is_late_at = now + LATE_AGAIN
-        return tuple([one.wish.session for one in late if one.kind not in _KEPT])
+        return [one.wish.session for one in late if one.kind not in _KEPT]

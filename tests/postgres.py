@@ -1,0 +1,88 @@
+"""A PostgreSQL server of the tests' own, on a free port."""
+
+import os
+import shutil
+import signal
+import socket
+from glob import glob
+from itertools import count
+from pathlib import Path
+from tempfile import mkdtemp
+
+import psycopg
+import pytest
+
+from tests.processes import Process, succeed
+
+PASSWORD = "s3cret-w0rd"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+def _programs():
+    found = shutil.which("initdb") or max(
+        glob("/usr/lib/postgresql/*/bin/initdb"), default=None
+    )
+    if found is None:
+        pytest.skip("needs PostgreSQL's server")
+    return Path(found).resolve().parent
+
+
+class Postgres:
+    """Its databases belong to the role `club`, which has no special rights."""
+
+    def __init__(self):
+        self._bin, self.port, self._numbers = _programs(), free_port(), count()
+        self.folder = mkdtemp(prefix="postgres")
+        self._as = {"cwd": self.folder}
+        if os.getuid() == 0:  # It refuses to run as root.
+            self._as["user"] = "nobody"
+            shutil.chown(self.folder, "nobody")
+        flags = "-U postgres -E UTF8 --no-locale --no-sync"
+        flags += " --auth-local=trust --auth-host=scram-sha-256"
+        succeed(self._bin / "initdb", "data", *flags.split(), **self._as)
+        self.start()
+        self.sql(f"CREATE ROLE club LOGIN PASSWORD '{PASSWORD}'")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.crash()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        flags = ["-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", self.folder]
+        self.process = Process([self._bin / "postgres", *flags], **self._as)
+        self.process.wait_for("ready to accept connections")
+
+    def stop(self):
+        self.process.stop(signal.SIGINT)
+
+    def crash(self):
+        """It writes nothing more, and recovers from its log at the next start."""
+        self.process.stop(signal.SIGQUIT)
+
+    def connect(self, url="/postgres"):
+        """As the superuser, to the database of this URL."""
+        return psycopg.connect(
+            host=self.folder,
+            port=self.port,
+            user="postgres",
+            dbname=url.rpartition("/")[2],
+            options="-c search_path=twisted_games",
+            autocommit=True,
+        )
+
+    def sql(self, statement, url="/postgres"):
+        with self.connect(url) as db:
+            cursor = db.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def new_database(self, how=""):
+        name = f"games{next(self._numbers)}"
+        self.sql(f"CREATE DATABASE {name} OWNER club {how}")
+        return f"postgresql://club:{PASSWORD}@127.0.0.1:{self.port}/{name}"
