@@ -6,7 +6,17 @@ import platform
 import re
 from pathlib import Path
 
-from benchmarks import bots, club, endurance, moves, rig, scale, stalls, strength
+from benchmarks import (
+    bots,
+    club,
+    endurance,
+    moves,
+    rig,
+    scale,
+    several,
+    stalls,
+    strength,
+)
 from twisted_games.tap.listeners import raise_file_limit
 
 USUAL = {
@@ -22,12 +32,14 @@ USUAL = {
     "accounts": club.accounts,
     "logins": club.logins,
     "pupils": club.pupils,
+    "cluster": several.cluster,
     "history": scale.history,  # Last, since it leaves the disk busy.
 }
 ALL = {
     **USUAL,
     "soak": endurance.soak,
     "crashes": endurance.crashes,
+    "failovers": several.failovers,
     "hearts": strength.hearts,
     "go": strength.go,
 }

@@ -1,5 +1,6 @@
 """The fault test: three servers, matches across them, and one fault in each round."""
 
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
@@ -158,7 +159,7 @@ class Trial:
         writers = "SELECT min(number), max(number), bool_and(has_lock) FROM "
         terms = sql(f"{writers} public.writers GROUP BY pid ORDER BY 1")
         assert all(has_lock for _, _, has_lock in terms)
-        assert all(a[1] < b[0] for a, b in zip(terms, terms[1:], strict=False)), terms
+        assert all(a[1] < b[0] for a, b in itertools.pairwise(terms)), terms
         sql("DELETE FROM public.writers")
         for server in self.cluster.servers:
             assert "#critical]" not in server.output, server.output

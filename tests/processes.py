@@ -69,6 +69,11 @@ def one_line_failure(result):
     return lines[0]
 
 
+def cpu_of(pid):
+    """Seconds on a core so far, by the clock that clock_getcpuclockid names."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 class Process:
     """A program whose output can be waited for."""
 
@@ -133,8 +138,7 @@ class Process:
         return int(re.search(r"VmRSS:\s*(\d+)", status)[1])
 
     def cpu(self):
-        """Seconds on a core so far, by the clock that clock_getcpuclockid names."""
-        return time.clock_gettime(~self.pid << 3 | 2)
+        return cpu_of(self.pid)
 
 
 class Server(Process):
