@@ -84,6 +84,11 @@ class Native(Lines):
         self.send(line)
         return self.expect(*kinds, **fields)
 
+    def news(self):
+        """The events up to now. A pong comes after all that has been saved."""
+        self.send("PING")
+        return list(iter(self.event, {"event": "pong"}))
+
     def resume(self, token):
         self.token = self.do(f"RESUME {token}", "hello")["token"]
         return self

@@ -47,7 +47,7 @@ class Cluster(ExitStack):
         self.servers, self.links = [], {}
         self._folder, self._cuttable = folder, cuttable
 
-    def add(self, *args, **options):
+    def add(self, *args, healthy=True, **options):
         url, link = self.url, None
         if self._cuttable:
             link = self.enter_context(Proxy(self.postgres.port))
@@ -57,7 +57,8 @@ class Cluster(ExitStack):
         self.callback(server.kill)
         self.servers.append(server)
         self.links[server] = link
-        eventually(lambda: is_healthy(server))
+        if healthy:
+            eventually(lambda: is_healthy(server))
         return server
 
     def leader(self, among=None):

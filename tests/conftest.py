@@ -4,7 +4,8 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.postgres import Postgres
+from tests.cluster import Cluster
+from tests.postgres import PASSWORD, Postgres
 from tests.processes import Process, Server
 from tests.terminals import Terminal
 
@@ -47,6 +48,15 @@ def serve(tmp_path):
 def postgres():
     with Postgres() as server:
         yield server
+
+
+@pytest.fixture
+def cluster(postgres, tmp_path):
+    with Cluster(postgres, tmp_path) as made:
+        yield made
+    for server in made.servers:
+        assert "#critical]" not in server.output, server.output
+        assert PASSWORD not in server.output
 
 
 @pytest.fixture

@@ -13,8 +13,23 @@ import psycopg
 import pytest
 
 from tests.processes import Process, succeed
+from twisted_games.store.postgres.schema import TABLES
+from twisted_games.store.postgres.store import PostgresStore
+from twisted_games.test.harness import Breakable
 
 PASSWORD = "s3cret-w0rd"
+
+
+class Store(Breakable, PostgresStore):
+    is_shared = False  # So that one lobby has it, on a clock that the test turns.
+
+    def dump(self):
+        return repr([self.db.execute(f"TABLE {name}").fetchall() for name in TABLES])
+
+    def close(self):
+        if self.db is not None:  # A restart must not race the end of its backend.
+            self.db.execute("SELECT pg_advisory_unlock_all()")
+        super().close()
 
 
 def free_port():

@@ -124,6 +124,7 @@ def test_a_flag_names_its_extra_and_with_it_the_page_is_served(
         "web": ["--web", "0"],
         "ssh": ["--ssh", "0"],
         "tls": ["--port", "ssl:0:interface=127.0.0.1"],
+        "postgres": ["--store", f"postgresql:///games?host={tmp_path}"],
     }.items():
         result = run("twistd", "-n", "arcade", *LOOPBACK, *flags, bin=bin, cwd=tmp_path)
         assert f"pip install 'twisted_games[{extra}]'" in one_line_failure(result)

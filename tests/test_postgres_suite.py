@@ -2,9 +2,8 @@
 
 import pytest
 
+from tests.postgres import Store
 from twisted_games.store.interface import MEMORY
-from twisted_games.store.postgres.schema import TABLES
-from twisted_games.store.postgres.store import PostgresStore
 from twisted_games.test import (
     test_account_seats,
     test_accounts,
@@ -13,22 +12,10 @@ from twisted_games.test import (
     test_returns,
     test_store,
 )
-from twisted_games.test.harness import Breakable, WorldCase
+from twisted_games.test.harness import WorldCase
 
 #: These read an SQLite file's own bytes or tables.
 OF_FILES = {"FileTests"}
-
-
-class Store(Breakable, PostgresStore):
-    is_shared = False  # So that one lobby has it, on a clock that the test turns.
-
-    def dump(self):
-        return repr([self.db.execute(f"TABLE {name}").fetchall() for name in TABLES])
-
-    def close(self):
-        if self.db is not None:  # A restart must not race the end of its backend.
-            self.db.execute("SELECT pg_advisory_unlock_all()")
-        super().close()
 
 
 class OnPostgres:

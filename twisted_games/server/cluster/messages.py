@@ -34,6 +34,7 @@ class Wish(Struct, frozen=True, array_like=True, gc=False):
 class Letter(Struct, omit_defaults=True, gc=False):
     """What one commit has for one server's sessions."""
 
+    #: Each with all who hear it, on any server.
     events: list[tuple[tuple[int, ...], Raw]] = []
     settled: dict[int, Error | None] = {}
     rests: dict[int, float] = {}

@@ -125,7 +125,8 @@ class Post(Transactions):
         lobby, sessions = self.lobby, {*self._touched}
         tables = lobby.roster.by_session, lobby.detached, self._keys.spares
         by_session = {*map(id, tables)}
-        for _, changed, key, *_ in self._batch.undo:
+        for entry in self._batch.undo:
+            changed, key = entry[1:3]
             if type(changed) is Player:
                 if key in _ON_A_CARD and changed.session is not None:
                     sessions.add(changed.session)
@@ -143,12 +144,9 @@ class Post(Transactions):
     def _letters(self, cards: dict[int, Card | None]) -> dict[int, Letter]:
         batch, letters = self._batch, defaultdict[int, Letter](Letter)
         for sessions, event in batch.events:
-            by_server: dict[int, list[int]] = {}
-            for session in sessions:
-                by_server.setdefault(session >> SESSION_BITS, []).append(session)
-            encoded = Raw(encode(event))
-            for server, own in by_server.items():
-                letters[server].events.append((tuple(own), encoded))
+            told = sessions, Raw(encode(event))
+            for server in {session >> SESSION_BITS for session in sessions}:
+                letters[server].events.append(told)
         for session, error in batch.settled.items():
             letters[session >> SESSION_BITS].settled[session] = error
         for session, seconds in batch.rests.items():

@@ -1,0 +1,187 @@
+"""What players see when one of several servers, or their database, is in trouble."""
+
+import pytest
+
+from tests.clients import Native, seat_all, take_turns
+from tests.cluster import eventually, get, is_healthy, metric
+from tests.postgres import Store
+from twisted_games.store.postgres.schema import LEADING
+from twisted_games.test.games import Nim
+from twisted_games.test.harness import World
+
+#: Loading 5,000 of its matches takes longer than a server may be silent.
+SLOW = """
+from time import perf_counter
+from twisted_games.test import games
+
+def work(seconds):
+    until = perf_counter() + seconds
+    while perf_counter() < until:
+        pass
+
+class Slow(games.Nim):
+    def setup(self):
+        super().setup()
+        work(0.0012)
+
+    def play(self, seat, move):
+        super().play(seat, move)
+        work(3.5)
+"""
+
+
+@pytest.fixture
+def pair(cluster):
+    return cluster.add("tictactoe"), cluster.add("tictactoe")
+
+
+@pytest.mark.parametrize("how", ["kill", "stop"])
+def test_a_takeover_keeps_names_accounts_queues_and_spectators_without_a_word(
+    cluster, pair, how
+):
+    first, second = pair
+    names = "Ann", "Bob", "Cat", "Dan", "Eve", None
+    ann, bob, cat, dan, eve, guest = everyone = [Native(second.port, n) for n in names]
+    cat.do(f"WATCH {seat_all([ann, bob], 'CREATE clock=100')}", "watchers")
+    take_turns([ann, bob], "A1")
+    dan.do("PLAY", "waiting")
+    eve.do("/REGISTER correct horse", "account")
+    for player in everyone:
+        player.news()
+    getattr(first, how)()
+    newcomer = Native(second.port)
+    assert [player.news() for player in everyone] == [[]] * 6
+    assert metric(second, "takeovers_total") == 1
+    assert newcomer.latest["hello"]["name"] == "guest-7"
+    assert newcomer.do("NAME Dan", "error")["code"] == "name_taken"
+    assert newcomer.do("PLAY", "start")["players"] == ["Dan", "guest-7"]
+    assert eve.do("/MINE", "mine")
+    assert bob.do("LOOK", "state")["seconds_left"] >= 99
+    assert bob.do("MOVE B2", "state")["step"] == cat.expect("state")["step"] == 2
+    assert Native(second.port).resume(guest.token).latest["hello"]["name"] == "guest-6"
+
+
+def test_the_dead_servers_players_count_as_dropped_and_come_back(cluster, pair):
+    first, second = pair
+    ann, bob = Native(first.port, "Ann"), Native(second.port, "Bob")
+    seat_all([ann, bob])
+    first.kill()
+    assert bob.expect("presence")["connected"] is False
+    Native(second.port).resume(ann.token).do("MOVE A1", "state", step=1)
+    assert [event["event"] for event in bob.news()] == ["presence", "state"]
+
+
+def test_an_idle_leader_that_freezes_is_deposed_and_a_person_is_asked_to_wait(
+    cluster, pair
+):
+    first, second = pair
+    ann, bob, cat = Native(second.port), Native(second.port), Native(second.port)
+    seat_all([ann, bob])
+    ann.send("/PACE", "LOOK")
+    ann.expect("state")
+    cluster.freeze(first)
+    ann.send("MOVE A1")
+    cat.send("NAME Cat")
+    assert ann.event()["code"] == "delayed"
+    assert (ann.event()["step"], cat.event()["event"]) == (1, "named")
+    cluster.thaw(first)
+    first.wait_for("no longer leads(.|\n)*database is back")
+    assert Native(first.port).resume(bob.token).do("MOVE B2", "state", step=2)
+    assert [metric(server, "leader") for server in pair] == [0, 1]
+
+
+def test_a_server_that_thaws_brings_each_of_its_sessions_up_to_date(cluster):
+    first = cluster.add("tictactoe", "--grace", "3")
+    second = cluster.add("tictactoe", "--grace", "3")
+    names = "Slow", "Lapsed", "Moved", "Queued", "Robbed"
+    slow, lapsed, moved, queued, robbed = [Native(second.port, name) for name in names]
+    ann, bob, cat = [Native(first.port) for _ in range(3)]
+    seat_all([ann, slow], "CREATE clock=86400")
+    seat_all([bob, lapsed])
+    seat_all([cat, moved])
+    queued.do("PLAY", "waiting")
+    cluster.freeze(second)
+    ann.expect("presence")
+    elsewhere = Native(first.port).resume(moved.token)
+    ann.do("MOVE A1", "state")
+    assert bob.expect("end")["reason"] == "left"
+    thief = Native(first.port, "Robbed")
+    cluster.thaw(second)
+    assert slow.expect("notice")["code"] == "behind"
+    assert slow.expect("state")["step"] == 1
+    assert ann.expect("presence")["connected"] is True
+    assert (lapsed.event()["code"], lapsed.event()["event"]) == ("lapsed", "left")
+    assert moved.expect("left")["reason"] == "replaced"
+    assert robbed.expect("named")["name"].startswith("guest-")
+    assert thief.do("PLAY", "start")["players"] == ["Queued", "Robbed"]
+    assert elsewhere.do("RESIGN", "end")["reason"] == "resigned"
+
+
+def test_while_the_database_is_away_commands_are_refused_and_no_clock_runs(
+    cluster, pair
+):
+    ann, bob = players = [Native(server.port) for server in pair]
+    seat_all(players, "CREATE clock=8")
+    cluster.postgres.stop()
+    try:
+        assert ann.do("MOVE A1", "error")["code"] == "not_saved"
+        assert bob.do("SAY hello", "error")["code"] == "not_saved"
+        assert bob.do("HISTORY", "error")["code"] == "not_saved"
+        assert ann.news() == []
+        assert get(pair[1], "/healthz") == (503, "the database is away\n")
+        with pytest.raises(ConnectionError, match="cannot reach its store"):
+            Native(pair[1].port)  # After ten seconds.
+    finally:
+        cluster.postgres.start()
+    eventually(cluster.is_whole)
+    take_turns(players, "A1 B2")
+
+
+def test_a_store_that_cannot_save_refuses_only_what_needs_saving(cluster, pair):
+    ann, bob = players = [Native(server.port) for server in pair]
+    seat_all(players)
+    cluster.sql("REVOKE INSERT ON steps FROM club")
+    assert ann.do("MOVE A1", "error")["code"] == "not_saved"
+    assert bob.do("SAY hello", "chat") == ann.expect("chat")
+    assert get(pair[0], "/healthz") == (503, "the store cannot save\n")
+    cluster.sql("GRANT INSERT ON steps TO club")
+    take_turns(players, "A1")
+    assert is_healthy(pair[0])
+
+
+def test_a_server_that_the_store_has_forgotten_sends_its_players_round_again(
+    cluster, pair
+):
+    """As after a failover to a replica that was behind."""
+    ann, bob = players = [Native(server.port) for server in pair]
+    seat_all(players)
+    cluster.sql("DELETE FROM servers WHERE id = 2")
+    assert (bob.expect("notice")["code"], bob.rest()) == ("shutdown", [])
+    bob = Native(pair[1].port).resume(bob.token)
+    bob.expect("state")
+    take_turns([ann, bob], "A1 B2")
+
+
+@pytest.mark.timeout(300)
+def test_a_leader_that_is_only_busy_is_not_deposed(cluster, tmp_path):
+    world = World([Nim], cluster.url, store=Store, move_time=0)
+    peers = [world.person() for _ in range(10_000)]
+    for peer in peers:
+        peer.write(b"PLAY\n")
+    world.turn()
+    assert len(world.lobby.rooms.by_match) == 5000
+    world.crash()
+    (tmp_path / "slow.py").write_text(SLOW)
+    with cluster.postgres.connect(cluster.url) as holder:  # Until both have started.
+        holder.execute("SELECT pg_advisory_lock(%s)", [LEADING])
+        servers = [cluster.add("game", "slow.py", healthy=False) for _ in range(2)]
+    tables = [[Native(server.port) for server in servers] for _ in range(2)]
+    for table in tables:
+        seat_all(table)
+    for mover, _ in tables:
+        mover.send("MOVE 1")
+    for _, other in tables:
+        other.expect("state", step=1)
+    assert sorted(metric(server, "takeovers_total") for server in servers) == [0, 1]
+    output = "".join(server.output for server in servers)
+    assert ("Restored 5000 rooms" in output, "wait for" in output) == (True, False)
