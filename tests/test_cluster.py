@@ -100,7 +100,8 @@ def test_accounts_and_the_admin_reach_across_servers_and_no_secret_leaves_one(
         secrets.add(phone.do("/PASSWORD battery staple", "hello")["token"])
         secrets.add(token := ann.expect("hello")["token"])  # It has been logged out.
         ann.do("NAME Bob", "named")
-        assert Native(second.port).resume(token).latest["hello"]["name"] == "Bob"
+        bob = Native(second.port).resume(token)
+        assert bob.latest["hello"]["name"] == "Bob"
         notes = eavesdropper.notifies(timeout=0.1)
         said = b"".join(base64.b64decode(note.payload.split()[1]) for note in notes)
     told = b"".join(body for (body,) in cluster.sql("SELECT body FROM public.kept"))
@@ -128,7 +129,7 @@ def test_a_games_own_protocol_plays_across_servers_and_through_a_takeover(
     bob.expect("GameStarted")
     first.kill()
     ann.do(f"game guess_letter {game} {ann.id} z", "GameChanged")
-    assert bob.expect("GameChanged")["data"]["letters_guessed"] == ["Z"]
+    assert bob.expect("GameChanged")["data"]["letters_guessed"] == "Z"
 
 
 def test_a_guess_sitting_outlives_the_leader(cluster):

@@ -21,8 +21,8 @@ _SETTINGS = (
     "SET lock_timeout = '2s'; SET default_transaction_isolation = 'read committed'"
 )
 _WRONG = (
-    "a store's URL is postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
-    "with %40 for any other @, %2F for a / and %25 for a % in the password"
+    "a store's URL is postgresql:// and then USER:PASSWORD@HOST:PORT/DATABASE, "
+    "with %40 for an @, %2F for a / and %25 for a % in the password"
 )
 
 
