@@ -15,7 +15,13 @@ import { holdOff } from "./taps.js";
 const LEFT = { kicked: "The host sent you out of the room.", closed: "The room was closed." };
 
 /** The notices that stay until dismissed, and what comes before each. @type {Record<string, string>} */
-const NOTICES = { announcement: "From the server's host: ", muted: "", logged_out: "", behind: "" };
+const NOTICES = {
+  announcement: "From the server's host: ",
+  behind: "",
+  lapsed: "",
+  logged_out: "",
+  muted: "",
+};
 
 /** @param {string} line */
 function inWords(line) {
