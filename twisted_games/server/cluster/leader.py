@@ -11,9 +11,9 @@ from twisted_games.commands import Request
 from twisted_games.lobby.requests import Attach, Detach, Unknown
 from twisted_games.lobby.rooms import Room
 from twisted_games.server.cluster import messages
+from twisted_games.server.cluster.commits import Commits
 from twisted_games.server.cluster.listener import Listener
-from twisted_games.server.cluster.messages import SESSION_BITS, Wish
-from twisted_games.server.cluster.post import Post
+from twisted_games.server.cluster.messages import SESSION_BITS, Submission
 from twisted_games.server.runner import Runner
 from twisted_games.server.settings import Settings
 from twisted_games.server.transactions import Outcome
@@ -44,7 +44,7 @@ class Leader:
         self._clock = clock = settings.slices.clock
         self._listener = Listener(settings.reactor, clock, db, self._hear, lost)
         self._parts = mail.Parts()
-        #: By server: the number of its latest wish, and when that came.
+        #: By server: the number of its latest submission, and when that came.
         self._heard: dict[int, tuple[int, float]] = {}
         #: When a room's crowd may next be told of a player, or of a spectator.
         self._next_told: dict[tuple[str, bool], float] = {}
@@ -55,8 +55,8 @@ class Leader:
         with self._store.address.explained("lead"):
             term = mail.begin_term(db)
             self._began = monotonic()
-            self._post = Post(self._settings, self._store, term, self._lost)
-            self.runner = Runner(self._settings, self, self._post)
+            self._commits = Commits(self._settings, self._store, term, self._lost)
+            self.runner = Runner(self._settings, self, self._commits)
             self.runner.start()
             mail.proclaim(db, term.channel, games)
 
@@ -70,19 +70,21 @@ class Leader:
         assert self.runner is not None
         for note in notes:
             if message := self._parts.add(note.be_pid, note.extra):
-                wishes = messages.read_wishes(message)
-                server = wishes[0].session >> SESSION_BITS
+                submissions = messages.read_submissions(message)
+                server = submissions[0].session >> SESSION_BITS
                 latest = self._heard.get(server, (0, 0))[0]
-                self._heard[server] = max(latest, wishes[-1].number), monotonic()
-                for wish in wishes:
-                    if wish.number > latest:
-                        self.runner.submit(wish.session, self._request(wish))
+                self._heard[server] = max(latest, submissions[-1].number), monotonic()
+                for submission in submissions:
+                    if submission.number > latest:
+                        self.runner.submit(
+                            submission.session, self._request(submission)
+                        )
 
-    def _request(self, wish: Wish) -> Request:
-        if wish.spares:
-            self._post.offer(wish.session, wish.spares)
+    def _request(self, submission: Submission) -> Request:
+        if submission.spares:
+            self._commits.offer(submission.session, submission.spares)
         try:
-            request: Request = messages.read_request(wish.request)
+            request: Request = messages.read_request(submission.request)
         except DecodeError:
             return Unknown()
         return request
@@ -90,15 +92,15 @@ class Leader:
     def reported(self, report: Report, asked_at: float) -> None:
         """Bring the sessions in line with their servers."""
         assert self.runner is not None
-        post, submit = self._post, self.runner.submit
+        commits, submit = self._commits, self.runner.submit
         if asked_at < self._began:
             return
-        for server in {*post.attached, *post.detached, *self._heard}:
+        for server in {*commits.attached, *commits.detached, *self._heard}:
             if self._heard.get(server, (0, 0))[1] >= asked_at:
                 continue  # It has spoken since.
             attached, detached = (
-                post.attached.get(server, ()),
-                post.detached.get(server, ()),
+                commits.attached.get(server, ()),
+                commits.detached.get(server, ()),
             )
             asked: list[Request] = []
             if server not in report.known:
@@ -116,7 +118,7 @@ class Leader:
     # As its runner's front
 
     def peer(self, session: int | None) -> Peer | None:
-        card = self._post.cards.get(session or 0)
+        card = self._commits.cards.get(session or 0)
         return card.enter.peer if card else None
 
     def tell(self, outcome: Outcome, cause: Peer | None = None) -> None:

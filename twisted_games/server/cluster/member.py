@@ -10,10 +10,10 @@ from twisted.internet.defer import Deferred
 from twisted_games.commands import Request
 from twisted_games.lobby.cards import Card
 from twisted_games.server.cluster import messages
-from twisted_games.server.cluster.desk import Desk
+from twisted_games.server.cluster.forwarder import Forwarder
+from twisted_games.server.cluster.heartbeat import BEAT, Heartbeat
 from twisted_games.server.cluster.leader import Leader
 from twisted_games.server.cluster.listener import Listener
-from twisted_games.server.cluster.pulse import BEAT, Pulse
 from twisted_games.server.hub import Hub
 from twisted_games.server.log import log
 from twisted_games.server.runner import Runner
@@ -46,8 +46,8 @@ class Member:
         self._store = settings.store
         self._clock = settings.slices.clock
         self._timers = Timers(self._clock)
-        self._desk = Desk(settings, hub)
-        self._pulse = Pulse(settings.reactor, self._store.address, self)
+        self._forwarder = Forwarder(settings, hub)
+        self._heartbeat = Heartbeat(settings.reactor, self._store.address, self)
         self._games = messages.describe(settings.games)
         self._link: Listener | None = None
         self._leader: Leader | None = None
@@ -66,21 +66,21 @@ class Member:
     def trouble(self) -> str:
         if self._is_away:
             return "the database is away"
-        if self._is_hopeless() or not self._has_been_led:
+        if self._is_overdue() or not self._has_been_led:
             return "no server leads"
         return self.runner.trouble if self.runner else ""
 
-    def _is_hopeless(self) -> bool:
+    def _is_overdue(self) -> bool:
         patience = _FOR_THE_DATABASE if self._is_away else _FOR_A_LEADER
         waited = self._clock.seconds() - self._unled_since
         return self._channel is None and waited > patience
 
     def card(self, session: int) -> Card | None:
-        return self._desk.cards.get(session)
+        return self._forwarder.cards.get(session)
 
     def start(self) -> None:
         self._store.claim()
-        self._become(self._pulse.start())
+        self._become(self._heartbeat.start())
         self._tick()
 
     def _become(self, server: int) -> None:
@@ -88,13 +88,13 @@ class Member:
         self.ids = count((server << messages.SESSION_BITS) + 1)
 
     async def stop(self) -> None:
-        if self._desk.wishes.waiting and self._channel is not None:
+        if self._forwarder.submissions.waiting and self._channel is not None:
             self._on_last_answer = answered = Deferred[None]()
             self._timers.after(_FOR_THE_LAST_ANSWERS, self._wait_no_longer)
             await answered
         self._is_stopped = True
         self._timers.stop()
-        self._pulse.stop()
+        self._heartbeat.stop()
         if self._link is not None:
             with suppress(psycopg.Error):
                 servers.leave(self._link.db, self._server)
@@ -108,7 +108,7 @@ class Member:
     # Each turn
 
     def submit(self, session: int, request: Request) -> None:
-        self._desk.submit(session, request)
+        self._forwarder.submit(session, request)
         self._end_turn_soon()
 
     def _end_turn_soon(self) -> None:
@@ -118,17 +118,19 @@ class Member:
 
     def _end_turn(self) -> None:
         self._is_turn_ending = False
-        wishes = self._desk.wishes
+        submissions = self._forwarder.submissions
         try:
-            if self._link and self._channel and wishes.are_unsent:
+            if self._link and self._channel and submissions.are_unsent:
                 self._link.check(_QUIET)
-                mail.send(self._link.db, self._channel, wishes.take_message())
+                mail.send(self._link.db, self._channel, submissions.take_message())
         except psycopg.Error as error:
             self._break(cause(error))
-        if self._desk.answers.settled:  # A pong comes after all that has been saved.
+        if (
+            self._forwarder.answers.settled
+        ):  # A pong comes after all that has been saved.
             self._collect()
         if not self._is_stopped:
-            self._desk.tell_answers()
+            self._forwarder.tell_answers()
 
     def _collect(self, *_: object) -> None:
         try:
@@ -140,16 +142,16 @@ class Member:
         for number, body in letters:
             if not self._is_stopped:
                 self.read = number
-                self._desk.open_letter(body)
-        if not self._desk.wishes.waiting:
+                self._forwarder.open_letter(body)
+        if not self._forwarder.submissions.waiting:
             self._wait_no_longer()
 
     def _tick(self) -> None:
         self._timers.after(BEAT, self._tick)
-        self._desk.give_notice(self._is_hopeless())
+        self._forwarder.give_notice(self._is_overdue())
         self._end_turn_soon()
 
-    # From its pulse
+    # From its heartbeat
 
     def linked(self, server: int, db: Connection) -> None:
         if self._is_stopped:
@@ -163,7 +165,7 @@ class Member:
         if server != self._server:
             log.warn("The store has forgotten this server, so its players must return.")
             self._become(server)
-            self._desk.end_all()
+            self._forwarder.end_all()
         self._collect()
 
     def reported(self, report: Report, asked_at: float) -> None:
@@ -182,7 +184,7 @@ class Member:
         if self._link is None:
             return
         self._channel, self._has_been_led = report.channel, True
-        self._desk.wishes.send_all_again()
+        self._forwarder.submissions.send_all_again()
         self._end_turn_soon()
         if found := messages.differences(self._games, report.games):
             log.warn(
@@ -206,7 +208,7 @@ class Member:
         else:
             self._settings.metrics.takeovers += 1
             log.info("This server leads.")
-            self._pulse.wake()
+            self._heartbeat.wake()
 
     def lose(self, why: str) -> None:
         if not (self._is_away or self._is_stopped):
@@ -215,7 +217,7 @@ class Member:
         self._disconnect()
 
     def _break(self, why: str) -> None:
-        self._pulse.start_anew()
+        self._heartbeat.start_anew()
         self.lose(why)
 
     def _lose_the_leader(self) -> None:

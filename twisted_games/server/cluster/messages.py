@@ -20,7 +20,7 @@ from twisted_games.lobby.cards import Card
 SESSION_BITS = 36
 
 
-class Wish(Struct, frozen=True, array_like=True, gc=False):
+class Submission(Struct, frozen=True, array_like=True, gc=False):
     """A session's request, on its way to the leader."""
 
     #: Counts up on each server, so that one that is sent again is known.
@@ -42,7 +42,7 @@ class Letter(Struct, omit_defaults=True, gc=False):
     cards: dict[int, Card | None] = {}
 
 
-read_wishes = Decoder(list[Wish]).decode
+read_submissions = Decoder(list[Submission]).decode
 read_request = decoder(commands.Request, commands, requests).decode
 read_letter = Decoder(Letter).decode
 read_card = Decoder(Card).decode

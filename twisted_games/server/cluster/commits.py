@@ -36,7 +36,7 @@ class _Lost(Exception):
     """Nobody can be told anything more, nor is it known whether a commit held."""
 
 
-class Post(Transactions):
+class Commits(Transactions):
     """Its outcomes hold no events: each server reads its own from the store."""
 
     def __init__(

@@ -8,7 +8,7 @@ from msgspec import Raw
 from twisted_games.codec import encode
 from twisted_games.commands import Request
 from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
-from twisted_games.server.cluster.messages import Wish
+from twisted_games.server.cluster.messages import Submission
 
 #: Nobody would ask these again, so they wait for as long as it takes.
 _KEPT = Enter, Drop, Locate, CatchUp
@@ -17,23 +17,23 @@ LATE, LATE_AGAIN = 3.0, 20.0
 
 
 class Waiting:
-    __slots__ = ("is_late_at", "kind", "since", "wish")
+    __slots__ = ("is_late_at", "kind", "since", "submission")
 
-    def __init__(self, wish: Wish, kind: type[Request], now: float) -> None:
-        self.wish = wish
+    def __init__(self, submission: Submission, kind: type[Request], now: float) -> None:
+        self.submission = submission
         self.kind = kind
         self.since = now
         self.is_late_at = now + LATE
 
 
-class Wishes:
+class Submissions:
     """One that was ever sent may have been carried out, so it is never refused here."""
 
     def __init__(self) -> None:
         #: By session, in the order of their numbers.
         self.waiting: dict[int, Waiting] = {}
         self._numbers = count(1)
-        self._unsent: dict[int, Wish] = {}
+        self._unsent: dict[int, Submission] = {}
         self._highest_sent = 0
 
     @property
@@ -43,21 +43,25 @@ class Wishes:
     def add(
         self, session: int, request: Request, spares: tuple[str, ...], now: float
     ) -> None:
-        wish = Wish(next(self._numbers), session, Raw(encode(request)), spares)
-        self.waiting[session] = Waiting(wish, type(request), now)
-        self._unsent[session] = wish
+        submission = Submission(
+            next(self._numbers), session, Raw(encode(request)), spares
+        )
+        self.waiting[session] = Waiting(submission, type(request), now)
+        self._unsent[session] = submission
 
     def remove(self, session: int) -> Waiting | None:
         self._unsent.pop(session, None)
         return self.waiting.pop(session, None)
 
     def take_message(self) -> bytes:
-        wishes, self._unsent = [*self._unsent.values()], {}
-        self._highest_sent = max(self._highest_sent, wishes[-1].number)
-        return encode(wishes)
+        submissions, self._unsent = [*self._unsent.values()], {}
+        self._highest_sent = max(self._highest_sent, submissions[-1].number)
+        return encode(submissions)
 
     def send_all_again(self) -> None:
-        self._unsent = {session: one.wish for session, one in self.waiting.items()}
+        self._unsent = {
+            session: one.submission for session, one in self.waiting.items()
+        }
 
     def refusable(self) -> Iterator[int]:
         return (s for s, one in self._never_sent() if one.kind not in _KEPT)
@@ -68,11 +72,13 @@ class Wishes:
 
     def _never_sent(self) -> list[tuple[int, Waiting]]:
         waiting = self.waiting.items()
-        return [(s, one) for s, one in waiting if one.wish.number > self._highest_sent]
+        return [
+            (s, one) for s, one in waiting if one.submission.number > self._highest_sent
+        ]
 
     def late(self, now: float) -> list[int]:
         """The sessions that are now to be told."""
         late = [one for one in self.waiting.values() if one.is_late_at < now]
         for one in late:
             one.is_late_at = now + LATE_AGAIN
-        return [one.wish.session for one in late if one.kind not in _KEPT]
+        return [one.submission.session for one in late if one.kind not in _KEPT]

@@ -1,4 +1,4 @@
-"""Between a member's hub and the post: wishes go out, and letters come in."""
+"""Between a member's hub and the database: requests go out, and letters come in."""
 
 from collections.abc import Callable, Iterable
 
@@ -19,8 +19,8 @@ from twisted_games.events import (
 from twisted_games.lobby.cards import Card
 from twisted_games.lobby.requests import Enter
 from twisted_games.server.cluster.messages import read_letter
+from twisted_games.server.cluster.submissions import Submissions
 from twisted_games.server.cluster.tokens import Secrets
-from twisted_games.server.cluster.wishes import Wishes
 from twisted_games.server.hub import Hub
 from twisted_games.server.settings import Settings
 from twisted_games.server.transactions import MISTAKE, NOT_SAVED, Outcome
@@ -30,12 +30,12 @@ _CLOSED = Error(closed().code, closed().message)
 _ENTERING_SECONDS = 10.0
 
 
-class Desk:
+class Forwarder:
     """It knows nothing of connections, or of who leads."""
 
     def __init__(self, settings: Settings, hub: Hub) -> None:
         self.cards: dict[int, Card] = {}
-        self.wishes = Wishes()
+        self.submissions = Submissions()
         #: What needs no leader. It is told at the end of the turn, after any letters.
         self.answers = Outcome()
         self._hub = hub
@@ -51,13 +51,13 @@ class Desk:
         elif type(request) is commands.Ping:
             self._answer(session, None, Pong())
         else:
-            self._wish(session, request, card)
+            self._forward(session, request, card)
 
-    def _wish(self, session: int, request: Request, card: Card | None) -> None:
+    def _forward(self, session: int, request: Request, card: Card | None) -> None:
         try:
             request = self._secrets.hide(session, request.checked())
             spares = self._secrets.spares(session, card)
-            self.wishes.add(session, request, spares, self._seconds())
+            self.submissions.add(session, request, spares, self._seconds())
         except Refused as refusal:
             error = Error(refusal.code, refusal.message)
             self._answer(session, error, error)
@@ -66,7 +66,7 @@ class Desk:
             self._answer(session, MISTAKE, MISTAKE)
 
     def _answer(self, session: int, error: Error | None, *events: Event) -> None:
-        self.wishes.remove(session)
+        self.submissions.remove(session)
         self._secrets.tidy(session, self.cards.get(session))
         self.answers.events += [((session,), event) for event in events]
         self.answers.settled[session] = error
@@ -90,23 +90,25 @@ class Desk:
             else:
                 self.cards[session] = card
         for session, error in letter.settled.items():
-            if (waiting := self.wishes.remove(session)) is not None:
+            if (waiting := self.submissions.remove(session)) is not None:
                 self._link_seconds.add(now - waiting.since)
                 outcome.settled[session] = error
         for session in (*letter.cards, *outcome.settled):
-            if session not in self.wishes.waiting:
+            if session not in self.submissions.waiting:
                 self._secrets.tidy(session, self.cards.get(session))
         outcome.rests = letter.rests
         self._hub.tell(outcome)
 
-    def give_notice(self, is_hopeless: bool) -> None:
+    def give_notice(self, is_overdue: bool) -> None:
         """See to those who have waited long."""
         now = self._seconds()
-        if is_hopeless:
-            for session in self.wishes.refusable():
+        if is_overdue:
+            for session in self.submissions.refusable():
                 self._answer(session, NOT_SAVED, NOT_SAVED)
-            self._end(self.wishes.entering_since(now - _ENTERING_SECONDS), UNAVAILABLE)
-        for session in self.wishes.late(now):
+            self._end(
+                self.submissions.entering_since(now - _ENTERING_SECONDS), UNAVAILABLE
+            )
+        for session in self.submissions.late(now):
             if (card := self.cards.get(session)) and card.enter.paced:
                 self.answers.events.append(((session,), DELAYED))
 
@@ -120,5 +122,5 @@ class Desk:
         for session in sessions:
             self.answers.events.append(((session,), last))
             self._secrets.tidy(session, None)
-            if self.wishes.remove(session) is not None:
+            if self.submissions.remove(session) is not None:
                 self.answers.settled[session] = _CLOSED

@@ -22,7 +22,7 @@ from twisted_games.store.postgres.store import try_lock
 BEAT = 0.25
 
 
-class Patient(Protocol):
+class Owner(Protocol):
     """It is called in the reactor's thread, and owns the connections that it gets."""
 
     #: The number of the last letter that it has read.
@@ -37,8 +37,8 @@ class Patient(Protocol):
     def lose(self, why: str) -> None: ...
 
 
-class Pulse:
-    def __init__(self, reactor: Any, address: Address, member: Patient) -> None:
+class Heartbeat:
+    def __init__(self, reactor: Any, address: Address, member: Owner) -> None:
         self._call: Callable[..., None] = reactor.callFromThread
         self._address = address
         self._member = member
