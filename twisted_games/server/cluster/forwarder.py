@@ -1,6 +1,7 @@
 """Between a member's hub and the database: requests go out, and letters come in."""
 
 from collections.abc import Callable, Iterable
+from math import inf
 
 from twisted_games import commands
 from twisted_games.codec import decode_event
@@ -28,6 +29,8 @@ from twisted_games.server.transactions import MISTAKE, NOT_SAVED, Outcome
 _CLOSED = Error(closed().code, closed().message)
 #: How long a new session waits for a lobby.
 _ENTERING_SECONDS = 10.0
+#: A leader that leaves a request unanswered for so long is in trouble.
+_ANSWERING_SECONDS = 15.0
 
 
 class Forwarder:
@@ -43,6 +46,12 @@ class Forwarder:
         self._link_seconds = settings.metrics.link
         self._seconds: Callable[[], float] = settings.slices.clock.seconds
         self._secrets = Secrets(settings.source)
+        self._gave_up_at = -inf
+
+    @property
+    def is_unanswered(self) -> bool:
+        since = self._seconds() - _ANSWERING_SECONDS
+        return self.submissions.oldest() < since or self._gave_up_at > since
 
     def submit(self, session: int, request: Request) -> None:
         card = self.cards.get(session)
@@ -98,6 +107,16 @@ class Forwarder:
                 self._secrets.tidy(session, self.cards.get(session))
         outcome.rests = letter.rests
         self._hub.tell(outcome)
+
+    def take_back(self) -> None:
+        """The leader has gone. What it has not settled was not carried out."""
+        self.submissions.take_back()
+        for session in self.submissions.lost_too_often():
+            self._gave_up_at = self._seconds()
+            if session in self.cards:
+                self._answer(session, NOT_SAVED, NOT_SAVED)
+            else:
+                self._end([session], UNAVAILABLE)
 
     def give_notice(self, is_overdue: bool) -> None:
         """See to those who have waited long."""

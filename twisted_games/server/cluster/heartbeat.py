@@ -11,15 +11,14 @@ from threading import Event, Thread
 from time import monotonic
 from typing import Any, Protocol
 
-import psycopg
-
-from twisted_games.store.interface import StoreError
 from twisted_games.store.postgres import mail, servers
 from twisted_games.store.postgres.connection import Address, Connection, cause
 from twisted_games.store.postgres.servers import Report
 from twisted_games.store.postgres.store import try_lock
 
 BEAT = 0.25
+#: The least time between a server's elections, since each loads the whole lobby.
+_BETWEEN_TERMS = 5.0
 
 
 class Owner(Protocol):
@@ -27,6 +26,8 @@ class Owner(Protocol):
 
     #: The number of the last letter that it has read.
     read: int
+    #: When its reactor counts as stuck, unless it has turned by then.
+    stuck_at: float
 
     def linked(self, server: int, db: Connection) -> None: ...
 
@@ -44,7 +45,8 @@ class Heartbeat:
         self._member = member
         self._thread = Thread(target=self._run, daemon=True)
         self._woken = Event()
-        self._is_broken = self._is_stopped = False
+        self._is_broken = self._is_stopped = self._is_back = False
+        self._stands_at = monotonic()
 
     def start(self) -> int:
         """Returns the server's id, or raises StoreError."""
@@ -71,8 +73,9 @@ class Heartbeat:
             try:
                 self._live()
                 why = "the connections are made anew"
-            except (StoreError, psycopg.Error) as error:
+            except Exception as error:  # Nothing may end this thread.
                 why = cause(error)
+            self._is_back = True
             self._call(self._member.lose, why)
             self._rest()
 
@@ -86,14 +89,18 @@ class Heartbeat:
                 mail.listen(link, server)
                 unless_handed_over.pop_all()
             self._call(self._member.linked, server, link)
-            trimmed, is_back, is_elected = 0, True, False
+            trimmed, is_elected = 0, False
             while not (self._is_stopped or self._is_broken):
                 read, asked_at = self._member.read, monotonic()
-                if not servers.beat(db, server, trimmed, read, is_back):
+                if asked_at > self._member.stuck_at:
+                    self._rest()
+                    continue
+                if not servers.beat(db, server, trimmed, read):
                     return
-                trimmed, is_back = read, False
+                trimmed = read
                 self._call(self._member.reported, servers.judge(db, server), asked_at)
-                if not is_elected and (is_elected := try_lock(spare)):
+                if not is_elected and asked_at > self._stands_at and try_lock(spare):
+                    is_elected, self._stands_at = True, asked_at + _BETWEEN_TERMS
                     standing.pop_all()
                     self._call(self._member.elected, spare)
                 self._rest()
@@ -106,7 +113,7 @@ class Heartbeat:
             if not servers.is_remembered(db, self._server, self._member.read):
                 servers.leave(db, self._server)
                 self._server, self._member.read = servers.register(db), 0
-            servers.settle_in(db, self._server)
+            servers.settle_in(db, self._server, self._is_back)
             unless_all_goes_well.pop_all()
             return db
 

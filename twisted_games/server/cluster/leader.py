@@ -17,7 +17,7 @@ from twisted_games.server.cluster.messages import SESSION_BITS, Submission
 from twisted_games.server.runner import Runner
 from twisted_games.server.settings import Settings
 from twisted_games.server.transactions import Outcome
-from twisted_games.store.postgres import mail
+from twisted_games.store.postgres import mail, servers
 from twisted_games.store.postgres.connection import Connection
 from twisted_games.store.postgres.servers import Report
 from twisted_games.store.postgres.store import PostgresStore
@@ -30,6 +30,7 @@ class Leader:
     """One term. It hears even its own server's sessions through the database."""
 
     runner: Runner | None = None
+    has_begun = False
 
     def __init__(
         self,
@@ -49,7 +50,7 @@ class Leader:
         #: When a room's crowd may next be told of a player, or of a spectator.
         self._next_told: dict[tuple[str, bool], float] = {}
 
-    def begin(self, games: str) -> None:
+    def begin(self, server: int, games: str) -> None:
         """Load the lobby, and tell the others where to write. Or raise StoreError."""
         db = self._store.db = self._listener.db
         with self._store.address.explained("lead"):
@@ -58,7 +59,10 @@ class Leader:
             self._commits = Commits(self._settings, self._store, term, self._lost)
             self.runner = Runner(self._settings, self, self._commits)
             self.runner.start()
+            # So that no newcomer meets the players of a server that died long ago.
+            self.reported(servers.judge(db, server), monotonic())
             mail.proclaim(db, term.channel, games)
+        self.has_begun = True
 
     def resign(self) -> None:
         if self.runner is not None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
+from math import inf
+from time import monotonic
 
 import psycopg
 from twisted.internet.defer import Deferred
@@ -32,6 +34,8 @@ _FOR_THE_DATABASE, _FOR_A_LEADER = 1.0, 15.0
 _FOR_THE_LAST_ANSWERS = 1.0
 #: A link that was quiet so long is tried first. What is not sent can be refused.
 _QUIET = 0.05
+#: A server whose reactor has not turned for so long stops showing life.
+STUCK = 30.0
 
 
 class Member:
@@ -42,6 +46,7 @@ class Member:
     def __init__(self, settings: Settings, hub: Hub) -> None:
         assert isinstance(settings.store, PostgresStore)
         self.read = 0
+        self.stuck_at = inf
         self._settings = settings
         self._store = settings.store
         self._clock = settings.slices.clock
@@ -54,6 +59,8 @@ class Member:
         #: The leader's, while there is one; and since when there has been none.
         self._channel: str | None = None
         self._unled_since = self._clock.seconds()
+        #: The channel of the last leader that was followed, until that has surely gone.
+        self._followed: str | None = None
         self._has_been_led = self._is_turn_ending = self._is_stopped = False
         self._is_away = False
         self._on_last_answer: Deferred[None] | None = None
@@ -68,6 +75,8 @@ class Member:
             return "the database is away"
         if self._is_overdue() or not self._has_been_led:
             return "no server leads"
+        if self._forwarder.is_unanswered:
+            return "the leader does not answer"
         return self.runner.trouble if self.runner else ""
 
     def _is_overdue(self) -> bool:
@@ -148,6 +157,7 @@ class Member:
 
     def _tick(self) -> None:
         self._timers.after(BEAT, self._tick)
+        self.stuck_at = monotonic() + STUCK
         self._forwarder.give_notice(self._is_overdue())
         self._end_turn_soon()
 
@@ -158,9 +168,14 @@ class Member:
             db.close()
             return
         reactor = self._settings.reactor
-        self._link = Listener(reactor, self._clock, db, self._collect, self._break)
+        try:
+            self._link = Listener(reactor, self._clock, db, self._collect, self._break)
+        except OSError as error:
+            db.close()
+            self._break(str(error))
+            return
         if self._is_away:
-            self._is_away, self._unled_since = False, self._clock.seconds()
+            self._is_away = False
             self._settings.log.warn("The database is back.")
         if server != self._server:
             log.warn("The store has forgotten this server, so its players must return.")
@@ -173,17 +188,20 @@ class Member:
             return
         if self._leader is not None:
             self._leader.reported(report, asked_at)
-        if not report.is_led:
+        channel = report.channel if report.is_led else None
+        if self._followed not in (None, channel):
             self._lose_the_leader()
-        elif report.channel != self._channel:
-            # What the letters of earlier terms have not settled was not carried out.
             self._collect()
+            if self._link is None:
+                return
+            self._followed = None
+            self._forwarder.take_back()
+        if channel not in (None, self._channel):
             self._follow(report)
 
     def _follow(self, report: Report) -> None:
-        if self._link is None:
-            return
-        self._channel, self._has_been_led = report.channel, True
+        self._channel = self._followed = report.channel
+        self._has_been_led = True
         self._forwarder.submissions.send_all_again()
         self._end_turn_soon()
         if found := messages.differences(self._games, report.games):
@@ -197,10 +215,12 @@ class Member:
         if self._link is None:
             db.close()
             return
-        self._leader = Leader(self._settings, self._store, db, self._break)
+        self.stuck_at = inf  # Loading may take any time.
         try:
-            self._leader.begin(self._games)
-        except StoreError as error:
+            self._leader = Leader(self._settings, self._store, db, self._break)
+            self._leader.begin(self._server, self._games)
+        except (StoreError, OSError) as error:
+            db.close()
             self._break(str(error))
         except Exception:
             self._settings.log.failure("while the lobby was loaded")
@@ -231,5 +251,6 @@ class Member:
             link.close()
         if leader is not None:
             leader.resign()
-            log.info("This server no longer leads.")
+            if leader.has_begun:
+                log.info("This server no longer leads.")
         self._store.close()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count
+from math import inf
 
 from msgspec import Raw
 
@@ -14,20 +15,23 @@ from twisted_games.server.cluster.messages import Submission
 _KEPT = Enter, Drop, Locate, CatchUp
 #: After so many seconds a player is told that a command is late, and then so often.
 LATE, LATE_AGAIN = 3.0, 20.0
+#: A request that so many leaders have taken with them may be what ends them.
+_MOST_LOSSES = 2
 
 
 class Waiting:
-    __slots__ = ("is_late_at", "kind", "since", "submission")
+    __slots__ = ("is_late_at", "kind", "losses", "since", "submission")
 
     def __init__(self, submission: Submission, kind: type[Request], now: float) -> None:
         self.submission = submission
         self.kind = kind
         self.since = now
         self.is_late_at = now + LATE
+        self.losses = 0
 
 
 class Submissions:
-    """One that was ever sent may have been carried out, so it is never refused here."""
+    """One that was sent may have been carried out, so it is not refused until known."""
 
     def __init__(self) -> None:
         #: By session, in the order of their numbers.
@@ -63,18 +67,37 @@ class Submissions:
             session: one.submission for session, one in self.waiting.items()
         }
 
+    def take_back(self) -> None:
+        """Their leader has gone, and all that it saved has been read."""
+        for one in self.waiting.values():
+            one.losses += one.submission.number <= self._highest_sent
+        self._highest_sent = 0
+        self.send_all_again()
+
+    def lost_too_often(self) -> list[int]:
+        return [
+            session
+            for session, one in self.waiting.items()
+            if one.losses >= _MOST_LOSSES
+            and (one.kind is Enter or one.kind not in _KEPT)
+        ]
+
     def refusable(self) -> Iterator[int]:
-        return (s for s, one in self._never_sent() if one.kind not in _KEPT)
+        return (s for s, one in self._not_sent() if one.kind not in _KEPT)
 
     def entering_since(self, when: float) -> Iterator[int]:
-        waiting = self._never_sent()
+        waiting = self._not_sent()
         return (s for s, one in waiting if one.kind is Enter and one.since < when)
 
-    def _never_sent(self) -> list[tuple[int, Waiting]]:
+    def _not_sent(self) -> list[tuple[int, Waiting]]:
         waiting = self.waiting.items()
         return [
             (s, one) for s, one in waiting if one.submission.number > self._highest_sent
         ]
+
+    def oldest(self) -> float:
+        """Since when it has waited."""
+        return next((one.since for one in self.waiting.values()), inf)
 
     def late(self, now: float) -> list[int]:
         """The sessions that are now to be told."""

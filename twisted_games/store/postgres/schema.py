@@ -72,7 +72,8 @@ _CLUSTER = """
 CREATE TABLE servers (
     id integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (MAXVALUE 100000000 CYCLE),
     seen timestamptz NOT NULL DEFAULT now(),  -- its latest sign of life
-    since timestamptz NOT NULL DEFAULT now()  -- the end of its latest silence
+    since timestamptz NOT NULL                -- the end of its latest silence
+        DEFAULT pg_postmaster_start_time()
 );
 CREATE TABLE leader (                         -- one row, of the latest to lead
     pid integer NOT NULL,                     -- of the connection with the lock

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from twisted_games.store.interface import StoreError
 from twisted_games.store.postgres.connection import Connection
 
 #: Seconds without a sign of life, after which a server is silent; the same for one
@@ -10,14 +11,18 @@ SILENT, DEAD, FORGOTTEN = 5, 1, 3600
 
 _CONNECTIONS = """pg_stat_activity WHERE datname = current_database()
     AND usename = session_user AND application_name = 'twisted_games ' || {}"""
+# One that is writing is spared. It may be waiting for a standby, and cutting it off
+# would let its commit be seen before the standby has it.
+_CUT = """CASE WHEN state = 'active' AND backend_xid IS NOT NULL
+        AND wait_event_type IS DISTINCT FROM 'Client'
+    THEN 'spared' ELSE pg_terminate_backend(pid)::text END"""
 _BEAT = f"""
 WITH trimmed AS (
     DELETE FROM letters
     WHERE server = %(id)s AND number >= %(trimmed)s AND number < %(read)s
 )
 UPDATE servers SET seen = now(),
-    since = CASE WHEN seen < now() - interval '{SILENT / 2} s' OR %(is_back)s
-        THEN now() ELSE since END
+    since = CASE WHEN seen < now() - interval '{SILENT / 2} s' THEN now() ELSE since END
 WHERE id = %(id)s"""
 # Judging and cutting off are one statement, on the database's clock. A server that
 # was itself away judges nobody, until the others have had as long to come back.
@@ -31,7 +36,7 @@ WITH judge AS (
         WHEN seen > now() - interval '{SILENT} s'
             THEN NOT EXISTS (SELECT FROM {_CONNECTIONS.format("id")})
         ELSE (
-            SELECT count(pg_terminate_backend(pid)) FROM {_CONNECTIONS.format("id")}
+            SELECT count({_CUT}) FROM {_CONNECTIONS.format("id")}
         ) >= 0
     END
 ), forgotten AS (
@@ -68,10 +73,13 @@ def register(db: Connection) -> int:
     return int(server)
 
 
-def settle_in(db: Connection, server: int) -> None:
+def settle_in(db: Connection, server: int, is_back: bool) -> None:
     """Make `db` the connection for its signs of life, which need not reach a disk."""
+    # Its id may be newer than the connection.
     db.execute("SELECT set_config('application_name', %s, false)", [name_of(server)])
     db.execute("SET synchronous_commit = off")
+    if is_back:
+        db.execute("UPDATE servers SET since = now() WHERE id = %s", [server])
 
 
 def leave(db: Connection, server: int) -> None:
@@ -87,13 +95,15 @@ def is_remembered(db: Connection, server: int, read: int) -> bool:
 
 def cut_off_earlier(db: Connection, server: int) -> None:
     """The database may not have seen that its other connections were given up."""
-    cut = f"SELECT pg_terminate_backend(pid) FROM {_CONNECTIONS.format('%s::text')}"
-    db.execute(f"{cut} AND pid <> pg_backend_pid()", [server])
+    cut = f"SELECT {_CUT} FROM {_CONNECTIONS.format('%s::text')}"
+    found = db.execute(f"{cut} AND pid <> pg_backend_pid()", [server]).fetchall()
+    if ("spared",) in found:
+        raise StoreError("a commit is still waiting, for a disk or a standby")
 
 
-def beat(db: Connection, server: int, trimmed: int, read: int, is_back: bool) -> bool:
+def beat(db: Connection, server: int, trimmed: int, read: int) -> bool:
     """Show life, and delete the letters before `read`. False if it is forgotten."""
-    values = {"id": server, "trimmed": trimmed, "read": read, "is_back": is_back}
+    values = {"id": server, "trimmed": trimmed, "read": read}
     return db.execute(_BEAT, values).rowcount > 0
 
 
