@@ -58,15 +58,17 @@ def setting(postgres, name, value):
         postgres.sql("SELECT pg_reload_conf()")
 
 
-def test_nobody_sees_a_move_that_a_synchronous_standby_lacks(cluster, players):
+def test_nobody_hears_of_a_commit_that_a_synchronous_standby_lacks(cluster, players):
     (ann, bob), (first, second) = players, cluster.servers
     waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
     with setting(cluster.postgres, "synchronous_standby_names", "absent"):
         eventually(lambda: ann.send("SAY hello") or cluster.sql(waiting) == [(1,)])
+        letters = cluster.sql("SELECT max(number) FROM letters")
         first.wait_for("no answer for")
         silence = "SELECT now() - seen > '7 s' FROM servers WHERE id = 1"
         eventually(lambda: cluster.sql(silence) == [(True,)])
         assert (cluster.sql(waiting), metric(second, "leader")) == ([(1,)], 0)
+        assert cluster.sql("SELECT max(number) FROM letters") == letters
     eventually(cluster.is_whole)
     assert bob.do("RESIGN", "end")["reason"] == "resigned"
 

@@ -5,6 +5,7 @@ import pytest
 from tests.clients import Native, seat_all, take_turns
 from tests.cluster import eventually, get, is_healthy, metric
 from tests.postgres import Store
+from tests.processes import EXAMPLES, one_line_failure, run
 from twisted_games.store.postgres.schema import LEADING
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import World
@@ -67,6 +68,7 @@ def test_the_dead_servers_players_count_as_dropped_and_come_back(cluster, pair):
     seat_all([ann, bob])
     first.kill()
     assert bob.expect("presence")["connected"] is False
+    second.wait_for("This is server 2(.|\n)*Server 1 has gone")
     Native(second.port).resume(ann.token).do("MOVE A1", "state", step=1)
     assert [event["event"] for event in bob.news()] == ["presence", "state"]
 
@@ -82,7 +84,7 @@ def test_an_idle_leader_that_freezes_is_deposed_and_a_person_is_asked_to_wait(
     cluster.freeze(first)
     ann.send("MOVE A1")
     cat.send("NAME Cat")
-    assert ann.event()["code"] == "delayed"
+    assert (ann.event()["code"], ann.event()["code"]) == ("delayed", "recovered")
     assert (ann.event()["step"], cat.event()["event"]) == (1, "named")
     cluster.thaw(first)
     first.wait_for("no longer leads(.|\n)*database is back")
@@ -129,8 +131,8 @@ def test_while_the_database_is_away_commands_are_refused_and_no_clock_runs(
         assert bob.do("HISTORY", "error")["code"] == "not_saved"
         assert ann.news() == []
         assert get(pair[1], "/healthz") == (503, "the database is away\n")
-        with pytest.raises(ConnectionError, match="cannot reach its store"):
-            Native(pair[1].port)  # After ten seconds.
+        late = run("twisted-games", "play", "tictactoe", "127.0.0.1", pair[1].port)
+        assert "cannot reach its store" in one_line_failure(late)  # After ten seconds.
     finally:
         cluster.postgres.start()
     eventually(cluster.is_whole)
@@ -160,6 +162,19 @@ def test_a_server_that_the_store_has_forgotten_sends_its_players_round_again(
     bob = Native(pair[1].port).resume(bob.token)
     bob.expect("state")
     take_turns([ann, bob], "A1 B2")
+
+
+def test_a_leader_without_the_game_sets_its_matches_aside_as_a_restart_does(cluster):
+    first = cluster.add("arcade", EXAMPLES / "connect_four.py")
+    second = cluster.add("arcade")
+    ann = Native(second.port, "Ann")
+    ann.do("BOT connect4", "state")
+    first.stop()
+    assert [event["code"] for event in ann.rest()] == ["set_aside", "shutdown"]
+    assert cluster.sql("SELECT * FROM cards") == []
+    first.start_again()
+    second.stop()
+    assert Native(first.port).resume(ann.token).expect("start")["game"] == "connect4"
 
 
 @pytest.mark.timeout(300)

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from playwright.sync_api import expect
 
 from tests.cluster import eventually, is_healthy
+from tests.page.test_coming_back import ECHO, face_bob
 from tests.postgres import free_port
 from tests.processes import ROOT
 from tests.terminals import program
@@ -67,3 +68,38 @@ def test_a_tab_keeps_its_connection_while_a_frozen_leader_is_replaced(cluster, v
     bob.status_is("Your move.")
     ann.is_online()
     assert sockets == []
+
+
+def test_a_tab_learns_its_clock_again_and_drops_its_complaint(cluster, visit):
+    server = cluster.add("tictactoe", "--web", "0", "--move-time", "3000")
+    ann = visit(server)
+    _bob = face_bob(ann, server)
+    ann.sees("49:57")
+    cluster.postgres.stop()
+    try:
+        server.wait_for("Moves wait")
+        ann.cell("A1").click()
+        ann.sees("cannot reach its store")
+    finally:
+        cluster.postgres.start()
+    ann.sees(re.compile("50:00|49:5[89]"))
+    expect(ann.page.get_by_text("cannot reach its store")).to_have_count(0)
+
+
+def test_a_tab_gets_back_a_seat_that_one_leader_had_set_aside(cluster, visit, tmp_path):
+    for version in 1, 2:
+        rules = ECHO.format(version=version, label="moves")
+        (tmp_path / f"echo{version}.py").write_text(rules)
+    first = cluster.add("game", "echo1.py")
+    second = cluster.add("game", "echo2.py", "--web", "0")
+    ann = visit(second)
+    _bob = face_bob(ann, second)
+    first.stop()
+    ann.sees("is set aside")
+    ann.is_online()
+    first.start_again()
+    cluster.freeze(second)
+    first.wait_for("This server leads")
+    cluster.thaw(second)
+    ann.status_is("Your move.")
+    ann.forget_failed_connections()

@@ -57,6 +57,8 @@ from twisted_games.events.rooms import (
 from twisted_games.events.session import BEHIND as BEHIND
 from twisted_games.events.session import DELAYED as DELAYED
 from twisted_games.events.session import PROTOCOL as PROTOCOL
+from twisted_games.events.session import RECONNECT as RECONNECT
+from twisted_games.events.session import RECOVERED as RECOVERED
 from twisted_games.events.session import REVISION as REVISION
 from twisted_games.events.session import SHUTDOWN as SHUTDOWN
 from twisted_games.events.session import UNAVAILABLE as UNAVAILABLE

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from twisted_games.events.session import SHUTDOWN, UNAVAILABLE, Bye, Event
+from twisted_games.events.session import RECONNECT, SHUTDOWN, UNAVAILABLE, Bye, Event
 
 Change = Literal["created", "joined", "left", "kicked", "seen", ""]
 
@@ -76,4 +76,4 @@ class Rematch(Event, frozen=True):
 
 
 #: A session in the server's own process ends with any of these.
-LAST = (Bye(), Left("replaced"), SHUTDOWN, UNAVAILABLE)
+LAST = (Bye(), Left("replaced"), SHUTDOWN, UNAVAILABLE, RECONNECT)

@@ -76,6 +76,9 @@ def closed() -> Refused:
 SHUTDOWN = Notice("shutdown", "The server is shutting down.")
 #: For a new session, when one of several servers cannot reach the lobby.
 UNAVAILABLE = Notice("shutdown", "The server cannot reach its store. Try again soon.")
+#: For a session that the lobby cannot take on again as it was.
+RECONNECT = Notice("shutdown", "This connection ends here. Please connect again.")
+RECOVERED = Notice("recovered", "The server is answering again.")
 DELAYED = Notice("delayed", "The server is taking long to answer. Please wait.")
 #: It comes before the events that bring a slow reader up to date.
 BEHIND = Notice("behind", "Your connection fell behind, so some news was skipped.")

@@ -17,6 +17,7 @@ from twisted_games.lobby.cards import as_before
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
 from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id
+from twisted_games.lobby.profiles import remind
 from twisted_games.lobby.recap import recap
 from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
 from twisted_games.names import name_key
@@ -100,6 +101,7 @@ class Arrivals:
 
     def pace(self, player: Player, command: commands.Pace) -> None:
         player.paced = True
+        remind(self._lobby, player)
 
     def name(self, player: Player, command: commands.Name) -> None:
         if player.room is not None:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from twisted_games.events import BEHIND, Left, Named, Notice, Refused
+from twisted_games.events import BEHIND, RECONNECT, Left, Named, Notice, Refused
 from twisted_games.lobby import matchmaking
 from twisted_games.lobby.arrivals import Arrivals
 from twisted_games.lobby.cards import Card, card_of
@@ -80,13 +80,17 @@ class Detached:
         if player is not None and player.session is not None:
             lobby.batch.events.append(((session,), Left("replaced")))
             return None
+        if why := lobby.rooms.set_aside.get(card.key):
+            # As at a restart, its client keeps the token, and asks again.
+            for event in Notice("set_aside", why), RECONNECT:
+                lobby.batch.events.append(((session,), event))
+            return None
         if player is None and self._may_be_made(card):
             return self._make(session, card)
         if player is not None and lobby.accounts.vouches_for(player):
             return player
         if card.game or card.queue:
-            why = "closed" if card.key in lobby.rooms.set_aside else "logged_out"
-            lobby.batch.events.append(((session,), Left(why)))
+            lobby.batch.events.append(((session,), Left("logged_out")))
         self._arrivals.enter(session, card.enter)
         guest = self._roster.by_session[session]
         self._tell([guest], Named(guest.name))
@@ -94,8 +98,6 @@ class Detached:
 
     def _may_be_made(self, card: Card) -> bool:
         lobby = self._lobby
-        if card.key in lobby.rooms.set_aside:
-            return False
         if not card.account:
             return player_id(card.key) not in lobby.accounts.by_id
         account = lobby.accounts.by_id.get(card.account)

@@ -10,6 +10,7 @@ from twisted_games.lobby.arrivals import Arrivals
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.misses import Misses
 from twisted_games.lobby.players import Player
+from twisted_games.lobby.profiles import remind
 from twisted_games.lobby.records import AccountRecord
 from twisted_games.lobby.requests import (
     BAD_LOGIN,
@@ -68,6 +69,8 @@ class Logins:
         if self._lobby.bans.on(account.id) == "ban":
             raise Refused("banned", "That account is banned.")
         self._log_in(player, account, request.login, proved=bool(request.password))
+        if player.paced:
+            remind(self._lobby, player)
 
     def change_password(self, player: Player, request: PasswordChanged) -> None:
         account = self._require_proof(player)

@@ -106,8 +106,18 @@ class Narrator:
         return self._say(f"You are logged in as {event.name}.")
 
     def _notice(self, event: events.Notice) -> list[str]:
+        was_refused = getattr(self._before, "code", "") == "not_saved"
+        if event == events.RECOVERED and not was_refused:
+            return []
         source = "From the server's host: " * (event.code == "announcement")
-        return self._say(source + event.message, YELLOW)
+        lines = self._say(source + event.message, YELLOW)
+        if (
+            event.code == "shutdown"
+            and self.token
+            and self._commentary.seat is not None
+        ):
+            lines += self._hint(f"To play on, connect and type: RESUME {self.token}")
+        return lines
 
     def _waiting(self, event: events.Waiting) -> list[str]:
         return [

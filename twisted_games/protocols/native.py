@@ -52,8 +52,8 @@ class NativeProtocol(GameProtocol):
             self.password = ""
         elif self.wanted_name:
             self.session.send(commands.Name(self.wanted_name))
-        self.session.send(commands.Pace())
         self.session.send(commands.Games())  # For the greeting.
+        self.session.send(commands.Pace())
 
     def lineReceived(self, line: bytes) -> None:
         text = line.decode()

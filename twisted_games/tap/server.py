@@ -134,7 +134,7 @@ class Server(MultiService):
         self._limits.by_way[way] += 0
         host, number = self._listen(way, port, self._options["interface"], limited)
         host = "localhost" if host == "0.0.0.0" else host
-        if number is not None:
+        if number is not None and not is_proxied(port):
             self._hints += [
                 f"To join: {h.format(host=host, port=number)}" for h in hints
             ]

@@ -71,6 +71,7 @@ class Commits(Transactions):
         try:
             outcome = super().restore(now)
             self._dispatcher.detached.take_over(self.cards)
+            self._touched.update(self.cards)
             if not self._commit(outcome):
                 raise _Lost("the store cannot save")
             self._make_final(outcome)

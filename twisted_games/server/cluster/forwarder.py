@@ -8,7 +8,8 @@ from twisted_games.codec import decode_event
 from twisted_games.commands import Request
 from twisted_games.events import (
     DELAYED,
-    SHUTDOWN,
+    RECONNECT,
+    RECOVERED,
     UNAVAILABLE,
     Error,
     Event,
@@ -27,6 +28,7 @@ from twisted_games.server.settings import Settings
 from twisted_games.server.transactions import MISTAKE, NOT_SAVED, Outcome
 
 _CLOSED = Error(closed().code, closed().message)
+_UNREACHABLE = Error(NOT_SAVED.code, UNAVAILABLE.message)
 #: How long a new session waits for a lobby.
 _ENTERING_SECONDS = 10.0
 #: A leader that leaves a request unanswered for so long is in trouble.
@@ -123,7 +125,7 @@ class Forwarder:
         now = self._seconds()
         if is_overdue:
             for session in self.submissions.refusable():
-                self._answer(session, NOT_SAVED, NOT_SAVED)
+                self._answer(session, _UNREACHABLE, _UNREACHABLE)
             self._end(
                 self.submissions.entering_since(now - _ENTERING_SECONDS), UNAVAILABLE
             )
@@ -131,11 +133,16 @@ class Forwarder:
             if (card := self.cards.get(session)) and card.enter.paced:
                 self.answers.events.append(((session,), DELAYED))
 
+    def tell_of_recovery(self) -> None:
+        """People's clients may have a refusal on show, or a clock that has run on."""
+        if people := [s for s, card in self.cards.items() if card.enter.paced]:
+            self.answers.events.append((tuple(people), RECOVERED))
+
     def end_all(self) -> None:
         """The store has forgotten these sessions, so their players must come anew."""
         sessions = [*self._hub.sessions]
         self.cards.clear()
-        self._end(sessions, SHUTDOWN)
+        self._end(sessions, RECONNECT)
 
     def _end(self, sessions: Iterable[int], last: Event) -> None:
         for session in sessions:

@@ -107,6 +107,7 @@ class Leader:
                 commits.detached.get(server, ()),
             )
             asked: list[Request] = []
+            news = "has gone, and its players count as dropped"
             if server not in report.known:
                 asked = [Detach(session, True) for session in (*attached, *detached)]
                 self._heard.pop(server, None)
@@ -114,6 +115,9 @@ class Leader:
                 asked = [Detach(session) for session in attached]
             elif server in report.alive:
                 asked = [Attach(session) for session in detached]
+                news = "is back"
+            if asked and (attached or server in report.alive):
+                self._settings.log.warn(f"Server {server} {news}.")
             for request in asked:
                 submit(None, request)
         now = self._clock.seconds()

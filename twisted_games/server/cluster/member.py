@@ -94,6 +94,7 @@ class Member:
 
     def _become(self, server: int) -> None:
         self._server = server
+        log.info("This is server {id} of those that share the store.", id=server)
         self.ids = count((server << messages.SESSION_BITS) + 1)
 
     async def stop(self) -> None:
@@ -201,6 +202,8 @@ class Member:
 
     def _follow(self, report: Report) -> None:
         self._channel = self._followed = report.channel
+        if self._has_been_led:
+            self._forwarder.tell_of_recovery()
         self._has_been_led = True
         self._forwarder.submissions.send_all_again()
         self._end_turn_soon()

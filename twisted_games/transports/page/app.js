@@ -252,6 +252,11 @@ export class App {
       if (here().screen === "lobby") session.catchUp();
     } else if (event.event === "notice" && event.code === "updated") {
       this.updated = true;
+    } else if (event.event === "notice" && event.code === "recovered") {
+      // Another server may lead now: with new clocks, or with the rules of a seat that was set aside.
+      if (this.problem.at !== "left") this.problem = { at: "", text: "" };
+      if (session.setAside) session.connect();
+      else if (place.playing) session.ask("LOOK");
     } else if (event.event === "notice" && event.code in NOTICES) {
       this.addNote(NOTICES[event.code] + event.message);
     } else if (event.event === "account") {
