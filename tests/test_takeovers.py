@@ -170,7 +170,8 @@ def test_a_leader_without_the_game_sets_its_matches_aside_as_a_restart_does(clus
     ann = Native(second.port, "Ann")
     ann.do("BOT connect4", "state")
     first.stop()
-    assert [event["code"] for event in ann.rest()] == ["set_aside", "shutdown"]
+    assert (ann.event()["code"], ann.event()["code"]) == ("set_aside", "shutdown")
+    assert ann.rest() == []
     assert cluster.sql("SELECT * FROM cards") == []
     first.start_again()
     second.stop()

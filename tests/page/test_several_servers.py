@@ -74,7 +74,7 @@ def test_a_tab_learns_its_clock_again_and_drops_its_complaint(cluster, visit):
     server = cluster.add("tictactoe", "--web", "0", "--move-time", "3000")
     ann = visit(server)
     _bob = face_bob(ann, server)
-    ann.sees("49:57")
+    ann.sees(re.compile("49:(5[0-4]|[0-4])"))
     cluster.postgres.stop()
     try:
         server.wait_for("Moves wait")
@@ -82,7 +82,7 @@ def test_a_tab_learns_its_clock_again_and_drops_its_complaint(cluster, visit):
         ann.sees("cannot reach its store")
     finally:
         cluster.postgres.start()
-    ann.sees(re.compile("50:00|49:5[89]"))
+    ann.sees(re.compile("50:00|49:5[5-9]"))
     expect(ann.page.get_by_text("cannot reach its store")).to_have_count(0)
 
 

@@ -21,11 +21,12 @@ def remind(lobby: Lobby, player: Player) -> None:
     """Tell a person of their account's seats that will soon be given up."""
     for holder in lobby.roster.by_account.get(player.account, ()):
         room = holder.room
-        if holder.away and room and room.playing and holder in room.players:
-            if (left := lobby.absences.presence(holder, room).seconds_left) is not None:
-                text = f"Your seat in {room.game.name} is kept for {left} s more."
-                text += f" To play on, type: JOIN {room.code}"
-                lobby.batch.tell([player], events.Notice("seat", text))
+        if not (holder.away and room and room.playing and holder in room.players):
+            continue
+        if (left := lobby.absences.presence(holder, room).seconds_left) is not None:
+            text = f"Your seat in {room.game.name} is kept for {left} s more."
+            text += f" To play on, type: JOIN {room.code}"
+            lobby.batch.tell([player], events.Notice("seat", text))
 
 
 def _entry(lobby: Lobby, holder: Player, room: Room) -> events.MineEntry:

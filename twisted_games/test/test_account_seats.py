@@ -44,6 +44,17 @@ class SeatTests(WorldCase):
         self.again().send("PLAY")
         self.assertEqual(self.again().refusal("PLAY"), "busy")
 
+    def test_a_person_who_logs_in_is_told_of_a_seat_that_will_soon_lapse(self):
+        _, bob = self.server.match(self.ann, "Bob")
+        self.ann.drop()
+        self.server.wait(10)
+        told = f"kept for 50 s more. To play on, type: JOIN {bob.code}"
+        person = self.server.person()
+        self.assertIn(told, person.send(f"/LOGIN Ann:{self.ann.key}")[-1])
+        program = self.again()
+        self.assertNotIn("notice", program.latest)
+        self.assertIn(told, program.send("/PACE")[0]["message"])
+
     def test_a_kick_holds_for_the_account(self):
         bob, _ = self.server.room("Bob", self.ann)
         bob.send("KICK Ann")

@@ -140,6 +140,14 @@ class ReturnTests(WorldCase):
             kinds(world.program().send("NAME Ann", "PLAY")), ["named", "waiting"]
         )
 
+    def test_a_shutdown_tells_a_person_in_a_match_how_to_play_on(self):
+        world = self.world()
+        seated, idle = world.person(), world.person()
+        [hint] = [line for line in seated.send("BOT") if "RESUME" in line]
+        world.service.stopService()
+        self.assertEqual(seated.read()[-1].split()[-2:], hint.split()[-2:])
+        self.assertEqual(idle.read()[-1], "The server is shutting down.")
+
     def test_a_shutdown_is_announced(self):
         world = self.world()
         ann, _ = world.match()
