@@ -144,9 +144,8 @@ class Runner:
         if self._stopped:
             return
         for session, request in outcome.taken_back:
-            if session is None and not isinstance(
-                request, Expire
-            ):  # That is still set.
+            # The deadline of an Expire is still set.
+            if session is None and not isinstance(request, Expire):
                 self._timers.after(_RETRY, self.submit, None, request)
         delay = _RETRY if outcome.taken_back else 0.0
         self._deadline_timer.set(self.lobby.deadlines.soonest(), delay)

@@ -68,7 +68,6 @@ class Leader:
         if self.runner is not None:
             self.runner.stop()
         self._listener.close()
-        self._store.close()
 
     def _hear(self, notes: list[PGnotify]) -> None:
         assert self.runner is not None

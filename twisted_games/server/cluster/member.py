@@ -135,9 +135,8 @@ class Member:
                 mail.send(self._link.db, self._channel, submissions.take_message())
         except psycopg.Error as error:
             self._break(cause(error))
-        if (
-            self._forwarder.answers.settled
-        ):  # A pong comes after all that has been saved.
+        # A pong comes after all that has been saved.
+        if self._forwarder.answers.settled:
             self._collect()
         if not self._is_stopped:
             self._forwarder.tell_answers()
