@@ -1,6 +1,7 @@
 """How well the searching bot plays, against random play and against rules of thumb."""
 
 import random
+import statistics
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks import rig
@@ -57,17 +58,20 @@ def connect_four(args):
 
 def hearts(args):
     def points(choosers):
+        """Its own, the others', and a line that gives both."""
         ends = [*_against_hard("hearts.py", "points=1", choosers, 100)]
-        own = sum(end["scores"][seat] for end, seat in ends) / 100
-        return own, (sum(sum(end["scores"]) for end, _ in ends) / 100 - own) / 3
+        own = [end["scores"][seat] for end, seat in ends]
+        others = [(sum(end["scores"]) - end["scores"][seat]) / 3 for end, seat in ends]
+        gaps = [mine - theirs for mine, theirs in zip(own, others, strict=True)]
+        means = statistics.mean(own), statistics.mean(others)
+        error = statistics.stdev(gaps) / len(gaps) ** 0.5
+        told = "hard {:.2f}, and they {:.2f} (standard error of the gap {:.2f})"
+        return *means, told.format(*means, error)
 
-    own, others = points([at_random(seed) for seed in range(3)])
-    yield (
-        f"points a deal: hard {own:.2f}, random players {others:.2f}, "
-        f"under half: {rig.verdict(own < others / 2)}"
-    )
-    own, others = points([_duck] * 3)
-    yield f"points a deal: hard {own:.2f}, players who duck {others:.2f}"
+    own, others, told = points([at_random(seed) for seed in range(3)])
+    met = rig.verdict(own < others / 2)
+    yield f"points a deal against random players: {told}, under half: {met}"
+    yield f"points a deal against players who duck: {points([_duck] * 3)[2]}"
 
 
 def _duck(state):
