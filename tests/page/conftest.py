@@ -74,6 +74,10 @@ class Tab:
     def status_is(self, text):
         expect(self.page.locator("#status")).to_have_text(text)
 
+    def step_is(self, step):
+        """The status alone is the same before one's move and after the answer to it."""
+        expect(self.page.locator("#view")).to_have_attribute("data-step", str(step))
+
     def forget_failed_connections(self):
         """Chromium itself logs each try that finds no server."""
         self.errors[:] = [e for e in self.errors if not _NO_SERVER.search(e)]

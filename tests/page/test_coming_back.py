@@ -69,6 +69,31 @@ def test_what_is_done_while_the_network_is_lost_counts_once(echo, visit, answers
         ann.page.close()
 
 
+def test_a_move_that_has_been_seen_does_not_hold_up_the_next(echo, visit):
+    ann, moves = visit(echo), []
+
+    def without_pongs_after_a_move(page):
+        def down(line):
+            if not (moves and '"event":"pong"' in line):
+                page.send(line)
+
+        def up(line):
+            moves.extend([line] * line.startswith("/AT"))
+            server.send(line)
+
+        server = page.connect_to_server()
+        server.on_message(down)
+        page.on_message(up)
+
+    ann.page.route_web_socket("**/ws", without_pongs_after_a_move)
+    ann.page.reload()
+    _bob = face_bob(ann, echo)
+    for move in "ping", "pong":
+        ann.enter("Type a move", move)
+        ann.sees(f"You played {move}.")
+    assert moves == ["/AT 0 ping", "/AT 1 pong"]
+
+
 def test_a_closed_tab_finds_its_seat_and_the_other_sees_a_countdown(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann = visit(server)

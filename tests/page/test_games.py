@@ -71,10 +71,11 @@ def test_connect_four_is_played_by_a_click_anywhere_in_a_column_or_its_key(
     ann, bob = visit(server), Native(server.port, "Bob")
     face(ann, bob)
     for turn in range(4):
-        ann.status_is("Your move.")
-        ann.page.keyboard.press("4") if turn == 2 else ann.cell(
-            "column 4, row 1"
-        ).click()
+        ann.step_is(2 * turn)
+        if turn == 2:
+            ann.page.keyboard.press("4")
+        else:
+            ann.cell("column 4, row 1").click()
         bob.expect("state", step=2 * turn + 1)
         if turn < 3:
             bob.do(f"MOVE {turn + 1}", "state")

@@ -99,9 +99,7 @@ def play_out(ann, programs, click, choose, picture):
         for program in programs:
             program.expect("state", step=state["step"] + 1)
         state = programs[0].latest["state"]
-        expect(ann.page.locator("#view")).to_have_attribute(
-            "data-step", str(state["step"])
-        )
+        ann.step_is(state["step"])
     expect(ann.button("Rematch")).to_be_visible()
     assert not name
     return programs[0].expect("end")

@@ -18,8 +18,8 @@ const hand = {
   buttons: /** @type {string[]} */ ([]),
   held: /** @type {Held} */ (null),
   myTurn: false,
-  /** A move that has not been answered. */
-  sent: "",
+  /** A move that has been neither seen nor refused. */
+  sent: /** @type {{text: string, isDone: () => boolean} | null} */ (null),
   sentAt: -Infinity,
   /** Makes the listed move that is this key, if there is one. */
   press: /** @type {(key: string) => unknown} */ (() => {}),
@@ -34,6 +34,7 @@ export function matchPanel(app, start, state) {
   if (hand.match !== start.match || !place.myTurn || (hand.step !== state.step && place.moved === state.step)) {
     hand.held = null;
   }
+  if (hand.sent?.isDone()) hand.sent = null;
   const turnBegins = place.myTurn && (!hand.myTurn || hand.match !== start.match);
   [hand.match, hand.step, hand.myTurn] = [start.match, state.step, place.myTurn];
 
@@ -41,10 +42,10 @@ export function matchPanel(app, start, state) {
   async function move(text) {
     if (hand.sent) return { code: "busy" };
     const { moved } = app.place;
-    [hand.sent, hand.sentAt, hand.held] = [text, performance.now(), null];
     const isDone = () => app.place.match === start.match && app.place.moved > moved;
+    [hand.sent, hand.sentAt, hand.held] = [{ text, isDone }, performance.now(), null];
     const refusal = await app.act("move", `/AT ${state.step} ${text}`, isDone);
-    hand.sent = "";
+    if (hand.sent?.isDone === isDone) hand.sent = null;
     app.draw();
     return refusal;
   }
@@ -81,7 +82,7 @@ export function matchPanel(app, start, state) {
       h("li", { key: `${step.step} ${index}`, class: step.step < place.moved ? "old" : "" }, line),
     ),
   );
-  const waiting = hand.sent && app.session.inTrouble && `Your move, ${hand.sent}, is not sent yet.`;
+  const waiting = hand.sent && app.session.inTrouble && `Your move, ${hand.sent.text}, is not sent yet.`;
   const after = place.end ? [scoresOf(place.end, start.players), ratingsOf(place.end, start.players), waiting] : [waiting];
   return [
     h("div", { id: "view", class: "view", role: "group", "aria-label": "Game", tabindex: 0, "data-step": state.step }, elements),
