@@ -145,7 +145,7 @@ def test_a_new_password_logs_out_other_browsers_and_keeps_a_slow_seat(serve, vis
 
     ann.click("Log out")
     for tab in ann, beside:
-        expect(tab.button("Log in")).to_be_visible()
+        expect(tab.page.get_by_role("link", name="Log in")).to_be_visible()
     assert "key-" not in ann.page.evaluate("JSON.stringify(localStorage)")
     other.page.goto(f"{other.page.url}#{code}")
     other.status_is("Waiting for Ann.")

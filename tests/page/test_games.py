@@ -121,7 +121,7 @@ def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
         ann.cell(mine[:2], "♙").click()
         ann.button(re.compile(f"^{mine[2:]},")).click()
         bob.expect("state", last={"seat": 0, "move": mine})
-        bob.do(f"MOVE {theirs}", "state")
+        ann.step_is(bob.do(f"MOVE {theirs}", "state")["step"])
     ann.cell("c7", "♙").click()
     ann.is_usable("chess")
     ann.cell("b8", "♞").click()

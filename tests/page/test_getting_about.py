@@ -25,7 +25,7 @@ def test_every_screen_has_an_address_and_back_costs_no_match(serve, visit):
     for mine, theirs in ("A1", "A2"), ("A3", "B2"), ("B1", "B3"), ("C2", "C1"):
         ann.cell(mine).click()
         bob.expect("state", last={"seat": 0, "move": mine})
-        bob.send(f"MOVE {theirs}")
+        ann.step_is(bob.do(f"MOVE {theirs}", "state")["step"])
     ann.cell("C3").click()
     ann.status_is("It is a tie.")
     ann.click("Replay")
