@@ -6,6 +6,7 @@ from functools import partial
 from itertools import count
 
 from twisted_games.addresses import Peer, subscriber
+from twisted_games.commands import Move, Request
 from twisted_games.server.transactions import Asked
 from twisted_games.server.workers import Workers
 
@@ -22,11 +23,11 @@ class Pending:
         self._is_behind = False
 
     def next_batch(self) -> list[Asked]:
-        """In order of arrival or, when one batch was not enough, by turns."""
+        """In order of arrival or, when one batch was not enough, by turns of lanes."""
         requests, self.requests = self.requests, []
         if self._is_behind:
-            ranks = defaultdict[str | None, "count[int]"](count)
-            requests.sort(key=lambda asked: next(ranks[self._address(asked[0])]))
+            ranks = defaultdict[object, "count[int]"](count)
+            requests.sort(key=lambda asked: next(ranks[self._lane(*asked)]))
         self._is_behind = False
         return requests
 
@@ -38,8 +39,10 @@ class Pending:
         self.requests = [asked for asked in self.requests if asked[0] not in sessions]
         return taken
 
-    def _address(self, session: int | None) -> str | None:
-        return None if session is None else subscriber(self._peer(session))
+    def _lane(self, session: int | None, request: Request) -> object:
+        """Each address has one for its moves, which others wait for, and one more."""
+        address = None if session is None else subscriber(self._peer(session))
+        return address, type(request) is Move
 
 
 class PutOff:
