@@ -1,11 +1,12 @@
 """Faults that a new leader or a new connection does not mend at once."""
 
+import json
 import resource
 from contextlib import contextmanager
 
 import pytest
 
-from tests.clients import Native, seat_all, take_turns
+from tests.clients import Lines, Native, seat_all, take_turns
 from tests.cluster import eventually, get, is_healthy, metric
 from tests.processes import BIN
 
@@ -86,8 +87,9 @@ def test_a_database_that_is_read_only_is_away(cluster, players):
 def test_commands_are_refused_while_no_letter_can_be_saved(cluster, players):
     cluster.sql("REVOKE INSERT ON letters FROM club")
     assert players[0].do("MOVE A1", "error")["code"] == "not_saved"
-    with pytest.raises(ConnectionError, match="cannot reach its store"):
-        Native(cluster.servers[1].port)
+    refusal = json.loads(Lines(cluster.servers[1].port).read())
+    assert refusal["code"] == "shutdown"
+    assert "cannot reach its store" in refusal["message"]
     assert get(cluster.servers[1], "/healthz")[0] == 503
     cluster.sql("GRANT INSERT ON letters TO club")
     take_turns(players, "A1")

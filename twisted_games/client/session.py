@@ -124,9 +124,7 @@ class RemoteSession:
         if self._keepalive is not None:
             self._keepalive.heard()
         event = decode_event(line)
-        if line == events.UNAVAILABLE.message.encode():  # In place of the greeting.
-            self._not_taken(Error("not_saved", events.UNAVAILABLE.message))
-        elif event is None:
+        if event is None:
             self._native = self._native or line.startswith(WELCOME.encode())
             if not self._native:
                 self._not_taken(Error("not_native", _NOT_NATIVE))

@@ -102,12 +102,14 @@ class NativeProtocol(GameProtocol):
                 self._greeted = True
                 taken = [_NAME_TAKEN.format(clean(self.wanted_name))] * self._name_taken
                 return [*greeting(narrator.name, event.games), *taken]
+            case events.Notice() if not self._greeted and event in events.LAST:
+                return [self.turn_away(Refused(event.code, event.message)).decode()]
             case events.Error("illegal_move") if self._typed_a_secret:
                 event = replace(event, message=_NEEDS_A_SLASH)  # It may quote the line.
             case events.Error("name_taken"):
                 self._name_taken = True
         lines = narrator.tell(event)
-        return lines if self._greeted or isinstance(event, events.Notice) else []
+        return lines if self._greeted else []
 
     @staticmethod
     def turn_away(refusal: Refused) -> bytes:
