@@ -94,33 +94,33 @@ class Leader:
 
     def reported(self, report: Report, asked_at: float) -> None:
         """Bring the sessions in line with their servers."""
-        assert self.runner is not None
-        commits, submit = self._commits, self.runner.submit
         if asked_at < self._began:
             return
+        commits = self._commits
         for server in {*commits.attached, *commits.detached, *self._heard}:
-            if self._heard.get(server, (0, 0))[1] >= asked_at:
-                continue  # It has spoken since.
-            attached, detached = (
-                commits.attached.get(server, ()),
-                commits.detached.get(server, ()),
-            )
-            asked: list[Request] = []
-            news = "has gone, and its players count as dropped"
-            if server not in report.known:
-                asked = [Detach(session, True) for session in (*attached, *detached)]
-                self._heard.pop(server, None)
-            elif server in report.silent:
-                asked = [Detach(session) for session in attached]
-            elif server in report.alive:
-                asked = [Attach(session) for session in detached]
-                news = "is back"
-            if asked and (attached or server in report.alive):
-                self._settings.log.warn(f"Server {server} {news}.")
-            for request in asked:
-                submit(None, request)
+            if self._heard.get(server, (0, 0))[1] < asked_at:  # Else it spoke since.
+                self._follow(report, server)
         now = self._clock.seconds()
         self._next_told = {key: at for key, at in self._next_told.items() if at > now}
+
+    def _follow(self, report: Report, server: int) -> None:
+        assert self.runner is not None
+        attached = [*self._commits.attached.get(server, ())]
+        detached = [*self._commits.detached.get(server, ())]
+        warn, submit = self._settings.log.warn, self.runner.submit
+        if attached and (server in report.silent or server not in report.known):
+            warn(f"Server {server} has gone, and its players count as dropped.")
+        if server not in report.known:
+            self._heard.pop(server, None)
+            for session in attached + detached:
+                submit(None, Detach(session, True))
+        elif server in report.silent:
+            for session in attached:
+                submit(None, Detach(session))
+        elif server in report.alive and detached:
+            warn(f"Server {server} is back.")
+            for session in detached:
+                submit(None, Attach(session))
 
     # As its runner's front
 

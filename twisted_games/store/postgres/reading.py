@@ -17,9 +17,9 @@ LONG_PATIENCE = 25.0
 class Lender:
     """One connection for an Archive, made when it is needed and again when lost."""
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, db: Connection | None = None) -> None:
         self._address = address
-        self._db: Connection | None = None
+        self._db = db
 
     @contextmanager
     def __call__(self) -> Iterator[Portable]:
@@ -54,7 +54,6 @@ def checked(address: Address) -> Iterator[Connection]:
 
 @contextmanager
 def reading(url: str) -> Iterator[Archive]:
-    with checked(address := Address(url)):
-        pass
-    with closing(Lender(address)) as lender:
+    address = Address(url)
+    with checked(address) as db, closing(Lender(address, db)) as lender:
         yield Archive(lender)
