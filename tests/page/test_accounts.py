@@ -144,8 +144,9 @@ def test_a_new_password_logs_out_other_browsers_and_keeps_a_slow_seat(serve, vis
     expect(beside.page.locator("#own")).to_contain_text(code)
 
     ann.click("Log out")
+    expect(ann.button("Create a room")).to_be_visible()
     for tab in ann, beside:
-        expect(tab.page.get_by_role("link", name="Log in")).to_be_visible()
+        expect(tab.button("Log in")).to_be_visible()
     assert "key-" not in ann.page.evaluate("JSON.stringify(localStorage)")
     other.page.goto(f"{other.page.url}#{code}")
     other.status_is("Waiting for Ann.")
