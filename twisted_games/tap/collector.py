@@ -15,9 +15,9 @@ from twisted.internet.interfaces import IReactorTime
 #: Seconds between passes, and between them while a pass takes longer than _BRIEF.
 _INTERVAL, _BUSY_INTERVAL = 0.4, 0.15
 _BRIEF = 0.003
-#: A full pass is worth its pause only once memory has grown by this much, and
-#: not because players have come.
-_GROWTH = 1.5
+#: A full pass is worth its pause only once this share of what it must look at may
+#: be garbage, and so many blocks of memory. What players hold is not.
+_SHARE, _FEWEST_BLOCKS = 1 / 3, 20_000
 _BLOCKS_FOR_A_PLAYER = 100
 #: Python's own trigger stays, for code that makes this many objects in one go.
 _SAFETY_NET = 50_000
@@ -29,7 +29,8 @@ def pace_the_collector(clock: IReactorTime, players: Callable[[], int]) -> None:
 
     def collect(least: int) -> None:
         began, blocks = clock.seconds(), unexplained()
-        if blocks > least * _GROWTH:
+        unfrozen = blocks + _BLOCKS_FOR_A_PLAYER * players() - at_start
+        if blocks - least > max(unfrozen * _SHARE, _FEWEST_BLOCKS):
             gc.collect()
             least = unexplained()
         else:
