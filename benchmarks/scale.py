@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import rig
 from benchmarks.driver import Line
-from benchmarks.tables import WebSocketLine
+from benchmarks.tables import TicTacToeTable, WebSocketLine
 from tests.clients import Native, seat_all
 
 BUSY = 5000
@@ -156,9 +156,21 @@ def history(args):
 
 
 def paced(args):
+    waits = []
+
+    class Timed(TicTacToeTable):
+        ended_at = 0.0
+
+        def heard(self, line, text):
+            if text.startswith(b'{"event":"end"'):
+                self.ended_at = time.perf_counter()
+            elif self.ended_at and text.startswith(b'{"event":"start"'):
+                waits.append(time.perf_counter() - self.ended_at)
+            super().heard(line, text)
+
     with (
         rig.ours("tictactoe") as server,
-        rig.loaded(server.port, rig.tictactoe(BUSY), pace=2) as load,
+        rig.loaded(server.port, (Timed() for _ in range(BUSY)), pace=2) as load,
     ):
         load.run(2)
         result = load.run(65)
@@ -168,6 +180,8 @@ def paced(args):
         f"p50 {p50:.1f} ms, p99 {p99:.1f} ms, most {most:.0f} ms, "
         f"p99 under 20 ms: {rig.verdict(p99 < 20)}"
     )
+    p50, most = statistics.median(waits) * 1000, max(waits) * 1000
+    yield f"From an end to the rematch's start: p50 {p50:.0f} ms, most {most:.0f} ms"
 
 
 def recovery(args):

@@ -1,9 +1,8 @@
 """What a server has been asked for, and has not yet done."""
 
-from collections import defaultdict
+from collections import OrderedDict, deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
-from itertools import count
 
 from twisted_games.addresses import Peer, subscriber
 from twisted_games.commands import Move, Request
@@ -13,36 +12,63 @@ from twisted_games.server.workers import Workers
 #: Gives the peer of a session, or of the server itself.
 PeerOf = Callable[[int | None], Peer | None]
 
+#: About as many as a batch has time for.
+_MOST_BY_TURNS = 512
+
 
 class Pending:
-    """The requests that wait for the next batch."""
+    """
+    The requests that wait for the next batch.
+
+    They go in order of arrival or, once a batch was not enough, by turns of lanes.
+    Each address has a lane for its moves, which others wait for, and one for the rest.
+    """
 
     def __init__(self, peer: PeerOf) -> None:
+        #: Those that have come since the last batch.
         self.requests: list[Asked] = []
         self._peer = peer
-        self._is_behind = False
+        #: Whose turn it is comes first. None is empty.
+        self._lanes = OrderedDict[object, deque[Asked]]()
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._lanes)
 
     def next_batch(self) -> list[Asked]:
-        """In order of arrival or, when one batch was not enough, by turns of lanes."""
-        requests, self.requests = self.requests, []
-        if self._is_behind:
-            ranks = defaultdict[object, "count[int]"](count)
-            requests.sort(key=lambda asked: next(ranks[self._lane(*asked)]))
-        self._is_behind = False
-        return requests
+        requests, self.requests, lanes = self.requests, [], self._lanes
+        if not lanes:
+            return requests
+        for asked in requests:
+            lanes[self._lane_for(*asked)].append(asked)
+        batch: list[Asked] = []
+        while lanes and len(batch) < _MOST_BY_TURNS:
+            name, lane = lanes.popitem(last=False)
+            batch.append(lane.popleft())
+            if lane:
+                lanes[name] = lane
+        return batch
 
     def put_back(self, left_over: list[Asked]) -> None:
-        self.requests[:0], self._is_behind = left_over, True
+        for asked in reversed(left_over):
+            self._lanes.move_to_end(name := self._lane_for(*asked), last=False)
+            self._lanes[name].appendleft(asked)
 
     def take_requests(self, sessions: Container[int | None]) -> list[Asked]:
         taken = [asked for asked in self.requests if asked[0] in sessions]
         self.requests = [asked for asked in self.requests if asked[0] not in sessions]
+        for name, lane in [*self._lanes.items()]:
+            taken += [asked for asked in lane if asked[0] in sessions]
+            self._lanes[name] = deque([a for a in lane if a[0] not in sessions])
+            if not self._lanes[name]:
+                del self._lanes[name]
         return taken
 
-    def _lane(self, session: int | None, request: Request) -> object:
-        """Each address has one for its moves, which others wait for, and one more."""
+    def _lane_for(self, session: int | None, request: Request) -> object:
         address = None if session is None else subscriber(self._peer(session))
-        return address, type(request) is Move
+        if (name := (address, type(request) is Move)) not in self._lanes:
+            self._lanes[name] = deque()
+        return name
 
 
 class PutOff:

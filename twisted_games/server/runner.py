@@ -128,8 +128,8 @@ class Runner:
         now = self._clock.seconds() if now is None else now
         requests, date = self._pending.next_batch(), self._settings.reactor.seconds()
         outcome = self._transactions.carry_out(requests, now, date)
-        if outcome.left_over:
-            self._pending.put_back(outcome.left_over)
+        self._pending.put_back(outcome.left_over)
+        if self._pending.is_behind:
             self._end_of_turn = self._clock.callLater(0, self._end_turn)
         self._announce(outcome)
 

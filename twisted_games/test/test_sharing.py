@@ -88,6 +88,22 @@ class SliceTests(SharingCase):
         world.turn()
         self.assertEqual(Slow.deals, 50)
 
+    def test_a_move_that_waits_for_its_turn_does_not_lose_on_time(self):
+        class Slow(counted()):
+            def play(self, seat, move):
+                world.reactor.rightNow += 0.1
+                super().play(seat, move)
+
+        world = self.world(Slow, move_time=10)
+        movers = [world.match()[0] for _ in range(30)]
+        world.wait(9)
+        for peer in movers:
+            peer.write(b"MOVE 1\n")
+        for _ in movers:
+            one_turn(world.reactor)
+        steps = {peer.last("state")["last"]["move"] for peer in movers}
+        self.assertEqual((steps, [p for p in movers if "end" in p.latest]), ({"1"}, []))
+
     def test_deadlines_and_bots_have_their_turn_while_the_server_is_behind(self):
         class Slow(counted()):
             def play(self, seat, move):
