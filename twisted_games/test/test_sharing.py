@@ -97,7 +97,7 @@ class SliceTests(SharingCase):
         world = self.world(Slow, move_time=10)
         movers = [world.match()[0] for _ in range(30)]
         world.wait(9)
-        for peer in movers:
+        for peer in reversed(movers):
             peer.write(b"MOVE 1\n")
         for _ in movers:
             one_turn(world.reactor)
