@@ -23,6 +23,11 @@ _BLOCKS_FOR_A_PLAYER = 100
 _SAFETY_NET = 50_000
 
 
+def hold_the_collector() -> None:
+    """Restoring many rooms makes no garbage, and would cause pass upon pass."""
+    gc.set_threshold(_SAFETY_NET)
+
+
 def pace_the_collector(clock: IReactorTime, players: Callable[[], int]) -> None:
     def unexplained() -> int:
         return sys.getallocatedblocks() - _BLOCKS_FOR_A_PLAYER * players()
@@ -40,6 +45,5 @@ def pace_the_collector(clock: IReactorTime, players: Callable[[], int]) -> None:
         clock.callLater(interval, collect, max(least, at_start))
 
     gc.freeze()  # What start-up has made will stay.
-    gc.set_threshold(_SAFETY_NET)
     at_start = sys.getallocatedblocks()
     collect(at_start)

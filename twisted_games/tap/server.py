@@ -14,7 +14,7 @@ from twisted_games.server.log import log
 from twisted_games.service import GameService
 from twisted_games.store.interface import MEMORY, StoreError
 from twisted_games.store.places import store_at
-from twisted_games.tap.collector import pace_the_collector
+from twisted_games.tap.collector import hold_the_collector, pace_the_collector
 from twisted_games.tap.listeners import (
     CannotStart,
     adopt_lock,
@@ -155,6 +155,7 @@ class Server(MultiService):
 
     def startService(self) -> None:
         signal.signal(signal.SIGTERM, self._terminated)
+        hold_the_collector()
         try:
             super().startService()  # type: ignore[no-untyped-call]
         except StoreError as error:

@@ -6,7 +6,7 @@ import weakref
 from twisted.internet.task import Clock
 from twisted.trial.unittest import TestCase
 
-from twisted_games.tap.collector import pace_the_collector
+from twisted_games.tap.collector import hold_the_collector, pace_the_collector
 
 
 class Cycle:
@@ -19,6 +19,7 @@ class CollectorTests(TestCase):
         """Whether so many old cycles outlast a second, once they are garbage."""
         self.addCleanup(gc.set_threshold, *gc.get_threshold())
         self.addCleanup(gc.unfreeze)
+        hold_the_collector()
         clock, present = Clock(), [0]
         pace_the_collector(clock, lambda: present[0])
         _held = [[] for _ in range(100 * players)]
