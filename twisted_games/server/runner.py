@@ -129,7 +129,7 @@ class Runner:
         requests, date = self._pending.next_batch(), self._settings.reactor.seconds()
         outcome = self._transactions.carry_out(requests, now, date)
         self._pending.put_back(outcome.left_over)
-        if self._pending.is_behind:
+        if self._pending.is_behind and not self._stopped:
             self._end_of_turn = self._clock.callLater(0, self._end_turn)
         self._announce(outcome)
 

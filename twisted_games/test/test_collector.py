@@ -31,10 +31,10 @@ class CollectorTests(TestCase):
         return first() is not None
 
     def test_a_small_server_soon_frees_its_old_garbage(self):
-        self.assertFalse(self.survives(15_000))
+        self.assertFalse(self.survives(25_000))
 
     def test_a_little_is_not_worth_a_pause(self):
         self.assertTrue(self.survives(1000))
 
     def test_a_large_server_waits_for_more(self):
-        self.assertTrue(self.survives(15_000, players=2000))
+        self.assertTrue(self.survives(25_000, players=2000))

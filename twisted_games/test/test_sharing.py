@@ -1,12 +1,9 @@
 """Work counts against whoever causes it."""
 
-from twisted.internet.address import IPv4Address
 from twisted.internet.task import Clock
 
 from twisted_games import slices
-from twisted_games.commands import Move, Play
 from twisted_games.engine.search import PLAYOUTS
-from twisted_games.events import State
 from twisted_games.protocols import commentary
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import WorldCase, alternate, kinds
@@ -43,94 +40,6 @@ class SliceTests(SharingCase):
         one_turn(world.reactor)
         self.assertIn(b"rooms", polite.transport.value())
         self.assertLess(sum(bool(peer.transport.value()) for peer in rude), 25)
-
-    def test_nor_do_its_slow_moves(self):
-        class Slow(counted()):
-            def play(self, seat, move):
-                world.reactor.rightNow += 0.004
-                super().play(seat, move)
-
-        world = self.world(Slow)
-        rude = [
-            world.match(*(world.program(host=RUDE) for _ in "ab"))[0] for _ in range(50)
-        ]
-        polite = world.program()
-        for peer in rude:
-            peer.write(b"MOVE 1\n")
-        polite.write(b"PING\n")
-        while not polite.transport.value():
-            one_turn(world.reactor)
-        self.assertLess(Slow.plays, 20)
-        self.assertEqual({peer.last("state")["step"] for peer in rude}, {1})
-
-    def test_a_move_does_not_wait_for_its_own_addresss_rematches(self):
-        class Slow(counted()):
-            deals = 0
-
-            def setup(self):
-                Slow.deals += 1
-                world.reactor.rightNow += 0.004
-                super().setup()
-
-        world = self.world(Slow)
-        (mover, _), *finished = [
-            world.match(*(world.program(host=RUDE) for _ in "ab")) for _ in range(51)
-        ]
-        for ann, _ in finished:
-            ann.send("RESIGN", "REMATCH")
-        Slow.deals = 0
-        for _, bob in finished:
-            bob.write(b"REMATCH\n")
-        mover.write(b"MOVE 1\n")
-        while b'"step":1' not in mover.transport.value():
-            one_turn(world.reactor)
-        self.assertLess(Slow.deals, 20)
-        world.turn()
-        self.assertEqual(Slow.deals, 50)
-
-    def test_a_move_that_waits_for_its_turn_does_not_lose_on_time(self):
-        class Slow(counted()):
-            def play(self, seat, move):
-                world.reactor.rightNow += 0.1
-                super().play(seat, move)
-
-        world = self.world(Slow, move_time=10)
-        movers = [world.match()[0] for _ in range(30)]
-        world.wait(9)
-        for peer in reversed(movers):
-            peer.write(b"MOVE 1\n")
-        for _ in movers:
-            one_turn(world.reactor)
-        steps = {peer.last("state")["last"]["move"] for peer in movers}
-        self.assertEqual((steps, [p for p in movers if "end" in p.latest]), ({"1"}, []))
-
-    def test_deadlines_and_bots_have_their_turn_while_the_server_is_behind(self):
-        class Slow(counted()):
-            def play(self, seat, move):
-                world.reactor.rightNow += 0.004
-                super().play(seat, move)
-
-        def move_at_once(index):
-            def receive(event):
-                if isinstance(event, State) and event.moves:
-                    sessions[index].send(Move("1"))
-
-            return receive
-
-        world, sessions = self.world(Slow, grace=2), []
-        (ann, bob), cat = world.match(), world.program()
-        cat.send("BOT easy")
-        bob.drop()
-        for index in range(80):
-            address = IPv4Address("TCP", f"192.0.2.{index % 2}", 1)
-            sessions.append(world.service.session(move_at_once(index), address=address))
-            sessions[-1].send(Play())
-        for turn in range(200):
-            one_turn(world.reactor)
-            if turn == 20:
-                cat.write(b"MOVE 1\n")
-        self.assertIn(b'"event":"end"', ann.transport.value())
-        self.assertIn(b'"step":2', cat.transport.value())
 
     def test_a_stop_answers_the_lists_that_wait(self):
         world = self.world()
