@@ -20,8 +20,9 @@ expect.set_options(timeout=30_000)
 class Tab:
     """A browser tab, driven by what a person sees."""
 
-    def __init__(self, page):
+    def __init__(self, page, touch):
         self.page = page
+        self._tap = page.touchscreen.tap if touch else page.mouse.click
         self.errors = []
         page.on("console", lambda m: m.type == "error" and self.errors.append(m.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -41,9 +42,9 @@ class Tab:
 
     def double_tap(self, target):
         place = self.centre(target)
-        self.page.mouse.click(*place)
+        self._tap(*place)
         self.page.wait_for_timeout(150)
-        self.page.mouse.click(*place)
+        self._tap(*place)
 
     def on_a_phone(self):
         self.page.set_viewport_size(PHONE)
@@ -126,10 +127,11 @@ def visit(browser):
     """Opens tabs, each with its own storage unless `beside` one. None may err."""
     tabs = []
 
-    def open_tab(server, fragment="", beside=None):
-        context = beside.page.context if beside else browser.new_context()
+    def open_tab(server, fragment="", beside=None, touch=False):
+        phone = {"has_touch": touch, "is_mobile": touch}
+        context = beside.page.context if beside else browser.new_context(**phone)
         port = server.port if isinstance(server, Proxy) else server.ports["web"]
-        tabs.append(Tab(context.new_page()))
+        tabs.append(Tab(context.new_page(), touch))
         tabs[-1].page.goto(f"http://127.0.0.1:{port}/{fragment}")
         tabs[-1].is_online()
         return tabs[-1]
