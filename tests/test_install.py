@@ -8,7 +8,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from tests.clients import Native, WebSocket
+from tests.clients import Native, WebSocket, seat_all, take_turns
 from tests.processes import ROOT, one_line_failure, run, succeed
 from tests.terminals import program
 
@@ -92,6 +92,14 @@ def test_all_three_servers_play_and_trial_passes(
     assert "PASSED (successes=" in succeed(bin / "trial", "twisted_games", cwd=tmp_path)
 
 
+def lowest(section, key):
+    config = ConfigParser()
+    config.read(ROOT / "setup.cfg")
+    wanted = config[section][key].split()
+    assert all(">=" in requirement for requirement in wanted)
+    return [each.replace(">=", "==") for each in wanted]
+
+
 def test_the_sdist_is_whole_and_works_with_the_lowest_versions(
     serve, terminal, tmp_path, source, wheel, install
 ):
@@ -102,11 +110,7 @@ def test_the_sdist_is_whole_and_works_with_the_lowest_versions(
     succeed("tar", "xf", sdist, cwd=tmp_path)
     unpacked = tmp_path / sdist.name.removesuffix(".tar.gz")
 
-    config = ConfigParser()
-    config.read(ROOT / "setup.cfg")
-    wanted = config["options"]["install_requires"].split()
-    assert all(">=" in requirement for requirement in wanted)
-    bin = install("-e", unpacked, *(each.replace(">=", "==") for each in wanted))
+    bin = install("-e", unpacked, *lowest("options", "install_requires"))
     assert "PASSED (successes=" in succeed(bin / "trial", "twisted_games", cwd=unpacked)
     address = "127.0.0.1", serve("tictactoe", "--metrics", "0", bin=bin).port
     ann = terminal(bin / "twisted-games", "play", "tictactoe", *address, "--bot")
@@ -114,6 +118,19 @@ def test_the_sdist_is_whole_and_works_with_the_lowest_versions(
     ann.shows("Your opponent played")
     ann.type("\x04")
     assert ann.wait() == 0
+
+
+def test_the_extras_work_in_their_lowest_versions(cluster, wheel, install):
+    extras = "options.extras_require"
+    bin = install(wheel, *lowest(extras, "web"), *lowest(extras, "postgres"))
+    servers = [cluster.add("tictactoe", "--web", "0", bin=bin) for _ in range(2)]
+    players = [WebSocket(server.ports["web"]) for server in servers]
+    seat_all(players)
+    take_turns(players, "A1 B1 A2 B2 A3")
+    assert players[1].expect("end")["winners"] == [0]
+    servers[0].kill()
+    assert len(players[1].do("HISTORY", "history")["matches"]) == 1
+    assert cluster.leader(servers[1:])
 
 
 def test_a_flag_names_its_extra_and_with_it_the_page_is_served(
