@@ -103,9 +103,10 @@ def test_the_engine_and_the_rules_use_no_socket_and_no_clock():
         assert not banned & {other.split(".")[0] for other in imported}, name
 
 
-def test_importing_them_loads_no_twisted():
+def test_importing_them_or_the_authors_tools_loads_no_twisted():
+    free = re.compile(rf"{PURE.pattern}|({LAYERS[-4]})(\.|$)")
     names = [
-        f"twisted_games.{name}" for name, _ in modules() if name and PURE.match(name)
+        f"twisted_games.{name}" for name, _ in modules() if name and free.match(name)
     ]
     code = f"import sys, {', '.join(names)}; print('twisted' in sys.modules)"
     assert run("python", "-c", code).stdout == "False\n"

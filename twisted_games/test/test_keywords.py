@@ -83,6 +83,11 @@ class DeclarationTests(WorldCase):
         self.assertEqual(
             (match.rules.set_timer(), match.rules.reveal_move), ("mine",) * 2
         )
+        plain = ScriptedMatch(Nim)
+        for each in match, plain:
+            each.play("1")
+        for seat in 0, 1, None:
+            self.assertEqual(match.view(seat), plain.view(seat))
         match.leave(0)
         self.assertEqual(match.winners, [1])
 
