@@ -20,8 +20,9 @@ class Go(Rules, title="Go"):
     beside it is captured. You may not capture your own, or bring back the board of
     a move ago.
 
-    Two passes in a row end the game, so capture dead stones first. You score your
-    stones and the empty points that only you surround. White adds 7.5.
+    Two passes in a row end the game, so capture dead stones first. So does the third
+    capture that leaves the same board. You score your stones and the empty points
+    that only you surround. White adds 7.5.
     """
 
     name = "go"
@@ -30,6 +31,7 @@ class Go(Rules, title="Go"):
     def setup(self) -> None:
         self.board = self.before = EMPTY * 81
         self.passed, self.captured = False, [0, 0]
+        self.after_captures: list[str] = []
 
     def legal_moves(self, seat: int) -> list[str]:
         free = [p for p in range(81) if self.board[p] == EMPTY]
@@ -45,10 +47,11 @@ class Go(Rules, title="Go"):
         self.before = self.board
         if move != "pass":
             self.board = placed(self.board, POINTS.index(move), seat)
-            self.captured[seat] += (
-                self.board.count(EMPTY) + 1 - self.before.count(EMPTY)
-            )
-        elif self.passed:
+            if taken := self.board.count(EMPTY) + 1 - self.before.count(EMPTY):
+                self.captured[seat] += taken
+                self.after_captures.append(self.board)
+        circling = self.after_captures.count(self.board) == 3
+        if circling or (self.passed and move == "pass"):
             self.finish(scores=[self.area("X"), self.area("O") + KOMI])
         self.passed = move == "pass"
         self.next_turn()

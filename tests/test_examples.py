@@ -166,6 +166,17 @@ def test_go_has_captures_ko_and_no_suicide():
     assert "B2" in match.moves(1)
 
 
+def test_go_ends_when_three_kos_go_round_and_round():
+    match = ScriptedMatch(rules("go"))
+    first, second = ".XO......XO.O......XO......", ".XO......X.XO......XO......"
+    match.rules.board = first + first + second
+    circle = ["C8", "B2", "C5", "B8", "C2", "B5"]
+    match.play(*circle * 2)
+    assert match.to_move
+    match.play(circle[0])
+    assert match.winners == [1]
+
+
 def test_in_checkers_a_jump_must_be_made_to_its_end_and_the_far_row_crowns():
     match = ScriptedMatch(rules("checkers"))
     match.rules.board = {"a1": "b", "d4": "b", "e5": "w", "e7": "w", "c7": "w"}
