@@ -12,7 +12,10 @@ TOOLS = Path(__file__).parent / "node_modules"
 
 PHONE = {"width": 360, "height": 640}
 
-_NO_SERVER = re.compile("WebSocket connection|net::ERR_CONNECTION_")
+_NO_SERVER = re.compile(
+    "WebSocket connection"
+    "|net::ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE|CONTENT_LENGTH_)"
+)
 
 expect.set_options(timeout=30_000)
 
@@ -80,7 +83,7 @@ class Tab:
         expect(self.page.locator("#view")).to_have_attribute("data-step", str(step))
 
     def forget_failed_connections(self):
-        """Chromium itself logs each try that finds no server."""
+        """Chromium itself logs each try that finds no server, or loses it part way."""
         self.errors[:] = [e for e in self.errors if not _NO_SERVER.search(e)]
 
     def is_usable(self, screen):
