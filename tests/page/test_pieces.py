@@ -66,12 +66,12 @@ class Parts(Rules, title="All the parts", teams=("Red", "Blue")):
 '''
 
 
-def table_of(serve, visit, file, others, options=""):
+def table_of(serve, visit, file, others, options="", touch=False):
     """Ann's tab in seat 0, and programs in the other seats."""
     server = serve("game", file, "--web", "0")
     programs = [Native(server.port, name) for name in others.split()]
     code = programs[0].do(f"CREATE {options}", "room")["room"]
-    ann = visit(server, f"#{code}")
+    ann = visit(server, f"#{code}", touch=touch)
     ann.enter("Play as", "Ann")
     programs[0].expect("room", players=[others.split()[0], "Ann"])
     for program in programs[1:]:

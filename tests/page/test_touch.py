@@ -1,24 +1,12 @@
 """A finger on a phone's screen, in place of a mouse."""
 
-from tests.clients import Native
+from tests.page.test_pieces import table_of
 from tests.processes import EXAMPLES
 
 
 def on_a_phone(serve, visit, example, others):
-    """Ann's phone in the last seat, and programs in those before."""
-    server = serve("game", EXAMPLES / example, "--web", "0")
-    programs = [Native(server.port, name) for name in others.split()]
-    code = programs[0].do("CREATE", "room")["room"]
-    for program in programs[1:]:
-        program.do(f"JOIN {code}", "room")
-    ann = visit(server, f"#{code}", touch=True).on_a_phone()
-    ann.sees("Bob")
-    while len(programs[0].latest["room"]["players"]) <= len(programs):
-        programs[0].expect("room")
-    programs[0].send("START")
-    for program in programs:
-        program.expect("state")
-    ann.step_is(0)
+    ann, programs = table_of(serve, visit, EXAMPLES / example, others, touch=True)
+    ann.on_a_phone().step_is(0)
     return ann, programs
 
 
@@ -28,7 +16,7 @@ def test_cards_are_picked_put_back_and_passed(serve, visit):
     for place in 12, 3, 0, 3, 5:
         cards.nth(place).tap()
     ann.button("Pass").tap()
-    assert bob.expect("state", step=1)["to_move"] == [0, 1, 2]
+    assert bob.expect("state", step=1)["to_move"] == [1, 2, 3]
 
 
 def test_a_double_tap_chooses_no_hand_for_the_next_round(serve, visit):
