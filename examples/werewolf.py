@@ -32,14 +32,12 @@ class Werewolf(Rules, title="Werewolf"):
 
     def setup(self) -> None:
         size = len(self.names)
-        roles = (
-            ["werewolf"] * ((size + 2) // 4) + ["seer", "doctor"] + ["villager"] * size
-        )
-        self.roles = self.random.sample(roles[:size], size)
-        self.wolves = [s for s in range(size) if self.roles[s] == "werewolf"]
+        roles = ["werewolf"] * ((size + 2) // 4) + ["seer", "doctor"]
+        self.roles = self.random.sample((roles + ["villager"] * size)[:size], size)
+        self.wolves = {s for s in range(size) if self.roles[s] == "werewolf"}
         #: The seats whose role each seat knows.
         self.knows = [{*self.wolves} if s in self.wolves else {s} for s in range(size)]
-        self.night, self.over, self.fled = False, False, set[int]()
+        self.night, self.over, self.stayed = False, False, {*range(size)}
         self.next_phase()
 
     def next_phase(self) -> None:
@@ -84,7 +82,7 @@ class Werewolf(Rules, title="Werewolf"):
 
     def on_leave(self, seat: int) -> None:
         self.chosen = {s: t for s, t in self.chosen.items() if seat not in (s, t)}
-        self.fled.add(seat)
+        self.stayed.remove(seat)
         self.die(seat, "has fled")
         if not self.over:
             self.on_timeout(seat)
@@ -92,14 +90,11 @@ class Werewolf(Rules, title="Werewolf"):
     def die(self, seat: int, how: str) -> None:
         self.eliminate(seat)
         self.announce(f"{self.names[seat]}, a {self.roles[seat]}, {how}.")
-        wolves = sum(s in self.wolves for s in self.active)
+        wolves = len(self.wolves.intersection(self.active))
         self.over = not wolves or 2 * wolves >= len(self.active)
         if self.over:
             self.announce("The werewolves win." if wolves else "The village wins.")
-            side = {
-                s for s in range(len(self.names)) if (s in self.wolves) == bool(wolves)
-            }
-            self.finish(side - self.fled)
+            self.finish(s for s in self.stayed if (s in self.wolves) == bool(wolves))
 
     def on_chat(self, seat: int, text: str) -> list[int] | None:
         if seat not in self.active:
@@ -109,28 +104,16 @@ class Werewolf(Rules, title="Werewolf"):
         return [s for s in self.wolves if s in self.active] if self.night else None
 
     def view(self, seat: int | None) -> list[Prompt | Table]:
-        known, rows = set() if seat is None else self.knows[seat], []
-        for s, name in enumerate(self.names):
-            role, alive = self.roles[s], s in self.active
-            is_shown = self.over or not alive or s in known
-            voters = [
-                v
-                for v in self.chosen
-                if not self.night or v == seat or {v, seat} <= {*self.wolves}
-            ]
-            votes = sum(self.chosen[voter] == s for voter in voters)
+        known = set() if seat is None else self.knows[seat]
+        allies = self.wolves if seat in self.wolves else {seat}
+        votes = [t for s, t in self.chosen.items() if s in allies or not self.night]
+        rows = []
+        for s, (name, role) in enumerate(zip(self.names, self.roles, strict=True)):
+            who = Piece(name, move=name) if s in self.active else f"{name} (dead)"
+            is_shown = self.over or s in known or s not in self.active
             card = Piece(role, colour=COLOURS[role]) if is_shown else "?"
-            rows.append(
-                [
-                    Piece(name, move=name) if alive else f"{name} (dead)",
-                    card,
-                    votes or "",
-                ]
-            )
-        task = (
-            AT_NIGHT[self.roles[seat or 0]] if self.night else "Vote: who shall hang?"
-        )
-        return [
-            Prompt(f"You are a {self.roles[seat or 0]}. {task}"),
-            Table(rows, header=["Night" if self.night else "Day", "Role", "Votes"]),
-        ]
+            rows.append([who, card, votes.count(s) or ""])
+        own = self.roles[seat or 0]
+        task = AT_NIGHT[own] if self.night else "Vote: who shall hang?"
+        header = ["Night" if self.night else "Day", "Role", "Votes"]
+        return [Prompt(f"You are a {own}. {task}"), Table(rows, header=header)]

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from subprocess import PIPE
@@ -13,6 +14,7 @@ from tests.processes import EXAMPLES, linux_only, run
 from tests.terminals import program
 from twisted_games.bot import Bot, BotError
 from twisted_games.engine.match import Match
+from twisted_games.engine.rules import fork
 from twisted_games.engine.search import Search
 from twisted_games.loading import load_file
 from twisted_games.testing import ScriptedMatch, check
@@ -185,11 +187,29 @@ def test_in_checkers_a_jump_must_be_made_to_its_end_and_the_far_row_crowns():
     assert match.rules.board == {"a1": "b", "d8": "B", "c7": "w"}
 
 
+def test_a_new_deal_at_hearts_keeps_all_that_a_seat_has_learnt():
+    luck, changed = Random(0), 0
+    for seed in range(10):
+        match = Match(rules("hearts"), tuple("ABCD"), {"points": "1"}, Random(seed))
+        match.begin()
+        while match.end is None:
+            real, seat = match.rules, luck.choice(match.to_move)
+            imagined = fork(real, luck)
+            imagined.on_resample(seat)
+            changed += imagined.holder != real.holder
+            assert Counter(imagined.holder.values()) == Counter(real.holder.values())
+            for card, holder in imagined.holder.items():
+                assert card[-1] not in real.lacks[holder]
+                if real.holder[card] == seat or card in real.passed.get(seat, ()):
+                    assert holder == real.holder[card]
+            match.move(seat, luck.choice(real.legal_moves(seat)))
+    assert changed > 400
+
+
 def test_in_hearts_taking_everything_gives_it_to_the_others():
     match = ScriptedMatch(rules("hearts"), options={"points": "1"})
     hearts = match.rules
-    deck = sorted((c for hand in hearts.hands for c in hand), key=lambda c: c[-1])
-    hearts.hands = [deck[at : at + 13] for at in range(0, 52, 13)]
+    hearts.holder = {card: "CDSH".index(card[-1]) for card in hearts.holder}
     hearts.passing = False
     while match.winners is None:
         seat = min(hearts.to_move)

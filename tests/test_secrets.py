@@ -80,10 +80,9 @@ def hearts_with(swapped):
     class Stacked(rules("hearts")):
         def deal(self):
             super().deal()
-            ranks = [*"23456789", "10", *"JQKA"]
-            self.hands = hands = [[rank + suit for rank in ranks] for suit in "CDSH"]
+            self.holder = {card: "CDSH".index(card[-1]) for card in self.holder}
             if swapped:
-                hands[1][-1], hands[2][-1] = hands[2][-1], hands[1][-1]
+                self.holder |= {"AD": 2, "AS": 1}
 
     return Stacked
 
@@ -122,7 +121,7 @@ def test_roles_choices_and_chat_at_werewolf():
                 super().setup()
                 self.roles = ["werewolf", "", "", "doctor", *["villager"] * 3]
                 self.roles[wolf], self.roles[seer] = "werewolf", "seer"
-                self.wolves = [0, wolf]
+                self.wolves = {0, wolf}
                 self.knows = [{0, wolf} if s in self.wolves else {s} for s in range(7)]
 
         script = [(0, f"SAY hello, {wolf}"), (0, "MOVE F"), (1, "MOVE F")]
