@@ -8,7 +8,7 @@ AROUND = [
     [q for q in range(81) if abs(p % 9 - q % 9) + abs(p // 9 - q // 9) == 1]
     for p in range(81)
 ]
-STONES, EMPTY, KOMI = "XO", ".", 7.5
+STONES, EMPTY, KOMI, MOST_CAPTURED = "XO", ".", 7.5, 300
 COLOURS = {"X": "black", "O": "white"}
 
 
@@ -20,9 +20,9 @@ class Go(Rules, title="Go"):
     beside it is captured. You may not capture your own, or bring back the board of
     a move ago.
 
-    Two passes in a row end the game, so capture dead stones first. So does the third
-    capture that leaves the same board. You score your stones and the empty points
-    that only you surround. White adds 7.5.
+    Two passes in a row end the game, so capture dead stones first. It also ends when
+    300 stones have been captured. You score your stones and the empty points that
+    only you surround. White adds 7.5.
     """
 
     name = "go"
@@ -31,7 +31,6 @@ class Go(Rules, title="Go"):
     def setup(self) -> None:
         self.board = self.before = EMPTY * 81
         self.passed, self.captured = False, [0, 0]
-        self.after_captures: list[str] = []
 
     def legal_moves(self, seat: int) -> list[str]:
         free = [p for p in range(81) if self.board[p] == EMPTY]
@@ -44,14 +43,13 @@ class Go(Rules, title="Go"):
         return board != self.before and EMPTY in chain(board, point)[1].values()
 
     def play(self, seat: int, move: str) -> None:
-        self.before = self.board
+        self.before, other = self.board, STONES[1 - seat]
         if move != "pass":
             self.board = placed(self.board, POINTS.index(move), seat)
-            if taken := self.board.count(EMPTY) + 1 - self.before.count(EMPTY):
-                self.captured[seat] += taken
-                self.after_captures.append(self.board)
-        circling = self.after_captures.count(self.board) == 3
-        if circling or (self.passed and move == "pass"):
+        self.captured[seat] += self.before.count(other) - self.board.count(other)
+        if endless := sum(self.captured) >= MOST_CAPTURED:
+            self.announce(f"{MOST_CAPTURED} stones have been captured: the game ends.")
+        if endless or (self.passed and move == "pass"):
             self.finish(scores=[self.area("X"), self.area("O") + KOMI])
         self.passed = move == "pass"
         self.next_turn()

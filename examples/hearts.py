@@ -14,9 +14,9 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
     Take as few hearts as you can, and not the queen of spades.
 
     Before a deal, pass three cards: left, right, across, and then not at all.
-    The two of clubs leads. Follow suit if you can. The highest card of that suit
-    takes the trick, and leads. No points may fall on the first trick, and no heart
-    may be led before one has been played, unless you have nothing else.
+    The two of clubs leads. Follow suit if you can. Whoever plays the highest card
+    of the suit led takes the trick, and leads. No points may fall on the first trick,
+    and no heart may be led before one has been played, unless you have nothing else.
 
     A heart is 1 point, and the queen 13. Take all 26, and the others get them
     instead. When someone reaches the limit, the lowest score wins.
@@ -57,13 +57,14 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
         self.reveal_move()
         if len(self.trick) % 4 == 0:
             self.trick, self.best, self.taker = {}, move, seat
+            self.lacks[seat] += "CDS" if move[-1] == "H" and not self.broken else ""
         elif move[-1] != self.best[-1]:
             self.lacks[seat] += self.best[-1]
         elif DECK.index(move) > DECK.index(self.best):
             self.best, self.taker = move, seat
-        self.trick[self.holder.pop(move)] = move
-        self.broken |= move[-1] == "H"
-        self.next_turn() if len(self.trick) < 4 else self.take_trick()
+        del self.holder[move]
+        self.trick[seat], self.broken = move, self.broken or move[-1] == "H"
+        self.take_trick() if len(self.trick) == 4 else self.next_turn()
 
     def pass_on(self, seat: int, cards: list[str]) -> None:
         self.passed[seat], self.to_move = cards, self.to_move - {seat}
@@ -95,7 +96,7 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
             Prompt(f"Pass three cards {PASSES[self.way]}." if pick else "Play a card."),
             Table(rows, header=["", *self.names]),
             Row(cards, label="Your hand", pick=pick, move="pass"),
-            Data(hand=hand, trick=[*self.trick.values()] * (len(self.trick) < 4)),
+            Data(hand=hand, trick=[*self.trick.values()] if len(played) < 4 else []),
         ]
 
     def on_evaluate(self, seat: int) -> float:
@@ -103,7 +104,7 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
         return odds[seat] / sum(odds)
 
     def on_resample(self, seat: int) -> None:
-        """Shuffle what I have not seen, and swap until none has a suit they lack."""
+        """Deal the unseen cards again, and swap any of a suit that its seat lacks."""
         seen = self.hand(seat) + self.passed.get(seat, [])
         cards = [card for card in self.holder if card not in seen]
         seats = sorted(self.holder[card] for card in cards)
@@ -114,8 +115,8 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
                 to = self.random.choice(places)
                 cards[at], cards[to] = cards[to], cards[at]
         self.holder |= zip(cards, seats, strict=True)
-        if self.passing:
-            self.passed |= {s: self.hand(s)[:3] for s in self.passed if s != seat}
+        for other in sorted(self.passed.keys() - {seat}) if self.passing else ():
+            self.passed[other] = self.random.sample(self.hand(other), 3)
 
 
 def face(card: str, move: str | None, marked: bool) -> Piece:

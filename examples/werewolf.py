@@ -14,14 +14,14 @@ COLOURS = {"werewolf": "red", "seer": "purple", "doctor": "green", "villager": "
 
 class Werewolf(Rules, title="Werewolf"):
     """
-    Find the werewolves among you, before they outnumber the village.
+    Find the werewolves among you, before they equal the village.
 
     By night everyone points at someone, in secret. The werewolves, who can chat,
     kill the one that most of them chose, unless the doctor chose the same. The seer
     learns a role.
 
     By day, talk and vote. Whoever has the most votes is hanged; in a tie, nobody.
-    The dead show their roles, and only the dead can hear them.
+    The dead show their roles, and are heard only by the dead.
 
     The village wins when the last werewolf dies. The werewolves win when they are
     as many as the rest.
@@ -113,7 +113,7 @@ class Werewolf(Rules, title="Werewolf"):
             is_shown = self.over or s in known or s not in self.active
             card = Piece(role, colour=COLOURS[role]) if is_shown else "?"
             rows.append([who, card, votes.count(s) or ""])
-        own = self.roles[seat or 0]
+        own = "villager" if seat is None else self.roles[seat]
         task = AT_NIGHT[own] if self.night else "Vote: who shall hang?"
         header = ["Night" if self.night else "Day", "Role", "Votes"]
         return [Prompt(f"You are a {own}. {task}"), Table(rows, header=header)]

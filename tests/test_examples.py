@@ -173,10 +173,19 @@ def test_go_ends_when_three_kos_go_round_and_round():
     first, second = ".XO......XO.O......XO......", ".XO......X.XO......XO......"
     match.rules.board = first + first + second
     circle = ["C8", "B2", "C5", "B8", "C2", "B5"]
-    match.play(*circle * 2)
+    match.play(*(circle * 50)[:-1])
     assert match.to_move
-    match.play(circle[0])
+    match.play(circle[-1])
     assert match.winners == [1]
+    assert match.notes(0) == ["300 stones have been captured: the game ends."]
+
+
+def test_go_ends_between_players_who_pass_only_when_they_must():
+    match, luck = ScriptedMatch(rules("go")), Random(0)
+    for _ in range(1000):
+        for seat in [*match.to_move]:
+            match.play(luck.choice(match.moves(seat)[:-1] or ["pass"]))
+    assert sum(match.rules.captured) >= 300 and match.winners
 
 
 def test_in_checkers_a_jump_must_be_made_to_its_end_and_the_far_row_crowns():
@@ -204,6 +213,27 @@ def test_a_new_deal_at_hearts_keeps_all_that_a_seat_has_learnt():
                     assert holder == real.holder[card]
             match.move(seat, luck.choice(real.legal_moves(seat)))
     assert changed > 400
+
+
+def test_a_search_at_hearts_imagines_that_others_may_have_passed_anything():
+    match, passed = ScriptedMatch(rules("hearts")), set()
+    match.move(0, match.moves(0)[0])
+    for seed in range(200):
+        imagined = fork(match.rules, Random(seed))
+        imagined.on_resample(1)
+        passed.update(imagined.passed[0])
+    assert passed == {*match.rules.holder} - {*match.rules.hand(1)}
+
+
+def test_a_heart_that_is_led_too_soon_shows_that_its_player_has_nothing_else():
+    match = ScriptedMatch(rules("hearts"))
+    match.rules.holder = {"3C": 1, "4D": 2, "5S": 3, "2H": 0, "3H": 0, "4H": 1}
+    match.rules.passing = False
+    match.move(0, "2H")
+    for seed in range(20):
+        imagined = fork(match.rules, Random(seed))
+        imagined.on_resample(3)
+        assert imagined.hand(0) in (["3H"], ["4H"])
 
 
 def test_in_hearts_taking_everything_gives_it_to_the_others():
