@@ -6,7 +6,6 @@ from twisted_games import Data, Piece, Prompt, Row, Rules, Table
 SUITS = {"C": "♣", "D": "♦", "S": "♠", "H": "♥"}
 DECK = [rank + suit for suit in SUITS for rank in [*"23456789", "10", *"JQKA"]]
 POINTS = {card: 13 if card == "QS" else int(card[-1] == "H") for card in DECK}
-PASSES = {1: "to the left", 3: "to the right", 2: "across", 0: ""}
 
 
 class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
@@ -33,7 +32,7 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
         seats = self.random.sample([0, 1, 2, 3] * 13, 52)
         self.holder = dict(zip(DECK, seats, strict=True))
         self.points, self.broken, self.lacks = [0] * 4, False, [""] * 4
-        self.way, self.passed = [*PASSES][self.deals % 4], dict[int, list[str]]()
+        self.way, self.passed = (1, 3, 2, 0)[self.deals % 4], dict[int, list[str]]()
         self.passing, self.deals = bool(self.way), self.deals + 1
         self.to_move = {0, 1, 2, 3} if self.passing else {self.holder["2C"]}
 
@@ -71,7 +70,8 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
         self.announce(f"{self.names[seat]} passes three cards.")
         if not self.to_move:
             for giver, three in self.passed.items():
-                self.holder |= dict.fromkeys(three, (giver + self.way) % 4)
+                self.holder |= dict.fromkeys(three, to := (giver + self.way) % 4)
+                self.announce(f"{self.names[giver]} gave you {' '.join(three)}.", to)
             self.passing, self.trick, self.to_move = False, {}, {self.holder["2C"]}
 
     def take_trick(self) -> None:
@@ -79,8 +79,8 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
         self.points[self.taker] += points
         self.announce(f"{self.names[self.taker]} takes the trick. Points: {points}.")
         if not self.holder:
-            self.announce(f"The deal is over. Points: {str(self.points)[1:-1]}.")
             for seat, taken in enumerate(self.points):
+                self.announce(f"{self.names[seat]}'s points in this deal: {taken}.")
                 self.totals[seat] += 26 - taken if 26 in self.points else taken
             over = max(self.totals) >= int(self.options["points"])
             self.finish(scores=self.totals) if over else self.deal()
@@ -92,8 +92,9 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
         hand, passed = self.hand(seat), {*chain(*self.passed.values())}
         cards = [face(c, c, c in passed and len(hand) == 13) for c in hand]
         pick = 3 if self.passing and seat in self.to_move else None
+        receiver = self.names[((seat or 0) + self.way) % 4]
         return [
-            Prompt(f"Pass three cards {PASSES[self.way]}." if pick else "Play a card."),
+            Prompt(f"Pass three cards to {receiver}." if pick else "Play a card."),
             Table(rows, header=["", *self.names]),
             Row(cards, label="Your hand", pick=pick, move="pass"),
             Data(hand=hand, trick=[*self.trick.values()] if len(played) < 4 else []),

@@ -53,9 +53,13 @@ class Werewolf(Rules, title="Werewolf"):
         self.chosen[seat] = self.names.index(move)
         if not self.night:
             self.announce(f"{self.names[seat]} votes for {move}.")
-        self.on_timeout(seat)
+        self.done(seat)
 
     def on_timeout(self, seat: int) -> None:
+        self.announce("Time is up, and you chose nobody.", to=seat)
+        self.done(seat)
+
+    def done(self, seat: int) -> None:
         self.to_move.discard(seat)
         if not self.to_move:
             self.dawn() if self.night else self.dusk()
@@ -85,7 +89,7 @@ class Werewolf(Rules, title="Werewolf"):
         self.stayed.remove(seat)
         self.die(seat, "has fled")
         if not self.over:
-            self.on_timeout(seat)
+            self.done(seat)
 
     def die(self, seat: int, how: str) -> None:
         self.eliminate(seat)

@@ -130,4 +130,5 @@ def test_roles_choices_and_chat_at_werewolf():
 
     one = night(1, 2)
     assert b"F, a villager, was killed" in one[4][0]
+    assert b"Time is up, and you chose nobody." in one[4][0]
     assert who_can_tell(one, night(2, 1)) == [0, 1, 2, 3]

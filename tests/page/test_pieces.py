@@ -1,6 +1,8 @@
 """Games of cards, stones and roles in Chromium, by clicks alone."""
 
 import re
+import sqlite3
+from contextlib import closing
 from random import Random
 
 from playwright.sync_api import expect
@@ -109,15 +111,31 @@ def first(state):
     return state["moves"][0]
 
 
+def test_a_host_chooses_each_bots_level(serve, visit):
+    server = serve("game", EXAMPLES / "hearts.py", "--web", "0", "--store", "s.db")
+    ann = visit(server)
+    ann.click("Create a room")
+    for count, level in enumerate(["easy", "hard"], 2):
+        ann.click(f"Add {level} bot")
+        expect(ann.page.locator("#players li")).to_have_count(count)
+    ann.is_usable("bots")
+    server.stop()
+    with closing(sqlite3.connect(server.folder / "s.db")) as db:
+        kinds = db.execute("SELECT kind FROM members ORDER BY name").fetchall()
+    assert kinds[:2] == [("easy",), ("hard",)]
+
+
 def test_hearts(serve, visit):
     ann, others = table_of(
         serve, visit, EXAMPLES / "hearts.py", "Bob Cat Dan", "points=1"
     )
     cards = ann.page.get_by_role("group", name="Your hand").locator(".holder")
-    ann.status_is("Pass three cards to the left.")
+    ann.status_is("Pass three cards to Bob.")
     expect(ann.page.locator("#moves button")).to_have_count(0)
 
     def click(state):
+        if 4 <= state["step"] < 8:
+            ann.sees("Dan gave you ")
         if state["step"]:
             return ann.page.locator("#view .open").last.click()
         for place in 12, 0, 5:
@@ -129,6 +147,7 @@ def test_hearts(serve, visit):
     end = play_out(ann, others, click, first, ("hearts", 13))
     assert sum(end["scores"]) in (26, 78)
     ann.sees(f"Scores: Ann {end['scores'][0]}, ")
+    ann.sees("Dan's points in this deal: ")
     ann.is_usable("hearts-end")
     ann.click("Rules")
     ann.sees("A heart is 1 point")

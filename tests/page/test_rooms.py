@@ -25,7 +25,7 @@ def test_a_room_is_shared_by_its_link_and_run_by_its_host(serve, visit):
     cat.enter("Play as", "Cat")
     ann.click("Kick Cat")
     cat.sees("The host sent you out of the room.")
-    ann.click("Add a bot")
+    ann.click("Add hard bot")
     expect(ann.page.locator("#players li")).to_have_count(3)
     bob.sees("dice: 3 · 1:30 a move · private")
     ann.click("Copy")

@@ -53,7 +53,7 @@ class Commentary:
             moved = state.last is not None and state.last.seat == self.seat
             asked = self.seat in state.to_move and (moved or not same_turn)
             if not asked:
-                blocks = _changes(blocks, before.view)
+                blocks = _changes(blocks, before.view, whole=not state.to_move)
                 if same_turn and state.last is not None and not moved:
                     return draw(blocks, self._colour), ""
         return draw(blocks, self._colour), self._whose_turn(state, _clock(state))
@@ -73,13 +73,14 @@ class Commentary:
         return "\n".join(wrap(text, _WIDTH, subsequent_indent="  "))
 
 
-def _changes(blocks: list[Block], before: list[Block]) -> list[Block]:
-    """The blocks that are new, and of a table only its new rows."""
+def _changes(blocks: list[Block], before: list[Block], whole: bool) -> list[Block]:
+    """The blocks that are new and, unless they stay `whole`, a table's new rows."""
     old_rows = [row for block in before for row in block.get("table", ())]
     changes = [block for block in blocks if block not in before]
-    for block in changes:
-        if rows := [row for row in block.get("table", ()) if row not in old_rows]:
-            block["table"] = rows
+    for block in [] if whole else changes:
+        rows = [row for row in block.get("table", ()) if row not in old_rows]
+        if 0 < len(rows) < len(block.get("table", ())):
+            block["table"] = [*rows, ["...", *[""] * (len(rows[0]) - 1)]]
     return changes
 
 

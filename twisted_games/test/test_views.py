@@ -1,6 +1,8 @@
 """Pieces, rows, tables and prompts: on the wire, and as text."""
 
 from twisted_games import Grid, Piece, Prompt, Row, Rules, Table
+from twisted_games.events import Last, State
+from twisted_games.protocols.commentary import Commentary
 from twisted_games.protocols.drawing import draw
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import WorldCase
@@ -133,3 +135,13 @@ class TextTests(WorldCase):
         self.assertEqual(
             ann.send("give b a")[:3], ["You played give a b.", whole[0], "c d"]
         )
+
+    def test_a_table_that_is_cut_to_its_news_says_so_and_at_the_end_is_whole(self):
+        def state(step, score, to_move):
+            view = blocks(Table([["Ann", 0], ["Bob", score]]))
+            return State(step, Last(1, "x"), to_move, (), (), view)
+
+        commentary = Commentary(["Ann", "Bob"])
+        commentary.show(state(0, 0, (1,)))
+        self.assertEqual(commentary.show(state(1, 1, (1,)))[0], ["Bob  1", "..."])
+        self.assertEqual(commentary.show(state(2, 2, ()))[0], ["Ann  0", "Bob  2"])

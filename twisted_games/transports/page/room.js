@@ -139,14 +139,23 @@ function actions(app, room, game) {
     if (!(await app.takeName())) app.act("room", "START", () => app.place.started);
   }
 
-  const addBot = () => app.act("room", "BOT", () => (app.place.room?.players.length ?? 0) > count);
+  /** @param {string} text
+   * @param {string} level */
+  function addBot(text, level) {
+    const isDone = () => (app.place.room?.players.length ?? 0) > count;
+    return button(text, () => app.act("room", `BOT ${level}`, isDone), { key: level, off: full });
+  }
+
+  const bots = game?.levels?.includes("hard")
+    ? [addBot("Add easy bot", "easy"), addBot("Add hard bot", "hard")]
+    : addBot("Add a bot", "hard");
   const sit = () => app.act("room", `JOIN ${room.room}`, () => app.place.seats(app.session.name));
   const primary = { class: "primary" };
   return h(
     "div",
     { class: "row actions" },
     hosting && button("Start", start, { ...primary, off: !enough }),
-    hosting && game?.bots !== false && button("Add a bot", addBot, { off: full }),
+    hosting && game?.bots !== false && bots,
     !place.seats(me) && !full && button("Take a seat", sit, primary),
     place.started &&
       place.seats(me) &&
