@@ -82,70 +82,43 @@ class Tokens:
 class Player(Undoable):
     """A person or a bot."""
 
-    __slots__ = (
-        "absent_as",
-        "account",
-        "admin",
-        "away_since",
-        "barred",
-        "chat",
-        "chat_clock",
-        "heard_until",
-        "id",
-        "is_bot",
-        "key",
-        "kind",
-        "known",
-        "level",
-        "login",
-        "missed",
-        "name",
-        "paced",
-        "peer",
-        "proved_at",
-        "queue",
-        "room",
-        "session",
-        "token",
-    )
-
-    def __init__(self, undo: Undo, name: str, kind: str, key: str) -> None:
-        super().__init__(undo)
-        self.name = name
-        self.kind = kind
-        self.is_bot = kind in BOT_LEVELS
-        #: The level of the bot that makes their moves, if one does.
-        self.level = kind if self.is_bot else ""
-        self.key = key
-        #: Their account's, if they have one.
-        self.id = player_id(key)
-        #: The id of their account, and the hash of their login's key.
-        self.account = self.login = ""
-        #: When their session last gave the account's password.
-        self.proved_at: float | None = None
-        #: Whether their session is an admin's; whether it came from a barred address.
-        self.admin = self.barred = False
-        #: Empty after a restart, until the player shows it again.
-        self.token = ""
-        #: Whether they have chosen a name or been in a room, and so may come back.
-        self.known = False
-        #: None for a bot, and while a person is away.
-        self.session: int | None = None
-        #: Whether a person follows their session, and not only a program.
-        self.paced = False
-        self.peer: Peer | None = None
-        self.room: Room | None = None
-        self.queue: Queue | None = None
-        #: The latest that was said to them in their room.
-        self.chat: tuple[Chat, ...] = ()
-        self.chat_clock = 0.0
-        self.away_since = 0.0
-        #: While they are away: what they are counted under.
-        self.absent_as: tuple[Tag, ...] = ()
-        #: While they are away: the first batch whose events may not have reached them.
-        self.heard_until = 0
-        #: An event to tell again on their return, unless they heard its batch.
-        self.missed: tuple[Event, int] | None = None
+    name: str
+    kind: str
+    is_bot: bool
+    #: The level of the bot that makes their moves, if one does.
+    level: str
+    key: str
+    #: Their account's, if they have one.
+    id: str
+    #: The id of their account, and the hash of their login's key.
+    account: str = ""
+    login: str = ""
+    #: When their session last gave the account's password.
+    proved_at: float | None = None
+    #: Whether their session is an admin's; whether it came from a barred address.
+    admin: bool = False
+    barred: bool = False
+    #: Empty after a restart, until the player shows it again.
+    token: str = ""
+    #: Whether they have chosen a name or been in a room, and so may come back.
+    known: bool = False
+    #: None for a bot, and while a person is away.
+    session: int | None = None
+    #: Whether a person follows their session, and not only a program.
+    paced: bool = False
+    peer: Peer | None = None
+    room: "Room | None" = None
+    queue: Queue | None = None
+    #: The latest that was said to them in their room.
+    chat: tuple[Chat, ...] = ()
+    chat_clock: float = 0.0
+    away_since: float = 0.0
+    #: While they are away: what they are counted under.
+    absent_as: tuple[Tag, ...] = ()
+    #: While they are away: the first batch whose events may not have reached them.
+    heard_until: int = 0
+    #: An event to tell again on their return, unless they heard its batch.
+    missed: tuple[Event, int] | None = None
 
     @property
     def ids(self) -> set[str]:
@@ -176,7 +149,8 @@ class Roster:
         self._undo = undo
 
     def add(self, name: str, kind: str, key: str) -> Player:
-        player = Player(self._undo, name, kind, key)
+        level = kind if kind in BOT_LEVELS else ""
+        player = Player(self._undo, name, kind, bool(level), level, key, player_id(key))
         self.by_key[key] = player
         self._hold_name(player)
         return player

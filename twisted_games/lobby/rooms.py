@@ -21,7 +21,6 @@ _SLOW = 3600
 CROWD = 32
 NOBODY_WATCHES = events.Watchers(0, ())
 # Shared by the rooms that have none of their own, and never changed.
-_NO_TALLY: Tally = {}
 _NO_SPECTATORS: UndoDict[Player, None] = UndoDict(Undo())
 
 
@@ -68,59 +67,33 @@ class RoomMatch(Match):
 class Room(Undoable):
     """Players, spectators, and their latest match."""
 
-    __slots__ = (
-        "arranged",
-        "asked",
-        "clock",
-        "closes_with_host",
-        "code",
-        "game",
-        "host",
-        "id",
-        "kicked",
-        "match",
-        "name",
-        "opened",
-        "options",
-        "players",
-        "private",
-        "spectators",
-        "tally",
-        "used",
-        "watchers",
-        "watchers_due",
-    )
-
-    def __init__(
-        self, undo: Undo, id: str, code: str, game: type[Rules], options: dict[str, str]
-    ) -> None:
-        super().__init__(undo)
-        self.id = id
-        self.code = code
-        self.name = code
-        self.game = game
-        self.options = options
-        self.opened = 0.0
-        self.private = self.closes_with_host = False
-        #: Seconds for a move, or None for the server's setting.
-        self.clock: float | None = None
-        self.host: Player | None = None
-        #: In order of joining, and from the start of a match in order of seats.
-        self.players: tuple[Player, ...] = ()
-        self.spectators = _NO_SPECTATORS
-        #: Those who want a rematch.
-        self.asked: tuple[Player, ...] = ()
-        #: The ids of those who may not come back.
-        self.kicked: tuple[str, ...] = ()
-        self.match: RoomMatch | None = None
-        self.used = (0, 0, 0.0)
-        #: Of the matches before `match`, so that an end need not save the room.
-        self.tally = _NO_TALLY
-        #: Whether the host has set the seats, which a rematch then keeps.
-        self.arranged = False
-        #: What the room was last told of its spectators, and when it may next be.
-        self.watchers = NOBODY_WATCHES
-        self.watchers_due = 0.0
+    id: str
+    code: str
+    name: str
+    game: type[Rules]
+    options: dict[str, str]
+    opened: float = 0.0
+    private: bool = False
+    closes_with_host: bool = False
+    #: Seconds for a move, or None for the server's setting.
+    clock: float | None = None
+    host: Player | None = None
+    #: In order of joining, and from the start of a match in order of seats.
+    players: tuple[Player, ...] = ()
+    spectators: UndoDict[Player, None] = _NO_SPECTATORS
+    #: Those who want a rematch.
+    asked: tuple[Player, ...] = ()
+    #: The ids of those who may not come back.
+    kicked: tuple[str, ...] = ()
+    match: RoomMatch | None = None
+    used: tuple[int, int, float] = (0, 0, 0.0)
+    #: Of the matches before `match`, so that an end need not save the room.
+    tally: Tally = {}
+    #: Whether the host has set the seats, which a rematch then keeps.
+    arranged: bool = False
+    #: What the room was last told of its spectators, and when it may next be.
+    watchers: events.Watchers = NOBODY_WATCHES
+    watchers_due: float = 0.0
 
     @property
     def members(self) -> tuple[Player, ...]:
@@ -197,7 +170,7 @@ class Room(Undoable):
 
     def whole_tally(self) -> Tally:
         if (match := self.match) is None:
-            return _NO_TALLY
+            return {}
         tally = counting(self.tally, match, match.seats)
         return {p.id: tally[p.id] for p in self.players if p.id in tally}
 
@@ -255,7 +228,7 @@ class Directory:
     ) -> Room:
         while not code or code in self.by_code or code in self.set_aside:
             code = "".join(self._source.choices(_CODE_LETTERS, k=5))
-        room = Room(self._undo, id or new_id(self._source), code, game, options)
+        room = Room(self._undo, id or new_id(self._source), code, code, game, options)
         self.by_code[code] = self.by_id[room.id] = room
         return room
 

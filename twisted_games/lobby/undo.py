@@ -7,10 +7,11 @@ with plain assignments and cannot forget one.
 
 from typing import Any, TypeVar
 
+from msgspec import Struct
+from msgspec.structs import force_setattr
+
 K = TypeVar("K")
 V = TypeVar("V")
-
-_set = object.__setattr__
 
 
 class Undo(list[tuple[Any, ...]]):
@@ -23,18 +24,16 @@ class Undo(list[tuple[Any, ...]]):
             function(*arguments)
 
 
-class Undoable:
+class Undoable(Struct, eq=False):
     """An object whose attributes hold immutable values, and can be put back."""
 
-    __slots__ = ("_undo",)
     _undo: Undo
 
-    def __init__(self, undo: Undo) -> None:
-        _set(self, "_undo", undo)
-
     def __setattr__(self, name: str, value: object) -> None:
-        self._undo.append((_set, self, name, getattr(self, name, None)))
-        _set(self, name, value)
+        self._undo.append((force_setattr, self, name, getattr(self, name)))
+        force_setattr(self, name, value)
+
+    __repr__ = object.__repr__  # A Struct's would show a player's token.
 
 
 class UndoDict(dict[K, V]):
