@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import count
 
-from twisted_games.commands import Request
 from twisted_games.lobby.cards import Card, card_of
 from twisted_games.server.ends import Front
 from twisted_games.server.runner import Runner
@@ -15,6 +14,7 @@ class Alone:
     def __init__(self, settings: Settings, hub: Front) -> None:
         self.ids: Iterator[int] = count(1)
         self.runner = Runner(settings, hub, Transactions(settings))
+        self.submit = self.runner.submit
         self._store = settings.store
 
     @property
@@ -23,9 +23,6 @@ class Alone:
 
     def start(self) -> None:
         self.runner.start()
-
-    def submit(self, session: int, request: Request) -> None:
-        self.runner.submit(session, request)
 
     def card(self, session: int) -> Card | None:
         player = self.runner.lobby.roster.by_session.get(session)

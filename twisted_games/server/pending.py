@@ -12,7 +12,7 @@ from twisted_games.server.workers import Workers
 #: Gives the peer of a session, or of the server itself.
 PeerOf = Callable[[int | None], Peer | None]
 
-#: About as many as a batch has time for.
+#: The most that a batch of quick requests has time for.
 _MOST_BY_TURNS = 512
 
 
@@ -30,26 +30,30 @@ class Pending:
         self._peer = peer
         #: Whose turn it is comes first. None is empty.
         self._lanes = OrderedDict[object, deque[Asked]]()
+        self._carried_out = 0
 
     @property
     def is_behind(self) -> bool:
         return bool(self._lanes)
 
     def next_batch(self) -> list[Asked]:
+        """Not many more than the last had time for, since the rest are put back."""
         requests, self.requests, lanes = self.requests, [], self._lanes
         if not lanes:
             return requests
         for asked in requests:
             lanes[self._lane_for(*asked)].append(asked)
         batch: list[Asked] = []
-        while lanes and len(batch) < _MOST_BY_TURNS:
+        most = min(_MOST_BY_TURNS, 2 * self._carried_out + 8)
+        while lanes and len(batch) < most:
             name, lane = lanes.popitem(last=False)
             batch.append(lane.popleft())
             if lane:
                 lanes[name] = lane
         return batch
 
-    def put_back(self, left_over: list[Asked]) -> None:
+    def put_back(self, left_over: list[Asked], carried_out: int) -> None:
+        self._carried_out = carried_out
         for asked in reversed(left_over):
             self._lanes.move_to_end(name := self._lane_for(*asked), last=False)
             self._lanes[name].appendleft(asked)

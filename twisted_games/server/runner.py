@@ -127,8 +127,9 @@ class Runner:
         self._cancel_end_of_turn()
         now = self._clock.seconds() if now is None else now
         requests, date = self._pending.next_batch(), self._settings.reactor.seconds()
+        taken = len(requests)
         outcome = self._transactions.carry_out(requests, now, date)
-        self._pending.put_back(outcome.left_over)
+        self._pending.put_back(outcome.left_over, taken - len(outcome.left_over))
         if self._pending.is_behind and not self._stopped:
             self._end_of_turn = self._clock.callLater(0, self._end_turn)
         self._announce(outcome)

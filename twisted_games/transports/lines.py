@@ -113,24 +113,22 @@ class LineTransport:
         if self.deaf:
             return
         self.silent_minutes, self._longest_line = 0, longest_line
-        if self._items or self._unframed or len(data) > _SLICE:
-            self._unframed += data
-            self.pump()
-            return
-        plain = self._framer is None and len(data) <= longest_line
-        items = [data[:-1]] if plain and is_plain_line(data) else self._frame(data)
         held = self.corked or self._paused or self.outlet.blocked or self._share <= 0
-        if held or len(items) != 1 or type(items[0]) is Answer or not self.ready():
-            self._items = tuple(items)
-            self.pump()
+        if self._items or self._unframed or (size := len(data)) > _SLICE:
+            self._unframed += data
+        elif self._framer or size > longest_line or not is_plain_line(data):
+            self._items = tuple(self._frame(data))
+        elif held or not self.ready():
+            self._items = (data[:-1],)
+        else:  # What `pump` would do with one line and nothing in its way, as is usual.
+            self._share -= 1
+            self.corked = True
+            self.take(data[:-1])
+            self.corked = False
+            if self._output:
+                self.flush()
             return
-        # What `pump` would do with one line and nothing in its way, which is usual.
-        self._share -= 1
-        self.corked = True
-        self.take(items[0])
-        self.corked = False
-        if self._output:
-            self.flush()
+        self.pump()
 
     def _frame(self, data: bytes | None) -> list[Item]:
         """What `data` completes or, with None, what the end of input does."""
