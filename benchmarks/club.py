@@ -2,7 +2,6 @@
 
 import os
 import socket
-import statistics
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -85,31 +84,32 @@ def accounts(args):
 
 
 def logins(args):
-    """The server has every core here, since its hashing is to leave the reactor's."""
+    """The hashing shares the server's one core, so any delay is the server's own."""
     with ExitStack() as stack:
         server = stack.enter_context(rig.ours("tictactoe"))
-        os.sched_setaffinity(server.pid, rig.CORES)
         Native(server.port, "Ann").do(f"/REGISTER {_PASSWORD}", "account")
         load = stack.enter_context(
             rig.loaded(server.port, rig.tictactoe(100), pace=0.1)
         )
         calm, flooded = [], []
         for round in range(args.rounds):
-            calm.append(load.run(2).percentile(99) * 1000)
             flood = [
                 _guesser(stack, server, f"127.1.{round}.{n % 4 + 1}")
                 for n in range(200)
             ]
+            load.run(1)  # Works off the moves that fell due meanwhile.
+            calm.append(load.run(2))
             for guesser in flood:
                 guesser.send("/LOGIN Ann:wrong password")
-            flooded.append(load.run(2).percentile(99) * 1000)
+            flooded.append(load.run(2))
             codes = {guesser.expect("error")["code"] for guesser in flood}
             assert codes == {"bad_login", "too_fast"}, codes
-    ratio = statistics.median(rig.ratios(flooded, calm))
-    yield (
-        f"p99 of a move with a full queue of hashes: {rig.spread(flooded, 1)} ms, "
-        f"and {rig.spread(calm, 1)} ms without: {ratio:.2f} times"
-    )
+    for percent in 50, 99:
+        during, before = (
+            rig.spread([result.percentile(percent) * 1000 for result in results], 1)
+            for results in (flooded, calm)
+        )
+        yield f"p{percent} of a move: {during} ms in the flood, and {before} before it"
 
 
 def _guesser(stack, server, address):

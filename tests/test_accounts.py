@@ -1,21 +1,31 @@
 """Accounts and the admin's socket, with real processes."""
 
 import json
+import os
 import re
 import socket
 import stat
 from contextlib import suppress
+from queue import Queue
 from random import Random
 from threading import Thread
+from types import SimpleNamespace
 
 import pytest
 from openskill.models import PlackettLuce
+from twisted.internet.defer import Deferred
+from twisted.internet.interfaces import IReactorFromThreads
+from twisted.internet.task import Clock
+from zope.interface import implementer
 
 from tests.clients import Hangman, Lines, Native, WebSocket, seat_all
-from tests.processes import BIN, one_line_failure, run
+from tests.processes import BIN, PATIENCE, linux_only, one_line_failure, run
 from tests.terminals import ssh_command
 from twisted_games.bot import Bot, BotError
 from twisted_games.protocols.grammar import ADMIN_COMMANDS
+from twisted_games.server import passwords
+from twisted_games.server.workers import Workers
+from twisted_games.slices import Slices
 
 PASSWORD = "correct horse"
 
@@ -257,3 +267,21 @@ def test_after_kills_at_random_moments_ratings_are_those_of_the_results(
     } == {
         name: (round(1000 + 40 * skills[name].ordinal()), counts[name]) for name in keys
     }
+
+
+@linux_only
+def test_hashing_gives_way_to_the_reactor_whose_priority_stays(monkeypatch):
+    @implementer(IReactorFromThreads)
+    class Reactor(Clock):
+        def callFromThread(self, *call):
+            calls.put(call)
+
+    monkeypatch.setattr(
+        passwords, "_HASHER", SimpleNamespace(hash=lambda _: os.nice(0))
+    )
+    calls, reactor, before, found = Queue(), Reactor(), os.nice(0), []
+    checker = passwords.Passwords(Workers(reactor, Slices(reactor)), None)
+    Deferred.fromCoroutine(checker.hash(PASSWORD)).addCallback(found.append)
+    finish, result = calls.get(timeout=PATIENCE)
+    finish(result)
+    assert (found, os.nice(0)) == ([19], before)

@@ -60,4 +60,6 @@ class Passwords:
     async def _in_turn(self, work: Callable[[], T]) -> T:
         if len(self._one_hash.waiting) >= MOST_WAITING:
             raise Refused("too_fast", "Too many are logging in. Try again in a moment.")
-        return await self._one_hash.run(self._workers.in_thread, work, _SECONDS)
+        return await self._one_hash.run(
+            self._workers.in_thread, work, _SECONDS, gives_way=True
+        )

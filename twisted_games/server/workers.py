@@ -1,5 +1,6 @@
 """Long work, in slices or in threads, so that no player waits for it."""
 
+import os
 import sys
 from collections.abc import Callable, Generator, Iterator
 from threading import Thread
@@ -14,6 +15,8 @@ from twisted_games.addresses import Peer
 from twisted_games.slices import Slices
 
 T = TypeVar("T")
+
+_NICENESS = 19
 
 
 class Workers:
@@ -63,7 +66,11 @@ class Workers:
         return self.result_of(nothing(), peer)
 
     def in_thread(
-        self, function: Callable[[], T], seconds: float, may_loop: bool = False
+        self,
+        function: Callable[[], T],
+        seconds: float,
+        may_loop: bool = False,
+        gives_way: bool = False,
     ) -> Deferred[T]:
         """
         The result of a call that cannot be sliced, or TimeoutError after `seconds`.
@@ -71,6 +78,8 @@ class Workers:
         The thread is a daemon of its own, since the reactor would wait at shutdown
         for one from its pool. With a bare clock for a reactor, there is no thread.
         A function that `may_loop` for ever runs more slowly, so that it can be ended.
+        One that `gives_way` leaves the core to the reactor, and so it must spend its
+        time outside Python, whose lock the reactor would wait for.
         """
         if not self._has_threads:
             return execute(function)
@@ -81,6 +90,8 @@ class Workers:
             if may_loop:
                 sys.settrace(lambda *_: None)
             try:
+                if gives_way and sys.platform == "linux":  # Where it is the thread's.
+                    os.nice(_NICENESS)
                 result = function()
             except BaseException:
                 result = Failure()
