@@ -185,11 +185,22 @@ def paced(args):
 
 
 def recovery(args):
+    """Every match is at its fifth move, since a start replays them all."""
+    halfway = set()
+
+    class Halfway(TicTacToeTable):
+        def heard(self, line, text):
+            if b'"step":5' in text:
+                halfway.add(self)
+            else:
+                super().heard(line, text)
+
     with rig.ours("tictactoe") as server:
         players = [Native(server.port), Native(server.port)]
         seat_all(players)
-        with rig.loaded(server.port, rig.tictactoe(BUSY)) as load:
-            load.run(3)
+        with rig.loaded(server.port, (Halfway() for _ in range(BUSY))) as load:
+            while len(halfway) < BUSY:
+                load.run(0.1)
             server.kill()
         seconds = []
         for _ in range(args.rounds):
