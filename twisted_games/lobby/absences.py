@@ -59,10 +59,9 @@ class Absences:
     def end(self, player: Player, room: Room) -> None:
         """A player who has a seat, and is still away, is about to be back."""
         self._batch.tell(room.members, Presence(player.name, True))
-        match, active = room.match, room.active
-        if match and player in active and room.is_deserted:
-            stood = self._batch.now - max(other.away_since for other in active)
-            self._clocks.give_back(room, match, stood)
+        if room.match and player in (deserters := room.deserters):
+            stood = self._batch.now - max(other.away_since for other in deserters)
+            self._clocks.give_back(room, room.match, stood)
 
     def watch(self, player: Player) -> None:
         when, room = self.until(player), player.room
@@ -92,9 +91,9 @@ class Absences:
             if room.match is None or room.playing:
                 return self._batch.now + LINK_SECONDS  # And then it is asked again.
             return max(since, room.match.deadline) + room.clock
-        if room.is_deserted and player in room.active:
+        if player in (deserters := room.deserters):
             # Nobody wins by being the last to go.
-            return max(map(self.grace_ends, room.active))
+            return max(map(self.grace_ends, deserters))
         return self.grace_ends(player)
 
     def someone_came(self, player: Player, room: Room) -> None:

@@ -77,7 +77,7 @@ class Clocks:
 
     def timer_has_run_out(self, room: Room, match: RoomMatch) -> bool:
         """Its time has come. But like a clock, it waits while nobody can move."""
-        if room.is_deserted:
+        if room.deserters:
             self._deadlines.set(match.record.id, self._batch.now + _WARNING)
             return False
         if not self._batch.saving:
@@ -99,7 +99,7 @@ class Clocks:
             for player, seat in match.seats.items()
             if seat in match.to_move and match.is_playing(seat) and not player.level
         }
-        if room.is_deserted:
+        if room.deserters:
             self._look_again(room, match, batch.now + match.clock)  # It stands still.
         elif batch.now < match.deadline - warning:
             self._look_again(room, match, match.deadline - warning)

@@ -85,7 +85,8 @@ def _reopen(
         match.redrawn, match.deadline = record.redrawn, lobby.batch.now
         room.asked = tuple([p for id in record.asked for p in people if p.id == id])
         match.tally_before = standings(room.tally, room.players)
-        match.tally_after = room.standings()
+        if not room.playing:
+            match.tally_after = room.standings()
         if room.spectators:
             match.open_to_spectators()
         lobby.referee.admit(room, match)

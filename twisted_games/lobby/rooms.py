@@ -118,13 +118,15 @@ class Room(Undoable):
     @property
     def active(self) -> list[Player]:
         """Those who are still in the running match."""
-        return [p for p in self.players if self.active_seat(p) is not None]
+        if (match := self.match) is None:
+            return []
+        return [p for p, seat in match.seats.items() if match.is_playing(seat)]
 
     @property
-    def is_deserted(self) -> bool:
-        """Whether all of a match's several players are away, and not as a rule."""
+    def deserters(self) -> list[Player]:
+        """A match's several players, if all are away, and not as a rule."""
         active = [] if self.is_slow else self.active
-        return len(active) > 1 and all(player.away for player in active)
+        return active if active[1:] and all(p.away for p in active) else []
 
     def member(self, name: str) -> Player | None:
         key = name_key(name)

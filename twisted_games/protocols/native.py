@@ -71,7 +71,7 @@ class NativeProtocol(GameProtocol):
         if kind is events.State and self._seated and narrator is None:  # Most are.
             self.transport.write(encode(event) + self.delimiter)
             return
-        if isinstance(event, events.Start | events.Left):
+        if kind in (events.Start, events.Left):
             self._seated = getattr(event, "seat", None) is not None
         if narrator is None or (self._wants_json and kind is events.Hello):
             self._narrator, shared = None, kind in _SHARED and not self._seated
