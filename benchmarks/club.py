@@ -91,7 +91,7 @@ def logins(args):
         load = stack.enter_context(
             rig.loaded(server.port, rig.tictactoe(100), pace=0.1)
         )
-        calm, flooded = [], []
+        calm, flooded, seconds = [], [], []
         for round in range(args.rounds):
             flood = [
                 _guesser(stack, server, f"127.1.{round}.{n % 4 + 1}")
@@ -99,11 +99,14 @@ def logins(args):
             ]
             load.run(1)  # Works off the moves that fell due meanwhile.
             calm.append(load.run(2))
+            began = time.perf_counter()
             for guesser in flood:
                 guesser.send("/LOGIN Ann:wrong password")
             flooded.append(load.run(2))
             codes = {guesser.expect("error")["code"] for guesser in flood}
             assert codes == {"bad_login", "too_fast"}, codes
+            seconds.append(time.perf_counter() - began)
+    yield f"200 wrong passwords are all refused in {rig.spread(seconds, 1)} s"
     for percent in 50, 99:
         during, before = (
             rig.spread([result.percentile(percent) * 1000 for result in results], 1)

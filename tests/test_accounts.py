@@ -9,7 +9,7 @@ from contextlib import suppress
 from queue import Queue
 from random import Random
 from threading import Thread
-from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from openskill.models import PlackettLuce
@@ -270,18 +270,22 @@ def test_after_kills_at_random_moments_ratings_are_those_of_the_results(
 
 
 @linux_only
-def test_hashing_gives_way_to_the_reactor_whose_priority_stays(monkeypatch):
+@pytest.mark.parametrize("allowed", [True, False])
+def test_hashing_gives_way_to_the_reactor_where_it_may(monkeypatch, allowed):
+    def priority(*_):
+        return os.getpriority(os.PRIO_PROCESS, 0)
+
     @implementer(IReactorFromThreads)
     class Reactor(Clock):
         def callFromThread(self, *call):
             calls.put(call)
 
-    monkeypatch.setattr(
-        passwords, "_HASHER", SimpleNamespace(hash=lambda _: os.nice(0))
-    )
-    calls, reactor, before, found = Queue(), Reactor(), os.nice(0), []
+    if not allowed:
+        monkeypatch.setattr(os, "nice", Mock(side_effect=PermissionError))
+    monkeypatch.setattr(passwords, "_HASHER", Mock(hash=priority))
+    calls, reactor, before, found = Queue(), Reactor(), priority(), []
     checker = passwords.Passwords(Workers(reactor, Slices(reactor)), None)
     Deferred.fromCoroutine(checker.hash(PASSWORD)).addCallback(found.append)
     finish, result = calls.get(timeout=PATIENCE)
     finish(result)
-    assert (found, os.nice(0)) == ([19], before)
+    assert (found, priority()) == ([min(19, before + 10 * allowed)], before)

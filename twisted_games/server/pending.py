@@ -44,7 +44,7 @@ class Pending:
         for asked in requests:
             lanes[self._lane_for(*asked)].append(asked)
         batch: list[Asked] = []
-        most = min(_MOST_BY_TURNS, 2 * self._carried_out + 8)
+        most = min(_MOST_BY_TURNS, 2 * self._carried_out + 64)
         while lanes and len(batch) < most:
             name, lane = lanes.popitem(last=False)
             batch.append(lane.popleft())

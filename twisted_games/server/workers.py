@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from threading import Thread
 from types import FrameType
 from typing import Any, TypeVar
@@ -16,7 +17,8 @@ from twisted_games.slices import Slices
 
 T = TypeVar("T")
 
-_NICENESS = 19
+#: Far below the reactor, and not so far below the bots that they could starve it.
+_NICENESS = 10
 
 
 class Workers:
@@ -89,9 +91,10 @@ class Workers:
             result: T | Failure
             if may_loop:
                 sys.settrace(lambda *_: None)
+            if gives_way and sys.platform == "linux":
+                with suppress(OSError):  # A sandbox may forbid it.
+                    os.nice(_NICENESS)  # On Linux, that of this thread alone.
             try:
-                if gives_way and sys.platform == "linux":  # Where it is the thread's.
-                    os.nice(_NICENESS)
                 result = function()
             except BaseException:
                 result = Failure()
