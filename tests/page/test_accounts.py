@@ -155,6 +155,22 @@ def test_a_new_password_logs_out_other_browsers_and_keeps_a_slow_seat(serve, vis
     other.status_is("Your move.")
 
 
+def test_notices_stand_apart_once_each_and_only_while_they_are_true(serve, visit):
+    server = serve("arcade", "--web", "0", "--admin", "unix:admin.sock")
+    ann = sign_up(visit(server), "Ann")
+    ann.click("Create a room")
+    ann.status_is("Waiting for more players.")
+    for _ in range(2):
+        admin(server, "announce", "Pizza")
+    password = re.search(r"\w{4}-\w{4}-\w{4}", admin(server, "reset", "Ann"))[0]
+    ann.sees("You are logged out of Ann.")
+    notices, news = ann.page.locator("#banner span"), "From the server's host: Pizza"
+    assert notices.inner_text() == f"{news}\nYou are logged out of Ann."
+    ann.click("Log in")
+    log_in(ann, "Ann", password)
+    expect(notices).to_have_text(news)
+
+
 def test_the_hosts_words_and_deeds_reach_the_page(serve, visit):
     server = serve("arcade", "--web", "0", "--admin", "unix:admin.sock")
     ann, bob = sign_up(visit(server), "Ann"), sign_up(visit(server), "Bob")

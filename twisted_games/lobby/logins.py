@@ -120,7 +120,8 @@ class Logins:
     def _require_proof(self, player: Player) -> AccountRecord:
         account, then = self._accounts.of(player), player.proved_at
         if then is None or self._lobby.batch.now - then > PROOF_SECONDS:
-            why = f"First give the old password: /LOGIN {account.name}:password"
+            leave = "LEAVE, and " if player.room or player.queue else ""
+            why = f"First {leave}give the old password: /LOGIN {account.name}:password"
             raise Refused("password_needed", why)
         return account
 

@@ -149,8 +149,9 @@ class Roster:
         self._undo = undo
 
     def add(self, name: str, kind: str, key: str) -> Player:
-        level = kind if kind in BOT_LEVELS else ""
-        player = Player(self._undo, name, kind, bool(level), level, key, player_id(key))
+        is_bot, id = kind in BOT_LEVELS, player_id(key)
+        level = kind if is_bot else ""
+        player = Player(self._undo, name, kind, is_bot, level, key, id)
         self.by_key[key] = player
         self._hold_name(player)
         return player

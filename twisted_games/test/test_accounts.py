@@ -170,6 +170,8 @@ class LoggingInTests(WorldCase):
         by_token = self.server.resume(self.server.logged_in("Ann"))
         for peer in by_key, by_token:
             self.assertEqual(peer.refusal("/PASSWORD 12345678"), "password_needed")
+        by_key.send("CREATE")
+        self.assertIn("LEAVE", by_key.send("/PASSWORD 12345678")[0]["message"])
         self.server.wait(301)
         self.assertEqual(self.ann.refusal("/PASSWORD 12345678"), "password_needed")
 

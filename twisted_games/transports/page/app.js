@@ -6,6 +6,7 @@ import { inRoom, wasKicked, whenClosed } from "./seats.js";
 import { Session } from "./session.js";
 import { browser, tab } from "./storage.js";
 import { holdOff } from "./taps.js";
+import { loggedOut } from "./words.js";
 
 /** @import {Place} from "./place.js"
  * @import {Seat} from "./seats.js"
@@ -38,8 +39,9 @@ export class App {
   lost;
   /** A seat that another tab has, until the player says what to do. @type {Seat | undefined} */
   taken;
-  /** News that stays over any screen until it is dismissed, perhaps with a room to open. */
-  note = { text: "", room: "" };
+  /** News that stays over any screen until it is dismissed, perhaps with a room to open.
+   * @type {{lines: string[], room: string}} */
+  note = { lines: [], room: "" };
   /** Whether the game has been updated since the player last saw a step. */
   updated = false;
   /** The room that the player asked for a seat in, and could only watch. */
@@ -83,7 +85,7 @@ export class App {
 
   /** @param {string} text */
   addNote(text, room = "") {
-    this.note = { text: `${this.note.text} ${text}`.trim(), room };
+    this.note = { lines: [...new Set(this.note.lines).add(text)], room };
   }
 
   /** Ask whether to take a seat from another tab. If that one closes, there is no need.
@@ -260,6 +262,7 @@ export class App {
     } else if (event.event === "notice" && event.code in NOTICES) {
       this.addNote(NOTICES[event.code] + event.message);
     } else if (event.event === "account") {
+      this.note.lines = this.note.lines.filter((line) => line !== loggedOut(event.name));
       this.wantedName = "";
       delete browser.name;
       this.lists.refresh();

@@ -80,15 +80,15 @@ function banner() {
   const trouble = session.games.length ? "The connection was lost. Reconnecting…" : "Connecting…";
   const text = session.stopped || (session.online ? "The server is not answering…" : trouble);
   const waiting = session.unanswered.length && !session.stopped ? " What you did will be sent." : "";
-  const hidden = !(session.inTrouble || app.note.text) || taken !== undefined;
+  const hidden = !(session.inTrouble || app.note.lines.length) || taken !== undefined;
   return h(
     "div",
     { id: "banner", role: "status", hidden },
-    h("span", null, !hidden && (session.inTrouble ? text + waiting : app.note.text)),
+    h("span", null, !hidden && (session.inTrouble ? text + waiting : app.note.lines.join("\n"))),
     session.stopped !== "" && button(session.banned ? "Try again" : "Play here", () => session.connect()),
     !session.inTrouble && [
       app.note.room !== "" && h("a", { class: "button", href: to(app.note.room), target: "_blank" }, "Open it"),
-      button("OK", () => ((app.note = { text: "", room: "" }), draw())),
+      button("OK", () => ((app.note = { lines: [], room: "" }), draw())),
     ],
   );
 }

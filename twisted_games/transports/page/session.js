@@ -5,6 +5,7 @@ import { Link } from "./link.js";
 import { Place } from "./place.js";
 import * as seats from "./seats.js";
 import { tab } from "./storage.js";
+import { loggedOut } from "./words.js";
 
 /** @import {Answer, Event, Game, Refusal} from "./types.js" */
 
@@ -93,7 +94,7 @@ export class Session {
     const { refusal } = await this.#link.ask(`/LOGIN ${login}`);
     if (refusal?.code === "bad_login") {
       key.disown(login);
-      const message = `You are logged out of ${login.split(":")[0]}.`;
+      const message = loggedOut(login.split(":")[0]);
       this.#listener.heard({ event: "notice", code: "logged_out", message });
     }
     return refusal;
