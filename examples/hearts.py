@@ -67,7 +67,6 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
 
     def pass_on(self, seat: int, cards: list[str]) -> None:
         self.passed[seat], self.to_move = cards, self.to_move - {seat}
-        self.announce(f"{self.names[seat]} passes three cards.")
         if not self.to_move:
             for giver, three in self.passed.items():
                 self.holder |= dict.fromkeys(three, to := (giver + self.way) % 4)
