@@ -81,7 +81,7 @@ class Match(Shares):
         """Deal the starting state."""
         try:
             self.rules = deal(self.game, self.context)
-            self._settle(0, "setup", "", None)
+            self._settle((0, "setup", ""), None)
         except GAME_ERRORS as error:
             self.fail(error, "setup")
 
@@ -102,7 +102,7 @@ class Match(Shares):
             move = self.parse(seat, text)
             context.acting, context.revealed = seat, self.game.perfect_information
             self.rules.play(seat, move)
-            self._settle(seat, "move", text, Last(seat, move, seat in self.stood_in))
+            self._settle((seat, "move", text), Last(seat, move, seat in self.stood_in))
         except GAME_ERRORS as error:
             if isinstance(error, Illegal):
                 if move is None:
@@ -114,16 +114,15 @@ class Match(Shares):
         """Take an active seat's player out. None wins who goes `together`."""
         try:
             self._see_off((seat, *together))
-            others = " ".join(map(str, together))
-            self._settle(seat, why, others, Last(seat, None), why, tuple(together))
-            self.new_turn |= seat in self.to_move  # For the bot that stands in.
+            step = seat, why, " ".join(map(str, together))
+            self._settle(step, Last(seat, None), why, tuple(together))
         except GAME_ERRORS as error:
             self.fail(error, tell(seat, why, ""))
 
     def time_out(self) -> None:
         """The game's timer has run out."""
         context, late, step = self.context, self.to_move, (0, "timer", "")
-        context.timer, context.timer_is_new, asked = None, True, self._moves
+        context.timer, context.timer_is_new = None, True
         try:
             if has_hook(self.game, "on_timeout"):
                 for seat in late:
@@ -132,15 +131,13 @@ class Match(Shares):
                         self.rules.on_timeout(seat)  # type: ignore[attr-defined]
                     if context.timer is not None or context.winners is not None:
                         break
-                self._settle(*step, None)
+                self._settle(step, None)
             else:
                 self._see_off(late)
-                self._settle(*step, Last(late[0], None), "timeout", late[1:])
-                self.new_turn |= late[0] in self.to_move
+                self._settle(step, Last(late[0], None), "timeout", late[1:])
         except GAME_ERRORS as error:
             self.fail(error, tell(*step))
             return
-        self.new_turn |= (self.to_move, self._moves) != (late, asked)
         self.turn_ended = [len(self.steps) - 1] * len(context.names)
         timers = [step for step in self.steps[-MOST_TIMERS:] if step[1] == "timer"]
         if len(timers) == MOST_TIMERS and self.end is None:
@@ -237,9 +234,7 @@ class Match(Shares):
 
     def _settle(
         self,
-        seat: int,
-        kind: str,
-        text: str,
+        step: tuple[int, str, str],
         last: Last | None,
         departure: Departure | None = None,
         together: tuple[int, ...] = (),
@@ -261,30 +256,31 @@ class Match(Shares):
                 raise Stuck(f"the match has not ended after {MOST_MOVES:,} moves")
         elif winners is None:
             winners = ()
-        to_move, views, data = tuple(moves), [], None
+        to_move, views, data, has_data = tuple(moves), [], [], False
         for viewer in range(len(context.names)):
             blocks, values = freeze(rules.view(viewer), viewer in moves)
             views.append(blocks)
-            if values is not NO_DATA:
-                data = data or [NO_DATA] * len(context.names)
-                data[viewer] = values
+            data.append(values)
+            has_data |= values is not NO_DATA
         mark = crc32(encode((to_move, active, winners, notes, views)))
         draws = "" if context.dice is None else context.dice.take()
 
-        self.steps.append((seat, kind, text, draws, mark))
-        thinking = 0
+        self.steps.append((*step, draws, mark))
+        moved = step[0] if step[1] == "move" else None
         for mover in self.to_move:
-            if mover not in moves or (mover == seat and kind == "move"):
+            if mover == moved or mover not in moves:
                 self.turn_ended[mover] = number
-            else:
-                thinking += 1
-        self.new_turn = thinking < len(moves)
+        acted = last is not None and last.seat in moves
+        listed = tuple(moves.values())
+        acted |= step[1] == "timer" and (to_move, listed) != (self.to_move, self._moves)
+        self.new_turn = acted or not moves.keys() <= {*self.to_move}
         self.new_timer, context.timer_is_new = context.timer_is_new, False
         self._news.append((number, last, context.revealed, departure, together, notes))
         if number >= RETOLD:
             del self._news[0]
-        self.to_move, self._moves, context.notes = to_move, (*moves.values(),), ()
-        self._views, self._data, self._public_view = tuple(views), data, None
+        self.to_move, self._moves, context.notes = to_move, listed, ()
+        self._views, self._public_view = tuple(views), None
+        self._data = data if has_data else None
         if len(active) != len(views):
             self._out = tuple([s for s in range(len(views)) if s not in active])
         if winners is not None:
