@@ -55,12 +55,12 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
             return self.pass_on(seat, move.split()[1:])
         self.reveal_move()
         if len(self.trick) % 4 == 0:
-            self.trick, self.best, self.taker = {}, move, seat
+            self.trick, self.best = {}, move
             self.lacks[seat] += "CDS" if move[-1] == "H" and not self.broken else ""
         elif move[-1] != self.best[-1]:
             self.lacks[seat] += self.best[-1]
         elif DECK.index(move) > DECK.index(self.best):
-            self.best, self.taker = move, seat
+            self.best = move
         del self.holder[move]
         self.trick[seat], self.broken = move, self.broken or move[-1] == "H"
         self.take_trick() if len(self.trick) == 4 else self.next_turn()
@@ -74,9 +74,10 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
             self.passing, self.trick, self.to_move = False, {}, {self.holder["2C"]}
 
     def take_trick(self) -> None:
-        points, self.to_move = sum(map(POINTS.get, self.trick.values())), {self.taker}
-        self.points[self.taker] += points
-        self.announce(f"{self.names[self.taker]} takes the trick. Points: {points}.")
+        [taker] = [seat for seat, card in self.trick.items() if card == self.best]
+        points, self.to_move = sum(map(POINTS.get, self.trick.values())), {taker}
+        self.points[taker] += points
+        self.announce(f"{self.names[taker]} takes the trick. Points: {points}.")
         if not self.holder:
             for seat, taken in enumerate(self.points):
                 self.announce(f"{self.names[seat]}'s points in this deal: {taken}.")
