@@ -125,6 +125,13 @@ def test_a_host_chooses_each_bots_level(serve, visit):
     assert kinds[:2] == [("easy",), ("hard",)]
 
 
+def test_where_bots_play_alike_a_host_adds_one_with_no_choice(serve, visit):
+    ann = visit(serve("game", EXAMPLES / "werewolf.py", "--web", "0"))
+    ann.click("Create a room")
+    ann.click("Add a bot")
+    expect(ann.page.locator("#players li")).to_have_count(2)
+
+
 def test_hearts(serve, visit):
     ann, others = table_of(
         serve, visit, EXAMPLES / "hearts.py", "Bob Cat Dan", "points=1"
