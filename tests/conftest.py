@@ -1,13 +1,18 @@
 import os
 import signal
+from itertools import filterfalse
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from xdist import is_xdist_worker
 
 from tests.cluster import Cluster
 from tests.postgres import PASSWORD, Postgres
 from tests.processes import Process, Server
 from tests.terminals import Terminal
+
+MOST_WORKERS = 8
 
 settings.register_profile(
     "seeded",
@@ -22,7 +27,33 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--slow", action="store_true", help="run the slow tests, not the quick ones"
+    )
+
+
+def pytest_xdist_auto_num_workers():
+    """Two for each core, because a test spends much of its time waiting."""
+    return min(2 * os.cpu_count(), MOST_WORKERS)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Keep the quick tests or the slow ones, and all in a file that was named."""
+    named = {Path(argument.partition("::")[0]).resolve() for argument in config.args}
+
+    def is_wanted(item):
+        is_slow = item.get_closest_marker("slow") is not None
+        return is_slow == config.getoption("slow") or item.path in named
+
+    config.hook.pytest_deselected(items=[*filterfalse(is_wanted, items)])
+    items[:] = filter(is_wanted, items)
+
+
 def pytest_sessionfinish(session):
+    """With CI set, a skip fails the run."""
+    if is_xdist_worker(session):
+        return  # The controller has every worker's reports.
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("CI") and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

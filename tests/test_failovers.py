@@ -5,6 +5,8 @@ import pytest
 from tests.cluster import Cluster
 from tests.failovers import FAULTS, Trial
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def trial(postgres, tmp_path_factory):

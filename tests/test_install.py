@@ -12,6 +12,8 @@ from tests.clients import Native, WebSocket, seat_all, take_turns
 from tests.processes import ROOT, one_line_failure, run, succeed
 from tests.terminals import program
 
+pytestmark = pytest.mark.slow
+
 FOLDERS = (
     "twisted",
     "twisted_games",

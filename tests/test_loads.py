@@ -9,7 +9,7 @@ from tests.clients import Native
 from tests.loads import GAMES, LOADS
 from tests.processes import linux_only
 
-pytestmark = linux_only
+pytestmark = [pytest.mark.slow, linux_only]
 
 
 @pytest.mark.parametrize("load", LOADS)

@@ -13,6 +13,8 @@ from tests.clients import Native, assert_covers, seat_all, take_turns
 from tests.processes import BIN, EXAMPLES, KILLED, ROOT, run, succeed
 from tests.terminals import program
 
+pytestmark = pytest.mark.slow
+
 RELEASES = ["efe7356"]
 BOT = """
 import sys
