@@ -50,13 +50,15 @@ class IHub(Interface):
         transient: bool = False,
         token: str | None = None,
         flush: Callable[[], object] | None = None,
+        insecure: bool = False,
     ) -> ISession:
         """
         Open a session, whose events go to `receive`.
 
         `address` is the peer's, for the limits. A `transient` player is not waited
         for after a drop. With a `token`, it is the player who has that token, or else
-        a guest who gets it. `flush` is called after each delivery.
+        a guest who gets it. `flush` is called after each delivery. An `insecure`
+        session's commands cross a network in the clear, so it cannot log in.
         """
 
 

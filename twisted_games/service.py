@@ -57,24 +57,33 @@ class GameService(Service):
     hub: Hub
     #: Whether bots think in worker processes, which only a whole server starts.
     starts_processes = False
-    #: How many players may be away, in all and from one address. 0 is any number.
-    most_absent = (0, 0)
 
     def __init__(
         self,
         games: Iterable[type[Rules] | IGame],
         *,
-        store: str | os.PathLike[str] | FilePath[Any] | IStore = MEMORY,
+        store: str | os.PathLike[str] | FilePath[Any] | IStore,
         grace: float = 60,
         move_time: float = 300,
         on_result: Callable[[MatchEntry], object] | None = None,
         reactor: Any = None,
         keep: float | None = None,
+        max_absent: int = 20_000,
+        max_absent_per_address: int = 500,
+        plain_passwords: bool = False,
         random: Random | None = None,
     ) -> None:
         if reactor is None:
             from twisted.internet import reactor
-        _require_amounts(grace=grace, move_time=move_time, keep=keep or 0)
+        _require_amounts(
+            grace=grace,
+            move_time=move_time,
+            keep=keep or 0,
+            max_absent=max_absent,
+            max_absent_per_address=max_absent_per_address,
+        )
+        if keep == 0:
+            raise ValueError("keep=0 would delete all history. None keeps it for ever.")
         if not (on_result is None or callable(on_result)):
             raise TypeError(f"on_result must be a function, not {on_result!r}")
         self.reactor = reactor
@@ -86,6 +95,8 @@ class GameService(Service):
         self.store = _store_at(store)
         self.games = _rules_of(games)
         self._grace, self._move_time, self._keep = grace, move_time, keep
+        self._most_absent = max_absent, max_absent_per_address
+        self._plain_passwords = plain_passwords
         self._source = random or SystemRandom()
 
     def factory(self, protocol: type[GameProtocol] | None = None) -> GameFactory:
@@ -96,12 +107,17 @@ class GameService(Service):
         """The native protocol with the admin's commands, for all who can connect."""
         return AdminFactory(None, self, NativeProtocol)
 
-    def resource(self, allow_origins: Iterable[str] = ()) -> IResource:
-        """The page and its WebSocket, for any path. It needs the `web` extra."""
+    def resource(
+        self, allow_origins: Iterable[str] = (), *, trust_proxies: Iterable[str] = ()
+    ) -> IResource:
+        """
+        The page and its WebSocket, for any path. It needs the `web` extra.
+
+        It believes a proxy on loopback, and those in the networks of `trust_proxies`.
+        """
         from twisted_games.transports.web import Page
 
-        one = isinstance(allow_origins, str)
-        return Page(self.factory(), [str(allow_origins)] if one else allow_origins)
+        return Page(self.factory(), _as_list(allow_origins), _as_list(trust_proxies))
 
     def session(
         self,
@@ -111,13 +127,20 @@ class GameService(Service):
         transient: bool = False,
         token: str | None = None,
         flush: Callable[[], object] | None = None,
+        insecure: bool = False,
         admin: bool = False,
     ) -> ISession:
         """A player inside this process. See IHub. An `admin` may moderate."""
         if not self.running:
             raise RuntimeError("A GameService has sessions only while it is running.")
         require_receiver(receive)
-        enter = Enter(peer_of(address), transient, token, admin=admin)
+        enter = Enter(
+            peer_of(address),
+            transient,
+            token,
+            admin=admin,
+            insecure=insecure and not self._plain_passwords,
+        )
         return self.hub.open_session(receive, flush, enter)
 
     def startService(self) -> None:
@@ -131,7 +154,7 @@ class GameService(Service):
             self._source,
             self._move_time,
             self._grace,
-            self.most_absent,
+            self._most_absent,
             self.starts_processes,
             self.log,
             Metrics(),
@@ -188,6 +211,11 @@ def _require_amounts(**amounts: object) -> None:
             raise TypeError(f"{name} must be a number, not {amount!r}")
         if not 0 <= amount < inf:
             raise ValueError(f"{name} must be 0 or more, and finite, not {amount!r}")
+
+
+def _as_list(texts: Iterable[str]) -> list[str]:
+    """One string is a list of one, and not of its letters."""
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def _store_at(place: Any) -> IStore:

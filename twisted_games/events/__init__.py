@@ -9,6 +9,7 @@ from twisted_games.events.accounts import (
     Account,
     BanEntry,
     Bans,
+    Forgotten,
     Mine,
     MineEntry,
     Password,
@@ -74,6 +75,7 @@ from twisted_games.events.session import (
     Refused,
 )
 from twisted_games.events.session import closed as closed
+from twisted_games.events.session import insecure as insecure
 
 __all__ = [
     "Account",
@@ -84,6 +86,7 @@ __all__ = [
     "End",
     "Error",
     "Event",
+    "Forgotten",
     "GameEntry",
     "Games",
     "Hello",

@@ -17,6 +17,10 @@ class Account(Event, frozen=True):
         return f"Account(name={self.name!r}, key=...)"
 
 
+class Forgotten(Event, frozen=True):
+    """An account was deleted. Lists that were asked for earlier may hold its name."""
+
+
 class MineEntry(Struct, frozen=True, omit_defaults=True):
     room: str
     game: str

@@ -35,6 +35,8 @@ class Hello(Event, frozen=True):
     revision: int = 1
     #: Whether the session is logged in.
     account: bool = False
+    #: Whether others could read this connection, so that it must carry no password.
+    insecure: bool = False
 
 
 class Named(Event, frozen=True):
@@ -67,6 +69,14 @@ class Pong(Event, frozen=True):
 
 class Bye(Event, frozen=True):
     pass
+
+
+def insecure() -> Refused:
+    return Refused(
+        "insecure",
+        "This connection is not encrypted, so it cannot carry a password or a key. "
+        "Play as a guest, or connect by HTTPS, TLS or SSH.",
+    )
 
 
 def closed() -> Refused:

@@ -79,6 +79,7 @@ class Arrivals:
         self._roster.move(player, session)
         player.peer, player.paced = request.peer, request.paced
         player.admin, player.level = request.admin, request.level
+        player.insecure = request.insecure
         player.token = player.token or request.token or ""
         self._lobby.bans.check(player)
         self._lobby.deadlines.set(player.key, None)
@@ -221,5 +222,12 @@ class Arrivals:
             self._lobby.remove(other, by_choice=False)
 
     def _hello(self, player: Player) -> Hello:
-        name, logged_in = player.name, bool(player.account)
-        return Hello(PROTOCOL, name, player.token, self._games, REVISION, logged_in)
+        return Hello(
+            PROTOCOL,
+            player.name,
+            player.token,
+            self._games,
+            REVISION,
+            account=bool(player.account),
+            insecure=player.insecure,
+        )

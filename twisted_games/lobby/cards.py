@@ -52,5 +52,11 @@ def card_of(lobby: "Lobby", player: Player) -> Card:
 
 def as_before(player: Player, token: str | None) -> Enter:
     """How the player's session enters again, perhaps as somebody else."""
-    transient = player.kind == TRANSIENT
-    return Enter(player.peer, transient, token, player.paced, player.admin)
+    return Enter(
+        player.peer,
+        transient=player.kind == TRANSIENT,
+        token=token,
+        paced=player.paced,
+        admin=player.admin,
+        insecure=player.insecure,
+    )

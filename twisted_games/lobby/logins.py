@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from twisted_games import commands
-from twisted_games.events import Account, Notice, Refused
+from twisted_games.events import Account, Notice, Refused, insecure
 from twisted_games.lobby.arrivals import Arrivals
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.misses import Misses
@@ -39,6 +39,7 @@ class Logins:
         self._new_passwords = Misses(lobby.batch, "Too many new passwords.")
 
     def attempt(self, player: Player, request: Attempt) -> None:
+        _require_secure(player)
         if request.kind == "login":
             _require_nowhere(player)
             # In advance, or a flood would all be hashed before its first miss counted.
@@ -57,6 +58,7 @@ class Logins:
         self._log_in(player, account, request.login, proved=True)
 
     def log_in(self, player: Player, request: LoggedIn) -> None:
+        _require_secure(player)
         _require_nowhere(player)
         account, misses = self._accounts.named(request.name), self._lobby.misses
         if not request.password:
@@ -81,7 +83,6 @@ class Logins:
 
     def log_out(self, player: Player, command: commands.Logout) -> None:
         account = self._accounts.of(player)
-        _require_nowhere(player)
         self._arrivals.become_guest(player)
         others = tuple([login for login in account.logins if login != player.login])
         self.save(replace(account, logins=others))
@@ -126,6 +127,11 @@ class Logins:
         return account
 
 
+def _require_secure(player: Player) -> None:
+    if player.insecure:
+        raise insecure()
+
+
 def _require_nowhere(player: Player) -> None:
     if player.room is not None or player.queue is not None:
-        raise Refused("busy", "You cannot log in or out in a room or a queue.")
+        raise Refused("busy", "You cannot log in from a room or a queue.")

@@ -107,6 +107,8 @@ class Player(Undoable):
     #: Whether a person follows their session, and not only a program.
     paced: bool = False
     peer: Peer | None = None
+    #: Whether others could read their session's connection.
+    insecure: bool = False
     room: "Room | None" = None
     queue: Queue | None = None
     #: The latest that was said to them in their room.

@@ -21,6 +21,8 @@ class Enter(Request, frozen=True):
     admin: bool = False
     #: If set, the server's bot of this level makes the session's moves.
     level: str = ""
+    #: Whether others could read its connection.
+    insecure: bool = False
 
 
 class Locate(Request, frozen=True):

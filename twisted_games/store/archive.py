@@ -90,6 +90,10 @@ class Archive:
         with self.reading() as db:
             return accounts.read(db)
 
+    def has_accounts(self) -> bool:
+        with self.reading() as db:
+            return bool(db.execute("SELECT 1 FROM accounts LIMIT 1").fetchall())
+
     def password(self, name: str) -> str | None:
         with self.reading() as db:
             return accounts.password(db, name)

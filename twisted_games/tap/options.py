@@ -5,6 +5,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain, count
 from typing import Any, NoReturn
 
@@ -44,6 +45,13 @@ def _amount(text: str) -> float:
     raise ValueError("a number, 0 or more")
 
 
+def _days(text: str) -> float:
+    with suppress(ValueError):
+        if days := _amount(text):
+            return days
+    raise ValueError("a number of days above 0 (without it, all matches are kept)")
+
+
 def _count(text: str) -> int:
     if not (text.isascii() and text.isdigit()):
         raise ValueError("a whole number, 0 or more")
@@ -63,8 +71,17 @@ class ServerOptions(usage.Options):
     """A game with flags of its own extends this."""
 
     longdesc = ""
+    #: Whether the store is a file that was named after the port.
+    has_default_store = False
     _log_lock = ""
 
+    optFlags = [
+        [
+            "plain-passwords",
+            None,
+            "Take passwords over unencrypted connections, on a network that you trust.",
+        ],
+    ]
     optParameters = [
         [
             "interface",
@@ -111,7 +128,7 @@ class ServerOptions(usage.Options):
     #: How each flag's text is read. A reader's ValueError says what it wants.
     readers: dict[str, Callable[[str], Any]] = {
         "sync": one_of("full", "normal"),
-        "keep": _amount,
+        "keep": _days,
         "grace": _amount,
         "move-time": _amount,
         "max-connections": _count,
@@ -180,6 +197,7 @@ class ServerOptions(usage.Options):
         stem = f"{self.command}-{port}" if isinstance(port, int) else self.command
         store = self["store"] or (MEMORY if port == 0 else f"{stem}.db")
         is_file = store != MEMORY and not is_address(store)
+        self.has_default_store = is_file and not self["store"]
         self["store"] = self.in_run_directory(store) if is_file else store
         self["host-key"] = self.in_run_directory(self["host-key"])
         if self.daemon:

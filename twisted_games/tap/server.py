@@ -15,6 +15,7 @@ from twisted_games.service import GameService
 from twisted_games.store.interface import MEMORY, StoreError
 from twisted_games.store.places import store_at
 from twisted_games.tap.collector import hold_the_collector, pace_the_collector
+from twisted_games.tap.default_store import require_no_forsaken_store
 from twisted_games.tap.listeners import (
     CannotStart,
     adopt_lock,
@@ -66,9 +67,12 @@ class Server(MultiService):
             grace=options["grace"],
             move_time=options["move-time"],
             keep=options["keep"],
+            max_absent=most,
+            max_absent_per_address=options["max-per-address"],
+            plain_passwords=bool(options["plain-passwords"]),
         )
         service.starts_processes = True
-        limits = service.most_absent = most, options["max-per-address"]
+        limits = most, options["max-per-address"]
         self._limits = ConnectionLimits(service.clock, *limits, watchable(reactor))
         # In this order, so that the first two cover the replays at the start.
         self._watchdog = Watchdog()
@@ -77,6 +81,8 @@ class Server(MultiService):
         try:
             factory = build_factory(service) if build_factory else service.factory()
             self._open_ports(factory, has_client)
+            if options.has_default_store:
+                require_no_forsaken_store(options.command, service.store.location)
             service.store.claim()
         except (CannotStart, StoreError) as error:
             for listener in self._listeners:

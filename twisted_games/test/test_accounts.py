@@ -96,16 +96,26 @@ class LoggingInTests(WorldCase):
         self.assertNotEqual(self.server.logged_in("Ann").key, self.ann.key)
         self.assertHas(self.server.resume(self.ann).latest["hello"], account=True)
 
-    def test_nobody_logs_in_or_out_in_a_room_or_a_queue(self):
+    def test_nobody_logs_in_from_a_room_or_a_queue(self):
         for line in "CREATE", "PLAY":
             self.ann.send(line)
-            for asked in (
-                "/LOGOUT",
-                f"/LOGIN Ann:{PASSWORD}",
-                f"/LOGIN Ann:{self.ann.key}",
-            ):
-                self.assertEqual(self.ann.refusal(asked), "busy")
+            for secret in PASSWORD, self.ann.key:
+                self.assertEqual(self.ann.refusal(f"/LOGIN Ann:{secret}"), "busy")
             self.ann.send("LEAVE")
+
+    def test_logging_out_works_in_a_match_whose_seat_is_kept_for_the_account(self):
+        ann, bob = self.server.match(self.ann, "Bob")
+        self.assertEqual(kinds(ann.send("/LOGOUT")), ["left", "named", "hello"])
+        self.assertHas(bob.last("presence"), player="Ann", connected=False)
+        self.assertEnded(ann)
+        again = self.server.logged_in("Ann")
+        again.send(f"JOIN {ann.code}")
+        self.assertEqual(again.last("start")["seat"], 0)
+
+    def test_logging_out_leaves_a_queue(self):
+        self.ann.send("PLAY")
+        self.assertEqual(kinds(self.ann.send("/LOGOUT")), ["left", "named", "hello"])
+        self.assertEqual(kinds(self.server.program().send("PLAY")), ["waiting"])
 
     def assertEnded(self, peer):
         other = self.server.program()

@@ -41,7 +41,7 @@ class ServiceCase(TestCase):
         return os.path.join(folder.name, "games.db")
 
     def serve(self, *games, **settings):
-        service = GameService(games or [Nim], **settings)
+        service = GameService(games or [Nim], **{"store": "memory", **settings})
         service.startService()
         self.addCleanup(service.stopService)
         return service
@@ -128,12 +128,15 @@ class ServiceTests(ServiceCase):
 
         service = self.serve(store=FilePath(self.path()))
         for cause, mistake in {
-            "move_time": lambda: GameService([Nim], move_time=None),
-            "grace": lambda: GameService([Nim], grace=-1),
-            "keep": lambda: GameService([Nim], keep="7"),
-            "on_result": lambda: GameService([Nim], on_result=3),
-            "store": lambda: GameService([Nim], store=None),
-            "must be a list": lambda: GameService(Nim),
+            "move_time": lambda: self.serve(move_time=None),
+            "grace": lambda: self.serve(grace=-1),
+            "keep must be": lambda: self.serve(keep="7"),
+            "keep=0 would delete": lambda: self.serve(keep=0),
+            "max_absent": lambda: self.serve(max_absent=-1),
+            "on_result": lambda: self.serve(on_result=3),
+            "store must be": lambda: self.serve(store=None),
+            "argument: 'store'": lambda: GameService([Nim]),
+            "must be a list": lambda: GameService(Nim, store="memory"),
             "subclass of GameProtocol": lambda: service.factory(GameProtocol()),
             "async": lambda: service.session(receive),
             "not an endpoint": lambda: client.connect("tcp:localhost:1", print),

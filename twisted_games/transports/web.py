@@ -40,7 +40,9 @@ _HEADERS = {
 class Page(Resource):
     """It works under any path, since all of its own addresses are relative."""
 
-    def __init__(self, lines: IGameFactory, origins: Iterable[str]) -> None:
+    def __init__(
+        self, lines: IGameFactory, origins: Iterable[str], proxies: Iterable[str]
+    ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         for file in files("twisted_games.transports").joinpath("page").iterdir():
             if kind := _TYPES.get(PurePath(file.name).suffix):

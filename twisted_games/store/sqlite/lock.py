@@ -20,6 +20,18 @@ def lock(name: str, store: str) -> Callable[[], None]:
         raise StoreError(f"{store} is in use by another server") from None
 
 
+def is_locked(name: str) -> bool:
+    """Whether a server holds the lock in the file `name`."""
+    if not os.path.exists(name):
+        return False
+    try:
+        unlock = _take(name)
+    except (OSError, sqlite3.Error):
+        return True
+    unlock()
+    return False
+
+
 def _take(name: str) -> Callable[[], None]:
     try:
         import fcntl
