@@ -26,6 +26,7 @@ from twisted_games.lobby.referee import Referee
 from twisted_games.lobby.rooms import Directory, Room
 from twisted_games.lobby.seating import Seating
 from twisted_games.lobby.undo import UndoDict
+from twisted_games.lobby.visits import Visits
 from twisted_games.text import clean
 
 
@@ -47,6 +48,7 @@ class Lobby:
         self.deadlines = Deadlines(batch.undo)
         self.accounts = Accounts(batch)
         self.bans = Bans(batch)
+        self.visits = Visits(batch)
         self.misses = Misses(batch, "Too many unknown codes or failed logins.")
         self.clocks = Clocks(batch, self.deadlines, move_time)
         self.absences = Absences(

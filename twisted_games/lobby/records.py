@@ -1,7 +1,7 @@
 """What is saved: plain values that pass between the lobby and the store."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -123,7 +123,7 @@ class Results(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class BanRecord(Struct, frozen=True, omit_defaults=True):
-    #: An account's, or a guest's.
+    #: An account's or a guest's. Where only an address is barred, that address.
     id: str
     name: str
     kind: Literal["ban", "mute"]
@@ -133,11 +133,28 @@ class BanRecord(Struct, frozen=True, omit_defaults=True):
     addresses: tuple[str, ...] = ()
 
 
+class Visitor(NamedTuple):
+    """Somebody who has used an address."""
+
+    address: str
+    #: An account's id, or nothing for any guest.
+    account: str
+
+
+class PastSeat(NamedTuple):
+    """A seat in a stored match."""
+
+    match: int
+    seat: int
+
+
 @dataclass(frozen=True, slots=True)
 class SavedAccounts:
     accounts: list[AccountRecord]
     results: list[Results]
     bans: list[BanRecord]
+    #: When each was last seen, in Unix time. The earliest is first.
+    visits: dict[Visitor, float]
 
 
 @dataclass(slots=True)
@@ -153,11 +170,18 @@ class Changes:
     accounts: dict[str, AccountRecord | None] = field(default_factory=dict)
     results: list[Results] = field(default_factory=list)
     bans: dict[str, BanRecord | None] = field(default_factory=dict)
+    visits: dict[Visitor, float | None] = field(default_factory=dict)
+    #: These lose their names, and their matches lose their steps.
+    erased: list[PastSeat] = field(default_factory=list)
+    #: The numbers of finished matches whose results the embedding program is owed.
+    unreported: dict[int, Literal[True] | None] = field(default_factory=dict)
 
     @property
     def of_accounts(self) -> bool:
-        return bool(self.accounts or self.results or self.bans)
+        return bool(
+            self.accounts or self.results or self.bans or self.visits or self.erased
+        )
 
     def __bool__(self) -> bool:
         of_rooms = self.started or self.ended or self.rooms or self.members
-        return bool(self.steps or of_rooms or self.of_accounts)
+        return bool(self.steps or of_rooms or self.of_accounts or self.unreported)

@@ -50,7 +50,7 @@ class Hub:
         self._after_stop: list[Deferred[None]] | None = []
         games = Games(settings.games)
         reader = Reader(settings.store, games, back.card, self.sessions, workers, log)
-        self._logins = logins = Logins(Passwords(workers, reader.password), back.submit)
+        self._logins = logins = Logins(Passwords(workers, reader.account), back.submit)
         self._questions = questions(games, back.card, reader, logins, help_text)
         # Bound once, since every session keeps them.
         self._for_sessions = self._submit, self.sessions.pop

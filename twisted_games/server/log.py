@@ -1,10 +1,12 @@
 """The server's log, which no client can flood."""
 
 from collections import Counter
+from datetime import datetime, timezone
 
 from twisted.logger import Logger, LogLevel
 from twisted.python.failure import Failure
 
+from twisted_games.engine.context import seat_names
 from twisted_games.engine.match import Match
 from twisted_games.engine.steps import Fault, story
 from twisted_games.lobby.records import MatchRecord
@@ -43,15 +45,25 @@ class RateLimitedLog:
         self._counts.clear()
 
     def result(self, record: MatchRecord) -> None:
-        if self.admits("match results") and (end := record.end):
-            log.info(
-                "Match {id} of {game} ({names}) ended, {reason}: {outcome}",
-                id=record.id,
-                game=record.game,
-                names=", ".join(record.names),
-                reason=end.reason,
-                outcome=outcome(record.names, end),
-            )
+        end = record.end
+        if end is None or not self.admits("match results"):
+            return
+        names = seat_names(len(record.names)) if record.private else record.names
+        log.info(
+            "Match {id} of {game} ({names}) ended, {reason}: {outcome}",
+            id=record.id,
+            game=record.game,
+            names="private" if record.private else ", ".join(names),
+            reason=end.reason,
+            outcome=outcome(names, end),
+        )
+
+    def pruned(self, count: int, ended_before: float) -> None:
+        log.info(
+            "Pruned {count} matches that ended before {date:%Y-%m-%d %H:%M} UTC.",
+            count=count,
+            date=datetime.fromtimestamp(ended_before, timezone.utc),
+        )
 
     def game_fault(self, id: str, match: Match, fault: Fault) -> None:
         if self.admits("faults"):

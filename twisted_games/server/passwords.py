@@ -14,6 +14,7 @@ from twisted.internet.defer import Deferred, DeferredLock
 from zope.interface import implementer
 
 from twisted_games.events import Refused
+from twisted_games.lobby.records import AccountRecord
 from twisted_games.server.workers import Workers
 
 T = TypeVar("T")
@@ -36,7 +37,9 @@ class Passwords:
     credentialInterfaces = (IUsernamePassword,)
 
     def __init__(
-        self, workers: Workers, look_up: Callable[[str], Awaitable[str | None]]
+        self,
+        workers: Workers,
+        look_up: Callable[[str], Awaitable[AccountRecord | None]],
     ) -> None:
         self._workers = workers
         self._look_up = look_up
@@ -50,8 +53,9 @@ class Passwords:
         return Deferred.fromCoroutine(self._check(name, password))
 
     async def _check(self, name: str, password: bytes) -> bytes:
-        stored = await self._look_up(name)
-        if stored is not None:
+        account = await self._look_up(name)
+        if account is not None:
+            stored = account.password
             with suppress(VerificationError):
                 await self._in_turn(partial(_HASHER.verify, stored, password))
                 return stored.encode()

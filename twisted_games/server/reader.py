@@ -31,7 +31,7 @@ from twisted_games.events import (
 from twisted_games.lobby.cards import Card
 from twisted_games.lobby.games import Games
 from twisted_games.lobby.ratings import rating
-from twisted_games.lobby.records import MatchRecord
+from twisted_games.lobby.records import AccountRecord, MatchRecord, PastSeat
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.sessions import Session
 from twisted_games.server.workers import Workers
@@ -105,10 +105,16 @@ class Reader:
         ]
         return Top(game, tuple(entries))
 
-    async def password(self, name: str) -> str | None:
+    async def account(self, name: str) -> AccountRecord | None:
         return await self._query(
-            partial(self._store.archive.password, name),
+            partial(self._store.archive.account, name),
             Refused("not_saved", "The server cannot read its accounts."),
+        )
+
+    async def past_seats(self, account: AccountRecord) -> list[PastSeat]:
+        return await self._query(
+            partial(self._store.archive.past_seats, account),
+            Refused("not_saved", "The server cannot read its history."),
         )
 
     async def replay(self, session: int, asked: commands.Replay) -> Replay:

@@ -158,11 +158,16 @@ class Runner:
         """Delete old finished matches, a few at a time."""
 
         def work() -> Iterator[None]:
+            count, more = 0, True
             try:
-                while self._settings.store.prune(ended_before):
+                while more:
+                    matches, more = self._settings.store.prune(ended_before)
+                    count += matches
                     yield None
             except StoreError as error:
                 self._settings.log.warn(str(error))
+            if count:
+                self._settings.log.pruned(count, ended_before)
             self._pruning = False
 
         if not self._pruning:

@@ -188,6 +188,7 @@ class Transactions:
         saved_accounts = self._store.archive.accounts()
         self.lobby.accounts.load(saved_accounts.accounts, saved_accounts.results)
         self.lobby.bans.load(saved_accounts.bans)
+        self.lobby.visits.load(saved_accounts.visits)
         self.lobby.referee.numbers = count(self._store.last_number + 1)
         for saved in rooms:
             if news := restore(self.lobby, saved):

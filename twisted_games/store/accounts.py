@@ -1,6 +1,8 @@
-"""Accounts, results and bans as rows. To write, the caller holds a transaction."""
+"""
+Accounts, results, bans and visits as rows.
 
-from time import time
+To write, the caller holds a transaction.
+"""
 
 from twisted_games.lobby.records import (
     AccountRecord,
@@ -8,8 +10,10 @@ from twisted_games.lobby.records import (
     Changes,
     Results,
     SavedAccounts,
+    Visitor,
 )
 from twisted_games.names import name_key
+from twisted_games.store import forgetting
 from twisted_games.store.sql import Database, records, to_json
 
 
@@ -29,9 +33,19 @@ def write(db: Database, changes: Changes) -> None:
             db.execute(
                 "INSERT INTO bans VALUES (?, ?, ?)", (id, ban.kind, to_json(ban))
             )
+    db.executemany(
+        "INSERT INTO visits VALUES (?, ?, ?) "
+        "ON CONFLICT (address, account) DO UPDATE SET seen = excluded.seen",
+        [(*who, seen) for who, seen in changes.visits.items() if seen is not None],
+    )
+    db.executemany(
+        "DELETE FROM visits WHERE address = ? AND account = ?",
+        [who for who, seen in changes.visits.items() if seen is None],
+    )
+    forgetting.erase(db, changes.erased)
     # The forgotten first, since another may have taken the name.
     for id in [id for id, account in changes.accounts.items() if account is None]:
-        _forget(db, id)
+        forgetting.delete_account(db, id)
     db.executemany(
         "INSERT INTO accounts VALUES (?, ?, ?) "
         "ON CONFLICT (id) DO UPDATE SET record = excluded.record",
@@ -39,38 +53,20 @@ def write(db: Database, changes: Changes) -> None:
     )
 
 
-def _forget(db: Database, id: str) -> None:
-    seats = db.execute("SELECT seat, match FROM seats WHERE player = ?", (id,))
-    for seat, match in seats.fetchall():
-        query = "SELECT names FROM matches WHERE number = ?"
-        [names] = records(db, list[str], query, match)
-        names[seat] = ""
-        db.execute("DELETE FROM steps WHERE match = ?", (match,))
-        # One that was set aside has not ended, and now it never can go on.
-        db.execute(
-            "UPDATE matches SET names = ?, last_view = NULL, "
-            "ended = coalesce(ended, ?), winners = coalesce(winners, '[]'), "
-            "reason = coalesce(reason, 'left') WHERE number = ?",
-            (to_json(names), time(), match),
-        )
-    db.execute("DELETE FROM seats WHERE player = ?", (id,))
-    db.execute("DELETE FROM members WHERE account = ?", (id,))
-    db.execute("DELETE FROM results WHERE account = ?", (id,))
-    db.execute("DELETE FROM accounts WHERE id = ?", (id,))
-
-
 def read(db: Database) -> SavedAccounts:
+    visits = db.execute("SELECT address, account, seen FROM visits ORDER BY seen")
     return SavedAccounts(
         records(db, AccountRecord, "SELECT record FROM accounts"),
         records(db, Results, "SELECT record FROM results"),
         records(db, BanRecord, "SELECT record FROM bans"),
+        {Visitor(address, id): seen for address, id, seen in visits.fetchall()},
     )
 
 
-def password(db: Database, name: str) -> str | None:
+def named(db: Database, name: str) -> AccountRecord | None:
     query = "SELECT record FROM accounts WHERE name_key = ?"
     found = records(db, AccountRecord, query, name_key(name))
-    return found[0].password if found else None
+    return found[0] if found else None
 
 
 def top(db: Database, game: str, most: int) -> list[Results]:

@@ -12,14 +12,16 @@ from zope.interface import implementer
 from twisted_games.engine.steps import Step
 from twisted_games.events import End, Rating
 from twisted_games.lobby.records import (
+    AccountRecord,
     MatchRecord,
     MemberRecord,
+    PastSeat,
     Results,
     RoomRecord,
     SavedAccounts,
     SavedRoom,
 )
-from twisted_games.store import accounts
+from twisted_games.store import accounts, forgetting
 from twisted_games.store.interface import IArchive
 from twisted_games.store.sql import ALL, Damaged, Database, Row, records
 
@@ -94,9 +96,18 @@ class Archive:
         with self.reading() as db:
             return bool(db.execute("SELECT 1 FROM accounts LIMIT 1").fetchall())
 
-    def password(self, name: str) -> str | None:
+    def account(self, name: str) -> AccountRecord | None:
         with self.reading() as db:
-            return accounts.password(db, name)
+            return accounts.named(db, name)
+
+    def past_seats(self, account: AccountRecord) -> list[PastSeat]:
+        with self.reading() as db:
+            return forgetting.past_seats(db, account)
+
+    def unreported(self) -> list[MatchRecord]:
+        which = "WHERE number IN (SELECT match FROM unreported) ORDER BY ended"
+        with self.reading() as db:
+            return self._matches(db, which)
 
     def top(self, game: str, most: int) -> list[Results]:
         with self.reading() as db:

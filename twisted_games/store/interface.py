@@ -1,11 +1,15 @@
 """All that the server asks of a store. Whatever goes wrong is a StoreError."""
 
+from typing import NamedTuple
+
 from zope.interface import Attribute, Interface
 
 from twisted_games.engine.steps import Step
 from twisted_games.lobby.records import (
+    AccountRecord,
     Changes,
     MatchRecord,
+    PastSeat,
     Results,
     SavedAccounts,
     SavedRoom,
@@ -14,11 +18,23 @@ from twisted_games.lobby.records import (
 #: The location of a store that is gone when its server stops.
 MEMORY = "memory"
 #: The version of the tables, in every kind of store.
-FORMAT = 2
+FORMAT = 3
 
 
 class StoreError(Exception):
     """A store cannot be used. The message is one line that says why."""
+
+
+class Unsavable(StoreError):
+    """The store is in order, but a commit held a value that it cannot take."""
+
+
+class Pruned(NamedTuple):
+    """One round of deleting old matches."""
+
+    matches: int
+    #: Whether another round may find more.
+    more: bool
 
 
 class IArchive(Interface):
@@ -44,8 +60,14 @@ class IArchive(Interface):
     def accounts() -> SavedAccounts:
         """All of them, for a lobby that is starting."""
 
-    def password(name: str) -> str | None:
-        """The hash of the password of the account with this name."""
+    def account(name: str) -> AccountRecord | None:
+        """The account with this name."""
+
+    def past_seats(account: AccountRecord) -> list[PastSeat]:
+        """In finished matches: the account's seats, and guests' that had its name."""
+
+    def unreported() -> list[MatchRecord]:
+        """The finished matches that `Changes.unreported` has listed, oldest first."""
 
     def top(game: str, most: int) -> list[Results]:
         """The results of the best accounts that are not banned."""
@@ -73,8 +95,8 @@ class IStore(Interface):
     def probe() -> None:
         """Find out, at little cost while all is well, whether a commit would fail."""
 
-    def prune(ended_before: float) -> bool:
-        """Delete a little of the old matches. Returns whether there may be more."""
+    def prune(ended_before: float) -> Pruned:
+        """Delete a little of the old matches."""
 
     def tidy() -> None:
         """Give back space that is no longer needed. It is called each minute."""

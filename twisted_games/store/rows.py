@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from twisted_games.lobby.records import MatchRecord, MemberRecord, RoomRecord
+from twisted_games.store.interface import Pruned
 from twisted_games.store.sql import ALL, Database, Row, to_json
 
 #: The columns of a match that its start gives, and those that its end does.
@@ -64,30 +65,35 @@ def removed(changed: Mapping[str, object] | Mapping[int, object]) -> list[Row]:
     return [(key,) for key, value in changed.items() if value is None]
 
 
-def prune_old(db: Database, ended_before: float) -> bool:
-    """Delete a little of the old matches. Returns whether there may be more."""
+def unreported(changed: Mapping[int, object]) -> list[Row]:
+    return [(number,) for number, is_owed in changed.items() if is_owed]
+
+
+def prune_old(db: Database, ended_before: float) -> Pruned:
+    """Delete a little of the old matches, except those that are still needed."""
     old = (
         "private IN (0, 1) AND ended < ? "
-        "AND number NOT IN (SELECT match FROM rooms WHERE match IS NOT NULL)"
+        "AND number NOT IN (SELECT match FROM rooms WHERE match IS NOT NULL) "
+        "AND number NOT IN (SELECT match FROM unreported)"
     )
     return prune(db, old, ended_before, _PRUNED_AT_ONCE, _STEPS_PRUNED_AT_ONCE)
 
 
 def prune(
     db: Database, condition: str, bound: float, most: int = ALL, most_steps: int = ALL
-) -> bool:
-    """Delete finished matches that meet `condition`. Returns whether more may."""
+) -> Pruned:
+    """Delete finished matches that meet `condition`."""
     found = db.execute(
         "SELECT number, (SELECT max(step) FROM steps WHERE match = number) "
         f"FROM matches WHERE ended IS NOT NULL AND {condition} LIMIT ?",
         (bound, most),
     ).fetchall()
-    for number, last in found:
+    for deleted, (number, last) in enumerate(found):
         first = max(0, (last or 0) - most_steps)
         db.execute("DELETE FROM steps WHERE match = ? AND step >= ?", (number, first))
         if first:  # A long match goes in several parts, from its end.
-            return True
+            return Pruned(deleted, more=True)
         most_steps -= last or 0
         db.execute("DELETE FROM seats WHERE match = ?", (number,))
         db.execute("DELETE FROM matches WHERE number = ?", (number,))
-    return len(found) == most
+    return Pruned(len(found), more=len(found) == most)

@@ -7,12 +7,12 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from twisted.internet.address import IPv4Address
-from twisted.internet.interfaces import IReactorFromThreads
+from twisted.internet.interfaces import IReactorFromThreads, ISSLTransport
 from twisted.internet.task import Clock
 from twisted.internet.testing import StringTransport
 from twisted.logger import formatEvent, globalLogPublisher
 from twisted.trial.unittest import SynchronousTestCase
-from zope.interface import implementer
+from zope.interface import alsoProvides, implementer
 
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.service import GameService
@@ -60,9 +60,11 @@ class BreakableStore(Breakable, SQLiteStore):
 class Peer:
     """One connection, in lines of text."""
 
-    def __init__(self, world, factory, host="192.0.2.1"):
+    def __init__(self, world, factory, host="192.0.2.1", secure=True):
         self.world = world
         self.transport = StringTransport(peerAddress=IPv4Address("TCP", host, 1234))
+        if secure:
+            alsoProvides(self.transport, ISSLTransport)
         self.protocol = factory.buildProtocol(self.transport.getPeer())
         self.protocol.makeConnection(self.transport)
         world.turn()
@@ -169,8 +171,8 @@ class World:
     def person(self):
         return Peer(self, self.service.factory())
 
-    def program(self, name=None, host="192.0.2.1"):
-        peer = JSONPeer(self, self.service.factory(), host)
+    def program(self, name=None, host="192.0.2.1", secure=True):
+        peer = JSONPeer(self, self.service.factory(), host, secure)
         peer.token = peer.send("JSON")[0]["token"]
         if name:
             peer.send(f"NAME {name}")
@@ -181,8 +183,8 @@ class World:
         peer.key = peer.send_and_wait(f"/REGISTER {PASSWORD}")[-1]["key"]
         return peer
 
-    def logged_in(self, name, secret=PASSWORD):
-        peer = self.program()
+    def logged_in(self, name, secret=PASSWORD, host="192.0.2.1"):
+        peer = self.program(host=host)
         peer.key = peer.send_and_wait(f"/LOGIN {name}:{secret}")[-1]["key"]
         return peer
 
@@ -191,9 +193,9 @@ class World:
         peer.send("JSON")
         return peer
 
-    def resume(self, peer):
+    def resume(self, peer, host="192.0.2.1"):
         """A new connection for that peer's player."""
-        again = self.program()
+        again = self.program(host=host)
         again.send(f"RESUME {peer.token}")
         again.token = peer.token
         return again

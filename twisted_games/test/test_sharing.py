@@ -188,6 +188,7 @@ class StoreTests(WorldCase):
         alternate(players, "1 " * 4500)
         for peer in players:
             peer.send("LEAVE")
-        self.assertEqual([world.store.prune(1) for _ in range(3)], [True, True, False])
+        rounds = [world.store.prune(1) for _ in range(3)]
+        self.assertEqual(rounds, [(0, True), (0, True), (1, False)])
         self.assertEqual(ann.send("HISTORY")[0]["matches"], [])
         self.assertEqual(world.store._db.execute("SELECT * FROM steps").fetchall(), [])

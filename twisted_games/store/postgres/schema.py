@@ -49,6 +49,8 @@ TABLES = {
         "record": "text",
     },
     "bans": {"id": "text", "kind": "text", "record": "text"},
+    "visits": {"address": "text", "account": "text", "seen": "float8"},
+    "unreported": {"match": "bigint"},
 }
 
 _KEYS = """
@@ -65,6 +67,8 @@ ALTER TABLE accounts ADD PRIMARY KEY (id), ADD UNIQUE (name_key);
 ALTER TABLE results ADD PRIMARY KEY (account, game);
 CREATE INDEX standings ON results (game, rank DESC, since);
 ALTER TABLE bans ADD PRIMARY KEY (id);
+ALTER TABLE visits ADD PRIMARY KEY (address, account);
+ALTER TABLE unreported ADD PRIMARY KEY (match);
 """
 
 # What running servers need. A copy of the store has none of it.

@@ -2,12 +2,13 @@
 
 from contextlib import closing, suppress
 
+import psycopg
 from zope.interface import implementer
 
 from twisted_games.lobby.records import Changes, SavedRoom
 from twisted_games.store import accounts, rows
 from twisted_games.store.archive import Archive
-from twisted_games.store.interface import IStore, StoreError
+from twisted_games.store.interface import IStore, Pruned, StoreError, Unsavable
 from twisted_games.store.postgres import schema
 from twisted_games.store.postgres.connection import (
     Address,
@@ -80,15 +81,15 @@ class PostgresStore:
             else:
                 statement.run(self.db)
         except Exception as error:  # Whatever it is, nobody may hear of the changes.
-            why = f"cannot save to {self.location}: {cause(error)}"
-            raise StoreError(why) from None
+            kind = StoreError if _is_the_stores_fault(error) else Unsavable
+            raise kind(f"cannot save to {self.location}: {cause(error)}") from None
 
     def probe(self) -> None:
         assert self.db is not None
         with self.address.explained("save to"):
             self.db.execute("DELETE FROM steps WHERE false")
 
-    def prune(self, ended_before: float) -> bool:
+    def prune(self, ended_before: float) -> Pruned:
         assert self.db is not None
         with self.address.explained("prune"), self.db.transaction():
             return rows.prune_old(Portable(self.db), ended_before)
@@ -105,3 +106,7 @@ class PostgresStore:
         db, self.db = self.db, None
         if db is not None:
             db.close()
+
+
+def _is_the_stores_fault(error: Exception) -> bool:
+    return isinstance(error, psycopg.Error) and not isinstance(error, psycopg.DataError)

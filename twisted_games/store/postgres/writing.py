@@ -49,6 +49,8 @@ class Statement:
         self.remove("rooms", changes.rooms)
         self.put("members", rows.members(changes.members))
         self.remove("members", changes.members)
+        self.put("unreported", rows.unreported(changes.unreported))
+        self.remove("unreported", changes.unreported)
 
     def run(self, db: Connection) -> None:
         if self._parts:

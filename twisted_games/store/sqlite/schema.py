@@ -84,6 +84,19 @@ SINCE_FORMAT_1 = (
     kind TEXT NOT NULL,     -- ban or mute
     record TEXT NOT NULL    -- JSON of a BanRecord
 ) WITHOUT ROWID""",
+)
+
+#: What a store of format 2 lacks.
+SINCE_FORMAT_2 = (
+    """CREATE TABLE visits (       -- those of the last day
+    address TEXT NOT NULL,
+    account TEXT NOT NULL,  -- an account's id, or empty for any guest
+    seen REAL NOT NULL,     -- Unix time
+    PRIMARY KEY (address, account)
+) WITHOUT ROWID""",
+    """CREATE TABLE unreported (   -- finished matches that on_result is still owed
+    match INTEGER PRIMARY KEY
+)""",
     f"PRAGMA user_version = {FORMAT}",
 )
 
@@ -95,7 +108,7 @@ _CHECKED_WHOLE = 4 << 20
 def create(db: sqlite3.Connection) -> None:
     """Give an empty database its tables. The caller holds a transaction."""
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    for statement in *_MATCHES, *SINCE_FORMAT_1:
+    for statement in *_MATCHES, *SINCE_FORMAT_1, *SINCE_FORMAT_2:
         db.execute(statement)
 
 

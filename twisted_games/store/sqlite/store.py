@@ -10,7 +10,14 @@ from zope.interface import implementer
 from twisted_games.lobby.records import Changes, SavedRoom
 from twisted_games.store import rows
 from twisted_games.store.archive import Archive
-from twisted_games.store.interface import FORMAT, MEMORY, IStore, StoreError
+from twisted_games.store.interface import (
+    FORMAT,
+    MEMORY,
+    IStore,
+    Pruned,
+    StoreError,
+    Unsavable,
+)
 from twisted_games.store.sqlite import schema, writing
 from twisted_games.store.sqlite.lock import lock
 from twisted_games.store.sqlite.reading import archive_of, explained, reading
@@ -137,7 +144,8 @@ class SQLiteStore:
             db.execute("COMMIT")
         except Exception as error:  # Whatever it is, nobody may hear of the changes.
             self._recover()
-            raise StoreError(f"cannot save to {self.location}: {error}") from None
+            kind = StoreError if _is_the_stores_fault(error) else Unsavable
+            raise kind(f"cannot save to {self.location}: {error}") from None
         if self._failing:
             self._failing = False
             db.execute(f"PRAGMA busy_timeout = {_WAIT_MS}")
@@ -152,15 +160,15 @@ class SQLiteStore:
             self._recover()
             raise StoreError(f"cannot save to {self.location}: {error}") from None
 
-    def prune(self, ended_before: float) -> bool:
+    def prune(self, ended_before: float) -> Pruned:
         try:
             self._db.execute("BEGIN IMMEDIATE")
-            more = rows.prune_old(self._db, ended_before)
+            pruned = rows.prune_old(self._db, ended_before)
             self._db.execute("COMMIT")
         except sqlite3.Error as error:
             self._recover()
             raise StoreError(f"cannot prune {self.location}: {error}") from None
-        return more
+        return pruned
 
     def tidy(self) -> None:
         with suppress(OSError, sqlite3.Error):
@@ -175,3 +183,7 @@ class SQLiteStore:
         # If it was the write-ahead log that could not grow, let it start over.
         with suppress(sqlite3.Error):
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def _is_the_stores_fault(error: Exception) -> bool:
+    return isinstance(error, sqlite3.Error) and not isinstance(error, sqlite3.DataError)

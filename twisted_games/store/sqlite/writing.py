@@ -27,12 +27,22 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
     if members := changes.members:
         _insert(db, "INSERT OR REPLACE INTO members", rows.members(members))
         db.executemany("DELETE FROM members WHERE key = ?", rows.removed(members))
+    if owed := changes.unreported:
+        _insert(db, "INSERT OR REPLACE INTO unreported", rows.unreported(owed))
+        db.executemany("DELETE FROM unreported WHERE match = ?", rows.removed(owed))
     if changes.of_accounts:
         accounts.write(db, changes)
 
 
 def migrate(db: sqlite3.Connection, rooms: Sequence[SavedRoom]) -> None:
-    """Bring a store of format 1, whose open rooms these are, to today's."""
+    """Bring an older store, whose open rooms these are, to today's format."""
+    if schema.format_of(db) == 1:
+        _leave_format_1(db, rooms)
+    for statement in schema.SINCE_FORMAT_2:
+        db.execute(statement)
+
+
+def _leave_format_1(db: sqlite3.Connection, rooms: Sequence[SavedRoom]) -> None:
     for statement in "DROP TABLE rooms", "DROP TABLE members", *schema.SINCE_FORMAT_1:
         db.execute(statement)
     changes = Changes()
