@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from twisted_games.engine.catalogue import BadGame, validate
-from twisted_games.engine.match import GAME_ERRORS
+from twisted_games.engine.match import GAME_ERRORS, pass_on_ctrl_c
 from twisted_games.engine.rules import Rules
 
 #: How the name of a module that was loaded from a file starts.
@@ -67,6 +67,7 @@ def import_file(path: str) -> ModuleType:
     try:
         loader.exec_module(module)
     except GAME_ERRORS as error:
+        pass_on_ctrl_c(error)
         raise BadGame(explain(error, str(file))) from None
     return module
 

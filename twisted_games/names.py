@@ -2,12 +2,15 @@
 
 import re
 from functools import lru_cache
+from itertools import islice, product
 from unicodedata import category, normalize
 
 from twisted_games.events import Refused
 
 NAME_LENGTH = 24
 _MARKS_ON_A_LETTER = 4
+#: Foreign letters in an otherwise Latin name that each pass for several ASCII ones.
+_MOST_AMBIGUOUS = 4
 
 #: What keyboards put in place of ' and -, and direction marks that come with a paste.
 _PLAIN = str.maketrans("’‘´`＇‐‑–－", "'''''----", "\u200e\u200f\u061c\ufeff")
@@ -36,6 +39,8 @@ def check_name(text: str) -> str:
             "bad_name",
             f"A name is 1 to {NAME_LENGTH} letters, digits, inner spaces or _ - . '",
         )
+    if sum(len(readings) > 1 for readings in _latin_readings(name)) > _MOST_AMBIGUOUS:
+        raise Refused("bad_name", "That name has too many letters that mimic others.")
     return name
 
 
@@ -62,7 +67,27 @@ def likenesses(name: str) -> set[str]:
     if name.isascii():
         return {name if name.islower() else name.lower()}
     key = name_key(name)
-    return {key, name_key(_look(key)), name_key(_look(name))}
+    spellings = islice(product(*_latin_readings(name)), 3**_MOST_AMBIGUOUS)
+    looks = [_look(key), _look(name), *map("".join, spellings)]
+    return {key, *map(name_key, filter(None, looks))}
+
+
+def _latin_readings(name: str) -> list[list[str]]:
+    """
+    What each character may be taken for, if the whole name looks like a Latin one.
+
+    ASCII keeps I, l and 1 apart, but the Lisu letter that looks like them is all three.
+    """
+    characters = normalize("NFKD", name)
+    if not all(_prototype(c).isascii() or _kind(c) == "m" for c in characters):
+        return []
+    return [[c] if c.isascii() else _ascii_twins(_prototype(c)) for c in characters]
+
+
+@lru_cache(maxsize=4096)
+def _ascii_twins(prototype: str) -> list[str]:
+    twins = [twin for twin in _twins(prototype) if twin.isascii() and twin.isalnum()]
+    return [prototype, *twins]
 
 
 def _look(text: str) -> str:

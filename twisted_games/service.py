@@ -7,7 +7,7 @@ from random import Random, SystemRandom
 from typing import Any
 
 from twisted.application.service import Service
-from twisted.internet.defer import Deferred, maybeDeferred
+from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IAddress
 from twisted.python.failure import Failure
 from twisted.python.filepath import FilePath
@@ -20,7 +20,7 @@ from twisted_games.engine.rules import Rules
 from twisted_games.events import MatchEntry
 from twisted_games.interfaces import IGame, IHub, ISession, Receiver, require_receiver
 from twisted_games.lobby.records import MatchRecord
-from twisted_games.lobby.requests import Enter
+from twisted_games.lobby.requests import Enter, Reported, Sweep
 from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
 from twisted_games.protocols.base import AdminFactory
 from twisted_games.protocols.connections import Connections
@@ -31,7 +31,7 @@ from twisted_games.server.ends import Back
 from twisted_games.server.hub import Hub
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.metrics import Metrics
-from twisted_games.server.reader import listed
+from twisted_games.server.results import ResultCalls
 from twisted_games.server.settings import Settings
 from twisted_games.slices import Slices
 from twisted_games.store.interface import MEMORY, IStore, StoreError
@@ -89,9 +89,11 @@ class GameService(Service):
         self.reactor = reactor
         self.clock = clock_of(reactor)
         self.slices = Slices(self.clock)
-        self.on_result = on_result
         self.connections = Connections()
         self.log = RateLimitedLog()
+        self._results = None
+        if on_result is not None:
+            self._results = ResultCalls(on_result, self._reported, self.clock, self.log)
         self.store = _store_at(store)
         self.games = _rules_of(games)
         self._grace, self._move_time, self._keep = grace, move_time, keep
@@ -159,6 +161,7 @@ class GameService(Service):
             self.log,
             Metrics(),
             self._finished,
+            reports_results=self._results is not None,
         )
         self.hub = Hub(settings, _back_for(self.store), help_text)
         self.hub.start()
@@ -174,7 +177,10 @@ class GameService(Service):
 
     async def _stop(self) -> None:
         if hasattr(self, "hub"):
-            await self.hub.stop()
+            hub = self.hub
+            await self._wait_for_results()  # While the store can still note them.
+            await hub.stop()
+            await self._wait_for_results()  # Of matches that ended meanwhile.
             self.log.minute_passed()
         if isinstance(self.clock, SteadyClock):
             self.clock.stop()
@@ -188,13 +194,22 @@ class GameService(Service):
         for connection in list(self.connections.open):
             connection.minute_passed()
         self.store.tidy()
-        if self._keep is not None and (runner := self.hub.back.runner):
-            runner.prune(self.reactor.seconds() - self._keep * _DAY)
+        if runner := self.hub.back.runner:
+            runner.submit(None, Sweep())
+            if self._keep is not None:
+                runner.prune(self.reactor.seconds() - self._keep * _DAY)
 
     def _finished(self, record: MatchRecord) -> None:
-        if self.on_result is not None:
-            called = maybeDeferred(self.on_result, listed(record))
-            called.addErrback(lambda failure: self.log.failure("by on_result", failure))
+        if self._results is not None:
+            self._results.call(record)
+
+    def _reported(self, match: int) -> None:
+        if runner := self.hub.back.runner:
+            runner.submit(None, Reported(match))
+
+    async def _wait_for_results(self) -> None:
+        if self._results is not None:
+            await self._results.wait()
 
     # For its connections
 

@@ -14,9 +14,11 @@ _ESCAPES = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]"
 _DIRECTIONS = r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
 _UNSAFE = re.compile(f"{_ESCAPES}|{_CONTROLS}|{_DIRECTIONS}")
-_BEFORE_A_SECRET = re.compile(
-    r"(?i)\s*/?((register|password)\s|login\s([^:]*:|\s*\S*))"
-)
+#: A command that holds a secret, up to where the secret begins.
+_SECRET_COMMAND = r"((register|password)\s|login\s([^:]*:|\s*\S*))"
+_SLASHED_SECRET = re.compile(rf"(?i)/{_SECRET_COMMAND}")
+#: The same as a whole line, or typed by mistake as the text of another command.
+_BEFORE_A_SECRET = re.compile(rf"(?i)\s*/?((say|move|announce)\s+/)?{_SECRET_COMMAND}")
 
 
 def printable(text: str) -> str:
@@ -36,6 +38,7 @@ def check_chat(text: str) -> str:
     text = clean(text)
     if not text:
         raise Refused("bad_arguments", "There is nothing to say.")
+    require_no_secret(text)
     if len(text) > CHAT_LENGTH:
         raise Refused("too_long", f"A message has at most {CHAT_LENGTH} characters.")
     return text
@@ -43,6 +46,7 @@ def check_chat(text: str) -> str:
 
 def check_room_name(text: str) -> str:
     name = clean(text)
+    require_no_secret(name)
     if not 0 < len(name) <= ROOM_NAME_LENGTH:
         raise Refused(
             "bad_arguments", f"A room's name has 1 to {ROOM_NAME_LENGTH} characters."
@@ -56,15 +60,24 @@ def masked(line: str) -> str:
     return line if found is None else found[0].ljust(len(line), "*")
 
 
+def holds_secret(line: str) -> bool:
+    return _BEFORE_A_SECRET.match(line) is not None
+
+
+def require_no_secret(text: str) -> None:
+    """Refuse text for others to read, if it is a command with a password in it."""
+    if _SLASHED_SECRET.match(text):
+        raise Refused(
+            "bad_arguments",
+            "That looks like a command with a password in it, so nobody was shown it.",
+        )
+
+
 def duration(seconds: int) -> str:
     for unit, size in ("days", 86400), ("hours", 3600), ("minutes", 60):
         if seconds >= 2 * size:
             return f"{round(seconds / size)} {unit}"
     return f"{seconds} s"
-
-
-def holds_secret(line: str) -> bool:
-    return _BEFORE_A_SECRET.match(line) is not None
 
 
 def shown(players: Sequence[str]) -> list[str]:

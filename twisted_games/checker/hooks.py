@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from twisted_games.checker.purity import Auditor, Impure
 from twisted_games.checker.scripts import Fault, Script
 from twisted_games.engine.catalogue import can_search, has_hook, writes
-from twisted_games.engine.match import GAME_ERRORS, Match
+from twisted_games.engine.match import GAME_ERRORS, Match, pass_on_ctrl_c
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
 from twisted_games.engine.views import freeze
@@ -90,4 +90,5 @@ def _blame(call: str, script: Script) -> Iterator[None]:
     except Impure as error:
         raise Fault(str(error), script) from None
     except GAME_ERRORS as error:
+        pass_on_ctrl_c(error)
         raise Fault(f"{call} fails", script) from error

@@ -21,7 +21,7 @@ from twisted_games.checker.scripts import (
 from twisted_games.codec import encode
 from twisted_games.engine.bots import own_move
 from twisted_games.engine.catalogue import sizes, writes
-from twisted_games.engine.match import GAME_ERRORS, Stuck
+from twisted_games.engine.match import GAME_ERRORS, Stuck, pass_on_ctrl_c
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
 from twisted_games.text import clean
@@ -103,6 +103,7 @@ class Playout:
         try:
             yield
         except GAME_ERRORS as error:
+            pass_on_ctrl_c(error)
             raise self._fault(problem) from error
 
     def _step(self) -> None:
@@ -142,7 +143,8 @@ class Playout:
             except Impure as error:
                 self._script.actions.append((seat, move))
                 raise self._fault(str(error)) from None
-            except GAME_ERRORS:
+            except GAME_ERRORS as error:
+                pass_on_ctrl_c(error)
                 break
         return move
 

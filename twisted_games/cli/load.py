@@ -12,7 +12,7 @@ from twisted_games.client import loop
 from twisted_games.client.endpoints import ServerEndpoint
 from twisted_games.client.link import Failed
 from twisted_games.client.load import Load, Result
-from twisted_games.events import Event, GameEntry, Games, Refused
+from twisted_games.events import Event, GameEntry, Games, Refused, Rooms
 from twisted_games.protocols.narrator import showpiece
 from twisted_games.tap.listeners import raise_file_limit
 
@@ -47,7 +47,13 @@ async def _measure(reactor: Any, args: Namespace) -> Result:
         heard: list[Event] = []
         session = await load.connect(heard.append)
         await session.do(commands.Games())
+        await session.do(commands.Rooms())
         await session.do(commands.Quit())
+        if any(isinstance(event, Rooms) and event.accounts for event in heard):
+            raise Failed(
+                "That server has accounts, and a load would fill their club's history. "
+                "Start one with another --store."
+            )
         game = _choose(next(e for e in heard if isinstance(e, Games)), args.game)
         size = next((size for size in game.players if size > 1), 1)
         _note(

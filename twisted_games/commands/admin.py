@@ -28,11 +28,13 @@ class Mute(AdminCommand, frozen=True):
 
 
 class Ban(AdminCommand, frozen=True):
+    """`name` may also be an address, which is then barred for a day."""
+
     name: str
 
 
 class Unban(AdminCommand, frozen=True):
-    """End a ban, or a mute."""
+    """End a ban or a mute, or lift the bar on an address."""
 
     name: str
 

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from twisted_games.commands.base import Command
 from twisted_games.events import Refused
-from twisted_games.text import check_chat, check_room_name, clean
+from twisted_games.text import check_chat, check_room_name, clean, require_no_secret
 
 BOT_LEVELS = ("easy", "hard")
 LONGEST_CLOCK = 7 * 24 * 3600
@@ -112,6 +112,7 @@ class Move(Command, frozen=True):
         text = clean(self.text)
         if not text:
             raise Refused("bad_arguments", "A move cannot be blank.")
+        require_no_secret(text)
         return self if text == self.text else replace(self, text=text)
 
 

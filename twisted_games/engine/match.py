@@ -5,6 +5,7 @@ Every call into a game's code is made here, and whatever it raises ends this mat
 alone. A step is kept only after every seat's view of it has been made.
 """
 
+import signal
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
@@ -27,8 +28,16 @@ MOST_MOVES = 100_000
 #: After so many timers with no move between, nobody is playing.
 MOST_TIMERS = 100
 
-#: A game that calls sys.exit() must not take the server with it.
-GAME_ERRORS = (Exception, SystemExit)
+#: A game that calls sys.exit(), or raises anything else, harms only its own match.
+GAME_ERRORS = BaseException
+
+
+def pass_on_ctrl_c(error: BaseException) -> None:
+    """Raise what was caught around a game's code again, if a person caused it."""
+    # A server handles the signal itself, so there the game must have raised this.
+    can_be_ctrl_c = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if isinstance(error, KeyboardInterrupt) and can_be_ctrl_c:
+        raise error
 
 
 class Stuck(Exception):
@@ -152,6 +161,7 @@ class Match(Shares):
 
     def fail(self, error: BaseException, doing: str) -> None:
         """End the match because the game's code failed."""
+        pass_on_ctrl_c(error)
         self.fault = (error, doing)
         self._public_view = self._public_view or NO_VIEW
         self.stop("error")
@@ -188,6 +198,7 @@ class Match(Shares):
             try:
                 self._public_view = freeze(self.rules.view(None))
             except GAME_ERRORS as error:
+                pass_on_ctrl_c(error)
                 self._public_view = UNWATCHABLE
                 return error, "the spectators' view"
         return None

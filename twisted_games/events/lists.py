@@ -18,6 +18,8 @@ class RoomEntry(Struct, frozen=True, omit_defaults=True):
 class Rooms(Event, frozen=True):
     total: int
     rooms: tuple[RoomEntry, ...]
+    #: How many accounts the server has.
+    accounts: int = 0
 
 
 class GameEntry(Struct, frozen=True, omit_defaults=True):

@@ -7,7 +7,7 @@ from twisted_games.events import Presence, Refused
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
-from twisted_games.lobby.players import PERSON, Player, Roster, Tag
+from twisted_games.lobby.players import PERSON, Kept, Player, Roster, Tag
 from twisted_games.lobby.rooms import Room
 
 #: How long a waiting room's link lives with none of its players connected.
@@ -36,20 +36,20 @@ class Absences:
 
     def begin(self, player: Player) -> None:
         player.away_since = self._batch.now
-        if not _is_seated(player) and self.too_many(player):
+        if _kept_for(player) == "name" and self._too_many(player, "name"):
             player.away_since -= self._grace  # They lose nothing by going at once.
         self.watch(player)
 
-    def too_many(self, player: Player, seated: bool = False) -> bool:
+    def _too_many(self, player: Player, kept: Kept) -> bool:
         """Whether no more like this player may be away."""
-        counts = (self._roster.absent.get(tag, 0) for tag in _tags(player, seated))
+        counts = (self._roster.absent.get(tag, 0) for tag in _tags(player, kept))
         return any(
             0 < most <= count for most, count in zip(self.limits, counts, strict=False)
         )
 
-    def require_few(self, player: Player) -> None:
+    def require_few(self, player: Player, kept: Kept) -> None:
         """Before the player opens another room, which they too could leave empty."""
-        if self._roster.absent and self.too_many(player, seated=True):
+        if self._roster.absent and self._too_many(player, kept):
             raise Refused(
                 "server_full",
                 "Too many seats are kept for players who are away, from your address "
@@ -65,9 +65,7 @@ class Absences:
 
     def watch(self, player: Player) -> None:
         when, room = self.until(player), player.room
-        # An account's seats in slow rooms have a limit of their own.
-        if room is None or not room.keeps_seat_of(player):
-            self._roster.count_as_absent(player, _tags(player, _is_seated(player)))
+        self._roster.count_as_absent(player, _tags(player, _kept_for(player)))
         if room is not None and heir(player, room):
             when = min(when, self.grace_ends(player))
         self._deadlines.set(player.key, when)
@@ -117,17 +115,18 @@ def heir(host: Player, room: Room) -> Player | None:
     return next((p for p in room.players if p.session is not None), None)
 
 
-def _is_seated(player: Player) -> bool:
-    """Whether they have a match to come back to, or are waited for all the same."""
+def _kept_for(player: Player) -> Kept:
     room = player.room
     if room is None or player not in room.players:
-        return False
-    return room.holds(player) or room.is_slow
+        return "name"
+    if room.keeps_seat_of(player):
+        return "slow seat"
+    return "seat" if room.holds(player) or room.is_slow else "name"
 
 
-def _tags(player: Player, seated: bool) -> tuple[Tag, ...]:
+def _tags(player: Player, kept: Kept) -> tuple[Tag, ...]:
     address = subscriber(player.peer)
-    return ((None, seated), (address, seated)) if address else ((None, seated),)
+    return ((None, kept), (address, kept)) if address else ((None, kept),)
 
 
 def _awaits_anyone(room: Room) -> bool:

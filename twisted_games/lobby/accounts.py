@@ -1,12 +1,13 @@
 """Every account, and its results in each game."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from twisted_games.events import Refused
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import AccountRecord, Results
-from twisted_games.lobby.undo import UndoDict
+from twisted_games.lobby.undo import UndoCounter, UndoDict
 from twisted_games.names import likenesses, name_key
 from twisted_games.text import clean
 
@@ -17,22 +18,26 @@ class Accounts:
     def __init__(self, batch: Batch) -> None:
         self.by_id: UndoDict[str, AccountRecord] = UndoDict(batch.undo)
         self._batch = batch
+        #: Each account's id, by the key of its name.
         self._ids: UndoDict[str, str] = UndoDict(batch.undo)
+        #: How many accounts have each likeness. Old accounts may share one.
+        self._likenesses: UndoCounter[str] = UndoCounter(batch.undo)
         self._results: UndoDict[str, dict[str, Results]] = UndoDict(batch.undo)
 
     def load(self, accounts: list[AccountRecord], results: Iterable[Results]) -> None:
         self.by_id.update({account.id: account for account in accounts})
-        self._ids.update({key: a.id for a in accounts for key in likenesses(a.name)})
+        self._ids.update({name_key(account.name): account.id for account in accounts})
+        self._likenesses.update(
+            Counter(key for account in accounts for key in likenesses(account.name))
+        )
         for one in results:
             self._results.setdefault(one.account, {})[one.game.lower()] = one
 
     def has_name_like(self, name: str) -> bool:
-        return not self._ids.keys().isdisjoint(likenesses(name))
+        return not self._likenesses.keys().isdisjoint(likenesses(name))
 
     def named(self, name: str) -> AccountRecord | None:
-        key = name_key(name)
-        account = self.by_id.get(self._ids.get(key, ""))
-        return account if account and name_key(account.name) == key else None
+        return self.by_id.get(self._ids.get(name_key(name), ""))
 
     def require(self, name: str) -> AccountRecord:
         if (account := self.named(name := clean(name))) is None:
@@ -50,16 +55,19 @@ class Accounts:
         return player.login in account.logins if account else not player.account
 
     def save(self, account: AccountRecord) -> None:
+        if account.id not in self.by_id:
+            self._ids[name_key(account.name)] = account.id
+            for key in likenesses(account.name):
+                self._likenesses.add_to_count(key, 1)
         self.by_id[account.id] = self._batch.changes.accounts[account.id] = account
-        for key in likenesses(account.name):
-            self._ids[key] = account.id
 
     def forget(self, account: AccountRecord) -> None:
         self._batch.changes.accounts[account.id] = None
         self.by_id.discard(account.id)
         self._results.discard(account.id)
+        self._ids.discard(name_key(account.name))
         for key in likenesses(account.name):
-            self._ids.discard(key)
+            self._likenesses.add_to_count(key, -1)
 
     def results(self, account: str) -> Mapping[str, Results]:
         """By each game's name in lower case."""

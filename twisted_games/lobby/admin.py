@@ -1,20 +1,23 @@
 """The admin's commands. The dispatcher has checked who sent them."""
 
+import re
+from collections.abc import Callable, Sequence
+from ipaddress import ip_interface, ip_network
 from math import ceil
 from typing import Literal
 
 from msgspec.structs import replace
 
 from twisted_games import commands, events
-from twisted_games.addresses import is_remote, subscriber
+from twisted_games.addresses import subscriber
 from twisted_games.events import Bye, Notice, Refused
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.logins import Logins
 from twisted_games.lobby.players import Player
-from twisted_games.lobby.records import AccountRecord, BanRecord
-from twisted_games.lobby.requests import MayReset, PasswordReset
+from twisted_games.lobby.records import AccountRecord, BanRecord, MatchRecord, PastSeat
+from twisted_games.lobby.requests import Erase, MayChange, PasswordReset
 from twisted_games.names import name_key
-from twisted_games.text import DELETED, clean, series
+from twisted_games.text import clean, series
 
 _PLAYERS_LISTED = 1000
 
@@ -37,7 +40,7 @@ class Admin:
                 not player.away,
                 player.peer[0] if player.peer else "",
                 player.room.code if player.room else "",
-                self._lobby.bans.on(player.id) == "mute",
+                bool(self._lobby.bans.mutes_of(player)),
             )
             for player in people[:_PLAYERS_LISTED]
         ]
@@ -64,32 +67,57 @@ class Admin:
         self._done(admin, f"{ban.name} is muted{' for a day' * (not ban.account)}.")
 
     def ban(self, admin: Player, command: commands.Ban) -> None:
-        ban, players = self._sanction("ban", command.name)
-        lobby, earlier = self._lobby, self._lobby.bans.by_id.get(ban.id)
-        addresses = {subscriber(p.peer) for p in players if is_remote(p.peer)}
+        lobby, name = self._lobby, clean(command.name)
+        is_a_player = lobby.accounts.named(name) or self._guest(name)
+        if not is_a_player and (address := _address_in(name)):
+            lobby.bans.bar(address, lobby.batch.date)
+            self._done(admin, _barred([address]))
+            return
+        ban, players = self._sanction("ban", name)
+        addresses = self._addresses_of(ban.id, players)
+        shared = addresses & self._addresses_of_others(ban.id, players)
+        barred = addresses - shared
+        earlier = lobby.bans.by_id.get(ban.id)
         if earlier is not None and lobby.bans.seconds_left(earlier):
-            addresses.update(earlier.addresses)
-        lobby.bans.add(ban := replace(ban, addresses=tuple(sorted(addresses))))
+            barred.update(earlier.addresses)
+        lobby.bans.add(ban := replace(ban, addresses=tuple(sorted(barred))))
         self._throw_out(players, Notice("banned", "The server's host has banned you."))
-        for player in [*lobby.roster.by_session.values()]:
-            if subscriber(player.peer) in addresses:
-                lobby.bans.check(player)
         if ban.account:
             self._logins.save(replace(lobby.accounts.by_id[ban.id], logins=()))
-        barred = f"{series(ban.addresses)} barred for a day"
-        if not addresses:
-            barred = "no address barred: none is known but this machine's"
-        fate = "banned" if ban.account else "sent away"
-        self._done(admin, f"{ban.name} is {fate}, with {barred}.")
+        self._done(admin, _describe_ban(ban, sorted(shared - barred)))
+
+    def _addresses_of(self, id: str, players: list[Player]) -> set[str]:
+        """Those of the last day, except this machine's own."""
+        used = {subscriber(player.peer) for player in players if player.peer}
+        used |= {v.address for v in self._lobby.visits.recent() if v.account == id}
+        return {address for address in used if not _is_loopback(address)}
+
+    def _addresses_of_others(self, id: str, players: list[Player]) -> set[str]:
+        """Those that anybody else has used in the last day, unless they are banned."""
+        lobby = self._lobby
+        here = [p for p in lobby.roster.by_key.values() if p not in players]
+        before = [v for v in lobby.visits.recent() if v.account != id]
+        return {
+            *(subscriber(player.peer) for player in here if not player.admin),
+            *(v.address for v in before if lobby.bans.on(v.account) != "ban"),
+        }
 
     def unban(self, admin: Player, command: commands.Unban) -> None:
         name, bans = clean(command.name), self._lobby.bans
-        found = [b for b in bans.by_id.values() if name_key(b.name) == name_key(name)]
+        if (address := _address_in(name)) and bans.barring(address):
+            bans.unbar(address)
+            self._done(admin, f"{address} is no longer barred.")
+            return
+        found = self._bans_named(name)
         if not any(map(bans.holds, found)):
             raise Refused("unknown_player", f"{name[:40]} is neither banned nor muted.")
         for ban in found:
             bans.end(ban.id)
         self._done(admin, f"{found[0].name} may play and chat again.")
+
+    def _bans_named(self, name: str) -> list[BanRecord]:
+        bans = self._lobby.bans.by_id.values()
+        return [ban for ban in bans if name_key(ban.name) == name_key(name)]
 
     def list_bans(self, admin: Player, command: commands.Bans) -> None:
         bans, entries = self._lobby.bans, []
@@ -102,7 +130,7 @@ class Admin:
             )
         self._tell([admin], events.Bans(tuple(entries)))
 
-    def may_reset(self, admin: Player, request: MayReset) -> None:
+    def may_change(self, admin: Player, request: MayChange) -> None:
         self._lobby.accounts.require(request.name)
 
     def reset(self, admin: Player, request: PasswordReset) -> None:
@@ -110,21 +138,48 @@ class Admin:
         self._tell([admin], events.Password(account.name, ""))
         self._logins.save(replace(account, password=request.password, logins=()))
 
+    def erase(self, admin: Player, request: Erase) -> None:
+        seats = [PastSeat(*seat) for seat in request.seats]
+        numbers = {seat.match for seat in seats}
+        self._close_rooms_of(lambda record: record.number in numbers)
+        self._lobby.batch.changes.erased += seats
+
     def forget(self, admin: Player, command: commands.Forget) -> None:
+        """The last step: `erase` has dealt with the finished matches."""
         lobby = self._lobby
         account = lobby.accounts.require(command.name)
-        self._done(admin, f"{account.name} is forgotten.")
         gone = Notice("logged_out", "The server's host has deleted your account.")
         self._throw_out(self._players_of(account), gone)
-        # A room cannot outlive the steps of its match.
-        for room in [*lobby.rooms.by_id.values()]:
-            if room.match is not None and account.id in room.match.record.players:
-                lobby.seating.close(room)
-        ban = lobby.bans.by_id.get(account.id)
-        lobby.bans.end(account.id)
-        if ban is not None and ban.addresses:  # They stay barred for their day.
-            lobby.bans.add(replace(ban, name=DELETED, account=False))
+        self._close_rooms_of(lambda record: account.id in record.players)
+        for ban in self._bans_named(account.name):
+            lobby.bans.end(ban.id)
+            for address in ban.addresses:  # They stay barred for their day.
+                if lobby.bans.seconds_left(ban) and not lobby.bans.barring(address):
+                    lobby.bans.bar(address, ban.since)
+        for session, card in list(lobby.detached.items()):
+            if card.account == account.id:
+                lobby.detached[session] = replace(card, name="")
+        lobby.visits.forget(account.id)
         lobby.accounts.forget(account)
+        self._clear_screens(account.name)
+
+    def _close_rooms_of(self, is_erased: Callable[[MatchRecord], bool]) -> None:
+        """A room cannot outlive the steps of its match."""
+        for room in list(self._lobby.rooms.by_id.values()):
+            if room.match is not None and is_erased(room.match.record):
+                self._lobby.seating.close(room)
+
+    def _clear_screens(self, name: str) -> None:
+        """Have every client drop the lists and the chat that may show the name."""
+        roster = self._lobby.roster
+        hearers = [player for player in roster.by_session.values() if not player.admin]
+        self._tell(hearers, events.Forgotten())
+        for player in roster.by_key.values():
+            if player.room is not None:
+                player.chat = tuple(
+                    [said for said in player.chat if said.sender != name]
+                )
+                self._tell([player], events.Story(chat=player.chat))
 
     def _sanction(
         self, kind: Literal["ban", "mute"], name: str
@@ -134,10 +189,15 @@ class Admin:
         if account := lobby.accounts.named(name):
             ban = BanRecord(account.id, account.name, kind, now, account=True)
             return ban, self._players_of(account)
-        guest = lobby.roster.by_name.get(name_key(name))
-        if guest is None or guest.is_bot or name_key(guest.name) != name_key(name):
+        if (guest := self._guest(name)) is None:
             raise Refused("unknown_player", f"Nobody here is called {name[:40]}.")
         return BanRecord(guest.id, guest.name, kind, now), [guest]
+
+    def _guest(self, name: str) -> Player | None:
+        player = self._lobby.roster.by_name.get(name_key(name))
+        if player is None or player.is_bot or name_key(player.name) != name_key(name):
+            return None
+        return player
 
     def _players_of(self, account: AccountRecord) -> list[Player]:
         return [*self._lobby.roster.by_account.get(account.id, ())]
@@ -154,3 +214,37 @@ class Admin:
 
 def _name(ban: BanRecord) -> str:
     return name_key(ban.name)
+
+
+def _address_in(text: str) -> str:
+    """What "192.0.2.7" or "ADDRESS 192.0.2.7" would bar, or nothing for other text."""
+    try:
+        host = ip_interface(re.sub(r"(?i)^address\s+", "", text))
+    except ValueError:
+        return ""
+    address = subscriber((str(getattr(host, "ipv4_mapped", None) or host.ip), 0))
+    if host.network.num_addresses > ip_network(address).num_addresses:
+        raise Refused("bad_arguments", "Give one address, or in IPv6 one /64.")
+    return address
+
+
+def _is_loopback(address: str) -> bool:
+    return address == subscriber(("::1", 0)) or address.startswith("127.")
+
+
+def _barred(addresses: Sequence[str]) -> str:
+    return f"New guests and sign-ups from {series(addresses)} are barred for a day."
+
+
+def _describe_ban(ban: BanRecord, spared: Sequence[str]) -> str:
+    sentences = [f"{ban.name} is {'banned' if ban.account else 'sent away'}."]
+    if ban.addresses:
+        sentences.append(_barred(ban.addresses))
+    for address in spared:
+        sentences.append(
+            f"{address} is not barred, since others have used it today. "
+            f"To bar it all the same: BAN {address}"
+        )
+    if not (ban.addresses or spared):
+        sentences.append("No address is barred: none is known but this machine's.")
+    return " ".join(sentences)

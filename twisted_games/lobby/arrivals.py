@@ -1,5 +1,7 @@
 """Players coming and going: arrivals, names, drops and returns."""
 
+from msgspec.structs import replace
+
 from twisted_games import commands
 from twisted_games.events import (
     BEHIND,
@@ -12,6 +14,7 @@ from twisted_games.events import (
     Notice,
     Refused,
 )
+from twisted_games.lobby import speech
 from twisted_games.lobby.absences import heir
 from twisted_games.lobby.cards import as_before
 from twisted_games.lobby.lobby import Lobby
@@ -61,6 +64,7 @@ class Arrivals:
         token = token or self._roster.tokens.new(session)
         player = self._roster.create(TRANSIENT if request.transient else PERSON, token)
         self.connect(player, session, request)
+        self._lobby.bans.check_newcomer(player)
         return player
 
     def take_back(self, player: Player, session: int, request: Enter) -> None:
@@ -81,8 +85,10 @@ class Arrivals:
         player.admin, player.level = request.admin, request.level
         player.insecure = request.insecure
         player.token = player.token or request.token or ""
-        self._lobby.bans.check(player)
+        player.muted_as = request.muted_as
         self._lobby.deadlines.set(player.key, None)
+        if player.account:
+            self._lobby.visits.note(player)
 
     def has_heard(self, player: Player) -> None:
         """The player has spoken since `missed` was told, so it did reach them."""
@@ -91,7 +97,7 @@ class Arrivals:
 
     def locate(self, player: Player, request: Locate) -> None:
         player.peer = request.peer
-        self._lobby.bans.check(player)
+        self._lobby.bans.check_newcomer(player)
 
     def catch_up(self, player: Player, request: CatchUp) -> None:
         self._batch.tell([player], BEHIND, *recap(self._lobby, player))
@@ -121,8 +127,12 @@ class Arrivals:
             raise Refused("name_taken", f"The name {command.name} is registered.")
         if player.account:
             raise Refused("busy", "An account keeps its name. To be a guest: /LOGOUT")
+        clock = speech.clock_after(
+            self._lobby, player, player.rename_clock, "changing your name"
+        )
         for absent_holder in self._roster.claim(command.name, player):
             self._lobby.remove(absent_holder)
+        player.rename_clock = clock
         self._roster.rename(player, command.name)
         self._batch.tell([player], Named(player.name))
         if room is not None:
@@ -133,34 +143,37 @@ class Arrivals:
             if player in room.asked:
                 self._batch.tell(room.members, room.requests())
 
-    def find(self, asker: Player, token: str) -> Player:
+    def find(self, token: str) -> Player:
         """The person whose token this is."""
         player = self._holder(key := self._roster.tokens.key(token))
         if player is None:
             self._lobby.rooms.require_not_set_aside(key)
-        return self._lobby.misses.require(
-            asker,
-            player if player and player.kind == PERSON else None,
-            "unknown_token",
-            "That token is unknown, or has run out.",
-        )
+        if player is None or player.kind != PERSON:
+            raise Refused("unknown_token", "That token is unknown, or has run out.")
+        return player
 
     def resume(self, current: Player, command: commands.Resume) -> None:
         """Give `current`'s session to the player who has the token."""
         session, token = current.session, command.token
-        if self.find(current, token) is not current:
+        if self.find(token) is not current:
             require_no_place(current)
             self._lobby.step_away(current)
             self._lobby.remove(current)
         assert session is not None
-        self.enter(session, as_before(current, token))
+        self.enter(session, self._same_session(current, token))
 
     def sign_out(self, player: Player, command: commands.SignOut) -> None:
         session = player.session
         assert session is not None
+        self._lobby.visits.note(player)
         self._lobby.step_away(player)
         self._lobby.remove(player)
-        self.enter(session, as_before(player, None))
+        self.enter(session, self._same_session(player, None))
+
+    def _same_session(self, player: Player, token: str | None) -> Enter:
+        """How the player's session enters as somebody else. A mute goes with it."""
+        muted_as = self._lobby.bans.mutes_of(player)
+        return replace(as_before(player, token), muted_as=muted_as)
 
     def renew_token(self, player: Player) -> None:
         """The caller saves the player's place again."""
@@ -178,10 +191,11 @@ class Arrivals:
             self.drop(player, Drop())
         else:
             self._lobby.remove(player)
-        guest = self._new_guest(session, as_before(player, None), None)
+        guest = self._new_guest(session, self._same_session(player, None), None)
         self._batch.tell([guest], Named(guest.name), self._hello(guest))
 
     def quit(self, player: Player, command: commands.Quit) -> None:
+        self._lobby.visits.note(player)
         self._lobby.step_away(player)
         self._batch.tell([player], Bye())
         self._lobby.remove(player)
@@ -189,7 +203,10 @@ class Arrivals:
     def drop(self, player: Player, request: Drop) -> None:
         """The player's session has closed. Their place is kept a while."""
         room, lobby = player.room, self._lobby
-        if room is None and (player.queue or not player.known):
+        is_gone = room is None and (player.queue or not player.known)
+        if is_gone or player.account:
+            lobby.visits.note(player)
+        if is_gone:
             lobby.remove(player)
             return
         # Leaving a room must be saved, which can fail. So even with no grace it
@@ -219,6 +236,8 @@ class Arrivals:
                 seats = [room.match.seats[other] for other in gone]
                 self._lobby.referee.depart(room, room.match, seats, "left")
         for other in gone:
+            if not other.account:
+                self._lobby.visits.note(other)
             self._lobby.remove(other, by_choice=False)
 
     def _hello(self, player: Player) -> Hello:

@@ -1,10 +1,16 @@
-"""Who is banned or muted, and which addresses are barred."""
+"""
+Who is banned or muted, and which addresses are barred.
+
+A whole class may share an address, so barring one stops only new guests and sign-ups.
+Accounts still log in, and whoever was here before plays on.
+"""
 
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from twisted_games.addresses import Peer, subscriber
+from twisted_games.events import Refused
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import BanRecord
@@ -35,15 +41,36 @@ class Bans:
         ban = self.by_id.get(id)
         return ban.kind if ban and self.holds(ban) else ""
 
-    def bars(self, peer: Peer | None) -> bool:
-        if not self.by_id:
-            return False
-        address, bans = subscriber(peer), self.by_id.values()
-        return any(address in b.addresses and self.seconds_left(b) for b in bans)
+    def mutes_of(self, player: Player) -> tuple[str, ...]:
+        """The ids under which the player, or their session before, is muted."""
+        return tuple(sorted(filter(self.on, player.ids.union(player.muted_as))))
 
-    def check(self, player: Player) -> None:
-        """A barred address shuts out its guests, except those who have a place."""
-        player.barred = not (player.account or player.room) and self.bars(player.peer)
+    def barring(self, address: str) -> list[BanRecord]:
+        bans = self.by_id.values()
+        return [b for b in bans if address in b.addresses and self.seconds_left(b)]
+
+    def check_newcomer(self, guest: Player) -> None:
+        """Only a guest who comes after an address was barred is stopped by that."""
+        guest.barred = not guest.admin and bool(self.barring(subscriber(guest.peer)))
+
+    def require_unbarred(self, peer: Peer | None) -> None:
+        if self.barring(subscriber(peer)):
+            raise Refused(
+                "banned",
+                "The server's host has barred new guests and sign-ups at your address. "
+                "If you have an account, log in.",
+            )
+
+    def bar(self, address: str, since: float) -> None:
+        self.add(BanRecord(address, address, "ban", since, addresses=(address,)))
+
+    def unbar(self, address: str) -> None:
+        for ban in self.barring(address):
+            others = tuple([other for other in ban.addresses if other != address])
+            if ban.id == address:
+                self.end(ban.id)
+            else:
+                self._save(replace(ban, addresses=others))
 
     def add(self, ban: BanRecord) -> None:
         for old in [b for b in self.by_id.values() if not self.seconds_left(b)]:

@@ -29,6 +29,7 @@ class Card(Struct, frozen=True, omit_defaults=True, gc=False):
     is_detached: bool = False
     #: The keys of tokens that its server has made ready for it.
     spares: tuple[str, ...] = ()
+    barred: bool = False
 
     @property
     def id(self) -> str:
@@ -47,6 +48,7 @@ def card_of(lobby: "Lobby", player: Player) -> Card:
         queue,
         queue is not None and lobby.standby.get(queue) is player,
         player.room.game.name if player.room else "",
+        barred=player.barred,
     )
 
 
@@ -59,4 +61,5 @@ def as_before(player: Player, token: str | None) -> Enter:
         paced=player.paced,
         admin=player.admin,
         insecure=player.insecure,
+        muted_as=player.muted_as,
     )

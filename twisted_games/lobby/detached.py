@@ -113,7 +113,7 @@ class Detached:
         player = roster.add(name, kind, card.key)
         if card.account:
             roster.log_in(player, card.account, name, card.login)
-        player.known = card.known
+        player.known, player.barred = card.known, card.barred
         return player
 
     def _mend(self, player: Player, card: Card) -> None:

@@ -50,21 +50,25 @@ _OF_ADMINS: dict[type, Callable[[Admin, Player, Any], None]] = {
     commands.Unban: Admin.unban,
     commands.Bans: Admin.list_bans,
     commands.Forget: Admin.forget,
-    requests.MayReset: Admin.may_reset,
+    requests.MayChange: Admin.may_change,
+    requests.Erase: Admin.erase,
     requests.PasswordReset: Admin.reset,
 }
-#: All that is taken from a barred address. By RESUME, those who share it with the
-#: banned player, and were here before, keep their seats.
+#: All that a new guest at a barred address may do: enough to log in or to come back.
 _NOT_BARRED = (
+    commands.Find,
     commands.Games,
     commands.Json,
     commands.Pace,
     commands.Ping,
+    commands.Profile,
     commands.Quit,
     commands.Resume,
+    requests.Attempt,
     requests.CatchUp,
     requests.Drop,
     requests.Locate,
+    requests.LoggedIn,
 )
 
 
@@ -110,7 +114,8 @@ class Dispatcher:
             self._apply_own(request)
         elif (player := self._lobby.roster.by_session.get(session)) is not None:
             if player.barred and not isinstance(request, _NOT_BARRED):
-                self._require_unbarred(player)
+                self._lobby.bans.require_unbarred(player.peer)
+                player.barred = False
             if player.missed and isinstance(request, Command):
                 self.arrivals.has_heard(player)
             request = request.checked()
@@ -128,9 +133,16 @@ class Dispatcher:
         ):
             raise events.closed()
 
-    def _require_unbarred(self, player: Player) -> None:
-        if self._lobby.bans.bars(player.peer):
-            raise Refused("banned", "The server's host has banned your address.")
+    def room_of(self, session: int | None, request: Request) -> Room | None:
+        """The room that a request was about, if that can still be told."""
+        rooms = self._lobby.rooms
+        match request:
+            case requests.Expire(item):
+                return rooms.by_id.get(item) or rooms.by_match.get(item)
+            case requests.BotMove(turn):
+                return rooms.by_match.get(turn.match)
+        player = self._lobby.roster.by_session.get(session or 0)
+        return player.room if player else None
 
     def _administer(self, player: Player, request: Request) -> None:
         if not player.admin:
@@ -147,6 +159,10 @@ class Dispatcher:
                 self.detached.detach(request)
             case requests.Attach(session):
                 self.detached.attach(session)
+            case requests.Sweep():
+                self._lobby.visits.sweep()
+            case requests.Reported(number):
+                self._lobby.batch.changes.unreported[number] = None
 
     def excuse(self, session: int) -> None:
         """A command could not be saved. That must not cost its sender the match."""
@@ -209,11 +225,12 @@ class Dispatcher:
             )
             for room in islice(newest, most)
         ]
-        self._tell([player], events.Rooms(len(rooms), tuple(entries)))
+        accounts = len(lobby.accounts.by_id)
+        self._tell([player], events.Rooms(len(rooms), tuple(entries), accounts))
 
     def _find(self, player: Player, command: commands.Find) -> None:
         if command.kind == "player":
-            self.arrivals.find(player, command.id)
+            self.arrivals.find(command.id)
         elif command.kind != "match":
             self._lobby.room_by_id(player, command.id, command.kind == "waiting room")
         elif command.id not in self._lobby.rooms.by_match:

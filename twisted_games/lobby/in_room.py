@@ -4,14 +4,13 @@ from twisted_games import commands
 from twisted_games.engine.catalogue import sizes
 from twisted_games.engine.match import GAME_ERRORS
 from twisted_games.events import CHAT_RETOLD, Chat, Left, Refused
+from twisted_games.lobby import speech
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.recap import match_of
 from twisted_games.lobby.rooms import Room
 from twisted_games.text import clean
 
-_CHAT_BURST = 10
-_CHAT_INTERVAL = 0.5
 _KICKS_KEPT = 1000
 
 
@@ -116,12 +115,7 @@ def resign(lobby: Lobby, player: Player, command: commands.Resign) -> None:
 
 def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
     room = _room(player)
-    if any(map(lobby.bans.on, player.ids)):
-        raise Refused("muted", "The server's host has muted you.")
-    # Each message puts the player's clock ahead, and it may lead only so far.
-    clock = max(player.chat_clock, lobby.batch.now) + _CHAT_INTERVAL
-    if clock - lobby.batch.now > _CHAT_BURST * _CHAT_INTERVAL + 0.001:
-        raise Refused("too_fast", "You are chatting too fast.")
+    clock = speech.clock_after(lobby, player, player.chat_clock, "chatting")
     match, seats = room.match, None
     hearers = room.members
     if match is not None and player in match.seats:

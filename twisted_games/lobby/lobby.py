@@ -19,7 +19,7 @@ from twisted_games.lobby.cards import Card
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.games import Games
-from twisted_games.lobby.misses import Misses
+from twisted_games.lobby.guesses import Allowance
 from twisted_games.lobby.players import Player, Queue, Roster, without
 from twisted_games.lobby.records import Changes
 from twisted_games.lobby.referee import Referee
@@ -49,7 +49,7 @@ class Lobby:
         self.accounts = Accounts(batch)
         self.bans = Bans(batch)
         self.visits = Visits(batch)
-        self.misses = Misses(batch, "Too many unknown codes or failed logins.")
+        self._wrong_codes = Allowance(batch, "Too many unknown room codes.")
         self.clocks = Clocks(batch, self.deadlines, move_time)
         self.absences = Absences(
             batch, self.roster, self.deadlines, self.clocks, grace, most_absent
@@ -76,11 +76,8 @@ class Lobby:
 
     def room_by_id(self, asker: Player, id: str, waiting: bool) -> Room:
         room = self.rooms.by_id.get(id)
-        why = "unknown_room", "There is no such room, or it has started."
-        if room is None or room is not asker.room:
-            room = self.misses.require(asker, room, *why)
-        if asker.ids & {*room.kicked} or (waiting and room.match is not None):
-            raise Refused(*why)
+        if room is None or asker.ids & {*room.kicked} or (waiting and room.match):
+            raise Refused("unknown_room", "There is no such room, or it has started.")
         return room
 
     def withdraw(self, player: Player, by_choice: bool = True) -> None:
@@ -120,13 +117,20 @@ class Lobby:
         """A room that `asker` may come into."""
         code = clean(code)[:40]
         self.rooms.require_not_set_aside(code.upper())
-        found = self.rooms.by_code.get(code.upper())
-        room = self.misses.require(
-            asker, found, "unknown_room", f"There is no room {code}."
-        )
+        room = self.rooms.by_code.get(code.upper())
+        if room is None or self._is_secret_from(asker, room):
+            # Even for a right code, or the refusal would tell a guesser it was right.
+            self._wrong_codes.require_some(asker)
+        if room is None:
+            self._wrong_codes.use(asker)
+            raise Refused("unknown_room", f"There is no room {code}.")
         if asker.ids & {*room.kicked}:
             raise Refused("kicked", "The host of that room sent you out.")
         return room
+
+    def _is_secret_from(self, player: Player, room: Room) -> bool:
+        is_inside = player.room is room or self.twin_in(room, player) is not None
+        return room.private and not is_inside
 
     def dequeue(self, player: Player) -> None:
         queue = player.queue

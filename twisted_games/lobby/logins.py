@@ -5,13 +5,14 @@ import re
 from msgspec.structs import replace
 
 from twisted_games import commands
+from twisted_games.addresses import subscriber
 from twisted_games.events import Account, Notice, Refused, insecure
 from twisted_games.lobby.arrivals import Arrivals
+from twisted_games.lobby.guesses import Allowance, Backoff, Target
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.misses import Misses
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.profiles import remind
-from twisted_games.lobby.records import AccountRecord
+from twisted_games.lobby.records import AccountRecord, Visitor
 from twisted_games.lobby.requests import (
     BAD_LOGIN,
     Attempt,
@@ -36,23 +37,44 @@ class Logins:
         self._lobby = lobby
         self._accounts = lobby.accounts
         self._arrivals = arrivals
-        self._new_passwords = Misses(lobby.batch, "Too many new passwords.")
+        self._new_passwords = Allowance(lobby.batch, "Too many new passwords.")
+        self._failed_logins = Allowance(lobby.batch, "Too many failed logins.")
+        self._backoff = Backoff(lobby.batch)
 
     def attempt(self, player: Player, request: Attempt) -> None:
         _require_secure(player)
         if request.kind == "login":
-            _require_nowhere(player)
-            # In advance, or a flood would all be hashed before its first miss counted.
-            self._lobby.misses.count(player)
+            self._attempt_login(player, request.name)
             return
         if request.kind == "register":
-            self._require_a_name_to_keep(player)
+            self._require_may_register(player)
         else:
             self._require_proof(player)
-        self._new_passwords.count(player)
+        self._new_passwords.require_some(player)
+
+    def _attempt_login(self, player: Player, name: str) -> None:
+        """It counts as a failure in advance, since only a success is reported back."""
+        _require_nowhere(player)
+        account = self._accounts.named(name)
+        if account is None or not self._is_expected(player, account):
+            self._failed_logins.require_some(player)
+        if account is not None:
+            self._backoff.try_now(self._target(player, account))
+        self._failed_logins.use(player)
+
+    def _is_expected(self, player: Player, account: AccountRecord) -> bool:
+        """Whether the failures of others at this address must not hold it up."""
+        holders = self._lobby.roster.by_account.get(account.id, ())
+        has_a_place = any(holder.room is not None for holder in holders)
+        return has_a_place or self._target(player, account).from_familiar_address
+
+    def _target(self, player: Player, account: AccountRecord) -> Target:
+        visitor = Visitor(subscriber(player.peer), account.id)
+        return Target(account.id, visitor in self._lobby.visits)
 
     def register(self, player: Player, request: Registered) -> None:
-        self._require_a_name_to_keep(player)
+        self._require_may_register(player)
+        self._new_passwords.use(player)
         # With the guest's id, so that its seat, its kicks and its history carry over.
         account = AccountRecord(player.id, player.name, request.password)
         self._log_in(player, account, request.login, proved=True)
@@ -60,14 +82,12 @@ class Logins:
     def log_in(self, player: Player, request: LoggedIn) -> None:
         _require_secure(player)
         _require_nowhere(player)
-        account, misses = self._accounts.named(request.name), self._lobby.misses
-        if not request.password:
-            known = account is not None and request.login in account.logins
-            account = misses.require(player, account if known else None, *BAD_LOGIN)
-        elif account is not None and account.password == request.password:
-            misses.take_back(player)
-        else:
+        account = self._accounts.named(request.name)
+        if account is None or not _opens(request, account):
             raise Refused(*BAD_LOGIN)
+        if request.password:
+            self._failed_logins.give_back(player)
+            self._backoff.succeeded(self._target(player, account))
         if self._lobby.bans.on(account.id) == "ban":
             raise Refused("banned", "That account is banned.")
         self._log_in(player, account, request.login, proved=bool(request.password))
@@ -76,6 +96,7 @@ class Logins:
 
     def change_password(self, player: Player, request: PasswordChanged) -> None:
         account = self._require_proof(player)
+        self._new_passwords.use(player)
         account = replace(account, password=request.password, logins=())
         self._arrivals.renew_token(player)
         self._lobby.batch.tell([player], Notice("done", "The password is changed."))
@@ -100,7 +121,9 @@ class Logins:
         self, player: Player, account: AccountRecord, login: str, proved: bool
     ) -> None:
         batch = self._lobby.batch
+        player.muted_as, player.barred = self._lobby.bans.mutes_of(player), False
         self._lobby.roster.log_in(player, account.id, account.name, login)
+        self._lobby.visits.note(player)
         player.proved_at = batch.now if proved else None
         if account.logins[-1:] != (login,):
             others = [other for other in account.logins if other != login]
@@ -109,7 +132,8 @@ class Logins:
             batch.save_member(player, player.room)
         batch.tell([player], Account(account.name, ""))
 
-    def _require_a_name_to_keep(self, player: Player) -> None:
+    def _require_may_register(self, player: Player) -> None:
+        self._lobby.bans.require_unbarred(player.peer)
         if player.account:
             raise Refused("busy", f"You are already logged in, as {player.name}.")
         if any(map(_RESERVED.fullmatch, likenesses(player.name))):
@@ -125,6 +149,12 @@ class Logins:
             why = f"First {leave}give the old password: /LOGIN {account.name}:password"
             raise Refused("password_needed", why)
         return account
+
+
+def _opens(request: LoggedIn, account: AccountRecord) -> bool:
+    if request.password:
+        return request.password == account.password
+    return request.login in account.logins
 
 
 def _require_secure(player: Player) -> None:

@@ -15,7 +15,7 @@ from twisted_games.lobby.in_room import hosted
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import Player, Queue
 from twisted_games.lobby.recap import company, recap
-from twisted_games.lobby.rooms import Room
+from twisted_games.lobby.rooms import Room, is_slow
 
 _IN_A_ROOM = "busy", "You are already in a room. Leave it first."
 #: In which one account has a seat.
@@ -77,7 +77,7 @@ def bot(lobby: Lobby, player: Player, command: commands.Bot) -> None:
     options = choose(game, asked)
     _require_bots(game)
     size = next(size for size in sizes(game) if size > 1)
-    lobby.absences.require_few(player)
+    lobby.absences.require_few(player, "seat")
     _require_room_to_spare(lobby, player)
     lobby.dequeue(player)
     _free(lobby, player)
@@ -88,13 +88,16 @@ def bot(lobby: Lobby, player: Player, command: commands.Bot) -> None:
 def create(lobby: Lobby, player: Player, command: commands.Create) -> None:
     game = lobby.games.named(command.game)
     options = choose(game, command.options)
+    if is_slow(command.clock):
+        lobby.absences.require_few(player, "slow seat")
     _free(lobby, player)
     room = lobby.seating.open(game, options, (player,))
-    room.name = command.name or room.code
+    if command.name and not lobby.bans.mutes_of(player):
+        room.name = command.name
     room.clock, room.private = command.clock, command.private
     room.closes_with_host = command.closes_with_host
     if not room.private:
-        lobby.rooms.listed[room] = lobby.rooms.waiting[room] = None
+        lobby.rooms.list_as_waiting(room)
     lobby.seating.announce(room, "created", player)
 
 
@@ -167,7 +170,7 @@ def _leave_for(lobby: Lobby, player: Player, room: Room) -> None:
 
 def _free(lobby: Lobby, player: Player) -> None:
     _require_free(player)
-    lobby.absences.require_few(player)
+    lobby.absences.require_few(player, "seat")
     _require_room_to_spare(lobby, player)
     lobby.step_away(player)
     player.missed = None

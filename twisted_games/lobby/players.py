@@ -4,12 +4,12 @@ import string
 from collections.abc import Iterator
 from hashlib import sha256
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import BOT_LEVELS
 from twisted_games.events import Chat, Event, Refused
-from twisted_games.lobby.undo import Undo, Undoable, UndoDict
+from twisted_games.lobby.undo import Undo, Undoable, UndoCounter, UndoDict
 from twisted_games.names import likenesses
 
 if TYPE_CHECKING:
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 #: A game's name and the options asked for.
 Queue = tuple[str, tuple[tuple[str, str], ...]]
 
-#: An address, or None for the whole server; and whether a seat is kept for them.
-Tag = tuple[str | None, bool]
+#: What is kept for a player who is away. Each kind has limits of its own.
+Kept = Literal["seat", "slow seat", "name"]
+#: An address, or None for the whole server, and what is kept.
+Tag = tuple[str | None, Kept]
 
 #: Someone who can come back after a drop; someone who goes with their connection.
 PERSON, TRANSIENT = "person", "transient"
@@ -95,9 +97,12 @@ class Player(Undoable):
     login: str = ""
     #: When their session last gave the account's password.
     proved_at: float | None = None
-    #: Whether their session is an admin's; whether it came from a barred address.
+    #: Whether their session is an admin's.
     admin: bool = False
+    #: Whether they came as a new guest from a barred address.
     barred: bool = False
+    #: The ids of muted players whom their session has been.
+    muted_as: tuple[str, ...] = ()
     #: Empty after a restart, until the player shows it again.
     token: str = ""
     #: Whether they have chosen a name or been in a room, and so may come back.
@@ -113,7 +118,9 @@ class Player(Undoable):
     queue: Queue | None = None
     #: The latest that was said to them in their room.
     chat: tuple[Chat, ...] = ()
+    #: These limit how often they chat, and how often they change their name.
     chat_clock: float = 0.0
+    rename_clock: float = 0.0
     away_since: float = 0.0
     #: While they are away: what they are counted under.
     absent_as: tuple[Tag, ...] = ()
@@ -144,7 +151,7 @@ class Roster:
         self.by_key: UndoDict[str, Player] = UndoDict(undo)
         self.by_session: UndoDict[int, Player] = UndoDict(undo)
         self.by_account: UndoDict[str, tuple[Player, ...]] = UndoDict(undo)
-        self.absent: UndoDict[Tag, int] = UndoDict(undo)
+        self.absent: UndoCounter[Tag] = UndoCounter(undo)
         self.tokens = Tokens(source)
         #: The last number in a made-up name.
         self.guests = 0
@@ -182,6 +189,7 @@ class Roster:
         """Another player of the same account, whose token nobody has."""
         twin = self.add(player.name, PERSON, token_key(self.tokens.new(None)))
         self.log_in(twin, player.account, player.name, "")
+        twin.peer = player.peer
         return twin
 
     def log_in(self, player: Player, account: str, name: str, login: str) -> None:
@@ -220,12 +228,10 @@ class Roster:
     def count_as_absent(self, player: Player, tags: tuple[Tag, ...]) -> None:
         if tags == player.absent_as:
             return
-        for change, changed in (-1, player.absent_as), (1, tags):
-            for tag in changed:
-                if number := self.absent.get(tag, 0) + change:
-                    self.absent[tag] = number
-                else:
-                    self.absent.discard(tag)
+        for tag in player.absent_as:
+            self.absent.add_to_count(tag, -1)
+        for tag in tags:
+            self.absent.add_to_count(tag, 1)
         player.absent_as = tags
 
     def remove(self, player: Player) -> None:

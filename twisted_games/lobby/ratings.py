@@ -81,7 +81,8 @@ def _scored(results: Results, match: Match, end: End, date: float) -> Results:
 
 
 def _merit(match: Match, score: float) -> float:
-    return -score if match.game.__declared__["lowest_wins"] else score
+    """A float, since a database has no room for every integer."""
+    return float(-score if match.game.__declared__["lowest_wins"] else score)
 
 
 def _rate(skills: list[Skill | None], match: Match, end: End) -> list[Skill]:

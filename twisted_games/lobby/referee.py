@@ -84,7 +84,7 @@ class Referee:
         if match.end is None:
             self._rooms.by_match[match.record.id] = room
             if not room.private:
-                self._rooms.listed[room] = None
+                self._rooms.listed.add(room)
             self._clocks.set(room, match)
             self._clocks.wind(match)
             if match.context.timer is not None:
@@ -99,8 +99,7 @@ class Referee:
         step: int | None = None,
     ) -> None:
         batch, kept, active = self._batch, len(match.steps), match.context.active
-        if kept > LONG_MATCH:
-            batch.probe()
+        self._require_saving(kept)
         match.move(seat, text, step)
         batch.undo.append(
             (self._rewind, room, match, kept, match.clock, match.deadline)
@@ -197,9 +196,13 @@ class Referee:
             pass
         return match
 
-    def _checkpoint(self, room: Room, match: RoomMatch, kept: int) -> None:
-        if kept > LONG_MATCH:
+    def _require_saving(self, steps: int) -> None:
+        """Ask the store first, if taking a step back would be slow or is likely."""
+        if steps > LONG_MATCH or not self._batch.saving:
             self._batch.probe()
+
+    def _checkpoint(self, room: Room, match: RoomMatch, kept: int) -> None:
+        self._require_saving(kept)
         self._batch.undo.append(
             (self._rewind, room, match, kept, match.clock, match.deadline)
         )

@@ -23,6 +23,8 @@ class Enter(Request, frozen=True):
     level: str = ""
     #: Whether others could read its connection.
     insecure: bool = False
+    #: The ids of muted players whom this session has been.
+    muted_as: tuple[str, ...] = ()
 
 
 class Locate(Request, frozen=True):
@@ -65,6 +67,8 @@ class Attempt(Request, frozen=True):
     """May the session have a password hashed? Each of the next three follows one."""
 
     kind: Literal["register", "login", "password"]
+    #: For a login: the account that is asked for.
+    name: str = ""
 
 
 class Registered(Request, frozen=True):
@@ -87,8 +91,17 @@ class PasswordChanged(Request, frozen=True):
     login: str
 
 
-class MayReset(Request, frozen=True):
+class MayChange(Request, frozen=True):
+    """Is the session an admin's, and is there an account with this name?"""
+
     name: str
+
+
+class Erase(Request, frozen=True):
+    """Take the names out of these seats, for an account that will be forgotten."""
+
+    #: Each is a match's number, and a seat.
+    seats: tuple[tuple[int, int], ...]
 
 
 class PasswordReset(Request, frozen=True):
@@ -100,6 +113,16 @@ class Expire(Request, frozen=True):
     """One of the lobby's deadlines has come."""
 
     item: str
+
+
+class Sweep(Request, frozen=True):
+    """A minute has passed, or the server is stopping."""
+
+
+class Reported(Request, frozen=True):
+    """The call of `on_result` for the match with this number is over."""
+
+    match: int
 
 
 class BotTurn(Struct, frozen=True):

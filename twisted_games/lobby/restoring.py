@@ -98,7 +98,7 @@ def _reopen(
         for member in room.members:
             member.missed = _BEGINS_ANEW, lobby.batch.number
     elif not room.private:
-        rooms.listed[room] = rooms.waiting[room] = None
+        rooms.list_as_waiting(room)
     for member in room.members:
         if not member.is_bot:
             lobby.absences.watch(member)

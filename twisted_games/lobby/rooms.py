@@ -10,7 +10,7 @@ from twisted_games.lobby.players import Player, new_id
 from twisted_games.lobby.records import MatchRecord, RoomRecord, Tally
 from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.tally import counting, standings
-from twisted_games.lobby.undo import Undo, Undoable, UndoDict
+from twisted_games.lobby.undo import Undo, Undoable, UndoDict, UndoSet
 from twisted_games.names import name_key
 
 # With no vowels, a code spells no word and has no I or O to misread.
@@ -21,7 +21,11 @@ _SLOW = 3600
 CROWD = 32
 NOBODY_WATCHES = events.Watchers(0, ())
 # Shared by the rooms that have none of their own, and never changed.
-_NO_SPECTATORS: UndoDict[Player, None] = UndoDict(Undo())
+_NO_SPECTATORS: UndoSet[Player] = UndoSet(Undo())
+
+
+def is_slow(clock: float | None) -> bool:
+    return (clock or 0) >= _SLOW
 
 
 class RoomMatch(Match):
@@ -80,7 +84,7 @@ class Room(Undoable):
     host: Player | None = None
     #: In order of joining, and from the start of a match in order of seats.
     players: tuple[Player, ...] = ()
-    spectators: UndoDict[Player, None] = _NO_SPECTATORS
+    spectators: UndoSet[Player] = _NO_SPECTATORS
     #: Those who want a rematch.
     asked: tuple[Player, ...] = ()
     #: The ids of those who may not come back.
@@ -113,7 +117,7 @@ class Room(Undoable):
 
     @property
     def is_slow(self) -> bool:
-        return (self.clock or 0) >= _SLOW
+        return is_slow(self.clock)
 
     @property
     def active(self) -> list[Player]:
@@ -215,9 +219,9 @@ class Directory:
         self.by_id: UndoDict[str, Room] = UndoDict(undo)
         self.by_match: UndoDict[str, Room] = UndoDict(undo)
         #: Public rooms that are waiting or playing, oldest first.
-        self.listed: UndoDict[Room, None] = UndoDict(undo)
+        self.listed: UndoSet[Room] = UndoSet(undo)
         #: Public rooms that are waiting, oldest first.
-        self.waiting: UndoDict[Room, None] = UndoDict(undo)
+        self.waiting: UndoSet[Room] = UndoSet(undo)
         #: Those that have had a crowd of spectators.
         self.crowded: UndoDict[Room, None] = UndoDict(undo)
         #: Why a match cannot go on, by its room's code and by its players' keys.
@@ -234,10 +238,14 @@ class Directory:
         self.by_code[code] = self.by_id[room.id] = room
         return room
 
+    def list_as_waiting(self, room: Room) -> None:
+        self.listed.add(room)
+        self.waiting.add(room)
+
     def add_spectator(self, room: Room, player: Player) -> None:
         if room.spectators is _NO_SPECTATORS:
-            room.spectators = UndoDict(self._undo)
-        room.spectators[player] = None
+            room.spectators = UndoSet(self._undo)
+        room.spectators.add(player)
         if len(room.spectators) > CROWD:
             self.crowded[room] = None
 

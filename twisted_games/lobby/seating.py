@@ -5,7 +5,7 @@ from twisted_games.engine.rules import Rules
 from twisted_games.events import Change, Left, Rematch, Watchers
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.deadlines import Deadlines
-from twisted_games.lobby.players import Player, Roster, without
+from twisted_games.lobby.players import Player, Roster, Tag, without
 from twisted_games.lobby.referee import Referee
 from twisted_games.lobby.rooms import Directory, Room, RoomMatch
 from twisted_games.lobby.tally import counting
@@ -157,8 +157,8 @@ class Seating:
     def _release(self, player: Player) -> None:
         player.room, player.chat = None, ()
         self._batch.changes.members[player.key] = None
-        unseated = tuple([(address, False) for address, _ in player.absent_as])
-        self._roster.count_as_absent(player, unseated)
+        unseated: list[Tag] = [(address, "name") for address, _ in player.absent_as]
+        self._roster.count_as_absent(player, tuple(unseated))
         if player.is_bot:
             self._roster.remove(player)
 

@@ -5,6 +5,9 @@ Objects and dicts here note each change as it is made, so the lobby is written
 with plain assignments and cannot forget one.
 """
 
+from collections.abc import Collection, Iterator
+from itertools import count
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -12,6 +15,8 @@ from msgspec.structs import force_setattr
 
 K = TypeVar("K")
 V = TypeVar("V")
+
+_serial_numbers = count()
 
 
 class Undo(list[tuple[Any, ...]]):
@@ -54,3 +59,60 @@ class UndoDict(dict[K, V]):
     def discard(self, key: K) -> None:
         if key in self:
             self._undo.append((dict.__setitem__, self, key, self.pop(key)))
+
+
+class UndoCounter(UndoDict[K, int]):
+    """It holds no key whose count is zero."""
+
+    __slots__ = ()
+
+    def add_to_count(self, key: K, amount: int) -> None:
+        if total := self.get(key, 0) + amount:
+            self[key] = total
+        else:
+            self.discard(key)
+
+
+class UndoSet(Collection[K]):
+    """A set in order of arrival. An item that is put back returns to its place."""
+
+    __slots__ = ("_in_order", "_serials", "_undo")
+
+    def __init__(self, undo: Undo) -> None:
+        self._undo = undo
+        self._serials: dict[K, int] = {}
+        self._in_order = True
+
+    def add(self, item: K) -> None:
+        if item not in self._serials:
+            self._undo.append((UndoSet._take_out, self, item))
+            self._serials[item] = next(_serial_numbers)
+
+    def discard(self, item: K) -> None:
+        if item in self._serials:
+            self._undo.append((UndoSet._put_back, self, item, self._serials.pop(item)))
+
+    def _take_out(self, item: K) -> None:
+        del self._serials[item]
+
+    def _put_back(self, item: K, serial: int) -> None:
+        self._serials[item] = serial
+        self._in_order = False
+
+    def _ordered(self) -> dict[K, int]:
+        if not self._in_order:
+            self._serials = dict(sorted(self._serials.items(), key=itemgetter(1)))
+            self._in_order = True
+        return self._serials
+
+    def __iter__(self) -> Iterator[K]:
+        return iter(self._ordered())
+
+    def __reversed__(self) -> Iterator[K]:
+        return reversed(self._ordered())
+
+    def __contains__(self, item: object) -> bool:
+        return item in self._serials
+
+    def __len__(self) -> int:
+        return len(self._serials)

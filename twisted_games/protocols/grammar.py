@@ -10,7 +10,7 @@ from twisted_games import commands
 from twisted_games.commands import BOT_LEVELS, Command
 from twisted_games.engine.rules import find_move
 from twisted_games.events import Refused
-from twisted_games.text import clean
+from twisted_games.text import clean, holds_secret
 
 
 class _Row(NamedTuple):
@@ -71,9 +71,9 @@ ADMIN_COMMANDS = _table(
     (commands.Who, "", "list the players, with their addresses"),
     (commands.Announce, "text", "tell everyone who is connected"),
     (commands.Close, "code", "close a room; its match has no winner"),
-    (commands.Mute, "name", "stop someone's chat"),
-    (commands.Ban, "name", "ban someone, and their address for a day"),
-    (commands.Unban, "name", "end a ban or a mute"),
+    (commands.Mute, "name", "stop someone's chat and changes of name"),
+    (commands.Ban, "name|address", "ban someone, or bar an address for a day"),
+    (commands.Unban, "name|address", "end a ban or a mute"),
     (commands.Bans, "", "list the bans and mutes"),
     (commands.Reset, "name", "give an account a new password"),
     (commands.Forget, "name", "delete an account, and its matches' moves"),
@@ -111,13 +111,22 @@ def split(line: str) -> tuple[str, str]:
 
 
 def spell_out(line: str, moves: Sequence[str]) -> str:
-    """The command that a person in a match means by `line`, which may be a move."""
+    """
+    The command that a person in a match means by `line`, which may be a move.
+
+    Raises Refused rather than play a line that a terminal has starred out.
+    """
     text = clean(line)
+    if find_move(text, moves) is not None:
+        return f"MOVE {text}"
     word = split(text)[0]
-    if find_move(text, moves) is None and (
-        not text or text.startswith("/") or (word in COMMANDS and word not in _SLASHED)
-    ):
+    if not text or text.startswith("/") or (word in COMMANDS and word not in _SLASHED):
         return line
+    if holds_secret(text):
+        raise Refused(
+            "illegal_move",
+            "That is no move. During a match, that command needs its slash.",
+        )
     return f"MOVE {text}"
 
 

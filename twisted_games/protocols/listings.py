@@ -167,7 +167,7 @@ def bans(event: events.Bans) -> str:
     rows = [
         (
             one.name,
-            "account" if one.account else "guest",
+            _kind_of(one),
             {"ban": "banned", "mute": "muted"}[one.kind],
             " ".join(one.addresses),
             "" if one.seconds_left is None else f"({duration(one.seconds_left)} left)",
@@ -175,3 +175,9 @@ def bans(event: events.Bans) -> str:
         for one in event.bans
     ]
     return "\n".join(align(rows)) or "Nobody is banned or muted."
+
+
+def _kind_of(ban: events.BanEntry) -> str:
+    if ban.account:
+        return "account"
+    return "address" if ban.addresses == (ban.name,) else "guest"

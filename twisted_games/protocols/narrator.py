@@ -187,6 +187,8 @@ class Narrator:
 
     def _story(self, story: events.Story) -> list[str]:
         """What has not been told, from the player's own last move on."""
+        if isinstance(self._before, events.Forgotten):  # It only takes chat away.
+            self._chat = [*story.chat]
         untold = range(max(self._step_before + 1, story.moved), self._step)
         lines = [
             line

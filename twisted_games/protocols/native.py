@@ -11,12 +11,11 @@ from twisted_games.protocols import grammar
 from twisted_games.protocols.base import AdminFactory, GameProtocol
 from twisted_games.protocols.narrator import Narrator, greeting
 from twisted_games.protocols.once import once
-from twisted_games.text import clean, holds_secret
+from twisted_games.text import clean
 
 _DETAILED = {events.Start, events.Room}
 #: The events that all of a room's spectators get alike.
 _SHARED = {events.State, events.End, events.Room, events.Chat, events.Watchers}
-_NEEDS_A_SLASH = "That is no move. During a match, that command needs its slash."
 _NAME_TAKEN = "The name {} is taken. If that is you, type RESUME and your token."
 
 
@@ -35,7 +34,7 @@ class NativeProtocol(GameProtocol):
     colour = False
 
     _games: Sequence[str] = ()
-    _greeted = _wants_json = _name_taken = _typed_a_secret = _seated = False
+    _greeted = _wants_json = _name_taken = _seated = False
     #: The listed moves while a match runs, in which a move needs no MOVE.
     _moves: Sequence[str] | None = None
     #: None once the events are JSON.
@@ -58,7 +57,6 @@ class NativeProtocol(GameProtocol):
     def lineReceived(self, line: bytes) -> None:
         text = line.decode()
         if self._narrator is not None and self._moves is not None:
-            self._typed_a_secret = holds_secret(text)
             text = grammar.spell_out(text, self._moves)
         if text[:5] == "MOVE ":  # Most lines are these, so they skip the table.
             self.session.send(commands.Move(text[5:]))
@@ -104,8 +102,6 @@ class NativeProtocol(GameProtocol):
                 return [*greeting(narrator.name, event.games), *taken]
             case events.Notice() if not self._greeted and event in events.LAST:
                 return [self.turn_away(Refused(event.code, event.message)).decode()]
-            case events.Error("illegal_move") if self._typed_a_secret:
-                event = replace(event, message=_NEEDS_A_SLASH)  # It may quote the line.
             case events.Error("name_taken"):
                 self._name_taken = True
         lines = narrator.tell(event)

@@ -12,6 +12,7 @@ from twisted_games.interfaces import Receiver
 from twisted_games.lobby.games import Games
 from twisted_games.lobby.requests import Enter
 from twisted_games.lobby.rooms import Room
+from twisted_games.server.address_turns import AddressTurns
 from twisted_games.server.delivery import Delivery
 from twisted_games.server.ends import Back
 from twisted_games.server.logins import Logins
@@ -50,7 +51,9 @@ class Hub:
         self._after_stop: list[Deferred[None]] | None = []
         games = Games(settings.games)
         reader = Reader(settings.store, games, back.card, self.sessions, workers, log)
-        self._logins = logins = Logins(Passwords(workers, reader.account), back.submit)
+        passwords = Passwords(workers, reader.account)
+        turns = AddressTurns(self.sessions, workers)
+        self._logins = logins = Logins(passwords, back.submit, back.card, turns)
         self._questions = questions(games, back.card, reader, logins, help_text)
         # Bound once, since every session keeps them.
         self._for_sessions = self._submit, self.sessions.pop

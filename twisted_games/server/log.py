@@ -60,9 +60,9 @@ class RateLimitedLog:
 
     def pruned(self, count: int, ended_before: float) -> None:
         log.info(
-            "Pruned {count} matches that ended before {date:%Y-%m-%d %H:%M} UTC.",
+            "Pruned {count} of the matches that ended before {date} UTC.",
             count=count,
-            date=datetime.fromtimestamp(ended_before, timezone.utc),
+            date=f"{datetime.fromtimestamp(ended_before, timezone.utc):%Y-%m-%d %H:%M}",
         )
 
     def game_fault(self, id: str, match: Match, fault: Fault) -> None:

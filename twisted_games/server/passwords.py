@@ -1,5 +1,6 @@
 """Hashing and checking passwords, away from the reactor's thread."""
 
+import string
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -15,6 +16,7 @@ from zope.interface import implementer
 
 from twisted_games.events import Refused
 from twisted_games.lobby.records import AccountRecord
+from twisted_games.names import name_key
 from twisted_games.server.workers import Workers
 
 T = TypeVar("T")
@@ -23,6 +25,8 @@ T = TypeVar("T")
 _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 MOST_WAITING = 128
 _SECONDS = 30.0
+#: What people add to their name, to make it long enough for a password.
+_PADDING = string.digits + string.punctuation + " "
 
 
 @implementer(ICredentialsChecker)
@@ -45,8 +49,14 @@ class Passwords:
         self._look_up = look_up
         self._one_hash = DeferredLock()
 
-    async def hash(self, password: str) -> str:
-        return await self._in_turn(partial(_HASHER.hash, password))
+    async def hash(self, password: str, name: str) -> str:
+        """Hash a new password for the account `name`. Raises Refused if it is weak."""
+
+        def check_and_hash() -> str:
+            _require_hard_to_guess(password, name)
+            return _HASHER.hash(password)
+
+        return await self._in_turn(check_and_hash)
 
     def requestAvatarId(self, credentials: Any) -> Deferred[Any]:
         name, password = credentials.username.decode(), credentials.password
@@ -67,3 +77,14 @@ class Passwords:
         return await self._one_hash.run(
             self._workers.in_thread, work, _SECONDS, gives_way=True
         )
+
+
+def _require_hard_to_guess(password: str, name: str) -> None:
+    # Not at the top: the lists take 6 MiB, and many servers have no accounts.
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS  # type: ignore[import-untyped]
+
+    plain, own_name = name_key(password), name_key(name)
+    if own_name in plain and not plain.replace(own_name, "").strip(_PADDING):
+        raise Refused("bad_password", "That is your name. Choose another password.")
+    if plain in FREQUENCY_LISTS["passwords"]:
+        raise Refused("bad_password", "That password is too common. Choose another.")

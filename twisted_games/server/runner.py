@@ -15,7 +15,7 @@ from twisted.internet.interfaces import IDelayedCall
 from twisted_games.addresses import Peer
 from twisted_games.commands import Request
 from twisted_games.lobby.costs import LISTS, crowded_room, racing
-from twisted_games.lobby.requests import Expire
+from twisted_games.lobby.requests import Expire, Sweep
 from twisted_games.server.bots.processes import Processes
 from twisted_games.server.bots.turns import Bots
 from twisted_games.server.ends import Front
@@ -69,11 +69,15 @@ class Runner:
 
     def start(self) -> None:
         self._announce(self._transactions.restore(self._clock.seconds()))
+        if self._settings.reports_results:
+            for record in self._settings.store.archive.unreported():
+                self._timers.after(0, self._settings.finished, record)
 
     def finish(self) -> None:
         """Carry out all that has been submitted."""
         self._finishing = True
         self._put_off.hurry()
+        self.submit(None, Sweep())
         while self._end_of_turn is not None:
             self._end_turn()
 
@@ -87,6 +91,8 @@ class Runner:
         self._cancel_end_of_turn()
 
     def submit(self, session: int | None, request: Request) -> None:
+        if self._stopped:
+            return
         unusual = type(request) in LISTS or self.lobby.rooms.crowded
         if not (unusual and self._take_apart(session, request)):
             self._pending.requests.append((session, request))
@@ -145,8 +151,8 @@ class Runner:
         if self._stopped:
             return
         for session, request in outcome.taken_back:
-            # The deadline of an Expire is still set.
-            if session is None and not isinstance(request, Expire):
+            # The deadline of an Expire is still set, and another Sweep is coming.
+            if session is None and not isinstance(request, Expire | Sweep):
                 self._timers.after(_RETRY, self.submit, None, request)
         delay = _RETRY if outcome.taken_back else 0.0
         self._deadline_timer.set(self.lobby.deadlines.soonest(), delay)

@@ -27,6 +27,8 @@ class Settings(NamedTuple):
     log: RateLimitedLog
     metrics: Metrics
     finished: Callable[[MatchRecord], None]
+    #: Whether each call of `finished` is owed until a `Reported` settles it.
+    reports_results: bool
 
     def new_lobby(self) -> Lobby:
         limits = self.move_time, self.grace, self.most_absent

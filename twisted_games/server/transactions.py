@@ -14,7 +14,7 @@ from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.restoring import restore
 from twisted_games.server.log import log
 from twisted_games.server.settings import Settings
-from twisted_games.store.interface import StoreError
+from twisted_games.store.interface import StoreError, Unsavable
 from twisted_games.text import clean
 
 #: A session's id, or None for the server itself, and what it asks.
@@ -24,6 +24,8 @@ MISTAKE = Error("server_error", "The server made a mistake, and nothing has chan
 NOT_SAVED = Error("not_saved", "The server could not save that. Please try again.")
 #: When a batch has taken this long, its other requests are left for the next.
 BATCH_SECONDS = 0.01
+#: A request that takes this long is logged.
+SLOW_SECONDS = 1.0
 # Taking a step back replays its match. Whoever causes a long replay waits a while.
 _REST_FOR_A_STEP = 0.0005
 
@@ -52,6 +54,7 @@ class Transactions:
         self._store = settings.store
         self._metrics = settings.metrics
         self._log = settings.log
+        self._reports_results = settings.reports_results
         self._failing_since = 0.0
         #: The number of the batch that last probed the store, and what it found.
         self._probed = 0, True
@@ -64,18 +67,39 @@ class Transactions:
         outcome, groups = Outcome(), deque([requests])
         while groups:
             group = groups.popleft()
-            at, why = self._apply(group, outcome)
-            if why is MISTAKE:
-                # All are taken back, and those around the faulty one applied again.
-                self._take_back(group[at], MISTAKE, outcome)
-                groups.extendleft([group[at + 1 :], group[:at]])
-            elif why is NOT_SAVED or not self._commit(outcome):
-                self.lobby.rollback()
-                self._make_final(outcome)
-                for asked in group:
-                    self._apply_unless_it_needs_saving(asked, outcome)
+            try:
+                retries = self._apply_and_commit(group, outcome)
+            except Unsavable:
+                retries = self._isolate_unsavable(group, outcome)
+            groups.extendleft(reversed(retries))
             self._make_final(outcome)
         return outcome
+
+    def _apply_and_commit(
+        self, group: list[Asked], outcome: Outcome
+    ) -> list[list[Asked]]:
+        """Returns the groups that were taken back, and must be applied again."""
+        at, why = self._apply(group, outcome)
+        if why is MISTAKE:
+            self._take_back(group[at], MISTAKE, outcome)
+            return [group[:at], group[at + 1 :]]
+        if why is NOT_SAVED or not self._commit(outcome):
+            replayed = self.lobby.rollback()
+            self._make_final(outcome)
+            for asked in group:
+                self._apply_unless_it_needs_saving(asked, outcome, replayed)
+        return []
+
+    def _isolate_unsavable(
+        self, group: list[Asked], outcome: Outcome
+    ) -> list[list[Asked]]:
+        """One request made a value that the store cannot take. Only it is refused."""
+        if len(group) == 1:
+            self._log.failure(f"by saving {type(group[0][1]).__name__}")
+            self._take_back(group[0], MISTAKE, outcome)
+            return []
+        self.lobby.rollback()
+        return [[asked] for asked in group]
 
     def _apply(
         self, requests: list[Asked], outcome: Outcome
@@ -88,6 +112,7 @@ class Transactions:
                 outcome.left_over += requests[index:]
                 del requests[index:]
                 break
+            began = perf_counter()
             try:
                 apply(session, request)
             except Refused as refusal:
@@ -100,7 +125,16 @@ class Transactions:
             else:
                 if session is not None:
                     settled[session] = None
+            if (seconds := perf_counter() - began) > SLOW_SECONDS:
+                self._log_slow_step(session, request, seconds)
         return 0, None
+
+    def _log_slow_step(
+        self, session: int | None, request: Request, seconds: float
+    ) -> None:
+        room = self._dispatcher.room_of(session, request)
+        what = f"A step of {room.game.name}" if room else type(request).__name__
+        self._log.warn(f"{what} took {seconds:.1f} seconds, and every match waited.")
 
     def _probe(self) -> None:
         if self._probed[0] != self._batch.number:
@@ -108,7 +142,6 @@ class Transactions:
                 self._store.probe()
                 self._probed = self._batch.number, True
             except StoreError as error:
-                self._probed = self._batch.number, False
                 self._cannot_save(error)
         if not self._probed[1]:
             raise CannotSave
@@ -118,17 +151,23 @@ class Transactions:
             self._log.warn(f"Moves are refused until this is mended: {error}")
             self._failing_since = self._batch.now
         self._batch.saving = False
+        self._probed = self._batch.number, False
 
-    def _apply_unless_it_needs_saving(self, asked: Asked, outcome: Outcome) -> None:
+    def _apply_unless_it_needs_saving(
+        self, asked: Asked, outcome: Outcome, replayed: int
+    ) -> None:
         if why := self._apply([asked], outcome)[1]:
-            self._take_back(asked, why, outcome)
+            self._take_back(asked, why, outcome, replayed)
         elif self._batch.gather():
-            self._take_back(asked, NOT_SAVED, outcome)
+            self._take_back(asked, NOT_SAVED, outcome, replayed)
         self._make_final(outcome)
 
-    def _take_back(self, asked: Asked, why: Error, outcome: Outcome) -> None:
+    def _take_back(
+        self, asked: Asked, why: Error, outcome: Outcome, replayed: int = 0
+    ) -> None:
+        """`replayed` is how many steps it has already cost to take its batch back."""
         session = asked[0]
-        replayed = self.lobby.rollback()
+        replayed += self.lobby.rollback()
         outcome.taken_back.append(asked)
         self._refuse(session, why)
         if session is not None and replayed > LONG_MATCH:
@@ -145,9 +184,14 @@ class Transactions:
         changes = self._batch.gather()
         if not changes:
             return True
+        self.lobby.visits.save()
+        if self._reports_results:
+            changes.unreported |= {match.number: True for match in changes.ended}
         began = perf_counter()
         try:
             self._save(changes)
+        except Unsavable:
+            raise
         except StoreError as error:
             self._cannot_save(error)
             return False

@@ -6,6 +6,7 @@ from queue import Queue
 from random import Random
 from tempfile import TemporaryDirectory
 
+from argon2.exceptions import VerificationError
 from twisted.internet.address import IPv4Address
 from twisted.internet.interfaces import IReactorFromThreads, ISSLTransport
 from twisted.internet.task import Clock
@@ -55,6 +56,20 @@ class Breakable:
 class BreakableStore(Breakable, SQLiteStore):
     def dump(self):
         return "\n".join(self._db.iterdump())
+
+
+class PlainHasher:
+    """In place of Argon2, for tests that need hundreds of hashes."""
+
+    checked = 0
+
+    def hash(self, password):
+        return password
+
+    def verify(self, stored, password):
+        self.checked += 1
+        if stored != password.decode():
+            raise VerificationError
 
 
 class Peer:
@@ -167,6 +182,10 @@ class World:
         if self._running:
             self._running = False
             self.store.close()
+
+    def stop(self):
+        self._running = False
+        return self.service.stopService()
 
     def person(self):
         return Peer(self, self.service.factory())

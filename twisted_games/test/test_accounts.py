@@ -1,13 +1,15 @@
 """Registering, logging in and out, and what ends a login."""
 
-from twisted.cred.checkers import ICredentialsChecker
-from zope.interface.verify import verifyClass
-
 from twisted_games import commands, events
 from twisted_games.lobby.logins import MOST_LOGINS
-from twisted_games.lobby.misses import MOST_MISSES
 from twisted_games.server import passwords
-from twisted_games.test.harness import PASSWORD, WorldCase, alternate, kinds
+from twisted_games.test.harness import (
+    PASSWORD,
+    PlainHasher,
+    WorldCase,
+    alternate,
+    kinds,
+)
 
 
 class RegisteringTests(WorldCase):
@@ -30,8 +32,8 @@ class RegisteringTests(WorldCase):
         peer.send("NAME Ann")
         for password in "1234567", world.registered("Bob").key:
             self.assertEqual(peer.refusal(f"REGISTER {password}"), "bad_password")
-        self.assertEqual(kinds(peer.send_and_wait("REGISTER 12345678")), ["account"])
-        self.assertEqual(peer.refusal("REGISTER 12345678"), "busy")
+        self.assertEqual(kinds(peer.send_and_wait("REGISTER plum jam")), ["account"])
+        self.assertEqual(peer.refusal("REGISTER plum jam"), "busy")
         self.assertEqual(peer.refusal("NAME Anne"), "busy")
 
     def test_a_password_is_the_same_however_it_is_typed(self):
@@ -194,60 +196,10 @@ class LoggingInTests(WorldCase):
         self.assertHas(thief.read()[-1], code="bad_login")
 
     def test_the_key_that_has_gone_longest_unused_is_the_one_to_end(self):
-        self.patch(passwords, "_HASHER", _Plain())
+        self.patch(passwords, "_HASHER", PlainHasher())
         bob = self.server.registered("Bob")
         second = self.server.logged_in("Bob")
         self.server.logged_in("Bob", bob.key)
         for _ in range(MOST_LOGINS - 1):
             self.server.logged_in("Bob")
         self.assertEqual((bob.read(), second.read()[0]["code"]), ([], "logged_out"))
-
-
-class _Plain:
-    """In place of Argon2, for tests that need hundreds of hashes."""
-
-    hashed = 0
-
-    def hash(self, password):
-        return password
-
-    def verify(self, stored, password):
-        self.hashed += 1
-        if stored != password.decode():
-            raise passwords.VerificationError
-
-
-class FloodTests(WorldCase):
-    def setUp(self):
-        self.patch(passwords, "_HASHER", hasher := _Plain())
-        self.hasher, self.server = hasher, self.world()
-        self.server.registered("Ann")
-
-    def flood(self, hosts):
-        peers = [self.server.program(host=host) for host in hosts]
-        for peer in peers:
-            peer.write(b"LOGIN Ann:wrong password\n")
-        return peers
-
-    def test_an_address_gets_so_many_hashes_and_no_move_waits_for_them(self):
-        players = self.server.match("Bob", "Cy")
-        peers = self.flood(["198.51.100.1"] * 200)
-        at_once = [event["code"] for peer in peers for event in peer.read()]
-        self.assertEqual(at_once, ["too_fast"] * (200 - MOST_MISSES))
-        alternate(players, "A1 B1 A2 B2 A3")
-        self.assertHas(players[0].latest["end"], winners=[0])
-        self.assertTrue(self.server.logged_in("Ann").key)
-        self.assertEqual(self.hasher.hashed, MOST_MISSES + 1)
-        self.assertEqual(peers[0].refusal("JOIN BBBBB"), "too_fast")
-
-    def test_many_addresses_fill_a_queue_and_no_more(self):
-        peers = self.flood([f"198.51.100.{n}" for n in range(200)])
-        at_once = [event["code"] for peer in peers for event in peer.read()]
-        self.assertEqual(at_once, ["too_fast"] * (199 - passwords.MOST_WAITING))
-
-    def test_a_class_behind_one_address_can_all_log_in(self):
-        keys = {self.server.logged_in("Ann").key for _ in range(MOST_MISSES + 10)}
-        self.assertEqual(len(keys), MOST_MISSES + 10)
-
-    def test_passwords_are_behind_a_checker(self):
-        self.assertTrue(verifyClass(ICredentialsChecker, passwords.Passwords))

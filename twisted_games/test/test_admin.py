@@ -6,6 +6,7 @@ from twisted_games.games.guess.protocol import GuessProtocol
 from twisted_games.games.guess.rules import Guess
 from twisted_games.lobby.bans import BAN_SECONDS
 from twisted_games.protocols.grammar import ADMIN_COMMANDS
+from twisted_games.server import questions
 from twisted_games.test.games import Nim, Race
 from twisted_games.test.harness import PASSWORD, Peer, WorldCase, alternate, kinds
 
@@ -26,7 +27,7 @@ class AdminCase(WorldCase):
         self.admin = self.server.admin()
 
     def done(self, line):
-        answer = self.admin.send(line)[-1]
+        answer = self.admin.send_and_wait(line)[-1]
         self.assertEqual(answer["code"], "done", answer)
         return answer["message"]
 
@@ -93,7 +94,6 @@ class ModerationTests(AdminCase):
             self.done(f"MUTE {name}")
         self.restart()
         ann, bob = map(self.server.resume, peers)
-        bob.send("/RENAME Robert")
         self.assertEqual([peer.refusal("SAY hi") for peer in (ann, bob)], ["muted"] * 2)
         self.restart(after=BAN_SECONDS)
         self.server.reactor.advance(0)
@@ -109,7 +109,7 @@ class ModerationTests(AdminCase):
         troll, bob = self.server.match(
             self.server.registered("Troll", TROLLS), self.server.registered("Bob")
         )
-        self.assertIn(f"{TROLLS} barred", self.done("BAN troll"))
+        self.assertIn(f"{TROLLS} are barred", self.done("BAN troll"))
         self.assertEqual((kinds(troll.read()), troll.closed), (["notice", "bye"], True))
         self.assertHas(bob.last("end"), winners=[1])
         self.assertEqual(
@@ -120,7 +120,7 @@ class ModerationTests(AdminCase):
         self.assertEqual(elsewhere.refusal(f"RESUME {troll.token}"), "unknown_token")
         self.assertEqual(elsewhere.refusal(f"LOGIN Troll:{troll.key}"), "bad_login")
         self.assertEqual(elsewhere.refusal(f"LOGIN Troll:{PASSWORD}"), "banned")
-        for line in "NAME Sneak", "PLAY", f"WATCH {bob.code}", f"LOGIN Bob:{PASSWORD}":
+        for line in "NAME Sneak", "PLAY", f"WATCH {bob.code}", f"REGISTER {PASSWORD}":
             self.assertEqual(same.refusal(line), "banned")
         self.server.wait(1)
         self.assertEqual(kinds(same.send("NAME Sneak")), ["named"])
@@ -131,26 +131,57 @@ class ModerationTests(AdminCase):
 
     def test_those_who_were_already_at_that_address_keep_their_seats(self):
         ann, bob = self.server.match(self.server.program("Ann", TROLLS), "Bob")
-        self.server.program("Troll", TROLLS)
-        self.done("BAN Troll")
+        self.done(f"BAN {TROLLS}")
         ann.drop()
         self.server.program(host=TROLLS).send(f"RESUME {ann.token}", "MOVE 1")
         self.assertHas(bob.last("state"), step=1)
-        self.done("UNBAN Troll")
+        self.done(f"UNBAN {TROLLS}")
         self.assertEqual(
             kinds(self.server.program(host=TROLLS).send("PLAY")), ["waiting"]
         )
 
-    def test_a_bar_holds_for_idle_guests_and_after_the_account_is_forgotten(self):
-        idle, away = (self.server.program(name, TROLLS) for name in ("Idle", "Away"))
-        away.drop()
+    def test_a_bar_holds_after_the_account_is_forgotten(self):
         self.server.registered("Troll", TROLLS)
         self.done("BAN Troll")
         self.done("FORGET Troll")
-        (back := self.server.program(host=TROLLS)).send(f"RESUME {away.token}")
-        self.assertEqual([p.refusal("CREATE") for p in (idle, back)], ["banned"] * 2)
-        self.done("UNBAN (deleted)")
-        self.assertEqual(kinds(idle.send("CREATE")), ["room"])
+        newcomer = self.server.program(host=TROLLS)
+        self.assertEqual(newcomer.refusal("CREATE"), "banned")
+        self.done(f"UNBAN {TROLLS}")
+        self.assertEqual(kinds(newcomer.send("CREATE")), ["room"])
+
+    def test_a_mute_follows_the_connection_and_ends_with_the_accounts(self):
+        troll = self.server.registered("Troll")
+        self.server.registered("Other")
+        self.done("MUTE Troll")
+        for line in f"/LOGIN Other:{PASSWORD}", "/LOGOUT":
+            troll.send_and_wait(line)
+            troll.send("CREATE")
+            self.assertEqual(troll.refusal("SAY hi"), "muted")
+            troll.send("LEAVE")
+        self.assertEqual(troll.refusal("NAME you all stink"), "muted")
+        self.done("UNBAN Troll")
+        self.assertEqual(kinds(troll.send("NAME Sorry")), ["named"])
+
+    def test_a_mute_covers_a_players_name_and_a_rooms(self):
+        heard = []
+        troll = self.server.service.session(heard.append)
+        troll.send(commands.Name("Troll"))
+        self.server.turn()
+        self.done("MUTE Troll")
+        troll.send(commands.Create(name="you all stink"))
+        renamed = troll.do(commands.Rename("you all stink"))
+        self.server.turn()
+        self.assertEqual(self.failureResultOf(renamed, Refused).value.code, "muted")
+        self.assertNotIn("stink", repr(heard))
+
+    def test_names_change_no_faster_than_chat(self):
+        ann, bob = self.server.room("Ann", "Bob")
+        self.server.wait(1)
+        ann.send(*[f"/RENAME word {number}" for number in range(40)])
+        self.assertHas(ann.latest["error"], code="too_fast")
+        self.assertEqual(kinds(bob.read()), ["room"] * 10)
+        self.server.wait(1)
+        self.assertEqual(kinds(ann.send("/RENAME Ann")), ["named", "room"])
 
     def test_logging_in_escapes_no_kick_and_no_mute(self):
         self.server.registered("Bob")
@@ -165,7 +196,7 @@ class ModerationTests(AdminCase):
     def test_a_proxys_address_is_never_barred(self):
         for host in "127.0.0.1", "::1", "":
             troll = self.server.program("Troll", host)
-            self.assertIn("no address barred", self.done("BAN Troll"))
+            self.assertIn("No address is barred", self.done("BAN Troll"))
             self.assertTrue(troll.closed)
             self.assertEqual(
                 kinds(self.server.program(host=host).send("ROOMS")), ["rooms"]
@@ -180,6 +211,78 @@ class ModerationTests(AdminCase):
             self.assertEqual(ann.refusal(f"LOGIN Ann:{secret}"), "bad_login")
         self.assertTrue(self.server.logged_in("Ann", answer["password"]).key)
         self.assertEqual(self.admin.refusal("RESET Bob"), "unknown_player")
+
+
+class AddressTests(AdminCase):
+    def is_barred(self, host=TROLLS):
+        newcomer = self.server.program(host=host)
+        return newcomer.send("ROOMS")[0].get("code") == "banned"
+
+    def test_an_address_is_spared_if_anybody_else_has_used_it_that_day(self):
+        visits = [
+            lambda host: self.server.program(host=host),
+            lambda host: self.server.program(host=host).drop(),
+            lambda host: self.server.program("Guest", host).send("QUIT"),
+            lambda host: self.server.registered("Ann", host).send("QUIT"),
+        ]
+        for number, visit in enumerate(visits):
+            visit(host := f"198.51.100.{number}")
+            self.server.registered(f"Troll{number}", host)
+            answer = self.done(f"BAN Troll{number}")
+            self.assertIn(f"{host} is not barred, since others have used it", answer)
+            self.assertFalse(self.is_barred(host))
+
+    def test_a_ban_after_the_event_finds_the_address_also_after_a_restart(self):
+        troll = self.server.registered("Troll")
+        self.server.registered("Ann").send("QUIT")
+        self.server.logged_in("Troll", troll.key, TROLLS).send("QUIT")
+        self.server.wait(60)
+        self.restart(after=3600)
+        answer = self.done("BAN Troll")
+        self.assertIn(f"from {TROLLS} are barred", answer)
+        self.assertIn("192.0.2.1 is not barred", answer)
+        self.assertTrue(self.is_barred())
+
+    def test_an_address_is_remembered_for_a_day_and_no_longer(self):
+        self.server.registered("Troll", TROLLS).send("QUIT")
+        self.server.wait(60)
+        self.assertIn(TROLLS, self.server.store.dump())
+        self.restart(after=BAN_SECONDS)
+        self.assertIn("No address is barred", self.done("BAN Troll"))
+        self.assertNotIn(TROLLS, self.server.store.dump())
+
+    def test_a_barred_address_stops_only_new_guests_and_sign_ups(self):
+        account = self.server.registered("Ann", TROLLS)
+        queued, idle = (self.server.program(name, TROLLS) for name in ("Bob", "Cy"))
+        queued.send("PLAY")
+        self.done(f"BAN {TROLLS}")
+        self.assertTrue(self.is_barred())
+        self.assertEqual(idle.refusal(f"REGISTER {PASSWORD}"), "banned")
+        idle.send("PLAY")
+        self.assertHas(queued.send("MOVE 1")[-1], step=1)
+        for secret in account.key, PASSWORD:
+            again = self.server.logged_in("Ann", secret, TROLLS)
+            self.assertEqual(kinds(again.send("CREATE")), ["room"])
+
+    def test_an_address_may_be_written_in_several_ways(self):
+        for written, host in [
+            (TROLLS, TROLLS),
+            (f"ADDRESS {TROLLS}", TROLLS),
+            (f"::ffff:{TROLLS}", TROLLS),
+            ("2001:db8::1", "2001:db8::2"),
+            ("2001:db8::/64", "2001:db8::3"),
+        ]:
+            self.done(f"BAN {written}")
+            self.assertTrue(self.is_barred(host), written)
+            self.done(f"UNBAN {written}")
+            self.assertFalse(self.is_barred(host), written)
+        self.assertEqual(self.admin.refusal("BAN 203.0.113.0/24"), "bad_arguments")
+
+    def test_a_player_who_is_named_after_an_address_cannot_get_it_barred(self):
+        troll = self.server.program("198.51.100.1", TROLLS)
+        self.done("BAN 198.51.100.1")
+        self.assertTrue(troll.closed)
+        self.assertFalse(self.is_barred("198.51.100.1"))
 
 
 class ForgettingTests(AdminCase):
@@ -215,6 +318,49 @@ class ForgettingTests(AdminCase):
         )
         newcomer = self.server.registered("Annika")
         self.assertEqual(newcomer.ask_the_store("HISTORY mine")["matches"], [])
+
+    def test_many_matches_are_erased_over_several_commits(self):
+        self.patch(questions, "ERASED_AT_ONCE", 2)
+        ann = self.server.registered("Annika")
+        for _ in range(6):
+            ann.send("BOT easy", "LEAVE")
+        before = self.server.store.commits
+        self.assertEqual(self.done("FORGET Annika"), "Annika is forgotten.")
+        self.assertEqual(self.server.store.commits - before, 3 + 1)
+        self.assertForgotten(6)
+
+    def test_it_covers_what_was_played_under_the_name_before_it_was_registered(self):
+        guest, bob = self.server.match("annika", "Bob")
+        guest.send("QUIT")
+        self.server.registered("Annika")
+        self.done("FORGET Annika")
+        self.assertEqual(bob.last("left")["reason"], "closed")
+        self.assertForgotten(1)
+
+    def test_open_screens_are_told_and_the_chat_is_retold_without_it(self):
+        bob, ann = self.server.room("Bob", self.server.registered("Annika"))
+        idle, person = self.server.program(), self.server.person()
+        person.send(f"WATCH {bob.code}")
+        ann.send("SAY my secret")
+        bob.send("SAY hello")
+        ann.send("LEAVE")
+        for peer in bob, person:
+            peer.read()
+        self.done("FORGET Annika")
+        self.assertEqual(kinds(idle.read()), ["forgotten"])
+        self.assertEqual(kinds(bob.read()), ["forgotten", "story"])
+        self.assertEqual(person.read(), [])
+        for peer in bob, self.server.resume(bob):
+            self.assertEqual(
+                [c["text"] for c in peer.latest["story"]["chat"]], ["hello"]
+            )
+
+    def test_the_log_names_no_player_of_a_private_match(self):
+        log = self.log()
+        ann, _ = self.server.match("Annika", "Bob", create="CREATE private")
+        ann.send("RESIGN")
+        [line] = log
+        self.assertRegex(line, r"of nim \(private\) ended, resigned: player 2 won.$")
 
     def test_a_match_that_was_set_aside_is_ended(self):
         _, bob = self.server.match(self.server.registered("Annika"), "Bob")

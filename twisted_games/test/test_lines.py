@@ -196,21 +196,6 @@ class LimitTests(WorldCase):
         world.wait(1)
         self.assertEqual(kinds(ann.send(*["SAY hi"] * 3)), ["chat", "chat", "error"])
 
-    def test_an_address_gets_60_unknown_codes_a_minute(self):
-        world = self.world()
-        [host] = world.room("Ann")
-        for _ in range(30):
-            self.assertEqual(world.program().refusal("JOIN AAAAA"), "unknown_room")
-            self.assertEqual(world.program().refusal("RESUME x"), "unknown_token")
-        bob = world.program()
-        self.assertEqual(bob.refusal(f"JOIN {host.code}"), "too_fast")
-        elsewhere = world.program(host="192.0.2.2")
-        self.assertEqual(
-            kinds(elsewhere.send(f"WATCH {host.code}")), ["room", "watchers"]
-        )
-        world.wait(60)
-        self.assertEqual(kinds(bob.send(f"JOIN {host.code}")), ["room", "watchers"])
-
     def test_a_megabyte_left_unread_counts_as_a_drop(self):
         world = self.world()
         ann, bob = world.room("Ann", "Bob")

@@ -1,8 +1,10 @@
 """Names as people type them."""
 
+from msgspec.structs import replace
 from twisted.internet.address import IPv6Address
 
 from twisted_games.addresses import peer_of, subscriber
+from twisted_games.lobby.records import Changes
 from twisted_games.test.harness import WorldCase
 
 
@@ -33,6 +35,10 @@ class NameTests(WorldCase):
             ("Anna", "ΑΝΝΑ"),
             ("Bob", "Вob"),
             ("Ivan", "Іvan"),
+            ("Ian", "ꓲan"),
+            ("Ilan", "ꓲꓲan"),
+            ("Ián", "ꓲán"),
+            ("R0b", "Rꓳb"),
             ("Zoë", "Zоë"),
             ("Ann", "Ａｎｎ"),
             ("Вера", "вера"),
@@ -47,6 +53,23 @@ class NameTests(WorldCase):
                 self.assertEqual(other.refusal(f"NAME {second}"), "name_taken", pair)
                 holder.send("NAME Someone")
                 self.assertEqual(other.send(f"NAME {second}")[0]["event"], "named")
+
+    def test_a_name_cannot_mimic_without_end(self):
+        peer = self.world().program()
+        self.assertEqual(peer.refusal("NAME " + "ꓲ" * 5), "bad_name")
+        for name in "عبدالله الاسلام", "ΙΩΑΝΝΙΔΟΠΟΥΛΟΣ":
+            self.assertHas(peer.send(f"NAME {name}")[0], name=name)
+
+    def test_stored_accounts_that_now_count_as_alike_both_log_in(self):
+        world = self.world(path=(path := self.path()))
+        ian = world.registered("Ian")
+        [account] = world.lobby.accounts.by_id.values()
+        twin = replace(account, id="twin", name="ꓲan")
+        world.store.commit(Changes(accounts={twin.id: twin}))
+        world.crash()
+        world = self.world(path=path, seed=1)
+        for name in "Ian", "ꓲan":
+            self.assertHas(world.logged_in(name, ian.key).latest["account"], name=name)
 
     def test_names_that_merely_resemble_each_other_are_not(self):
         world = self.world()

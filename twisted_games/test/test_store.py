@@ -68,10 +68,10 @@ class CommitTests(WorldCase):
         ann.send(*["MOVE 1"] * 200)
         world.store.broken, world.store.probe = True, bool  # A small write still fits.
         self.assertEqual(kinds(ann.send("MOVE 1\n" * 10)), ["error"])
-        self.assertEqual(len(setups), 3)
+        self.assertEqual(len(setups), 2)
         world.store.broken = False
         world.wait(1)
-        self.assertEqual((ann.last("state")["step"], len(setups)), (209, 3))
+        self.assertEqual((ann.last("state")["step"], len(setups)), (209, 2))
 
     def test_timers_and_bots_try_again(self):
         world = self.world(Nim, grace=2)

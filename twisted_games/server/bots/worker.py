@@ -77,6 +77,8 @@ class _Worker:
                 if monotonic() > deadline:
                     break
             return "move", search.best()
+        except _Cancelled:
+            raise
         except GAME_ERRORS:
             return "failed", traceback.format_exc()
         finally:

@@ -21,6 +21,7 @@ from twisted_games.store.postgres.store import PostgresStore
 #: The attributes of a player that a card is made from, beside those of a new one.
 _ON_A_CARD = {
     "account",
+    "barred",
     "key",
     "known",
     "login",
