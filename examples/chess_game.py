@@ -1,4 +1,8 @@
-"""Chess, with the rules of the chess package: pip install chess"""
+"""
+Chess, with the rules of the chess package: pip install chess
+
+That package is under the GPL, which also binds a program that is distributed with it.
+"""
 
 import chess
 
