@@ -16,7 +16,11 @@ from tests.processes import EXAMPLES, PATIENCE, ROOT
 from tests.raw_ssh import RawSSH
 
 GAMES = "game", ROOT / "tests/load_games.py", EXAMPLES / "connect_four.py"
-_PING, _FIRST_PART, _PART = b"\x89\x80\0\0\0\0", b"\x01\x81\0\0\0\0 ", b"\0\x80\0\0\0\0"
+
+# WebSocket frames, with a mask of zeros.
+PING_FRAME = b"\x89\x80\0\0\0\0"
+FIRST_PART = b"\x01\x81\0\0\0\0 "
+EMPTY_PART = b"\0\x80\0\0\0\0"
 
 
 def _while_reading(read, send, *data):
@@ -47,7 +51,7 @@ def websocket_pings(serve):
     client = WebSocket(server.ports["web"])
 
     def send():
-        client.socket.sendall(_PING * 20_000)
+        client.socket.sendall(PING_FRAME * 20_000)
         client.send("PING")
 
     def read():
@@ -65,7 +69,7 @@ def websocket_fragments(serve):
 
     def round():
         last = b"\x80\x84\0\0\0\0PING"
-        client.socket.sendall(_FIRST_PART + _PART * 20_000 + last)
+        client.socket.sendall(FIRST_PART + EMPTY_PART * 20_000 + last)
         client.expect("pong")
 
     return server, round

@@ -59,6 +59,10 @@ class RawSSH(transport.SSHClientTransport):
         self.window -= len(keys)
         self.sendPacket(connection.MSG_CHANNEL_DATA, bytes(4) + NS(keys))
 
+    def flush(self):
+        self.socket.sendall(self.transport.value())
+        self.transport.clear()
+
     def until(self, text):
         while text not in self.screen:
             self._read()
@@ -69,8 +73,7 @@ class RawSSH(transport.SSHClientTransport):
             self._read()
 
     def _read(self):
-        self.socket.sendall(self.transport.value())
-        self.transport.clear()
+        self.flush()
         data = self.socket.recv(65536)
         assert data, self.screen[-200:]
         self.dataReceived(data)
