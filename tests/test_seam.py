@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import Raw, inspect
+from msgspec.structs import replace
 
 from twisted_games import commands, events
 from twisted_games.codec import decoder, encode, kinds
@@ -16,7 +17,22 @@ from twisted_games.protocols import grammar
 FAMILIES = [(commands.Request, commands, requests), (events.Event, events)]
 KINDS = {kind: decoder(*family) for family in FAMILIES for kind in kinds(*family)}
 JSON = st.dictionaries(st.text(), st.lists(st.integers(-9, 9) | st.text(), max_size=2))
-WORD = st.from_regex(r"[a-zé0-9]{1,5}", fullmatch=True)
+LETTERS = "abcdefghijklmnopqrstuvwxyzé0123456789"
+WORD = st.text(LETTERS, min_size=1, max_size=5)
+AWKWARD_TEXT = WORD | st.sampled_from(["", "easy", "a b", "a\nb"])
+#: Long enough for a password, and too long to be one of the grammar's own words.
+LONG_WORD = st.text(LETTERS, min_size=8, max_size=12)
+#: The fields for which a line can spell only some values, and those values.
+SPELLABLE = {
+    commands.Bot: {"level": st.sampled_from(commands.BOT_LEVELS)},
+    commands.Create: {
+        "clock": st.sampled_from([None, 0.0, 2.5, 3600.0]),
+        "name": st.none(),
+        "closes_with_host": st.just(False),
+    },
+    commands.Join: {"by_id": st.just(False)},
+    commands.Rooms: {"waiting_for": st.just("")},
+}
 
 
 def values(kind, text):
@@ -65,17 +81,31 @@ def test_it_is_frozen_and_survives_encoding_and_decoding(kind, data):
             setattr(value, name, None)
 
 
+def read_back(line, command):
+    return grammar.read(line, [getattr(command, "game", "") or "nim"])
+
+
+@pytest.mark.parametrize("word", grammar.COMMANDS)
+@settings(max_examples=30)
+@given(st.data())
+def test_a_well_formed_command_has_a_line_and_is_read_back_from_it(word, data):
+    kind = grammar.COMMANDS[word].command
+    command = data.draw(values(inspect.type_info(kind), LONG_WORD))
+    spellable = data.draw(st.fixed_dictionaries(SPELLABLE.get(kind, {})))
+    command = replace(command, **spellable)
+    line = grammar.write(command)
+    assert read_back(line, command).checked() == command.checked()
+
+
 @pytest.mark.parametrize("word", grammar.COMMANDS)
 @settings(max_examples=50)
 @given(st.data())
-def test_a_command_that_has_a_line_is_read_back_from_it(word, data):
+def test_any_other_command_is_refused_or_read_back_from_one_line(word, data):
     kind = inspect.type_info(grammar.COMMANDS[word].command)
-    command = data.draw(
-        values(kind, WORD | st.sampled_from(["", "easy", "a b", "a\nb"]))
-    )
+    command = data.draw(values(kind, AWKWARD_TEXT))
     try:
         line = grammar.write(command)
-        read = grammar.read(line, [getattr(command, "game", "") or "nim"])
+        read = read_back(line, command)
     except Refused:
         return
     assert "\n" not in line
