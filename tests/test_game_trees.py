@@ -19,14 +19,29 @@ def after(game, moves):
     return match
 
 
-def results(choices, moves=()):
-    """The winners of every game in which each seat makes any of its `choices`."""
-    match = after(TicTacToe, moves)
-    if match.end:
-        return Counter([match.end.winners])
-    seat = match.to_move[0]
-    options = choices[seat](seat, match.state(seat))
-    return sum((results(choices, (*moves, move)) for move in options), Counter())
+def results(choices):
+    """
+    The winners of every game in which each seat makes any of its `choices`.
+
+    Many orders of moves lead to one board, so the games from a board are counted once.
+    Every move from every board is still played.
+    """
+    from_board = {}
+
+    def results_after(moves):
+        match = after(TicTacToe, moves)
+        if match.end:
+            return Counter([match.end.winners])
+        seat = match.to_move[0]
+        position = match.rules.board, seat
+        if position not in from_board:
+            found = Counter()
+            for move in choices[seat](seat, match.state(seat)):
+                found += results_after([*moves, move])
+            from_board[position] = found
+        return from_board[position]
+
+    return results_after([])
 
 
 def any_move(seat, state):
