@@ -30,6 +30,7 @@ class Terminal:
         inherited = {k: v for k, v in os.environ.items() if k != "NO_COLOR"}
         self.raw = b""
         self._screen = pyte.Screen(100, 300)
+        self._rows = [""] * self._screen.lines
         self._stream = pyte.ByteStream(self._screen)
         self.child = pexpect.spawn(
             str(command[0]),
@@ -41,7 +42,13 @@ class Terminal:
 
     @property
     def text(self):
-        return "\n".join(line.rstrip() for line in self._screen.display).rstrip()
+        """The same as pyte's `display`, which is slow on a screen of this size."""
+        for row in self._screen.dirty:
+            cells = self._screen.buffer[row]
+            used = range(max(cells, default=-1) + 1)
+            self._rows[row] = "".join(cells[column].data for column in used).rstrip()
+        self._screen.dirty.clear()
+        return "\n".join(self._rows).rstrip()
 
     def _read(self):
         try:

@@ -17,6 +17,27 @@ _NO_SERVER = re.compile(
     "|net::ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE|CONTENT_LENGTH_)"
 )
 
+#: Chromium draws its address bar's menus as hidden pages, which doubles a tab's cost.
+#: This list replaces Playwright's, so it repeats those that stop calls to the network
+#: or change how a page loads.
+_UNWANTED_FEATURES = [
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    "AimEnabled",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+]
+#: axe reports on every rule that passed too, which takes long to send.
+_VIOLATIONS = "axe.run({preload: false}).then(results => results.violations)"
+
 expect.set_options(timeout=30_000)
 
 
@@ -107,7 +128,7 @@ class Tab:
                 path = f"{folder}/{screen}-{width}-{scheme}.png"
                 page.screenshot(path=path, full_page=True)
             assert page.evaluate("document.documentElement.scrollWidth") <= width
-            found = page.evaluate("axe.run({preload: false})")["violations"]
+            found = page.evaluate(_VIOLATIONS)
             assert [(v["id"], v["nodes"][0]["html"]) for v in found] == []
         page.set_viewport_size(size)
 
@@ -122,7 +143,8 @@ def tools():
 def browser():
     with sync_playwright() as playwright:
         path = program("chromium", "chromium-browser", "google-chrome")
-        yield playwright.chromium.launch(executable_path=path)
+        flag = f"--disable-features={','.join(_UNWANTED_FEATURES)}"
+        yield playwright.chromium.launch(executable_path=path, args=[flag])
 
 
 @pytest.fixture
