@@ -77,7 +77,8 @@ def serve(tmp_path):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres() as server:
+    """Each worker has its own. No test cuts the power, so it need not sync."""
+    with Postgres(fsync="off", autovacuum="off") as server:
         yield server
 
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 from glob import glob
 from itertools import count
 from pathlib import Path
@@ -12,7 +11,7 @@ from tempfile import mkdtemp
 import psycopg
 import pytest
 
-from tests.processes import Process, succeed
+from tests.processes import Process, reserve_port, succeed
 from twisted_games.store.postgres.schema import TABLES
 from twisted_games.store.postgres.store import PostgresStore
 from twisted_games.test.harness import Breakable
@@ -33,8 +32,7 @@ class Store(Breakable, PostgresStore):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        return taken.getsockname()[1]
+    return reserve_port(0)
 
 
 def _programs():
@@ -49,7 +47,8 @@ def _programs():
 class Postgres:
     """Its databases belong to the role `club`, which has no special rights."""
 
-    def __init__(self):
+    def __init__(self, **settings):
+        self._settings = [f"--{name}={value}" for name, value in settings.items()]
         self._bin, self.port, self._numbers = _programs(), free_port(), count()
         self.folder = mkdtemp(prefix="postgres")
         self._as = {"cwd": self.folder}
@@ -71,6 +70,7 @@ class Postgres:
 
     def start(self):
         flags = ["-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", self.folder]
+        flags += self._settings
         self.process = Process([self._bin / "postgres", *flags], **self._as)
         self.process.wait_for("ready to accept connections")
 

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -67,6 +68,20 @@ def one_line_failure(result):
     assert result.returncode != 0
     assert len(lines) == 1, lines
     return lines[0]
+
+
+def reserve_port(port):
+    """
+    Keep a port for a server that is about to start, and return its number.
+
+    A connection that has just closed holds its port for a minute. A server that names
+    the port can listen on it, but another test that asks for any port is not given it.
+    """
+    with socket.create_server(("127.0.0.1", port)) as listener:
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            listener.accept()[0].close()
+    return address[1]
 
 
 def cpu_of(pid):
@@ -161,5 +176,5 @@ class Server(Process):
         args = list(self._args)
         for way, port in self.ports.items():
             if args[at := args.index(f"--{way}") + 1] == "0":
-                args[at] = port
+                args[at] = reserve_port(port)
         self.__init__(self.folder, *args, **self._options)
