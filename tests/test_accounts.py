@@ -211,6 +211,7 @@ def test_hangmans_own_port_gives_no_guest_a_registered_name(serve):
     assert answer["error"] == "NameTaken"
 
 
+@pytest.mark.slow
 def test_after_kills_at_random_moments_ratings_are_those_of_the_results(
     serve, tmp_path
 ):

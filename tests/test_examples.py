@@ -10,7 +10,7 @@ from subprocess import PIPE
 import pytest
 
 from tests.clients import Native
-from tests.processes import EXAMPLES, linux_only, run
+from tests.processes import EXAMPLES, Server, linux_only, run
 from tests.terminals import program
 from twisted_games.bot import Bot, BotError
 from twisted_games.engine.match import Match
@@ -39,19 +39,35 @@ def at_random(name, seed):
     return Bot(name, lambda state: luck.choice(state.moves))
 
 
+@pytest.fixture(scope="module")
+def shared_server(tmp_path_factory):
+    """It has all of GAMES. Each is played by one test, which has its history."""
+    files = [EXAMPLES / file for file in GAMES.values()]
+    server = Server(tmp_path_factory.mktemp("examples"), "game", "--grace", "5", *files)
+    yield server
+    server.kill()
+    assert "#critical]" not in server.output, server.output
+
+
 @pytest.mark.parametrize("name", GAMES)
-def test_network_bots_play_each_other_and_the_servers_bot(serve, name):
-    port = serve("game", "--grace", "5", EXAMPLES / GAMES[name]).port
+def test_network_bots_play_each_other_and_the_servers_bot(shared_server, name):
+    port = shared_server.port
     with ThreadPoolExecutor() as pool:
         pair = pool.map(
             lambda seed: at_random(name, seed).play("127.0.0.1", port), (1, 2)
         )
         assert sorted(pair) in (["lost", "won"], ["tied", "tied"])
     at_random(name, 3).play("127.0.0.1", port, against="easy")
-    history = Native(port).do("HISTORY", "history")["matches"]
+    history = Native(port).do(f"HISTORY {name}", "history")["matches"]
     assert [match["reason"] for match in history] == ["finished"] * 2
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_check_finds_no_fault_in_two_matches(name):
+    check(rules(name), matches=2, seconds=600)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_check_finds_no_fault(name):
     check(

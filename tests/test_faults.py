@@ -89,6 +89,7 @@ def test_a_client_that_never_reads_is_paused(pair, way):
     assert pair.growth() < 10 * MIB
 
 
+@pytest.mark.slow
 def test_a_spectator_who_never_reads_is_dropped(serve, tmp_path):
     (tmp_path / "wordy.py").write_text(
         "from twisted_games.test.games import Nim\n"
@@ -108,6 +109,7 @@ def test_a_spectator_who_never_reads_is_dropped(serve, tmp_path):
     assert len(deaf.transcript) < 250
 
 
+@pytest.mark.slow
 def test_100_mb_with_no_line_ending_is_not_buffered(pair):
     client = Native(pair.server.port)
 
@@ -121,6 +123,7 @@ def test_100_mb_with_no_line_ending_is_not_buffered(pair):
     assert pair.growth() < 10 * MIB
 
 
+@pytest.mark.slow
 def test_a_megabyte_of_commands_is_answered_in_full(pair):
     client, count = Native(pair.server.port), 200_000
 
@@ -135,6 +138,7 @@ def test_a_megabyte_of_commands_is_answered_in_full(pair):
     assert pair.growth() < 10 * MIB
 
 
+@pytest.mark.slow
 def test_5000_connections_at_once(pair):
     raise_file_limit()
 
@@ -152,6 +156,7 @@ def test_5000_connections_at_once(pair):
     assert growth < 40 * MIB
 
 
+@pytest.mark.slow
 def test_resets_in_mid_line_leave_nothing_behind(pair):
     def resets():
         for number in range(2000):

@@ -10,6 +10,8 @@ from tests.clients import Lines, Native, seat_all, take_turns
 from tests.cluster import eventually, get, is_healthy, metric
 from tests.processes import BIN
 
+pytestmark = pytest.mark.slow
+
 #: A result blocks its reactor for good.
 STUCK = """
 import sys, threading

@@ -59,6 +59,7 @@ def test_so_does_one_that_is_killed_in_the_middle_of_its_commit(tmp_path):
     assert opens(tmp_path / "games.db")
 
 
+@pytest.mark.slow
 def test_and_a_server_killed_at_50_moments_of_its_first_second(tmp_path):
     def kill(number, moment):
         (folder := tmp_path / str(number)).mkdir()

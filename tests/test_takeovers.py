@@ -178,6 +178,7 @@ def test_a_leader_without_the_game_sets_its_matches_aside_as_a_restart_does(clus
     assert Native(first.port).resume(ann.token).expect("start")["game"] == "connect4"
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(300)
 def test_a_leader_that_is_only_busy_is_not_deposed(cluster, tmp_path):
     world = World([Nim], cluster.url, store=Store, move_time=0)
