@@ -31,4 +31,9 @@ def load(path: str) -> keys.Key:
         raise BadHostKey(f"{path} is not an SSH key without a passphrase") from None
     if key.isPublic():
         raise BadHostKey(f"{path} is a public key: give the private one")
+    if key.type() == "DSA":
+        raise BadHostKey(
+            f"{path} is a DSA key, which signs with SHA-1: "
+            "give an Ed25519, ECDSA or RSA key"
+        )
     return key

@@ -13,6 +13,7 @@ from twisted.conch.ssh import (
 )
 from twisted.conch.ssh.common import NS
 from twisted.cred.portal import Portal
+from twisted.internet.interfaces import IAddress
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
 
@@ -34,6 +35,11 @@ _WINDOW = 8192
 _MOST_HELD_PACKETS = 1000
 
 
+def _without_sha1(algorithms: list[bytes]) -> list[bytes]:
+    """The name ssh-rsa means a signature with SHA-1. The key may still be RSA."""
+    return [name for name in algorithms if b"sha1" not in name and name != b"ssh-rsa"]
+
+
 class _Transport(transport.SSHServerTransport):
     """One SSH connection. It is also the producer that its socket pauses."""
 
@@ -41,6 +47,11 @@ class _Transport(transport.SSHServerTransport):
     factory: Any
     transport: Any
     session: Shell | None = None
+
+    supportedCiphers = [b"aes256-ctr", b"aes192-ctr", b"aes128-ctr"]
+    supportedMACs = [b"hmac-sha2-512", b"hmac-sha2-256"]
+    # Conch inflates a packet to any size, and does so before a login.
+    supportedCompressions = [b"none"]
 
     def connectionMade(self) -> None:
         clock = self.factory.slices.clock
@@ -153,6 +164,13 @@ class SSHFactory(factory.SSHFactory):
         self.portal = Portal(None)  # type: ignore[arg-type]
         self.privateKeys = {key.sshType(): key}
         self.publicKeys = {key.sshType(): key.public()}
+
+    def buildProtocol(self, addr: IAddress | None) -> transport.SSHServerTransport:
+        # Conch chooses these two lists here, by the host key and by what it can do.
+        ssh = super().buildProtocol(addr)
+        ssh.supportedKeyExchanges = _without_sha1(ssh.supportedKeyExchanges)
+        ssh.supportedPublicKeys = _without_sha1(ssh.supportedPublicKeys)
+        return ssh
 
     def turn_away(self, refusal: Refused) -> bytes:
         """A disconnection with its reason, before any key (RFC 4253, 6 and 11.1)."""
