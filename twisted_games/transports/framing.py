@@ -224,3 +224,18 @@ class Framer:
         line = self.partial.removeprefix(codecs.BOM_UTF8)
         self._items.append(Overlong(line) if self._too_long else line)
         self.partial, self._too_long = b"", False
+
+
+class TextFramer(Framer):
+    """For input that is text and not a terminal's keys. Only LF means anything."""
+
+    __slots__ = ()
+
+    def feed(self, data: bytes) -> list[Item]:
+        self._items = []
+        *lines, unfinished = data.split(b"\n")
+        for line in lines:
+            self._append(line)
+            self._end_line(b"\n")
+        self._append(unfinished)
+        return self._items

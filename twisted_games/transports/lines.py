@@ -37,6 +37,7 @@ class LineTransport:
     __slots__ = (
         "_ended",
         "_framer",
+        "_framer_class",
         "_items",
         "_last_call",
         "_longest_line",
@@ -67,8 +68,10 @@ class LineTransport:
         #: For a subclass to raise. Any input sets it back.
         self.silent_minutes = 0
         self._slices = slices
+        #: A transport whose input is not a terminal's names a class of its own.
+        self._framer_class: type[Framer] = getattr(transport, "framer_class", Framer)
         #: None between lines, where a connection spends most of its time.
-        self._framer: Framer | None = Framer()
+        self._framer: Framer | None = self._framer_class()
         #: How the client ends its lines.
         self.ending, self._longest_line = self._framer.ending, self._framer.limit
         self._unframed = b""
@@ -132,7 +135,7 @@ class LineTransport:
 
     def _frame(self, data: bytes | None) -> list[Item]:
         """What `data` completes or, with None, what the end of input does."""
-        framer = self._framer or Framer(self.ending)
+        framer = self._framer or self._framer_class(self.ending)
         framer.limit = self._longest_line
         items = framer.close() if data is None else framer.feed(data)
         self.ending = framer.ending
