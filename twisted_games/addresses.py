@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from ipaddress import IPv6Address, ip_address, ip_network
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 #: An IP address and a port.
 Peer = tuple[str, int]
@@ -16,6 +16,25 @@ def peer_of(address: object) -> Peer | None:
         with suppress(ValueError):
             text = str(IPv6Address(text).ipv4_mapped or text)
     return (text, getattr(address, "port", 0)) if text else None
+
+
+def parse_host(text: str) -> IPv4Address | IPv6Address | None:
+    """An IP address, without its zone, and in IPv4 if it is one mapped into IPv6."""
+    try:
+        host = ip_address(text.partition("%")[0])
+    except ValueError:
+        return None
+    if isinstance(host, IPv6Address):
+        return host.ipv4_mapped or host
+    return host
+
+
+def is_local(peer: Peer | None) -> bool:
+    """Whether it is on loopback, or has no host at all, as on a Unix socket."""
+    if peer is None:
+        return True
+    host = parse_host(peer[0])
+    return host is not None and host.is_loopback
 
 
 def is_remote(peer: Peer | None) -> bool:

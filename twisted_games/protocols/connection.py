@@ -17,6 +17,7 @@ from twisted_games.protocols.connections import Connections
 from twisted_games.slices import Slices
 from twisted_games.transports.framing import Item, Overlong, decode
 from twisted_games.transports.lines import LineTransport
+from twisted_games.transports.security import is_secure
 
 if TYPE_CHECKING:
     from twisted_games.protocols.base import GameProtocol
@@ -102,6 +103,7 @@ class Connection(LineTransport):
             self._receive,
             address=transport.getPeer(),
             transient=protocol.transient or admin,
+            insecure=not is_secure(transport),
             admin=admin,
             # Unless it is overridden, the protocol's `flush` adds only a call.
             flush=self._delivered if own_flush else self.new_turn,

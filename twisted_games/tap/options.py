@@ -16,6 +16,7 @@ from twisted_games.store.address import is_address, without_passwords
 from twisted_games.store.interface import MEMORY, StoreError
 from twisted_games.store.sqlite.lock import lock
 from twisted_games.text import clean
+from twisted_games.transports.proxies import NETWORK_WANTED, parse_network
 
 #: A number, or a Twisted endpoint description.
 Port = int | str
@@ -56,6 +57,13 @@ def _count(text: str) -> int:
     if not (text.isascii() and text.isdigit()):
         raise ValueError("a whole number, 0 or more")
     return int(text)
+
+
+def _network(text: str) -> str:
+    try:
+        return str(parse_network(text))
+    except ValueError:
+        raise ValueError(NETWORK_WANTED) from None
 
 
 def one_of(*words: str) -> Callable[[str], str]:
@@ -102,7 +110,12 @@ class ServerOptions(usage.Options):
             "full",
             "'normal' suits a slow disk, but a power cut may lose the last moves.",
         ],
-        ["keep", None, None, "Days to keep finished matches. [default: for ever]"],
+        [
+            "keep",
+            None,
+            None,
+            "Days to keep finished matches, above 0. [default: for ever]",
+        ],
         ["grace", None, "60", "Seconds that a dropped player keeps their place."],
         [
             "move-time",
@@ -140,7 +153,7 @@ class ServerOptions(usage.Options):
         super().__init__()  # type: ignore[no-untyped-call]
         self.command = command
         self.default_port = default_port
-        for flag in ("port", "web", "ssh", "metrics", "allow-origin"):
+        for flag in ("port", "web", "ssh", "metrics", "allow-origin", "trust-proxy"):
             self[flag] = []
 
     def opt_port(self, port: str) -> None:
@@ -162,6 +175,10 @@ class ServerOptions(usage.Options):
     def opt_allow_origin(self, origin: str) -> None:
         """Another site whose pages may open /ws, such as https://example.org."""
         self["allow-origin"].append(origin)
+
+    def opt_trust_proxy(self, network: str) -> None:
+        """A reverse proxy's address or network, besides loopback. May be repeated."""
+        self["trust-proxy"].append(self._read("trust-proxy", _network, network))
 
     def getSynopsis(self) -> str:
         return f"Usage: twistd [-n] {self.command} [options]"

@@ -31,6 +31,7 @@ from twisted_games.tap.log_limits import LogLimits
 from twisted_games.tap.options import Port, ServerOptions
 from twisted_games.tap.watchdog import Watchdog
 from twisted_games.transports.limits import ConnectionLimits, LimitingFactory
+from twisted_games.transports.proxies import TrustedProxies
 
 
 class Server(MultiService):
@@ -108,9 +109,15 @@ class Server(MultiService):
             require_extra("web", "--web")
             from twisted_games.transports.web import WebFactory
 
-            site = WebFactory(service.resource(options["allow-origin"]), service.slices)
+            networks = options["trust-proxy"]
+            page = service.resource(options["allow-origin"], trust_proxies=networks)
+            scheme = "https" if is_tls(port) else "http"
             self._open(
-                "web", port, site, f"http{'s' * is_tls(port)}://{{host}}:{{port}}/"
+                "web",
+                port,
+                WebFactory(page, service.slices),
+                f"{scheme}://{{host}}:{{port}}/",
+                http_proxies=TrustedProxies(networks),
             )
         for port in options["ssh"]:
             require_extra("ssh", "--ssh")
@@ -135,8 +142,17 @@ class Server(MultiService):
                 "metrics", port, "127.0.0.1", metrics_site(service, self._limits)
             )
 
-    def _open(self, way: str, port: Port, factory: object, *hints: str) -> None:
-        limited = LimitingFactory(self._limits, way, factory, is_proxied(port))
+    def _open(
+        self,
+        way: str,
+        port: Port,
+        factory: object,
+        *hints: str,
+        http_proxies: TrustedProxies | None = None,
+    ) -> None:
+        limited = LimitingFactory(
+            self._limits, way, factory, is_proxied(port), http_proxies
+        )
         self._limits.by_way[way] += 0
         host, number = self._listen(way, port, self._options["interface"], limited)
         host = "localhost" if host == "0.0.0.0" else host

@@ -90,6 +90,10 @@ class QuietSite(Site):
     def logPrefix(self) -> str:
         return "Listener (http)"
 
+    def acceptableProtocols(self) -> list[bytes]:
+        """A Site offers HTTP/2 if h2 is installed, but this channel cannot speak it."""
+        return [b"http/1.1"]
+
     def startFactory(self) -> None:
         """There is no log to open."""
 

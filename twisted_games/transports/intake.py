@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from twisted.internet.interfaces import IAddress
+
 from twisted_games.addresses import peer_of
 from twisted_games.slices import Slices
 
@@ -16,9 +18,19 @@ class Intake:
 
     They wait while the connection is not `ready`, and `go_on` must be called when
     it is again. The socket is paused meanwhile, so what waits is bounded.
+
+    The slices count against the socket's peer or, if that is a proxy, the `sender`.
     """
 
-    __slots__ = ("_parse", "_ready", "_slices", "_socket", "_working", "waiting")
+    __slots__ = (
+        "_parse",
+        "_ready",
+        "_sender",
+        "_slices",
+        "_socket",
+        "_working",
+        "waiting",
+    )
 
     def __init__(
         self,
@@ -26,7 +38,9 @@ class Intake:
         slices: Slices,
         parse: Callable[[bytes], object],
         ready: Callable[[], bool],
+        sender: IAddress | None = None,
     ) -> None:
+        self._sender = sender
         self._socket, self._slices = socket, slices
         self._parse, self._ready = parse, ready
         self._working = False
@@ -43,7 +57,8 @@ class Intake:
     def go_on(self) -> None:
         if self.waiting and not self._working:
             self._working = True
-            self._slices.run(self._work(), peer_of(self._socket.getPeer()))
+            sender = self._sender or self._socket.getPeer()
+            self._slices.run(self._work(), peer_of(sender))
 
     def stop(self) -> None:
         """Throw away what waits, and leave the socket alone from now on."""

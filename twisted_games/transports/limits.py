@@ -1,4 +1,15 @@
-"""Limits on connections, for each address and in all, the same on every way in."""
+"""
+Limits on connections, for each address and in all, the same on every way in.
+
+A connection counts towards the total from its start. It counts against an address as
+soon as the player's own is known:
+
+- at once, if the player is the socket's peer;
+- with the first bytes after the header, on a PROXY protocol port;
+- when it becomes a WebSocket, if the peer is a trusted HTTP proxy. Until then it may
+  carry the requests of many players, and counts against nobody. Each request is
+  refused if its own player's address is at the limit.
+"""
 
 import os
 from collections import Counter
@@ -10,16 +21,19 @@ from twisted.internet.interfaces import (
     IDelayedCall,
     IHalfCloseableProtocol,
     IProtocol,
+    IProtocolNegotiationFactory,
     IReactorTime,
     ISSLTransport,
 )
 from twisted.internet.protocol import Factory, connectionDone
 from twisted.protocols.policies import ProtocolWrapper
 from twisted.python.failure import Failure
+from twisted.web.http_headers import Headers
 from zope.interface import alsoProvides, implementer
 
 from twisted_games.addresses import peer_of, subscriber
 from twisted_games.events import Refused
+from twisted_games.transports.proxies import TrustedProxies
 
 #: How many who were turned away may take their time to hang up, and how long.
 _LINGERING, _LINGER_SECONDS = 16, 5
@@ -55,11 +69,14 @@ class ConnectionLimits:
             raise Refused("server_full", "The server is full. Try again later.")
         self.by_way[way] += 1
 
+    def require_room(self, peer: IAddress) -> None:
+        if 0 < self._most_per_address <= self._by_host[subscriber(peer_of(peer))]:
+            raise Refused("server_full", "Too many connections from your address.")
+
     def locate(self, peer: IAddress) -> str:
+        self.require_room(peer)
         host = subscriber(peer_of(peer))
         if host:
-            if 0 < self._most_per_address <= self._by_host[host]:
-                raise Refused("server_full", "Too many connections from your address.")
             self._by_host[host] += 1
         return host
 
@@ -71,20 +88,32 @@ class ConnectionLimits:
                 del self._by_host[host]
 
 
+@implementer(IProtocolNegotiationFactory)
 class LimitingFactory(Factory[Any]):
     """Passes connections within the limits to `wrapped`, which has `turn_away`."""
 
     noisy = False
 
     def __init__(
-        self, limits: ConnectionLimits, way: str, wrapped: Any, proxied: bool
+        self,
+        limits: ConnectionLimits,
+        way: str,
+        wrapped: Any,
+        proxied: bool,
+        http_proxies: TrustedProxies | None = None,
     ) -> None:
-        self.limits, self.way, self.wrapped, self.proxied = (
-            limits,
-            way,
-            wrapped,
-            proxied,
-        )
+        self.limits = limits
+        self.way = way
+        self.wrapped = wrapped
+        #: Whether each connection begins with a PROXY protocol header.
+        self.proxied = proxied
+        self.http_proxies = http_proxies
+
+    def acceptableProtocols(self) -> list[bytes]:
+        """TLS asks this for ALPN. A browser's handshake fails without a match."""
+        if IProtocolNegotiationFactory.providedBy(self.wrapped):
+            return list(self.wrapped.acceptableProtocols())
+        return []
 
     def logPrefix(self) -> str:
         return f"Listener ({self.way})"
@@ -118,6 +147,7 @@ class _Limited:
         self.inner: Any = None
         self._counted = False
         self.dataReceived: Callable[[bytes], Any] = self._locate
+        #: What it counts against: "" for nobody, and None until its peer is known.
         self._host: str | None = None
         self._lingering: IDelayedCall | None = None
 
@@ -133,7 +163,7 @@ class _Limited:
             if factory.proxied:
                 _pass_half_close(transport, self)
             else:
-                self._host = factory.limits.locate(transport.getPeer())
+                self._count_peer()
         except Refused as refusal:
             self._turn_away(refusal)
         else:
@@ -142,6 +172,28 @@ class _Limited:
             if not factory.proxied:
                 self.stand_aside()
 
+    def _count_peer(self) -> None:
+        peer = self.transport.getPeer()
+        proxies = self._factory.http_proxies
+        if proxies is not None and proxies.trusts(peer):
+            self._host = ""
+        else:
+            self._host = self._factory.limits.locate(peer)
+
+    def admit_request(self, headers: Headers) -> None:
+        limits, proxies = self._factory.limits, self._factory.http_proxies
+        if self._host or proxies is None:
+            return
+        try:
+            limits.require_room(proxies.client_of(self.transport, headers).address)
+        except Refused:
+            limits.turned_away += 1
+            raise
+
+    def count_client(self, address: IAddress) -> None:
+        if not self._host:
+            self._host = self._factory.limits.locate(address)
+
     def stand_aside(self) -> None:
         """Let bytes go straight to the protocol."""
         self.dataReceived = self.inner.dataReceived
@@ -149,7 +201,7 @@ class _Limited:
     def _locate(self, data: bytes) -> None:
         """Behind a proxy, the peer is known only once its header has been read."""
         try:
-            self._host = self._factory.limits.locate(self.transport.getPeer())
+            self._count_peer()
         except Refused as refusal:
             inner, self.inner = self.inner, None
             inner.connectionLost(connectionDone)  # So that it writes no more.
@@ -203,6 +255,25 @@ class _Limited:
 
 def _ignore(data: bytes) -> None:
     pass
+
+
+def admit_request(transport: Any, headers: Headers) -> None:
+    """Raise Refused if a proxy's request is from an address that is at its limit."""
+    if limited := _limits_on(transport):
+        limited.admit_request(headers)
+
+
+def count_client(transport: Any, address: IAddress) -> None:
+    """Count a proxy's connection against the client whose request was just admitted."""
+    if limited := _limits_on(transport):
+        limited.count_client(address)
+
+
+def _limits_on(transport: Any) -> _Limited | None:
+    """An embedder's own Site has none."""
+    name = "wrappedProtocol" if isinstance(transport, ProtocolWrapper) else "protocol"
+    protocol = getattr(transport, name, None)
+    return protocol if isinstance(protocol, _Limited) else None
 
 
 def switch_protocol(transport: Any, make: Callable[[], Any]) -> None:

@@ -125,6 +125,8 @@ class _Screen(Outlet):
 class _Terminal:
     """A shell, as the transport that a line protocol expects."""
 
+    is_secure = True
+
     def __init__(self, shell: Shell, lines: Any) -> None:
         ssh = shell.conn.transport
         self._shell, self._lines, self._socket = shell, lines, ssh.transport

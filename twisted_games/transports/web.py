@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
+from twisted.web.pages import errorPage
 from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET, Request
 from twisted.web.util import redirectTo
@@ -16,7 +17,8 @@ from wsproto.handshake import H11Handshake
 from twisted_games.events import Refused
 from twisted_games.interfaces import IGameFactory
 from twisted_games.transports.http import QuietSite
-from twisted_games.transports.limits import switch_protocol
+from twisted_games.transports.limits import admit_request, count_client, switch_protocol
+from twisted_games.transports.proxies import TrustedProxies
 from twisted_games.transports.websocket import WebSocket
 
 _TYPES = {
@@ -48,7 +50,7 @@ class Page(Resource):
             if kind := _TYPES.get(PurePath(file.name).suffix):
                 path = b"" if file.name == "index.html" else file.name.encode()
                 self.putChild(path, _File(file.read_bytes(), kind))
-        self.putChild(b"ws", _Socket(lines, origins))
+        self.putChild(b"ws", _Socket(lines, origins, TrustedProxies(proxies)))
 
     def render_GET(self, request: Request) -> bytes:
         """Add the slash that those addresses need."""
@@ -57,6 +59,13 @@ class Page(Resource):
 
 
 class WebFactory(QuietSite):
+    def getResourceFor(self, request: Any) -> Any:
+        try:
+            admit_request(request.channel.transport, request.requestHeaders)
+        except Refused as refusal:
+            return errorPage(503, "Service Unavailable", refusal.message)
+        return super().getResourceFor(request)  # type: ignore[no-untyped-call]
+
     def turn_away(self, refusal: Refused) -> bytes:
         return (
             "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain\r\n"
@@ -78,9 +87,12 @@ class _File(Resource):
 
 
 class _Socket(Resource):
-    def __init__(self, lines: IGameFactory, origins: Iterable[str]) -> None:
+    def __init__(
+        self, lines: IGameFactory, origins: Iterable[str], proxies: TrustedProxies
+    ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._lines = lines
+        self._proxies = proxies
         self._origins = {origin.lower().rstrip("/") for origin in origins}
 
     def render_GET(self, request: Request) -> bytes | int:
@@ -92,8 +104,10 @@ class _Socket(Resource):
             request.setResponseCode(400)
             return b"This is a WebSocket. The page is beside it.\n"
         socket: Any = request.channel.transport
-        lines = self._lines.buildProtocol(socket.getPeer())
-        switch_protocol(socket, lambda: WebSocket(socket, lines, acceptance))
+        client = self._proxies.client_of(socket, request.requestHeaders)
+        count_client(socket, client.address)
+        lines = self._lines.buildProtocol(client.address)
+        switch_protocol(socket, lambda: WebSocket(socket, lines, acceptance, client))
         return NOT_DONE_YET
 
     def _is_welcome(self, request: Request) -> bool:

@@ -4,6 +4,7 @@ import re
 from struct import pack
 from typing import Any
 
+from twisted.internet.interfaces import IAddress
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
 from wsproto.frame_protocol import (
@@ -16,10 +17,11 @@ from wsproto.frame_protocol import (
 )
 
 from twisted_games.slices import Slices
-from twisted_games.transports.framing import LINE_LIMIT
+from twisted_games.transports.framing import LINE_LIMIT, TextFramer
 from twisted_games.transports.intake import Intake
 from twisted_games.transports.keepalive import Keepalive
 from twisted_games.transports.outlet import Outlet
+from twisted_games.transports.proxies import Client
 
 _NO_ENDINGS = bytes.maketrans(b"\r\n", b"  ")
 _IS_PLAIN = re.compile(rb"[ -~]+").fullmatch
@@ -27,6 +29,8 @@ _IS_PLAIN = re.compile(rb"[ -~]+").fullmatch
 _FINAL = _MASKED = 0x80
 _WHOLE_TEXT = _FINAL | Opcode.TEXT.value
 _SHORT = 126
+#: The codes that a peer may close with, from RFC 6455, 7.4, and IANA's registry.
+_CLOSE_CODES = (range(1000, 1004), range(1007, 1015), range(3000, 5000))
 
 
 def _frame(payload: bytes, first: int = _WHOLE_TEXT) -> bytes:
@@ -37,16 +41,37 @@ def _frame(payload: bytes, first: int = _WHOLE_TEXT) -> bytes:
     return pack("!BBQ", first, _SHORT + 1, size) + payload
 
 
+def _answer_to_close(payload: bytes) -> bytes:
+    """The peer's own code if its Close frame is valid, or else what is wrong."""
+    if not payload:
+        return b""
+    code, reason = payload[:2], payload[2:]
+    number = int.from_bytes(code, "big")  # A single byte is below every code.
+    if not any(number in codes for codes in _CLOSE_CODES):
+        return pack("!H", CloseReason.PROTOCOL_ERROR)
+    try:
+        reason.decode()
+    except UnicodeDecodeError:
+        return pack("!H", CloseReason.INVALID_FRAME_PAYLOAD_DATA)
+    return code
+
+
 class _Messages(Outlet):
     """Each line goes out as a message, and all of one write in one send."""
 
-    __slots__ = ("_intake", "closed", "keepalive")
+    __slots__ = ("_intake", "_reader", "closed", "keepalive")
 
-    def __init__(self, socket: Any, slices: Slices, intake: Intake) -> None:
+    def __init__(
+        self, socket: Any, slices: Slices, intake: Intake, reader: IAddress
+    ) -> None:
+        self._reader = reader
         self._intake = intake
         self.closed = False
         self.keepalive = Keepalive(slices.clock, self._ping, self.abortConnection)
         super().__init__(socket, slices)
+
+    def getPeer(self) -> IAddress:
+        return self._reader
 
     def wrap(self, lines: bytes) -> bytes:
         if self.closed:
@@ -106,15 +131,32 @@ class _Parser:
 class WebSocket:
     """The protocol of a socket, and the transport of the lines inside it."""
 
-    __slots__ = ("_intake", "_lines", "_parser", "_paused", "_socket", "outlet")
+    __slots__ = (
+        "_intake",
+        "_lines",
+        "_parser",
+        "_paused",
+        "_socket",
+        "is_secure",
+        "outlet",
+    )
 
-    def __init__(self, socket: Any, lines: Any, acceptance: bytes) -> None:
+    framer_class = TextFramer
+
+    def __init__(
+        self, socket: Any, lines: Any, acceptance: bytes, client: Client | None = None
+    ) -> None:
+        """Behind a proxy, the `client` is not the socket's peer."""
+        client = client or Client.at_the_end_of(socket)
         slices = lines.factory.hub.slices
+        self.is_secure = client.is_secure
         self._socket, self._lines = socket, lines
         self._parser: _Parser | None = None
         self._paused = False
-        self._intake = Intake(socket, slices, self._parse, self._is_ready)
-        self.outlet = _Messages(socket, slices, self._intake)
+        self._intake = Intake(
+            socket, slices, self._parse, self._is_ready, client.address
+        )
+        self.outlet = _Messages(socket, slices, self._intake, client.address)
         self.outlet.hand_over(acceptance)
         lines.delimiter = b"\n"
         lines.makeConnection(self)
@@ -165,7 +207,7 @@ class WebSocket:
         if frame.opcode is Opcode.PING:
             self.outlet.control(Opcode.PONG, frame.payload)
         elif frame.opcode is Opcode.CLOSE:
-            self.outlet.close(frame.payload[:2] if frame.payload[1:] else b"")
+            self.outlet.close(_answer_to_close(frame.payload))
 
     def _take(self, message: bytes) -> None:
         """One message is one line, whatever it holds."""
@@ -188,6 +230,9 @@ class WebSocket:
     def loseConnection(self) -> None:
         self.outlet.loseConnection()
 
+    def getPeer(self) -> IAddress:
+        return self.outlet.getPeer()
+
     def __getattr__(self, name: str) -> Any:
-        """Addresses are the socket's."""
+        """The rest of a transport is the socket's."""
         return getattr(self._socket, name)
