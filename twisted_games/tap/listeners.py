@@ -5,15 +5,18 @@ import socket
 import sys
 from contextlib import closing, suppress
 from importlib.util import find_spec
+from types import SimpleNamespace
 from typing import Any
 
 from twisted.internet.endpoints import serverFromString
 from twisted.internet.error import CannotListenError
+from twisted.protocols.haproxy import proxyEndpoint
 from twisted.python.failure import Failure
 
 from twisted_games.tap.options import Port
 
 _BACKLOG = 4096
+_PROXY_PREFIX = "haproxy:"
 # For the store, the log, the listeners, and telling others that the server is full.
 _SPARE_DESCRIPTORS = 48
 _EXTRAS = {
@@ -75,13 +78,12 @@ def require_extra(extra: str, wanted_by: str) -> None:
 
 
 def is_tls(port: Port) -> bool:
-    return isinstance(port, str) and bool(
-        {"ssl", "tls"} & set(port.lower().split(":")[:2])
-    )
+    description = str(port).lower().removeprefix(_PROXY_PREFIX)
+    return description.startswith(("ssl:", "tls:"))
 
 
 def is_proxied(port: Port) -> bool:
-    return isinstance(port, str) and port.lower().startswith("haproxy:")
+    return isinstance(port, str) and port.lower().startswith(_PROXY_PREFIX)
 
 
 def listen(reactor: Any, port: Port, interface: str | None, factory: Any) -> Any:
@@ -90,10 +92,7 @@ def listen(reactor: Any, port: Port, interface: str | None, factory: Any) -> Any
         require_extra("tls", "a TLS endpoint")
     try:
         if isinstance(port, int):
-            with closing(_bind(interface, port)) as bound:
-                listener = reactor.adoptStreamPort(
-                    bound.fileno(), bound.family, factory
-                )
+            listener = _listen_on_number(reactor, port, interface, factory)
         else:
             listener = _listen_on_endpoint(reactor, port, factory)
     except Exception as error:  # Each kind of endpoint has errors of its own.
@@ -109,7 +108,19 @@ def listen(reactor: Any, port: Port, interface: str | None, factory: Any) -> Any
     return listener
 
 
-def _bind(interface: str | None, port: int) -> socket.socket:
+def _listen_on_number(
+    reactor: Any,
+    port: int,
+    interface: str | None,
+    factory: Any,
+    backlog: int = _BACKLOG,
+) -> Any:
+    """With no interface, listen on all of them, in IPv4 and in IPv6."""
+    with closing(_bind(interface, port, backlog)) as bound:
+        return reactor.adoptStreamPort(bound.fileno(), bound.family, factory)
+
+
+def _bind(interface: str | None, port: int, backlog: int) -> socket.socket:
     if interface:
         found = socket.getaddrinfo(interface, port, type=socket.SOCK_STREAM)
         family, *_, address = min(found, key=lambda entry: entry[0])  # IPv4 first.
@@ -119,16 +130,59 @@ def _bind(interface: str | None, port: int) -> socket.socket:
     bound = socket.create_server(
         address,
         family=family,
-        backlog=_BACKLOG,
+        backlog=backlog,
         dualstack_ipv6=not interface and family == socket.AF_INET6,
     )
     bound.setblocking(False)
     return bound
 
 
+class _TLSReactor:
+    """
+    What a TLS endpoint takes for its reactor, so that we choose what lies beneath TLS.
+
+    Twisted's own `ssl:` listens on IPv4 alone. Its `haproxy:ssl:` looks for the PROXY
+    header inside TLS, although proxies send that header before the handshake.
+    """
+
+    def __init__(self, reactor: Any, proxied: bool) -> None:
+        self._reactor = reactor
+        self._proxied = proxied
+
+    def listenSSL(
+        self, port: int, factory: Any, contextFactory: Any, backlog: int, interface: str
+    ) -> Any:
+        from twisted.protocols.tls import TLSMemoryBIOFactory  # It needs an extra.
+
+        tls = TLSMemoryBIOFactory(contextFactory, False, factory)
+        return self.listenTCP(port, tls, backlog, interface)
+
+    def listenTCP(self, port: int, factory: Any, backlog: int, interface: str) -> Any:
+        if self._proxied:
+            factory = _behind_a_proxy_header(factory)
+        if interface:
+            return self._reactor.listenTCP(port, factory, backlog, interface)
+        return _listen_on_number(self._reactor, port, None, factory, backlog)
+
+
+def _behind_a_proxy_header(factory: Any) -> Any:
+    """Twisted's wrapping factory has no public name, but its endpoint hands one on."""
+    binds_nothing: Any = SimpleNamespace(listen=lambda wrapping: wrapping)
+    return proxyEndpoint(binds_nothing).listen(factory)
+
+
+def _endpoint(reactor: Any, description: str) -> Any:
+    if not is_tls(description):
+        return serverFromString(reactor, description)
+    proxied = is_proxied(description)
+    if proxied:
+        description = description[len(_PROXY_PREFIX) :]
+    return serverFromString(_TLSReactor(reactor, proxied), description)
+
+
 def _listen_on_endpoint(reactor: Any, description: str, factory: Any) -> Any:
     results: list[Any] = []
-    serverFromString(reactor, description).listen(factory).addBoth(results.append)
+    _endpoint(reactor, description).listen(factory).addBoth(results.append)
     if not results:
         raise ValueError("this kind of endpoint does not listen at once")
     if isinstance(results[0], Failure):
