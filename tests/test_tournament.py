@@ -8,6 +8,7 @@ import shlex
 import signal
 import sys
 from collections import Counter
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -15,9 +16,9 @@ import pytest
 
 from tests.clients import Native
 from tests.processes import BIN, EXAMPLES, PATIENCE, linux_only, one_line_failure, run
+from tests.tournaments import FIRST, faults, play, results, write
 from twisted_games.tournament.schedule import one_round
 
-FIRST = "def choose(state):\n    return state.moves[0]\n"
 CONNECT_FOUR = EXAMPLES / "connect_four.py"
 #: As a program would be written for a server: it greets, plays once, and quits.
 ONE_MATCH = f"""#!{sys.executable}
@@ -38,34 +39,12 @@ print("QUIT", flush=True)
 
 @pytest.fixture
 def entrants(tmp_path):
-    def write(files):
-        for name, text in files.items():
-            (path := tmp_path / name).parent.mkdir(exist_ok=True)
-            path.write_text(text)
-            path.chmod(0o755 if text.startswith("#!") else 0o644)
-        return [*files]
-
-    return write
+    return partial(write, tmp_path)
 
 
 @pytest.fixture
 def tournament(tmp_path):
-    return lambda *words: run("twisted-games", "tournament", *words, cwd=tmp_path)
-
-
-def results(done):
-    assert done.returncode == 0, done.stderr
-    assert "Traceback" not in done.stderr
-    document = json.loads(done.stdout)
-    return {one["entrant"]: one for one in document["standings"]}, document["matches"]
-
-
-def faults(matches, entrant):
-    return {
-        m["faults"][m["entrants"].index(entrant)]
-        for m in matches
-        if entrant in m["entrants"]
-    } - {""}
+    return partial(play, tmp_path)
 
 
 def test_all_play_all_from_each_seat_and_the_replays_can_be_browsed(
@@ -247,7 +226,9 @@ def choose(state):
 @pytest.mark.parametrize(
     "ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 )
-def test_no_process_is_left_however_it_ends(entrants, spawn, tmp_path, ending):
+def test_no_unconfined_process_is_left_however_it_ends(
+    entrants, spawn, tmp_path, ending
+):
     """The pipe reads as ended only once all that have it open are gone."""
     os.mkfifo(tmp_path / "alive")
     last = "time.sleep(1000)" if ending else "return state.moves[0]"
@@ -260,6 +241,7 @@ def test_no_process_is_left_however_it_ends(entrants, spawn, tmp_path, ending):
         "easy",
         "--clock",
         PATIENCE * 10,
+        "--no-sandbox",
     )
     with open(tmp_path / "alive") as alive:
         assert alive.readline() == "thinking\n"

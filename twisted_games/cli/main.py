@@ -133,7 +133,7 @@ def _tournament(parser: _Parser) -> None:
         metavar="ENTRANT",
         nargs="+",
         help="a .py file with choose(state), a program, a folder of those, "
-        "easy or hard; not sandboxed",
+        "easy or hard",
     )
     add("--rounds", type=_whole(1, 10_000), default=1, help="default: %(default)s")
     add(
@@ -158,6 +158,19 @@ def _tournament(parser: _Parser) -> None:
             const="-",
             help=f"write {what}; with no FILE, print",
         )
+    confinement = parser.add_mutually_exclusive_group().add_argument
+    confinement(
+        "--memory",
+        metavar="MIB",
+        type=_whole(64, 1 << 30),
+        default=1024,
+        help="for each entrant (default: %(default)s)",
+    )
+    confinement(
+        "--no-sandbox",
+        action="store_true",
+        help="run the entrants with all of your rights, and with no cap on memory",
+    )
 
 
 def _admin(parser: _Parser) -> None:

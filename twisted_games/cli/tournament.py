@@ -7,6 +7,7 @@ import signal
 import sys
 from argparse import Namespace
 from contextlib import closing, suppress
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -18,43 +19,70 @@ from twisted_games.client import loop
 from twisted_games.client.link import Failed
 from twisted_games.engine.catalogue import choose, sizes, teams, title
 from twisted_games.engine.rules import Rules
+from twisted_games.events import Refused
 from twisted_games.lobby.players import PERSON
 from twisted_games.store.address import is_address
 from twisted_games.store.interface import MEMORY
-from twisted_games.store.sqlite.store import SQLiteStore
+from twisted_games.text import clean
 from twisted_games.tournament import field, report
 from twisted_games.tournament.entrants import Entrant
-from twisted_games.tournament.processes import Reaper
-from twisted_games.tournament.results import Played, standings, without_walkovers
+from twisted_games.tournament.launchers import Unconfined
+from twisted_games.tournament.processes import MIB, Reaper
+from twisted_games.tournament.programs import Program
+from twisted_games.tournament.results import (
+    Played,
+    Standing,
+    standings,
+    without_walkovers,
+)
 from twisted_games.tournament.runner import Runner
+from twisted_games.tournament.sandbox.bubblewrap import Sandbox
 from twisted_games.tournament.schedule import Table, one_round
+from twisted_games.tournament.store import WatchedStore
 
 _STANDARD_OUTPUT = "-"
 
 
 def tournament(args: Namespace) -> None:
     game, began = find_game(args.game), monotonic()
+    if is_address(args.store):
+        raise Failed("A tournament's --store is a file, and not a database's URL.")
+    store = WatchedStore(args.store)
     with closing(Reaper()) as reaper:
-        entrants = field.entrants(args.entrants, game, reaper)
+        sandbox = None if args.no_sandbox else Sandbox(reaper, args.memory * MIB)
+        entrants = field.entrants(args.entrants, game, sandbox or Unconfined(reaper))
         schedule = _schedule(game, len(entrants)) * args.rounds
         _check_outputs(args)
-        played = loop.run(lambda r: _play(r, args, game, entrants, schedule))
+        files = [entrant.path for entrant in entrants if isinstance(entrant, Program)]
+        notes = sandbox.prepare(files, _outputs(args)) if sandbox and files else []
+        notes.append(f"{len(entrants)} entrants will play {len(schedule):,} matches.")
+        played = loop.run(
+            lambda reactor: _play(reactor, args, game, store, entrants, schedule, notes)
+        )
     played = without_walkovers(played, {e.label for e in entrants if not e.has_moved})
     labels = [entrant.label for entrant in entrants]
     table = standings(labels, played, game.__declared__["lowest_wins"])
-    sheet = report.as_csv(table, played)
-    # Without the mark, Excel takes UTF-8 for its own code page.
-    _write(args.csv, sheet, "utf-8" if sheet.isascii() else "utf-8-sig")
-    _write(args.json, report.as_json(game.name, table, played), "utf-8")
     stopped = len(played) < len(schedule)
-    count = f"stopped after {len(played):,} of " * stopped + f"{len(schedule):,}"
-    print(
-        f"{title(game) or game.name}: {count} matches, in {monotonic() - began:.0f} s",
-        report.as_text(table, played),
-        _how_to_browse(args, played, entrants),
-        sep="\n\n",
-        file=sys.stderr if _STANDARD_OUTPUT in (args.csv, args.json) else sys.stdout,
-    )
+    count = f"{len(schedule):,} matches"
+    if stopped:
+        count = f"stopped after {len(played):,} of {count}"
+    try:
+        print(
+            f"{title(game) or game.name}: {count}, in {monotonic() - began:.0f} s",
+            report.as_text(table, played),
+            _how_to_browse(args, played, entrants),
+            sep="\n\n",
+            file=sys.stderr if _STANDARD_OUTPUT in (args.csv, args.json) else None,
+            flush=True,
+        )
+    finally:  # A full disk, or a closed pipe, must not cost the results in every form.
+        failures = _write_reports(args, game, table, played)
+    if store.failure is not None:
+        failures.insert(
+            0, f"The store failed, which is no entrant's fault: {store.failure}."
+        )
+    if failures:
+        raise Failed(" ".join(failures))
     if stopped:
         raise KeyboardInterrupt
 
@@ -70,21 +98,22 @@ async def _play(
     reactor: Any,
     args: Namespace,
     game: type[Rules],
+    store: WatchedStore,
     entrants: list[Entrant],
     schedule: list[Table],
+    notes: list[str],
 ) -> list[Played]:
+    """Play until the end, Ctrl-C, or the store's failure. `notes` are printed first."""
     options = choose(game, dict(word.split("=", 1) for word in args.option))
     room = commands.Create(game.name, options, args.clock).checked()
     played: list[Played] = []
     progress = Progress(game.name)
 
     def finished(match: Played) -> None:
-        played.append(match)
-        progress.show(f"{len(played):,} of {len(schedule):,} matches")
+        if store.failure is None:  # After that, a refused move is nobody's fault.
+            played.append(match)
+            progress.show(f"{len(played):,} of {len(schedule):,} matches")
 
-    if is_address(args.store):
-        raise Failed("A tournament's --store is a file, and not a database's URL.")
-    store = SQLiteStore(args.store, survive_power_cuts=False)
     with local_server(reactor, game, store) as service:
         assert service.hub.back.runner is not None
         lobby = service.hub.back.runner.lobby
@@ -93,14 +122,20 @@ async def _play(
             raise Failed(
                 f"{args.store} is a server's, with players. Give another --store."
             )
-        plan = f"{len(entrants)} entrants will play {len(schedule):,} matches."
-        print(plan, file=sys.stderr)
+        if store.failure is not None:
+            raise store.failure
+        print(*map(clean, notes), sep="\n", file=sys.stderr)
         playing = asyncio.create_task(
             Runner(service, entrants, room, finished).run(schedule)
         )
         asyncio.get_running_loop().add_signal_handler(signal.SIGINT, playing.cancel)
-        with suppress(asyncio.CancelledError):
-            await playing
+        store.on_failure = playing.cancel
+        try:
+            with suppress(asyncio.CancelledError):
+                await playing
+        except Refused:
+            if store.failure is None:
+                raise
     progress.clear()
     return played
 
@@ -123,12 +158,35 @@ def _check_outputs(args: Namespace) -> None:
             open(path, "a").close()
 
 
-def _write(path: str | None, text: str, encoding: str) -> None:
-    if path == _STANDARD_OUTPUT:
-        sys.stdout.write(text)
-    elif path:
-        with open(path, "w", encoding=encoding, newline="") as file:
-            file.write(text)
+def _outputs(args: Namespace) -> list[Path]:
+    """The files that the tournament writes."""
+    names = [
+        name for name in (args.csv, args.json) if name and name != _STANDARD_OUTPUT
+    ]
+    if args.store != MEMORY:
+        names.append(args.store)
+    return [Path(name).resolve() for name in names]
+
+
+def _write_reports(
+    args: Namespace, game: type[Rules], table: list[Standing], played: list[Played]
+) -> list[str]:
+    """Write those of --csv and --json. Returns a sentence for each that failed."""
+    sheet = report.as_csv(table, played)
+    failures = []
+    for path, text, encoding in (
+        # Without the mark, Excel takes UTF-8 for its own code page.
+        (args.csv, sheet, "utf-8" if sheet.isascii() else "utf-8-sig"),
+        (args.json, report.as_json(game.name, table, played), "utf-8"),
+    ):
+        if path == _STANDARD_OUTPUT:
+            sys.stdout.write(text)
+        elif path:
+            try:
+                Path(path).write_text(text, encoding, newline="")
+            except OSError as error:
+                failures.append(f"{path} could not be written: {error.strerror}.")
+    return failures
 
 
 def _how_to_browse(

@@ -12,8 +12,9 @@ from twisted_games.events import Event, Refused
 from twisted_games.protocols import grammar
 from twisted_games.protocols.native import to_json
 from twisted_games.tournament.entrants import Fault
-from twisted_games.tournament.processes import Reaper
+from twisted_games.tournament.launchers import Launcher
 from twisted_games.tournament.programs import Program
+from twisted_games.tournament.runnable import obstacles
 
 #: One that starts, and does not send PLAY, is ready after so much silence.
 QUIET_SECONDS = 1.5
@@ -33,8 +34,8 @@ class Executable(Program):
 
     _hello: events.Hello
 
-    def __init__(self, label: str, path: Path, reaper: Reaper) -> None:
-        super().__init__(label, path, reaper)
+    def __init__(self, label: str, path: Path, launcher: Launcher) -> None:
+        super().__init__(label, path, launcher)
         #: Whether it may be one that sends PLAY, as it would to a server.
         self._may_ask = True
         #: This match's events, and whether the process has been sent them.
@@ -51,6 +52,8 @@ class Executable(Program):
 
     async def launch(self, quiet_seconds: float | None = QUIET_SECONDS) -> None:
         self._is_listening = self._may_exit = False
+        if found := obstacles(self.path, self._launcher.find_program):
+            raise Fault(f"{self.path} cannot be run: {'; '.join(found)}")
         await self.spawn(str(self.path))
         self.process.write(to_json(self._hello))
         self._may_ask = self._may_ask and await self._asks_to_play(quiet_seconds)
@@ -70,13 +73,16 @@ class Executable(Program):
         await (self.stop() if self._plays_once else super().wind_down())
 
     def receive(self, event: Event) -> None:
+        before = self.state
         super().receive(event)
         if isinstance(event, events.Hello):
             self._hello = replace(event, token="")
         elif isinstance(event, events.Named):
             self._hello = replace(self._hello, name=event.name)
         elif isinstance(event, _OF_A_MATCH):
-            self._lines.append(line := to_json(event))
+            line = to_json(event)
+            if not _repeats(event, before):  # Or a flood of LOOKs would all be kept.
+                self._lines.append(line)
             if self._is_listening and self._process is not None:
                 self._process.write(line)
             self._thinking |= type(event) is events.State and self.is_to_move
@@ -91,7 +97,8 @@ class Executable(Program):
         while True:
             try:
                 if isinstance(command := await self._take_line(), commands.Move):
-                    self._thinking = self._may_exit = False
+                    self._thinking = False
+                    self._may_exit = self._end.done()  # The move came too late.
                     return command
             except _Exited:
                 if not self._may_exit:
@@ -118,3 +125,7 @@ class Executable(Program):
             with suppress(Refused):
                 await self.do(command)
         return command
+
+
+def _repeats(event: Event, state: events.State | None) -> bool:
+    return isinstance(event, events.State) and bool(state and state.step == event.step)

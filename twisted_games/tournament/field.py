@@ -1,9 +1,12 @@
 """The entrants that a command line names."""
 
 import os
+import symtable
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Sequence
+from importlib.util import decode_source
 from pathlib import Path
 
 from twisted_games.client.link import Failed
@@ -13,14 +16,17 @@ from twisted_games.engine.rules import Rules
 from twisted_games.text import clean
 from twisted_games.tournament.entrants import Entrant
 from twisted_games.tournament.executables import Executable
-from twisted_games.tournament.processes import Reaper
+from twisted_games.tournament.launchers import Launcher
 from twisted_games.tournament.python_files import PythonFile
+from twisted_games.tournament.runnable import is_meant_to_run
 
-#: How a program starts on Linux, and on macOS.
-_COMPILED = b"\x7fELF", b"\xcf\xfa\xed\xfe"
+#: To parse a longer Python file would take too much memory.
+_LONGEST_PARSED = 1 << 20
 
 
-def entrants(words: Sequence[str], game: type[Rules], reaper: Reaper) -> list[Entrant]:
+def entrants(
+    words: Sequence[str], game: type[Rules], launcher: Launcher
+) -> list[Entrant]:
     found: list[Entrant] = []
     words = [one for word in words for one in _expanded(word)]
     for word, label in zip(words, _labels(words), strict=True):
@@ -31,9 +37,15 @@ def entrants(words: Sequence[str], game: type[Rules], reaper: Reaper) -> list[En
         elif not os.path.isfile(word):
             raise Failed(f"{word} does not exist.")
         else:
-            kind = PythonFile if _is_python(word) else Executable
-            found.append(kind(label, Path(word), reaper))
+            kind = PythonFile if is_python(word) else Executable
+            found.append(kind(label, _located(word), launcher))
     return found
+
+
+def _located(word: str) -> Path:
+    """Its path with no link among the folders, so that each folder has one name."""
+    path = Path(word)
+    return path.parent.resolve() / path.name
 
 
 def _expanded(word: str) -> list[str]:
@@ -46,22 +58,39 @@ def _expanded(word: str) -> list[str]:
             part.startswith((".", "__")) for part in path.relative_to(word).parts
         )
         if path.is_file() and not hidden:
-            if _is_entrant(path):
-                found.append(os.path.join(".", path))
-            else:
-                why = "has no choose" if _is_python(path.name) else "is no program"
+            if why := _why_no_entrant(path):
                 print(clean(f"Left out: {path} {why}."), file=sys.stderr)
+            else:
+                found.append(os.path.join(".", path))
     return found
 
 
-def _is_entrant(path: Path) -> bool:
-    with open(path, "rb") as file:
-        if _is_python(path.name):
-            return b"choose" in file.read()
-        return file.read(4).startswith((b"#!", *_COMPILED))
+def _why_no_entrant(path: Path) -> str:
+    if is_python(path.name):
+        return "" if has_choose(path) else "has no choose"
+    return "" if is_meant_to_run(path) else "is no program, as it has no #! line"
 
 
-def _is_python(name: str) -> bool:
+def has_choose(path: Path) -> bool:
+    """
+    Whether a Python file has a global called `choose`, or was meant to have one.
+
+    A module that only uses the word must not count. It would be taken for a rival,
+    and so be hidden from the entrant that imports it.
+    """
+    source = path.read_bytes()
+    if len(source) > _LONGEST_PARSED:
+        return b"choose" in source
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            table = symtable.symtable(decode_source(source), path.name, "exec")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return b"choose" in source  # It enters, so that the report says what is wrong.
+    return "choose" in table.get_identifiers()
+
+
+def is_python(name: str) -> bool:
     return name.lower().endswith(".py")
 
 

@@ -4,15 +4,17 @@ import asyncio
 from pathlib import Path
 
 from twisted_games.tournament.entrants import Entrant, Fault
-from twisted_games.tournament.processes import Process, Reaper
+from twisted_games.tournament.launchers import Launcher
+from twisted_games.tournament.processes import Process
 
 
 class Program(Entrant):
     """Its process lasts from match to match, unless it is at fault in one."""
 
-    def __init__(self, label: str, path: Path, reaper: Reaper) -> None:
+    def __init__(self, label: str, path: Path, launcher: Launcher) -> None:
         super().__init__(label)
-        self.path, self._reaper = path.absolute(), reaper
+        self.path = path
+        self._launcher = launcher
         self._process: Process | None = None
         #: Whether it owes an answer to a state.
         self._thinking = False
@@ -41,10 +43,9 @@ class Program(Entrant):
 
     async def spawn(self, *command: str) -> None:
         try:
-            self._process = await Process.start(command, self.path.parent, self._reaper)
+            self._process = await self._launcher.start(self.path, command)
         except OSError as error:
-            why = f"{error.strerror}. A script needs chmod +x, and a first line with #!"
-            raise Fault(f"{self.path} cannot be run: {why}") from None
+            raise Fault(f"{self.path} cannot be run: {error.strerror}") from None
 
     async def why_late(self) -> str:
         # Its output has not ended if it has left a child behind.

@@ -1,23 +1,33 @@
 """An entrant that is a Python file."""
 
 import asyncio
-import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 
+import twisted_games
 from twisted_games import commands
 from twisted_games.codec import encode
 from twisted_games.events import Event
 from twisted_games.tournament.entrants import Fault
 from twisted_games.tournament.programs import Program
+from twisted_games.tournament.script import WHERE
 
 LOAD_SECONDS = 30.0
 _TO_SAY_WHERE = 1.0
 # Its folder must not come first on the path, or one student's random.py breaks all.
 _RUN = (
     "import sys; sys.path = [folder for folder in sys.path if folder]; "
-    "from twisted_games.tournament.script import main; main(sys.argv[1])"
+    "sys.path.append(sys.argv[1]); "
+    "from twisted_games.tournament.script import main; main(*sys.argv[2:])"
 )
+
+
+def python_command(*entrant: Path) -> list[str]:
+    """What runs an entrant's file. Given none, it starts up and exits."""
+    # This package may have been found by a PYTHONPATH, which a sandbox does not have.
+    found_in = Path(twisted_games.__file__).parent.parent
+    return [sys.executable, "-c", _RUN, str(found_in), *map(str, entrant)]
 
 
 class PythonFile(Program):
@@ -25,7 +35,7 @@ class PythonFile(Program):
 
     async def launch(self) -> None:
         self._news = asyncio.Event()
-        await self.spawn(sys.executable, "-c", _RUN, str(self.path))
+        await self.spawn(*python_command(self.path))
         try:
             await asyncio.wait_for(self._read(), LOAD_SECONDS)
         except asyncio.TimeoutError:
@@ -68,8 +78,8 @@ class PythonFile(Program):
         return text
 
     async def _where(self) -> str:
-        self.process.signal(signal.SIGUSR1)
-        with suppress(asyncio.TimeoutError):
+        self.process.signal(WHERE)
+        with suppress(asyncio.TimeoutError, Fault):
             line = await asyncio.wait_for(self.process.read(), _TO_SAY_WHERE) or ""
             if line.startswith("AT "):
                 return f", at {line[3:]}"

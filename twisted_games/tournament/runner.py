@@ -1,7 +1,7 @@
 """Plays a schedule's matches, on a server in this process."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -15,6 +15,8 @@ from twisted_games.service import GameService
 from twisted_games.tournament.entrants import MOST_STEPS, Entrant
 from twisted_games.tournament.results import TOO_LONG, Played, points
 from twisted_games.tournament.schedule import Table
+
+_CANCEL_AGAIN_SECONDS = 0.1
 
 
 class Runner:
@@ -60,9 +62,7 @@ class Runner:
                     busy.difference_update(running.pop(task))
                     task.result()
         finally:
-            for task in running:
-                task.cancel()
-            await asyncio.gather(*running, return_exceptions=True)
+            await _cancel(running)
             await asyncio.gather(*[entrant.stop() for entrant in self._entrants])
 
     def _open_session(self, receive: Receiver, level: str) -> ISession:
@@ -93,9 +93,6 @@ class Runner:
         if host.endless.is_set() and not end.winners:
             end = replace(end, reason=TOO_LONG)
             faults = faults if others else (f"made {MOST_STEPS:,} moves, to no end",)
-        for entrant in seated:
-            with suppress(Refused):
-                await entrant.do(commands.Leave())
         self._thinkers = max(self._thinkers, host.most_to_move)
         assert host.start is not None
         self._finished(
@@ -108,3 +105,15 @@ class Runner:
                 [*faults],
             )
         )
+        for entrant in seated:
+            with suppress(Refused):
+                await entrant.do(commands.Leave())
+
+
+async def _cancel(tasks: Collection[asyncio.Task[None]]) -> None:
+    # Before Python 3.12, wait_for loses a cancellation that comes with its result.
+    while unfinished := [task for task in tasks if not task.done()]:
+        for task in unfinished:
+            task.cancel()
+        await asyncio.wait(unfinished, timeout=_CANCEL_AGAIN_SECONDS)
+    await asyncio.gather(*tasks, return_exceptions=True)

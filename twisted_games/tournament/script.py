@@ -2,7 +2,7 @@
 The program that runs an entrant's Python file.
 
 It says READY, and then answers each line, a seat and a state, with MOVE and the move.
-In place of either it may say FAULT and why. On SIGUSR1 it says AT and where it is.
+In place of either it may say FAULT and why. On SIGURG it says AT and where it is.
 """
 
 import os
@@ -19,10 +19,14 @@ from twisted_games.events import State
 from twisted_games.loading import explain, import_file
 from twisted_games.text import clean
 
+#: It goes to a whole process group, so it is one that a sandbox's processes ignore.
+WHERE = signal.SIGURG
 _LONGEST = 1000
 
 
-def main(path: str) -> None:
+def main(path: str = "") -> None:
+    if not path:  # A trial, of whether Python and this package can be loaded.
+        return
     questions, answers = open(os.dup(0), "rb"), os.dup(1)  # noqa: SIM115
     # So that neither `print` nor `input` can reach the conversation.
     nothing = os.open(os.devnull, os.O_RDWR)
@@ -37,7 +41,7 @@ def main(path: str) -> None:
         own = [f for f in traceback.extract_stack(frame) if f.filename == path]
         say("AT", f"{path}:{own[-1].lineno}: {own[-1].line}" if own else "")
 
-    signal.signal(signal.SIGUSR1, say_where)
+    signal.signal(WHERE, say_where)
     sys.argv = [path]
     try:
         choose = getattr(import_file(path), "choose", None)

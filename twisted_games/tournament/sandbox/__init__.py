@@ -1,0 +1,1 @@
+"""Confining entrants. `bubblewrap` explains how the parts fit together."""

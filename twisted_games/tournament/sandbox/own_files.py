@@ -1,0 +1,199 @@
+"""
+What an entrant may read of its own folder.
+
+It gets a copy, made before the first match, of its file and of the files beside and
+below it. So a file that appears later, such as the store, is never in it, and neither
+is a socket or a pipe. A symbolic link is copied as a link, which the sandbox resolves,
+so it leads only to what the entrant could read anyway.
+
+Other entrants, stores, reports and dot files are always left out, as is the whole of
+a subfolder that holds another entrant. How much more is left out depends on whose
+folder it is, which `Owner` lists.
+"""
+
+import os
+import re
+import shutil
+import stat
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from twisted_games.store.sqlite.schema import APPLICATION_ID
+from twisted_games.tournament.field import has_choose, is_python
+from twisted_games.tournament.processes import MIB
+
+MOST_FILES = 10_000
+MOST_BYTES = 512 * MIB
+
+_BESIDE_A_STORE = "-wal", "-shm", "-lock", "-journal"
+#: What may hold an entrant's code, under a name that is no entrant's.
+_COPIES = "~", ".bak", ".orig", ".pyc", ".zip", ".tar", ".tgz", ".tar.gz", ".7z", ".rar"
+#: The heading of the standings as CSV or as text, or the start of the JSON.
+_REPORT = re.compile(rb'place[, ]+entrant[, ]+points|\A\{"game":"[^"]*","standings"')
+_HEAD_BYTES = 4096
+
+
+class Owner(Enum):
+    #: The folder holds one entrant, and the rest is taken to be that entrant's.
+    ENTRANT = auto()
+    #: It holds several. Archives, backups and bots that did not enter are left out.
+    SEVERAL = auto()
+    #: It is the current folder, or above that. Of the above, only modules are shown.
+    TEACHER = auto()
+    #: It is the home folder or the temporary one, or above those. Nothing is shown.
+    PRIVATE = auto()
+
+
+class CannotCopy(Exception):
+    """Why an entrant's files are not copied, so that it cannot play."""
+
+
+class Copy(NamedTuple):
+    copy: Path
+    #: The path that the sandbox shows it under.
+    place: Path
+
+
+class OwnFiles:
+    def __init__(
+        self,
+        entrants: Sequence[Path],
+        outputs: Sequence[Path],
+        copies: Path,
+        mounted: Sequence[Path],
+    ) -> None:
+        """
+        The copies are made in `copies`. `mounted` is what the sandbox shows anyway.
+
+        No path has a link among its folders.
+        """
+        self.notes: list[str] = []
+        self._copies = copies
+        self._mounted = mounted
+        #: How many there are in each folder or below it.
+        self._entrants_in = Counter(
+            folder for entrant in set(entrants) for folder in entrant.parents
+        )
+        self._hidden = {*entrants, *self._entrants_in, *outputs, *mounted, copies}
+        self._hidden.update([Path.cwd(), Path.home().resolve()])
+        #: For each folder, what its entrants see besides themselves.
+        self._shared: dict[Path, list[Path]] = {}
+        #: Each file's first copy. The others are hard links to it.
+        self._copied: dict[Path, Path] = {}
+
+    def copy(self, entrant: Path) -> Copy:
+        """Copy what it may read. OSError is not its fault, but a full disk's."""
+        if entrant.is_symlink():  # It may lead to a rival, or to the teacher's file.
+            raise CannotCopy(f"{entrant} is a symbolic link, and not the file itself")
+        if not os.access(entrant, os.R_OK):
+            raise CannotCopy(f"{entrant} cannot be read: Permission denied")
+        folder = entrant.parent
+        owner = self._owner(folder)
+        if folder not in self._shared:
+            try:
+                self._shared[folder] = self._choose(folder, owner)
+            except (OSError, RecursionError) as error:
+                raise CannotCopy(f"{folder} cannot be read: {error}") from None
+        files = [entrant, *self._shared[folder]]
+        if sum(file.lstat().st_size for file in files) > MOST_BYTES:
+            raise CannotCopy(f"{folder} holds over {MOST_BYTES // MIB} MiB")
+        copy = Path(tempfile.mkdtemp(dir=self._copies))
+        for file in files:
+            self._copy_file(file, copy / file.relative_to(folder))
+        self._make_mount_points(folder, copy)
+        for made, _, _ in os.walk(copy):
+            os.chmod(made, 0o755)
+        if owner is Owner.PRIVATE:  # A whole copy of /tmp would cover the scratch.
+            return Copy(copy / entrant.name, entrant)
+        return Copy(copy, folder)
+
+    def _owner(self, folder: Path) -> Owner:
+        private = Path.home(), Path(tempfile.gettempdir()), Path("/tmp")
+        if any(path.resolve().is_relative_to(folder) for path in private):
+            return Owner.PRIVATE
+        if Path.cwd().is_relative_to(folder):
+            return Owner.TEACHER
+        return Owner.SEVERAL if self._entrants_in[folder] > 1 else Owner.ENTRANT
+
+    def _choose(self, folder: Path, owner: Owner) -> list[Path]:
+        if owner is Owner.PRIVATE:
+            self.notes.append(f"Entrants in {folder} see no file beside them.")
+            return []
+        if owner is Owner.TEACHER:
+            self.notes.append(f"Entrants in {folder} see only Python modules there.")
+        chosen: list[Path] = []
+        for entry in folder.iterdir():
+            files = []
+            for file in self._files(entry, owner):
+                files.append(file)
+                if len(chosen) + len(files) > MOST_FILES:
+                    raise CannotCopy(f"{folder} holds over {MOST_FILES:,} files")
+            # A bot that did not enter is somebody's too, with all in its subfolder.
+            if owner is Owner.ENTRANT or not any(map(_is_a_bot, files)):
+                chosen += files
+        return chosen
+
+    def _files(self, path: Path, owner: Owner) -> Iterator[Path]:
+        """The files and links that may be shown, at `path` or below it."""
+        if path in self._hidden or path.name.startswith((".", "__pycache__")):
+            return
+        if path.is_symlink():
+            # No mount point may be made through a link, which could lead anywhere.
+            on_the_way = any(mount.is_relative_to(path) for mount in self._mounted)
+            if owner is not Owner.TEACHER and not on_the_way:
+                yield path
+        elif not os.access(path, os.R_OK):
+            return
+        elif path.is_dir():
+            if owner is not Owner.TEACHER or (path / "__init__.py").exists():
+                for entry in path.iterdir():
+                    yield from self._files(entry, owner)
+        elif path.is_file() and _suits(path.name, owner) and not _holds_results(path):
+            yield path
+
+    def _copy_file(self, file: Path, copy: Path) -> None:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if file.is_symlink():
+            copy.symlink_to(file.readlink())
+        elif file in self._copied:
+            os.link(self._copied[file], copy)
+        else:
+            shutil.copyfile(file, copy)
+            copy.chmod(0o755 if file.stat().st_mode & stat.S_IXUSR else 0o644)
+            self._copied[file] = copy
+
+    def _make_mount_points(self, folder: Path, copy: Path) -> None:
+        """For a Python below the folder. bwrap cannot add to a read-only copy."""
+        for path in self._mounted:
+            if path.is_relative_to(folder):
+                point = copy / path.relative_to(folder)
+                point.parent.mkdir(parents=True, exist_ok=True)
+                if path.is_dir():
+                    point.mkdir(exist_ok=True)
+                else:
+                    point.touch()
+
+
+def _suits(name: str, owner: Owner) -> bool:
+    if owner is Owner.TEACHER:
+        return is_python(name)
+    return owner is Owner.ENTRANT or not name.lower().endswith(_COPIES)
+
+
+def _is_a_bot(file: Path) -> bool:
+    return is_python(file.name) and not file.is_symlink() and has_choose(file)
+
+
+def _holds_results(file: Path) -> bool:
+    """Whether it is part of a store, or a report, of this tournament or an older."""
+    if file.name.endswith(_BESIDE_A_STORE):
+        return True
+    with open(file, "rb") as opened:
+        head = opened.read(_HEAD_BYTES)
+    if head.startswith(b"SQLite format 3\0"):
+        return int.from_bytes(head[68:72], "big") == APPLICATION_ID
+    return _REPORT.search(head) is not None
