@@ -198,7 +198,7 @@ def test_a_mistaken_command_is_one_line_and_harms_nothing(
 ):
     entrants({"a.py": FIRST, "b.py": FIRST})
     server = serve("arcade", "--store", "club.db")
-    Native(server.port, "Ann").do("/REGISTER 12345678", "account")
+    Native(server.port, "Ann").do("/REGISTER plum jam on toast", "account")
     server.stop()
     for words, cause in {
         "a.py": "needs 2 entrants",
