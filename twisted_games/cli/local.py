@@ -13,7 +13,7 @@ from twisted_games.client.dialogue import Dialogue, Server
 from twisted_games.client.link import Failed
 from twisted_games.engine.context import seat_names
 from twisted_games.engine.match import Match
-from twisted_games.engine.rules import Rules
+from twisted_games.engine.rules import Rules, find_move
 from twisted_games.events import Refused, Start
 from twisted_games.loading import explain_fault
 from twisted_games.protocols.grammar import spell_out
@@ -65,6 +65,13 @@ class HotSeat(Dialogue):
         self.shown.append("This game has no bots, so take turns here. /quit ends it.")
         self._match.begin()
         self._tell()
+
+    def typed_secret(self, text: str) -> None:
+        moves = self._match.state(self._match.to_move[0]).moves
+        if find_move(text, moves) is None:
+            super().typed_secret(text)
+        else:  # A move that the game itself has listed is nobody's secret.
+            self.typed(text)
 
     def typed(self, text: str) -> None:
         seat = self._match.to_move[0]

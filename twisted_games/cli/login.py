@@ -10,10 +10,16 @@ from twisted.internet.interfaces import IStreamClientEndpoint
 from twisted_games import commands, events
 from twisted_games.client.keys import Keys
 from twisted_games.client.link import Failed
+from twisted_games.client.outbox import INSECURE
 from twisted_games.client.session import connect, say_goodbye
 from twisted_games.events import Refused
 from twisted_games.interfaces import ISession
 from twisted_games.transports.framing import LINE_LIMIT, decode
+
+_NOT_ENDED = (
+    "This connection is not encrypted, so the key was not sent to be ended. "
+    "To end it, change your password by HTTPS, by SSH or with --tls."
+)
 
 
 async def key_for(
@@ -23,11 +29,13 @@ async def key_for(
     heard: list[events.Event] = []
     session = await connect(endpoint, heard.append, reactor=reactor)
     try:
+        key = keys.get(name)
+        if key and await _log_in_by_key(session, name, key):
+            return key
+        await session.do(commands.Ping())  # By its answer, the hello has been heard.
+        if any(isinstance(event, events.Hello) and event.insecure for event in heard):
+            raise Failed(INSECURE.message)
         await _require_account(session, name)
-        if key := keys.get(name):
-            with suppress(Refused):  # It has been ended, so the password is needed.
-                await session.do(commands.Login(name, key))
-                return key
         await session.do(commands.Login(name, _ask(f"Password for {name}: ")))
         key = next(event.key for event in heard if isinstance(event, events.Account))
         keys.put(name, key)
@@ -39,22 +47,41 @@ async def key_for(
 async def log_out(
     name: str, endpoint: IStreamClientEndpoint, keys: Keys, reactor: Any
 ) -> None:
-    """The key is forgotten even if the server cannot be reached to end it."""
+    """The key is forgotten even if the server cannot be told to end it."""
     if not (key := keys.get(name)):
         raise Failed(f"{name} is not logged in to that server here.")
     keys.put(name, "")
     print(f"{name} is logged out here.")
     session = await connect(endpoint, lambda event: None, reactor=reactor)
-    with suppress(Refused):  # It has already been ended.
+    try:
+        if await _log_in_by_key(session, name, key):
+            await session.do(commands.Logout())
+    except Refused as refusal:
+        if refusal.code == "insecure":
+            raise Failed(_NOT_ENDED) from None
+        raise Failed(f"The server has not ended the key: {refusal.message}") from None
+    finally:
+        await say_goodbye(session, reactor)
+
+
+async def _log_in_by_key(session: ISession, name: str, key: str) -> bool:
+    """False if the key has been ended. Any other refusal may pass, and is raised."""
+    try:
         await session.do(commands.Login(name, key))
-        await session.do(commands.Logout())
-    await say_goodbye(session, reactor)
+    except Refused as refusal:
+        if refusal.code != "bad_login":
+            raise
+        return False
+    return True
 
 
 async def _require_account(session: ISession, name: str) -> None:
+    """Spare the player a password for an account that does not exist."""
     try:
         await session.do(commands.Profile(name))
     except Refused as refusal:
+        if refusal.code == "banned":
+            return  # A guest at a barred address may not ask, but may log in.
         if refusal.code == "unknown_command":
             raise Failed("That server has no accounts.") from None
         how = " To make one, play with --name, and type /REGISTER and a password."

@@ -74,7 +74,7 @@ class Conversation:
                 dialogue.shown.append("Not connected: that line was dropped.")
                 self._update()
             else:
-                dialogue.call(dialogue.typed, text)
+                dialogue.call(dialogue.entered, text)
         await asyncio.Future()
 
     def _is_wanted(self, text: str | None) -> bool:

@@ -14,10 +14,12 @@ from twisted_games.commands import Command
 from twisted_games.events import Event
 from twisted_games.interfaces import IHub, ISession, Receiver
 from twisted_games.protocols.narrator import WELCOME
+from twisted_games.text import holds_secret
 
 #: A server over a network, or in this process.
 Server = Link | IHub
 PLACE_LOST = "The connection was lost, and your place in the match with it."
+SECRET_DROPPED = "That line looks like a password, so it was dropped."
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,20 @@ class Dialogue:
     def begin(self, server: Server) -> None:
         raise NotImplementedError
 
-    def typed(self, text: str) -> None:
+    def entered(self, text: str) -> None:
         """The player entered a line. At a terminal, that can be at any time."""
+        if holds_secret(text):
+            self.typed_secret(text)
+        else:
+            self.typed(text)
+
+    def typed(self, text: str) -> None:
+        """Act on a line that the terminal showed as it was typed."""
         raise NotImplementedError
+
+    def typed_secret(self, text: str) -> None:
+        """Act on a line that the terminal starred out. Nobody else may see it."""
+        self.shown.append(SECRET_DROPPED)
 
     def quit(self) -> None:
         """Say goodbye, and set `done` then or when the server has answered."""

@@ -2,12 +2,14 @@
 
 from twisted_games import commands, events
 from twisted_games.client.dialogue import SessionDialogue, Wish
+from twisted_games.engine.rules import find_move
 from twisted_games.events import Event, Refused
 from twisted_games.protocols import grammar
 from twisted_games.protocols.narrator import Narrator
 
 _PROMPT = "> "
 _BY_ITSELF = ("JSON", "PACE")
+_WITH_A_SECRET = ("LOGIN", "PASSWORD", "REGISTER")
 _COMMANDS = [word.lower() for word in grammar.COMMANDS if word not in _BY_ITSELF]
 
 
@@ -34,10 +36,19 @@ class GeneralDialogue(SessionDialogue):
             return False
         return word == "SAY" or (self._waiting and word in ("BOT", "LEAVE", "QUIT"))
 
+    def typed_secret(self, text: str) -> None:
+        is_account_command = grammar.split(text)[0] in _WITH_A_SECRET
+        # A move that the game itself has listed is nobody's secret.
+        is_listed = self.state and find_move(text, self.state.moves) is not None
+        if is_account_command or is_listed:
+            self.typed(text)
+        else:
+            super().typed_secret(text)
+
     def typed(self, text: str) -> None:
-        if self.playing and self.state is not None:
-            text = grammar.spell_out(text, self.state.moves)
         try:
+            if self.playing and self.state is not None:
+                text = grammar.spell_out(text, self.state.moves)
             command = grammar.read(text, self.hello.games if self.hello else ())
         except Refused as refusal:
             self.event_received(events.Error(refusal.code, refusal.message))

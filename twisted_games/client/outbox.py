@@ -10,9 +10,16 @@ from twisted.internet.defer import Deferred
 from twisted_games import commands, events
 from twisted_games.client.progress import Progress
 from twisted_games.commands import Command, Move
+from twisted_games.commands.accounts import Secretive
 from twisted_games.events import Error, Event, Refused, closed
 from twisted_games.protocols import grammar
 
+INSECURE = Error(
+    "insecure",
+    "This connection is not encrypted, so no password or key was sent. "
+    "Connect by HTTPS, by SSH or with --tls (tls=True for a Bot), "
+    "or ask the server's host for --plain-passwords.",
+)
 _IN_DOUBT = Error("dropped", "The connection was lost, so that may not have been done.")
 _OVERTAKEN = Error("stale", "That move was not played: the match has gone on.")
 #: Sending one of these again does no harm.
@@ -64,6 +71,8 @@ class Outbox:
     ) -> None:
         #: Whether the server has taken the session, and has /AT and `Story`.
         self.ready = self.has_at = False
+        #: Whether the server has said that others could read the present connection.
+        self.insecure = False
         self._write, self._tell = write, tell
         self._progress = Progress()
         self._asked: deque[_Asked] = deque()
@@ -115,7 +124,7 @@ class Outbox:
     def _spell(self, asked: _Asked) -> str:
         move, now = asked.command, self._progress
         if not isinstance(move, Move):
-            return grammar.write(move)
+            return self._line(move)
         asked.position = asked.position or self._position(move)
         if asked.position is None:
             return grammar.write(Move(move.text))
@@ -123,6 +132,12 @@ class Outbox:
         if match != now.match or not (self.has_at or step == now.step):
             raise _OVERTAKEN.refused()
         return grammar.write(Move(move.text, step if self.has_at else None))
+
+    def _line(self, command: Command) -> str:
+        """Checked as it is sent, since a command may have waited through a drop."""
+        if self.insecure and isinstance(command, Secretive):
+            raise INSECURE.refused()
+        return grammar.write(command)
 
     def deliver(self, event: Event) -> None:
         """Pass on an event from the server, and see what it settles."""
@@ -210,7 +225,7 @@ class Outbox:
             if connected and asked.progress is None:
                 with suppress(Refused):
                     bound, command = asked.position, asked.command
-                    self._write(self._spell(asked) if bound else grammar.write(command))
+                    self._write(self._spell(asked) if bound else self._line(command))
         for asked in left:
             if asked.done is not None:
                 asked.done.errback(closed())

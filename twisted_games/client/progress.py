@@ -17,8 +17,10 @@ class Progress:
         #: The chat as the server keeps it, in which room, and whether it has said so.
         self._chat: list[events.Chat] = []
         self._room, self._retold = "", False
+        self._before: Event | None = None
 
     def note(self, event: Event) -> None:
+        before, self._before = self._before, event
         if isinstance(event, events.Room | events.Start) and event.room != self._room:
             self._room, self._chat = event.room, []
         if isinstance(event, events.Room | events.Start | events.Waiting | events.Left):
@@ -34,6 +36,8 @@ class Progress:
                 self.match, self.seat, self.step = event.match, event.seat, None
             case events.Chat():
                 self._hear(event)
+            case events.Story() if isinstance(before, events.Forgotten):
+                self._chat = [*event.chat]  # It only takes chat away.
             case events.Story():
                 self._moved = event.moved
                 for line in event.unheard(self._chat):

@@ -124,6 +124,8 @@ class RemoteSession:
         if self._keepalive is not None:
             self._keepalive.heard()
         event = decode_event(line)
+        if isinstance(event, Hello):
+            self._outbox.insecure = event.insecure
         if event is None:
             self._native = self._native or line.startswith(WELCOME.encode())
             if not self._native:

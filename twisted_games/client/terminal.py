@@ -90,11 +90,16 @@ class _Plain(Terminal):
         self._asked = None
 
 
+def _secret_line(text: str) -> str | None:
+    """The first line that is starred out. What is pasted may have several lines."""
+    return next(filter(holds_secret, [*text.split("\n"), clean(text)]), None)
+
+
 class _HidesPasswords(InMemoryHistory, Processor):
     """From the screen, and from the arrow keys."""
 
     def append_string(self, string: str) -> None:
-        if not holds_secret(string):
+        if _secret_line(string) is None:
             super().append_string(string)
 
     def apply_transformation(self, line: TransformationInput) -> Transformation:
@@ -145,7 +150,9 @@ class _Editor(Terminal, Completer):
         app = self._session.app
         reading = asyncio.ensure_future(self._session.prompt_async(handle_sigint=False))
         try:
-            return clean(await asyncio.shield(reading))
+            text = await asyncio.shield(reading)
+            # Joined to the line before it, a secret would no longer be known as one.
+            return clean(_secret_line(text) or text)
         except EOFError:
             return None
         except asyncio.CancelledError:

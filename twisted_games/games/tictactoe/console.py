@@ -9,10 +9,11 @@ from twisted.application.service import Service
 from twisted.python.failure import Failure
 
 from twisted_games import commands, events
+from twisted_games.client.dialogue import SECRET_DROPPED
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen
 from twisted_games.service import GameService
-from twisted_games.text import clean
+from twisted_games.text import clean, holds_secret, masked
 from twisted_games.transports.framing import LINE_LIMIT, decode
 
 _STDIN, _STDOUT = 0, 1
@@ -20,6 +21,7 @@ _STDIN, _STDOUT = 0, 1
 # can send it, since it holds a line ending.
 _TOKEN = "console\noperator"
 _BLANK = events.Error("illegal_move", "Type a row and a column, such as B2.")
+_SECRET = events.Error("illegal_move", SECRET_DROPPED)
 
 
 def in_foreground() -> bool:
@@ -142,13 +144,18 @@ class Console(Service):
             self._write(OUT_OF_TURN + "\n")
         else:
             if not self._terminal:
-                self._write(text + "\n")
+                self._write(masked(text) + "\n")
             self._asking, self._screen.prompt = False, None
-            if text:
-                self._session.send(commands.Move(text))
+            if not text:
+                self._ask_again(_BLANK)
+            elif holds_secret(text):
+                self._ask_again(_SECRET)
             else:
-                self.event_received(_BLANK)
-                self.flush()
+                self._session.send(commands.Move(text))
+
+    def _ask_again(self, why: events.Error) -> None:
+        self.event_received(why)
+        self.flush()
 
     def _input_ended(self) -> None:
         self._gone = True

@@ -45,7 +45,9 @@ class Screen:
             case events.Error():
                 self.prompt = _ASK if self._my_turn else None
                 return self._narrator.tell(event)
-            case events.Chat() | events.Presence() | events.Notice():
+            case (
+                events.Chat() | events.Presence() | events.Notice() | events.Forgotten()
+            ):
                 return self._narrator.tell(event)
             case events.Story():
                 return self._narrator.tell(events.Story(chat=event.chat))
