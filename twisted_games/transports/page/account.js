@@ -4,7 +4,9 @@ import { to } from "./address.js";
 import { button, card, field, form, problem } from "./controls.js";
 import * as key from "./key.js";
 import { h } from "./preact.js";
+import { INSECURE } from "./secrets.js";
 import { resultsTable } from "./standings.js";
+import { endEpoch } from "./storage.js";
 
 /** @import {App} from "./app.js"
  * @import {Props} from "./preact.js" */
@@ -14,14 +16,16 @@ const NARROW = { class: "card narrow" };
 /** A password manager knows a login by a form that would be posted. */
 const FIELDS = { class: "fields", method: "post" };
 
-/** The account whose password has just been changed. */
-let changed = "";
-
 /** @param {App} app
  * @param {boolean} isNew */
 export function accountScreen(app, isNew) {
-  if (app.session.account) return h("div", { class: "stack narrow" }, ownCard(app), passwordCard(app));
-  const { name } = app.session;
+  const { account, insecure, name, games } = app.session;
+  const isLoggedIn = account || (key.owner() !== "" && (insecure || !games.length));
+  if (isLoggedIn) {
+    const below = insecure ? insecureCard("change", "Not encrypted") : account && passwordCard(app);
+    return h("div", { class: "stack narrow" }, ownCard(app), below);
+  }
+  if (insecure) return insecureCard("screen", isNew ? "Sign up" : "Log in");
   return card(
     "screen",
     isNew ? "Sign up" : "Log in",
@@ -35,7 +39,6 @@ export function accountScreen(app, isNew) {
       problem(app, "account", "name"),
       h("button", { class: "primary" }, isNew ? "Sign up" : "Log in"),
     ),
-    !isSecureContext && h("p", { class: "quiet" }, "This connection is not encrypted. Use a password that you use nowhere else."),
     h(
       "p",
       { class: "divided" },
@@ -46,15 +49,24 @@ export function accountScreen(app, isNew) {
   );
 }
 
-/** @param {App} app */
+/** It stands in place of a form that would ask for a password.
+ * @param {string} id
+ * @param {string} title */
+function insecureCard(id, title) {
+  return card(id, title, NARROW, h("p", null, INSECURE.message));
+}
+
+/** Log out is here whenever the browser has a key, even if that cannot be used.
+ * @param {App} app */
 function ownCard(app) {
   const { profile } = app.lists;
+  const name = app.session.account ? app.session.name : key.owner();
   return card(
     "screen",
-    app.session.name,
+    name,
     {},
-    profile?.name === app.session.name && resultsTable(app, profile),
-    h("div", { class: "row" }, h("a", { class: "button", href: "#" }, "Back to the lobby"), button("Log out", () => logOut(app))),
+    profile?.name === name && resultsTable(app, profile),
+    h("div", { class: "row" }, h("a", { class: "button", href: "#" }, "Back to the lobby"), button("Log out", endEpoch)),
     problem(app, "account"),
   );
 }
@@ -75,7 +87,7 @@ function passwordCard(app) {
       problem(app, "password"),
       h("button", null, "Change it"),
     ),
-    h("p", { role: "status", class: "quiet" }, changed === name ? "It is changed." : "Changing it logs out every other device."),
+    h("p", { role: "status", class: "quiet" }, app.passwordChanged ? "It is changed." : "Changing it logs out every other device."),
   );
 }
 
@@ -117,32 +129,22 @@ async function logIn(app) {
   app.show(room ? to(room) : "#");
 }
 
-/** @param {App} app */
-async function logOut(app) {
-  await stepOut(app);
-  const ended = key.login();
-  if (await app.act("account", "/LOGOUT", () => !app.session.account)) return;
-  key.forget(ended);
-  changed = "";
-  app.show("#");
-}
-
 /** @param {App} app
  * @param {HTMLFormElement} element */
 async function changePassword(app, element) {
   const [{ name }, old, wanted] = [app.session, typed("password"), typed("new-password")];
-  changed = "";
+  app.passwordChanged = false;
   await stepOut(app);
   const refusal = await app.act("password", `/LOGIN ${name}:${old}`, () => false);
   if (refusal?.code === "bad_login") app.complain("password", "The old password is wrong.");
   if (refusal) return;
-  if (await app.act("password", `/PASSWORD ${wanted}`, () => false)) return;
+  if (await key.changing(() => app.act("password", `/PASSWORD ${wanted}`, () => false))) return;
   element.reset();
-  changed = name;
+  app.passwordChanged = true;
   app.draw();
 }
 
-/** Nobody logs in or out in a room, so leave it, if that costs nothing.
+/** Nobody logs in from a room, so leave it, if that costs nothing.
  * @param {App} app */
 async function stepOut(app) {
   const { place, session } = app;

@@ -3,10 +3,10 @@
 import { go, here, to } from "./address.js";
 import { Lists } from "./lists.js";
 import { inRoom, wasKicked, whenClosed } from "./seats.js";
-import { Session } from "./session.js";
+import { isSecretCommand } from "./secrets.js";
+import { LOGGED_OUT, Session } from "./session.js";
 import { browser, tab } from "./storage.js";
 import { holdOff } from "./taps.js";
-import { loggedOut } from "./words.js";
 
 /** @import {Place} from "./place.js"
  * @import {Seat} from "./seats.js"
@@ -19,14 +19,16 @@ const LEFT = { kicked: "The host sent you out of the room.", closed: "The room w
 const NOTICES = {
   announcement: "From the server's host: ",
   behind: "",
+  insecure: "",
   lapsed: "",
-  logged_out: "",
   muted: "",
 };
 
-/** @param {string} line */
+/** A command as it may be shown and stored: with no password, and no other player's name.
+ * @param {string} line */
 function inWords(line) {
-  if (/^\/(LOGIN|REGISTER|PASSWORD) /.test(line)) return "your password";
+  if (isSecretCommand(line)) return "your password";
+  if (/^(KICK|\/HOST|\/SEAT) /.test(line)) return "your change to the players";
   return line.replace(/^(SAY|\/AT \d+) /, "");
 }
 
@@ -48,6 +50,10 @@ export class App {
   turnedAway = "";
   /** The room to go back to, once the player has logged in. */
   leftToLogIn = "";
+  /** Whether the account's password has just been changed. */
+  passwordChanged = false;
+  /** Lines of chat that have not been answered. @type {Set<{text: string}>} */
+  unsent = new Set();
   /** Whether to go to the player's room, as a tab that has just taken over a seat does. */
   #adopting = false;
   /** The address that is being followed. @type {string | null} */
@@ -57,19 +63,24 @@ export class App {
   /** The seats that the player has left to another tab. @type {string[]} */
   #declined = [];
 
-  /** @param {() => void} draw */
-  constructor(draw) {
+  /** One app serves one person, until they log out.
+   * @param {() => void} draw
+   * @param {(why: Refusal) => void} ended The server has ended the login. */
+  constructor(draw, ended) {
     this.draw = draw;
     this.session = new Session({
       heard: (event) => this.#heard(event),
       settled: (earlier, lost, other) => void this.#settled(earlier, lost, other),
       changed: draw,
+      ended,
     });
     this.lists = new Lists(this.session, draw);
     if (tab.unanswered) this.addNote(`This may not have been sent: ${tab.unanswered}`);
-    addEventListener("pagehide", () => {
-      tab.unanswered = this.session.inTrouble ? this.session.unanswered.map(inWords).join(", ") : "";
-    });
+    addEventListener("pagehide", () => this.#keepUnanswered(), { signal: this.session.signal });
+  }
+
+  #keepUnanswered() {
+    tab.unanswered = this.session.inTrouble ? this.session.unanswered.map(inWords).join(", ") : "";
   }
 
   get place() {
@@ -81,6 +92,11 @@ export class App {
   begin(token, adopting) {
     [this.taken, this.#adopting] = [undefined, adopting];
     this.session.connect(token);
+  }
+
+  /** The notes that were for everyone, and so outlast a log-out. */
+  get announcements() {
+    return this.note.lines.filter((line) => line.startsWith(NOTICES.announcement));
   }
 
   /** @param {string} text */
@@ -107,6 +123,7 @@ export class App {
    * @param {string} code */
   async findSeat(code) {
     const { seat, taken } = this.place.playing ? {} : await inRoom(code, [tab.token, tab.aside, ...this.#declined]);
+    if (this.session.signal.aborted) return true;
     if (!seat) return false;
     go(to(code));
     if (taken) this.offer(seat);
@@ -219,6 +236,8 @@ export class App {
    * @param {Seat} [other] */
   async #settled(earlier, lost, other) {
     const { place, session } = this;
+    // An account may have been deleted while this tab could not hear of it.
+    this.lists.clear();
     if (other) this.addNote("Your match that was set aside is back. You are in another room too.", other.room);
     const newMatch = place.playing && place.match !== earlier.match && this.#latestRoom !== null;
     if (place.code && (this.#adopting || newMatch || other || here().screen === "queue")) this.#goToRoom();
@@ -238,6 +257,15 @@ export class App {
     const following = this.follow();
     if (problem.at === "left") this.complain(problem.at, problem.text);
     await following;
+  }
+
+  /** An account was deleted. The server does not say which, so all is asked for again. */
+  async #forgetNames() {
+    if (this.problem.at !== "left") this.problem = { at: "", text: "" };
+    this.lists.clear();
+    await this.lists.refresh();
+    // A profile's address holds the name too.
+    if (here().screen === "profile" && this.lists.missing) this.#turnBack("lobby", "That account was deleted.");
   }
 
   #goToRoom() {
@@ -262,10 +290,12 @@ export class App {
     } else if (event.event === "notice" && event.code in NOTICES) {
       this.addNote(NOTICES[event.code] + event.message);
     } else if (event.event === "account") {
-      this.note.lines = this.note.lines.filter((line) => line !== loggedOut(event.name));
+      this.note.lines = this.note.lines.filter((line) => line !== LOGGED_OUT.message);
       this.wantedName = "";
       delete browser.name;
       this.lists.refresh();
+    } else if (event.event === "forgotten") {
+      this.#forgetNames();
     }
     if (!session.online) return;
     if (event.event === "start" || event.event === "room") {

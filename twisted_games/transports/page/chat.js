@@ -1,16 +1,14 @@
 /** A room's chat. */
 
-import { card, form, problem, sendField } from "./controls.js";
+import { card, dropSecret, form, problem, sendField } from "./controls.js";
 import { h } from "./preact.js";
+import { isSecretCommand } from "./secrets.js";
 
 /** @import {App} from "./app.js" */
 
-/** Lines that have not been answered. @type {Set<{text: string}>} */
-const unsent = new Set();
-
 /** @param {App} app */
 export function chatCard(app) {
-  const { place, session } = app;
+  const { place, session, unsent } = app;
 
   /** @param {string} text */
   async function say(text) {
@@ -45,7 +43,7 @@ export function chatCard(app) {
     aside && h("p", { class: "quiet" }, "Until the match ends, only other spectators can hear you."),
     problem(app, "chat"),
     form(
-      () => sendField(app, "message", say),
+      () => dropSecret(app, "message", "chat", isSecretCommand) || sendField(app, "message", say),
       {},
       h("input", { id: "message", class: "grow", "aria-label": "Message", placeholder: "Message", maxlength: 500, autocomplete: "off" }),
       h("button", null, "Send"),

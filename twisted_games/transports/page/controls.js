@@ -49,6 +49,19 @@ export async function sendField(app, id, send) {
   }
 }
 
+/** Empty a field that holds a password, and say why. Returns whether it did.
+ * @param {App} app
+ * @param {string} id
+ * @param {string} at
+ * @param {(text: string) => boolean} isSecret */
+export function dropSecret(app, id, at, isSecret) {
+  const input = field(id);
+  if (!input || !isSecret(input.value.trim())) return false;
+  input.value = "";
+  app.complain(at, "That looks like a password, so it was not sent.");
+  return true;
+}
+
 /** It is there while empty too, or screen readers would miss its first words.
  * @param {App} app
  * @param {...string} at */

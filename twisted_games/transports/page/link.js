@@ -34,13 +34,29 @@ export class Link {
   #dead = DEAD;
   #retry = 0;
   #listener;
+  #ticker = setInterval(() => this.#tick(), TICK);
+  #disposed = new AbortController();
 
   /** @param {Listener} listener */
   constructor(listener) {
     this.#listener = listener;
-    setInterval(() => this.#tick(), TICK);
-    addEventListener("online", () => this.#retry && this.connect());
-    addEventListener("offline", () => this.#socket?.readyState === WebSocket.OPEN && this.ask(""));
+    const { signal } = this.#disposed;
+    addEventListener("online", () => this.#retry && this.connect(), { signal });
+    addEventListener("offline", () => this.#socket?.readyState === WebSocket.OPEN && this.ask(""), { signal });
+  }
+
+  /** The old listener hears nothing more, not even the answers that it waits for.
+   * @param {Listener} listener */
+  handOver(listener) {
+    this.#listener = listener;
+    for (const answer of this.#awaited) answer.resolve = () => {};
+  }
+
+  /** Close it for good. */
+  dispose() {
+    this.close();
+    clearInterval(this.#ticker);
+    this.#disposed.abort();
   }
 
   connect() {

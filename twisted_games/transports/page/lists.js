@@ -1,7 +1,7 @@
 /** What the lobby lists, and the replay or the standings on show, as last fetched. */
 
 import { here } from "./address.js";
-import { browser, readList } from "./storage.js";
+import * as guests from "./mine.js";
 
 /** @import {Session} from "./session.js"
  * @import {Listing, OwnRoom, Past, Profile, Replay, Top} from "./types.js" */
@@ -9,9 +9,6 @@ import { browser, readList } from "./storage.js";
 const REFRESH = 3000;
 /** The lists stop refreshing after this, so that the server can tell an idle page. */
 const ATTENTION = 10 * 60 * 1000;
-/** The server forgets a guest soon, so the browser keeps a list of its own matches. */
-const MINE = `mine ${location.pathname}`;
-const MINE_KEPT = 500;
 
 /** The name of an account that was deleted is blank.
  * @template {{players: string[]}} T
@@ -24,7 +21,7 @@ export class Lists {
   /** @type {Listing[]} */
   rooms = [];
   everyone = { matches: /** @type {Past[]} */ ([]), more: false };
-  mine = { matches: /** @type {Past[]} */ (readList(MINE)), more: false };
+  mine = { matches: guests.read(), more: false };
   /** @type {Replay | null} */
   replay = null;
   /** @type {Top | null} */
@@ -50,15 +47,31 @@ export class Lists {
   constructor(session, draw) {
     this.#session = session;
     this.#draw = draw;
+    const { signal } = session;
     for (const kind of ["pointerdown", "keydown", "focus"]) {
-      addEventListener(kind, () => (this.#lastTouched = Date.now()));
+      addEventListener(kind, () => (this.#lastTouched = Date.now()), { signal });
     }
-    setInterval(() => {
+    const timer = setInterval(() => {
       const watched = !document.hidden && Date.now() - this.#lastTouched < ATTENTION;
       if (!watched || session.inTrouble) return;
       if (here().screen === "lobby") this.refresh();
       else if (session.account) this.#fetchOwnRooms();
     }, REFRESH);
+    signal.addEventListener("abort", () => clearInterval(timer));
+  }
+
+  /** Drop all that was fetched, and with it every player's name. */
+  clear() {
+    this.rooms = [];
+    this.everyone = { matches: [], more: false };
+    this.mine = { matches: this.#owner ? [] : guests.read(), more: false };
+    this.replay = null;
+    this.top = null;
+    this.profile = null;
+    this.profileOf = "";
+    this.missing = "";
+    this.#ownRooms = [];
+    this.#oldest = ["", ""];
   }
 
   /** Where the account has a seat. */
@@ -117,7 +130,7 @@ export class Lists {
     const page = (await this.#session.ask(line.join(" "))).events.find((e) => e.event === "history");
     if (!page) return;
     const owner = this.#session.account ? this.#session.name : "";
-    if (owner !== this.#owner) [this.#owner, this.#oldest[1], this.mine.matches] = [owner, "", owner ? [] : readList(MINE)];
+    if (owner !== this.#owner) [this.#owner, this.#oldest[1], this.mine.matches] = [owner, "", owner ? [] : guests.read()];
     const [matches, local] = [page.matches.map(withNames), mine && !owner];
     const list = mine ? this.mine : this.everyone;
     const last = page.matches.at(-1)?.match ?? "";
@@ -125,12 +138,13 @@ export class Lists {
     if (before || !joinsOn || !this.#oldest[Number(mine)]) {
       [this.#oldest[Number(mine)], list.more] = [last, Boolean(page.more)];
     }
-    const kept = local ? [...list.matches, ...readList(MINE)] : before || joinsOn ? list.matches : [];
-    const all = before ? [...kept, ...matches] : [...matches, ...kept];
-    list.matches = [...new Map(all.map((past) => [past.match, past])).values()];
+    const kept = local ? [...guests.read(), ...list.matches] : before || joinsOn ? list.matches : [];
+    const inOrder = before ? [...kept, ...matches] : [...matches, ...kept];
+    // A match has the place of its first mention and the value of its last, which is the server's.
+    list.matches = [...new Map([...inOrder, ...matches].map((past) => [past.match, past])).values()];
     if (local) {
       list.matches.sort((a, b) => b.ended.localeCompare(a.ended));
-      browser[MINE] = JSON.stringify(list.matches.slice(0, MINE_KEPT));
+      guests.add(matches, this.#session.name);
     }
     this.#draw();
   }

@@ -4,6 +4,7 @@ import { codeIn, go, here, to } from "./address.js";
 import { button, card, field, form, nameForm, problem } from "./controls.js";
 import { h } from "./preact.js";
 import { ruleSheet, titleOf } from "./sheet.js";
+import { onLogOut } from "./storage.js";
 import { holdOff } from "./taps.js";
 import { duration, fullOutcome, playerCount } from "./words.js";
 
@@ -17,6 +18,7 @@ const CLOCKS = { "a minute": 60, "an hour": 3600, "a day": 86400, "three days": 
 
 /** What the player has chosen. It outlives a visit to a room. */
 const chosen = { game: "", options: /** @type {Record<string, string>} */ ({}) };
+onLogOut(() => Object.assign(chosen, { game: "", options: {} }));
 
 /** @param {App} app
  * @param {boolean} mine */

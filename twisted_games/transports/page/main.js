@@ -1,39 +1,74 @@
 /** Draws the screen that the address asks for, again after every change. */
 
 import { accountScreen } from "./account.js";
-import { here, to } from "./address.js";
+import { clearHistory, here, keepEntry, openedByLink, to } from "./address.js";
 import { App } from "./app.js";
 import { button, card, problem } from "./controls.js";
+import * as key from "./key.js";
 import { currentGame, lobbyScreen, queueScreen } from "./lobby.js";
 import { h, render } from "./preact.js";
 import { replayScreen } from "./replay.js";
 import { roomScreen } from "./room.js";
 import { choose } from "./seats.js";
 import { profileScreen, topScreen } from "./standings.js";
-import { tab } from "./storage.js";
+import { endEpoch, onLogOut, tab } from "./storage.js";
 
 /** @import {Child} from "./preact.js"
- * @import {Seat} from "./seats.js" */
+ * @import {Seat} from "./seats.js"
+ * @import {Refusal} from "./types.js" */
 
 const TICK = 250;
 /** A clock that has stood at zero this long was started again, as after a full disk. */
 const OVERDUE = 3000;
 
 const root = /** @type {HTMLElement} */ (document.getElementById("page"));
-const app = new App(draw);
+let app = new App(draw, loginEnded);
 let shown = "";
 let shownProblem = app.problem;
 let shownEnd = app.place.end;
+/** Why the server has ended the login, while the page logs out. @type {Refusal | null} */
+let ending = null;
+
+/** @param {Refusal} why */
+function loginEnded(why) {
+  ending = why;
+  endEpoch();
+  ending = null;
+}
+
+/** Begin again as a new guest. The page is not reloaded, since the network may be down. */
+function startAfresh() {
+  const { games } = app.session;
+  const { announcements } = app;
+  // A link that has only just been opened is the present person's, whoever's key was found.
+  const isNewLink = ending !== null && openedByLink && !games.length;
+  app.session.close();
+  render(null, root);
+  if (isNewLink) keepEntry();
+  else clearHistory();
+  app = new App(draw, loginEnded);
+  app.session.games = games;
+  for (const line of announcements) app.addNote(line);
+  if (ending?.code === "banned") {
+    app.session.stayBanned(ending.message);
+    return;
+  }
+  if (ending) app.addNote(ending.message);
+  app.begin("", false);
+}
 
 /** @returns {[string, Child]} The screen's name, and its content. */
 function screen() {
   const [address, { place, session, taken }] = [here(), app];
+  // One can log out before the server has ever answered.
+  if (address.screen === "account" && (session.games.length || key.owner())) {
+    return [`account ${session.account}`, accountScreen(app, address.isNew)];
+  }
   if (taken) return ["choice", choiceScreen(taken)];
   if (!session.games.length) return ["", null];
   if (address.screen === "replay") return ["replay", replayScreen(app, address.match, address.step)];
   if (address.screen === "top") return ["top", topScreen(app, address.game)];
   if (address.screen === "profile") return ["profile", profileScreen(app, address.name)];
-  if (address.screen === "account") return [`account ${session.account}`, accountScreen(app, address.isNew)];
   if (address.screen === "room") {
     return place.room && address.code === place.code ? ["room", roomScreen(app, place.room)] : ["", null];
   }
@@ -63,11 +98,14 @@ function movesElsewhere() {
 }
 
 function links() {
-  const { account, name, games } = app.session;
+  const { games } = app.session;
+  // Until the server has said who the player is, the browser's key does.
+  const account = games.length ? app.session.account : key.owner() !== "";
+  const name = games.length ? app.session.name : key.owner();
   const [me, due] = [h("bdi", { id: "me" }, name), movesElsewhere()];
   return h(
     "nav",
-    { "aria-label": "Site", hidden: !games.length },
+    { "aria-label": "Site", hidden: !games.length && !account },
     due > 0 && h("a", { class: "tag lit", href: "#" }, due > 1 ? `your move in ${due} games` : "your move in a game"),
     !account && me,
     games.length > 0 && h("a", { href: to("top", currentGame(app).game) }, "Standings"),
@@ -133,7 +171,7 @@ function draw() {
       h("header", null, h("h1", null, title), links(), banner()),
       h(
         "main",
-        { inert: app.session.stopped !== "" },
+        { inert: app.session.stopped !== "" && here().screen !== "account" },
         name !== "room" && name !== "" && h("div", { id: "reminders" }, reminders()),
         h("div", { key: name }, content),
       ),
@@ -162,11 +200,14 @@ setInterval(() => {
   if (shown === "room" && (place.deadline !== null || place.away.size)) draw();
 }, TICK);
 addEventListener("popstate", () => app.follow());
+onLogOut(startAfresh);
 
 draw();
 const address = here();
 const room = address.screen === "room" ? address.code : address.screen === "lobby" ? "" : null;
+// If another tab logs out meanwhile, this app is closed, and the seat is not the next one's.
+const first = app;
 const { seat, taken } = await choose(room);
-if (seat && taken) app.offer(seat);
-else app.begin(seat?.token ?? "", seat?.token !== tab.token);
+if (seat && taken) first.offer(seat);
+else first.begin(seat?.token ?? "", seat?.token !== tab.token);
 draw();

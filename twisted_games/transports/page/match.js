@@ -1,7 +1,9 @@
 /** The match in a room: its view, its story and its moves. */
 
-import { button, field, form, problem, sendField } from "./controls.js";
+import { button, dropSecret, field, form, problem, sendField } from "./controls.js";
 import { h } from "./preact.js";
+import { isSecretMove } from "./secrets.js";
+import { onLogOut } from "./storage.js";
 import { drawView } from "./view.js";
 import { ratingsOf, scoresOf, tell } from "./words.js";
 
@@ -12,7 +14,7 @@ import { ratingsOf, scoresOf, tell } from "./words.js";
 const MANY = 40;
 
 /** What the player has in hand. `buttons` stay while it is another's turn. */
-const hand = {
+const emptyHand = () => ({
   match: "",
   step: -1,
   buttons: /** @type {string[]} */ ([]),
@@ -23,7 +25,9 @@ const hand = {
   sentAt: -Infinity,
   /** Makes the listed move that is this key, if there is one. */
   press: /** @type {(key: string) => unknown} */ (() => {}),
-};
+});
+let hand = emptyHand();
+onLogOut(() => (hand = emptyHand()));
 
 /** @param {App} app
  * @param {Start} start
@@ -128,6 +132,7 @@ addEventListener("keydown", ({ key, target, repeat, ctrlKey, metaKey, altKey }) 
  * @param {(text: string) => Promise<{code: string} | null>} move */
 function moveForm(app, move) {
   function submit() {
+    if (dropSecret(app, "move", "move", (text) => isSecretMove(text, app.place.state?.moves ?? []))) return;
     if (field("move")?.value.trim()) sendField(app, "move", move);
     else if (performance.now() - hand.sentAt > 1000) app.complain("move", "Type a move first.");
   }

@@ -42,6 +42,8 @@ export class Place {
   lines = 0;
   /** @type {string[]} */
   said = [];
+  /** Whether the last event was `forgotten`, so that a story now brings only the chat. */
+  forgetting = false;
 
   get code() {
     return this.room?.room ?? "";
@@ -103,6 +105,7 @@ export class Place {
     if (earlier.code !== this.code) return;
     const retold = this.kept;
     ({ chat: this.chat, kept: this.kept, lines: this.lines, said: this.said } = earlier);
+    this.#dropWithdrawn(retold);
     this.#retell(retold, me);
     if (earlier.match === this.match && earlier.state && this.state) {
       this.before = earlier.state.step === this.state.step ? earlier.before : earlier.state.view;
@@ -112,7 +115,11 @@ export class Place {
   /** @param {Event} event
    * @param {string} me */
   hear(event, me) {
+    const { forgetting } = this;
+    this.forgetting = event.event === "forgotten";
     switch (event.event) {
+      case "forgotten":
+        return this.#replaceChat([]);
       case "left":
       case "waiting":
         return void Object.assign(this, new Place(), { queue: "game" in event ? event.game : "" });
@@ -136,6 +143,7 @@ export class Place {
       case "chat":
         return this.#hearChat(event, me);
       case "story":
+        if (forgetting) return this.#replaceChat(event.chat ?? []);
         this.steps = event.steps ?? [];
         this.moved = event.moved ?? 0;
         this.#retell(event.chat ?? [], me);
@@ -177,6 +185,26 @@ export class Place {
     }
     this.state = state;
     this.deadline = after(state.seconds_left);
+  }
+
+  /** None of the lines counts as new.
+   * @param {Said[]} lines */
+  #replaceChat(lines) {
+    this.chat = lines;
+    this.kept = lines;
+  }
+
+  /**
+   * A restart loses all of the server's chat. If it has lost only some, and not for lack of
+   * room, then an account was deleted while this tab was away, and those lines go here too.
+   *
+   * @param {Said[]} retold
+   */
+  #dropWithdrawn(retold) {
+    const told = new Set(retold.map((line) => spell([line])));
+    const left = this.kept.filter((line) => told.has(spell([line])));
+    const someAreGone = left.length > 0 && left.length < this.kept.length;
+    if (someAreGone && retold.length < CHAT_RETOLD) this.#replaceChat(left);
   }
 
   /** @param {Said[]} retold

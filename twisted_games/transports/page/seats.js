@@ -1,6 +1,6 @@
 /** The players that this browser has been, so that a new tab finds its seat. */
 
-import { browser, readList, tab } from "./storage.js";
+import { readList, tab, writeList } from "./storage.js";
 
 /** @typedef {{token: string, name: string, room: string, match: string, busy?: number}} Seat
  * `match` is empty unless the player is still in one that runs. `busy` is 2 with a seat,
@@ -12,13 +12,11 @@ const ROLL_CALL = 150;
 /** Longer than a reload takes. */
 const BETWEEN_CALLS = 1500;
 
-const KEY = `seats ${location.pathname}`;
-const KICKS = `kicks ${location.pathname}`;
-const channel = new BroadcastChannel(KEY);
+const channel = new BroadcastChannel(`seats ${location.pathname}`);
 
 /** @returns {Seat[]} The latest first. */
 function all() {
-  return readList(KEY);
+  return readList("seats");
 }
 
 /** @param {string | undefined} token */
@@ -32,17 +30,18 @@ export function remember(seat) {
   const others = all().filter(({ token }) => token !== seat.token);
   // Those with a place in a room are the last to be forgotten.
   others.sort((a, b) => Number(!a.room) - Number(!b.room));
-  browser[KEY] = JSON.stringify([seat, ...others].slice(0, KEPT));
+  writeList("seats", [seat, ...others].slice(0, KEPT));
 }
 
 /** @param {string} token */
 export function forget(token) {
-  browser[KEY] = JSON.stringify(all().filter((seat) => seat.token !== token));
+  writeList("seats", all().filter((seat) => seat.token !== token));
 }
 
-/** @param {() => string} token Whom this tab is playing, if anyone. */
-export function answerRollCalls(token) {
-  channel.addEventListener("message", ({ data }) => data === "" && token() && channel.postMessage(token()));
+/** @param {() => string} token Whom this tab is playing, if anyone.
+ * @param {AbortSignal} signal */
+export function answerRollCalls(token, signal) {
+  channel.addEventListener("message", ({ data }) => data === "" && token() && channel.postMessage(token()), { signal });
 }
 
 /** The tokens that other tabs are playing. */
@@ -113,10 +112,10 @@ export async function choose(room) {
 /** The server forgets a guest who is in no room, and with them a kick.
  * @param {string} room */
 export function noteKick(room) {
-  browser[KICKS] = JSON.stringify([room, ...readList(KICKS)].slice(0, KEPT));
+  writeList("kicks", [room, ...readList("kicks")].slice(0, KEPT));
 }
 
 /** @param {string} room */
 export function wasKicked(room) {
-  return readList(KICKS).includes(room);
+  return readList("kicks").includes(room);
 }

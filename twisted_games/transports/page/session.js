@@ -1,11 +1,12 @@
 /** One player on the server: who and where they are, and commands that outlive a drop. */
 
+import { endLogin } from "./farewell.js";
 import * as key from "./key.js";
 import { Link } from "./link.js";
 import { Place } from "./place.js";
 import * as seats from "./seats.js";
+import { INSECURE, isSecretCommand } from "./secrets.js";
 import { tab } from "./storage.js";
-import { loggedOut } from "./words.js";
 
 /** @import {Answer, Event, Game, Refusal} from "./types.js" */
 
@@ -16,12 +17,14 @@ import { loggedOut } from "./words.js";
  *   server has said where the player is. `lost` is a seat that it no longer keeps, and `other`
  *   one that this tab has left for a match that is no longer set aside.
  * @property {() => void} changed
+ * @property {(why: Refusal) => void} ended The server has ended the login.
  *
  * @typedef {{line: string, isDone: () => boolean, where: string,
  *   resolve: (refusal: Refusal | null) => void}} Wish
  */
 
 const NOT_SENT = { code: "dropped", message: "The connection was lost, and this was not sent:" };
+export const LOGGED_OUT = { code: "logged_out", message: "You are logged out." };
 
 export class Session {
   name = "";
@@ -36,7 +39,12 @@ export class Session {
   banned = false;
   /** Why a match of the player's cannot go on. */
   setAside = "";
+  /** Whether the server has said that others could read the connection. */
+  insecure = false;
   #token = "";
+  /** The key of this session's login, or for a guest the browser's. */
+  #login = key.login();
+  #closed = new AbortController();
   /** What a new connection is being told, before it takes the place of `place`. */
   #arriving = new Place();
   /** @type {Wish[]} */
@@ -55,8 +63,28 @@ export class Session {
   /** @param {Listener} listener */
   constructor(listener) {
     this.#listener = listener;
-    seats.answerRollCalls(() => (this.stopped ? "" : this.#token));
-    key.watch(() => this.catchUp());
+    seats.answerRollCalls(() => (this.stopped ? "" : this.#token), this.signal);
+    key.watch(() => this.catchUp(), this.signal);
+  }
+
+  /** It aborts when the session is closed. */
+  get signal() {
+    return this.#closed.signal;
+  }
+
+  /** Stop for good, and see that the server ends the login. A seat is kept as after a drop. */
+  close() {
+    this.#closed.abort();
+    endLogin(this.#link, this.#login, this.online && this.account);
+    this.online = false;
+    this.#login = "";
+  }
+
+  /** Do not connect, until the player asks to try again.
+   * @param {string} why */
+  stayBanned(why) {
+    this.banned = true;
+    this.#stop(why);
   }
 
   /** The commands that have had no answer. */
@@ -70,6 +98,7 @@ export class Session {
 
   /** @param {string} token Whom to be, or "" for a new guest. */
   connect(token = this.#token) {
+    if (this.signal.aborted) return;
     this.#token = token;
     this.#goOffline("");
     this.#link.connect();
@@ -87,17 +116,45 @@ export class Session {
     if (this.online) await this.#useKey(this.place);
   }
 
-  /** @param {Place} place */
+  /** Only `bad_login` ends the key. It outlives any other refusal.
+   * @param {Place} place
+   * @returns {Promise<Refusal | null>} */
   async #useKey(place) {
     const login = key.login();
-    if (!login || this.account || place.code || place.queue) return null;
-    const { refusal } = await this.#link.ask(`/LOGIN ${login}`);
-    if (refusal?.code === "bad_login") {
-      key.disown(login);
-      const message = loggedOut(login.split(":")[0]);
-      this.#listener.heard({ event: "notice", code: "logged_out", message });
+    if (!login || this.account) return null;
+    this.#login = login;
+    if (place.code || place.queue) return null;
+    if (this.insecure) {
+      this.#listener.heard({ event: "notice", ...INSECURE });
+      return INSECURE;
     }
+    const { refusal } = await this.#link.ask(`/LOGIN ${login}`);
+    if (refusal?.code === "bad_login") this.#keyWasRefused(login);
     return refusal;
+  }
+
+  /** The login is over, unless another tab gets a new key for it.
+   * @param {string} refused */
+  async #keyWasRefused(refused) {
+    await key.settled();
+    if (this.signal.aborted) return;
+    if (key.login() === refused) this.#end(LOGGED_OUT);
+    else this.catchUp();
+  }
+
+  /** Whether the server's notice ends the browser's login, and not only a key that was replaced.
+   * @param {Refusal} notice */
+  #endsLogin({ code }) {
+    if (code === "banned") return this.account;
+    const isReplaced = key.isChanging() || ![this.#login, ""].includes(key.login());
+    return code === "logged_out" && !isReplaced;
+  }
+
+  /** @param {Refusal} why */
+  #end(why) {
+    this.#login = "";
+    this.account = false;
+    this.#listener.ended(why);
   }
 
   /** A question, which is asked again by whoever still wants to know after a drop.
@@ -139,7 +196,9 @@ export class Session {
 
   /** @param {Wish} wish */
   async #send(wish) {
-    const { refusal } = await this.#link.ask(wish.line);
+    // Checked here, because a command may have waited through a drop.
+    const isUnsafe = this.insecure && isSecretCommand(wish.line);
+    const { refusal } = isUnsafe ? { refusal: INSECURE } : await this.#link.ask(wish.line);
     this.#wishes = this.#wishes.filter((other) => other !== wish);
     wish.resolve(refusal);
   }
@@ -151,6 +210,7 @@ export class Session {
     let lost, other;
     this.#arriving = new Place();
     let hello = (await link.ask("JSON")).events.find(({ event }) => event === "hello");
+    if (!hello) return link.tryAgain();
     for (const token of new Set(tokens)) {
       if (!token) continue;
       const { refusal, events } = await link.ask(`RESUME ${token}`);
@@ -169,7 +229,9 @@ export class Session {
       }
       seats.forget(token);
     }
-    if (["too_fast", "not_saved"].includes((await this.#useKey(this.#arriving))?.code ?? "")) return link.tryAgain();
+    const keyRefusal = await this.#useKey(this.#arriving);
+    if (this.signal.aborted) return;
+    if (["too_fast", "not_saved"].includes(keyRefusal?.code ?? "")) return link.tryAgain();
     link.ask("/PACE");
     await link.ask("GAMES");
     if (hello?.event !== "hello") return link.tryAgain();
@@ -204,6 +266,10 @@ export class Session {
       this.#stop(`You are playing in another tab${this.account ? ", or on another device" : ""}.`);
       return void seats.whenClosed(this.#token, () => this.stopped !== "", () => this.connect());
     }
+    if (event.event === "notice" && this.#endsLogin(event)) {
+      // The server's words may hold the name, which must not stay on the screen.
+      return this.#end(event.code === "logged_out" && event.message.includes(this.name) ? LOGGED_OUT : event);
+    }
     this.banned = event.event === "notice" && event.code === "banned";
     if (event.event === "notice" && ["idle", "banned"].includes(event.code)) return this.#stop(event.message);
     if (event.event === "hello" || event.event === "named" || event.event === "account") this.#become(event);
@@ -222,8 +288,10 @@ export class Session {
     if (event.event === "account") {
       this.account = true;
       key.keep(event.name, event.key);
+      this.#login = key.login();
     } else if (event.event === "hello") {
       this.account = Boolean(event.account);
+      this.insecure = Boolean(event.insecure);
       if (!this.online) return;
       // The login has ended, and its token with it.
       seats.forget(this.#token);

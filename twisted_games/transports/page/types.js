@@ -41,7 +41,7 @@
  * @typedef {Room | Start | State | Replay | History | Top | Profile
  *   | Result & {event: "end"}
  *   | Said & {event: "chat"}
- *   | {event: "hello", name: string, token: string, account?: boolean}
+ *   | {event: "hello", name: string, token: string, account?: boolean, insecure?: boolean}
  *   | {event: "account", name: string, key: string}
  *   | {event: "mine", rooms: OwnRoom[]}
  *   | {event: "named", name: string}
@@ -54,6 +54,7 @@
  *   | {event: "left", reason: string}
  *   | {event: "rematch", asked: string[]}
  *   | Refusal & {event: "error" | "notice"}
+ *   | {event: "forgotten"}
  *   | {event: "pong"}} Event
  *
  * What a command came to: its refusal, if any, and the events before its end.

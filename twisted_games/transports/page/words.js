@@ -106,9 +106,3 @@ export function settings({ options = {}, clock, private: secret }) {
     .filter(Boolean)
     .join(" · ");
 }
-
-/** As the server says it.
- * @param {string} name */
-export function loggedOut(name) {
-  return `You are logged out of ${name}.`;
-}
