@@ -286,7 +286,7 @@ def test_hashing_gives_way_to_the_reactor_where_it_may(monkeypatch, allowed):
     monkeypatch.setattr(passwords, "_HASHER", Mock(hash=priority))
     calls, reactor, before, found = Queue(), Reactor(), priority(), []
     checker = passwords.Passwords(Workers(reactor, Slices(reactor)), None)
-    Deferred.fromCoroutine(checker.hash(PASSWORD)).addCallback(found.append)
+    Deferred.fromCoroutine(checker.hash(PASSWORD, "Ann")).addCallback(found.append)
     finish, result = calls.get(timeout=PATIENCE)
     finish(result)
     assert (found, priority()) == ([min(19, before + 10 * allowed)], before)

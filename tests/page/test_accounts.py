@@ -138,7 +138,7 @@ def test_a_new_password_logs_out_other_browsers_and_keeps_a_slow_seat(serve, vis
     ann.fill("Old password", PASSWORD)
     ann.enter("New password", "battery staple")
     ann.sees("It is changed.")
-    other.sees("You are logged out of Ann.")
+    other.sees("You are logged out.")
     other.page.reload()
     expect(other.button("Log in")).to_be_visible()
     expect(beside.page.locator("#own")).to_contain_text(code)
@@ -163,9 +163,9 @@ def test_notices_stand_apart_once_each_and_only_while_they_are_true(serve, visit
     for _ in range(2):
         admin(server, "announce", "Pizza")
     password = re.search(r"\w{4}-\w{4}-\w{4}", admin(server, "reset", "Ann"))[0]
-    ann.sees("You are logged out of Ann.")
+    ann.sees("You are logged out.")
     notices, news = ann.page.locator("#banner span"), "From the server's host: Pizza"
-    assert notices.inner_text() == f"{news}\nYou are logged out of Ann."
+    assert notices.inner_text() == f"{news}\nYou are logged out."
     ann.click("Log in")
     log_in(ann, "Ann", password)
     expect(notices).to_have_text(news)
