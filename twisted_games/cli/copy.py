@@ -6,8 +6,10 @@ from argparse import Namespace
 from time import monotonic
 
 from twisted_games.store.address import is_address
+from twisted_games.store.interface import StoreError
 from twisted_games.store.places import store_at
 from twisted_games.store.sqlite import backup
+from twisted_games.text import series
 
 _INTERVAL = 0.5
 
@@ -25,9 +27,16 @@ def copy(args: Namespace) -> None:
     if is_address(args.store) or is_address(args.to):
         from twisted_games.store.postgres import copying
 
-        copying.copy(args.store, args.to, report)
+        copied = copying.copy(args.store, args.to, report)
     else:
-        backup.copy(args.store, args.to, report)
+        copied = backup.copy(args.store, args.to, report)
     if not is_address(args.to):
         target += f": {os.path.getsize(args.to) / 2**20:,.1f} MiB"
+    if tables := series(copied.incomplete):
+        raise StoreError(
+            f"{source} is damaged, and rows of {tables} may be lost. "
+            f"All that could be read was copied to {target}."
+        )
     print(f"Copied {source} to {target}.")
+    if copied.damage:
+        print(f"{source} is damaged ({copied.damage}), but the copy has all its rows.")

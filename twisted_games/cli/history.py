@@ -27,7 +27,7 @@ def replay(args: Namespace) -> None:
     *_, result = replaying(args.match, found, games, MOST_MOVES)
     assert result is not None
     _show(result, args.json)
-    if result.why:
+    if "rules" in result.why:
         print("Give the rules that it was played by with --game FILE.", file=sys.stderr)
 
 

@@ -10,6 +10,10 @@ class Diverged(Exception):
     """A replay did not go the way that the match went."""
 
 
+class Unreadable(Diverged):
+    """It is the record that is at fault, and not the rules."""
+
+
 class Dice(Random):
     """
     A generator with no state of its own.
@@ -38,8 +42,15 @@ class Dice(Random):
         return len(self._drawn)
 
     def load(self, record: str) -> None:
-        """Answer the next draws from `record`, which `take` returned."""
-        self._record = json.loads(record or "[]")[::-1]
+        """Answer the next draws from `record`, which `take` returned. Or Unreadable."""
+        try:
+            draws = json.loads(record or "[]")[::-1]
+            is_sound = all(_is_possible(question, answer) for question, answer in draws)
+        except (TypeError, ValueError, KeyError):
+            is_sound = False
+        if not is_sound:
+            raise Unreadable("a step's draws are unreadable")
+        self._record = draws
 
     def take(self) -> str:
         """The record of the draws since the last call, or "" if there were none."""
@@ -88,3 +99,15 @@ class Dice(Random):
 
     def seed(self, *args: Any, **kw: Any) -> None:
         """Do nothing: there is no state to seed."""
+
+
+def _is_possible(question: Any, answer: Any) -> bool:
+    """Whether `Dice` could have recorded this draw. It may raise for one of no form."""
+    if type(question) is int:
+        return type(answer) is int and 0 <= answer < question
+    if question == "random":
+        return bool(0 <= answer < 1)
+    if question == "pick":
+        places = [pick for pick in answer if type(pick) is not str]
+        return all(0 <= place < size for place, size in places)
+    return type(question) is str and question.endswith(" bits") and type(answer) is int

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from twisted_games.engine.catalogue import version
-from twisted_games.engine.dice import Diverged
+from twisted_games.engine.dice import Diverged, Unreadable
 from twisted_games.engine.match import Match
 from twisted_games.engine.steps import Step
 from twisted_games.events import End, Refused
 
 #: Why a match may be stopped from outside its rules.
 _STOPS = ("resigned", "left", "timeout", "error")
+_DEPARTURES = ("resigned", "left", "timeout")
 
 
 def replay(
@@ -25,12 +26,17 @@ def replay(
 
     Raises Diverged unless the rules have the version that it `began_under`, take
     the same moves, ask for the same draws and reach the same `end`. What they show
-    is free to differ. Afterwards the match draws from `source`.
+    is free to differ. Afterwards the match draws from `source`. If no rules could
+    have made these steps, the error is Unreadable.
     """
     context = match.context
     if version(match.game) != began_under:
         raise Diverged(f"it began under version {began_under} of the rules")
+    if not steps and (end is None or end.reason != "error"):  # Else its setup failed.
+        raise Unreadable("its steps are missing")
     for number, step in enumerate(steps):
+        if not _is_well_formed(number, step, len(context.names)):
+            raise Unreadable(f"step {number} is missing or unreadable")
         seat, kind, text, draws, _ = step
         if draws:
             context.random.load(draws)
@@ -64,6 +70,17 @@ def replay(
     context.source = source
     if context.dice is not None:
         context.dice.source = source
+
+
+def _is_well_formed(number: int, step: Step, seats: int) -> bool:
+    seat, kind, text, _, _ = step
+    if not 0 <= seat < seats:
+        return False
+    if number == 0:
+        return kind == "setup"
+    if kind in _DEPARTURES:
+        return all(other.isdecimal() for other in text.split())
+    return kind in ("move", "timer")
 
 
 def _result(end: End | None) -> tuple[tuple[int, ...], str] | None:

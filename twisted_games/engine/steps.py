@@ -7,6 +7,9 @@ from collections.abc import Sequence
 #: what was then seen.
 Step = tuple[int, str, str, str, int]
 
+#: Stands for a stored step that is missing, or cannot be read.
+LOST_STEP: Step = (0, "lost", "", "", 0)
+
 #: What the game raised, and what it was asked to do.
 Fault = tuple[BaseException, str]
 

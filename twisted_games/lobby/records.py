@@ -34,6 +34,8 @@ class MatchRecord:
     rated: bool = False
     #: While a room has it: the id of the person in each seat, or nothing for a bot.
     players: tuple[str, ...] = ()
+    #: Whether its row is unreadable, so that it only stands in for the match.
+    is_damaged: bool = False
 
     @property
     def is_forgotten(self) -> bool:
@@ -94,6 +96,8 @@ class SavedRoom:
     members: list[MemberRecord]
     match: MatchRecord | None
     steps: list[Step]
+    #: What is unreadable, if anything. The other fields then hold what is not.
+    damage: str = ""
 
 
 class AccountRecord(Struct, frozen=True, gc=False):

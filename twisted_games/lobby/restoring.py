@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from zlib import crc32
 
+from twisted_games.commands import BOT_LEVELS
 from twisted_games.engine.catalogue import choose, choose_again
-from twisted_games.engine.dice import Diverged
+from twisted_games.engine.dice import Diverged, Unreadable
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.steps import Step
 from twisted_games.events import Notice
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.players import TRANSIENT, Player
+from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id
 from twisted_games.lobby.records import MemberRecord, SavedRoom
 from twisted_games.lobby.rooms import Room, RoomMatch
 from twisted_games.lobby.tally import standings
 
+_KINDS = (PERSON, TRANSIENT, *BOT_LEVELS)
 _UPDATED = Notice("updated", "The game has been updated since this match began.")
 _BEGINS_ANEW = Notice("updated", "The game has been updated, so the room begins anew.")
 
@@ -22,21 +24,20 @@ def restore(lobby: Lobby, saved: SavedRoom) -> str:
     """Bring back what can be of a room. Returns a line for the log, or nothing."""
     game, record = lobby.games.get(saved.room.game.lower()), saved.match
     match, news = None, ""
-    try:
-        if game is None:
-            raise Diverged(f"this server has no game called {saved.room.game}")
-        if record is not None:
+    if damage := saved.damage or _contradiction(lobby, saved):
+        return _set_aside(lobby, saved, Unreadable(damage))
+    if game is None:
+        why = Diverged(f"this server has no game called {saved.room.game}")
+        return _set_aside(lobby, saved, why)
+    if record is not None:
+        try:
             if record.is_forgotten:
                 raise Diverged("its steps have been deleted")
             record.options = {**choose(game, {}), **record.options}
             match = lobby.referee.revive(game, record, saved.steps)
-    except Diverged as why:
-        if game is None or (record is not None and record.end is None):
-            _set_aside(lobby, saved)
-            what = f"Match {record.id}" if record else f"Room {saved.room.code}"
-            what += f" of {saved.room.game}"
-            return f"{what} is set aside, and its rows are kept: {why}"
-    assert game is not None
+        except Diverged as why:
+            if record.end is None:
+                return _set_aside(lobby, saved, why)
     room = _reopen(lobby, game, saved, match)
     if match is not None and room.playing and _is_redrawn(match, saved.steps):
         match.redrawn = len(match.steps), _checksum(match.steps)
@@ -49,13 +50,42 @@ def restore(lobby: Lobby, saved: SavedRoom) -> str:
     return news
 
 
-def _set_aside(lobby: Lobby, saved: SavedRoom) -> None:
-    why = (
-        f"That room of {saved.room.game} is set aside: the server no longer has the "
-        "rules that it began under. Every place in it is kept until it has them again."
-    )
-    for key in saved.room.code, *(member.key for member in saved.members):
-        lobby.rooms.set_aside[key] = why
+def _contradiction(lobby: Lobby, saved: SavedRoom) -> str:
+    """How rows that can each be read do not fit together, if they do not."""
+    room, match = saved.room, saved.match
+    ids = {member.account or player_id(member.key) for member in saved.members}
+    seats = {id: seat for id, seat in room.players if seat is not None}
+    if not room.players or room.id in lobby.rooms.by_id:
+        return "its room is unreadable"
+    if any(member.kind not in _KINDS for member in saved.members):
+        return "one of its members is unreadable"
+    if match is None:
+        return ""
+    taken = [*seats.values()]
+    if len(taken) != len({*taken} & {*range(len(match.names))}):
+        return "its seats are unreadable"
+    if match.end is None and not seats.keys() <= ids:
+        return "one of its players is missing"
+    return ""
+
+
+def _set_aside(lobby: Lobby, saved: SavedRoom, why: Diverged) -> str:
+    """Keep its code and its members' tokens from use. Returns a line for the log."""
+    room = saved.room
+    of_game = f" of {room.game}" if room.game else ""
+    if isinstance(why, Unreadable):
+        told = "its record is damaged. Every place in it is kept until that is mended."
+        cause = f"the store is damaged: {why}"
+    else:
+        told = (
+            "the server no longer has the rules that it began under. "
+            "Every place in it is kept until it has them again."
+        )
+        cause = str(why)
+    for key in filter(None, [room.code, *(member.key for member in saved.members)]):
+        lobby.rooms.set_aside[key] = f"That room{of_game} is set aside: {told}"
+    what = f"Match {saved.match.id}" if saved.match else f"Room {room.code or room.id}"
+    return f"{what}{of_game} is set aside, and its rows are kept: {cause}"
 
 
 def _reopen(
@@ -71,7 +101,7 @@ def _reopen(
     by_id = {member.id: member for member in members}
     seats: dict[Player, int | None] = {}
     for id, seat in record.players:
-        # If a member's row is missing, the seat is left as soon as the server runs.
+        # A deleted account has no row. Its place is left as soon as the server runs.
         seats[by_id.pop(id) if id in by_id else lobby.roster.create(TRANSIENT)] = seat
     room.players = tuple(seats)
     for spectator in by_id.values():

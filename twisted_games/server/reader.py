@@ -6,14 +6,15 @@ from functools import partial
 from math import inf
 from typing import TypeVar
 
-from msgspec import Raw
+from msgspec import DecodeError, Raw
+from msgspec.json import decode
 from twisted.internet.defer import DeferredLock
 
 from twisted_games import commands
 from twisted_games.addresses import subscriber
 from twisted_games.codec import encode
 from twisted_games.engine.catalogue import choose
-from twisted_games.engine.dice import Diverged
+from twisted_games.engine.dice import Diverged, Unreadable
 from twisted_games.engine.match import Match
 from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
@@ -81,7 +82,7 @@ class Reader:
             self._store.archive.history,
             _HISTORY + 1,
             player=player.id if asked.mine else "",
-            game=self._games.named(asked.game).name if asked.game else "",
+            game=await self._game(session, asked.game) if asked.game else "",
             before=clean(asked.before),
         )
         otherwise = Refused("not_saved", "The server cannot read its history.")
@@ -92,7 +93,7 @@ class Reader:
         return History(tuple(entries), len(records) > _HISTORY)
 
     async def top(self, session: int, asked: commands.Top) -> Top:
-        game = self._games.named(asked.game).name
+        game = await self._game(session, asked.game)
         best = await self._in_turn(
             session,
             self._query,
@@ -104,6 +105,20 @@ class Reader:
             for r in best
         ]
         return Top(game, tuple(entries))
+
+    async def _game(self, session: int, asked: str) -> str:
+        """The name of the game that is meant, which only the leader may have."""
+        if self._store.is_shared and asked.lower() not in self._games:
+            names: list[str] = await self._in_turn(
+                session,
+                self._query,
+                self._store.archive.leaders_games,
+                Refused("not_saved", "The server cannot read its store."),
+            )
+            meant = [name for name in names if asked.lower() in ("", name.lower())]
+            if len(meant) == 1:
+                return meant[0]
+        return self._games.named(asked).name
 
     async def account(self, name: str) -> AccountRecord | None:
         return await self._query(
@@ -203,6 +218,8 @@ def replaying(
         raise Refused("too_long", f"That match has over {most:,} moves.")
     game, why, tie = games.get(record.game.lower()), "", record.tie
     states: list[State] = []
+    if record.is_damaged:
+        raise Refused("unknown_match", "That match's record is damaged.")
     if record.is_forgotten:
         why = "A player's account was deleted, and this match's moves with it."
     elif game is None:
@@ -218,11 +235,13 @@ def replaying(
                     raise Refused("too_long", "That match is too large to be sent.")
                 yield None
             tie = match.is_tied  # Format 1 did not record it.
+        except Unreadable as error:
+            why = f"The record of this match is damaged: {error}."
         except Diverged as error:
             why = clean(f"The rules of {record.game} have changed since: {error}.")
     if why:
         why += " Only its end can be shown."
-        view = Raw((record.last_view or "[]").encode())
+        view = _last_view(record)
         states = [State(max(0, len(steps) - 1), None, (), (), (why,), view)]
     yield Replay(
         id,
@@ -236,6 +255,16 @@ def replaying(
         end.scores,
         end.stood_in,
     )
+
+
+def _last_view(record: MatchRecord) -> Raw:
+    """It is sent as it is, so a damaged one is left out."""
+    text = record.last_view or "[]"
+    try:
+        decode(text, type=list[dict[str, object]])
+    except DecodeError:
+        text = "[]"
+    return Raw(text.encode())
 
 
 def _unknown(id: str) -> Refused:

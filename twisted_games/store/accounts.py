@@ -59,7 +59,11 @@ def read(db: Database) -> SavedAccounts:
         records(db, AccountRecord, "SELECT record FROM accounts"),
         records(db, Results, "SELECT record FROM results"),
         records(db, BanRecord, "SELECT record FROM bans"),
-        {Visitor(address, id): seen for address, id, seen in visits.fetchall()},
+        {
+            Visitor(str(address), str(id)): seen
+            for address, id, seen in visits.fetchall()
+            if isinstance(seen, float)  # A damaged visit is no reason not to start.
+        },
     )
 
 

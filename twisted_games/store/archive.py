@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from threading import Lock
 
-from msgspec import DecodeError
-from msgspec.json import decode
 from zope.interface import implementer
 
 from twisted_games.engine.steps import Step
-from twisted_games.events import End, Rating
 from twisted_games.lobby.records import (
     AccountRecord,
     MatchRecord,
@@ -21,12 +18,12 @@ from twisted_games.lobby.records import (
     SavedAccounts,
     SavedRoom,
 )
-from twisted_games.store import accounts, forgetting
+from twisted_games.store import accounts, forgetting, parsing
 from twisted_games.store.interface import IArchive
-from twisted_games.store.sql import ALL, Damaged, Database, Row, records
+from twisted_games.store.sql import ALL, Database, Row
 
 _MATCH = "number, id, game, names, options, private, ended, winners, reason"
-_STEP = "seat, kind, move, draws, mark"
+_STEP = "step, seat, kind, move, draws, mark"
 _IN_ROOMS = "IN (SELECT match FROM rooms)"
 
 
@@ -78,7 +75,8 @@ class Archive:
             if (record := self._finished(db, id)) is None:
                 return None
             query = f"SELECT {_STEP} FROM steps WHERE match = ? ORDER BY step LIMIT ?"
-            return record, db.execute(query, (record.number, _limit(most))).fetchall()
+            rows = db.execute(query, (record.number, _limit(most))).fetchall()
+        return record, parsing.steps(rows)
 
     def _finished(self, db: Database, id: str) -> MatchRecord | None:
         found = self._matches(db, "WHERE id = ? AND ended IS NOT NULL", id)
@@ -86,7 +84,7 @@ class Archive:
 
     def _matches(self, db: Database, which: str, *values: object) -> list[MatchRecord]:
         query = f"SELECT {_MATCH}, {self._later} FROM matches {which}"
-        return [*map(_record, db.execute(query, values).fetchall())]
+        return [*map(parsing.match, db.execute(query, values).fetchall())]
 
     def accounts(self) -> SavedAccounts:
         with self.reading() as db:
@@ -107,35 +105,50 @@ class Archive:
     def unreported(self) -> list[MatchRecord]:
         which = "WHERE number IN (SELECT match FROM unreported) ORDER BY ended"
         with self.reading() as db:
-            return self._matches(db, which)
+            return [match for match in self._matches(db, which) if not match.is_damaged]
 
     def top(self, game: str, most: int) -> list[Results]:
         with self.reading() as db:
             return accounts.top(db, game, most)
 
+    def leaders_games(self) -> list[str]:
+        return []
+
     def rooms(self) -> list[SavedRoom]:
         """The rooms that were open, the oldest first. Nobody may be writing."""
-        members, saved = defaultdict(list), []
         with self.reading() as db:
-            query = f"SELECT key, room, name, kind, {self._later_of_members}"
-            for row in db.execute(f"{query} FROM members").fetchall():
-                members[row[1]].append(MemberRecord(*row))
+            members = self._members(db)
             rooms = self._rooms(db)
-            matches, steps = self._matches_of(db, rooms), _steps_in_rooms(db)
-            for room in sorted(rooms, key=lambda r: (r.opened, r.match or 0)):
-                if room.match not in matches:
-                    raise Damaged("a room's match is missing")
-                match = matches[room.match]
-                saved.append(
-                    SavedRoom(room, members[room.id], match, steps[room.match])
-                )
+            matches = self._matches_of(db, rooms)
+            steps = _steps_in_rooms(db)
+        saved = []
+        for room in sorted(rooms, key=lambda r: (r.opened, r.match or 0)):
+            own, match = members[room.id], matches.get(room.match)
+            readable = [member for member in own if member is not None]
+            damage = ""
+            if not room.code:
+                damage = "its room is unreadable"
+            elif len(readable) < len(own):
+                damage = "one of its members is unreadable"
+            elif room.match is not None and (match is None or match.is_damaged):
+                damage = "its match is missing or unreadable"
+            own_steps = parsing.steps(steps[room.match])
+            saved.append(SavedRoom(room, readable, match, own_steps, damage))
         return saved
+
+    def _members(self, db: Database) -> dict[str, list[MemberRecord | None]]:
+        """By their room's id. One that is unreadable is None."""
+        members = defaultdict(list)
+        query = f"SELECT key, room, name, kind, {self._later_of_members} FROM members"
+        for row in db.execute(query).fetchall():
+            members[row[1]].append(parsing.member(row))
+        return members
 
     def _matches_of(
         self, db: Database, rooms: list[RoomRecord]
-    ) -> dict[int | None, MatchRecord | None]:
+    ) -> dict[int | None, MatchRecord]:
         ids = self._seats(db, rooms)
-        matches: dict[int | None, MatchRecord | None] = {None: None}
+        matches: dict[int | None, MatchRecord] = {}
         for match in self._matches(db, f"WHERE number {_IN_ROOMS}"):
             seats = range(len(match.names))
             match.players = tuple([ids.get((match.number, s), "") for s in seats])
@@ -143,50 +156,30 @@ class Archive:
         return matches
 
     def _rooms(self, db: Database) -> list[RoomRecord]:
-        return records(db, RoomRecord, "SELECT record FROM rooms")
+        """One that is unreadable has only its id and its match, and no code."""
+        rooms = []
+        query = "SELECT id, match, record FROM rooms"
+        for id, match, record in db.execute(query).fetchall():
+            room = parsing.room(record)
+            if room is None or (room.id, room.match) != (id, match):
+                number = match if isinstance(match, int) else None
+                room = RoomRecord(str(id), "", "", "", {}, "", [], number)
+            rooms.append(room)
+        return rooms
 
     def _seats(self, db: Database, rooms: list[RoomRecord]) -> dict[Row, str]:
         """The players' ids, by match and seat."""
         query = f"SELECT match, seat, player FROM seats WHERE match {_IN_ROOMS}"
-        return {row[:2]: row[2] for row in db.execute(query).fetchall()}
+        return {row[:2]: str(row[2]) for row in db.execute(query).fetchall()}
 
 
 def _limit(most: int) -> int:
     return ALL if most < 0 else min(most, ALL)
 
 
-def _steps_in_rooms(db: Database) -> dict[int | None, list[Step]]:
-    steps: dict[int | None, list[Step]] = defaultdict(list)
+def _steps_in_rooms(db: Database) -> dict[int | None, list[Row]]:
+    steps: dict[int | None, list[Row]] = defaultdict(list)
     query = f"SELECT match, {_STEP} FROM steps WHERE match {_IN_ROOMS}"
     for row in db.execute(f"{query} ORDER BY match, step").fetchall():
         steps[row[0]].append(row[1:])
     return steps
-
-
-def _record(row: Row) -> MatchRecord:
-    try:
-        number, id, game, names, options, private, ended, winners, reason = row[:9]
-        version, tie, last_view, scores, stood_in, rated, ratings = row[9:]
-        end = reason and End(
-            decode(winners, type=tuple[int, ...]),
-            reason,
-            decode(scores or "[]", type=tuple[int | float, ...]),
-            decode(stood_in or "[]", type=tuple[int, ...]),
-            ratings=decode(ratings or "[]", type=tuple[Rating, ...]),
-        )
-        return MatchRecord(
-            number,
-            id,
-            game,
-            decode(names, type=tuple[str, ...]),
-            decode(options, type=dict[str, str]),
-            bool(private),
-            version,
-            end or None,
-            ended,
-            bool(tie),
-            last_view,
-            bool(rated),
-        )
-    except (TypeError, ValueError, DecodeError) as error:
-        raise Damaged("a match is unreadable") from error

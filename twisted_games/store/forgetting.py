@@ -11,10 +11,12 @@ from collections.abc import Sequence
 from time import time
 
 from msgspec.json import decode
+from msgspec.structs import replace
 
-from twisted_games.lobby.records import AccountRecord, PastSeat
+from twisted_games.lobby.records import AccountRecord, Changes, PastSeat
 from twisted_games.names import name_key
-from twisted_games.store.sql import Database, to_json
+from twisted_games.store import parsing
+from twisted_games.store.sql import Database, records, to_json
 
 #: How many seats one set of statements erases.
 ERASED_AT_ONCE = 100
@@ -34,18 +36,55 @@ def past_seats(db: Database, account: AccountRecord) -> list[PastSeat]:
         (f"%{to_json(account.name)}%",),
     )
     for match, names in alike.fetchall():
-        for seat, name in enumerate(decode(names)):
-            if name_key(name) == name_key(account.name):
-                seats.add(PastSeat(match, seat))
+        seats.update(_seats_called(account.name, match, names))
     return sorted(seats)
 
 
+def deletes_an_account(changes: Changes) -> bool:
+    return None in changes.accounts.values()
+
+
 def delete_account(db: Database, id: str) -> None:
+    """The lobby has taken the account out of its own rooms, and saved them."""
+    query = "SELECT record FROM accounts WHERE id = ?"
+    for account in records(db, AccountRecord, query, id):
+        _leave_rooms_set_aside(db, account)
     seats = db.execute("SELECT match, seat FROM seats WHERE player = ?", (id,))
     erase(db, [PastSeat(*row) for row in seats.fetchall()])
-    db.execute("DELETE FROM members WHERE account = ?", (id,))
     db.execute("DELETE FROM results WHERE account = ?", (id,))
     db.execute("DELETE FROM accounts WHERE id = ?", (id,))
+
+
+def _leave_rooms_set_aside(db: Database, account: AccountRecord) -> None:
+    """Its owner may be in one as a guest, from before the name was registered."""
+    places = db.execute(
+        "SELECT key, rooms.id, match, record FROM members "
+        "LEFT JOIN rooms ON rooms.id = room "
+        "WHERE account = ? OR lower(name) = lower(?)",
+        (account.id, account.name),
+    )
+    for key, id, match, record in places.fetchall():
+        db.execute("DELETE FROM members WHERE key = ?", (key,))
+        found = db.execute("SELECT names FROM matches WHERE number = ?", (match,))
+        for (names,) in found.fetchall():
+            erase(db, _seats_called(account.name, match, names))
+        room = parsing.room(record)
+        if room is not None and account.name.casefold() in room.name.casefold():
+            renamed = to_json(replace(room, name=room.code))
+            db.execute("UPDATE rooms SET record = ? WHERE id = ?", (renamed, id))
+
+
+def _seats_called(name: str, match: int, names: str) -> list[PastSeat]:
+    keys = map(name_key, _names(names))
+    return [PastSeat(match, n) for n, key in enumerate(keys) if key == name_key(name)]
+
+
+def _names(stored: str) -> list[str]:
+    """There are none if they are damaged, and then erasing a seat erases them all."""
+    try:
+        return decode(stored, type=list[str])
+    except parsing.UNREADABLE:
+        return []
 
 
 def erase(db: Database, seats: Sequence[PastSeat]) -> None:
@@ -59,9 +98,9 @@ def _erase_some(db: Database, seats: Sequence[PastSeat]) -> None:
     found = db.execute(
         f"SELECT number, names FROM matches WHERE number IN {listed}", matches
     )
-    names = {number: decode(text) for number, text in found.fetchall()}
+    names = {number: _names(text) for number, text in found.fetchall()}
     for match, seat in seats:
-        if match in names:  # Else it has been pruned meanwhile.
+        if seat in range(len(names.get(match, ()))):  # It may have been pruned.
             names[match][seat] = ""
     # A match that was set aside has not ended, and now it never can go on.
     db.executemany(

@@ -69,6 +69,9 @@ class IArchive(Interface):
     def unreported() -> list[MatchRecord]:
         """The finished matches that `Changes.unreported` has listed, oldest first."""
 
+    def leaders_games() -> list[str]:
+        """The names of the games that are played, if several servers share it."""
+
     def top(game: str, most: int) -> list[Results]:
         """The results of the best accounts that are not banned."""
 
@@ -90,16 +93,20 @@ class IStore(Interface):
         """Claim it if need be, get ready to commit, and return its rooms."""
 
     def commit(changes: Changes) -> None:
-        """Save all of `changes`, or none."""
+        """Save all of `changes`, or none. A deleted account leaves no trace."""
 
     def probe() -> None:
-        """Find out, at little cost while all is well, whether a commit would fail."""
+        """
+        Raise StoreError if a step could not be saved now. Nothing is changed.
+
+        After a commit has failed, and until one succeeds, this tries a real write.
+        """
 
     def prune(ended_before: float) -> Pruned:
         """Delete a little of the old matches."""
 
     def tidy() -> None:
-        """Give back space that is no longer needed. It is called each minute."""
+        """Clear away what is no longer needed. It is called each minute."""
 
     def close() -> None:
         """Give the store up. It can be opened again."""

@@ -39,5 +39,5 @@ def records(db: Database, kind: type[T], query: str, *values: object) -> list[T]
     rows = db.execute(query, values).fetchall()
     try:
         return [decode(record, type=kind) for (record,) in rows]
-    except (TypeError, DecodeError) as error:
+    except (TypeError, ValueError, DecodeError) as error:
         raise Damaged(f"a row of {kind.__name__} is unreadable") from error

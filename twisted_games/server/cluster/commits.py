@@ -10,12 +10,15 @@ from twisted_games.codec import encode
 from twisted_games.lobby.cards import Card, card_of
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import Changes
-from twisted_games.server.cluster.messages import SESSION_BITS, Letter, read_card
+from twisted_games.server.cluster.answers import Answer, MarkingDispatcher
+from twisted_games.server.cluster.messages import APART, Answers, Letter, read_card
 from twisted_games.server.cluster.tokens import Keys
 from twisted_games.server.settings import Settings
 from twisted_games.server.transactions import Asked, Outcome, Transactions
+from twisted_games.store.forgetting import deletes_an_account
 from twisted_games.store.interface import StoreError
 from twisted_games.store.postgres import mail
+from twisted_games.store.postgres.servers import SESSION_BITS
 from twisted_games.store.postgres.store import PostgresStore
 
 #: The attributes of a player that a card is made from, beside those of a new one.
@@ -51,6 +54,8 @@ class Commits(Transactions):
         roster = self.lobby.roster
         roster.tokens = self._keys = Keys(self._batch.undo, settings.source)
         roster.guests = self._guests = term.guests
+        self._dispatcher = MarkingDispatcher(self.lobby)
+        self._channel = term.channel
         self._postgres = store
         self._lost = lost
         self._number = term.letter
@@ -97,15 +102,23 @@ class Commits(Transactions):
     def _save(self, changes: Changes) -> None:
         batch, guests = self._batch, self.lobby.roster.guests
         cards = self._changed_cards()
-        letters = self._letters(cards)
+        letters, apart = self._letters(cards)
         if not (letters or changes):
             return
         self._number += 1
+        if deletes_an_account(changes):
+            for letter in letters.values():
+                letter.follows_a_forget = True
+        answers = {}
+        for server, events in apart.items():
+            channel = mail.answers_channel(self._channel, server)
+            answers[channel] = encode(Answers(self._number, events))
         statement = mail.enclose(
             self._number,
             {server: encode(letter) for server, letter in letters.items()},
             {s: encode(card).decode() if card else None for s, card in cards.items()},
             guests if guests != self._guests else None,
+            answers,
         )
         try:
             self._postgres.commit(changes, statement)
@@ -143,19 +156,27 @@ class Commits(Transactions):
         card = card_of(lobby, player) if player else lobby.detached.get(session)
         return card and replace(card, spares=self._keys.spares.get(session, ()))
 
-    def _letters(self, cards: dict[int, Card | None]) -> dict[int, Letter]:
+    def _letters(
+        self, cards: dict[int, Card | None]
+    ) -> tuple[dict[int, Letter], dict[int, list[Raw]]]:
+        """By server: its letter, and the events that are to travel apart from it."""
         batch, letters = self._batch, defaultdict[int, Letter](Letter)
-        for sessions, event in batch.events:
-            told = sessions, Raw(encode(event))
+        apart = defaultdict[int, list[Raw]](list)
+        for addressed in batch.events:
+            sessions, event = addressed
+            encoded = Raw(encode(event))
+            if isinstance(addressed, Answer):
+                apart[sessions[0] >> SESSION_BITS].append(encoded)
+                encoded = APART
             for server in {session >> SESSION_BITS for session in sessions}:
-                letters[server].events.append(told)
+                letters[server].events.append((sessions, encoded))
         for session, error in batch.settled.items():
             letters[session >> SESSION_BITS].settled[session] = error
         for session, seconds in batch.rests.items():
             letters[session >> SESSION_BITS].rests[session] = seconds
         for session, card in cards.items():
             letters[session >> SESSION_BITS].cards[session] = card
-        return letters
+        return letters, apart
 
     def _file(self, session: int, card: Card | None) -> None:
         server = session >> SESSION_BITS

@@ -20,7 +20,7 @@ from twisted_games.events import (
 )
 from twisted_games.lobby.cards import Card
 from twisted_games.lobby.requests import Enter
-from twisted_games.server.cluster.messages import read_letter
+from twisted_games.server.cluster.messages import APART, Answers, Letter
 from twisted_games.server.cluster.submissions import Submissions
 from twisted_games.server.cluster.tokens import Secrets
 from twisted_games.server.hub import Hub
@@ -87,10 +87,13 @@ class Forwarder:
         if answers.events or answers.settled:
             self._hub.tell(answers)
 
-    def open_letter(self, body: bytes) -> None:
-        letter, outcome, now = read_letter(body), Outcome(), self._seconds()
+    def open_letter(self, letter: Letter, answers: Answers | None) -> None:
+        outcome, now = Outcome(), self._seconds()
+        if answers is None:
+            self._ask_again(letter)
+        apart = iter(answers.events if answers else ())
         for sessions, encoded in letter.events:
-            event = decode_event(encoded)
+            event = decode_event(next(apart) if encoded == APART else encoded)
             if type(event) is Hello:
                 event = self._secrets.reveal(sessions[0], event)
             if event is not None:  # Else the leader is of a later version.
@@ -109,6 +112,14 @@ class Forwarder:
                 self._secrets.tidy(session, self.cards.get(session))
         outcome.rests = letter.rests
         self._hub.tell(outcome)
+
+    def _ask_again(self, letter: Letter) -> None:
+        """Take the questions whose answers were lost out of `letter`."""
+        askers = {told[0] for told, encoded in letter.events if encoded == APART}
+        for session in askers:
+            del letter.settled[session]
+            self.submissions.renew(session, self._seconds())
+        letter.events = [told for told in letter.events if told[1] != APART]
 
     def take_back(self) -> None:
         """The leader has gone. What it has not settled was not carried out."""

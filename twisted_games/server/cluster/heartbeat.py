@@ -50,7 +50,8 @@ class Heartbeat:
 
     def start(self) -> int:
         """Returns the server's id, or raises StoreError."""
-        with closing(self._address.connect()) as db, self._address.explained("join"):
+        address = self._address
+        with closing(servers.connect(address)) as db, address.explained("join"):
             self._server = server = servers.register(db)
         self._thread.start()
         return server
@@ -107,7 +108,7 @@ class Heartbeat:
 
     def _rejoin(self) -> Connection:
         with ExitStack() as unless_all_goes_well:
-            db = self._address.connect(servers.name_of(self._server))
+            db = servers.connect(self._address, servers.name_of(self._server))
             unless_all_goes_well.callback(db.close)
             servers.cut_off_earlier(db, self._server)
             if not servers.is_remembered(db, self._server, self._member.read):

@@ -13,13 +13,13 @@ from twisted_games.lobby.rooms import Room
 from twisted_games.server.cluster import messages
 from twisted_games.server.cluster.commits import Commits
 from twisted_games.server.cluster.listener import Listener
-from twisted_games.server.cluster.messages import SESSION_BITS, Submission
+from twisted_games.server.cluster.messages import Submission
 from twisted_games.server.runner import Runner
 from twisted_games.server.settings import Settings
 from twisted_games.server.transactions import Outcome
 from twisted_games.store.postgres import mail, servers
 from twisted_games.store.postgres.connection import Connection
-from twisted_games.store.postgres.servers import Report
+from twisted_games.store.postgres.servers import SESSION_BITS, Report
 from twisted_games.store.postgres.store import PostgresStore
 
 #: About what it takes a server to tell one more of a crowd.

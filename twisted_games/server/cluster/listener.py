@@ -60,9 +60,13 @@ class Listener:
             self._timers.after(0, self._pass_on)
         self._notes.append(note)
 
-    def _pass_on(self) -> None:
+    def take_notes(self) -> list[PGnotify]:
+        """Those that came during a query. They are then not passed to `heard`."""
         notes, self._notes = self._notes, []
-        if notes:
+        return notes
+
+    def _pass_on(self) -> None:
+        if notes := self.take_notes():
             self._checked = monotonic()
             self._heard(notes)
 

@@ -7,11 +7,13 @@ from math import inf
 from time import monotonic
 
 import psycopg
+from psycopg.pq import PGnotify
 from twisted.internet.defer import Deferred
 
 from twisted_games.commands import Request
 from twisted_games.lobby.cards import Card
 from twisted_games.server.cluster import messages
+from twisted_games.server.cluster.answers import Arrived
 from twisted_games.server.cluster.forwarder import Forwarder
 from twisted_games.server.cluster.heartbeat import BEAT, Heartbeat
 from twisted_games.server.cluster.leader import Leader
@@ -36,6 +38,12 @@ _FOR_THE_LAST_ANSWERS = 1.0
 _QUIET = 0.05
 #: A server whose reactor has not turned for so long stops showing life.
 STUCK = 30.0
+
+_OUT_OF_REACH = (
+    "Server {id} is silent, and this server's database role has no right to end its "
+    "connections. If it leads, nobody can take over until it is killed. "
+    "GRANT pg_signal_backend, pg_read_all_stats to this server's role."
+)
 
 
 class Member:
@@ -63,6 +71,8 @@ class Member:
         self._followed: str | None = None
         self._has_been_led = self._is_turn_ending = self._is_stopped = False
         self._is_away = False
+        #: The silent servers that it was last unable to cut off.
+        self._out_of_reach: list[int] = []
         self._on_last_answer: Deferred[None] | None = None
 
     @property
@@ -95,7 +105,7 @@ class Member:
     def _become(self, server: int) -> None:
         self._server = server
         log.info("This is server {id} of those that share the store.", id=server)
-        self.ids = count((server << messages.SESSION_BITS) + 1)
+        self.ids = count((server << servers.SESSION_BITS) + 1)
 
     async def stop(self) -> None:
         if self._forwarder.submissions.waiting and self._channel is not None:
@@ -141,19 +151,36 @@ class Member:
         if not self._is_stopped:
             self._forwarder.tell_answers()
 
-    def _collect(self, *_: object) -> None:
+    def _hear(self, notes: list[PGnotify]) -> None:
+        self._arrived.add(notes)
+        self._collect()
+
+    def _collect(self) -> None:
         try:
-            link = self._link
-            letters = mail.collect(link.db, self._server, self.read) if link else []
+            letters = self._fetch_letters(self._link) if self._link else []
         except psycopg.Error as error:
             self._break(cause(error))
             return
-        for number, body in letters:
+        for number, letter in letters:
             if not self._is_stopped:
                 self.read = number
-                self._forwarder.open_letter(body)
+                self._forwarder.open_letter(letter, self._arrived.take(number))
+        if self._forwarder.submissions.are_unsent:
+            self._end_turn_soon()
         if not self._forwarder.submissions.waiting:
             self._wait_no_longer()
+
+    def _fetch_letters(self, link: Listener) -> list[tuple[int, messages.Letter]]:
+        found = mail.collect(link.db, self._server, self.read)
+        letters = [(number, messages.read_letter(body)) for number, body in found]
+        if notes := link.take_notes():
+            self._arrived.add(notes)
+            self._timers.after(0, self._collect)  # One may tell of a later letter.
+        if any(letter.follows_a_forget for _, letter in letters):
+            # Before the admin hears of it. If this fails, the next beat does it.
+            with suppress(psycopg.Error):
+                servers.discard_letters(link.db, self._server, letters[-1][0])
+        return letters
 
     def _tick(self) -> None:
         self._timers.after(BEAT, self._tick)
@@ -169,11 +196,12 @@ class Member:
             return
         reactor = self._settings.reactor
         try:
-            self._link = Listener(reactor, self._clock, db, self._collect, self._break)
+            self._link = Listener(reactor, self._clock, db, self._hear, self._break)
         except OSError as error:
             db.close()
             self._break(str(error))
             return
+        self._arrived = Arrived(server)
         if self._is_away:
             self._is_away = False
             self._settings.log.warn("The database is back.")
@@ -188,6 +216,9 @@ class Member:
             return
         if self._leader is not None:
             self._leader.reported(report, asked_at)
+        for server in {*report.out_of_reach} - {*self._out_of_reach}:
+            log.error(_OUT_OF_REACH, id=server)
+        self._out_of_reach = report.out_of_reach
         channel = report.channel if report.is_led else None
         if self._followed not in (None, channel):
             self._lose_the_leader()
@@ -200,6 +231,13 @@ class Member:
             self._follow(report)
 
     def _follow(self, report: Report) -> None:
+        if self._link is None:
+            return
+        try:
+            mail.listen_for_answers(self._link.db, report.channel, self._server)
+        except psycopg.Error as error:
+            self._break(cause(error))
+            return
         self._channel = self._followed = report.channel
         if self._has_been_led:
             self._forwarder.tell_of_recovery()

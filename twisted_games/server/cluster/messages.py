@@ -16,9 +16,6 @@ from twisted_games.events import Error
 from twisted_games.lobby import requests
 from twisted_games.lobby.cards import Card
 
-#: A session's id is its server's, followed by so many bits.
-SESSION_BITS = 36
-
 
 class Submission(Struct, frozen=True, array_like=True, gc=False):
     """A session's request, on its way to the leader."""
@@ -34,17 +31,29 @@ class Submission(Struct, frozen=True, array_like=True, gc=False):
 class Letter(Struct, omit_defaults=True, gc=False):
     """What one commit has for one server's sessions."""
 
-    #: Each with all who hear it, on any server.
+    #: Each with all who hear it, on any server. It is `APART` if it is in `Answers`.
     events: list[tuple[tuple[int, ...], Raw]] = []
     settled: dict[int, Error | None] = {}
     rests: dict[int, float] = {}
     #: Those that have changed, or None for a session that the lobby has let go.
     cards: dict[int, Card | None] = {}
+    #: Whether an account was deleted, whose name the earlier letters may hold.
+    follows_a_forget: bool = False
 
+
+class Answers(Struct, array_like=True, gc=False):
+    """The events that are missing from one letter, in order. They are not stored."""
+
+    letter: int
+    events: list[Raw]
+
+
+APART = Raw(b"null")
 
 read_submissions = Decoder(list[Submission]).decode
 read_request = decoder(commands.Request, commands, requests).decode
 read_letter = Decoder(Letter).decode
+read_answers = Decoder(Answers).decode
 read_card = Decoder(Card).decode
 _read_games = Decoder(dict[str, int]).decode
 

@@ -53,6 +53,14 @@ class Submissions:
         self.waiting[session] = Waiting(submission, type(request), now)
         self._unsent[session] = submission
 
+    def renew(self, session: int, now: float) -> None:
+        """Submit its request again, as one that the leader has not seen."""
+        if (old := self.remove(session)) is not None:
+            number = next(self._numbers)
+            submission = Submission(number, session, old.submission.request, ())
+            self.waiting[session] = Waiting(submission, old.kind, now)
+            self._unsent[session] = submission
+
     def remove(self, session: int) -> Waiting | None:
         self._unsent.pop(session, None)
         return self.waiting.pop(session, None)

@@ -77,6 +77,8 @@ class Address:
             raise StoreError(_WRONG)
         place = f"{user}{'@' * bool(user)}{host}{':' * bool(port)}{port}"
         self.location = f"postgresql://{place}/{name}"
+        if "service" in parts:
+            self.location += f"?service={parts['service']}"
         limit = os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)
         self._parts = {"connect_timeout": limit, **parts, "client_encoding": "UTF8"}
 

@@ -1,14 +1,14 @@
 """Copying a store into PostgreSQL or out of it, table by table."""
 
 import os
-import sqlite3
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from math import inf
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from twisted_games.store.address import is_address
-from twisted_games.store.interface import FORMAT, StoreError
+from twisted_games.store.interface import StoreError
 from twisted_games.store.postgres import reading, schema
 from twisted_games.store.postgres.connection import Address
 from twisted_games.store.postgres.store import try_lock
@@ -18,13 +18,19 @@ from twisted_games.store.sqlite import reading as sqlite_reading
 from twisted_games.store.sqlite import schema as sqlite_schema
 from twisted_games.store.sqlite.store import SQLiteStore
 
-Read = Callable[[str], Iterable[Row]]
 Write = Callable[[str, Iterable[Row]], None]
 
 _STRIDE = 10_000
 
 
-def copy(place: str, to: str, report: Callable[[float], None]) -> None:
+class Source(NamedTuple):
+    #: Gives the rows of a query.
+    read: Callable[[str], Iterable[Row]]
+    format: int
+    copied: backup.Copied
+
+
+def copy(place: str, to: str, report: Callable[[float], None]) -> backup.Copied:
     """As of one moment, into a store with nothing in it: whole, or not at all."""
     source = _from_postgres if is_address(place) else _from_file
     target = _to_postgres if is_address(to) else _to_file
@@ -37,12 +43,14 @@ def copy(place: str, to: str, report: Callable[[float], None]) -> None:
                 report(done / total)
             yield row
 
-    with source(place) as read, target(to) as write:
-        counts = [[*read(f"SELECT count(*) FROM {table}")] for table in schema.TABLES]
+    with source(place) as (read, format, copied), target(to) as write:
+        tables = schema.tables_of(format)
+        counts = [[*read(f"SELECT count(*) FROM {table}")] for table in tables]
         total = sum(count for [(count,)] in counts)
-        for table in schema.TABLES:
+        for table in tables:
             with closing(each := rows(table)):
                 write(table, each)
+    return copied
 
 
 def _columns(table: str) -> str:
@@ -50,7 +58,7 @@ def _columns(table: str) -> str:
 
 
 @contextmanager
-def _from_postgres(url: str) -> Iterator[Read]:
+def _from_postgres(url: str) -> Iterator[Source]:
     def read(query: str) -> Iterator[Row]:
         with address.explained("read"), db.cursor("copied") as cursor:
             cursor.itersize = _STRIDE
@@ -59,26 +67,31 @@ def _from_postgres(url: str) -> Iterator[Read]:
     with reading.checked(address := Address(url)) as db:
         db.patience = inf
         db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        yield read
+        yield Source(read, schema.check(db, address.location), backup.Copied())
 
 
 @contextmanager
-def _from_file(path: str) -> Iterator[Read]:
+def _from_file(path: str) -> Iterator[Source]:
     def read(query: str) -> Iterator[Row]:
         with sqlite_reading.explained(path):
             yield from db.execute(query)
 
     with ExitStack() as stack:
-        db = stack.enter_context(sqlite_reading.checked(path))
-        if sqlite_schema.format_of(db) < FORMAT:  # A copy is migrated, and it is not.
+        db = stack.enter_context(sqlite_reading.opened(path))
+        with sqlite_reading.explained(path):
+            is_format_1 = sqlite_schema.format_of(db) == 1
+            is_damaged = bool(sqlite_schema.damage(db))
+        copied = backup.Copied()
+        if is_format_1 or is_damaged:  # A copy is put right, and the original is not.
             folder = stack.enter_context(TemporaryDirectory())
-            migrated = os.path.join(folder, "store.db")
-            backup.copy(path, migrated, lambda done: None)
-            (store := SQLiteStore(migrated)).open()
-            store.close()
-            db = stack.enter_context(sqlite_reading.checked(migrated))
+            interim = os.path.join(folder, "store.db")
+            copied = backup.copy(path, interim, lambda done: None)
+            if is_format_1:
+                (store := SQLiteStore(interim)).open()
+                store.close()
+            db = stack.enter_context(sqlite_reading.opened(interim))
         db.execute("BEGIN")
-        yield read
+        yield Source(read, sqlite_schema.format_of(db), copied)
 
 
 @contextmanager
@@ -91,11 +104,13 @@ def _to_postgres(url: str) -> Iterator[Write]:
     address = Address(url)
     where = address.location
     with closing(address.connect()) as db, address.explained("write to"):
-        schema.ensure(db, where)
         if not try_lock(db):
             raise StoreError(f"{where} is in use by a server: stop its servers first")
-        if any(db.execute(f"SELECT FROM {t} LIMIT 1").rowcount for t in schema.TABLES):
+        format = schema.check(db, where)
+        tables = schema.tables_of(format) if format else []
+        if any(db.execute(f"SELECT FROM {table} LIMIT 1").rowcount for table in tables):
             raise StoreError(f"{where} holds a store, and a copy never overwrites")
+        schema.ensure(db, where)
         db.patience = inf
         with db.transaction():
             db.execute("DELETE FROM cards; DELETE FROM letters; DELETE FROM servers")
@@ -111,9 +126,11 @@ def _to_file(path: str) -> Iterator[Write]:
             f"INSERT INTO {table} ({_columns(table)}) VALUES ({places})", rows
         )
 
-    with backup.new_file(path) as partial, closing(sqlite3.connect(partial)) as db:
-        db.execute("PRAGMA journal_mode = OFF")
-        with db:
-            db.execute("BEGIN")
-            sqlite_schema.create(db)
-            yield write
+    with (
+        backup.new_file(path) as partial,
+        closing(sqlite_schema.open_new(partial)) as db,
+        db,
+    ):
+        db.execute("BEGIN")
+        sqlite_schema.create(db)
+        yield write

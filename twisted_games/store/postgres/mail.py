@@ -5,6 +5,9 @@ Requests go to the leader by NOTIFY. Any role may listen or notify, so its chann
 random. Events come back in letters, which are rows of the commit that caused them:
 they arrive if and only if that was saved, and wait for a server that is away. The
 notification of a letter says nothing, and does no harm if it is false.
+
+Answers to questions are not stored. They are notifications of the same commit as
+their letter, on a channel whose name is made from the leader's, and is as secret.
 """
 
 import secrets
@@ -19,6 +22,7 @@ from twisted_games.store.postgres.writing import Statement
 #: In base 64, this fits the 8,000 bytes of a notification.
 _PART = 5700
 _BELL = "twisted_games_"
+_NOTIFY = "SELECT pg_notify(%s, part) FROM string_to_table(%s, ',') part"
 
 
 class Term(NamedTuple):
@@ -29,6 +33,10 @@ class Term(NamedTuple):
     letter: int
     guests: int
     cards: list[tuple[int, str]]
+
+
+def answers_channel(leaders_channel: str, server: int) -> str:
+    return f"{leaders_channel}_{server}"
 
 
 # The leader's side
@@ -55,8 +63,13 @@ def enclose(
     letters: Mapping[int, bytes],
     cards: Mapping[int, str | None],
     guests: int | None,
+    answers: Mapping[str, bytes],
 ) -> Statement:
-    """The part of a commit that is for the servers, and for the next leader."""
+    """
+    The part of a commit that is for the servers, and for the next leader.
+
+    `letters` are by server, `cards` by session, and `answers` by channel.
+    """
     statement = Statement()
     if cards:
         statement.put("cards", [row for row in cards.items() if row[1]])
@@ -69,11 +82,14 @@ def enclose(
         sql = f"INSERT INTO letters VALUES {rows} RETURNING server"
         statement.add("posted", sql, *values)
         statement.query = f"SELECT pg_notify('{_BELL}' || server, '') FROM posted"
+    for channel, message in answers.items():
+        statement.query = f"{statement.query} UNION ALL {_NOTIFY}"
+        statement.query_values += [channel, _in_parts(message)]
     return statement
 
 
 class Parts:
-    """Puts together what `send` has taken apart."""
+    """Puts together a message that came as several notifications."""
 
     def __init__(self) -> None:
         self._parts: dict[int, list[bytes]] = defaultdict(list)
@@ -91,15 +107,27 @@ def listen(db: Connection, server: int) -> None:
     db.execute(f"LISTEN {_BELL}{server}; SET synchronous_commit = off")
 
 
+def listen_for_answers(db: Connection, leaders_channel: str, server: int) -> None:
+    db.execute(f"LISTEN {answers_channel(leaders_channel, server)}", prepare=False)
+
+
+def is_bell(channel: bytes, server: int) -> bool:
+    """Whether a notification only says that there is a letter. Anyone may send one."""
+    return channel.decode() == f"{_BELL}{server}"
+
+
 def send(db: Connection, channel: str, message: bytes) -> None:
+    db.execute(_NOTIFY, [channel, _in_parts(message)])
+
+
+def _in_parts(message: bytes) -> str:
     """The parts are numbered, since equal ones in a transaction would be merged."""
     starts = range(0, len(message), _PART)
     parts = [
         f"{len(starts) - number} {b64encode(message[at : at + _PART]).decode()}"
         for number, at in enumerate(starts, 1)
     ]
-    query = "SELECT pg_notify(%s, part) FROM string_to_table(%s, ',') part"
-    db.execute(query, [channel, ",".join(parts)])
+    return ",".join(parts)
 
 
 def collect(db: Connection, server: int, read: int) -> list[tuple[int, bytes]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 import psycopg
+from msgspec.json import decode
 
 from twisted_games.store.archive import Archive
 from twisted_games.store.interface import StoreError
@@ -12,6 +13,13 @@ from twisted_games.store.postgres.connection import Address, Connection, Portabl
 
 #: For a query that keeps no player waiting but the one who asked.
 LONG_PATIENCE = 25.0
+
+
+class SharedArchive(Archive):
+    def leaders_games(self) -> list[str]:
+        with self.reading() as db:
+            [(games,)] = db.execute("SELECT games FROM leader").fetchall()
+        return [*decode(games or "{}")]
 
 
 class Lender:

@@ -1,4 +1,12 @@
-"""The tables, which lie in a schema of their own, and the check of their format."""
+"""
+The tables, which lie in a schema of their own, and the check of their format.
+
+A new store is made as format 2 was, and is then migrated like an old one, so the two
+cannot differ. Every table has a replica identity, since PostgreSQL refuses to change
+one without it once a publication includes it.
+"""
+
+from psycopg import sql
 
 from twisted_games.store.interface import FORMAT, StoreError
 from twisted_games.store.postgres.connection import Connection
@@ -53,6 +61,8 @@ TABLES = {
     "unreported": {"match": "bigint"},
 }
 
+_NEW_IN_FORMAT_3 = ("visits", "unreported")
+
 _KEYS = """
 ALTER TABLE matches ADD PRIMARY KEY (number), ADD UNIQUE (id);
 CREATE INDEX finished ON matches (private, ended, number) WHERE ended IS NOT NULL;
@@ -67,8 +77,6 @@ ALTER TABLE accounts ADD PRIMARY KEY (id), ADD UNIQUE (name_key);
 ALTER TABLE results ADD PRIMARY KEY (account, game);
 CREATE INDEX standings ON results (game, rank DESC, since);
 ALTER TABLE bans ADD PRIMARY KEY (id);
-ALTER TABLE visits ADD PRIMARY KEY (address, account);
-ALTER TABLE unreported ADD PRIMARY KEY (match);
 """
 
 # What running servers need. A copy of the store has none of it.
@@ -96,9 +104,34 @@ CREATE TABLE letters (                        -- until their server has read the
 ALTER TABLE letters ALTER body SET STORAGE EXTERNAL;
 """
 
+# A server of format 2 fills in neither role, so it can no longer join.
+_SINCE_FORMAT_2 = """
+ALTER TABLE visits ADD PRIMARY KEY (address, account);
+ALTER TABLE unreported ADD PRIMARY KEY (match);
+ALTER TABLE format REPLICA IDENTITY FULL;
+ALTER TABLE leader REPLICA IDENTITY FULL,
+    ADD last_forget bigint NOT NULL DEFAULT 0;  -- the newest letter at that FORGET
+DELETE FROM cards;
+DELETE FROM letters;
+DELETE FROM servers;
+ALTER TABLE servers
+    ADD login name NOT NULL,                    -- the role that it connects as
+    ADD judge name NOT NULL;                    -- the role that cuts others off
+UPDATE format SET number = 3;
+"""
 
-def check(db: Connection, location: str) -> bool:
-    """Whether the tables are there. Raises StoreError unless they can be used."""
+_CONNECTED_SERVERS = """
+SELECT FROM servers JOIN pg_stat_activity ON application_name = 'twisted_games ' || id
+WHERE datname = current_database()"""
+
+
+def tables_of(format: int) -> list[str]:
+    """Those of `TABLES` that a store of this format has, from format 2 on."""
+    return [table for table in TABLES if format >= 3 or table not in _NEW_IN_FORMAT_3]
+
+
+def check(db: Connection, location: str) -> int:
+    """The store's format, or 0 if there is none. Raises StoreError if it is unfit."""
     encoding = db.info.parameter_status("server_encoding")
     if db.info.server_version < 140000:
         raise StoreError(f"{location} is older than PostgreSQL 14")
@@ -107,32 +140,66 @@ def check(db: Connection, location: str) -> bool:
     query = "SELECT tablename FROM pg_tables WHERE schemaname = 'twisted_games'"
     tables = db.execute(query).fetchall()
     if not tables:
-        return False
+        return 0
     if ("format",) not in tables:
         raise StoreError(f"{location} has another program's schema twisted_games")
-    for (found,) in db.execute("SELECT number FROM twisted_games.format"):
-        if found > FORMAT:
-            raise StoreError(
-                f"{location} has format {found}, which is newer than this version's "
-                f"({FORMAT}): upgrade twisted_games"
-            )
-    return True
+    [(found,)] = db.execute("SELECT max(number) FROM twisted_games.format")
+    if found is None or found < 2:
+        raise StoreError(f"{location} is damaged: its format is unknown")
+    if found > FORMAT:
+        raise StoreError(
+            f"{location} has format {found}, which is newer than this version's "
+            f"({FORMAT}): upgrade twisted_games"
+        )
+    return int(found)
 
 
 def ensure(db: Connection, location: str) -> None:
-    """Make the tables, unless they are there. Several servers may try at once."""
-    if check(db, location):
+    """Make or migrate the tables, in one transaction. Several servers may try."""
+    if check(db, location) == FORMAT:
         return
     with db.transaction():
         db.execute("SELECT pg_advisory_xact_lock(%s)", [_CREATING])
-        if check(db, location):
+        found = check(db, location)
+        if found == FORMAT:
             return
-        # IF NOT EXISTS would need a right that the owner of an empty schema may lack.
-        query = "SELECT FROM pg_namespace WHERE nspname = 'twisted_games'"
-        if not db.execute(query).rowcount:
-            db.execute("CREATE SCHEMA twisted_games")
-        for table, columns in TABLES.items():
-            typed = ", ".join(f"{name} {kind}" for name, kind in columns.items())
-            db.execute(f"CREATE TABLE twisted_games.{table} ({typed})")
-        db.execute(_KEYS + _CLUSTER)
-        db.execute(f"CREATE TABLE format AS SELECT {FORMAT} AS number")
+        if found:
+            _take_from_older_servers(db, location)
+        else:
+            _create_format_2(db)
+        for table in _NEW_IN_FORMAT_3:
+            _create_table(db, table)
+        db.execute(_SINCE_FORMAT_2)
+
+
+def _create_format_2(db: Connection) -> None:
+    # IF NOT EXISTS would need a right that the owner of an empty schema may lack.
+    query = "SELECT FROM pg_namespace WHERE nspname = 'twisted_games'"
+    if not db.execute(query).rowcount:
+        db.execute("CREATE SCHEMA twisted_games")
+    for table in tables_of(2):
+        _create_table(db, table)
+    db.execute(_KEYS + _CLUSTER)
+    db.execute("CREATE TABLE format AS SELECT 2 AS number")
+
+
+def _create_table(db: Connection, table: str) -> None:
+    typed = ", ".join(f"{name} {kind}" for name, kind in TABLES[table].items())
+    db.execute(f"CREATE TABLE twisted_games.{table} ({typed})")
+
+
+def _take_from_older_servers(db: Connection, location: str) -> None:
+    """Raise StoreError if one runs. Else none can lead until the transaction ends."""
+    lock = "SELECT WHERE pg_try_advisory_xact_lock(%s)"
+    is_served = db.execute(_CONNECTED_SERVERS).rowcount
+    if is_served or not db.execute(lock, [LEADING]).rowcount:
+        raise StoreError(
+            f"{location} has format 2, and a server of an older version is using it: "
+            "stop all of those first, and this one will migrate it"
+        )
+    # So that the new tables belong to the owner of the old ones.
+    [(owner,)] = db.execute(
+        "SELECT tableowner FROM pg_tables "
+        "WHERE schemaname = 'twisted_games' AND tablename = 'format'"
+    )
+    db.execute(sql.SQL("SET LOCAL ROLE {}").format(sql.Identifier(owner)))

@@ -6,23 +6,23 @@ import psycopg
 from zope.interface import implementer
 
 from twisted_games.lobby.records import Changes, SavedRoom
-from twisted_games.store import accounts, rows
-from twisted_games.store.archive import Archive
+from twisted_games.store import accounts, forgetting, rows
 from twisted_games.store.interface import IStore, Pruned, StoreError, Unsavable
-from twisted_games.store.postgres import schema
+from twisted_games.store.postgres import schema, servers
 from twisted_games.store.postgres.connection import (
     Address,
     Connection,
     Portable,
     cause,
 )
-from twisted_games.store.postgres.reading import Lender
+from twisted_games.store.postgres.reading import Lender, SharedArchive
 from twisted_games.store.postgres.writing import Statement
 
 _SYNCHRONOUS = (
     "SELECT set_config('synchronous_commit', 'on', false) "
     "WHERE current_setting('synchronous_commit') = 'off'"
 )
+_TRIAL_STEP = "INSERT INTO steps SELECT -1, 0, 0, 'move', repeat('x', 1000), '', 0"
 
 
 def try_lock(db: Connection) -> bool:
@@ -44,12 +44,19 @@ class PostgresStore:
         #: While it is open. Before that, one that already holds the lock may be given.
         self.db: Connection | None = None
         self._survives = survive_power_cuts
+        self._failing = False
         self._lender = Lender(self.address)
-        self.archive = Archive(self._lender)
+        self.archive = SharedArchive(self._lender)
 
     def claim(self) -> None:
         with closing(self.address.connect()) as db, self.address.explained("set up"):
             schema.ensure(db, self.location)
+        with (
+            closing(servers.connect(self.address)) as db,
+            self.address.explained("join"),
+        ):
+            if why := servers.missing_right(db):
+                raise StoreError(f"cannot join {self.location}: {why}")
 
     def open(self) -> list[SavedRoom]:
         db = self.db = self.db or self.address.connect()
@@ -78,16 +85,25 @@ class PostgresStore:
                 with self.db.transaction():
                     statement.run(self.db)
                     accounts.write(Portable(self.db), changes)
+                    if forgetting.deletes_an_account(changes):
+                        servers.note_a_forget(self.db)
             else:
                 statement.run(self.db)
         except Exception as error:  # Whatever it is, nobody may hear of the changes.
+            self._failing = True
             kind = StoreError if _is_the_stores_fault(error) else Unsavable
             raise kind(f"cannot save to {self.location}: {cause(error)}") from None
+        if changes:
+            self._failing = False
 
     def probe(self) -> None:
         assert self.db is not None
         with self.address.explained("save to"):
-            self.db.execute("DELETE FROM steps WHERE false")
+            if self._failing:  # Only a write shows whether the disk is still full.
+                with self.db.transaction(force_rollback=True):
+                    self.db.execute(_TRIAL_STEP)
+            else:
+                self.db.execute(f"{_TRIAL_STEP} WHERE false")
 
     def prune(self, ended_before: float) -> Pruned:
         assert self.db is not None
@@ -97,9 +113,7 @@ class PostgresStore:
     def tidy(self) -> None:
         if self.db is not None:
             with suppress(StoreError), self.address.explained("tidy"):
-                self.db.execute(
-                    "DELETE FROM letters WHERE server NOT IN (SELECT id FROM servers)"
-                )
+                servers.delete_stray_letters(self.db)
 
     def close(self) -> None:
         self._lender.close()

@@ -24,6 +24,7 @@ class Statement:
         self._parts: list[str] = []
         self._values: list[object] = []
         self.query = "SELECT"
+        self.query_values: list[object] = []
 
     def add(self, name: str, sql: str, *values: object) -> None:
         self._parts.append(f"{name} AS ({sql})")
@@ -54,7 +55,8 @@ class Statement:
 
     def run(self, db: Connection) -> None:
         if self._parts:
-            db.execute(f"WITH {', '.join(self._parts)} {self.query}", self._values)
+            values = self._values + self.query_values
+            db.execute(f"WITH {', '.join(self._parts)} {self.query}", values)
 
 
 @cache

@@ -2,22 +2,43 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from tempfile import mkstemp
+from typing import NamedTuple
 
 from twisted_games.store.interface import StoreError
 from twisted_games.store.sqlite import schema
-from twisted_games.store.sqlite.reading import explained
+from twisted_games.store.sqlite.reading import explained, opened
+from twisted_games.store.sqlite.rescue import rescue
+from twisted_games.text import clean
 
 #: SQLite's instructions between two reports of progress.
 _STRIDE = 100_000
 
 
-def copy(path: str, to: str, report: Callable[[float], None]) -> None:
-    schema.check_header(path)
-    with new_file(to) as partial:
-        _vacuum(path, partial, report)
+class Copied(NamedTuple):
+    #: The first fault that was found in the original, if any.
+    damage: str = ""
+    #: The tables of which the copy may lack rows.
+    incomplete: Sequence[str] = ()
+
+
+def copy(path: str, to: str, report: Callable[[float], None]) -> Copied:
+    """The copy has the format of the original, and none of its damaged pages."""
+    with opened(path) as db, new_file(to) as partial:
+        with explained(path):
+            damage = schema.damage(db)
+        if not damage:
+            _vacuum(db, partial, report)
+            return Copied()
+        try:
+            db.execute("BEGIN")
+            return Copied(clean(damage), rescue(db, partial))
+        except (sqlite3.DatabaseError, UnicodeError, TypeError) as error:
+            if not schema.is_damage(error):
+                raise
+            raise StoreError(f"{path} is damaged beyond rescue: {error}") from None
 
 
 @contextmanager
@@ -36,7 +57,7 @@ def new_file(to: str) -> Iterator[str]:
             os.fsync(written.fileno())
         open(to, "x").close()
         os.replace(partial, to)
-    except (OSError, sqlite3.OperationalError) as error:
+    except (OSError, sqlite3.DatabaseError) as error:
         cause = getattr(error, "strerror", None) or error
         raise StoreError(f"cannot write {to}: {cause}") from None
     finally:
@@ -44,24 +65,16 @@ def new_file(to: str) -> Iterator[str]:
             os.remove(partial)
 
 
-def _vacuum(path: str, to: str, report: Callable[[float], None]) -> None:
-    with explained(path):
-        db = schema.open_read_only(path)
-    with closing(db):
-        with explained(path):
-            schema.check(db, path)
-            (size,) = db.execute(
-                "SELECT (page_count - freelist_count) * page_size "
-                "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-            ).fetchone()
-        db.set_progress_handler(
-            lambda: report(min(1, os.path.getsize(to) / size)), _STRIDE
-        )
-        try:
-            db.execute("VACUUM INTO ?", (to,))
-        except sqlite3.OperationalError as error:
-            if str(error) == "interrupted":  # Ctrl-C, which landed in the report.
-                raise KeyboardInterrupt from None
-            raise
-        except sqlite3.DatabaseError as error:
-            raise StoreError(f"{path} is damaged: {error}") from None
+def _vacuum(db: sqlite3.Connection, to: str, report: Callable[[float], None]) -> None:
+    (size,) = db.execute(
+        "SELECT (page_count - freelist_count) * page_size "
+        "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    ).fetchone()
+    db.set_progress_handler(lambda: report(min(1, os.path.getsize(to) / size)), _STRIDE)
+    try:
+        db.execute("PRAGMA secure_delete = ON")  # The new file inherits it.
+        db.execute("VACUUM INTO ?", (to,))
+    except sqlite3.OperationalError as error:
+        if str(error) == "interrupted":  # Ctrl-C, which landed in the report.
+            raise KeyboardInterrupt from None
+        raise

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
-from msgspec import DecodeError
 from msgspec.json import decode
 
 from twisted_games.lobby.players import player_id
-from twisted_games.lobby.records import RoomRecord
+from twisted_games.lobby.records import MemberRecord, RoomRecord
 from twisted_games.store.archive import Archive
-from twisted_games.store.sql import Damaged, Database, Row
+from twisted_games.store.parsing import UNREADABLE
+from twisted_games.store.sql import Damaged, Database, Row, to_json
 
 
 class OldArchive(Archive):
@@ -18,8 +18,15 @@ class OldArchive(Archive):
     def _rooms(self, db: Database) -> list[RoomRecord]:
         try:
             return _rooms(db)
-        except (TypeError, ValueError, DecodeError) as error:
+        except UNREADABLE as error:
             raise Damaged("a room is missing or unreadable") from error
+
+    def _members(self, db: Database) -> dict[str, list[MemberRecord | None]]:
+        """A migration writes rooms and members anew, so it would lose a damaged one."""
+        members = super()._members(db)
+        if any(None in own for own in members.values()):
+            raise Damaged("a member is unreadable")
+        return members
 
     def _seats(self, db: Database, rooms: list[RoomRecord]) -> dict[Row, str]:
         return {(room.match, seat): id for room in rooms for id, seat in room.players}
@@ -52,4 +59,4 @@ def _rooms(db: Database) -> list[RoomRecord]:
                 clock=clock,
             )
         )
-    return records
+    return decode(to_json(records), type=list[RoomRecord])  # This checks each field.

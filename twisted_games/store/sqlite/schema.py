@@ -97,6 +97,9 @@ SINCE_FORMAT_2 = (
     """CREATE TABLE unreported (   -- finished matches that on_result is still owed
     match INTEGER PRIMARY KEY
 )""",
+    """CREATE TABLE unscrubbed (   -- a row while a deleted account may have left traces
+    id INTEGER PRIMARY KEY
+)""",
     f"PRAGMA user_version = {FORMAT}",
 )
 
@@ -152,18 +155,57 @@ def open_read_only(path: str) -> sqlite3.Connection:
         way = "&vfs=unix-none" if os.path.exists(f"{real}-wal") else "&immutable=1"
         db = sqlite3.connect(uri + way, uri=True, check_same_thread=False)
         db.execute("PRAGMA locking_mode = EXCLUSIVE")
+    db.text_factory = text_or_bytes
     return db
 
 
-def check(db: sqlite3.Connection, path: str) -> None:
-    """Raise StoreError or sqlite3.Error unless this version can use the store."""
+def open_new(path: str) -> sqlite3.Connection:
+    """A connection that fills a copy, which is thrown away if anything fails."""
+    db = sqlite3.connect(path)
+    db.execute("PRAGMA journal_mode = OFF")
+    db.execute("PRAGMA secure_delete = ON")
+    return db
+
+
+def text_or_bytes(stored: bytes) -> str | bytes:
+    """Text that is not UTF-8 is then one bad value, and does not fail its query."""
+    try:
+        return stored.decode()
+    except UnicodeDecodeError:
+        return stored
+
+
+def check_format(db: sqlite3.Connection, path: str) -> None:
+    """Raise StoreError or sqlite3.Error unless this version knows the format."""
     version = format_of(db)
     if version > FORMAT:
         raise StoreError(
             f"{path} has format {version}, which is newer than this version's "
             f"({FORMAT}): upgrade twisted_games"
         )
-    if os.path.getsize(path) <= _CHECKED_WHOLE:
-        (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
-        if verdict != "ok":
-            raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+    if version < 1:
+        raise StoreError(f"{path} is damaged: its format is unknown")
+
+
+def check_pages(db: sqlite3.Connection, path: str) -> None:
+    """Raise sqlite3.Error if the file is small enough to be checked, and damaged."""
+    if os.path.getsize(path) <= _CHECKED_WHOLE and (found := damage(db)):
+        raise sqlite3.DatabaseError(found)
+
+
+def damage(db: sqlite3.Connection, table: str = "") -> str:
+    """The first fault in the file, or in one table and its indexes, if there is one."""
+    try:
+        (verdict,) = db.execute(f"PRAGMA integrity_check({table or 1})").fetchone()
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        return str(error)
+    return "" if verdict == "ok" else str(verdict).splitlines()[-1]
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether an error of reading comes from what the file holds, and so will last."""
+    if isinstance(error, sqlite3.OperationalError):
+        return "no such" in str(error) or "unsupported file format" in str(error)
+    return True
