@@ -99,12 +99,12 @@ def test_commands_are_refused_while_no_letter_can_be_saved(cluster, players):
 
 def test_commands_are_refused_while_the_lobby_cannot_be_loaded(cluster, players):
     first, second = cluster.servers
-    cluster.sql("UPDATE rooms SET record = '!' || record")
+    cluster.sql("INSERT INTO accounts VALUES ('id', 'ann', 'unreadable')")
     first.kill()
     second.wait_for("is damaged")
     assert players[0].do("MOVE A1", "error")["code"] == "not_saved"
     assert (is_healthy(second), "leads" in second.output) == (False, False)
-    cluster.sql("UPDATE rooms SET record = substr(record, 2)")
+    cluster.sql("DELETE FROM accounts")
     eventually(lambda: is_healthy(second))
     take_turns(players, "A1")
 

@@ -12,6 +12,7 @@ import pytest
 from tests.clients import Native, assert_covers, seat_all, take_turns
 from tests.processes import BIN, EXAMPLES, KILLED, ROOT, run, succeed
 from tests.terminals import program
+from twisted_games.store.interface import FORMAT
 
 pytestmark = pytest.mark.slow
 
@@ -160,4 +161,4 @@ def test_its_store_migrates_resumes_and_replays(serve, released, tmp_path, kille
         assert "why" not in Native(redrawn.port).do(f"REPLAY {id}", "replay")
     assert "set aside" not in redrawn.output
     with closing(sqlite3.connect(tmp_path / "games.db")) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+        assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)

@@ -53,12 +53,20 @@ def write(db: Database, changes: Changes) -> None:
     )
 
 
-def read(db: Database) -> SavedAccounts:
-    visits = db.execute("SELECT address, account, seen FROM visits ORDER BY seen")
-    return SavedAccounts(
+def read_records(
+    db: Database,
+) -> tuple[list[AccountRecord], list[Results], list[BanRecord]]:
+    return (
         records(db, AccountRecord, "SELECT record FROM accounts"),
         records(db, Results, "SELECT record FROM results"),
         records(db, BanRecord, "SELECT record FROM bans"),
+    )
+
+
+def read(db: Database) -> SavedAccounts:
+    visits = db.execute("SELECT address, account, seen FROM visits ORDER BY seen")
+    return SavedAccounts(
+        *read_records(db),
         {
             Visitor(str(address), str(id)): seen
             for address, id, seen in visits.fetchall()

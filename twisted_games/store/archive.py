@@ -90,6 +90,11 @@ class Archive:
         with self.reading() as db:
             return accounts.read(db)
 
+    def check_accounts(self) -> None:
+        """Raise StoreError if an account, a result or a ban is unreadable."""
+        with self.reading() as db:
+            accounts.read_records(db)
+
     def has_accounts(self) -> bool:
         with self.reading() as db:
             return bool(db.execute("SELECT 1 FROM accounts LIMIT 1").fetchall())

@@ -207,8 +207,8 @@ class FileTests(WorldCase):
         self.assertRefused("in use by another server")
         world.crash()
         whole = Path(self.file).read_bytes()
-        for change in "matches SET names = '[1'", "rooms SET record = 7":
-            self.sql(f"UPDATE {change}")
+        for row in "accounts VALUES ('a', 'a', '[1')", "bans VALUES ('a', 'ban', 7)":
+            self.sql(f"INSERT INTO {row}")
             self.assertRefused("damaged")
             Path(self.file).write_bytes(whole)
         self.sql("PRAGMA user_version = 999")

@@ -15,6 +15,9 @@ class OldArchive(Archive):
     _later = "1, 0, NULL, NULL, NULL, 0, NULL"
     _later_of_members = "'', ''"
 
+    def check_accounts(self) -> None:
+        """It has none."""
+
     def _rooms(self, db: Database) -> list[RoomRecord]:
         try:
             return _rooms(db)

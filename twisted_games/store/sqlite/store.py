@@ -82,6 +82,7 @@ class SQLiteStore:
                 with reading(path) as archive:
                     archive.history(1)
                     self._saved = archive.rooms()
+                    archive.check_accounts()
         except StoreError:
             self._release()
             raise
