@@ -139,10 +139,7 @@ class Admin:
         self._logins.save(replace(account, password=request.password, logins=()))
 
     def erase(self, admin: Player, request: Erase) -> None:
-        seats = [PastSeat(*seat) for seat in request.seats]
-        numbers = {seat.match for seat in seats}
-        self._close_rooms_of(lambda record: record.number in numbers)
-        self._lobby.batch.changes.erased += seats
+        self._erase([PastSeat(*seat) for seat in request.seats])
 
     def forget(self, admin: Player, command: commands.Forget) -> None:
         """The last step: `erase` has dealt with the finished matches."""
@@ -151,6 +148,7 @@ class Admin:
         gone = Notice("logged_out", "The server's host has deleted your account.")
         self._throw_out(self._players_of(account), gone)
         self._close_rooms_of(lambda record: account.id in record.players)
+        self._erase_running_matches(account.name)
         for ban in self._bans_named(account.name):
             lobby.bans.end(ban.id)
             for address in ban.addresses:  # They stay barred for their day.
@@ -162,6 +160,23 @@ class Admin:
         lobby.visits.forget(account.id)
         lobby.accounts.forget(account)
         self._clear_screens(account.name)
+
+    def _erase_running_matches(self, name: str) -> None:
+        """Those that a guest has left, whose name was registered afterwards."""
+        matches = [room.match for room in self._lobby.rooms.by_match.values()]
+        self._erase(
+            [
+                PastSeat(match.record.number, seat)
+                for match in filter(None, matches)
+                for seat, seated in enumerate(match.record.names)
+                if name_key(seated) == name_key(name)
+            ]
+        )
+
+    def _erase(self, seats: list[PastSeat]) -> None:
+        numbers = {seat.match for seat in seats}
+        self._close_rooms_of(lambda record: record.number in numbers)
+        self._lobby.batch.changes.erased += seats
 
     def _close_rooms_of(self, is_erased: Callable[[MatchRecord], bool]) -> None:
         """A room cannot outlive the steps of its match."""

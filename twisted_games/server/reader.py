@@ -1,6 +1,6 @@
 """Answers from the store: the history, the standings, and replays."""
 
-from collections.abc import Awaitable, Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from datetime import datetime, timezone
 from functools import partial
 from math import inf
@@ -11,7 +11,6 @@ from msgspec.json import decode
 from twisted.internet.defer import DeferredLock
 
 from twisted_games import commands
-from twisted_games.addresses import subscriber
 from twisted_games.codec import encode
 from twisted_games.engine.catalogue import choose
 from twisted_games.engine.dice import Diverged, Unreadable
@@ -33,6 +32,7 @@ from twisted_games.lobby.cards import Card
 from twisted_games.lobby.games import Games
 from twisted_games.lobby.ratings import rating
 from twisted_games.lobby.records import AccountRecord, MatchRecord, PastSeat
+from twisted_games.server.address_turns import AddressTurns
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.sessions import Session
 from twisted_games.server.workers import Workers
@@ -72,7 +72,8 @@ class Reader:
         # Never by `async with`: once the server has stopped, collecting a coroutine
         # would release its lock, and set off the next.
         self._one_query = DeferredLock()
-        self._one_each: dict[tuple[str, str], DeferredLock] = {}
+        self._queries = AddressTurns(sessions, workers)
+        self._replays = AddressTurns(sessions, workers)
 
     async def history(self, session: int, asked: commands.History) -> History:
         player = self._card(session)
@@ -86,7 +87,7 @@ class Reader:
             before=clean(asked.before),
         )
         otherwise = Refused("not_saved", "The server cannot read its history.")
-        records = await self._in_turn(session, self._query, query, otherwise)
+        records = await self._query_for(session, query, otherwise)
         if records is None:
             raise _unknown(clean(asked.before))
         entries = [listed(record) for record in records[:_HISTORY]]
@@ -94,9 +95,8 @@ class Reader:
 
     async def top(self, session: int, asked: commands.Top) -> Top:
         game = await self._game(session, asked.game)
-        best = await self._in_turn(
+        best = await self._query_for(
             session,
-            self._query,
             partial(self._store.archive.top, game, _TOP),
             Refused("not_saved", "The server cannot read its standings."),
         )
@@ -109,9 +109,8 @@ class Reader:
     async def _game(self, session: int, asked: str) -> str:
         """The name of the game that is meant, which only the leader may have."""
         if self._store.is_shared and asked.lower() not in self._games:
-            names: list[str] = await self._in_turn(
+            names: list[str] = await self._query_for(
                 session,
-                self._query,
                 self._store.archive.leaders_games,
                 Refused("not_saved", "The server cannot read its store."),
             )
@@ -134,7 +133,9 @@ class Reader:
 
     async def replay(self, session: int, asked: commands.Replay) -> Replay:
         asker = self._sessions[session]
-        return await self._in_turn(session, self._replay, asker, clean(asked.match))
+        return await self._replays.run(
+            session, partial(self._replay, asker, clean(asked.match))
+        )
 
     async def _replay(self, asker: Session, id: str) -> Replay:
         def work() -> Generator[None, None, Replay]:
@@ -153,25 +154,10 @@ class Reader:
         )
         return await self._workers.result_of(work(), asker.peer)
 
-    async def _in_turn(
-        self, session: int, work: Callable[..., Awaitable[T]], *args: object
+    async def _query_for(
+        self, session: int, query: Callable[[], T], otherwise: Refused
     ) -> T:
-        """Do `work` after its like from the same address, unless its asker has gone."""
-        asker = self._sessions[session]
-        key = work.__name__, subscriber(asker.peer)
-
-        async def begin() -> T:
-            await self._workers.share(asker.peer)
-            if not asker.listening:
-                raise closed()
-            return await work(*args)
-
-        lock = self._one_each.setdefault(key, DeferredLock())
-        try:
-            return await lock.run(begin)
-        finally:
-            if not lock.locked:
-                self._one_each.pop(key, None)
+        return await self._queries.run(session, partial(self._query, query, otherwise))
 
     async def _query(self, query: Callable[[], T], otherwise: Refused) -> T:
         try:

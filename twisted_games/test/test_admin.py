@@ -337,6 +337,13 @@ class ForgettingTests(AdminCase):
         self.assertEqual(bob.last("left")["reason"], "closed")
         self.assertForgotten(1)
 
+    def test_it_covers_a_running_match_that_a_guest_of_that_name_has_left(self):
+        guest, *_ = self.server.match("Annika", "Bob", "Cy")
+        guest.send("QUIT")
+        self.server.registered("Annika")
+        self.done("FORGET Annika")
+        self.assertForgotten(1)
+
     def test_open_screens_are_told_and_the_chat_is_retold_without_it(self):
         bob, ann = self.server.room("Bob", self.server.registered("Annika"))
         idle, person = self.server.program(), self.server.person()
