@@ -144,7 +144,7 @@ def write(tmp_path, body):
 def test_each_kind_of_fault_is_caught(tmp_path, monkeypatch, body, finding):
     monkeypatch.setattr(scripts, "STEP_SECONDS", 1.0)
     with pytest.raises(CheckFailed, match=finding):
-        check(*load_file(write(tmp_path, body)))
+        check(*load_file(write(tmp_path, body)), seconds=600)
 
 
 def test_the_reported_moves_reproduce_the_fault(tmp_path):

@@ -88,6 +88,7 @@ def test_an_idle_leader_that_freezes_is_deposed_and_a_person_is_asked_to_wait(
     assert (ann.event()["step"], cat.event()["event"]) == (1, "named")
     cluster.thaw(first)
     first.wait_for("no longer leads(.|\n)*database is back")
+    eventually(lambda: is_healthy(first))
     assert Native(first.port).resume(bob.token).do("MOVE B2", "state", step=2)
     assert [metric(server, "leader") for server in pair] == [0, 1]
 
