@@ -57,6 +57,10 @@ def name_key(name: str) -> str:
     return normalize("NFKC", normalize("NFKC", plain).casefold())
 
 
+def mentions(text: str, name: str) -> bool:
+    return name_key(name) in name_key(text)
+
+
 def likenesses(name: str) -> set[str]:
     """
     Names that share one of these could be taken for each other.

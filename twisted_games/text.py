@@ -16,7 +16,8 @@ _DIRECTIONS = r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
 _UNSAFE = re.compile(f"{_ESCAPES}|{_CONTROLS}|{_DIRECTIONS}")
 #: A command that holds a secret, up to where the secret begins.
 _SECRET_COMMAND = r"((register|password)\s|login\s([^:]*:|\s*\S*))"
-_SLASHED_SECRET = re.compile(rf"(?i)/{_SECRET_COMMAND}")
+#: In text for others: such a command with its slash, or a login anywhere in the text.
+_SECRET_IN_TEXT = re.compile(rf"(?i)^/{_SECRET_COMMAND}|\blogin\s[^:]{{1,30}}:\S{{2}}")
 #: The same as a whole line, or typed by mistake as the text of another command.
 _BEFORE_A_SECRET = re.compile(rf"(?i)\s*/?((say|move|announce)\s+/)?{_SECRET_COMMAND}")
 
@@ -66,7 +67,7 @@ def holds_secret(line: str) -> bool:
 
 def require_no_secret(text: str) -> None:
     """Refuse text for others to read, if it is a command with a password in it."""
-    if _SLASHED_SECRET.match(text):
+    if _SECRET_IN_TEXT.search(text):
         raise Refused(
             "bad_arguments",
             "That looks like a command with a password in it, so nobody was shown it.",

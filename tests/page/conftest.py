@@ -142,7 +142,9 @@ def tools():
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        path = program("chromium", "chromium-browser", "google-chrome")
+        path = program(
+            "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+        )
         flag = f"--disable-features={','.join(_UNWANTED_FEATURES)}"
         yield playwright.chromium.launch(executable_path=path, args=[flag])
 

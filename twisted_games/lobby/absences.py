@@ -70,6 +70,12 @@ class Absences:
             when = min(when, self.grace_ends(player))
         self._deadlines.set(player.key, when)
 
+    def is_holding_up_a_match(self, player: Player) -> bool:
+        room = player.room
+        if room is None or room.is_slow:
+            return False
+        return player.away and player in room.active
+
     def grace_ends(self, player: Player) -> float:
         return player.away_since + (self._grace if player.kind == PERSON else 0.0)
 

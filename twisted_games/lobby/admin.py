@@ -16,7 +16,7 @@ from twisted_games.lobby.logins import Logins
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import AccountRecord, BanRecord, MatchRecord, PastSeat
 from twisted_games.lobby.requests import Erase, MayChange, PasswordReset
-from twisted_games.names import name_key
+from twisted_games.names import mentions, name_key
 from twisted_games.text import clean, series
 
 _PLAYERS_LISTED = 1000
@@ -110,7 +110,8 @@ class Admin:
             return
         found = self._bans_named(name)
         if not any(map(bans.holds, found)):
-            raise Refused("unknown_player", f"{name[:40]} is neither banned nor muted.")
+            state = "not barred" if address else "neither banned nor muted"
+            raise Refused("unknown_player", f"{name[:40]} is {state}.")
         for ban in found:
             bans.end(ban.id)
         self._done(admin, f"{found[0].name} may play and chat again.")
@@ -146,9 +147,13 @@ class Admin:
         lobby = self._lobby
         account = lobby.accounts.require(command.name)
         gone = Notice("logged_out", "The server's host has deleted your account.")
-        self._throw_out(self._players_of(account), gone)
         self._close_rooms_of(lambda record: account.id in record.players)
         self._erase_running_matches(account.name)
+        self._throw_out(self._players_of(account), gone)
+        for room in lobby.rooms.by_id.values():
+            if mentions(room.name, account.name):
+                room.name = room.code
+                lobby.batch.save_room(room)
         for ban in self._bans_named(account.name):
             lobby.bans.end(ban.id)
             for address in ban.addresses:  # They stay barred for their day.
@@ -257,7 +262,7 @@ def _describe_ban(ban: BanRecord, spared: Sequence[str]) -> str:
         sentences.append(_barred(ban.addresses))
     for address in spared:
         sentences.append(
-            f"{address} is not barred, since others have used it today. "
+            f"{address} is not barred, since another account or guest used it today. "
             f"To bar it all the same: BAN {address}"
         )
     if not (ban.addresses or spared):

@@ -11,6 +11,7 @@ from twisted_games.addresses import subscriber
 from twisted_games.events import Refused
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.players import Player
+from twisted_games.lobby.undo import UndoDict
 
 #: What one address may use of an allowance in a minute.
 MOST_A_MINUTE = 60
@@ -34,7 +35,7 @@ class Allowance:
         self._batch = batch
         self._too_many = f"{too_many} Try again in a minute."
         #: By address. The minute that ends first is first.
-        self._minutes: dict[str, _Minute] = {}
+        self._minutes: UndoDict[str, _Minute] = UndoDict(batch.undo)
 
     def require_some(self, player: Player) -> None:
         if self._minute_of(player).used >= MOST_A_MINUTE:
@@ -55,8 +56,9 @@ class Allowance:
             oldest = next(iter(minutes))
             if minutes[oldest].ends > now:
                 break
-            del minutes[oldest]
-        return minutes.get(subscriber(player.peer), _Minute(now + _MINUTE, 0))
+            minutes.discard(oldest)
+        minute = minutes.get(subscriber(player.peer))
+        return minute if minute and minute.ends > now else _Minute(now + _MINUTE, 0)
 
 
 class Target(NamedTuple):
@@ -79,7 +81,7 @@ class Backoff:
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
-        self._tries: dict[Target, _Tries] = {}
+        self._tries: UndoDict[Target, _Tries] = UndoDict(batch.undo)
 
     def try_now(self, target: Target) -> None:
         """Count a try as wrong until `succeeded`, or refuse it if it comes too soon."""
@@ -98,4 +100,4 @@ class Backoff:
         self._tries[target] = _Tries(number, now + wait)
 
     def succeeded(self, target: Target) -> None:
-        self._tries.pop(target, None)
+        self._tries.discard(target)

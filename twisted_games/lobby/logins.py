@@ -58,9 +58,20 @@ class Logins:
         account = self._accounts.named(name)
         if account is None or not self._is_expected(player, account):
             self._failed_logins.require_some(player)
-        if account is not None:
+        if account is not None and not self._cannot_wait(player, account):
             self._backoff.try_now(self._target(player, account))
         self._failed_logins.use(player)
+        player.has_tried_a_password = True
+
+    def _cannot_wait(self, player: Player, account: AccountRecord) -> bool:
+        """
+        Whether the account is about to lose a seat, so each connection gets one try.
+
+        Otherwise its opponent could win by guessing, which would keep its owner out.
+        """
+        holders = self._lobby.roster.by_account.get(account.id, ())
+        is_at_stake = any(map(self._lobby.absences.is_holding_up_a_match, holders))
+        return is_at_stake and not player.has_tried_a_password
 
     def _is_expected(self, player: Player, account: AccountRecord) -> bool:
         """Whether the failures of others at this address must not hold it up."""

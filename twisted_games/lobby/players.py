@@ -97,6 +97,7 @@ class Player(Undoable):
     login: str = ""
     #: When their session last gave the account's password.
     proved_at: float | None = None
+    has_tried_a_password: bool = False
     #: Whether their session is an admin's.
     admin: bool = False
     #: Whether they came as a new guest from a barred address.

@@ -5,7 +5,9 @@ A ban goes by this, to find an account's addresses and to tell whether a class s
 them. A login does too, since a password from a familiar address is seldom a guess.
 
 An account is noted when it comes and when it goes. A guest is noted only on leaving
-the server, because every connection begins as a guest, also one that then logs in.
+the server, and only if they chose a name or entered a room: every connection begins
+as a guest, also one that then logs in, and ends as one after logging out.
+
 A visit is never a reason to commit, so that coming and going work on a full disk.
 It is saved with the next commit, or by the sweep of each minute.
 """
@@ -14,7 +16,7 @@ from collections.abc import Mapping
 
 from twisted_games.addresses import subscriber
 from twisted_games.lobby.batch import Batch
-from twisted_games.lobby.players import TRANSIENT, Player
+from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import Visitor
 from twisted_games.lobby.undo import UndoDict
 
@@ -33,9 +35,7 @@ class Visits:
         self._seen.update(visits)
 
     def note(self, player: Player) -> None:
-        # SSH opens such a session to look a name up, and then another for the player.
-        is_a_probe = player.kind == TRANSIENT and not player.known
-        if player.peer is None or is_a_probe:
+        if player.peer is None or not player.known:
             return
         visitor = Visitor(subscriber(player.peer), player.account)
         self._seen.discard(visitor)

@@ -169,8 +169,7 @@ def bans(event: events.Bans) -> str:
             one.name,
             _kind_of(one),
             {"ban": "banned", "mute": "muted"}[one.kind],
-            " ".join(one.addresses),
-            "" if one.seconds_left is None else f"({duration(one.seconds_left)} left)",
+            _term_of(one),
         )
         for one in event.bans
     ]
@@ -181,3 +180,11 @@ def _kind_of(ban: events.BanEntry) -> str:
     if ban.account:
         return "account"
     return "address" if ban.addresses == (ban.name,) else "guest"
+
+
+def _term_of(ban: events.BanEntry) -> str:
+    if ban.seconds_left is None:
+        return ""
+    term = f"for {duration(ban.seconds_left)} more"
+    addresses = " ".join(address for address in ban.addresses if address != ban.name)
+    return f"{addresses} barred {term}" if addresses else term

@@ -86,5 +86,6 @@ def _require_hard_to_guess(password: str, name: str) -> None:
     plain, own_name = name_key(password), name_key(name)
     if own_name in plain and not plain.replace(own_name, "").strip(_PADDING):
         raise Refused("bad_password", "That is your name. Choose another password.")
-    if plain in FREQUENCY_LISTS["passwords"]:
+    common = FREQUENCY_LISTS["passwords"]
+    if plain in common or plain.rstrip("!.?") in common or len(set(plain)) < 3:
         raise Refused("bad_password", "That password is too common. Choose another.")

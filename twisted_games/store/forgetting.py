@@ -14,7 +14,7 @@ from msgspec.json import decode
 from msgspec.structs import replace
 
 from twisted_games.lobby.records import AccountRecord, Changes, PastSeat
-from twisted_games.names import name_key
+from twisted_games.names import mentions, name_key
 from twisted_games.store import parsing
 from twisted_games.store.sql import Database, records, to_json
 
@@ -69,7 +69,7 @@ def _leave_rooms_set_aside(db: Database, account: AccountRecord) -> None:
         for (names,) in found.fetchall():
             erase(db, _seats_called(account.name, match, names))
         room = parsing.room(record)
-        if room is not None and account.name.casefold() in room.name.casefold():
+        if room is not None and mentions(room.name, account.name):
             renamed = to_json(replace(room, name=room.code))
             db.execute("UPDATE rooms SET record = ? WHERE id = ?", (renamed, id))
 

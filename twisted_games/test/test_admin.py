@@ -221,7 +221,6 @@ class AddressTests(AdminCase):
     def test_an_address_is_spared_if_anybody_else_has_used_it_that_day(self):
         visits = [
             lambda host: self.server.program(host=host),
-            lambda host: self.server.program(host=host).drop(),
             lambda host: self.server.program("Guest", host).send("QUIT"),
             lambda host: self.server.registered("Ann", host).send("QUIT"),
         ]
@@ -229,8 +228,21 @@ class AddressTests(AdminCase):
             visit(host := f"198.51.100.{number}")
             self.server.registered(f"Troll{number}", host)
             answer = self.done(f"BAN Troll{number}")
-            self.assertIn(f"{host} is not barred, since others have used it", answer)
+            self.assertIn(f"{host} is not barred, since another account", answer)
             self.assertFalse(self.is_barred(host))
+
+    def test_an_account_that_logged_out_before_it_left_is_nobody_else(self):
+        troll = self.server.registered("Troll", TROLLS)
+        troll.send("/LOGOUT")
+        troll.drop()
+        self.done("BAN Troll")
+        self.assertTrue(self.is_barred())
+        [line] = Peer(self.server, self.server.service.admin_factory(), "").send(
+            "BANS"
+        )[-1:]
+        self.assertRegex(
+            line, f"Troll +account +banned +{TROLLS} barred for 24 hours more"
+        )
 
     def test_a_ban_after_the_event_finds_the_address_also_after_a_restart(self):
         troll = self.server.registered("Troll")
@@ -342,6 +354,13 @@ class ForgettingTests(AdminCase):
         guest.send("QUIT")
         self.server.registered("Annika")
         self.done("FORGET Annika")
+        self.assertForgotten(1)
+
+    def test_a_running_match_ends_with_no_winner_and_a_room_loses_its_title(self):
+        _, bob = self.server.match(*map(self.server.registered, ["Annika", "Bob"]))
+        self.server.service.session(repr).send(commands.Create(name="ANNIKA's game"))
+        self.done("FORGET Annika")
+        self.assertHas(bob.last("end"), winners=[], ratings=None)
         self.assertForgotten(1)
 
     def test_open_screens_are_told_and_the_chat_is_retold_without_it(self):

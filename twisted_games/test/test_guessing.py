@@ -82,6 +82,7 @@ class PasswordTests(GuessingCase):
     def test_a_common_password_or_ones_own_name_will_not_do(self):
         peer = self.server.program("Annabelle")
         weak = ["password", "PassWord1", "12345678", "annabelle", "Annabelle2024!"]
+        weak += ["Password1!", "zzzzzzzzz"]
         for password in weak:
             self.assertEqual(peer.refusal(f"REGISTER {password}"), "bad_password")
         peer.send_and_wait("REGISTER annabelle likes plums")
@@ -111,6 +112,31 @@ class PasswordTests(GuessingCase):
         answers = self.all_at_once([("LOGIN Ann:wrong", SCHOOL)] * 20)
         self.assertEqual(answers.count("bad_login"), FREE_TRIES)
         self.server.wait(1)
+        self.assertTrue(self.server.logged_in("Ann").key)
+
+    def test_guesses_cannot_keep_a_player_from_a_seat_that_is_at_stake(self):
+        ann, bob = self.server.match(self.server.registered("Ann"), "Bob")
+        guesser = self.server.program()
+        for _ in range(70):
+            guesser.refusal("LOGIN Ann:wrong")
+            self.server.wait(1)
+        ann.drop()
+        self.assertEqual(guesser.refusal("LOGIN Ann:wrong"), "too_fast")
+        self.server.logged_in("Ann").send(f"JOIN {ann.code}", "MOVE B2")
+        self.assertHas(bob.last("state"), step=1)
+
+    def test_a_try_counts_once_although_its_batch_is_applied_again(self):
+        self.server.registered("Ann")
+        mover, _ = self.server.match("Bob", "Cy")
+        peer = self.server.program()
+        for _ in range(FREE_TRIES - 2):
+            peer.refusal("LOGIN Ann:wrong")
+        self.server.store.broken = True
+        peer.write(b"LOGIN Ann:wrong\n")
+        self.server.reactor.callLater(0, mover.write, b"MOVE B2\n")
+        peer.send_and_wait("")
+        self.server.store.broken = False
+        self.assertHas(mover.last("error"), code="not_saved")
         self.assertTrue(self.server.logged_in("Ann").key)
 
     def test_failures_at_an_address_hold_up_only_accounts_that_are_new_to_it(self):

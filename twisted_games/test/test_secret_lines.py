@@ -49,6 +49,15 @@ class StarredLineTests(WorldCase):
             self.assertNotIn("hunter", answer)
         self.assertNotIn("hunter", f"{bob.read()} {world.store.dump()}")
 
+    def test_a_login_in_chat_is_refused_with_or_without_its_slash(self):
+        ann, bob = self.world().room("Ann", "Bob")
+        for text in "login Ann:hunter2222", "oops /LOGIN Ann Lee:hunter2222":
+            self.assertEqual(ann.refusal(f"SAY {text}"), "bad_arguments")
+        ann.send("SAY login failed: why?")
+        self.assertEqual(
+            [event["text"] for event in bob.read()], ["login failed: why?"]
+        )
+
     def test_the_same_words_can_still_be_played_and_said(self):
         world = self.world(Talk)
         ann, bob = world.person(), world.program()
