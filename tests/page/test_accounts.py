@@ -188,3 +188,21 @@ def test_the_hosts_words_and_deeds_reach_the_page(serve, visit):
     ann.click(re.compile("Replay Tic"))
     ann.sees("A player's account was deleted")
     assert Native(server.port).do("NAME Bob", "named")["name"] == "Bob"
+
+
+def test_every_form_answers_a_password_of_spaces_with_the_rule(serve, visit):
+    ann, spaces = visit(serve("tictactoe", "--web", "0"), "#account"), " " * 8
+    rule = "A password has 8 characters or more, not counting spaces"
+    log_in(ann, "Ann", spaces)
+    ann.sees(rule)
+    ann.click("Sign up")
+    expect(ann.button("Log in to it")).to_be_visible()
+    log_in(ann, " ")
+    ann.sees("Enter a name.")
+    log_in(ann, "Ann", spaces)
+    ann.sees(rule)
+    log_in(ann, "Ann")
+    ann.click("Ann")
+    ann.fill("Old password", PASSWORD)
+    ann.enter("New password", spaces)
+    ann.sees(rule)

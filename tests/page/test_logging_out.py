@@ -183,3 +183,16 @@ def test_a_login_that_ended_while_the_browser_was_closed_leaves_nothing(server, 
     ann.sees("You are logged out.")
     ann.status_is("Waiting for Bob to start.")
     assert not re.search(r"\b(Ann|key-)", stored(ann))
+
+
+def test_a_phone_shows_log_out_in_a_match(server, visit):
+    ann, bob = sign_up(visit(server), "Ann"), Native(server.port, "Bob")
+    code = private_match(ann, bob)
+    ann.on_a_phone()
+    bob.do("SAY are you there?", "chat")
+    bob.close()
+    ann.sees("1 away")
+    expect(ann.button("Log out")).to_be_in_viewport(ratio=1)
+    ann.is_usable("match-with-log-out")
+    ann.click("Log out")
+    assert_nothing_is_left(ann, code)

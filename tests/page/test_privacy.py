@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.clients import Native
 from tests.page.test_logging_out import PASSWORD, admin, key_of, sign_up, stored
 
-ADVICE = "Open the page by HTTPS, or ask the server's host for HTTPS or --plain-pass"
+ADVICE = "The server's host can allow logins with HTTPS or with --plain-passwords."
 
 
 @pytest.fixture
@@ -71,6 +71,7 @@ def test_an_insecure_page_asks_for_no_password_and_keeps_its_key_unsent(server, 
     ann.click("Log in")
     ann.sees(ADVICE)
     expect(ann.page.locator("input")).to_have_count(0)
+    expect(ann.page.locator("main .flag")).to_have_css("white-space", "nowrap")
     ann.is_usable("insecure")
     assert "GAMES" in wire.sent
     assert [line for line in wire.sent if key in line] == []

@@ -1,7 +1,7 @@
 /** The screens for logging in, signing up, and looking after one's account. */
 
 import { to } from "./address.js";
-import { button, card, field, form, problem } from "./controls.js";
+import { button, card, field, form, problem, withWholeFlags } from "./controls.js";
 import * as key from "./key.js";
 import { h } from "./preact.js";
 import { INSECURE } from "./secrets.js";
@@ -12,6 +12,7 @@ import { endEpoch } from "./storage.js";
  * @import {Props} from "./preact.js" */
 
 const SHORTEST = 8;
+const PASSWORD_RULE = `A password has ${SHORTEST} characters or more, not counting spaces at its start or end.`;
 const NARROW = { class: "card narrow" };
 /** A password manager knows a login by a form that would be posted. */
 const FIELDS = { class: "fields", method: "post" };
@@ -53,7 +54,7 @@ export function accountScreen(app, isNew) {
  * @param {string} id
  * @param {string} title */
 function insecureCard(id, title) {
-  return card(id, title, NARROW, h("p", null, INSECURE.message));
+  return card(id, title, NARROW, h("p", null, withWholeFlags(INSECURE.message)));
 }
 
 /** Log out is here whenever the browser has a key, even if that cannot be used.
@@ -109,8 +110,25 @@ function typed(id) {
   return field(id)?.value.trim() ?? "";
 }
 
+/** The browser's own checks count the spaces that `typed` removes. Returns whether it complained.
+ * @param {App} app
+ * @param {string} at
+ * @param {...string} passwordIds */
+function refuseBlanks(app, at, ...passwordIds) {
+  if (field("username") && !typed("username")) {
+    app.complain(at, "Enter a name.");
+    return true;
+  }
+  if (passwordIds.some((id) => !typed(id))) {
+    app.complain(at, PASSWORD_RULE);
+    return true;
+  }
+  return false;
+}
+
 /** @param {App} app */
 async function signUp(app) {
+  if (refuseBlanks(app, "account", "new-password")) return;
   const password = typed("new-password");
   app.wantedName = typed("username");
   if (await app.takeName()) return void (app.wantedName = "");
@@ -121,6 +139,7 @@ async function signUp(app) {
 /** One who was in a room comes back to it, under the account's name.
  * @param {App} app */
 async function logIn(app) {
+  if (refuseBlanks(app, "account", "password")) return;
   const [line, room] = [`/LOGIN ${typed("username")}:${typed("password")}`, app.place.code || app.leftToLogIn];
   await stepOut(app);
   app.leftToLogIn = room;
@@ -134,6 +153,7 @@ async function logIn(app) {
 async function changePassword(app, element) {
   const [{ name }, old, wanted] = [app.session, typed("password"), typed("new-password")];
   app.passwordChanged = false;
+  if (refuseBlanks(app, "password", "password", "new-password")) return;
   await stepOut(app);
   const refusal = await app.act("password", `/LOGIN ${name}:${old}`, () => false);
   if (refusal?.code === "bad_login") app.complain("password", "The old password is wrong.");

@@ -66,7 +66,14 @@ export function dropSecret(app, id, at, isSecret) {
  * @param {App} app
  * @param {...string} at */
 export function problem({ problem }, ...at) {
-  return h("p", { class: "problem", role: "alert" }, at.includes(problem.at) && problem.text);
+  return h("p", { class: "problem", role: "alert" }, at.includes(problem.at) && withWholeFlags(problem.text));
+}
+
+/** A browser would break a line after the hyphens of a command-line flag.
+ * @param {string} text */
+export function withWholeFlags(text) {
+  const parts = text.split(/(--[a-z][a-z-]*)/);
+  return parts.map((part, index) => (index % 2 ? h("span", { class: "flag" }, part) : part));
 }
 
 /** @param {App} app

@@ -3,7 +3,7 @@
 import { accountScreen } from "./account.js";
 import { clearHistory, here, keepEntry, openedByLink, to } from "./address.js";
 import { App } from "./app.js";
-import { button, card, problem } from "./controls.js";
+import { button, card, problem, withWholeFlags } from "./controls.js";
 import * as key from "./key.js";
 import { currentGame, lobbyScreen, queueScreen } from "./lobby.js";
 import { h, render } from "./preact.js";
@@ -122,7 +122,7 @@ function banner() {
   return h(
     "div",
     { id: "banner", role: "status", hidden },
-    h("span", null, !hidden && (session.inTrouble ? text + waiting : app.note.lines.join("\n"))),
+    h("span", null, !hidden && withWholeFlags(session.inTrouble ? text + waiting : app.note.lines.join("\n"))),
     session.stopped !== "" && button(session.banned ? "Try again" : "Play here", () => session.connect()),
     !session.inTrouble && [
       app.note.room !== "" && h("a", { class: "button", href: to(app.note.room), target: "_blank" }, "Open it"),

@@ -8,6 +8,7 @@ import { playersCard } from "./players.js";
 import { h } from "./preact.js";
 import { paragraphs, ruleSheet, titleOf } from "./sheet.js";
 import { statusLine } from "./status.js";
+import { endEpoch } from "./storage.js";
 import { settings } from "./words.js";
 
 /** @import {App} from "./app.js"
@@ -165,7 +166,8 @@ function actions(app, room, game) {
   );
 }
 
-/** @param {App} app */
+/** A phone hides the site's links in a room, so Log out is here too. It asks, in case a thumb slipped.
+ * @param {App} app */
 function tabs(app) {
   const { place } = app;
   const unread = place.lines - shown.read;
@@ -185,5 +187,6 @@ function tabs(app) {
         { "aria-current": shown.tab === tab || undefined },
       ),
     ),
+    app.session.account && button("Log out", () => confirm("Log out?") && endEpoch()),
   );
 }

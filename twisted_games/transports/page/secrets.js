@@ -6,9 +6,8 @@ const WITHOUT_ITS_SLASH = /^(login|register|password)\s/i;
 export const INSECURE = {
   code: "insecure",
   message:
-    "This connection is not encrypted, so the page sends no password or key over it. " +
-    "Open the page by HTTPS, or ask the server's host for HTTPS or --plain-passwords. " +
-    "You can play as a guest.",
+    "This connection is not encrypted, so you cannot log in or sign up here, but you can play as a guest. " +
+    "The server's host can allow logins with HTTPS or with --plain-passwords.",
 };
 
 /** Whether `text` is /LOGIN, /REGISTER or /PASSWORD with its secret.
