@@ -8,7 +8,7 @@ from typing import Any
 from twisted_games import commands
 from twisted_games.cli.games import find_game, plugin_of
 from twisted_games.cli.local import HotSeat, local_server
-from twisted_games.cli.login import key_for, log_out
+from twisted_games.cli.login import log_in, log_out
 from twisted_games.client import loop
 from twisted_games.client.conversation import Conversation
 from twisted_games.client.dialogue import Dialogue, Wish
@@ -40,8 +40,8 @@ async def _remote(reactor: Any, args: Namespace) -> None:
     if args.logout:
         return await loop.wait(log_out(args.logout, endpoint, keys, reactor))
     if args.login:
-        key = await loop.wait(key_for(args.login, endpoint, keys, reactor))
-        wish = replace(wish, name=args.login, key=key)
+        wish = replace(wish, name=args.login)
+        wish = await loop.wait(log_in(wish, endpoint, keys, reactor))
     dialogue = dialogue_of(plugin, wish, wants_colour())
     link = Link(endpoint, reactor, args.reconnect)
     await Conversation(dialogue, open_terminal()).run(link)

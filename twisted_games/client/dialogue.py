@@ -8,6 +8,7 @@ from typing import Any
 from twisted.python.failure import Failure
 
 from twisted_games import commands, events
+from twisted_games.client.advice import how_to_register, reminded_room, reword_reminder
 from twisted_games.client.link import Failed, Link
 from twisted_games.client.session import DROPPED, RemoteSession
 from twisted_games.commands import Command
@@ -33,6 +34,8 @@ class Wish:
     paced: bool = False
     #: With a key, `name` is an account to log in to.
     key: str = field(default="", repr=False)
+    #: The code of a room where the account has a seat to take up, before `command`.
+    dropped_room: str = ""
 
     @property
     def is_quick(self) -> bool:
@@ -59,6 +62,8 @@ class Dialogue:
         self.failure: BaseException | None = None
         #: Another dialogue that has taken over.
         self.successor: Dialogue | None = None
+        #: False with no server, and on a game's own port, which has only guests.
+        self._may_have_accounts = False
 
     @property
     def prompt(self) -> str | None:
@@ -82,6 +87,8 @@ class Dialogue:
     def typed_secret(self, text: str) -> None:
         """Act on a line that the terminal starred out. Nobody else may see it."""
         self.shown.append(SECRET_DROPPED)
+        if self._may_have_accounts:
+            self.shown.append(f"{how_to_register()} To log in, use --login NAME.")
 
     def quit(self) -> None:
         """Say goodbye, and set `done` then or when the server has answered."""
@@ -106,6 +113,7 @@ class Dialogue:
     def open_session(self, server: Server, receive: Receiver) -> ISession:
         guarded = partial(self.call, receive)
         if isinstance(server, Link):
+            self._may_have_accounts = True
             return RemoteSession(server, guarded)
         return server.session(guarded)
 
@@ -178,6 +186,7 @@ class SessionDialogue(Dialogue):
         #: For a server that has forgotten the player, as after a restart.
         self._login = commands.Login(wish.name, wish.key) if wish.key else None
         self._logged_in = False
+        self._dropped_room = wish.dropped_room
 
     @property
     def playing(self) -> bool:
@@ -218,7 +227,16 @@ class SessionDialogue(Dialogue):
             return
         if self.wish.name and self._login is None:
             self.ask(commands.Name(self.wish.name))
-        self.ask(self.wish.command)
+        if self._dropped_room:
+            self.ask(commands.Join(self._dropped_room))
+        else:
+            self.ask(self.wish.command)
+
+    def _is_joining(self, room: str) -> bool:
+        command = self.wish.command
+        if isinstance(command, commands.Join | commands.Watch):
+            return not self.arrived and command.room.upper() == room
+        return self._dropped_room == room
 
     def _receive(self, event: Event) -> None:
         match event:
@@ -247,6 +265,7 @@ class SessionDialogue(Dialogue):
                 self.arrived = True
             case events.Start():
                 self.start, self.state, self.arrived = event, None, True
+                self._dropped_room = ""
             case events.State():
                 self.state = event
             case events.Error(code) if not self.arrived and code != "dropped":
@@ -261,6 +280,10 @@ class SessionDialogue(Dialogue):
                 return
             case events.Left():
                 self.start = self.state = None
+            case events.Notice("seat"):
+                if self._is_joining(reminded_room(event)):
+                    return
+                event = reword_reminder(event, self.name)
             case events.Notice("dropped"):
                 return self.went_away()
             case events.Notice("idle" | "lost" | "banned"):

@@ -1,7 +1,7 @@
 """The client that plays any game."""
 
 from twisted_games import commands, events
-from twisted_games.client.dialogue import SessionDialogue, Wish
+from twisted_games.client.dialogue import SECRET_DROPPED, SessionDialogue, Wish
 from twisted_games.engine.rules import find_move
 from twisted_games.events import Event, Refused
 from twisted_games.protocols import grammar
@@ -43,7 +43,7 @@ class GeneralDialogue(SessionDialogue):
         if is_account_command or is_listed:
             self.typed(text)
         else:
-            super().typed_secret(text)
+            self.shown.append(SECRET_DROPPED)
 
     def typed(self, text: str) -> None:
         try:

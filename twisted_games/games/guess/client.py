@@ -29,6 +29,8 @@ class GuessDialogue(LineDialogue):
         #: Sent and not yet answered, then typed ahead and not yet sent.
         self._guess: int | None = None
         self._ahead: list[str] = []
+        #: Whether the next state recalls an earlier round, and answers no new guess.
+        self._catching_up = False
 
     @property
     def prompt(self) -> str | None:
@@ -42,7 +44,11 @@ class GuessDialogue(LineDialogue):
         self._session = self.open_session(server, self._event_received)
         if self._wish.key:
             self._session.send(commands.Login(self._wish.name, self._wish.key))
-        self._start_round()
+        if self._wish.dropped_room:
+            self._catching_up = True
+            self._session.send(commands.Join(self._wish.dropped_room))
+        else:
+            self._start_round()
         if self._guess is not None:
             self._send_guess(self._guess)
 
@@ -107,6 +113,12 @@ class GuessDialogue(LineDialogue):
 
     def _event_received(self, event: events.Event) -> None:
         match event:
+            case events.State() if self._catching_up:
+                self._catching_up = False
+                if event.last is not None and event.last.move:
+                    hint = facts(event.view)["the number is"]
+                    guess = clean(event.last.move)
+                    self.shown.append(f"You guessed {guess}. The number is {hint}")
             case events.State(last=events.Last(move=str())):
                 # Not its `data`, which a server of the first release does not send.
                 seen = facts(event.view)
