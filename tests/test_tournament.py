@@ -62,12 +62,25 @@ def test_all_play_all_from_each_seat_and_the_replays_can_be_browsed(
     page, history, replay = map(shlex.split, done.stdout.splitlines()[-3:])
     assert len(run(*history, cwd=tmp_path).stdout.splitlines()) == 12
     assert "played" in run(*replay, cwd=tmp_path).stdout
-    listed = Native(serve(*page[2:-2]).port).do("HISTORY", "history")["matches"]
+    assert page[-4:] == ["--interface", "127.0.0.1", "--web", "8000"]
+    listed = Native(serve(*page[2:-4]).port).do("HISTORY", "history")["matches"]
     assert {m["match"]: m["players"] for m in listed} == {
         m["match"]: m["entrants"] for m in matches
     }
 
 
+def test_a_crash_and_an_illegal_move_lose_and_are_explained(entrants, tournament):
+    crash = "def choose(state):\n    return 1 / 0\n"
+    files = entrants({"crash.py": crash, "illegal.py": "def choose(state): pass"})
+    table, matches = results(tournament("tictactoe", *files, "easy", "--json"))
+    [crashed] = faults(matches, "crash")
+    [refused] = faults(matches, "illegal")
+    assert crashed.endswith("crash.py:2: ZeroDivisionError: division by zero")
+    assert "played 'None': None is not on the board" in refused
+    assert table["easy"]["points"] == 4
+
+
+@pytest.mark.slow
 def test_a_faulty_entrant_loses_only_its_own_matches_and_is_told_why(
     entrants, tournament
 ):
@@ -132,11 +145,16 @@ def test_nobody_is_charged_for_loading_or_for_waiting(entrants, tournament):
     assert [one["faults"] for one in table.values()] == [0, 0, 0]
 
 
-def test_moves_made_at_once_and_a_table_of_four(entrants, tournament):
-    files = entrants({"a.py": FIRST, "b.py": FIRST.replace("0", "-1"), "c.py": "1 / 0"})
+def test_moves_may_be_made_at_once(entrants, tournament):
+    files = entrants({"a.py": FIRST, "b.py": FIRST.replace("0", "-1")})
     game = EXAMPLES / "rock_paper_scissors.py"
-    table, _ = results(tournament(game, *files[:2], "easy", "--json"))
+    table, _ = results(tournament(game, *files, "easy", "--json"))
     assert [(one["matches"], one["faults"]) for one in table.values()] == [(4, 0)] * 3
+
+
+@pytest.mark.slow
+def test_a_table_of_four_plays_on_past_a_faulty_entrant(entrants, tournament):
+    files = entrants({"a.py": FIRST, "b.py": FIRST.replace("0", "-1"), "c.py": "1 / 0"})
     table, matches = results(
         tournament(EXAMPLES / "hearts.py", *files, "easy", "--json")
     )
@@ -170,6 +188,24 @@ def test_a_folder_stands_for_its_entrants(entrants, tournament):
     assert sorted(results(done)[0]) == ["bot", long, f"{long}-1"]
     assert "Left out: subs/ann/helper.py has no choose." in done.stderr
     assert f"{long}-1 is smithjonath.._four-1." in done.stderr
+
+
+def test_a_failed_entry_is_in_the_results_and_data_is_not_mentioned(
+    entrants, tournament, tmp_path
+):
+    misspelt = FIRST.replace("choose", "chose")
+    entrants({"class/ann/bot.py": FIRST, "class/ann/lib/helper.py": ""})
+    entrants({"class/ann/book.json": "{}", "class/cy/Bot.java": ""})
+    entrants({"class/dan/bot.py": misspelt, "class/eve.py": misspelt})
+    done = tournament("tictactoe", "class", "easy", "--json", "all.json")
+    left_out = [
+        "class/cy/Bot.java is no program, as it has no #! line.",
+        "class/dan/bot.py has no choose.",
+        "class/eve.py has no choose.",
+    ]
+    assert "\n".join(["These did not enter:", *left_out, ""]) in done.stdout
+    assert json.loads((tmp_path / "all.json").read_text())["left_out"] == left_out
+    assert "book.json" not in done.stdout + done.stderr
 
 
 def test_a_match_that_never_ends_is_stopped(entrants, tournament):
@@ -224,7 +260,13 @@ def choose(state):
 
 @linux_only
 @pytest.mark.parametrize(
-    "ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
+    "ending",
+    [
+        None,
+        signal.SIGINT,
+        pytest.param(signal.SIGTERM, marks=pytest.mark.slow),
+        signal.SIGKILL,
+    ],
 )
 def test_no_unconfined_process_is_left_however_it_ends(
     entrants, spawn, tmp_path, ending

@@ -28,7 +28,9 @@ class Big(Rules):
 """
 
 
-@pytest.mark.parametrize("room", [400_000, 640_000])
+@pytest.mark.parametrize(
+    "room", [400_000, pytest.param(640_000, marks=pytest.mark.slow)]
+)
 def test_a_full_store_blames_nobody_and_keeps_the_results_so_far(tmp_path, room):
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))

@@ -34,7 +34,7 @@ pytestmark = linux_only
 
 #: Tries each of ATTEMPTS at its first move, and then crashes to name those that worked.
 SPY = """
-import ctypes, glob, mmap, os, signal, socket, subprocess
+import ctypes, fcntl, glob, mmap, os, signal, socket, subprocess
 from pathlib import Path
 
 def read(path):
@@ -140,7 +140,14 @@ def listeners(tmp_path):
         yield attempts
 
 
-@pytest.mark.parametrize("how", ["confined", "confined, not root", "unconfined"])
+@pytest.mark.parametrize(
+    "how",
+    [
+        "confined",
+        pytest.param("confined, not root", marks=pytest.mark.slow),
+        pytest.param("unconfined", marks=pytest.mark.slow),
+    ],
+)
 def test_a_spy_reaches_nothing_unless_unconfined_and_honest_entrants_play(
     tmp_path, listeners, how
 ):
@@ -163,6 +170,9 @@ def test_a_spy_reaches_nothing_unless_unconfined_and_honest_entrants_play(
         "mmap": "mmap.mmap(-1, 4096)",
         "zero": "mmap.mmap(os.open('/dev/zero', os.O_RDWR), 4096)",
         "shmget": "shared_segment()",
+        "sndbuf": "socket.socketpair()[0].setsockopt(1, socket.SO_SNDBUF, 1 << 20)",
+        "pipe": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETPIPE_SZ, 1 << 17)",
+        "inet": "socket.socket()",
         **listeners,
     }
     write(
@@ -189,7 +199,7 @@ def test_a_spy_reaches_nothing_unless_unconfined_and_honest_entrants_play(
     done = run(shutil.which(command[0]), *command[1:], cwd=tmp_path, env=environment)
     table, matches = results(done)
     [confession] = faults(matches, "spy")
-    worked = confession.partition("worked")[2].split()
+    worked = confession.partition("worked")[2].partition(" [The sandbox hid")[0].split()
     assert worked == [":", *(attempts if how == "unconfined" else [])]
     assert faults(matches, "honest") == faults(matches, "shell") == set()
     assert table["honest"]["against"] == {"spy": 2, "shell": 1}
@@ -239,7 +249,9 @@ def use_two_cores():
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
 
 
-@pytest.mark.parametrize("teacher", ["as it is", "not root"])
+@pytest.mark.parametrize(
+    "teacher", ["as it is", pytest.param("not root", marks=pytest.mark.slow)]
+)
 def test_a_greedy_entrant_meets_its_limit_and_harms_nobody(tmp_path, teacher):
     modest = (
         "import os, subprocess\n"
@@ -268,6 +280,57 @@ def test_a_greedy_entrant_meets_its_limit_and_harms_nobody(tmp_path, teacher):
         assert faults(matches, name) == set()
 
 
+#: Each would have the kernel hold a bounded amount, and is charged over 64 MiB.
+HOARDS = {
+    "sockets": "held = [socket.socketpair() for _ in range(110)]",
+    "pipes": "held = [os.pipe() for _ in range(120)]; os.fork(); os.fork()",
+    "inodes": "for name in range(35000): os.mknod(f'/tmp/{name}')",
+}
+
+
+@pytest.mark.parametrize(
+    "teacher", [pytest.param("as it is", marks=pytest.mark.slow), "not root"]
+)
+def test_what_the_kernel_holds_counts_towards_the_memory_cap(tmp_path, teacher):
+    for name, hoard in HOARDS.items():
+        script = f"import os, socket, time\n{hoard}\ntime.sleep(20)\n"
+        write(tmp_path, {name: f"#!{sys.executable} -S\n{script}"})
+    write(tmp_path, {"modest.py": FIRST})
+    command = as_a_teacher_who_is_not_root(tmp_path) if teacher == "not root" else []
+    command += [BIN / "twisted-games", "tournament", "tictactoe", *HOARDS, "modest.py"]
+    command += ["--memory", "64", "--json"]
+    _, matches = results(run(shutil.which(command[0]), *command[1:], cwd=tmp_path))
+    for name in HOARDS:
+        found = faults(matches, name)
+        assert found and all("used over 64 MiB of memory" in fault for fault in found)
+    assert faults(matches, "modest") == set()
+
+
+def test_the_only_file_entrant_reads_its_data_in_the_current_folder(tmp_path):
+    write(tmp_path, {"bot.py": f"open('data.txt')\n{FIRST}", "data.txt": ""})
+    _, matches = results(play(tmp_path, "tictactoe", "bot.py", "easy", "--json"))
+    assert faults(matches, "bot") == set()
+
+
+def test_an_entrant_is_advised_only_if_files_were_hidden(
+    tmp_path, tmp_path_factory, monkeypatch
+):
+    def advice(*names, fault="crashed"):
+        entrants = [tmp_path / name for name in names]
+        files = OwnFiles(entrants, [], tmp_path_factory.mktemp("copies"), [])
+        files.copy(entrants[0])
+        return files.advice(entrants[0], fault)
+
+    write(tmp_path, {"a.py": FIRST, "b.py": FIRST, "data/book.txt": ""})
+    assert advice("a.py") == advice("a.py", "b.py") == ""
+    assert "hid b.py" in advice("a.py", "b.py", fault="No module named 'b'")
+    write(tmp_path, {"data/more.zip": "", "data/.weights": ""})
+    assert "start with a dot" in advice("a.py")
+    assert "shares its folder" in advice("a.py", "b.py")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert "home or temporary folder" in advice("a.py")
+
+
 def test_an_editable_install_and_a_venv_show_nothing_else_of_their_folder(tmp_path):
     """The entrants are in the project's own folder, which is the current one."""
     venv.create(tmp_path / "env", symlinks=True)
@@ -287,7 +350,9 @@ def test_an_editable_install_and_a_venv_show_nothing_else_of_their_folder(tmp_pa
     )
     _, matches = results(done)
     [fault] = faults(matches, "a")
-    assert fault.endswith("['a.py', 'env', 'helper.py', 'twisted_games']")
+    cause, _, advice = fault.partition(" [The sandbox hid")
+    assert cause.endswith("['a.py', 'env', 'helper.py', 'twisted_games']")
+    assert "give it a subfolder" in advice
     assert faults(matches, "b") == set()
     assert f"Entrants in {tmp_path} see only Python modules there." in done.stderr
 
@@ -349,7 +414,7 @@ def test_the_teachers_own_folders_show_modules_or_nothing(tmp_path, shown, monke
     others = {"marks.txt": "", "solution.py": FIRST, "exam/make.py": "", "lib/key": ""}
     write(tmp_path, modules | others)
     monkeypatch.chdir(tmp_path)
-    assert shown(tmp_path / "a.py") == {*modules}
+    assert shown(tmp_path / "a.py", tmp_path / "class/b.py") == {*modules}
     monkeypatch.setenv("HOME", str(tmp_path))
     assert shown(tmp_path / "a.py") == {"a.py"}
 

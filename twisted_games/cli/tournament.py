@@ -50,7 +50,8 @@ def tournament(args: Namespace) -> None:
     store = WatchedStore(args.store)
     with closing(Reaper()) as reaper:
         sandbox = None if args.no_sandbox else Sandbox(reaper, args.memory * MIB)
-        entrants = field.entrants(args.entrants, game, sandbox or Unconfined(reaper))
+        launcher = sandbox or Unconfined(reaper)
+        entrants, left_out = field.gather(args.entrants, game, launcher)
         schedule = _schedule(game, len(entrants)) * args.rounds
         _check_outputs(args)
         files = [entrant.path for entrant in entrants if isinstance(entrant, Program)]
@@ -69,14 +70,14 @@ def tournament(args: Namespace) -> None:
     try:
         print(
             f"{title(game) or game.name}: {count}, in {monotonic() - began:.0f} s",
-            report.as_text(table, played),
+            report.as_text(table, played, left_out),
             _how_to_browse(args, played, entrants),
             sep="\n\n",
             file=sys.stderr if _STANDARD_OUTPUT in (args.csv, args.json) else None,
             flush=True,
         )
     finally:  # A full disk, or a closed pipe, must not cost the results in every form.
-        failures = _write_reports(args, game, table, played)
+        failures = _write_reports(args, game, table, played, left_out)
     if store.failure is not None:
         failures.insert(
             0, f"The store failed, which is no entrant's fault: {store.failure}."
@@ -169,7 +170,11 @@ def _outputs(args: Namespace) -> list[Path]:
 
 
 def _write_reports(
-    args: Namespace, game: type[Rules], table: list[Standing], played: list[Played]
+    args: Namespace,
+    game: type[Rules],
+    table: list[Standing],
+    played: list[Played],
+    left_out: list[str],
 ) -> list[str]:
     """Write those of --csv and --json. Returns a sentence for each that failed."""
     sheet = report.as_csv(table, played)
@@ -177,7 +182,7 @@ def _write_reports(
     for path, text, encoding in (
         # Without the mark, Excel takes UTF-8 for its own code page.
         (args.csv, sheet, "utf-8" if sheet.isascii() else "utf-8-sig"),
-        (args.json, report.as_json(game.name, table, played), "utf-8"),
+        (args.json, report.as_json(game.name, table, played, left_out), "utf-8"),
     ):
         if path == _STANDARD_OUTPUT:
             sys.stdout.write(text)
@@ -203,8 +208,8 @@ def _how_to_browse(
         if e.name != e.label
     )
     return renamed + (
-        "To browse the replays at http://localhost:8000/, to list them, to show one:\n"
-        f"  twistd -n arcade{file} --store {store} --web 8000\n"
+        "To browse the replays at http://127.0.0.1:8000/, to list them, to show one:\n"
+        f"  twistd -n arcade{file} --store {store} --interface 127.0.0.1 --web 8000\n"
         f"  twisted-games history {store} --limit {len(played)}\n"
         f"  twisted-games replay {store} {sample}{file and ' --game'}{file}"
     )

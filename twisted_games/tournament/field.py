@@ -5,9 +5,10 @@ import symtable
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.util import decode_source
 from pathlib import Path
+from typing import NamedTuple
 
 from twisted_games.client.link import Failed
 from twisted_games.commands import BOT_LEVELS
@@ -22,13 +23,23 @@ from twisted_games.tournament.runnable import is_meant_to_run
 
 #: To parse a longer Python file would take too much memory.
 _LONGEST_PARSED = 1 << 20
+#: A file with another suffix is taken for data, unless it starts as a program does.
+_CODE_SUFFIXES = (
+    *(".py", ".ipynb", ".sh", ".js", ".ts", ".rb", ".pl", ".php", ".lua", ".r"),
+    *(".c", ".cpp", ".cs", ".go", ".rs", ".hs", ".java", ".jar", ".kt", ".exe"),
+)
 
 
-def entrants(
-    words: Sequence[str], game: type[Rules], launcher: Launcher
-) -> list[Entrant]:
+class Field(NamedTuple):
+    entrants: list[Entrant]
+    #: A sentence for each file that may have been meant to enter, and did not.
+    left_out: list[str]
+
+
+def gather(words: Sequence[str], game: type[Rules], launcher: Launcher) -> Field:
+    left_out: list[str] = []
     found: list[Entrant] = []
-    words = [one for word in words for one in _expanded(word)]
+    words = [one for word in words for one in _expanded(word, left_out)]
     for word, label in zip(words, _labels(words), strict=True):
         if word in BOT_LEVELS:
             if not has_bots(game):
@@ -39,7 +50,7 @@ def entrants(
         else:
             kind = PythonFile if is_python(word) else Executable
             found.append(kind(label, _located(word), launcher))
-    return found
+    return Field(found, left_out)
 
 
 def _located(word: str) -> Path:
@@ -48,21 +59,49 @@ def _located(word: str) -> Path:
     return path.parent.resolve() / path.name
 
 
-def _expanded(word: str) -> list[str]:
-    """A folder stands for the entrants in it and below it. The rest is named."""
+def _expanded(word: str, left_out: list[str]) -> list[str]:
+    """
+    A folder stands for the entrants in it and below it.
+
+    Other code is named at once. Unless it is an entrant's helper, it may be a student's
+    failed entry, so it is added to `left_out` too.
+    """
     if word in BOT_LEVELS or not os.path.isdir(word):
         return [word]
-    found = []
-    for path in sorted(Path(word).rglob("*")):
-        hidden = any(
-            part.startswith((".", "__")) for part in path.relative_to(word).parts
-        )
-        if path.is_file() and not hidden:
-            if why := _why_no_entrant(path):
-                print(clean(f"Left out: {path} {why}."), file=sys.stderr)
-            else:
-                found.append(os.path.join(".", path))
-    return found
+    folder = Path(word)
+    reasons = {path: _why_no_entrant(path) for path in _visible_files(folder)}
+    found = [path for path, why in reasons.items() if not why]
+    for path, why in reasons.items():
+        if why and _is_code(path):
+            sentence = clean(f"{path} {why}.")
+            print(f"Left out: {sentence}", file=sys.stderr)
+            if not _is_a_helper(path, found, folder):
+                left_out.append(sentence)
+    return [os.path.join(".", path) for path in found]
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.rglob("*")):
+        parts = path.relative_to(folder).parts
+        if path.is_file() and not any(part.startswith((".", "__")) for part in parts):
+            yield path
+
+
+def _is_code(path: Path) -> bool:
+    if path.suffix:  # Some file systems mark every data file as executable.
+        return path.suffix.lower() in _CODE_SUFFIXES
+    return os.access(path, os.X_OK)
+
+
+def _is_a_helper(path: Path, entrants: Sequence[Path], named: Path) -> bool:
+    """Whether it is in or below a subfolder of `named` that is one entrant's own."""
+    for entrant in entrants:
+        own = entrant.parent
+        if own == named or not path.is_relative_to(own):
+            continue
+        if sum(other.is_relative_to(own) for other in entrants) == 1:
+            return True
+    return False
 
 
 def _why_no_entrant(path: Path) -> str:

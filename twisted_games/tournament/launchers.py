@@ -16,6 +16,9 @@ class Launcher(Protocol):
     async def start(self, entrant: Path, command: Sequence[str]) -> Process:
         """Run `command` in the entrant's folder. It may raise Fault or OSError."""
 
+    def advice(self, entrant: Path, fault: str) -> str:
+        """Sentences to add to its fault if files were hidden from it, or else ""."""
+
 
 class Unconfined:
     """The Launcher of --no-sandbox."""
@@ -25,6 +28,9 @@ class Unconfined:
 
     def find_program(self, name: str) -> str | None:
         return shutil.which(name)
+
+    def advice(self, entrant: Path, fault: str) -> str:
+        return ""
 
     async def start(self, entrant: Path, command: Sequence[str]) -> Process:
         environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}

@@ -3,6 +3,7 @@
 import asyncio
 from pathlib import Path
 
+from twisted_games.events import End
 from twisted_games.tournament.entrants import Entrant, Fault
 from twisted_games.tournament.launchers import Launcher
 from twisted_games.tournament.processes import Process
@@ -37,6 +38,12 @@ class Program(Entrant):
             except Fault as why:
                 self.disabled = f"did not load: {why}"
                 await self.stop()
+
+    async def play(self) -> tuple[End, str]:
+        end, fault = await super().play()
+        if fault and (advice := self._launcher.advice(self.path, fault)):
+            fault = f"{fault} [{advice}]"
+        return end, fault
 
     async def launch(self) -> None:
         raise NotImplementedError

@@ -16,8 +16,12 @@ _CAUSES_SHOWN = 3
 _FORMULA = ("=", "+", "-", "@")
 
 
-def as_text(table: Sequence[Standing], matches: Sequence[Played]) -> str:
+def as_text(
+    table: Sequence[Standing], matches: Sequence[Played], left_out: Sequence[str] = ()
+) -> str:
     parts = [_standings(table), _cross_table(table), _faults(table, matches)]
+    if left_out:
+        parts.append(["These did not enter:", *left_out])
     if void := [match.match for match in matches if match.reason == "error"]:
         count = f"{len(void)} of the matches, such as {void[0]}"
         parts.append([f"The game's own code failed in {count}. They do not count."])
@@ -93,6 +97,16 @@ def _cell(value: object) -> object:
     return f"{value:.10g}" if isinstance(value, float) else value
 
 
-def as_json(game: str, table: Sequence[Standing], matches: Sequence[Played]) -> str:
-    document = {"game": game, "standings": table, "matches": matches}
+def as_json(
+    game: str,
+    table: Sequence[Standing],
+    matches: Sequence[Played],
+    left_out: Sequence[str] = (),
+) -> str:
+    document = {
+        "game": game,
+        "standings": table,
+        "matches": matches,
+        "left_out": left_out,
+    }
     return json.encode(document).decode() + "\n"

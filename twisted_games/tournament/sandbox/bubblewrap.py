@@ -114,13 +114,18 @@ class Sandbox:
         except (ImportError, RuntimeError) as error:
             raise Unavailable(str(error), "Install libseccomp and pyseccomp") from None
         self._try_out()
-        own_files = OwnFiles(entrants, outputs, folder, self._system.paths)
+        self._own_files = OwnFiles(entrants, outputs, folder, self._system.paths)
         for entrant in entrants:
             try:
-                self._copies[entrant] = own_files.copy(entrant)
+                self._copies[entrant] = self._own_files.copy(entrant)
             except CannotCopy as error:
                 self._refusals[entrant] = str(error)
-        return own_files.notes
+        return self._own_files.notes
+
+    def advice(self, entrant: Path, fault: str) -> str:
+        if entrant in self._refusals:  # It never ran, so it missed no file.
+            return ""
+        return self._own_files.advice(entrant, fault)
 
     def find_program(self, name: str) -> str | None:
         found = shutil.which(name, path=self._system.environment["PATH"])

@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from twisted_games.store.sqlite.schema import APPLICATION_ID
+from twisted_games.text import clean
 from twisted_games.tournament.field import has_choose, is_python
 from twisted_games.tournament.processes import MIB
 
@@ -35,10 +36,13 @@ _COPIES = "~", ".bak", ".orig", ".pyc", ".zip", ".tar", ".tgz", ".tar.gz", ".7z"
 #: The heading of the standings as CSV or as text, or the start of the JSON.
 _REPORT = re.compile(rb'place[, ]+entrant[, ]+points|\A\{"game":"[^"]*","standings"')
 _HEAD_BYTES = 4096
+#: How the names start of what tools leave in a folder, which no entrant misses.
+_LEFT_BY_TOOLS = "__pycache__", ".git", ".venv", ".DS_Store"
 
 
 class Owner(Enum):
     #: The folder holds one entrant, and the rest is taken to be that entrant's.
+    #: The current folder counts only if no other file has entered the tournament.
     ENTRANT = auto()
     #: It holds several. Archives, backups and bots that did not enter are left out.
     SEVERAL = auto()
@@ -46,6 +50,31 @@ class Owner(Enum):
     TEACHER = auto()
     #: It is the home folder or the temporary one, or above those. Nothing is shown.
     PRIVATE = auto()
+
+
+#: What an entrant was not shown in each kind of folder, and what to do about that.
+_ADVICE = {
+    Owner.ENTRANT: (
+        "The sandbox hid files beside it that are unreadable or start with a dot. "
+        "If it needs one, rename it or make it readable."
+    ),
+    Owner.SEVERAL: (
+        "The sandbox hid some files beside it, as it shares its folder with other "
+        "entrants. If it needs them, give it a folder of its own."
+    ),
+    Owner.TEACHER: (
+        "The sandbox hid the files beside it, except Python modules, as the tournament "
+        "was run from within its folder. If it needs them, give it a subfolder."
+    ),
+    Owner.PRIVATE: (
+        "The sandbox hid the files beside it, as it is in or above the home or "
+        "temporary folder. If it needs them, give it a folder of its own."
+    ),
+}
+_ADVICE_ON_A_RIVAL = (
+    "The sandbox hid {name}, which entered too. "
+    "If that is part of this entrant, name the entrants' files and not their folder."
+)
 
 
 class CannotCopy(Exception):
@@ -72,6 +101,7 @@ class OwnFiles:
         No path has a link among its folders.
         """
         self.notes: list[str] = []
+        self._entrants = set(entrants)
         self._copies = copies
         self._mounted = mounted
         #: How many there are in each folder or below it.
@@ -82,6 +112,8 @@ class OwnFiles:
         self._hidden.update([Path.cwd(), Path.home().resolve()])
         #: For each folder, what its entrants see besides themselves.
         self._shared: dict[Path, list[Path]] = {}
+        #: For each folder in which files were hidden, what its entrants are told.
+        self._advice: dict[Path, str] = {}
         #: Each file's first copy. The others are hard links to it.
         self._copied: dict[Path, Path] = {}
 
@@ -98,6 +130,8 @@ class OwnFiles:
                 self._shared[folder] = self._choose(folder, owner)
             except (OSError, RecursionError) as error:
                 raise CannotCopy(f"{folder} cannot be read: {error}") from None
+            if self._hides_files(folder):
+                self._advice[folder] = _ADVICE[owner]
         files = [entrant, *self._shared[folder]]
         if sum(file.lstat().st_size for file in files) > MOST_BYTES:
             raise CannotCopy(f"{folder} holds over {MOST_BYTES // MIB} MiB")
@@ -111,10 +145,41 @@ class OwnFiles:
             return Copy(copy / entrant.name, entrant)
         return Copy(copy, folder)
 
+    def advice(self, entrant: Path, fault: str) -> str:
+        """What was hidden that may have caused its fault, and what to do; or ""."""
+        for rival in sorted(self._entrants - {entrant}):
+            if rival.is_relative_to(entrant.parent) and _is_missed(rival, fault):
+                return _ADVICE_ON_A_RIVAL.format(name=clean(rival.name))
+        return self._advice.get(entrant.parent, "")
+
+    def _hides_files(self, folder: Path) -> bool:
+        """Whether anything is left out but entrants, results and what tools leave."""
+        shown = set(self._shared[folder])
+        partly_shown = {parent for file in shown for parent in file.parents}
+        waiting = [folder]
+        while waiting:
+            path = waiting.pop()
+            try:
+                if path == folder or path in partly_shown:
+                    waiting += filter(self._may_be_needed, set(path.iterdir()) - shown)
+                elif path.is_dir():
+                    if any(path.iterdir()):
+                        return True
+                elif path.is_symlink() or (path.is_file() and not _holds_results(path)):
+                    return True
+            except OSError:  # What cannot be read was not copied either.
+                return True
+        return False
+
+    def _may_be_needed(self, path: Path) -> bool:
+        return path not in self._hidden and not path.name.startswith(_LEFT_BY_TOOLS)
+
     def _owner(self, folder: Path) -> Owner:
         private = Path.home(), Path(tempfile.gettempdir()), Path("/tmp")
         if any(path.resolve().is_relative_to(folder) for path in private):
             return Owner.PRIVATE
+        if folder == Path.cwd() and len(self._entrants) == 1:
+            return Owner.ENTRANT
         if Path.cwd().is_relative_to(folder):
             return Owner.TEACHER
         return Owner.SEVERAL if self._entrants_in[folder] > 1 else Owner.ENTRANT
@@ -176,6 +241,14 @@ class OwnFiles:
                     point.mkdir(exist_ok=True)
                 else:
                     point.touch()
+
+
+def _is_missed(file: Path, fault: str) -> bool:
+    """Whether the fault is a failure to import, open or run that file."""
+    if f"No module named '{file.stem}'" in fault:
+        return True
+    is_named = re.search(rf"[ '/]{re.escape(file.name)}[':]", fault) is not None
+    return is_named and ("No such file" in fault or "not found" in fault)
 
 
 def _suits(name: str, owner: Owner) -> bool:

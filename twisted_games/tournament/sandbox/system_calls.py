@@ -8,6 +8,9 @@ from pathlib import Path
 _REFUSED = (
     # These hold memory that counts towards no process, and so towards no cap.
     *("memfd_create", "memfd_secret", "shmget", "msgget", "semget", "io_uring_setup"),
+    *("inotify_init", "inotify_init1", "fanotify_init", "bpf"),
+    # With these a pipe can hold on to larger pages than it is charged for.
+    *("splice", "vmsplice"),
     # The teacher's session keyring is inherited, and no namespace hides it.
     *("add_key", "keyctl", "request_key"),
     # The sandbox's first process is bubblewrap's, which ends all the others.
@@ -15,6 +18,10 @@ _REFUSED = (
     # The scheduler may give each session a share of the cores, whatever its priority.
     "setsid",
 )
+#: Python's fcntl has this name only on Linux.
+_F_SETPIPE_SZ = 1031
+#: The kernel ignores the upper half of an argument that is an int.
+_INT = 0xFFFFFFFF
 
 
 def write_filter(path: Path) -> None:
@@ -31,8 +38,17 @@ def write_filter(path: Path) -> None:
     shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
     flags = pyseccomp.Arg(3, pyseccomp.MASKED_EQ, shared, shared)
     rules.add_rule(refuse, "mmap", flags)
-    # A virtual machine's sockets to its host belong to no network namespace.
-    family = pyseccomp.Arg(0, pyseccomp.MASKED_EQ, 0xFFFFFFFF, socket.AF_VSOCK)
-    rules.add_rule(refuse, "socket", family)
+    # TCP's buffers grow by themselves, and a virtual machine's sockets to its host
+    # belong to no network namespace. An entrant needs no family but the local one.
+    for call in "socket", "socketpair":
+        rules.add_rule(refuse, call, pyseccomp.Arg(0, pyseccomp.NE, socket.AF_UNIX))
+    # Buffers must keep the size that `kernel_memory` charges for them.
+    level = pyseccomp.Arg(1, pyseccomp.MASKED_EQ, _INT, socket.SOL_SOCKET)
+    for size in socket.SO_SNDBUF, socket.SO_RCVBUF:
+        option = pyseccomp.Arg(2, pyseccomp.MASKED_EQ, _INT, size)
+        rules.add_rule(refuse, "setsockopt", level, option)
+    resize = pyseccomp.Arg(1, pyseccomp.MASKED_EQ, _INT, _F_SETPIPE_SZ)
+    for call in "fcntl", "fcntl64":
+        rules.add_rule(refuse, call, resize)
     with open(path, "wb") as file:
         rules.export_bpf(file)

@@ -6,7 +6,7 @@ take them many times over. Only a control group limits a sum, and most users can
 make one. So the processes are measured several times a second:
 
 - An entrant that is over the cap on memory is ended. It can be over by as much as it
-  can fill between two measurements.
+  can fill between two measurements. What `kernel_memory` estimates counts too.
 - An entrant with many more busy threads than there are cores gets the lowest priority,
   which it cannot raise again. All the threads that it may have then weigh about as
   much as one of its rival's.
@@ -17,9 +17,11 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from twisted_games.server.cores import cores
 from twisted_games.tournament.processes import MIB, Process
+from twisted_games.tournament.sandbox import kernel_memory
 
 #: A process's id, and the id of one of its threads.
 Thread = tuple[int, int]
@@ -27,6 +29,8 @@ Thread = tuple[int, int]
 _INTERVAL = 0.2
 #: In KiB. Pages of programs and libraries do not count, as the kernel can drop them.
 _HELD = re.compile(rb"^(?:RssAnon|RssShmem|VmPTE|VmSwap):\s*(\d+)", re.MULTILINE)
+#: A process's id in each namespace that it is in, from the outermost.
+_IDS = re.compile(rb"^NStgid:(.*)", re.MULTILINE)
 #: Beyond one for each core. An honest runtime has some for compiling and collecting.
 _SPARE_BUSY_THREADS = 4
 _LOWEST_PRIORITY = 19
@@ -41,10 +45,10 @@ async def enforce(process: Process, most_memory: int) -> None:
     most_busy = cores() + _SPARE_BUSY_THREADS
     while not process.has_exited:
         family = [*_family(process.pid)]
-        if sum(map(_memory_of, family)) > most_memory:
+        threads = [thread for member in family for thread in member]
+        if sum(map(_memory_of, family)) + _held_by_kernel(threads) > most_memory:
             process.expel(f"used over {most_memory // MIB:,} MiB of memory")
             return
-        threads = [thread for member in family for thread in member]
         if len(threads) > most_busy and sum(map(_is_busy, threads)) > most_busy:
             for _, thread_id in threads:
                 with suppress(OSError):  # It has just ended.
@@ -74,14 +78,42 @@ def _memory_of(threads: list[Thread]) -> int:
     return 0
 
 
+def _held_by_kernel(threads: list[Thread]) -> int:
+    held = sum(kernel_memory.of_descriptors(_folder(thread)) for thread in threads)
+    for thread in filter(_is_confined, threads):
+        with suppress(OSError):  # It has just ended, so the next one is asked.
+            return held + kernel_memory.of_sandbox(_folder(thread))
+    return held
+
+
+def _is_confined(thread: Thread) -> bool:
+    """
+    Whether it is the entrant's own, and so sees the sandbox's network and /tmp.
+
+    The wrappers see the teacher's. So does process 1, while it builds the sandbox.
+    """
+    ids = _ids(thread)
+    own_ids = _ids((os.getpid(), os.getpid()))
+    return len(ids) > len(own_ids) and ids[-1] != 1
+
+
+def _ids(thread: Thread) -> list[int]:
+    found = _IDS.search(_read(thread, "status"))
+    return [*map(int, found[1].split())] if found else []
+
+
 def _is_busy(thread: Thread) -> bool:
     return b"\nState:\tR" in _read(thread, "status")
 
 
-def _read(thread: Thread, name: str) -> bytes:
+def _folder(thread: Thread) -> Path:
     pid, thread_id = thread
+    return Path(f"/proc/{pid}/task/{thread_id}")
+
+
+def _read(thread: Thread, name: str) -> bytes:
     try:
-        with open(f"/proc/{pid}/task/{thread_id}/{name}", "rb", buffering=0) as file:
+        with open(_folder(thread) / name, "rb", buffering=0) as file:
             return file.read()
     except OSError:
         return b""
