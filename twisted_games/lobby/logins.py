@@ -148,7 +148,10 @@ class Logins:
         if player.account:
             raise Refused("busy", f"You are already logged in, as {player.name}.")
         if any(map(_RESERVED.fullmatch, likenesses(player.name))):
-            why = f"{player.name} cannot be registered. Choose a name first, with NAME."
+            how = "/RENAME" if player.room else "NAME"
+            why = (
+                f"{player.name} cannot be registered. Choose a name first, with {how}."
+            )
             raise Refused("bad_name", why)
         if self._accounts.has_name_like(player.name):
             raise Refused("name_taken", f"The name {player.name} is taken.")
