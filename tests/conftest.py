@@ -12,7 +12,7 @@ from tests.postgres import PASSWORD, Postgres
 from tests.processes import Process, Server
 from tests.terminals import Terminal
 
-MOST_WORKERS = 8
+MOST_WORKERS = 12
 
 settings.register_profile(
     "seeded",
@@ -34,8 +34,8 @@ def pytest_addoption(parser):
 
 
 def pytest_xdist_auto_num_workers():
-    """Two for each core, because a test spends much of its time waiting."""
-    return min(2 * os.cpu_count(), MOST_WORKERS)
+    """Three for each core, because a test spends much of its time waiting."""
+    return min(3 * os.cpu_count(), MOST_WORKERS)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -13,6 +13,7 @@ from twisted_games.games.hangman.rules import Hangman
 from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.lobby.absences import LINK_SECONDS
+from twisted_games.lobby.undo import UndoSet
 from twisted_games.test.games import Auction, Race
 from twisted_games.test.harness import Peer, World
 from twisted_games.transports.framing import LINE_LIMIT, Framer, decode
@@ -86,7 +87,7 @@ def assert_consistent(lobby):
 def assert_empty(world):
     lobby, rooms = world.lobby, world.lobby.rooms
     kept = [*vars(lobby.roster).values(), *vars(rooms).values(), lobby.queues]
-    assert [held for held in kept if isinstance(held, dict) and held] == []
+    assert [held for held in kept if isinstance(held, dict | UndoSet) and held] == []
     assert (lobby.deadlines.times, world.hub.sessions) == ({}, {})
     assert world.service.connections.open == {}
     assert world.store.archive.rooms() == []

@@ -3,6 +3,8 @@
 from collections import Counter
 from random import Random
 
+import pytest
+
 from tests.processes import EXAMPLES
 from twisted_games.engine import bots
 from twisted_games.engine.match import Match
@@ -69,6 +71,7 @@ def test_the_bot_loses_none_of_all_possible_games():
     assert set(results([any_move, any_of_the_bots_moves])) == {(1,), ()}
 
 
+@pytest.mark.slow
 def test_the_search_beats_random_play_at_connect_four():
     [game] = load_file(str(EXAMPLES / "connect_four.py"))
     for seed in range(6):

@@ -79,6 +79,7 @@ def test_sigterm_does_not_wait_for_it_or_end_its_match(serve, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_nor_does_it_hang_a_start(serve, tmp_path):
     (tmp_path / "loop.py").write_text(LOOP.format(spinning="spin"))
     server = serve("game", "loop.py", "--store", "games.db")
@@ -193,6 +194,7 @@ def test_ssh_is_told_why_a_full_server_closes(serve):
 
 
 @linux_only
+@pytest.mark.slow
 def test_past_what_select_can_watch_each_is_told_that_it_is_full(spawn):
     raise_file_limit()
     flags = "--port", "0", "--interface", "127.0.0.1", "--max-per-address", "0"
@@ -210,6 +212,7 @@ def test_past_what_select_can_watch_each_is_told_that_it_is_full(spawn):
         admitted[-1].until("PONG")
 
 
+@pytest.mark.slow
 def test_without_posix_modules_the_commands_and_a_foreground_server_work(
     spawn, tmp_path
 ):

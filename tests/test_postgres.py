@@ -81,6 +81,7 @@ def rows(path):
 
 
 @pytest.mark.parametrize("format", [1, 2, 3])
+@pytest.mark.slow
 def test_a_store_of_any_format_is_copied_in_and_out_whole(postgres, tmp_path, format):
     with closing(sqlite3.connect(tmp_path / "club.db")) as db:
         db.executescript((ROOT / f"tests/stores/format-{format}.sql").read_text())

@@ -79,6 +79,7 @@ def test_a_store_that_an_older_server_uses_is_not_migrated(postgres, sign):
             older.execute("INSERT INTO twisted_games.servers DEFAULT VALUES")
 
 
+@pytest.mark.slow
 def test_the_tools_read_format_2_and_leave_it_so(postgres, tmp_path):
     def history(store):
         listed = run("twisted-games", "history", "--json", store, cwd=tmp_path)
@@ -125,6 +126,7 @@ def log_in_as(cluster, name, *statements):
 GRANT = "GRANT pg_signal_backend, pg_read_all_stats TO {}"
 
 
+@pytest.mark.slow
 def test_a_frozen_leader_is_replaced_when_the_login_role_sets_another(cluster):
     log_in_as(cluster, "app")
     first, second = cluster.add("tictactoe"), cluster.add("tictactoe")
@@ -134,6 +136,7 @@ def test_a_frozen_leader_is_replaced_when_the_login_role_sets_another(cluster):
     take_turns(players, "A1")
 
 
+@pytest.mark.slow
 def test_two_login_roles_need_a_right_and_its_loss_is_logged(cluster, tmp_path):
     one = log_in_as(cluster, "one")
     first = cluster.add("tictactoe")
@@ -251,12 +254,15 @@ def test_answers_are_not_stored_and_keep_their_order(cluster, maps):
     assert "Moves" not in leader.output
     cluster.sql("ALTER TABLE letters DROP CONSTRAINT short")
     watcher.send(*["LOOK"] * 20)
-    ann.send(*["MOVE a"] * 20)
-    steps = [watcher.expect("state")["step"] for _ in range(40)]
+    steps = []
+    for _ in range(20):  # Both keep reading, or they would count as dropped.
+        ann.do("MOVE a", "state")
+        steps += [watcher.expect("state")["step"] for _ in range(2)]
     assert (steps, {*steps} >= {*range(1, 21)}) == (sorted(steps), True)
     assert watcher.news() == []
 
 
+@pytest.mark.slow
 def test_a_question_whose_answer_is_lost_is_answered_once(cluster, maps):
     leader, follower = maps
     ann = Native(follower.port)

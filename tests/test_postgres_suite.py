@@ -14,6 +14,8 @@ from twisted_games.test import (
 )
 from twisted_games.test.harness import WorldCase
 
+pytestmark = pytest.mark.slow
+
 #: These read an SQLite file's own bytes or tables.
 OF_FILES = {"FileTests"}
 

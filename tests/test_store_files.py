@@ -37,6 +37,7 @@ def opens(path):
     return rooms == []
 
 
+@pytest.mark.slow
 def test_a_first_start_that_is_killed_at_any_statement_leaves_a_store(tmp_path):
     for statement in count(1):
         (folder := tmp_path / str(statement)).mkdir()

@@ -73,6 +73,7 @@ def test_the_dead_servers_players_count_as_dropped_and_come_back(cluster, pair):
     assert [event["event"] for event in bob.news()] == ["presence", "state"]
 
 
+@pytest.mark.slow
 def test_an_idle_leader_that_freezes_is_deposed_and_a_person_is_asked_to_wait(
     cluster, pair
 ):
@@ -93,6 +94,7 @@ def test_an_idle_leader_that_freezes_is_deposed_and_a_person_is_asked_to_wait(
     assert [metric(server, "leader") for server in pair] == [0, 1]
 
 
+@pytest.mark.slow
 def test_a_server_that_thaws_brings_each_of_its_sessions_up_to_date(cluster):
     first = cluster.add("tictactoe", "--grace", "3")
     second = cluster.add("tictactoe", "--grace", "3")
@@ -120,6 +122,7 @@ def test_a_server_that_thaws_brings_each_of_its_sessions_up_to_date(cluster):
     assert elsewhere.do("RESIGN", "end")["reason"] == "resigned"
 
 
+@pytest.mark.slow
 def test_while_the_database_is_away_commands_are_refused_and_no_clock_runs(
     cluster, pair
 ):
@@ -152,6 +155,7 @@ def test_a_store_that_cannot_save_refuses_only_what_needs_saving(cluster, pair):
     assert is_healthy(pair[0])
 
 
+@pytest.mark.slow
 def test_a_server_that_the_store_has_forgotten_sends_its_players_round_again(
     cluster, pair
 ):
@@ -165,6 +169,7 @@ def test_a_server_that_the_store_has_forgotten_sends_its_players_round_again(
     take_turns([ann, bob], "A1 B2")
 
 
+@pytest.mark.slow
 def test_a_leader_without_the_game_sets_its_matches_aside_as_a_restart_does(cluster):
     first = cluster.add("arcade", EXAMPLES / "connect_four.py")
     second = cluster.add("arcade")

@@ -67,6 +67,7 @@ def test_a_stall_is_not_charged(machine):
     take_turns(waiting, ["step 0"])
 
 
+@pytest.mark.slow
 def test_the_grace_begins_when_a_slow_start_has_ended(machine):
     server = machine("--store", "games.db", "--grace", "2")
     players = pair(server)

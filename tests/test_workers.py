@@ -70,6 +70,7 @@ def test_a_worker_ends_with_its_server(start, how):
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_bot_that_is_stuck_outside_python_is_killed_and_others_play_on(start):
     server, ann = start("sum(range(10**15))")
     worker, bob = os.pidfd_open(ask(server, ann, "own")), Native(server.port)
@@ -80,6 +81,7 @@ def test_a_bot_that_is_stuck_outside_python_is_killed_and_others_play_on(start):
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_stuck_worker_does_not_outlive_a_killed_server(start):
     server, ann = start("while True: pass")
     worker = os.pidfd_open(ask(server, ann, "own"))

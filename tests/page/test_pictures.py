@@ -5,6 +5,7 @@ import re
 from base64 import b64encode
 from random import Random
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.clients import Native, seat_all, take_turns
@@ -53,6 +54,7 @@ def test_each_part_of_a_view(serve, visit, tmp_path):
         save(drawn, name)
 
 
+@pytest.mark.slow
 def test_the_range_of_games(serve, visit):
     luck, pictures = Random(0), []
     for game, size, moves, scheme in [

@@ -4,6 +4,7 @@ import re
 from textwrap import dedent
 from types import SimpleNamespace
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.cluster import eventually, is_healthy
@@ -28,6 +29,7 @@ def balancer(spawn, folder, servers):
     return SimpleNamespace(ports={"web": port})
 
 
+@pytest.mark.slow
 def test_a_match_goes_on_while_each_server_in_turn_is_restarted(
     cluster, spawn, visit, tmp_path
 ):
@@ -55,6 +57,7 @@ def test_a_match_goes_on_while_each_server_in_turn_is_restarted(
         tab.forget_failed_connections()
 
 
+@pytest.mark.slow
 def test_a_tab_keeps_its_connection_while_a_frozen_leader_is_replaced(cluster, visit):
     leader, other = cluster.add("tictactoe"), cluster.add("tictactoe", "--web", "0")
     ann, sockets = visit(other), []
@@ -70,6 +73,7 @@ def test_a_tab_keeps_its_connection_while_a_frozen_leader_is_replaced(cluster, v
     assert sockets == []
 
 
+@pytest.mark.slow
 def test_a_tab_learns_its_clock_again_and_drops_its_complaint(cluster, visit):
     server = cluster.add("tictactoe", "--web", "0", "--move-time", "3000")
     ann = visit(server)
