@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from tests.clients import Native
 from tests.processes import BIN, EXAMPLES, one_line_failure, run
 
@@ -86,6 +88,7 @@ def test_a_fault_at_one_keyboard_gives_its_line(tmp_path):
     assert "mine.py:3: Illegal: No. (only parse can refuse a move)" in result.stderr
 
 
+@pytest.mark.slow
 def test_mistakes_are_one_line(serve):
     address = "127.0.0.1", serve("tictactoe").port
     for words, cause in [

@@ -48,6 +48,7 @@ def test_a_match_is_played_through_the_documented_balancer(serve, spawn, keys):
         command = command.replace("/etc/games", str(keys))
         command = re.sub(r"\d+:interface=10\.0\.0\.1", "0:interface=127.0.0.1", command)
         server = serve(*shlex.split(command), env={"PGPASSWORD": PASSWORD})
+        server.wait_for("This server leads")
         encrypted = """SELECT DISTINCT ssl FROM pg_stat_ssl JOIN pg_stat_activity
             USING (pid) WHERE usename = 'club'"""
         assert postgres.sql(encrypted) == [(True,)]

@@ -97,7 +97,7 @@ def test_all_three_servers_play_and_trial_passes(
 def lowest(section, key):
     config = ConfigParser()
     config.read(ROOT / "setup.cfg")
-    wanted = config[section][key].split()
+    wanted = config[section][key].strip().splitlines()
     assert all(">=" in requirement for requirement in wanted)
     return [each.replace(">=", "==") for each in wanted]
 

@@ -43,6 +43,7 @@ def test_a_wrong_url_is_one_line_without_its_password(
     assert (cause in line, PASSWORD in line) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_database_that_cannot_be_used_is_one_line(cluster, postgres, tmp_path):
     nobody = cluster.url.replace(f":{postgres.port}/", f":{free_port()}/")
     assert "Connection refused" in refusal(nobody, tmp_path)

@@ -229,6 +229,7 @@ def test_a_name_stays_text_in_a_spreadsheet(entrants, tournament, tmp_path):
     assert rows[0][2:8] == ["3", "6", "3", "0", "3", "0"]
 
 
+@pytest.mark.slow
 def test_a_mistaken_command_is_one_line_and_harms_nothing(
     entrants, tournament, serve, tmp_path
 ):

@@ -1,6 +1,7 @@
 """Under twistd, bots think in other processes."""
 
 import os
+import re
 import select
 import signal
 
@@ -57,6 +58,15 @@ def test_a_bot_thinks_in_a_worker(start, game):
     server, ann = start()
     assert ask(server, ann, game) != server.pid
     assert ann.expect("state", step=2)["last"]["seat"] == 1
+
+
+def test_so_it_does_for_the_later_moves_of_a_match(start):
+    server, ann = start()
+    ann.do("BOT searched", "state")
+    for step in 2, 4:
+        ann.do("MOVE 1", "state", step=step)
+    server.stop()
+    assert str(server.pid) not in re.findall(_THINKER, server.output)
 
 
 @linux_only

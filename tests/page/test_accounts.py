@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.clients import Native
@@ -124,6 +125,7 @@ def test_the_forms_are_what_a_password_manager_expects(serve, visit):
     tab.is_usable("account")
 
 
+@pytest.mark.slow
 def test_a_new_password_logs_out_other_browsers_and_keeps_a_slow_seat(serve, visit):
     server = serve("arcade", "--web", "0")
     ann, other = sign_up(visit(server), "Ann"), visit(server, "#account")

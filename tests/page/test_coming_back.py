@@ -188,6 +188,7 @@ def test_one_who_returns_too_late_is_told_why(serve, visit):
     ann.sees("Step 0 of 2.")
 
 
+@pytest.mark.slow
 def test_a_match_goes_on_when_redrawn_and_waits_when_set_aside(echo, visit):
     ann = visit(echo)
     face_bob(ann, echo)
@@ -221,6 +222,7 @@ def test_a_tab_that_is_already_open_finds_a_closed_tabs_seat(serve, visit):
     other.status_is("Your move.")
 
 
+@pytest.mark.slow
 def test_a_play_whose_answer_is_lost_still_waits(serve, visit):
     server = serve("tictactoe", "--web", "0")
     with Proxy(server.ports["web"]) as proxy:
@@ -234,6 +236,7 @@ def test_a_play_whose_answer_is_lost_still_waits(serve, visit):
         ann.page.close()
 
 
+@pytest.mark.slow
 def test_a_line_that_outlived_its_seat_is_shown_as_not_sent(serve, visit):
     server = serve("tictactoe", "--web", "0")
     bob = Native(server.port, "Bob")

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from random import Random
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.clients import Native
@@ -177,6 +178,7 @@ def test_go(serve, visit):
     expect(ann.cell("E5", "X black")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_checkers_with_a_jump_of_several_cells(serve, visit):
     ann, others = table_of(serve, visit, EXAMPLES / "checkers.py", "Bob")
     twin, luck, clicked = ScriptedMatch(rules("checkers")), Random(1), []
@@ -241,6 +243,7 @@ def test_dice_are_picked_by_keyboard_and_only_a_legal_choice_is_sent(
     bob.expect("state", last={"seat": 0, "move": "keep 1 3 3"})
 
 
+@pytest.mark.slow
 def test_no_word_is_broken_or_clipped_on_a_phone(serve, visit, tmp_path):
     fits = """cells => cells.every(cell => {
         const [text, box] = [cell.querySelector("bdi"), cell.getBoundingClientRect()];

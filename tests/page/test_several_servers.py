@@ -90,6 +90,7 @@ def test_a_tab_learns_its_clock_again_and_drops_its_complaint(cluster, visit):
     expect(ann.page.get_by_text("cannot reach its store")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_tab_gets_back_a_seat_that_one_leader_had_set_aside(cluster, visit, tmp_path):
     for version in 1, 2:
         rules = ECHO.format(version=version, label="moves")

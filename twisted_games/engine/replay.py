@@ -22,7 +22,7 @@ def replay(
     source: Random | None,
 ) -> Iterator[None]:
     """
-    Take a new `match`, made with no source, through `steps`, pausing after each.
+    Take a `match` that has no source through its next `steps`, pausing after each.
 
     Raises Diverged unless the rules have the version that it `began_under`, take
     the same moves, ask for the same draws and reach the same `end`. What they show
@@ -32,9 +32,10 @@ def replay(
     context = match.context
     if version(match.game) != began_under:
         raise Diverged(f"it began under version {began_under} of the rules")
-    if not steps and (end is None or end.reason != "error"):  # Else its setup failed.
+    setup_failed = end is not None and end.reason == "error"
+    if not (match.steps or steps or setup_failed):
         raise Unreadable("its steps are missing")
-    for number, step in enumerate(steps):
+    for number, step in enumerate(steps, len(match.steps)):
         if not _is_well_formed(number, step, len(context.names)):
             raise Unreadable(f"step {number} is missing or unreadable")
         seat, kind, text, draws, _ = step
