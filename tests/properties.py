@@ -3,6 +3,7 @@
 import json
 import re
 from itertools import pairwise
+from math import inf
 
 from twisted.logger import LogLevel, globalLogPublisher
 
@@ -12,7 +13,7 @@ from twisted_games.games.hangman.plugin import HangmanFactory
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.lobby.absences import LINK_SECONDS
+from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS
 from twisted_games.lobby.undo import UndoSet
 from twisted_games.test.games import Auction, Race
 from twisted_games.test.harness import Peer, World
@@ -67,7 +68,10 @@ def assert_consistent(lobby):
     assert set(queued) == {p for p in players if p.queue}
     assert set(members) == {p for p in players if p.room}
     for player in players:
-        assert not player.away or player.key in lobby.deadlines.times
+        if player.away:
+            deadline = lobby.deadlines.times.get(player.key, inf)
+            assert deadline <= max(lobby.absences.until(player), lobby.batch.now)
+            assert deadline < inf or player.room.playing
         assert player.room or not player.is_bot
     assert set(rooms.by_code.values()) == set(rooms.by_id.values())
     for room in rooms.by_id.values():
@@ -162,7 +166,7 @@ class Crowd:
                 self.settle()
                 for peer in self.peers:
                     peer.drop()
-                self.world.wait(LINK_SECONDS + 2)
+                self.world.pass_time(ABANDONED_MATCH_SECONDS + 60)
                 assert self._faults == []
                 assert_empty(self.world)
         finally:

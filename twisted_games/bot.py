@@ -156,15 +156,14 @@ class _Player(SessionDialogue):
             case events.End(reason="error"):
                 raise Failed(outcome((), event))
             case events.End() if self.start is not None:
-                seat, played_out = self.start.seat, event.reason == "finished"
+                seat = self.start.seat
                 if seat in event.stood_in:
                     self._result = "lost"
                 elif seat in event.winners:
                     self._result = "won"
                 else:
-                    self._result = (
-                        "tied" if played_out and not event.winners else "lost"
-                    )
+                    has_no_winner = event.reason == "finished" and not event.winners
+                    self._result = "tied" if event.tie or has_no_winner else "lost"
                 self.done = True
             case events.Room(started=True) if self.start is None:
                 self.session.send(commands.Rematch())  # It has come between matches.

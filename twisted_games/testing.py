@@ -9,7 +9,7 @@ from twisted_games.engine.catalogue import choose, sizes, validate
 from twisted_games.engine.context import seat_names
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Illegal, Rules
-from twisted_games.events import Refused
+from twisted_games.events import Departure, Refused
 from twisted_games.text import clean
 
 __all__ = ["CheckFailed", "ScriptedMatch", "check"]
@@ -82,9 +82,16 @@ class ScriptedMatch(Generic[R]):
         self._raise_any_fault()
 
     def leave(self, seat: int) -> None:
+        self._depart(seat, "left")
+
+    def run_out_of_time(self, seat: int) -> None:
+        """Let that seat's clock run out."""
+        self._depart(seat, "timeout")
+
+    def _depart(self, seat: int, why: Departure) -> None:
         if not self._match.is_playing(seat):
             raise Illegal(f"Seat {seat} is not playing.", "not_playing")
-        self._match.depart(seat, "left")
+        self._match.depart(seat, why)
         self._raise_any_fault()
 
     def time_out(self) -> None:

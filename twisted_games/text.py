@@ -89,6 +89,8 @@ def shown(players: Sequence[str]) -> list[str]:
 def outcome(players: Sequence[str], result: End | MatchEntry) -> str:
     if result.reason == "error":
         return "The match ended because of a fault in the game."
+    if result.reason == "agreed":
+        return "The players agreed to a draw."
     winners = [seat_name(players, seat, result.stood_in) for seat in result.winners]
     return f"{series(winners)} won." if winners else "Nobody won."
 

@@ -46,6 +46,8 @@ class GeneralDialogue(SessionDialogue):
             self.shown.append(SECRET_DROPPED)
 
     def typed(self, text: str) -> None:
+        audience = self._narrator.audience
+        audience.line_ended()
         try:
             if self.playing and self.state is not None:
                 text = grammar.spell_out(text, self.state.moves)
@@ -62,7 +64,7 @@ class GeneralDialogue(SessionDialogue):
                 word = grammar.split(text)[0]
                 self.shown.append(f"The client sends {word} by itself.")
             case commands.Command():
-                self.ask(command)
+                self.ask(audience.guard(command))
 
     def event_received(self, event: Event) -> None:
         match event:

@@ -51,6 +51,7 @@ from twisted_games.commands.rooms import LONGEST_CLOCK as LONGEST_CLOCK
 from twisted_games.commands.rooms import (
     Bot,
     Create,
+    Draw,
     Host,
     Join,
     Kick,
@@ -76,6 +77,7 @@ __all__ = [
     "Close",
     "Command",
     "Create",
+    "Draw",
     "Find",
     "Forget",
     "Games",

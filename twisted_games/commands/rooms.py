@@ -52,6 +52,7 @@ class Create(Command, frozen=True):
     name: str | None = None
     #: Whether it closes, while it waits, when its host's grace runs out.
     closes_with_host: bool = False
+    unrated: bool = False
 
     def checked(self) -> "Create":
         if self.clock is not None and not 0 <= self.clock <= LONGEST_CLOCK:
@@ -117,10 +118,23 @@ class Move(Command, frozen=True):
 
 
 class Say(Command, frozen=True):
+    """
+    Chat. `begun_for` has the seats that would have heard it when it was begun.
+
+    If the game has since let anyone else hear the sender, it is refused.
+    """
+
     text: str
+    begun_for: tuple[int, ...] | None = None
 
     def checked(self) -> "Say":
-        return Say(check_chat(self.text))
+        if self.begun_for == ():
+            raise Refused("bad_arguments", "A message must be for some seat.")
+        return replace(self, text=check_chat(self.text))
+
+
+class Draw(Command, frozen=True):
+    """Offer a draw, or accept one."""
 
 
 class Look(Command, frozen=True):

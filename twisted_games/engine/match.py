@@ -11,6 +11,8 @@ from random import Random
 from typing import Any
 from zlib import crc32
 
+from msgspec.structs import replace
+
 from twisted_games.codec import encode
 from twisted_games.engine.bots import a_move
 from twisted_games.engine.catalogue import has_hook, writes
@@ -27,6 +29,8 @@ from twisted_games.text import clean
 MOST_MOVES = 100_000
 #: After so many timers with no move between, nobody is playing.
 MOST_TIMERS = 100
+#: What `on_chat` is asked about, to learn who would hear a seat.
+_ANY_CHAT = "..."
 
 #: A game that calls sys.exit(), or raises anything else, harms only its own match.
 GAME_ERRORS = BaseException
@@ -53,6 +57,7 @@ class Match(Shares):
         "end",
         "fault",
         "game",
+        "has_early_leaver",
         "new_timer",
         "new_turn",
         "rules",
@@ -77,6 +82,8 @@ class Match(Shares):
         self.fault: Fault | None = None
         #: The seats whose players resigned, left or ran out of time.
         self.departed: tuple[int, ...] = ()
+        #: Whether one of them went before making any move.
+        self.has_early_leaver = False
         #: Whether the latest step gave a seat a move that it was not yet waiting on.
         self.new_turn = False
         #: Whether it set the game's timer, or stopped it.
@@ -122,7 +129,7 @@ class Match(Shares):
     def depart(self, seat: int, why: Departure, together: Sequence[int] = ()) -> None:
         """Take an active seat's player out. None wins who goes `together`."""
         try:
-            self._see_off((seat, *together))
+            self._see_off((seat, *together), why)
             step = seat, why, " ".join(map(str, together))
             self._settle(step, Last(seat, None), why, tuple(together))
         except GAME_ERRORS as error:
@@ -142,7 +149,7 @@ class Match(Shares):
                         break
                 self._settle(step, None)
             else:
-                self._see_off(late)
+                self._see_off(late, "timeout")
                 self._settle(step, Last(late[0], None), "timeout", late[1:])
         except GAME_ERRORS as error:
             self.fail(error, tell(*step))
@@ -153,11 +160,29 @@ class Match(Shares):
             self.stop("timeout", told=False)
 
     def stop(self, reason: str, *, told: bool = True) -> None:
-        """End the match from outside its rules, with no winner."""
+        """
+        End the match from outside its rules, with no winner.
+
+        If its latest step has been `told`, the closing state has no news of that step.
+        """
         self.to_move = self._moves = ()
-        if told:  # The last state is told again, and its notes are no news.
+        self._audiences = None
+        self._is_retold = told
+        self.end = End((), reason, stood_in=self.stood_in, tie=reason == "agreed")
+
+    def overrule(self, stored: End) -> None:
+        """Give a replayed match the result that it had, whatever today's rules say."""
+        own = self.end
+        if own is None:
+            self.open_to_spectators()
+            self.stop(stored.reason)
+        elif (own.winners, own.reason) != (stored.winners, stored.reason) or (
+            stored.scores and own.scores != stored.scores
+        ):  # The last notes would tell of today's result.
             self._news[-1] = (*self._news[-1][:-1], ())
-        self.end = End((), reason, stood_in=self.stood_in)
+        else:
+            return  # Its own may say more, as format 1 kept no scores and no tie.
+        self.end = replace(stored, ratings=())
 
     def fail(self, error: BaseException, doing: str) -> None:
         """End the match because the game's code failed."""
@@ -208,30 +233,33 @@ class Match(Shares):
         if fault := self.open_to_spectators():
             self.fail(*fault)
 
-    @property
-    def is_tied(self) -> bool:
-        """Whether it was played out with no winner, and several were still in."""
-        end = self.end
-        played_out = end is not None and end.reason == "finished"
-        return played_out and not self.context.winners and len(self.context.active) > 1
+    def seats_that_moved(self) -> set[int]:
+        return {seat for seat, kind, *_ in self.steps if kind == "move"}
 
     def is_playing(self, seat: int | None) -> bool:
         """Whether the match runs, and that seat's own player is still in it."""
         active = self.end is None and seat in self.context.active
         return active and seat not in self.stood_in
 
-    def _see_off(self, leavers: tuple[int, ...]) -> None:
-        context, game = self.context, self.game
+    def _see_off(self, leavers: tuple[int, ...], why: Departure) -> None:
+        context, game, departed_before = self.context, self.game, self.departed
         self.departed = tuple(sorted({*self.departed, *leavers}))
+        if not self.seats_that_moved().issuperset(leavers):
+            self.has_early_leaver = True
         if game.__declared__["bots_stand_in"]:
             self.stood_in = tuple(sorted({*self.stood_in, *leavers}))
             if len(self.stood_in) == len(context.names):
                 context.winners = ()
             return
+        is_judged = why == "timeout" and has_hook(game, "on_out_of_time")
+        hook = getattr(self.rules, "on_out_of_time" if is_judged else "on_leave")
         for leaver in leavers:
             if context.winners is None and leaver in context.active:
                 context.acting = leaver
-                self.rules.on_leave(leaver)
+                hook(leaver)
+            if is_judged and context.winners == () and {*leavers} <= {*context.active}:
+                self.departed = departed_before  # It is a tie, and they share in it.
+                return
             # Whatever the rules chose to do, nobody will move for it again.
             Rules.eliminate(self.rules, leaver)
         if leavers[1:] and context.winners:
@@ -295,8 +323,27 @@ class Match(Shares):
         if len(active) != len(views):
             self._out = tuple([s for s in range(len(views)) if s not in active])
         if winners is not None:
-            reason = departure or "finished"
-            self.end = End(winners, reason, context.scores, self.stood_in)
+            self._finish(winners, last, departure)
+        elif has_hook(self.game, "on_chat"):
+            self._audiences = [self._ask_audience(seat) for seat in range(len(views))]
+
+    def _finish(
+        self, winners: tuple[int, ...], last: Last | None, departure: Departure | None
+    ) -> None:
+        context = self.context
+        was_forfeited = departure and last and last.seat in self.departed
+        tie = not winners and len(context.active) > 1 and not was_forfeited
+        reason = departure or "finished"
+        self.end = End(winners, reason, context.scores, self.stood_in, tie=tie)
+        self._audiences = None
+
+    def _ask_audience(self, seat: int) -> tuple[int, ...] | None:
+        try:
+            return self.hearers(seat, _ANY_CHAT)
+        except Refused:
+            return ()
+        except Exception:  # Nobody has said this, so it must not end the match.
+            return None
 
 
 def _refusal(error: Illegal) -> Refused:

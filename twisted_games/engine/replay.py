@@ -9,8 +9,6 @@ from twisted_games.engine.match import Match
 from twisted_games.engine.steps import Step
 from twisted_games.events import End, Refused
 
-#: Why a match may be stopped from outside its rules.
-_STOPS = ("resigned", "left", "timeout", "error")
 _DEPARTURES = ("resigned", "left", "timeout")
 
 
@@ -24,10 +22,11 @@ def replay(
     """
     Take a `match` that has no source through its next `steps`, pausing after each.
 
-    Raises Diverged unless the rules have the version that it `began_under`, take
-    the same moves, ask for the same draws and reach the same `end`. What they show
-    is free to differ. Afterwards the match draws from `source`. If no rules could
-    have made these steps, the error is Unreadable.
+    Raises Diverged unless the rules have the version that it `began_under`, take the
+    same moves and ask for the same draws. If no rules could have made these steps, the
+    error is Unreadable. What the rules show is free to differ. A match that has an
+    `end` gets that one, even if these rules would go on or score it otherwise.
+    Afterwards the match draws from `source`.
     """
     context = match.context
     if version(match.game) != began_under:
@@ -61,12 +60,13 @@ def replay(
             raise Diverged(f"step {number} fails: {match.fault[0]!r}")
         if match.steps[-1][:4] != step[:4]:
             raise Diverged(f"step {number} makes other draws")
+        if end and match.end and number == len(steps) - 1:
+            match.overrule(end)
         yield
-    if _result(end) != _result(match.end):
-        if match.end or not end or end.winners or end.reason not in _STOPS:
-            raise Diverged("the moves lead to another result")
-        match.open_to_spectators()
-        match.stop(end.reason)  # As it was stopped, from outside its rules.
+    if match.end and not end:
+        raise Diverged("the moves now end the match")
+    if end and not match.end:  # It was stopped from outside, or by other rules.
+        match.overrule(end)
         yield
     context.source = source
     if context.dice is not None:
@@ -82,7 +82,3 @@ def _is_well_formed(number: int, step: Step, seats: int) -> bool:
     if kind in _DEPARTURES:
         return all(other.isdecimal() for other in text.split())
     return kind in ("move", "timer")
-
-
-def _result(end: End | None) -> tuple[tuple[int, ...], str] | None:
-    return (end.winners, end.reason) if end else None

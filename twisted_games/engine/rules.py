@@ -33,8 +33,9 @@ class Rules:
     survive `copy.deepcopy`; `legal_moves`, `parse` and `view` must change nothing;
     and the same draws and moves must give the same match.
 
-    The class takes the keywords `title`, `teams`, `lowest_wins`, `bots_stand_in` and
-    `version`. It may write `on_timeout`, `on_chat`, `on_evaluate` and `on_resample`.
+    The class may declare `title`, `teams`, `lowest_wins`, `bots_stand_in` and
+    `version`, in its body or as keywords. It may write `on_timeout`, `on_out_of_time`,
+    `on_chat`, `on_evaluate` and `on_resample`.
     """
 
     #: The game's command name.
@@ -68,6 +69,7 @@ class Rules:
     }
 
     def __init_subclass__(cls, **keywords: Any) -> None:
+        ours = {}
         try:
             # A keyword that another base takes is that base's, whatever its name.
             super().__init_subclass__(**keywords)
@@ -76,7 +78,8 @@ class Rules:
             if not ours:
                 raise
             super().__init_subclass__(**keywords)
-            cls.__declared__ = {**cls.__declared__, **ours}
+        if declared := {**_declared_in_body(cls), **ours}:
+            cls.__declared__ = {**cls.__declared__, **declared}
 
     def setup(self) -> None:
         """Deal the starting state."""
@@ -170,6 +173,19 @@ class Rules:
     def reveal_move(self) -> None:
         """Show everyone the move that is being played."""
         self.__match__.revealed = True
+
+
+def _declared_in_body(game: type[Rules]) -> dict[str, Any]:
+    """An attribute with a declaration's name and another type is the author's own."""
+    body = {name: vars(game).get(name) for name in Rules.__declared__}
+    if isinstance(teams := body["teams"], list | tuple):
+        are_names = all(isinstance(team, str) for team in teams)
+        body["teams"] = tuple(teams) if are_names else None
+    return {
+        name: value
+        for name, value in body.items()
+        if type(value) is type(Rules.__declared__[name])
+    }
 
 
 def team_of(rules: Rules, seat: int) -> tuple[int, ...]:

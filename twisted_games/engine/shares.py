@@ -23,7 +23,9 @@ class Shares:
     """The side of a Match that is read. It calls no code of the game's."""
 
     __slots__ = (
+        "_audiences",
         "_data",
+        "_is_retold",
         "_moves",
         "_news",
         "_out",
@@ -44,6 +46,10 @@ class Shares:
         #: By seat. Most games have no data.
         self._views: Sequence[Raw] = [NO_VIEW[0]] * seats
         self._data: Sequence[Raw] | None = None
+        #: By seat: who would hear its chat. None unless the game has `on_chat`.
+        self._audiences: Sequence[tuple[int, ...] | None] | None = None
+        #: Whether the latest step has been told, and its state is only told again.
+        self._is_retold = False
         #: None until it is needed.
         self._public_view: Frozen | None = NO_VIEW
 
@@ -59,6 +65,8 @@ class Shares:
     def state(self, seat: int | None, seconds_left: int | None = None) -> State:
         """All that `seat` is told about the latest step."""
         step, last, shown, departure, together, notes = self._news[-1]
+        if self._is_retold:
+            last, departure, together, notes = None, None, (), ()
         if seat is None:
             view, data = self._public_view or NO_VIEW
         else:
@@ -76,7 +84,14 @@ class Shares:
             self._out,
             together,
             self.stood_in,
+            None if self._audiences is None else self.audience(seat),
         )
+
+    def audience(self, seat: int | None) -> tuple[int, ...] | None:
+        """The seats that would now hear this one, or None for the whole room."""
+        if seat is None or self._audiences is None:
+            return None
+        return self._audiences[seat]
 
     def players_state(self, seat: int | None, seconds_left: int | None) -> State:
         """`state`, except that whoever a bot stands in for is asked for nothing."""

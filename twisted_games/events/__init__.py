@@ -33,6 +33,7 @@ from twisted_games.events.matches import CHAT_RETOLD as CHAT_RETOLD
 from twisted_games.events.matches import NO_DATA as NO_DATA
 from twisted_games.events.matches import Departure as Departure
 from twisted_games.events.matches import (
+    Draw,
     End,
     Last,
     Rating,
@@ -55,6 +56,7 @@ from twisted_games.events.rooms import (
     Waiting,
     Watchers,
 )
+from twisted_games.events.rooms import Unrated as Unrated
 from twisted_games.events.session import BEHIND as BEHIND
 from twisted_games.events.session import DELAYED as DELAYED
 from twisted_games.events.session import PROTOCOL as PROTOCOL
@@ -83,6 +85,7 @@ __all__ = [
     "Bans",
     "Bye",
     "Chat",
+    "Draw",
     "End",
     "Error",
     "Event",

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Raw, Struct
 from msgspec.json import decode
 
-from twisted_games.events.rooms import Chat, RoomDetail
+from twisted_games.events.rooms import Chat, RoomDetail, Unrated
 from twisted_games.events.session import Event
 
 #: How many lines of chat a `Story` holds.
@@ -38,6 +38,9 @@ class Start(Event, frozen=True):
     title: str = ""
     teams: tuple[str, ...] = ()
     tally: tuple[Standing, ...] = ()
+    #: A server always says whether it is rated and, if it is not, why.
+    rated: bool | None = None
+    unrated: Unrated = ""
 
 
 class Last(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -60,6 +63,8 @@ class _EncodedState(Event, frozen=True):
     out: tuple[int, ...] = ()
     together: tuple[int, ...] = ()
     stood_in: tuple[int, ...] = ()
+    #: The seats that would hear the receiver's chat, or None for the whole room.
+    hearers: tuple[int, ...] | None = None
 
 
 class State(_EncodedState, frozen=True):
@@ -106,6 +111,16 @@ class End(Event, frozen=True):
     tally: tuple[Standing, ...] = ()
     #: By seat, if the match was rated.
     ratings: tuple[Rating, ...] = ()
+    #: Whether it was drawn, rather than abandoned or lost by all.
+    tie: bool = False
+    #: Why a match that began as rated has not counted.
+    unrated: Unrated = ""
+
+
+class Draw(Event, frozen=True):
+    """The players whose offers of a draw stand."""
+
+    asked: tuple[str, ...]
 
 
 class StoryStep(Struct, frozen=True, omit_defaults=True):

@@ -7,6 +7,10 @@ from msgspec import Struct, field
 from twisted_games.events.session import RECONNECT, SHUTDOWN, UNAVAILABLE, Bye, Event
 
 Change = Literal["created", "joined", "left", "kicked", "seen", ""]
+#: Why a match is not rated, or nothing if it is.
+Unrated = Literal[
+    "by_choice", "clock", "bot", "guest", "alone", "unplayed", "unfinished", ""
+]
 
 
 class Waiting(Event, frozen=True):
@@ -47,6 +51,9 @@ class Room(Event, frozen=True):
     title: str = ""
     #: Seat `s` is in team `s % len(teams)`.
     teams: tuple[str, ...] = ()
+    #: A server always says whether its next match would be rated and, if not, why.
+    rated: bool | None = None
+    unrated: Unrated = ""
 
 
 class Watchers(Event, frozen=True):

@@ -1,22 +1,33 @@
-"""How long a place is kept for a player who is away."""
+"""
+How long a place is kept for a player who is away.
 
-from math import ceil
+Being away costs nothing while nobody is waiting for you. So in a match, the grace runs
+only while the absent player is to move and another person is connected and waiting. It
+starts again whenever that begins anew. In a slow game, the clock takes its place.
+
+The other times only clear away what has been abandoned. A match with none of its people
+connected ends after a day, with no winner. A seat in a waiting room is kept for 15
+minutes. A spectator's place, or a seat after a match, is kept for the grace.
+
+Whoever changes who is connected or who is to move calls `review`, which keeps each
+absent player's deadline. A deadline may be early, so whoever acts on one asks again.
+"""
+
+from math import ceil, inf
 
 from twisted_games.addresses import subscriber
-from twisted_games.events import Presence, Refused
+from twisted_games.events import Presence
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
-from twisted_games.lobby.players import PERSON, Kept, Player, Roster, Tag
+from twisted_games.lobby.players import PERSON, Kept, Player, Roster, Tag, without
 from twisted_games.lobby.rooms import Room
 
-#: How long a waiting room's link lives with none of its players connected.
-LINK_SECONDS = 15 * 60
+WAITING_ROOM_SECONDS = 15 * 60
+ABANDONED_MATCH_SECONDS = 24 * 3600
 
 
 class Absences:
-    """A deadline may be early, so whoever acts on one asks `until` again."""
-
     def __init__(
         self,
         batch: Batch,
@@ -34,91 +45,147 @@ class Absences:
         self._clocks = clocks
         self._grace = grace
 
+    # Going and coming
+
     def begin(self, player: Player) -> None:
-        player.away_since = self._batch.now
-        if _kept_for(player) == "name" and self._too_many(player, "name"):
+        """The player has gone away or, while away, has lost their place."""
+        player.away_since, player.awaited_since = self._batch.now, None
+        self._roster.count_as_absent(player, ())
+        if _kept_for(player) == "name" and self.full_limit(player, "name"):
             player.away_since -= self._grace  # They lose nothing by going at once.
-        self.watch(player)
-
-    def _too_many(self, player: Player, kept: Kept) -> bool:
-        """Whether no more like this player may be away."""
-        counts = (self._roster.absent.get(tag, 0) for tag in _tags(player, kept))
-        return any(
-            0 < most <= count for most, count in zip(self.limits, counts, strict=False)
-        )
-
-    def require_few(self, player: Player, kept: Kept) -> None:
-        """Before the player opens another room, which they too could leave empty."""
-        if self._roster.absent and self._too_many(player, kept):
-            raise Refused(
-                "server_full",
-                "Too many seats are kept for players who are away, from your address "
-                "or in all. Join one of the rooms, or try again in some minutes.",
-            )
+        room = player.room
+        if room is not None and player in room.players:
+            self.review(room, because_of=player)
+        else:
+            self.watch(player)
 
     def end(self, player: Player, room: Room) -> None:
         """A player who has a seat, and is still away, is about to be back."""
         self._batch.tell(room.members, Presence(player.name, True))
-        if room.match and player in (deserters := room.deserters):
-            stood = self._batch.now - max(other.away_since for other in deserters)
-            self._clocks.give_back(room, room.match, stood)
+        if room.match and room.is_paused and player in room.people:
+            paused_at = max(person.away_since for person in room.people)
+            self._clocks.give_back(room, room.match, self._batch.now - paused_at)
+
+    def someone_came(self, player: Player, room: Room) -> None:
+        """The player is in their seat. The caller tells them how the room stands."""
+        if room.absent_host is player:
+            room.host, room.absent_host = player, None
+            self._batch.tell(without(room.members, player), room.event("", player.name))
+        self.review(room, because_of=player)
+
+    def review(self, room: Room, because_of: Player | None = None) -> None:
+        """Start or stop each absent player's grace, and tell the room of that."""
+        for player in room.players:
+            if player.session is not None or player.is_bot:
+                continue
+            is_awaited = _is_awaited(player, room)
+            if is_awaited != (player.awaited_since is not None):
+                player.awaited_since = self._batch.now if is_awaited else None
+                if room.playing and player is not because_of:
+                    hearers = [p for p in room.members if p is not because_of]
+                    self._batch.tell(hearers, self.presence(player, room))
+            self.watch(player)
 
     def watch(self, player: Player) -> None:
-        when, room = self.until(player), player.room
+        """Count the player as absent, and set their deadline."""
         self._roster.count_as_absent(player, _tags(player, _kept_for(player)))
-        if room is not None and heir(player, room):
-            when = min(when, self.grace_ends(player))
-        self._deadlines.set(player.key, when)
+        when = min(self.until(player), self._grace_ends(player))
+        self._deadlines.set(player.key, None if when == inf else when)
 
-    def is_holding_up_a_match(self, player: Player) -> bool:
-        room = player.room
-        if room is None or room.is_slow:
-            return False
-        return player.away and player in room.active
-
-    def grace_ends(self, player: Player) -> float:
-        return player.away_since + (self._grace if player.kind == PERSON else 0.0)
-
-    def is_over(self, player: Player) -> bool:
-        return player.away and self.until(player) <= self._batch.now
+    # How long
 
     def until(self, player: Player) -> float:
         """When the player will have left, if nothing changes."""
         room, since = player.room, player.away_since
+        if player.kind != PERSON:
+            return since
         if room is None or player not in room.players:
-            return self.grace_ends(player)
-        if player.kind == PERSON and _awaits_anyone(room):
-            last = max(other.away_since for other in room.players)
-            slow = room.clock if any(map(room.keeps_seat_of, room.players)) else 0
-            return last + max(LINK_SECONDS, self._grace, slow or 0)
-        if player.kind == PERSON and room.clock and room.is_slow:
-            if room.match is None or room.playing:
-                return self._batch.now + LINK_SECONDS  # And then it is asked again.
-            return max(since, room.match.deadline) + room.clock
-        if player in (deserters := room.deserters):
-            # Nobody wins by being the last to go.
-            return max(map(self.grace_ends, deserters))
-        return self.grace_ends(player)
+            return since + self._grace
+        if room.match is None:
+            return self._until_before_a_match(player, room)
+        if not room.playing:
+            ended = room.match.deadline
+            return max(since, ended) + (room.slow_clock or self._grace)
+        if room.is_slow:
+            return inf
+        if player not in (people := room.people):  # They are out of the match.
+            return since + self._grace
+        if all(person.away for person in people):
+            return max(p.away_since for p in people) + ABANDONED_MATCH_SECONDS
+        return self._grace_ends(player)
 
-    def someone_came(self, player: Player, room: Room) -> None:
-        """There is now a player who waits for those who are away."""
-        others = [p for p in room.players if p is not player and not p.is_bot]
-        afresh = room.match is None and all(other.away for other in others)
-        for other in others:
-            if other.away:
-                (self.begin if afresh else self.watch)(other)
+    def _until_before_a_match(self, player: Player, room: Room) -> float:
+        if room.closes_with_host:
+            return player.away_since + self._grace
+        kept = max(WAITING_ROOM_SECONDS, self._grace)
+        if not room.is_slow:
+            return player.away_since + kept
+        # Its players come and go, so it lives until all have been away for so long.
+        if room.is_attended:
+            return inf
+        if any(other.account for other in room.players):
+            kept = max(kept, room.slow_clock)
+        return max(other.away_since for other in room.players) + kept
+
+    def _grace_ends(self, player: Player) -> float:
+        if player.awaited_since is None:
+            return inf
+        return player.awaited_since + self._grace
+
+    def is_over(self, player: Player) -> bool:
+        return player.away and self.until(player) <= self._batch.now
+
+    def has_kept_others_waiting(self, player: Player) -> bool:
+        return player.away and self._grace_ends(player) <= self._batch.now
+
+    def is_holding_up_a_match(self, player: Player) -> bool:
+        is_playing = player.room is not None and player.room.playing
+        return is_playing and player.away and player.awaited_since is not None
+
+    def has_abandoned_a_match(self, player: Player) -> bool:
+        """Whether they have been away for the grace, and so has everyone else."""
+        room = player.room
+        is_abandoned = room is not None and room.playing and _is_abandoned(room)
+        return is_abandoned and player.away_since + self._grace <= self._batch.now
 
     def presence(self, player: Player, room: Room) -> Presence:
-        """That the player is away, and for how long their seat is kept."""
+        """That the player is away and, if that is soon, when they lose their seat."""
+        if room.is_slow or (player in room.people and player.awaited_since is None):
+            return Presence(player.name, False)
         left = max(0, ceil(self.until(player) - self._batch.now))
-        return Presence(player.name, False, None if room.is_slow else left)
+        return Presence(player.name, False, left)
 
+    # How many
 
-def heir(host: Player, room: Room) -> Player | None:
-    """Who could start a waiting room's match in place of its host, who is away."""
-    if room.host is not host or room.match is not None or room.closes_with_host:
+    def full_limit(self, player: Player, kept: Kept) -> Tag | None:
+        """The limit that has no room for one more like this player, if there is one."""
+        limits = zip(_tags(player, kept), self.limits, strict=False)
+        for tag, most in reversed([*limits]):
+            if 0 < most <= len(self._roster.absent.get(tag, ())):
+                return tag
         return None
-    return next((p for p in room.players if p.session is not None), None)
+
+    def longest_abandoned(self, tag: Tag) -> Room | None:
+        """Of the seats under a limit, the room of the oldest that nobody waits for."""
+        rooms = (player.room for player in self._roster.absent[tag])
+        return next((room for room in rooms if room and _is_abandoned(room)), None)
+
+
+def _is_awaited(player: Player, room: Room) -> bool:
+    """Whether a connected person can do nothing until this absent player is back."""
+    match = room.match
+    if match is None:  # Only the host can start it.
+        return room.host is player and room.is_attended and not room.closes_with_host
+    if room.is_slow or room.active_seat(player) not in match.to_move:
+        return False
+    return any(
+        person.session is not None and match.seats[person] not in match.to_move
+        for person in room.people
+    )
+
+
+def _is_abandoned(room: Room) -> bool:
+    return not (room.is_slow or room.is_attended)
 
 
 def _kept_for(player: Player) -> Kept:
@@ -133,8 +200,3 @@ def _kept_for(player: Player) -> Kept:
 def _tags(player: Player, kept: Kept) -> tuple[Tag, ...]:
     address = subscriber(player.peer)
     return ((None, kept), (address, kept)) if address else ((None, kept),)
-
-
-def _awaits_anyone(room: Room) -> bool:
-    nobody = all(player.session is None for player in room.players)
-    return nobody and room.match is None and not room.closes_with_host

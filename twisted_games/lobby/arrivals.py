@@ -15,7 +15,6 @@ from twisted_games.events import (
     Refused,
 )
 from twisted_games.lobby import speech
-from twisted_games.lobby.absences import heir
 from twisted_games.lobby.cards import as_before
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
@@ -23,6 +22,7 @@ from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id
 from twisted_games.lobby.profiles import remind
 from twisted_games.lobby.recap import recap
 from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
+from twisted_games.lobby.rooms import Room
 from twisted_games.names import name_key
 
 
@@ -116,7 +116,7 @@ class Arrivals:
         self.rename(player, command)
 
     def rename(self, player: Player, command: commands.Name | commands.Rename) -> None:
-        room, seating = player.room, self._lobby.seating
+        room = player.room
         if room is not None and room.playing and player in room.players:
             raise Refused("busy", "You can change your name when the match is over.")
         accounts = self._lobby.accounts
@@ -130,18 +130,27 @@ class Arrivals:
         clock = speech.clock_after(
             self._lobby, player, player.rename_clock, "changing your name"
         )
-        for absent_holder in self._roster.claim(command.name, player):
-            self._lobby.remove(absent_holder)
+        self._claim(command.name, player)
         player.rename_clock = clock
         self._roster.rename(player, command.name)
         self._batch.tell([player], Named(player.name))
         if room is not None:
             self._batch.save_member(player, room)
-            seating.count_watchers(room)
-            if player in room.players:
-                seating.announce(room, "", player)
-            if player in room.asked:
-                self._batch.tell(room.members, room.requests())
+            self._lobby.seating.introduce(player, room)
+
+    def _claim(self, name: str, claimant: Player) -> None:
+        """Take a name from those who are away and have no use for it, or refuse."""
+        lobby, holders = self._lobby, self._roster.holders(name) - {claimant}
+        for holder in holders:
+            has_no_place = holder.away and holder.room is None
+            if not (has_no_place or lobby.absences.has_abandoned_a_match(holder)):
+                raise Refused("name_taken", f"The name {name} is taken.")
+        for holder in holders:
+            if holder.room is None:
+                lobby.remove(holder)
+            else:  # Their seat is still kept, and its match keeps the old name.
+                self._roster.rename(holder, self._roster.made_up_name(holder.kind))
+                self._batch.save_member(holder, holder.room)
 
     def find(self, token: str) -> Player:
         """The person whose token this is."""
@@ -155,6 +164,8 @@ class Arrivals:
     def resume(self, current: Player, command: commands.Resume) -> None:
         """Give `current`'s session to the player who has the token."""
         session, token = current.session, command.token
+        if (key := self._roster.tokens.key(token)) not in self._roster.by_key:
+            current.former_id = player_id(key)  # Although the token is refused.
         if self.find(token) is not current:
             require_no_place(current)
             self._lobby.step_away(current)
@@ -187,7 +198,7 @@ class Arrivals:
         assert session is not None
         if room is not None or player.queue is not None:
             self._batch.tell([player], Left("logged_out"))
-        if room is not None and room.holds(player):
+        if room is not None and (room.holds(player) or room.keeps_seat_of(player)):
             self.drop(player, Drop())
         else:
             self._lobby.remove(player)
@@ -221,24 +232,36 @@ class Arrivals:
 
     def lapse(self, player: Player) -> None:
         """The deadline of a player who is away has come."""
-        room, absences = player.room, self._lobby.absences
-        if not absences.is_over(player):
-            late = absences.grace_ends(player) <= self._batch.now
-            if late and room is not None and (host := heir(player, room)):
-                room.host = host  # The seat is kept, as in a slow game.
-                self._lobby.seating.announce(room, "", host)
-            absences.watch(player)
+        lobby, room = self._lobby, player.room
+        if not lobby.absences.is_over(player):
+            if (
+                room
+                and not room.match
+                and lobby.absences.has_kept_others_waiting(player)
+            ):
+                self._stand_in_for_host(room)
+            lobby.absences.watch(player)
             return
         gone = [player]
-        if room is not None and room.match is not None and player in room.active:
-            gone = [other for other in room.active if absences.is_over(other)]
-            if len(gone) > 1:
-                seats = [room.match.seats[other] for other in gone]
-                self._lobby.referee.depart(room, room.match, seats, "left")
+        if room and room.match and player in room.active:
+            if all(person.away for person in room.people):  # Nobody wins by going last.
+                lobby.referee.stop(room, room.match, "left")
+            else:
+                gone = [other for other in room.active if lobby.absences.is_over(other)]
+                if len(gone) > 1:
+                    seats = [room.match.seats[other] for other in gone]
+                    lobby.referee.depart(room, room.match, seats, "left")
         for other in gone:
             if not other.account:
-                self._lobby.visits.note(other)
-            self._lobby.remove(other, by_choice=False)
+                lobby.visits.note(other)
+            lobby.remove(other, by_choice=False)
+
+    def _stand_in_for_host(self, room: Room) -> None:
+        """Somebody who is connected hosts, until the host is back."""
+        room.absent_host = room.absent_host or room.host
+        room.host = next(p for p in room.players if p.session is not None)
+        self._lobby.seating.announce(room, "", room.host)
+        self._lobby.absences.review(room)
 
     def _hello(self, player: Player) -> Hello:
         return Hello(

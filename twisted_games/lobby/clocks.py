@@ -15,22 +15,16 @@ _SAVES = 100
 class Clocks:
     """A move only puts a match's `deadline` later, and leaves `deadlines` alone."""
 
-    def __init__(self, batch: Batch, deadlines: Deadlines, move_time: float) -> None:
+    def __init__(self, batch: Batch, deadlines: Deadlines) -> None:
         self._batch = batch
         self._deadlines = deadlines
-        self._move_time = move_time
 
     def set(self, room: Room, match: RoomMatch) -> None:
         """A room's own clock always runs; the server's, while another person waits."""
         if room.clock is not None:
             match.clock = room.clock
         else:
-            people = [
-                p
-                for p, s in match.seats.items()
-                if match.is_playing(s) and not p.is_bot
-            ]
-            match.clock = self._move_time if len(people) > 1 else 0.0
+            match.clock = room.move_time if len(room.people) > 1 else 0.0
         if match.clock and room.id not in self._deadlines.times:
             self._look_again(
                 room, match, self._batch.now + match.clock - _warning(match)
@@ -39,6 +33,11 @@ class Clocks:
     def wind(self, match: RoomMatch) -> None:
         """Give those who are to move their whole time again."""
         match.deadline = self._batch.now + match.clock
+
+    def charge(self, room: Room, match: RoomMatch, seconds: float) -> None:
+        """Take off the time that a slow game's move had used before a restart."""
+        match.deadline -= seconds
+        self._look_again(room, match, match.deadline - _warning(match))
 
     def give_back(self, room: Room, match: RoomMatch, seconds: float) -> None:
         """Take back time in which nobody could move."""
@@ -77,7 +76,7 @@ class Clocks:
 
     def timer_has_run_out(self, room: Room, match: RoomMatch) -> bool:
         """Its time has come. But like a clock, it waits while nobody can move."""
-        if room.deserters:
+        if room.is_paused:
             self._deadlines.set(match.record.id, self._batch.now + _WARNING)
             return False
         if not self._batch.saving:
@@ -99,7 +98,7 @@ class Clocks:
             for player, seat in match.seats.items()
             if seat in match.to_move and match.is_playing(seat) and not player.level
         }
-        if room.deserters:
+        if room.is_paused:
             self._look_again(room, match, batch.now + match.clock)  # It stands still.
         elif batch.now < match.deadline - warning:
             self._look_again(room, match, match.deadline - warning)

@@ -36,6 +36,7 @@ _IN_THE_LOBBY: dict[type, Callable[[Lobby, Player, Any], None]] = {
     commands.Say: in_room.say,
     commands.Look: in_room.look,
     commands.Resign: in_room.resign,
+    commands.Draw: in_room.draw,
     commands.Rematch: in_room.rematch,
     commands.Leave: in_room.leave,
     commands.Mine: profiles.mine,

@@ -19,6 +19,8 @@ def kick(lobby: Lobby, host: Player, command: commands.Kick) -> None:
     target = _other(host, room, command.name)
     if room.playing and target in room.players:
         raise Refused("busy", "A player cannot be kicked during a match.")
+    if target is room.absent_host:
+        raise Refused("not_host", f"You host only until {target.name} is back.")
     watched = target in room.spectators
     if not target.is_bot:
         room.kicked = (*room.kicked, target.id)[-_KICKS_KEPT:]
@@ -35,7 +37,10 @@ def hand_over(lobby: Lobby, host: Player, command: commands.Host) -> None:
     if heir.is_bot or heir not in room.players:
         raise Refused("bad_arguments", "Only a person who has a seat can host.")
     room.host = heir
+    if heir is room.absent_host:
+        room.absent_host = None
     lobby.seating.announce(room, "", heir)
+    lobby.absences.review(room)
 
 
 def seat(lobby: Lobby, host: Player, command: commands.Seat) -> None:
@@ -113,11 +118,24 @@ def resign(lobby: Lobby, player: Player, command: commands.Resign) -> None:
     lobby.referee.depart(room, room.match, [seat], "resigned")
 
 
+def draw(lobby: Lobby, player: Player, command: commands.Draw) -> None:
+    room = _room(player)
+    match = room.match
+    if match is None or room.active_seat(player) is None:
+        raise Refused("not_playing", "You are not playing a match.")
+    people = [person for person in room.people if not person.level]
+    if len(people) < max(2, len(match.context.active)):
+        raise Refused("bad_arguments", "A draw is agreed among people, with no bot.")
+    lobby.referee.offer_draw(room, match, player)
+
+
 def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
     room = _room(player)
     clock = speech.clock_after(lobby, player, player.chat_clock, "chatting")
     match, seats = room.match, None
     hearers = room.members
+    if command.begun_for is not None:
+        _require_no_more_hearers(room, player, command.begun_for)
     if match is not None and player in match.seats:
         try:
             seats = match.hearers(match.seats[player], command.text)
@@ -135,6 +153,19 @@ def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
     lobby.batch.tell(hearers, said)
     for hearer in hearers:
         hearer.chat = (*hearer.chat, said)[-CHAT_RETOLD:]
+
+
+def _require_no_more_hearers(
+    room: Room, player: Player, begun_for: tuple[int, ...]
+) -> None:
+    match = room.match
+    audience = match.audience(match.seats.get(player)) if match else None
+    if audience is None or not set(audience) <= set(begun_for):
+        raise Refused(
+            "more_hearers",
+            "That was not sent, because more players would hear it now than when you "
+            "may have begun it. If it is meant for them, send it again.",
+        )
 
 
 def look(lobby: Lobby, player: Player, command: commands.Look) -> None:

@@ -44,19 +44,21 @@ class Lobby:
         self.games = Games(games)
         self.batch = batch = Batch()
         self.roster = Roster(batch.undo, source)
-        self.rooms = Directory(batch.undo, source)
+        self.rooms = Directory(batch.undo, source, move_time)
         self.deadlines = Deadlines(batch.undo)
         self.accounts = Accounts(batch)
         self.bans = Bans(batch)
         self.visits = Visits(batch)
         self._wrong_codes = Allowance(batch, "Too many unknown room codes.")
-        self.clocks = Clocks(batch, self.deadlines, move_time)
+        self.clocks = Clocks(batch, self.deadlines)
         self.absences = Absences(
             batch, self.roster, self.deadlines, self.clocks, grace, most_absent
         )
-        self.referee = Referee(batch, self.rooms, self.clocks, self.accounts, source)
+        self.referee = Referee(
+            batch, self.rooms, self.clocks, self.absences, self.accounts, source
+        )
         self.seating = Seating(
-            batch, self.roster, self.rooms, self.deadlines, self.referee
+            batch, self.roster, self.rooms, self.deadlines, self.absences, self.referee
         )
         #: Never as many as a match needs, so these stay short.
         self.queues: UndoDict[Queue, tuple[Player, ...]] = UndoDict(batch.undo)

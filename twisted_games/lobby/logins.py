@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from twisted_games import commands
 from twisted_games.addresses import subscriber
 from twisted_games.events import Account, Notice, Refused, insecure
+from twisted_games.lobby import matchmaking
 from twisted_games.lobby.arrivals import Arrivals
 from twisted_games.lobby.guesses import Allowance, Backoff, Target
 from twisted_games.lobby.lobby import Lobby
@@ -20,6 +21,7 @@ from twisted_games.lobby.requests import (
     PasswordChanged,
     Registered,
 )
+from twisted_games.lobby.rooms import Room
 from twisted_games.names import likenesses
 
 #: An account's keys. One more ends the one that has gone longest unused.
@@ -54,8 +56,8 @@ class Logins:
 
     def _attempt_login(self, player: Player, name: str) -> None:
         """It counts as a failure in advance, since only a success is reported back."""
-        _require_nowhere(player)
         account = self._accounts.named(name)
+        _require_may_become(player, account)
         if account is None or not self._is_expected(player, account):
             self._failed_logins.require_some(player)
         if account is not None and not self._cannot_wait(player, account):
@@ -92,8 +94,8 @@ class Logins:
 
     def log_in(self, player: Player, request: LoggedIn) -> None:
         _require_secure(player)
-        _require_nowhere(player)
         account = self._accounts.named(request.name)
+        _require_may_become(player, account)
         if account is None or not _opens(request, account):
             raise Refused(*BAD_LOGIN)
         if request.password:
@@ -101,9 +103,28 @@ class Logins:
             self._backoff.succeeded(self._target(player, account))
         if self._lobby.bans.on(account.id) == "ban":
             raise Refused("banned", "That account is banned.")
+        room = player.room
+        if room is not None and not player.account:
+            self._clear_the_way(player, account, room)
         self._log_in(player, account, request.login, proved=bool(request.password))
+        if room is not None and player.room is None:
+            matchmaking.take_seat_back(self._lobby, player, room)
         if player.paced:
             remind(self._lobby, player)
+
+    def _clear_the_way(self, guest: Player, account: AccountRecord, room: Room) -> None:
+        """An account has one place in a room, and a seat that it has comes first."""
+        lobby = self._lobby
+        if account.id in room.kicked:
+            raise Refused("kicked", "The host of this room sent that account out.")
+        holders = lobby.roster.by_account.get(account.id, ())
+        twin = next((holder for holder in holders if holder.room is room), None)
+        if twin in room.players:
+            lobby.withdraw(guest, by_choice=False)
+            return
+        matchmaking.require_room_to_spare(lobby, account.id)
+        if twin is not None:
+            matchmaking.replace_twin(lobby, twin)
 
     def change_password(self, player: Player, request: PasswordChanged) -> None:
         account = self._require_proof(player)
@@ -131,7 +152,7 @@ class Logins:
     def _log_in(
         self, player: Player, account: AccountRecord, login: str, proved: bool
     ) -> None:
-        batch = self._lobby.batch
+        batch, was_a_guest = self._lobby.batch, not player.account
         player.muted_as, player.barred = self._lobby.bans.mutes_of(player), False
         self._lobby.roster.log_in(player, account.id, account.name, login)
         self._lobby.visits.note(player)
@@ -142,6 +163,8 @@ class Logins:
         if player.room is not None:
             batch.save_member(player, player.room)
         batch.tell([player], Account(account.name, ""))
+        if player.room is not None and was_a_guest:
+            self._lobby.seating.introduce(player, player.room)
 
     def _require_may_register(self, player: Player) -> None:
         self._lobby.bans.require_unbarred(player.peer)
@@ -159,7 +182,8 @@ class Logins:
     def _require_proof(self, player: Player) -> AccountRecord:
         account, then = self._accounts.of(player), player.proved_at
         if then is None or self._lobby.batch.now - then > PROOF_SECONDS:
-            leave = "LEAVE, and " if player.room or player.queue else ""
+            is_busy = player.queue or (player.room and player.room.playing)
+            leave = "LEAVE, and " if is_busy else ""
             why = f"First {leave}give the old password: /LOGIN {account.name}:password"
             raise Refused("password_needed", why)
         return account
@@ -176,6 +200,10 @@ def _require_secure(player: Player) -> None:
         raise insecure()
 
 
-def _require_nowhere(player: Player) -> None:
-    if player.room is not None or player.queue is not None:
-        raise Refused("busy", "You cannot log in from a room or a queue.")
+def _require_may_become(player: Player, account: AccountRecord | None) -> None:
+    """A guest takes their place in a room with them, unless it is in a match."""
+    room = player.room
+    if player.queue is not None or (room and room.playing and player in room.players):
+        raise Refused("busy", "You cannot log in from a match or a queue.")
+    if room and player.account and (account is None or account.id != player.account):
+        raise Refused("busy", f"This place is {player.name}'s. Log out or leave first.")

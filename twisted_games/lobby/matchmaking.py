@@ -13,7 +13,7 @@ from twisted_games.events import (
 )
 from twisted_games.lobby.in_room import hosted
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.players import Player, Queue
+from twisted_games.lobby.players import Kept, Player, Queue
 from twisted_games.lobby.recap import company, recap
 from twisted_games.lobby.rooms import Room, is_slow
 
@@ -77,8 +77,9 @@ def bot(lobby: Lobby, player: Player, command: commands.Bot) -> None:
     options = choose(game, asked)
     _require_bots(game)
     size = next(size for size in sizes(game) if size > 1)
-    lobby.absences.require_few(player, "seat")
-    _require_room_to_spare(lobby, player)
+    require_room_to_spare(lobby, player.account)
+    require_no_place(player)
+    _make_room(lobby, player, "seat")
     lobby.dequeue(player)
     _free(lobby, player)
     bots = [lobby.roster.create(command.level) for _ in range(size - 1)]
@@ -89,13 +90,13 @@ def create(lobby: Lobby, player: Player, command: commands.Create) -> None:
     game = lobby.games.named(command.game)
     options = choose(game, command.options)
     if is_slow(command.clock):
-        lobby.absences.require_few(player, "slow seat")
+        _make_room(lobby, player, "slow seat")
     _free(lobby, player)
     room = lobby.seating.open(game, options, (player,))
     if command.name and not lobby.bans.mutes_of(player):
         room.name = command.name
     room.clock, room.private = command.clock, command.private
-    room.closes_with_host = command.closes_with_host
+    room.closes_with_host, room.unrated = command.closes_with_host, command.unrated
     if not room.private:
         lobby.rooms.list_as_waiting(room)
     lobby.seating.announce(room, "created", player)
@@ -106,7 +107,7 @@ def join(lobby: Lobby, player: Player, command: commands.Join) -> None:
         room = lobby.room_by_id(player, command.room, waiting=True)
     else:
         room = lobby.room_by_code(player, command.room)
-    if _take_seat_back(lobby, player, room):
+    if take_seat_back(lobby, player, room):
         return
     _require_free(player)
     if player in room.players and not room.playing:
@@ -122,7 +123,7 @@ def join(lobby: Lobby, player: Player, command: commands.Join) -> None:
 
 def watch(lobby: Lobby, player: Player, command: commands.Watch) -> None:
     room = lobby.room_by_code(player, command.room)
-    if _take_seat_back(lobby, player, room):
+    if take_seat_back(lobby, player, room):
         return
     _require_free(player)
     if player.room is not room:
@@ -134,7 +135,7 @@ def watch(lobby: Lobby, player: Player, command: commands.Watch) -> None:
     lobby.seating.count_watchers(room)
 
 
-def _take_seat_back(lobby: Lobby, player: Player, room: Room) -> bool:
+def take_seat_back(lobby: Lobby, player: Player, room: Room) -> bool:
     """Give the player the seat that their account has in the room, if it has one."""
     holder = lobby.twin_in(room, player)
     if holder is None or holder not in room.players:
@@ -145,7 +146,7 @@ def _take_seat_back(lobby: Lobby, player: Player, room: Room) -> bool:
         if was_away := holder.away:
             lobby.absences.end(holder, room)
         lobby.seating.substitute(holder, player, room)
-        _replace(lobby, holder)
+        replace_twin(lobby, holder)
         if was_away:
             lobby.absences.someone_came(player, room)
     lobby.batch.tell([player], *recap(lobby, player))
@@ -153,7 +154,7 @@ def _take_seat_back(lobby: Lobby, player: Player, room: Room) -> bool:
     return True
 
 
-def _replace(lobby: Lobby, twin: Player) -> None:
+def replace_twin(lobby: Lobby, twin: Player) -> None:
     lobby.batch.tell([twin], Left("replaced"))
     lobby.remove(twin)
 
@@ -162,18 +163,31 @@ def _leave_for(lobby: Lobby, player: Player, room: Room) -> None:
     # Only after a match that was set aside can two players have one name.
     if player.name in room.names:
         raise Refused("name_taken", f"A player in that room is called {player.name}.")
-    _require_room_to_spare(lobby, player)
+    require_room_to_spare(lobby, player.account)
     if twin := lobby.twin_in(room, player):  # It was watching.
-        _replace(lobby, twin)
+        replace_twin(lobby, twin)
     lobby.step_away(player)
 
 
 def _free(lobby: Lobby, player: Player) -> None:
     _require_free(player)
-    lobby.absences.require_few(player, "seat")
-    _require_room_to_spare(lobby, player)
+    require_room_to_spare(lobby, player.account)
+    _make_room(lobby, player, "seat")
     lobby.step_away(player)
     player.missed = None
+
+
+def _make_room(lobby: Lobby, player: Player, kept: Kept) -> None:
+    """The player is about to open a room, which they too could leave empty."""
+    while full := lobby.absences.full_limit(player, kept):
+        abandoned = lobby.absences.longest_abandoned(full)
+        if abandoned is None:
+            raise Refused(
+                "server_full",
+                "Too many seats are kept for players who are away, from your address "
+                "or in all. Join one of the rooms, or try again in some minutes.",
+            )
+        lobby.seating.close(abandoned)
 
 
 def _enqueue(lobby: Lobby, player: Player, game: type[Rules], queue: Queue) -> None:
@@ -215,8 +229,8 @@ def _require_no_twin(lobby: Lobby, player: Player, queue: Queue) -> None:
         raise Refused("busy", "You are waiting for that game on another connection.")
 
 
-def _require_room_to_spare(lobby: Lobby, player: Player) -> None:
-    twins = lobby.roster.by_account.get(player.account, ())
+def require_room_to_spare(lobby: Lobby, account: str) -> None:
+    twins = lobby.roster.by_account.get(account, ())
     if sum(bool(twin.room and twin.room.holds(twin)) for twin in twins) >= MOST_ROOMS:
         raise Refused("busy", f"An account plays in {MOST_ROOMS} rooms at most.")
 

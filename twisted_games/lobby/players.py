@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import BOT_LEVELS
-from twisted_games.events import Chat, Event, Refused
-from twisted_games.lobby.undo import Undo, Undoable, UndoCounter, UndoDict
+from twisted_games.events import Chat, Event
+from twisted_games.lobby.undo import Undo, Undoable, UndoDict, UndoSet
 from twisted_games.names import likenesses
 
 if TYPE_CHECKING:
@@ -97,6 +97,8 @@ class Player(Undoable):
     login: str = ""
     #: When their session last gave the account's password.
     proved_at: float | None = None
+    #: The id that their token had, if they came with one that has run out.
+    former_id: str = ""
     has_tried_a_password: bool = False
     #: Whether their session is an admin's.
     admin: bool = False
@@ -123,6 +125,8 @@ class Player(Undoable):
     chat_clock: float = 0.0
     rename_clock: float = 0.0
     away_since: float = 0.0
+    #: While they are away and a person waits for them: when that began.
+    awaited_since: float | None = None
     #: While they are away: what they are counted under.
     absent_as: tuple[Tag, ...] = ()
     #: While they are away: the first batch whose events may not have reached them.
@@ -132,8 +136,8 @@ class Player(Undoable):
 
     @property
     def ids(self) -> set[str]:
-        """A kick or a mute of the guest whom they were holds after a login."""
-        return {self.id, player_id(self.key)}
+        """A kick or a mute of the guest whom they were holds for them too."""
+        return {self.id, player_id(self.key), self.former_id or self.id}
 
     @property
     def away(self) -> bool:
@@ -152,7 +156,8 @@ class Roster:
         self.by_key: UndoDict[str, Player] = UndoDict(undo)
         self.by_session: UndoDict[int, Player] = UndoDict(undo)
         self.by_account: UndoDict[str, tuple[Player, ...]] = UndoDict(undo)
-        self.absent: UndoCounter[Tag] = UndoCounter(undo)
+        #: Those who count against each limit, the longest away first.
+        self.absent: UndoDict[Tag, UndoSet[Player]] = UndoDict(undo)
         self.tokens = Tokens(source)
         #: The last number in a made-up name.
         self.guests = 0
@@ -200,17 +205,9 @@ class Roster:
         player.login = login
         self.by_account[account] = (*self.by_account.get(account, ()), player)
 
-    def claim(self, name: str, claimant: Player) -> set[Player]:
-        """
-        Whoever must give up their name for the claimant to have `name`. Or Refused.
-
-        Someone who is away keeps their name only while they have a place.
-        """
-        holders = {self.by_name.get(key, claimant) for key in likenesses(name)}
-        holders.discard(claimant)
-        if any(not holder.away or holder.room is not None for holder in holders):
-            raise Refused("name_taken", f"The name {name} is taken.")
-        return holders
+    def holders(self, name: str) -> set[Player]:
+        """Those whose names could be taken for this one."""
+        return {self.by_name[key] for key in likenesses(name) if key in self.by_name}
 
     def rename(self, player: Player, name: str) -> None:
         self._free_name(player)
@@ -230,9 +227,13 @@ class Roster:
         if tags == player.absent_as:
             return
         for tag in player.absent_as:
-            self.absent.add_to_count(tag, -1)
+            self.absent[tag].discard(player)
+            if not self.absent[tag]:
+                self.absent.discard(tag)
         for tag in tags:
-            self.absent.add_to_count(tag, 1)
+            if tag not in self.absent:
+                self.absent[tag] = UndoSet(self._undo)
+            self.absent[tag].add(player)
         player.absent_as = tags
 
     def remove(self, player: Player) -> None:

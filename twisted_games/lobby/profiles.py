@@ -18,15 +18,16 @@ def mine(lobby: Lobby, player: Player, command: commands.Mine) -> None:
 
 
 def remind(lobby: Lobby, player: Player) -> None:
-    """Tell a person of their account's seats that will soon be given up."""
+    """Tell a person of the running matches that their account has dropped out of."""
     for holder in lobby.roster.by_account.get(player.account, ()):
         room = holder.room
-        if not (holder.away and room and room.playing and holder in room.players):
+        if room is None or room.is_slow or not (holder.away and holder in room.active):
             continue
-        if (left := lobby.absences.presence(holder, room).seconds_left) is not None:
-            text = f"Your seat in {room.game.name} is kept for {left} s more."
-            text += f" To play on, type: JOIN {room.code}"
-            lobby.batch.tell([player], events.Notice("seat", text))
+        left = lobby.absences.presence(holder, room).seconds_left
+        term = "" if left is None else f" for {left} s more"
+        text = f"Your seat in {room.game.name} is kept{term}."
+        text += f" To play on, type: JOIN {room.code}"
+        lobby.batch.tell([player], events.Notice("seat", text))
 
 
 def _entry(lobby: Lobby, holder: Player, room: Room) -> events.MineEntry:

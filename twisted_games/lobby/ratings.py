@@ -1,64 +1,87 @@
-"""What a finished match does to its accounts' ratings and best scores."""
+"""
+What a rated match does to its accounts' ratings and best scores.
+
+OpenSkill's Bradley-Terry model compares each side of a match with each other side. A
+side is one player or a team. Three things are done to its answer:
+
+- A team is rated as one player of its average skill, so that its size does not count.
+- The change is divided by the number of other sides, so that a match at a large table
+  weighs as much as one between two.
+- An account gains at most MOST_FROM_ONE points from any one opponent, less what it has
+  since lost to them. So no number of wins over one account makes a champion.
+"""
 
 from collections.abc import Sequence
+from heapq import nlargest
+from math import sqrt
 from statistics import fmean
+from typing import NamedTuple
 
 from msgspec.structs import replace
-from openskill.models import PlackettLuce
+from openskill.models import BradleyTerryFull
 
 from twisted_games.engine.catalogue import is_solo, teams
 from twisted_games.engine.match import Match
-from twisted_games.engine.rules import Rules
 from twisted_games.events import End, Rating
 from twisted_games.lobby.accounts import Accounts
-from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import Results
 
-_MODEL = PlackettLuce()
-#: The mean of a belief about someone's skill, and its deviation.
-Skill = tuple[float, float]
+MOST_FROM_ONE = 500
+#: An account's gains are remembered for the opponents that it has gained most from.
+_OPPONENTS_REMEMBERED = 20
+
+_MODEL = BradleyTerryFull()
 #: A lower one is a better result.
 _Place = tuple[float, ...]
 _LAST: _Place = (2,)
 
 
-def rating(skill: Skill | None) -> int:
-    """What the player is almost sure to be worth. A newcomer has 1000."""
-    mu, sigma = skill or (_MODEL.mu, _MODEL.sigma)
-    return round(1000 + 40 * (mu - 3 * sigma))
+class Skill(NamedTuple):
+    """A belief about how well someone plays: its mean, and its standard deviation."""
+
+    mu: float = _MODEL.mu
+    sigma: float = _MODEL.sigma
+
+    @property
+    def points(self) -> float:
+        """What the player is almost sure to be worth. A newcomer has 1000."""
+        return 1000 + 40 * (self.mu - 3 * self.sigma)
+
+    def part_way_to(self, other: "Skill", fraction: float) -> "Skill":
+        return Skill(
+            self.mu + fraction * (other.mu - self.mu),
+            self.sigma + fraction * (other.sigma - self.sigma),
+        )
 
 
-def is_rated(game: type[Rules], players: Sequence[Player]) -> bool:
-    """To play alone at a game for several is only practice."""
-    return all(p.account for p in players) and (len(players) > 1 or is_solo(game))
+def rating(stored: tuple[float, float] | None) -> int:
+    return round(Skill(*stored or ()).points)
 
 
 def count(
     accounts: Accounts, ids: Sequence[str], match: Match, date: float
 ) -> tuple[Rating, ...]:
-    """Save the results of the accounts in the match's seats, if it counts."""
+    """Save the results of the accounts in the match's seats."""
     end, game = match.end, match.game
     assert end is not None
-    if end.reason == "error" or len(match.departed) == len(ids):
-        return ()
-    if not end.winners and end.reason != "finished":
-        return ()
-    before = [
-        accounts.results(id).get(game.name.lower())
-        or Results(id, accounts.by_id[id].name, game.name)
-        for id in ids
-    ]
-    after = [_tallied(one, seat, match, end) for seat, one in enumerate(before)]
+    tallied = []
+    for seat, id in enumerate(ids):
+        before = accounts.results(id).get(game.name.lower())
+        before = before or Results(id, accounts.by_id[id].name, game.name)
+        tallied.append(_tallied(before, seat, match, end))
     if is_solo(game):
-        accounts.save_results(_scored(after[0], match, end, date))
+        accounts.save_results(_scored(tallied[0], match, end, date))
         return ()
-    skills = _rate([one.skill for one in before], match, end)
-    for one, skill in zip(after, skills, strict=True):
-        accounts.save_results(replace(one, skill=skill, rank=rating(skill), since=date))
-    return tuple(
-        Rating(rating(skill), rating(skill) - rating(old.skill))
-        for old, skill in zip(before, skills, strict=True)
-    )
+    sides = _sides(match)
+    skills = _rate([Skill(*one.skill or ()) for one in tallied], sides, match, end)
+    changes = []
+    for seat, before in enumerate(tallied):
+        opponents = [ids[other] for side in sides if seat not in side for other in side]
+        after = _within_limit(before, skills[seat], opponents)
+        points = rating(after.skill)
+        accounts.save_results(replace(after, rank=points, since=date))
+        changes.append(Rating(points, points - rating(before.skill)))
+    return tuple(changes)
 
 
 def _tallied(results: Results, seat: int, match: Match, end: End) -> Results:
@@ -67,7 +90,7 @@ def _tallied(results: Results, seat: int, match: Match, end: End) -> Results:
         results,
         matches=results.matches + 1,
         wins=results.wins + (stayed and seat in end.winners),
-        ties=results.ties + (stayed and match.is_tied),
+        ties=results.ties + (stayed and end.tie),
     )
 
 
@@ -85,17 +108,22 @@ def _merit(match: Match, score: float) -> float:
     return float(-score if match.game.__declared__["lowest_wins"] else score)
 
 
-def _rate(skills: list[Skill | None], match: Match, end: End) -> list[Skill]:
-    seats = range(len(skills))
+def _sides(match: Match) -> list[range]:
+    seats = range(len(match.context.names))
     count = len(teams(match.game)) or len(seats)
-    sides = [seats[first::count] for first in range(count)]
+    return [seats[first::count] for first in range(count)]
+
+
+def _rate(
+    skills: list[Skill], sides: list[range], match: Match, end: End
+) -> dict[int, Skill]:
     places = [_place(side, match, end) for side in sides]
     rated = _update(skills, sides, places)
     # Whoever leaves has come last, however their team went on to do.
     for seat in match.departed:
         last = [_LAST if seat in s else p for s, p in zip(sides, places, strict=True)]
         rated[seat] = _update(skills, sides, last)[seat]
-    return [rated[seat] for seat in seats]
+    return rated
 
 
 def _place(side: range, match: Match, end: End) -> _Place:
@@ -104,22 +132,52 @@ def _place(side: range, match: Match, end: End) -> _Place:
         return _LAST
     if any(seat in end.winners for seat in stayed):
         return (0,)
-    if not end.scores:
-        return (1,)
     is_out = not any(seat in match.context.active for seat in stayed)
-    return (1, is_out, -_merit(match, fmean(end.scores[seat] for seat in side)))
+    if end.scores:
+        return (1, is_out, -_merit(match, fmean(end.scores[seat] for seat in side)))
+    return (1, is_out and end.tie)
 
 
 def _update(
-    skills: list[Skill | None], sides: list[range], places: list[_Place]
+    skills: list[Skill], sides: list[range], places: list[_Place]
 ) -> dict[int, Skill]:
+    averages = [_average([skills[seat] for seat in side]) for side in sides]
     order = sorted(set(places))
     rated = _MODEL.rate(
-        [[_MODEL.rating(*skills[seat] or ()) for seat in side] for side in sides],
+        [[_MODEL.rating(*average)] for average in averages],
         ranks=[order.index(place) for place in places],
     )
-    return {
-        seat: (player.mu, player.sigma)
-        for side, team in zip(sides, rated, strict=True)
-        for seat, player in zip(side, team, strict=True)
+    updated = {}
+    for side, before, [result] in zip(sides, averages, rated, strict=True):
+        after = before.part_way_to(Skill(result.mu, result.sigma), 1 / (len(sides) - 1))
+        for seat in side:
+            mu, sigma = skills[seat]
+            doubt = (sigma / before.sigma) ** 2  # The less known move the more.
+            updated[seat] = Skill(
+                mu + doubt * (after.mu - before.mu), sigma * after.sigma / before.sigma
+            )
+    return updated
+
+
+def _average(team: list[Skill]) -> Skill:
+    variance = fmean(member.sigma**2 for member in team)
+    return Skill(fmean(member.mu for member in team), sqrt(variance))
+
+
+def _within_limit(results: Results, skill: Skill, opponents: list[str]) -> Results:
+    """`results` with as much of the new skill as these opponents still have to give."""
+    before, gained = Skill(*results.skill or ()), dict(results.gained_from)
+    change = skill.points - before.points
+    allowed = 0.0
+    for opponent in opponents:
+        so_far = gained.get(opponent, 0.0)
+        share = min(change / len(opponents), MOST_FROM_ONE - so_far)
+        gained[opponent] = so_far + share
+        allowed += share
+    if change > 0:
+        skill = before.part_way_to(skill, allowed / change)
+    most = nlargest(_OPPONENTS_REMEMBERED, gained, key=gained.__getitem__)
+    remembered = {
+        opponent: gained[opponent] for opponent in most if gained[opponent] > 0
     }
+    return replace(results, skill=(skill.mu, skill.sigma), gained_from=remembered)

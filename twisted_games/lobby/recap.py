@@ -28,10 +28,12 @@ def match_of(player: Player, room: Room) -> RoomMatch | None:
 
 
 def company(lobby: Lobby, room: Room) -> list[Event]:
-    """Who is away, who wants a rematch, and who is watching."""
+    """Who is away, who wants a draw or a rematch, and who is watching."""
     events: list[Event] = [
         lobby.absences.presence(player, room) for player in room.players if player.away
     ]
+    if room.draw_offers:
+        events.append(room.offers())
     if room.asked:
         events.append(room.requests())
     if room.watchers.count:

@@ -27,10 +27,9 @@ class MatchRecord:
     end: End | None = None
     #: Unix time.
     ended: float | None = None
-    tie: bool = False
     #: The blocks that a spectator last saw, as JSON.
     last_view: str | None = None
-    #: Whether it began with a different account in each seat.
+    #: Whether it began as a rated match.
     rated: bool = False
     #: While a room has it: the id of the person in each seat, or nothing for a bot.
     players: tuple[str, ...] = ()
@@ -73,6 +72,9 @@ class RoomRecord(Struct, frozen=True, omit_defaults=True):
     tally: Tally = {}
     #: Whether the host has set the seats for the next match.
     arranged: bool = False
+    #: Whether its host asked for matches that are not rated.
+    unrated: bool = False
+    draw_offers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +126,8 @@ class Results(Struct, frozen=True, omit_defaults=True, gc=False):
     #: The standings' order: the highest rank first, and then whoever had it first.
     rank: float | None = None
     since: float = 0.0
+    #: The points that it has gained from some opponents, by their accounts' ids.
+    gained_from: dict[str, float] = {}
 
 
 class BanRecord(Struct, frozen=True, omit_defaults=True):

@@ -11,8 +11,9 @@ from twisted_games.engine.dice import Diverged
 from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.steps import Step
-from twisted_games.events import Departure, End, Refused, RoomDetail, Start
-from twisted_games.lobby import ratings
+from twisted_games.events import Departure, End, Refused, RoomDetail, Start, Unrated
+from twisted_games.lobby import rated, ratings
+from twisted_games.lobby.absences import Absences
 from twisted_games.lobby.accounts import Accounts
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.clocks import Clocks
@@ -34,6 +35,7 @@ class Referee:
         batch: Batch,
         rooms: Directory,
         clocks: Clocks,
+        absences: Absences,
         accounts: Accounts,
         source: Random,
     ) -> None:
@@ -41,6 +43,7 @@ class Referee:
         self._batch = batch
         self._rooms = rooms
         self._clocks = clocks
+        self._absences = absences
         self._accounts = accounts
         self._source = source
         self._ids = match_ids(source)
@@ -57,7 +60,7 @@ class Referee:
             room.options,
             room.private,
             version(room.game),
-            rated=ratings.is_rated(room.game, room.players),
+            rated=not room.why_unrated(more_may_join=False),
             players=tuple(["" if p.is_bot else p.id for p in room.players]),
         )
         seats = {player: seat for seat, player in enumerate(room.players)}
@@ -108,6 +111,25 @@ class Referee:
         if match.context.active is not active:
             self._clocks.set(room, match)
         self._publish(room, match, kept)
+        if room.draw_offers:
+            # An offer outlasts only its own player's move, if that puts nobody out.
+            own = [player for player in room.draw_offers if match.seats[player] == seat]
+            self._keep_offers(room, own if match.context.active is active else ())
+
+    def offer_draw(self, room: Room, match: RoomMatch, player: Player) -> None:
+        """The player is still in the match, which ends if all such have now offered."""
+        if player in room.draw_offers:
+            self._batch.tell([player], room.offers())
+            return
+        self._keep_offers(room, [*room.draw_offers, player])
+        if len(room.draw_offers) == len(room.active):
+            self.stop(room, match, "agreed")
+
+    def _keep_offers(self, room: Room, offers: Sequence[Player]) -> None:
+        if tuple(offers) != room.draw_offers:
+            room.draw_offers = tuple(offers)
+            self._batch.save_room(room)
+            self._batch.tell(room.members, room.offers())
 
     def depart(
         self, room: Room, match: RoomMatch, seats: Sequence[int], why: Departure
@@ -124,9 +146,10 @@ class Referee:
             match.stop(why, told=False)
         self._clocks.set(room, match)
         self._publish(room, match, kept)
+        self._keep_offers(room, ())
 
     def stop(self, room: Room, match: RoomMatch, reason: str) -> None:
-        """End a match that no person is left to play."""
+        """End a match from outside its rules, with no winner."""
         self._checkpoint(room, match, kept := len(match.steps))
         match.stop(reason)
         self._publish(room, match, kept)
@@ -244,13 +267,19 @@ class Referee:
         self.show(room, match)
         if match.end is not None:
             self._close(room, match, match.end)
+        self._absences.review(room)
 
     def _close(self, room: Room, match: RoomMatch, end: End) -> None:
         batch, record = self._batch, match.record
-        if record.rated:
+        if record.rated and (why := rated.why_not_after(match)):
+            end = replace(end, unrated=why)
+        elif record.rated:
             changed = ratings.count(self._accounts, record.players, match, batch.date)
             end = replace(end, ratings=changed)
-        record.end, record.ended, record.tie = end, batch.stamp(), match.is_tied
+        record.end, record.ended = end, batch.stamp()
+        if room.draw_offers:
+            room.draw_offers = ()
+            batch.save_room(room)
         seen = match.public_blocks()
         record.last_view = seen.decode() if seen else None
         match.deadline, match.news = batch.now, batch.number
@@ -268,6 +297,10 @@ def start_event(
     room: Room, match: RoomMatch, player: Player, detail: RoomDetail
 ) -> Start:
     record = match.record
+    # A guest may have registered since the match began.
+    unrated: Unrated = ""
+    if not record.rated:
+        unrated = room.why_unrated(more_may_join=False) or "guest"
     return Start(
         record.id,
         room.code,
@@ -282,4 +315,6 @@ def start_event(
         title(room.game),
         teams(room.game),
         match.tally_before,
+        rated=record.rated,
+        unrated=unrated,
     )

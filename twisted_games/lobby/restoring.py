@@ -97,6 +97,7 @@ def _reopen(
     room.clock, room.closes_with_host = record.clock, record.closes_with_host
     room.kicked, room.match = record.kicked, match
     room.tally, room.arranged = record.tally, record.arranged
+    room.unrated = record.unrated
     members = [_member(lobby, member) for member in saved.members]
     by_id = {member.id: member for member in members}
     seats: dict[Player, int | None] = {}
@@ -114,6 +115,7 @@ def _reopen(
         match.seats = {p: seat for p, seat in seats.items() if seat is not None}
         match.redrawn, match.deadline = record.redrawn, lobby.batch.now
         room.asked = tuple([p for id in record.asked for p in people if p.id == id])
+        room.draw_offers = tuple(p for p in room.people if p.id in record.draw_offers)
         match.tally_before = standings(room.tally, room.players)
         if not room.playing:
             match.tally_after = room.standings()
@@ -122,7 +124,7 @@ def _reopen(
         lobby.referee.admit(room, match)
         if room.playing and record.used[:2] == (match.record.number, len(match.steps)):
             room.used = record.used
-            match.deadline -= record.used[2]
+            lobby.clocks.charge(room, match, record.used[2])
         lobby.referee.show(room, match)
     elif saved.match is not None:
         for member in room.members:

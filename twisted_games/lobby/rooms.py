@@ -7,6 +7,7 @@ from twisted_games.engine.catalogue import teams, title
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
 from twisted_games.lobby.players import Player, new_id
+from twisted_games.lobby.rated import why_not_before
 from twisted_games.lobby.records import MatchRecord, RoomRecord, Tally
 from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.tally import counting, standings
@@ -76,17 +77,24 @@ class Room(Undoable):
     name: str
     game: type[Rules]
     options: dict[str, str]
+    #: The server's setting for the seconds of a move.
+    move_time: float
     opened: float = 0.0
     private: bool = False
     closes_with_host: bool = False
     #: Seconds for a move, or None for the server's setting.
     clock: float | None = None
+    #: Whether its host asked for matches that are not rated.
+    unrated: bool = False
     host: Player | None = None
+    #: The real host, while they are away and `host` stands in for them.
+    absent_host: Player | None = None
     #: In order of joining, and from the start of a match in order of seats.
     players: tuple[Player, ...] = ()
     spectators: UndoSet[Player] = _NO_SPECTATORS
     #: Those who want a rematch.
     asked: tuple[Player, ...] = ()
+    draw_offers: tuple[Player, ...] = ()
     #: The ids of those who may not come back.
     kicked: tuple[str, ...] = ()
     match: RoomMatch | None = None
@@ -120,6 +128,11 @@ class Room(Undoable):
         return is_slow(self.clock)
 
     @property
+    def slow_clock(self) -> float:
+        """Its clock if that is a slow one, and else 0."""
+        return self.clock if self.clock and self.is_slow else 0
+
+    @property
     def active(self) -> list[Player]:
         """Those who are still in the running match."""
         if (match := self.match) is None:
@@ -127,10 +140,30 @@ class Room(Undoable):
         return [p for p, seat in match.seats.items() if match.is_playing(seat)]
 
     @property
-    def deserters(self) -> list[Player]:
-        """A match's several players, if all are away, and not as a rule."""
-        active = [] if self.is_slow else self.active
-        return active if active[1:] and all(p.away for p in active) else []
+    def people(self) -> list[Player]:
+        """The persons who are still in the running match."""
+        return [player for player in self.active if not player.is_bot]
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether time stands still in its match, because all its people are away."""
+        if self.match is None or self.is_slow or len(self.match.record.names) == 1:
+            return False
+        people = self.people
+        return bool(people) and all(person.away for person in people)
+
+    @property
+    def is_attended(self) -> bool:
+        return any(player.session is not None for player in self.players)
+
+    def why_unrated(self, more_may_join: bool) -> events.Unrated:
+        return why_not_before(
+            self.game,
+            self.players,
+            clock=self.move_time if self.clock is None else self.clock,
+            by_choice=self.unrated,
+            more_may_join=more_may_join,
+        )
 
     def member(self, name: str) -> Player | None:
         key = name_key(name)
@@ -150,7 +183,8 @@ class Room(Undoable):
 
     def keeps_seat_of(self, player: Player) -> bool:
         """Whether the player may go elsewhere all the same, and come back by JOIN."""
-        return bool(player.account) and self.is_slow and self.holds(player)
+        wants_it = self.holds(player) or player in self.asked
+        return bool(player.account) and self.is_slow and wants_it
 
     def detail(self, change: events.Change = "", player: str = "") -> events.RoomDetail:
         started = self.match is not None
@@ -160,6 +194,7 @@ class Room(Undoable):
 
     def event(self, change: events.Change = "", player: str = "") -> events.Room:
         detail = self.detail(change, player)
+        unrated = self.why_unrated(more_may_join=True)
         return events.Room(
             self.code,
             self.game.name,
@@ -172,6 +207,8 @@ class Room(Undoable):
             detail,
             title(self.game),
             teams(self.game),
+            rated=not unrated,
+            unrated=unrated,
         )
 
     def whole_tally(self) -> Tally:
@@ -186,8 +223,11 @@ class Room(Undoable):
     def requests(self) -> events.Rematch:
         return events.Rematch(tuple([player.name for player in self.asked]))
 
+    def offers(self) -> events.Draw:
+        return events.Draw(tuple([player.name for player in self.draw_offers]))
+
     def record(self) -> RoomRecord:
-        match = self.match
+        match, host = self.match, self.absent_host or self.host
         seats = match.seats if match else {}
         return RoomRecord(
             self.id,
@@ -195,7 +235,7 @@ class Room(Undoable):
             self.name,
             self.game.name,
             self.options,
-            self.host.id if self.host else "",
+            host.id if host else "",
             [(player.id, seats.get(player)) for player in self.players],
             match.record.number if match else None,
             self.opened,
@@ -208,13 +248,15 @@ class Room(Undoable):
             self.used,
             self.tally,
             self.arranged,
+            self.unrated,
+            tuple([player.id for player in self.draw_offers]),
         )
 
 
 class Directory:
     """Every room, by its code, its id and its match's id."""
 
-    def __init__(self, undo: Undo, source: Random) -> None:
+    def __init__(self, undo: Undo, source: Random, move_time: float) -> None:
         self.by_code: UndoDict[str, Room] = UndoDict(undo)
         self.by_id: UndoDict[str, Room] = UndoDict(undo)
         self.by_match: UndoDict[str, Room] = UndoDict(undo)
@@ -228,13 +270,15 @@ class Directory:
         self.set_aside: dict[str, str] = {}
         self._undo = undo
         self._source = source
+        self._move_time = move_time
 
     def add(
         self, game: type[Rules], options: dict[str, str], id: str = "", code: str = ""
     ) -> Room:
         while not code or code in self.by_code or code in self.set_aside:
             code = "".join(self._source.choices(_CODE_LETTERS, k=5))
-        room = Room(self._undo, id or new_id(self._source), code, code, game, options)
+        id = id or new_id(self._source)
+        room = Room(self._undo, id, code, code, game, options, self._move_time)
         self.by_code[code] = self.by_id[room.id] = room
         return room
 

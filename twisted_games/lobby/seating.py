@@ -3,9 +3,10 @@
 from twisted_games.engine.catalogue import sizes
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Change, Left, Rematch, Watchers
+from twisted_games.lobby.absences import Absences
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.deadlines import Deadlines
-from twisted_games.lobby.players import Player, Roster, Tag, without
+from twisted_games.lobby.players import Player, Roster, without
 from twisted_games.lobby.referee import Referee
 from twisted_games.lobby.rooms import Directory, Room, RoomMatch
 from twisted_games.lobby.tally import counting
@@ -28,12 +29,14 @@ class Seating:
         roster: Roster,
         rooms: Directory,
         deadlines: Deadlines,
+        absences: Absences,
         referee: Referee,
     ) -> None:
         self._batch = batch
         self._roster = roster
         self._rooms = rooms
         self._deadlines = deadlines
+        self._absences = absences
         self._referee = referee
 
     # In
@@ -69,7 +72,9 @@ class Seating:
 
         room.players = tuple(map(changed, room.players))
         room.asked = tuple(map(changed, room.asked))
+        room.draw_offers = tuple(map(changed, room.draw_offers))
         room.host = room.host and changed(room.host)
+        room.absent_host = room.absent_host and changed(room.absent_host)
         if (match := room.match) is not None:
             self._batch.undo.append((setattr, match, "seats", match.seats))
             match.seats = {changed(p): seat for p, seat in match.seats.items()}
@@ -88,6 +93,14 @@ class Seating:
         self._batch.save_room(room)
         self._batch.tell(room.members, room.event(change, player.name))
 
+    def introduce(self, player: Player, room: Room) -> None:
+        """Tell the room of a member's new name, or that they are no longer a guest."""
+        self.count_watchers(room)
+        if player in room.players and not room.playing:
+            self.announce(room, "", player)
+        if player in room.asked:
+            self._batch.tell(room.members, room.requests())
+
     def count_watchers(self, room: Room) -> None:
         """Tell the room who is watching: now, or when it may next be told."""
         now = self._batch.now
@@ -104,11 +117,10 @@ class Seating:
         self._batch.tell([player], Left(reason))
 
     def rematch_if_agreed(self, room: Room) -> None:
+        """In a slow game they need not be connected, as the clock gives them time."""
         players = room.players
-        for player in players:
-            if not player.is_bot and (
-                player not in room.asked or player.session is None
-            ):
+        for person in [player for player in players if not player.is_bot]:
+            if person not in room.asked or (person.away and not room.is_slow):
                 return
         if len(players) in sizes(room.game):
             if room.arranged:
@@ -140,12 +152,18 @@ class Seating:
         people = [other for other in room.players if not other.is_bot]
         if match is not None:
             self._unseat(player, room, match, seat)
-        closing = hosted and match is None and (by_choice or room.closes_with_host)
+        is_real_host = hosted and room.absent_host is None
+        closing = (
+            is_real_host and match is None and (by_choice or room.closes_with_host)
+        )
         if closing or not people:
             self.close(room)
             return
         if hosted:
             room.host = min(people, key=lambda person: person.away)
+        if room.absent_host in (player, room.host):
+            room.absent_host = None
+        self._absences.review(room)
         self.withdraw_requests(room)
         if seat is None:
             self.announce(room, change, player)
@@ -157,10 +175,10 @@ class Seating:
     def _release(self, player: Player) -> None:
         player.room, player.chat = None, ()
         self._batch.changes.members[player.key] = None
-        unseated: list[Tag] = [(address, "name") for address, _ in player.absent_as]
-        self._roster.count_as_absent(player, tuple(unseated))
         if player.is_bot:
             self._roster.remove(player)
+        elif player.away:  # They are kept a while, to be told on their return.
+            self._absences.begin(player)
 
     def _unseat(
         self, player: Player, room: Room, match: RoomMatch, seat: int | None

@@ -29,7 +29,8 @@ class Commentary:
         """Who did what, unless the step's notes say so."""
         last = step.last
         if last is None:
-            return "Time ran out." if step.step and not step.notes else ""
+            is_last = isinstance(step, State) and not step.to_move  # The end says why.
+            return "Time ran out." if step.step and not (step.notes or is_last) else ""
         seats = sorted((last.seat, *step.together), key=lambda s: s != self.seat)
         who = series(["You" if s == self.seat else self.players[s] for s in seats])
         if step.departure:
@@ -41,6 +42,18 @@ class Commentary:
         name, word = self.players[last.seat], (last.move.split() or [""])[-1]
         said = re.compile(rf"{re.escape(name)} .*(?<!\w){re.escape(word)}(?!\w)")
         return "" if any(map(said.match, step.notes)) else f"{who} played {last.move}."
+
+    def audience(self, state: State) -> str:
+        """Who hears the player's chat, if that has changed. Call it before `show`."""
+        hearers = state.hearers
+        if hearers == (self.before.hearers if self.before else None):
+            return ""
+        if hearers is None:
+            return "Everyone hears your chat now."
+        others = [self.players[seat] for seat in hearers if seat != self.seat]
+        if not others:
+            return "Nobody hears your chat now."
+        return f"Your chat now goes only to {series(others)}."
 
     def show(self, state: State) -> tuple[list[str], str]:
         """The view's lines and the turn: all for one who must act, else what is new."""

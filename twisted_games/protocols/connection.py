@@ -37,6 +37,7 @@ _FOLLOWED = {*_IN_ROOM, events.Named, events.Account, Error, *map(type, events.L
 #: What others can cause without end, and a recap makes up for.
 _NEWS = {
     events.Chat,
+    events.Draw,
     events.Presence,
     events.Rematch,
     events.Room,

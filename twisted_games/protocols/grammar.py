@@ -28,7 +28,7 @@ COMMANDS = _table(
     (commands.Bot, "[game] [easy|hard]", "play a bot; in your room, add one"),
     (
         commands.Create,
-        "[game] [option=value] [clock=SECONDS] [private]",
+        "[game] [option=value] [clock=SECONDS] [private] [unrated]",
         "open a room",
     ),
     (commands.Join, "code", "join a room"),
@@ -41,6 +41,7 @@ COMMANDS = _table(
     (commands.Say, "text", "chat"),
     (commands.Look, "", "show the match again"),
     (commands.Resign, "", "give up, and stay in the room"),
+    (commands.Draw, "", "offer a draw, or accept one"),
     (commands.Rematch, "", "ask to play again"),
     (commands.Leave, "", "leave the queue, room or match"),
     (commands.Name, "name", "choose your name"),
@@ -57,6 +58,7 @@ COMMANDS = _table(
     (commands.Quit, "", "leave the server"),
 )
 COMMANDS["AT"] = _Row(commands.Move, "step move", "answer that step's state, once")
+COMMANDS["ASIDE"] = _Row(commands.Say, "seats text", "chat, if only they would hear")
 _ACCOUNTS = _table(
     (commands.Register, "password", "keep your name, and get ratings"),
     (commands.Login, "name:password", "log in to your account"),
@@ -82,7 +84,7 @@ _ALL = ADMIN_COMMANDS | COMMANDS
 
 #: Commands that came after the first release. So that they take no word away from
 #: a game, they need their slash during a match.
-_SLASHED = {"AT", "HOST", "PACE", "RENAME", "SEAT", *_ACCOUNTS}
+_SLASHED = {"ASIDE", "AT", "DRAW", "HOST", "PACE", "RENAME", "SEAT", *_ACCOUNTS}
 
 #: The commands that have no argument, as programs spell them.
 _BARE: dict[str, Command] = {
@@ -90,6 +92,7 @@ _BARE: dict[str, Command] = {
 }
 
 _USAGE_WIDTH = 28
+_SEATS_AND_TEXT = re.compile(r"([0-9]{1,18}(?:,[0-9]{1,18})*)\s+(.+)", re.S)
 _NUMBERED = re.compile(r"(-?[0-9]{1,18})\s+(.+)", re.S)
 
 
@@ -147,6 +150,10 @@ def read(line: str, games: Collection[str], admin: bool = False) -> Command | No
             raise _usage(word)
         number, rest = ("step", "text") if word == "AT" else ("number", "name")
         fields = {number: int(found[1]), rest: found[2]}
+    elif word == "ASIDE":
+        if not (found := _SEATS_AND_TEXT.fullmatch(text)):
+            raise _usage(word)
+        fields = {"text": found[2], "begun_for": tuple(map(int, found[1].split(",")))}
     elif word == "HISTORY":
         fields = _read_history(clean(text).split())
     elif word == "LOGIN":
@@ -183,7 +190,7 @@ def _read_history(words: list[str]) -> dict[str, Any]:
 
 def _read_words(verb: str, words: list[str], games: Collection[str]) -> dict[str, Any]:
     """The arguments of PLAY, BOT or CREATE."""
-    keywords = {"BOT": BOT_LEVELS, "CREATE": ("private",)}.get(verb, ())
+    keywords = {"BOT": BOT_LEVELS, "CREATE": ("private", "unrated")}.get(verb, ())
     fields: dict[str, Any] = {"options": {}}
     first = words[0].lower() if words else ""
     if first in map(str.lower, games):
@@ -193,7 +200,7 @@ def _read_words(verb: str, words: list[str], games: Collection[str]) -> dict[str
     for word in words:
         name, equals, value = word.partition("=")
         if word.lower() in keywords:
-            fields |= {"level": word.lower()} if verb == "BOT" else {"private": True}
+            fields |= {"level": word.lower()} if verb == "BOT" else {word.lower(): True}
         elif not equals:
             raise _usage(verb)
         elif name.lower() == "clock" and verb == "CREATE":
@@ -217,6 +224,10 @@ def write(command: Command) -> str:
             words = _write_words(command)
         case commands.Move(text, step):
             verb, words = (verb, [text]) if step is None else ("AT", [str(step), text])
+        case commands.Say(text, None):
+            words = [text]
+        case commands.Say(text, tuple(seats)):
+            verb, words = "ASIDE", [",".join(map(str, seats)), text]
         case commands.History(mine, game, before):
             words = ["mine" * mine, game, before and f"before={before}"]
             _require_single(words)
@@ -242,7 +253,10 @@ def _write_words(command: commands.Play | commands.Bot | commands.Create) -> lis
     elif isinstance(command, commands.Create):
         if command.clock is not None:
             words.append(f"clock={command.clock:f}")
-        words += ["private"] * command.private
+        if command.private:
+            words.append("private")
+        if command.unrated:
+            words.append("unrated")
     return words
 
 

@@ -13,6 +13,21 @@ _ENDINGS = {
 }
 
 
+_NOT_RATED = {
+    "by_choice": "the host chose so",
+    "clock": "that needs a clock of 5 seconds or more",
+    "bot": "a bot plays",
+    "guest": "a guest plays",
+    "alone": "playing alone is practice",
+    "unplayed": "it ended before everyone had moved",
+    "unfinished": "it has no result",
+}
+
+
+def rated(event: events.Room | events.Start | events.End) -> str:
+    return f"Not rated: {_NOT_RATED[event.unrated]}." if event.unrated else "Rated."
+
+
 def settings(room: events.Room) -> str:
     words = [f"{name}={value}" for name, value in room.options.items()]
     if room.clock is not None:

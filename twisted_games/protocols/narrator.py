@@ -8,10 +8,11 @@ from twisted_games import events
 from twisted_games.engine.plain_text import align
 from twisted_games.events import CHAT_RETOLD, Event
 from twisted_games.protocols import listings
+from twisted_games.protocols.audience import Audience
 from twisted_games.protocols.commentary import Commentary
 from twisted_games.protocols.drawing import BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint
 from twisted_games.protocols.once import once
-from twisted_games.text import outcome, printable, shown
+from twisted_games.text import duration, outcome, printable, shown
 
 #: How the greeting starts. By this, clients know a port that speaks this protocol.
 WELCOME = "Welcome to Twisted Games:"
@@ -55,6 +56,8 @@ class Narrator:
         #: Whether to say what can be typed next.
         self.hints = True
         self._colour = colour
+        self.audience = Audience()
+        self._is_logged_in = False
         self._commentary = Commentary(colour=colour)
         self._in_room = self._started_room = self._match = ""
         #: The latest step that was told, and the latest before the last `Start`.
@@ -91,7 +94,7 @@ class Narrator:
         return self._say(text, DIM) if self.hints else []
 
     def _hello(self, event: events.Hello) -> list[str]:
-        self.name = event.name
+        self.name, self._is_logged_in = event.name, event.account
         if self._before == events.Named(event.name):  # A login has ended.
             return []
         return self._say(f"Welcome back, {event.name}.")
@@ -102,7 +105,7 @@ class Narrator:
 
     def _account(self, event: events.Account) -> list[str]:
         """Not its key, which a person has no use for, and a screen would keep."""
-        self.name = event.name
+        self.name, self._is_logged_in = event.name, True
         return self._say(f"You are logged in as {event.name}.")
 
     def _notice(self, event: events.Notice) -> list[str]:
@@ -133,6 +136,8 @@ class Narrator:
             lines += self._say(team)
         if settings := listings.settings(event):
             lines += self._say(settings)
+        if event.room != self._started_room or not event.started:
+            lines += self._rated(event)
         newcomer = self.name in event.players and self._commentary.seat is None
         if newcomer and event.started:
             return lines + self._hint("Type REMATCH when you are ready to play.")
@@ -156,20 +161,29 @@ class Narrator:
         lines = self._say(f"{game}{place}: {players}. You are {role}.", BOLD)
         for team in listings.teams(event):
             lines += self._say(team)
+        lines += self._rated(event)
         if self.token:
             lines += self._hint(f"If the connection drops, type: RESUME {self.token}")
         return lines
 
+    def _rated(self, place: events.Room | events.Start) -> list[str]:
+        """A guest has no rating to think of."""
+        return self._say(listings.rated(place)) if self._is_logged_in else []
+
     def _state(self, state: events.State) -> list[str]:
         self._step, commentary = state.step, self._commentary
         if commentary.seat is not None:
-            return self._show(state)
+            self.audience.follow(state)
+            news = commentary.audience(state)
+            return self._show(state, news)
         lines = once(self._show, state, self._way, commentary.before)
         commentary.before = state
         return lines
 
-    def _show(self, state: events.State) -> list[str]:
+    def _show(self, state: events.State, news_of_chat: str = "") -> list[str]:
         lines, seat = self._happened(state), self._commentary.seat
+        if news_of_chat:
+            lines += self._say(news_of_chat, CYAN)
         if state.departure and state.last and state.last.seat in state.stood_in:
             lines += self._hint("A bot plays on.") if state.to_move else []
         view, turn = self._commentary.show(state)
@@ -213,6 +227,8 @@ class Narrator:
             lines += self._say(listings.scores(players, event))
         if event.ratings:
             lines += self._say(listings.ratings(players, event))
+        if event.unrated:
+            lines += self._say(listings.rated(event))
         if sum(standing.wins for standing in event.tally) > len(event.winners):
             lines += self._say(listings.tally(event.tally))
         if seat is not None:
@@ -228,8 +244,16 @@ class Narrator:
             return self._say(f"{event.player} is back.", YELLOW)
         news = f"{event.player} lost the connection, and may come back."
         if event.seconds_left is not None:
-            news += f" The seat is kept for {event.seconds_left} s."
+            news += f" The seat is kept for {duration(event.seconds_left)}."
         return self._say(news, YELLOW)
+
+    def _draw(self, event: events.Draw) -> list[str]:
+        if not event.asked:
+            return self._say("The offer of a draw has lapsed.")
+        lines = self._say(f"Offering a draw: {', '.join(event.asked)}.", YELLOW)
+        if self._commentary.seat is not None and self.name not in event.asked:
+            lines += self._hint("Type /DRAW to accept, or play on.")
+        return lines
 
     def _rematch(self, event: events.Rematch) -> list[str]:
         if not event.asked:
@@ -243,7 +267,9 @@ class Narrator:
         yield self._say(f"{event.game}: {', '.join(shown(event.players))}", BOLD)
         for state in event.states:
             yield ["", *teller._show(state)]
-        end = events.End(event.winners, event.reason, event.scores, event.stood_in)
+        end = events.End(
+            event.winners, event.reason, event.scores, event.stood_in, tie=event.tie
+        )
         yield teller.tell(end)
 
 
@@ -260,6 +286,7 @@ _TELLERS: dict[type, Callable[[Narrator, Any], list[str]]] = {
     events.Presence: Narrator._presence,
     events.Chat: Narrator._said,
     events.Story: Narrator._story,
+    events.Draw: Narrator._draw,
     events.Rematch: Narrator._rematch,
     events.Notice: Narrator._notice,
     events.Error: lambda n, e: n._say(e.message, RED),

@@ -56,13 +56,16 @@ class NativeProtocol(GameProtocol):
 
     def lineReceived(self, line: bytes) -> None:
         text = line.decode()
-        if self._narrator is not None and self._moves is not None:
-            text = grammar.spell_out(text, self._moves)
+        narrator = self._narrator
+        if narrator is not None:
+            narrator.audience.line_ended()
+            if self._moves is not None:
+                text = grammar.spell_out(text, self._moves)
         if text[:5] == "MOVE ":  # Most lines are these, so they skip the table.
             self.session.send(commands.Move(text[5:]))
         elif (command := grammar.read(text, self._games, self._is_admins)) is not None:
             self._wants_json = isinstance(command, commands.Json)
-            self.session.send(command)
+            self.session.send(narrator.audience.guard(command) if narrator else command)
 
     def event_received(self, event: Event) -> None:
         kind, narrator = type(event), self._narrator

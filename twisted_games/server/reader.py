@@ -183,7 +183,7 @@ def listed(record: MatchRecord) -> MatchEntry:
         end.winners,
         end.reason,
         ended,
-        record.tie,
+        end.tie,
         end.scores,
         end.stood_in,
     )
@@ -202,7 +202,7 @@ def replaying(
     record, steps = found
     if len(steps) > most + 1:
         raise Refused("too_long", f"That match has over {most:,} moves.")
-    game, why, tie = games.get(record.game.lower()), "", record.tie
+    game, why, tie = games.get(record.game.lower()), "", end.tie
     states: list[State] = []
     if record.is_damaged:
         raise Refused("unknown_match", "That match's record is damaged.")
@@ -220,7 +220,7 @@ def replaying(
                     states.clear()  # Else the traceback would keep them.
                     raise Refused("too_long", "That match is too large to be sent.")
                 yield None
-            tie = match.is_tied  # Format 1 did not record it.
+            tie = match.end is not None and match.end.tie  # Format 1 did not record it.
         except Unreadable as error:
             why = f"The record of this match is damaged: {error}."
         except Diverged as error:

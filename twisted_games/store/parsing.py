@@ -95,6 +95,7 @@ def _match(row: Row) -> MatchRecord:
             decode(scores or "[]", type=tuple[int | float, ...]),
             decode(stood_in or "[]", type=tuple[int, ...]),
             ratings=decode(ratings or "[]", type=tuple[Rating, ...]),
+            tie=bool(tie),
         )
         if ended is None or not _fits(end, len(names)):
             raise ValueError("the result is not one of this match")
@@ -108,7 +109,6 @@ def _match(row: Row) -> MatchRecord:
         version,
         end,
         ended,
-        bool(tie),
         _or_else(last_view, str, None),
         bool(rated),
     )

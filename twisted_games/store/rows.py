@@ -35,7 +35,7 @@ def end(m: MatchRecord) -> Row:
         m.ended,
         to_json(m.end.winners),
         m.end.reason,
-        int(m.tie),
+        int(m.end.tie),
         m.last_view,
         to_json(m.end.scores) if m.end.scores else None,
         to_json(m.end.stood_in) if m.end.stood_in else None,

@@ -177,6 +177,13 @@ class World:
         for _ in range(seconds):
             self.reactor.advance(1)
 
+    def pass_time(self, seconds):
+        """`wait`, for hours and days: it goes from one delayed call to the next."""
+        end = self.reactor.seconds() + seconds
+        while (now := self.reactor.seconds()) < end:
+            calls = [call.getTime() for call in self.reactor.getDelayedCalls()]
+            self.reactor.advance(max(0, min(end, *calls) - now))
+
     def crash(self):
         """End with no word to anyone, and no last commit."""
         if self._running:

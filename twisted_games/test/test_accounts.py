@@ -98,8 +98,8 @@ class LoggingInTests(WorldCase):
         self.assertNotEqual(self.server.logged_in("Ann").key, self.ann.key)
         self.assertHas(self.server.resume(self.ann).latest["hello"], account=True)
 
-    def test_nobody_logs_in_from_a_room_or_a_queue(self):
-        for line in "CREATE", "PLAY":
+    def test_nobody_logs_in_from_a_match_or_a_queue(self):
+        for line in "BOT easy", "PLAY":
             self.ann.send(line)
             for secret in PASSWORD, self.ann.key:
                 self.assertEqual(self.ann.refusal(f"/LOGIN Ann:{secret}"), "busy")
@@ -182,7 +182,7 @@ class LoggingInTests(WorldCase):
         by_token = self.server.resume(self.server.logged_in("Ann"))
         for peer in by_key, by_token:
             self.assertEqual(peer.refusal("/PASSWORD 12345678"), "password_needed")
-        by_key.send("CREATE")
+        by_key.send("BOT easy")
         self.assertIn("LEAVE", by_key.send("/PASSWORD 12345678")[0]["message"])
         self.server.wait(301)
         self.assertEqual(self.ann.refusal("/PASSWORD 12345678"), "password_needed")

@@ -109,6 +109,7 @@ class ModerationTests(AdminCase):
         troll, bob = self.server.match(
             self.server.registered("Troll", TROLLS), self.server.registered("Bob")
         )
+        alternate([troll, bob], "1 1")
         self.assertIn(f"{TROLLS} are barred", self.done("BAN troll"))
         self.assertEqual((kinds(troll.read()), troll.closed), (["notice", "bye"], True))
         self.assertHas(bob.last("end"), winners=[1])

@@ -112,6 +112,7 @@ class BatchTests(SharingCase):
         world, sessions = self.world(Slow, grace=2), []
         (ann, bob), cat = world.match(), world.program()
         cat.send("BOT easy")
+        ann.send("MOVE 1")
         bob.drop()
         for index in range(80):
             address = IPv4Address("TCP", f"192.0.2.{index % 2}", 1)

@@ -118,10 +118,10 @@ class FullDiskTests(WorldCase):
 class AbandonedRoomTests(WorldCase):
     def test_a_service_caps_them_unless_told_otherwise(self):
         world = self.world()
-        for _ in range(500):
+        for _ in range(510):
             (peer := world.program()).send("CREATE")
             peer.drop()
-        self.assertEqual(world.program().refusal("CREATE"), "server_full")
+        self.assertHas(world.program().send("ROOMS")[0], total=500)
 
     def test_slow_rooms_are_capped_by_address_and_in_all(self):
         world = self.world(max_absent=5, max_absent_per_address=3)

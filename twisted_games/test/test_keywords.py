@@ -202,3 +202,44 @@ class StandInTests(WorldCase):
         self.assertHas(ann.last("end"), winners=[], reason="resigned")
         replay = ann.send(f"REPLAY {ann.last('start')['match']}")[-1]
         self.assertHas(replay, reason="resigned", why=None)
+
+
+class BodyTests(WorldCase):
+    def test_declarations_are_read_from_the_body_and_inherited(self):
+        class Golf(Nim):
+            title = "Golf"
+            teams = ["Red", "Blue"]
+            lowest_wins = True
+            bots_stand_in = True
+            version = 3
+
+            def play(self, seat, move):
+                self.finish(scores=[5, 2])
+
+        class Minigolf(Golf, version=4):
+            title = "Minigolf"
+            version = 5
+
+        match = ScriptedMatch(Minigolf)
+        match.play("1")
+        self.assertEqual(match.winners, [1])
+        self.assertEqual(
+            [*Minigolf.__declared__.values()],
+            ["Minigolf", ("Red", "Blue"), True, True, 4],
+        )
+
+    def test_attributes_of_another_type_or_of_an_instance_are_the_authors(self):
+        class Own(Nim):
+            teams = [[0], [1]]
+            version = "1.2"
+            lowest_wins = 1
+
+            def title(self):
+                return "mine"
+
+            def setup(self):
+                super().setup()
+                self.bots_stand_in = True
+
+        ScriptedMatch(Own).play("1")
+        self.assertEqual(Own.__declared__, Nim.__declared__)

@@ -91,6 +91,8 @@ class RoomTests(WorldCase):
             "host": "Ann",
             "players": ["Ann", "Bob"],
             "title": "Tic-tac-toe",
+            "rated": False,
+            "unrated": "guest",
         }
         self.assertEqual(world.program("Bob").send(f"join {ann.code.lower()}"), [room])
         self.assertEqual(ann.read(), [room])

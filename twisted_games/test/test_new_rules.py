@@ -98,9 +98,23 @@ class NewRulesTests(WorldCase):
             bob.refusal(f"JOIN {namesake.latest['room']['room']}"), "name_taken"
         )
 
+    def test_a_replay_ends_with_its_stored_result_whatever_the_rules_now_say(self):
+        class Endless(Nim):
+            def finish(self, winners):
+                self.stones = 9
+
+        self.bob.send("MOVE 3")
+        for game, steps in (Misere, [0, 1, 2]), (Endless, [0, 1, 2, 2]):
+            world = self.restart(game)
+            replay = world.program().ask_the_store(f"REPLAY {self.match}")
+            self.assertHas(replay, winners=[1], reason="finished", why=None)
+            self.assertEqual([state["step"] for state in replay["states"]], steps)
+            self.assertEqual(replay["states"][-1]["to_move"], [])
+            self.assertHas(world.resume(self.bob).latest["end"], winners=[1])
+
     def test_a_replay_that_cannot_be_played_shows_the_end_and_says_why(self):
         self.bob.send("MOVE 3")
-        for game in Stingy, Second, Unlucky, Hasty, Misere, Race:
+        for game in Stingy, Second, Unlucky, Hasty, Race:
             replay = self.restart(game).program().ask_the_store(f"REPLAY {self.match}")
             self.assertHas(replay, winners=[1], reason="finished")
             [state] = replay["states"]

@@ -1,15 +1,16 @@
 """Which matches are rated, and what they do to the standings."""
 
-from openskill.models import PlackettLuce
+from openskill.models import BradleyTerryFull
 
 from twisted_games import Rules
 from twisted_games.games.guess.rules import Guess
+from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import WorldCase, alternate
 
 
 class Claim(Rules):
-    """The first seat says everyone's score."""
+    """Each seat in turn may pass, or say everyone's score."""
 
     name = "claim"
     players = range(2, 5)
@@ -24,7 +25,10 @@ class Claim(Rules):
         return ["1 1 1 1"]
 
     def play(self, seat, move):
-        self.finish(scores=map(int, move.split()))
+        if move == "pass":
+            self.next_turn()
+        else:
+            self.finish(scores=map(int, move.split()))
 
     def view(self, seat):
         return ""
@@ -52,7 +56,7 @@ class RatingTests(WorldCase):
     def test_a_result_moves_both_as_openskill_says_and_outlives_a_restart(self):
         ann, bob = peers = self.begin(path=(path := self.path()))
         alternate(peers, "A1 B1 A2 B2 A3")
-        model = PlackettLuce()
+        model = BradleyTerryFull()
         after = model.rate([[model.rating()], [model.rating()]])
         high, low = (round(1000 + 40 * one.ordinal()) for [one] in after)
         told = [{"rating": n, "change": n - 1000} for n in (high, low)]
@@ -76,11 +80,12 @@ class RatingTests(WorldCase):
         peers = self.begin(path=(path := self.path()))
         self.server.crash()
         ann, bob = map(self.world(path=path, seed=1).resume, peers)
-        ann.send("RESIGN")
+        ann.send("MOVE B2", "RESIGN")
         self.assertEqual([change > 0 for change in self.changes(bob)], [False, True])
 
     def test_a_result_that_is_not_saved_moves_nobody(self):
         ann, bob = self.begin()
+        alternate([ann, bob], "A1 B2")
         self.server.store.broken = True
         self.assertEqual(ann.refusal("RESIGN"), "not_saved")
         self.server.store.broken = False
@@ -119,7 +124,7 @@ class RatingTests(WorldCase):
             self.assertHas(peer.last("end"), winners=[0], ratings=None)
         for peer in self.server.match(ann, bob):
             peer.drop()
-        self.server.wait(61)
+        self.server.pass_time(ABANDONED_MATCH_SECONDS)
         watcher = self.server.program()
         self.assertEqual(len(watcher.send("HISTORY")[0]["matches"]), 4)
         self.assertEqual(self.top(watcher), [])
@@ -135,8 +140,9 @@ class RatingTests(WorldCase):
         ann, bob, cy = self.begin(
             Nim, names=["Ann", "Bob", "Cy"], create="CREATE stones=5"
         )
+        alternate([ann, bob, cy], "1 1 1")
         cy.send("LEAVE")
-        alternate([ann, bob], "3 2")
+        alternate([ann, bob], "1 1")
         second, first, last = self.changes(ann)
         self.assertTrue(first > second > last)
 
@@ -146,7 +152,8 @@ class RatingTests(WorldCase):
         ann.send("MOVE 2 1 2 1")
         won, lost, *others = self.changes(ann)
         self.assertEqual((won > 0 > lost, others), (True, [won, lost]))
-        ann, _, cy, _ = self.begin(Pairs, names=names)
+        ann, _, cy, _ = peers = self.begin(Pairs, names=names)
+        alternate(peers, "pass pass pass pass")
         cy.send("RESIGN")
         ann.send("MOVE 2 1 2 1")
         self.assertEqual(self.changes(ann)[:2], [won, lost])
@@ -173,7 +180,7 @@ class RatingTests(WorldCase):
         self.assertRegex(
             person.send("mine")[0], r"tictactoe +Ann, Bob +YOUR MOVE, 5 minutes"
         )
-        told = person.send(f"JOIN {ann.code}", "RESIGN")
+        told = person.send(f"JOIN {ann.code}", "B2", "RESIGN")
         self.assertRegex(told[-2], r"Ratings: Ann 9\d\d \(-\d+\), Bob 11\d\d \(\+\d+\)")
         self.assertRegex(person.send("/top")[1], r"1\. +Bob +11\d\d +1")
         self.assertRegex(person.send("/profile bob")[1], r"tictactoe +11\d\d +1 +1 +0")

@@ -88,6 +88,7 @@ class ReturnTests(WorldCase):
     def test_when_grace_runs_out_the_player_has_left(self):
         world = self.world(grace=5)
         ann, bob = world.match()
+        ann.send("MOVE B2")
         bob.drop()
         self.assertEqual(world.program().refusal("NAME Bob"), "name_taken")
         world.wait(5)
@@ -96,8 +97,9 @@ class ReturnTests(WorldCase):
             world.program("Bob").refusal(f"RESUME {bob.token}"), "unknown_token"
         )
 
-    def test_with_no_grace_a_drop_is_leaving(self):
+    def test_with_no_grace_a_drop_on_ones_turn_is_leaving(self):
         ann, bob = self.world(grace=0).match()
+        ann.send("MOVE B2")
         bob.drop()
         self.assertEqual(kinds(ann.read()), ["state", "end"])
 

@@ -32,7 +32,7 @@ class WaitingRoomTests(WorldCase):
         world.wait(900)
         self.assertEqual(world.program().refusal(f"JOIN {code}"), "unknown_room")
 
-    def test_when_its_host_is_gone_for_good_the_next_person_hosts(self):
+    def test_when_its_host_keeps_a_person_waiting_that_person_hosts(self):
         world = self.world(Nim)
         [ann] = world.room("Ann")
         ann.send("BOT")
@@ -40,7 +40,7 @@ class WaitingRoomTests(WorldCase):
         world.wait(300)
         bob = world.program("Bob")
         _, away = bob.send(f"JOIN {ann.code}")
-        self.assertHas(away, player="Ann", connected=False, seconds_left=60)
+        self.assertHas(away, player="Ann", connected=False, seconds_left=600)
         world.wait(60)
         self.assertHas(bob.last("room"), host="Bob")
         self.assertEqual(kinds(bob.send("START"))[:2], ["start", "state"])

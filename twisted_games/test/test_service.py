@@ -199,6 +199,7 @@ class ClientTests(ServiceCase):
         endpoint = self.listen(self.serve(grace=0).factory())
         session, inbox = await self.connect(endpoint)
         await session.do(commands.Bot("nim"))
+        await session.do(commands.Resign())
         self.cut()
         self.assertEqual(await inbox.next(events.Left), events.Left("expired"))
         await session.do(commands.Bot("nim"))

@@ -4,6 +4,7 @@ from twisted.internet.task import Clock
 
 from twisted_games import slices
 from twisted_games.engine.search import PLAYOUTS
+from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS
 from twisted_games.protocols import commentary
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import WorldCase, alternate, kinds
@@ -121,17 +122,13 @@ class AbsenceTests(WorldCase):
             )
             self.assertIn("start", kinds(world.program(host=RUDE).send("BOT easy")))
 
-    def test_seats_are_kept_and_their_address_gets_no_more_until_one_is_taken_up(self):
+    def test_an_address_at_its_limit_loses_its_own_oldest_seat(self):
         world = self.limited()
+        [polite] = self.leave_behind(world, "CREATE", [POLITE])
         peers = self.leave_behind(world, "CREATE", [RUDE] * 3)
-        rude = world.program(host=RUDE)
-        for line in "CREATE", "PLAY", "BOT easy":
-            self.assertEqual(rude.refusal(line), "server_full")
-        self.assertEqual(kinds(world.program().send("CREATE")), ["room"])
-        rude.send(f"JOIN {peers[1].latest['room']['room']}", "LEAVE")
-        self.assertIn("left", rude.latest)
-        self.assertIn("room", world.resume(peers[0]).latest)
-        self.assertEqual(kinds(rude.send("CREATE")), ["room"])
+        peers += self.leave_behind(world, "CREATE", [RUDE])
+        has_a_seat = ["room" in world.resume(peer).latest for peer in (polite, *peers)]
+        self.assertEqual(has_a_seat, [True, False, True, True, True])
 
     def test_a_seat_that_has_gone_no_longer_counts(self):
         world = self.limited()
@@ -142,8 +139,9 @@ class AbsenceTests(WorldCase):
     def test_the_whole_server_has_a_limit_and_time_lifts_it(self):
         world = self.limited(in_all=2)
         self.leave_behind(world, "BOT easy", [RUDE, "192.0.2.67"])
-        self.assertEqual(world.program().refusal("CREATE"), "server_full")
-        world.wait(60)
+        self.leave_behind(world, "BOT easy", ["192.0.2.68"])
+        self.assertEqual(len(world.lobby.rooms.by_id), 2)
+        world.pass_time(ABANDONED_MATCH_SECONDS)
         self.assertEqual(world.lobby.roster.absent, {})
         self.assertEqual(kinds(world.program().send("CREATE")), ["room"])
 
@@ -175,12 +173,12 @@ class StoreTests(WorldCase):
         alternate(players, "1 " * 300)
         world.store.broken = True
         self.assertEqual(ann.refusal("MOVE 1"), "not_saved")
-        bob.drop()
+        ann.drop()
         world.wait(10)
         self.assertEqual(game.plays, 300)
         world.store.broken = False
         world.wait(2)
-        self.assertEqual(ann.last("end")["winners"], [0])
+        self.assertEqual(bob.last("end")["winners"], [1])
 
     def test_a_long_match_is_pruned_in_parts(self):
         world = self.world(counted())

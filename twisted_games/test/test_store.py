@@ -78,6 +78,7 @@ class CommitTests(WorldCase):
         ann, bob = world.match()
         [cat] = world.room("Cat")
         cat.send("BOT easy", "START")
+        ann.send("MOVE 1")
         bob.drop()
         ann.read()
         cat.write(b"MOVE 1\n")
@@ -119,12 +120,7 @@ class RestartTests(WorldCase):
             [
                 start,
                 {**state, "seconds_left": 100},
-                {
-                    "event": "presence",
-                    "player": "Bob",
-                    "connected": False,
-                    "seconds_left": 1,
-                },
+                {"event": "presence", "player": "Bob", "connected": False},
             ],
         )
         self.assertHas(again.send("MOVE 6")[1], winners=[0])

@@ -3,6 +3,7 @@
 from twisted.internet.task import Clock
 
 from twisted_games import commands
+from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS
 from twisted_games.server import clock
 from twisted_games.test.games import Auction, Nim
 from twisted_games.test.harness import Reactor, WorldCase
@@ -42,7 +43,7 @@ class FairnessTests(WorldCase):
             for peer in world.match(create=create):
                 peer.drop()
                 world.wait(2)
-            world.wait(60)
+            world.pass_time(ABANDONED_MATCH_SECONDS)
             self.assertEqual(self.result(world), ([], "left"))
 
     def test_nor_if_they_stay_away_after_a_restart(self):
@@ -50,17 +51,19 @@ class FairnessTests(WorldCase):
         world.match(create="CREATE clock=5")
         world.crash()
         world = self.world(path=path, seed=1)
-        world.wait(60)
+        world.pass_time(ABANDONED_MATCH_SECONDS)
         self.assertEqual(self.result(world), ([], "left"))
 
-    def test_the_one_who_comes_back_wins(self):
+    def test_the_one_who_comes_back_and_waits_wins(self):
         world = self.world()
         ann, bob = world.match()
         ann.drop()
         world.wait(30)
         bob.drop()
         world.wait(40)
-        self.assertHas(world.resume(bob).last("end"), winners=[1], reason="left")
+        bob = world.resume(bob)
+        world.wait(60)
+        self.assertHas(bob.last("end"), winners=[1], reason="left")
 
     def test_the_clock_stands_still_while_everyone_is_away(self):
         for away in 6, 39:

@@ -42,7 +42,7 @@ class Standing(Struct):
 def points(winners: Sequence[int], reason: str, faults: Sequence[str]) -> list[float]:
     """A match that all win is a tie, as is one that is played out and none wins."""
     seats = range(len(faults))
-    played_out = not winners and reason in ("finished", TOO_LONG)
+    played_out = not winners and reason in ("finished", "agreed", TOO_LONG)
     tied = len(seats) > 1 and (played_out or len(winners) == len(seats))
     return [0 if faults[s] else 0.5 if tied else int(s in winners) for s in seats]
 

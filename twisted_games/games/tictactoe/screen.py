@@ -69,7 +69,7 @@ class Screen:
         return []
 
     def _result(self, end: events.End) -> str:
-        if end.reason != "finished" and not end.winners:
+        if end.reason not in ("finished", "agreed") and not end.winners:
             return outcome((), end)
         if not end.winners:
             return "The game is a tie!"
