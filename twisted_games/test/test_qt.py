@@ -62,6 +62,34 @@ class QtTests(HangmanCase):
         self.assertEqual(bob.last("RoomMessageReceived")["data"]["message"], text)
         self.assertEqual(kinds(self.click(ann, f"room exit  {ann.id}")), ["RoomExited"])
 
+    def test_chat_that_reads_like_a_command_stays_whole(self):
+        ann = self.qt()
+        self.click(ann, f"room create Ours {ann.id} Facil")
+        for text in [
+            "try room list all",
+            "room list all",
+            "the classroom list all",
+            "room list allroom list all",
+            "room list allplayer register Bob",
+        ]:
+            [said] = self.click(ann, f"room send_msg  {ann.id} {text}")
+            self.assertEqual(said["data"]["message"], text)
+
+    def test_a_click_that_carries_the_players_id_is_split_from_chat(self):
+        ann = self.qt()
+        self.click(ann, f"room create Ours {ann.id} Facil")
+        texts = ["try room create x", "easy, or room list all"]
+        chat = "".join(f"room send_msg  {ann.id} {text}" for text in texts)
+        answers = self.click(ann, f"{chat}room exit  {ann.id}room list all")
+        self.assertEqual([said["data"]["message"] for said in answers[:2]], texts)
+        self.assertEqual(kinds(answers[2:]), ["RoomExited", "RoomListChanged"])
+
+    def test_a_guessed_word_that_reads_like_a_command_stays_whole(self):
+        ann = self.solo()
+        self.click(ann, f"game player_index {ann.game}")
+        [finished] = self.click(ann, f"game guess_word {ann.game} room list all")
+        self.assertEqual(finished["event"], "GameFinished")
+
     def test_a_game_with_no_winner_is_won_by_nobody(self):
         ann = self.solo()
         self.click(ann, f"game player_index {ann.game}")

@@ -3,6 +3,11 @@ What hang_uni_man's Qt client needs, which frames nothing in either direction.
 
 It sends each command as a write with no line ending, and parses each read as one
 JSON document.
+
+Two quick clicks arrive in one read. A command that carries the player's id is split
+off wherever it stands, since nobody types that id. "room list all" carries none, so
+at the end of a chat line or a guessed word it cannot be told from typed text. There
+it stays part of the text: a lost refresh costs less than chat that is cut.
 """
 
 import re
@@ -32,6 +37,9 @@ _PLACED = (
     rb"(?:room (?:join|exit|send_msg|kick|start_game)"
     rb"|game (?:guess_letter|guess_word|player_index|exit)) "
 )
+#: Commands that end in whatever the player typed.
+_FREE_TEXT = re.compile(rb"room send_msg |game guess_word ", re.I)
+_NEXT_COMMAND = rb"(?=\Z|room |game |player )"
 
 
 class QtAwareProtocol(HangmanProtocol):
@@ -100,24 +108,35 @@ class QtAwareProtocol(HangmanProtocol):
 
 def unglue(data: bytes, token: str, room: str, game: str) -> bytes:
     """One read as lines, with `room` or `game` in place of an id left empty."""
-    starts = [_LIST + rb"(?=\Z|room |game |player )"]
     if token:
-        p = re.escape(token.encode())
-        starts += [
-            _PLACED + rb"(?:\w{16})? " + p,
-            rb"player logout " + p,
-            rb"room create (?:(?!room create ).){1,200}? "
-            + p
-            + rb" (?:[fmd]\S{4}|easy|hard)",
-        ]
-    lines = re.sub(b"(?=" + b"|".join(starts) + b")", b"\n", data, flags=re.I)
-    lines = re.sub(rb"(?m)^" + _LIST + rb"(?=player )", _LIST + b"\n", lines)
+        data = re.sub(_before_own_command(token), b"\n", data, flags=re.I)
+    lines = b"\n".join(map(_split_off_lists, data.split(b"\n")))
 
     def fill(command: re.Match[bytes]) -> bytes:
         place = room if command[0].startswith(b"room") else game
         return command[0] + (place.encode() or b"-")
 
     return re.sub(rb"(?m)^" + _PLACED + rb"(?= )", fill, lines).strip(b"\n") + b"\n"
+
+
+def _before_own_command(token: str) -> bytes:
+    """A pattern for the place where a whole command that carries `token` begins."""
+    player = re.escape(token.encode())
+    placed = _PLACED + rb"(?:\w{16})? " + player
+    logout = rb"player logout " + player
+    # The words "room create" in chat must not borrow the id of the next command.
+    title = rb"(?:(?!room create |" + placed + b"|" + logout + rb").){1,200}?"
+    create = rb"room create " + title + b" " + player + rb" (?:[fmd]\S{4}|easy|hard)"
+    return b"(?=" + b"|".join([placed, logout, create]) + b")"
+
+
+def _split_off_lists(line: bytes) -> bytes:
+    if _FREE_TEXT.match(line):
+        return line
+    # After a space, the words are part of a name. A glued click has none before it.
+    glued = rb"(?<! )" + _LIST + _NEXT_COMMAND
+    parts = re.split(b"(" + glued + b")", line, flags=re.I)
+    return b"\n".join(part for part in parts if part)
 
 
 class Pacer:
