@@ -26,7 +26,7 @@ LAYERS = [
     "commands|events|codec|text|names|addresses|fair_queue",
 ]
 PURE = re.compile(
-    rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|word_files|letters|gallows|sitting|score))(\.|$)"
+    rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|word_\w+|letters|gallows|sitting|score))(\.|$)"
 )
 
 

@@ -40,9 +40,9 @@ def test_it_loads_with_a_few_lines_and_its_words_can_be_won(name):
 
 
 def test_the_flags_reach_the_games_own_port(serve, tmp_path):
-    (tmp_path / "words.txt").write_bytes("año".encode("cp850"))
+    (tmp_path / "words.txt").write_bytes("A;B\nyear;año".encode("cp850"))
     flags = "--words", "words.txt", "--encoding", "cp850", "--letters", "ñ"
-    server = serve("hangman", *flags)
+    server = serve("hangman", *flags, "--header", "1", "--column", "2")
     assert "1 word, read as cp850" in server.output
     ann = HangmanClient(server.port, "Ann")
     room = ann.do(f"room create R {ann.id} easy", "RoomCreated")["data"]["uid"]
@@ -50,6 +50,6 @@ def test_the_flags_reach_the_games_own_port(serve, tmp_path):
     for letter, shown in ("n", "   "), ("ñ", " Ñ "):
         changed = ann.do(f"game guess_letter {game} {ann.id} {letter}", "GameChanged")
         assert changed["data"]["hidden_word"] == shown
-    for flag in "--encoding", "--letters":
+    for flag in "--encoding", "--letters", "--header", "--column":
         result = run("twistd", "-n", "hangman", "--port", "0", flag, "1?", cwd=tmp_path)
         assert f"{flag} takes" in one_line_failure(result)

@@ -20,10 +20,10 @@ LISTS = {
 
 
 class FileTests(WorldCase):
-    def read(self, data, encoding=None):
+    def read(self, data, encoding=None, **flags):
         path = self.path("words.txt")
         Path(path).write_bytes(data)
-        found, notes = word_files.read_file(path, letters(), encoding)
+        found, notes = word_files.read_file(path, letters(), encoding, **flags)
         return found, [note.removeprefix(path) for note in notes]
 
     def test_a_file_is_read_however_it_was_saved(self):
@@ -44,28 +44,117 @@ class FileTests(WorldCase):
         late = b"apple\n" * 100_000 + "ñandú".encode()
         self.assertEqual(self.read(late)[0], ("APPLE", "ÑANDÚ"))
 
-    def test_the_first_column_is_the_word(self):
+    def words(self, text, **flags):
+        return ", ".join(self.read(text.encode(), **flags)[0])
+
+    def refusal(self, data, **flags):
+        return str(self.assertRaises(word_files.BadWordFile, self.read, data, **flags))
+
+    def test_the_words_are_found_in_lists_and_tables(self):
+        for text in [
+            "2\nowl/SM\nice cream/M",
+            "word,hint\nowl,Night bird\nice cream,Cold",
+            'sep=;\nOur list\n\n"Word";"Hint"\n"owl";"Night; bird"\n"ice cream";""',
+            'id,hint,word\n1,"Night, bird",owl\n2,Cold,ice cream',
+            "#,hint,word\n1,Night bird,owl\n2,Cold,ice cream",
+            'word,hint\nowl,"a bird\nbrown, or white"\nice cream,Cold',
+            "answer,clue\nowl- Night bird\nice cream -Cold",
+            "word\nowl\nice cream",
+            "word - hint\nowl - bird\nice cream - cold",
+            "Spelling Word,Hint\nowl,bird\nice cream,cold",
+            "Animals:\nowl\n\nFood:\nice cream",
+            "'owl',\n'ice cream',",
+            "‘owl’\n“ice cream”",
+            "owl (big, brown)\nice cream  # cold, sweet",
+            "1. owl\n- ice cream",
+            "1.owl\n2.ice cream",
+            "a) owl\nb) ice cream",
+            "1,owl\n2,ice cream",
+            "1 owl\n2 ice cream",
+            "owl 120\nice cream 7",
+            "1. owl - bird\n2. ice cream - cold",
+        ]:
+            self.assertEqual(self.words(text), "OWL, ICE CREAM", text)
+
+    def test_a_single_numbered_word_is_read(self):
+        for text in "1,apple", "1.apple", "a) apple", "apple 120":
+            self.assertEqual(self.words(text), "APPLE", text)
+
+    def test_a_number_is_part_of_an_entry_unless_most_lines_have_one(self):
+        found, notes = self.read(b"owl\nApollo 13\ncat")
+        self.assertEqual(found, ("OWL", "CAT"))
+        self.assertIn("skipped 'Apollo 13'", notes[0])
+
+    def test_a_table_with_no_known_heading_needs_the_header_flag(self):
         for text in [
             "owl\tNight bird\nice cream\tCold, sweet",
             "owl,Night bird\n,,\nice cream,",
             "owl - Night bird\nice cream – Cold",
             "owl: Night bird\nice cream (cold)",
-            "2\nowl/SM\nice cream/M",
-            "word,hint\nowl,Night bird\nice cream,Cold",
-            'sep=;\nOur list\n\n"Word";"Hint"\n"owl";"Night; bird"\n"ice cream";""',
-            'id,hint,word\n1,"Night, bird",owl\n2,Cold,ice cream',
             ",owl,Night bird\n,ice cream,Cold\n",
-            "1. owl\n- ice cream",
-            "answer,clue\nowl- Night bird\nice cream -Cold",
             "owl        Night bird\nice cream  Cold",
         ]:
-            self.assertEqual(self.read(text.encode())[0], ("OWL", "ICE CREAM"), text)
-        self.assertEqual(
-            self.read(b"word\nterm\nowl  cat\n\x1a")[0], ("WORD", "TERM", "OWL CAT")
-        )
+            self.assertIn("--header 0", self.refusal(text.encode()))
+            self.assertEqual(self.words(text, header=0), "OWL, ICE CREAM", text)
+
+    def test_an_unknown_header_or_title_is_skipped_by_the_flag_that_is_named(self):
+        for text, line in [
+            ("Begriff;Hinweis\nApfel;Obst\nIgel;Tier", 1),
+            ("Liste\n\nBegriff;Hinweis\nApfel;Obst\nIgel;Tier", 3),
+            ("Nr,Begriff\n1,Apfel\n2,Igel", 1),
+            ("Liste\n1. Apfel\n2. Igel", 1),
+        ]:
+            refusal = self.refusal(text.encode())
+            self.assertIn(f"--header {line} to skip", refusal)
+            self.assertNotIn("encoding", refusal)
+            self.assertEqual(self.words(text, header=line), "APFEL, IGEL")
+
+    def test_a_doubtful_column_is_asked_for(self):
+        for text in "reply,answer\ntiger,cat", "word,palabra\ntiger,cat":
+            self.assertRegex(self.refusal(text.encode()), "--column 1 .* --column 2")
+            self.assertEqual(self.words(text, column=1), "TIGER")
+            self.assertEqual(self.words(text, column=2), "CAT")
+
+    def test_words_may_stand_side_by_side(self):
+        line = "otter, maple leaf, answer, comet"
+        self.assertEqual(self.words(line), line.upper())
+        wrapped = "otter, maple leaf,\nanswer, comet"
+        self.assertIn("--column all", self.refusal(wrapped.encode()))
+        self.assertEqual(self.words(wrapped, column="all"), line.upper())
+
+    def test_a_heading_is_an_ordinary_word_further_down(self):
+        self.assertEqual(self.words("owl\nword\nanswer"), "OWL, WORD, ANSWER")
+        self.assertEqual(self.words("owl,bird\nterm,word\n", header=0), "OWL, TERM")
+        text = "word\nterm\nowl  cat\n\x1a"
+        self.assertEqual(self.words(text), "TERM, OWL CAT")
+        self.assertEqual(self.words(text, header=0), "WORD, TERM, OWL CAT")
+
+    def test_a_row_that_may_hold_words_is_not_dropped_unasked(self):
+        for text, flag in [
+            (b"id,word,hint", "--column all"),
+            (b"otter, violin, comet\ncat\ndog\nowl", "--column all"),
+            (b"apple\nword - a unit\ntiger - a cat", "--header 0"),
+            (b"Word list,Week 3\nhint,word\nfruit,apple", "--header"),
+        ]:
+            self.assertIn(flag, self.refusal(text))
+
+    def test_a_quote_left_open_does_not_swallow_rows(self):
+        self.assertIn("line 2", self.refusal(b'word,hint\nowl,"bird\ncat,pet'))
+
+    def test_windows_apostrophes_are_read(self):
         english = "apple\ndon’t\no’clock\nbanana".encode("cp1252")
         self.assertEqual(self.read(english)[0][1:3], ("DON'T", "O'CLOCK"))
-        self.assertEqual(self.read(b"owl,bird\nterm,word\n")[0], ("OWL", "TERM"))
+
+    def test_an_uncertain_or_wrong_encoding_is_asked_for(self):
+        data = "niño\ncasa\nperro".encode("cp1252")
+        self.assertIn("--encoding", self.refusal(data))
+        self.assertIn("--encoding", self.refusal(data, encoding="utf-8"))
+        self.assertEqual(self.read(data, "cp1252")[0], ("NIÑO", "CASA", "PERRO"))
+        self.assertNotIn("encoding", self.refusal(b"r2d2"))
+
+    def test_the_summary_shows_the_first_words(self):
+        _, notes = self.read(b"ant\nbee\ncat\ndog\neel\nfox")
+        self.assertEqual(notes, [": 6 words: ANT, BEE, CAT, DOG, EEL, ..."])
 
     def test_entries_that_cannot_be_played_cost_a_few_lines_and_a_count(self):
         found, notes = self.read(b"apple\nr2d2\n---\n" + b"4u\n" * 50_000)

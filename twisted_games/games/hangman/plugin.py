@@ -10,6 +10,7 @@ from twisted_games.games.hangman.client import HangmanDialogue
 from twisted_games.games.hangman.letters import letters, read_own
 from twisted_games.games.hangman.qt import QtAwareProtocol
 from twisted_games.games.hangman.rules import Hangman
+from twisted_games.games.hangman.word_layout import Column
 from twisted_games.plugin import Game
 from twisted_games.protocols import GameFactory
 from twisted_games.tap.options import ServerOptions, one_of
@@ -29,17 +30,35 @@ def _read_encoding(name: str) -> str:
     return name
 
 
+def _read_header(text: str) -> int:
+    if not text.isdecimal():
+        raise ValueError("the number of lines above the words, such as 0 or 1")
+    return int(text)
+
+
+def _read_column(text: str) -> Column:
+    if text == "all":
+        return "all"
+    if not text.isdecimal() or int(text) == 0:
+        raise ValueError("a column's number, counted from 1, or all")
+    return int(text)
+
+
 class _HangmanOptions(ServerOptions):
     optParameters = [
         ["language", None, "english", "The bundled words: english or portuguese."],
         ["words", None, None, "A file of your own words, one to a line."],
         ["encoding", None, None, "That file's encoding. [default: detected]"],
+        ["header", None, None, "How many lines at its top to skip. 0 for none."],
+        ["column", None, None, "Its column of words, counted from 1, or all."],
         ["letters", None, None, "Accented letters that count as their own, such as Ñ."],
     ]
     readers = {
         **ServerOptions.readers,
         "language": one_of(*words.LANGUAGES),
         "encoding": _read_encoding,
+        "header": _read_header,
+        "column": _read_column,
         "letters": read_own,
     }
 
@@ -50,13 +69,18 @@ class _HangmanGame(Game):
 
     def makeService(self, options: ServerOptions) -> IService:
         own, notes = options["letters"] or "", list[str]()
-        if options["encoding"] and options["words"] is None:
-            options.fail("--encoding is for the file of --words")
+        for flag in "encoding", "header", "column":
+            if options[flag] is not None and options["words"] is None:
+                options.fail(f"--{flag} is for the file of --words")
         chosen = words.bundled(options["language"])
         if (path := options["words"]) is not None:
             try:
                 chosen, notes = word_files.read_file(
-                    path, letters(own), options["encoding"]
+                    path,
+                    letters(own),
+                    options["encoding"],
+                    options["header"],
+                    options["column"],
                 )
             except word_files.BadWordFile as error:
                 options.fail(error)
