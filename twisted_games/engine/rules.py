@@ -35,7 +35,7 @@ class Rules:
 
     The class may declare `title`, `teams`, `lowest_wins`, `bots_stand_in` and
     `version`, in its body or as keywords. It may write `on_timeout`, `on_out_of_time`,
-    `on_chat`, `on_evaluate` and `on_resample`.
+    `on_chat`, `on_evaluate`, `on_resample` and `on_shortlist`.
     """
 
     #: The game's command name.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import log, sqrt
 from random import Random
 
+from twisted_games.engine.bots import random_move
 from twisted_games.engine.catalogue import has_hook
 from twisted_games.engine.match import Match
 
@@ -15,6 +16,15 @@ _PLAYOUT_LENGTH = 200
 #: is hidden they only blur the position. What is hidden shows its worth in play.
 _OPEN_HORIZON, _HIDDEN_HORIZON = 0, 16
 _EXPLORATION = 0.8
+
+
+def easy_move(match: Match, seat: int, source: Random) -> str:
+    """A move with no search: any of the game's shortlist, or else any listed move."""
+    if has_hook(match.game, "on_shortlist"):
+        shortlist = match.trial(source).shortlist(seat, source)
+        if shortlist:
+            return source.choice(shortlist)
+    return random_move(match.state(seat), source)
 
 
 class _Node:
@@ -36,6 +46,7 @@ class Search:
         self._seat = seat
         self._source = source
         self._root = _Node()
+        self._shortlist = self._position.shortlist(seat, source)
         self._horizon = _PLAYOUT_LENGTH
         if has_hook(game := match.game, "on_evaluate"):
             hidden = not game.perfect_information
@@ -45,6 +56,9 @@ class Search:
 
     def run(self, playouts: int = PLAYOUTS) -> Iterator[None]:
         """Search, pausing after each move tried. It can be abandoned at any pause."""
+        is_forced = self._shortlist is not None and len(self._shortlist) == 1
+        if is_forced and self._position.rules.perfect_information:
+            return
         for _ in range(playouts):
             yield from self._playout()
 
@@ -52,7 +66,8 @@ class Search:
         """The move that the search has tried most."""
         children = self._root.children
         if not children:
-            return self._source.choice(self._position.moves(self._seat))
+            moves = self._shortlist or self._position.moves(self._seat)
+            return self._source.choice(moves)
         return max(children, key=lambda k: (children[k].visits, children[k].score))[1]
 
     def _playout(self) -> Iterator[None]:
@@ -64,7 +79,10 @@ class Search:
         while seat is not None and length < _PLAYOUT_LENGTH:
             if node is None and length >= len(path) + self._horizon:
                 break
-            moves = trial.moves(seat)
+            if node is self._root and self._shortlist:
+                moves = self._shortlist
+            else:
+                moves = trial.moves(seat)
             if not moves:
                 break
             if node is None:

@@ -28,6 +28,15 @@ class Trial:
     def moves(self, seat: int) -> list[str]:
         return list(self.rules.legal_moves(seat))
 
+    def shortlist(self, seat: int, source: Random) -> list[str] | None:
+        """The moves that a bot is to choose among, or None for all that are listed."""
+        if not has_hook(type(self.rules), "on_shortlist"):
+            return None
+        moves = list(self.as_imagined_by(seat, source).rules.on_shortlist(seat))
+        if unlisted := set(moves) - set(self.moves(seat)):
+            raise ValueError(f"on_shortlist must return listed moves, not {unlisted}")
+        return moves or None
+
     def play(self, seat: int, move: str) -> int | None:
         """Make a listed move, and return the first seat that is then to move."""
         rules, context = self.rules, self.rules.__match__

@@ -11,9 +11,9 @@ from twisted.python.failure import Failure
 
 from twisted_games.addresses import Peer, subscriber
 from twisted_games.commands import Request
-from twisted_games.engine.bots import own_move, random_move, strategy
+from twisted_games.engine.bots import own_move, strategy
 from twisted_games.engine.match import GAME_ERRORS
-from twisted_games.engine.search import SEARCH_SECONDS, Search
+from twisted_games.engine.search import SEARCH_SECONDS, Search, easy_move
 from twisted_games.events import State
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.requests import BotFailure, BotMove, BotTurn
@@ -86,12 +86,14 @@ class Bots:
             (self._searches if task.by_search else self._own_bots).add(task)
         elif state.moves or match.context.timer is None:  # Else it sits the timer out.
             share = self._workers.share(self._peer(turn))
-            share.addCallback(lambda _: self._answer(self._at_random(state), task))
+            share.addCallback(lambda _: self._answer(self._at_random(turn), task))
 
-    def _at_random(self, state: State) -> Answer:
+    def _at_random(self, turn: BotTurn) -> Answer:
+        if (match := self._match(turn)) is None:
+            return "cancelled", ""
         try:
-            return "move", random_move(state, self._source)
-        except ValueError:
+            return "move", easy_move(match, turn.seat, self._source)
+        except GAME_ERRORS:
             return _failed(Failure())
 
     def _state(self, match: RoomMatch, turn: BotTurn) -> State:
