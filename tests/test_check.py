@@ -3,6 +3,7 @@
 import re
 import textwrap
 from itertools import count
+from random import Random
 
 import pytest
 from twisted.plugins import twisted_games_plugins as bundled
@@ -127,6 +128,20 @@ FAULTS = {
         "changes its view",
     ),
     "on_resample does nothing": ("def on_resample(self, seat): pass", "never changes"),
+    "on_resample forgets a secret": (
+        "def setup(self):\n super().setup()\n"
+        " self.secrets = [self.random.randrange(99) for _ in range(2)]\n"
+        "def on_resample(self, seat): self.secrets[0] = self.random.randrange(99)",
+        r"never deals self.secrets\[1\] again",
+    ),
+    "exception when time runs out": (
+        "def on_out_of_time(self, seat): self.nothing",
+        r"(?s)AttributeError.*match.run_out_of_time",
+    ),
+    "on_shortlist makes up a move": (
+        "def on_shortlist(self, seat): return ['4']",
+        "must return listed moves",
+    ),
     "a generator of its own": (
         "def setup(self): self.stones = random.Random().randint(9, 99)",
         AGAIN,
@@ -145,6 +160,18 @@ def test_each_kind_of_fault_is_caught(tmp_path, monkeypatch, body, finding):
     monkeypatch.setattr(scripts, "STEP_SECONDS", 1.0)
     with pytest.raises(CheckFailed, match=finding):
         check(*load_file(write(tmp_path, body)), seconds=600)
+
+
+def test_what_a_seat_was_told_or_can_work_out_need_not_be_dealt_again(tmp_path):
+    body = """\
+def setup(self):
+    super().setup()
+    self.told, self.secret = self.random.sample(range(99), 2)
+    self.twice_told = 2 * self.told
+    self.announce(f"It is {self.told}.")
+def on_resample(self, seat): self.secret = self.random.randrange(99)"""
+    [game] = load_file(write(tmp_path, body))
+    assert len(verdict._play(game, 10, Random(0), verdict.Depth(), lambda: True)) == 10
 
 
 def test_the_reported_moves_reproduce_the_fault(tmp_path):

@@ -39,12 +39,16 @@ class Hooks:
         luck = self._luck
         if has_hook(match.game, "on_chat"):
             seat, text = luck.randrange(script.players), luck.choice(_CHAT)
-            with _blame(f"on_chat({seat}, {text!r})", script), suppress(Refused):
+            with blame(f"on_chat({seat}, {text!r})", script), suppress(Refused):
                 match.hearers(seat, text)
         if has_hook(match.game, "on_evaluate"):
             seat = luck.choice(match.context.active)
-            with _blame(f"on_evaluate({seat})", script):
+            with blame(f"on_evaluate({seat})", script):
                 match.trial(luck).worth(seat)
+        if has_hook(match.game, "on_shortlist") and luck.random() < _SEARCHING:
+            seat = luck.choice(match.to_move)
+            with blame(f"on_shortlist({seat})", script):
+                match.trial(luck).shortlist(seat, luck)
         if has_hook(match.game, "on_resample"):
             self._resample(match, luck.choice(match.to_move), script)
         searches = can_search(match.game) and not writes(match.game, "bot")
@@ -54,7 +58,7 @@ class Hooks:
     def _search(self, match: Match, script: Script) -> None:
         seat = self._luck.choice(match.to_move)
         try:
-            with _blame("the search, which passes listed moves to play,", script):
+            with blame("the search, which passes listed moves to play,", script):
                 for _ in Search(match, seat, self._luck).run(1):
                     pass
         except Fault as fault:
@@ -62,7 +66,7 @@ class Hooks:
 
     def _resample(self, match: Match, seat: int, script: Script) -> None:
         call = f"on_resample({seat})"
-        with _blame(call, script):
+        with blame(call, script):
             real = match.trial(self._luck)
             imagined = real.as_imagined_by(seat, self._luck)
             known, knows = _known(real.rules, seat), _known(imagined.rules, seat)
@@ -84,7 +88,7 @@ def _known(rules: Rules, seat: int) -> dict[str, object]:
 
 
 @contextmanager
-def _blame(call: str, script: Script) -> Iterator[None]:
+def blame(call: str, script: Script) -> Iterator[None]:
     try:
         yield
     except Impure as error:

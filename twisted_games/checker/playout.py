@@ -10,6 +10,7 @@ from string import ascii_lowercase
 from twisted_games.checker.hooks import Hooks
 from twisted_games.checker.purity import Auditor, Impure
 from twisted_games.checker.scripts import (
+    OUT_OF_TIME,
     TIME_OUT,
     Action,
     Fault,
@@ -20,7 +21,7 @@ from twisted_games.checker.scripts import (
 )
 from twisted_games.codec import encode
 from twisted_games.engine.bots import own_move
-from twisted_games.engine.catalogue import sizes, writes
+from twisted_games.engine.catalogue import has_hook, sizes, writes
 from twisted_games.engine.match import GAME_ERRORS, Stuck, pass_on_ctrl_c
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
@@ -184,7 +185,12 @@ class Playout:
             if not playing:  # Bots stand in for all who are left.
                 return
             seat = self._luck.choice(playing)
-        self._act((seat, None))
+        # A clock runs only for a seat that is to move.
+        can_be_late = seat in match.to_move and has_hook(self._game, "on_out_of_time")
+        if can_be_late and self._luck.random() < 0.5:
+            self._act((seat, OUT_OF_TIME))
+        else:
+            self._act((seat, None))
 
     def _act(self, action: Action) -> None:
         self._script.actions.append(action)

@@ -17,9 +17,11 @@ from twisted_games.events import Refused
 #: CPU time for one step.
 STEP_SECONDS = 10.0
 
-#: A seat, and what it typed, or None where it left. Or TIME_OUT.
+#: A seat, and what it typed, or None where it left, or OUT_OF_TIME. Or TIME_OUT.
 Action = tuple[int, str | None]
 TIME_OUT: Action = (-1, None)
+#: The seat's clock ran out. No move can be mistaken for it, as none has a line break.
+OUT_OF_TIME = "out of time\n"
 
 
 class Script(Struct):
@@ -50,6 +52,8 @@ def act(match: Match, action: Action) -> None:
         match.time_out()
     elif text is None:
         match.depart(seat, "left")
+    elif text == OUT_OF_TIME:
+        match.depart(seat, "timeout")
     else:
         match.move(seat, text)
 
@@ -59,6 +63,8 @@ def as_code(action: Action) -> str:
     seat, text = action
     if action == TIME_OUT:
         return "match.time_out()"
+    if text == OUT_OF_TIME:
+        return f"match.run_out_of_time({seat})"
     return f"match.leave({seat})" if text is None else f"match.move({seat}, {text!r})"
 
 

@@ -9,9 +9,16 @@ from time import monotonic
 
 from twisted_games.checker import hash_seeds
 from twisted_games.checker.hooks import Hooks
+from twisted_games.checker.peeking import look_for_peeking
 from twisted_games.checker.playout import Playout
 from twisted_games.checker.purity import Auditor
-from twisted_games.checker.scripts import Fault, Script, as_code, first_difference
+from twisted_games.checker.scripts import (
+    OUT_OF_TIME,
+    Fault,
+    Script,
+    as_code,
+    first_difference,
+)
 from twisted_games.engine.catalogue import validate
 from twisted_games.engine.rules import Rules
 from twisted_games.loading import explain_fault
@@ -114,7 +121,7 @@ def _play(
             "when it is played again, so it uses randomness from outside "
             "self.random, or the time, or state that matches share",
         )
-        moves = sum(text is not None for _, text in script.actions)
+        moves = sum(text not in (None, OUT_OF_TIME) for _, text in script.actions)
         depth.matches += 1
         depth.played_out += playout.is_played_out
         depth.moves += moves
@@ -129,6 +136,7 @@ def _play(
         raise hooks.search_fault
     if hooks.resample_is_idle:
         raise Fault("on_resample never changes anything, so the search would peek")
+    look_for_peeking(game, scripts, luck)
     return scripts
 
 
