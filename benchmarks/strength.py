@@ -13,7 +13,7 @@ _COLUMNS, _ROWS = "ABCDEFGHJ", "987654321"
 
 
 def at_random(seed):
-    """As the easy bot plays."""
+    """As the easy bot plays, in a game that gives it no shortlist."""
     luck = random.Random(seed)
     return lambda state: luck.choice(state["moves"])
 
@@ -95,7 +95,8 @@ def _duck(state):
 
 def go(args):
     wins = _wins("go.py", at_random(0), 20)
-    yield f"hard won {wins} of 20 against easy, at least 18: {rig.verdict(wins >= 18)}"
+    met = rig.verdict(wins >= 18)
+    yield f"hard won {wins} of 20 against random play, at least 18: {met}"
     yield f"hard won {_wins('go.py', _press(0), 20)} of 20 against one who presses"
 
 
@@ -104,6 +105,8 @@ def _press(seed):
     luck = random.Random(seed)
 
     def choose(state):
+        if "agree" in state["moves"]:
+            return "agree"
         grid = next(block["grid"] for block in state["view"] if "grid" in block)
         board = {(x, y): grid[y][x] for x in range(9) for y in range(9)}
         mine, theirs = ("XO", "OX")[state["seat"]]

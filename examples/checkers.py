@@ -3,15 +3,20 @@ from itertools import pairwise
 
 from twisted_games import Grid, Piece, Row, Rules
 
-FILES, RANKS = "abcdefgh", "12345678"
-#: Each seat's man, whose capital is its king.
+FILES = "abcdefgh"
+RANKS = "12345678"
+DARK_SQUARES = [FILES[x] + RANKS[y] for y in range(8) for x in range(y % 2, 8, 2)]
+#: Each seat's man. The capital letter is its king.
 MEN = "bw"
+#: The rank on which each seat's men are crowned.
+FAR_RANKS = "81"
 COLOURS = {"b": "black", "w": "white"}
-FORWARD = {"b": [1], "w": [-1], "B": [1, -1], "W": [1, -1]}
-DARK = [FILES[x] + RANKS[y] for y in range(8) for x in range(y % 2, 8, 2)]
+#: Whether each piece goes up the board, down it, or both.
+DIRECTIONS = {"b": [1], "w": [-1], "B": [1, -1], "W": [1, -1]}
+MOST_QUIET_MOVES = 80
 
 
-class Checkers(Rules, title="Checkers"):
+class Checkers(Rules):
     """
     Capture or block all your opponent's pieces. Black begins.
 
@@ -23,79 +28,118 @@ class Checkers(Rules, title="Checkers"):
     """
 
     name = "checkers"
+    title = "Checkers"
     perfect_information = True
 
     def setup(self) -> None:
-        self.board = dict.fromkeys(DARK[:12], "b") | dict.fromkeys(DARK[20:], "w")
+        black = dict.fromkeys(DARK_SQUARES[:12], "b")
+        white = dict.fromkeys(DARK_SQUARES[-12:], "w")
+        self.board = black | white
         self.quiet_moves = 0
 
     def legal_moves(self, seat: int) -> list[str]:
-        own = [square for square in DARK if self.owner(square) == MEN[seat]]
+        own = [square for square in DARK_SQUARES if self.side_on(square) == MEN[seat]]
         jumps = ["x".join(path) for square in own for path in self.jumps([square], [])]
-        return jumps or [
-            f"{square}-{near}"
-            for square in own
-            for near, _ in diagonals(square, self.board[square])
-            if near and near not in self.board
-        ]
+        if jumps:
+            return jumps
+        return [f"{square}-{to}" for square in own for to in self.steps(square)]
 
-    def owner(self, square: str) -> str:
+    def side_on(self, square: str) -> str:
+        """Whose piece is there: "b", "w", or "" for nobody's."""
         return self.board.get(square, "").lower()
+
+    def steps(self, square: str) -> Iterator[str]:
+        for near, _ in diagonals(square, self.board[square]):
+            if near and near not in self.board:
+                yield near
 
     def jumps(self, path: list[str], taken: list[str]) -> Iterator[list[str]]:
         """Each way to go on from `path` until no jump is left."""
-        piece, is_over = self.board[path[0]], bool(taken)
+        start = path[0]
+        piece = self.board[start]
+        can_go_on = False
         for near, far in diagonals(path[-1], piece):
-            is_enemy = self.owner(near) not in ("", piece.lower()) and near not in taken
-            if is_enemy and far and (far not in self.board or far == path[0]):
-                is_over = False
+            is_enemy = self.side_on(near) not in ("", piece.lower())
+            if not is_enemy or near in taken or not far:
+                continue
+            if far not in self.board or far == start:
+                can_go_on = True
                 yield from self.jumps([*path, far], [*taken, near])
-        if is_over:
+        if taken and not can_go_on:
             yield path
 
     def play(self, seat: int, move: str) -> None:
-        path = move.replace("-", "x").split("x")
+        is_jump = "x" in move
+        path = move.split("x" if is_jump else "-")
         piece = self.board.pop(path[0])
+        if is_jump:
+            self.capture_along(path, piece)
+
+        if is_king(piece) and not is_jump:
+            self.quiet_moves += 1
+        else:
+            self.quiet_moves = 0
+
+        end = path[-1]
+        is_crowned = end.endswith(FAR_RANKS[seat])
+        self.board[end] = piece.upper() if is_crowned else piece
+
+        if not self.legal_moves(1 - seat):
+            self.finish(winners=[seat])
+        elif self.quiet_moves == MOST_QUIET_MOVES:
+            self.finish()
+        else:
+            self.next_turn()
+
+    def capture_along(self, path: list[str], piece: str) -> None:
         for here, there in pairwise(path):
             for near, far in diagonals(here, piece):
                 if far == there:
                     del self.board[near]
-        self.board[path[-1]] = piece.upper() if path[-1][1] == "81"[seat] else piece
-        self.quiet_moves = (
-            self.quiet_moves + 1 if piece.isupper() and "-" in move else 0
-        )
-        if not self.legal_moves(1 - seat):
-            self.finish(winners=[seat])
-        elif self.quiet_moves == 80:
-            self.finish()
-        self.next_turn()
 
     def view(self, seat: int | None) -> list[Grid | Row]:
-        step = -1 if seat == 1 else 1
-        files, ranks = FILES[::step], RANKS[::-step]
-        cells = [[disc(self.board.get(f + r, "")) for f in files] for r in ranks]
+        files = FILES
+        ranks = RANKS[::-1]
+        if seat == 1:  # White sees the board from the other side.
+            files = files[::-1]
+            ranks = ranks[::-1]
+        cells = [[self.cell(file + rank) for file in files] for rank in ranks]
+        yours = [] if seat is None else [disc(MEN[seat])]
         return [
             Grid(cells, rows=ranks, columns=files, style="checkered"),
-            Row([] if seat is None else [disc(MEN[seat])], label="You are"),
+            Row(yours, label="You are"),
         ]
 
+    def cell(self, square: str) -> Piece | str:
+        return disc(self.board[square]) if square in self.board else ""
+
     def on_evaluate(self, seat: int) -> float:
-        pieces = [*self.board.values()]
+        """This seat's share of the material. Two kings are worth three men."""
+        pieces = list(self.board.values())
         worth = [2 * pieces.count(man) + 3 * pieces.count(man.upper()) for man in MEN]
         return worth[seat] / sum(worth)
 
 
-def diagonals(square: str, piece: str) -> list[tuple[str, str]]:
-    """The next square and the one beyond, each way that it goes. Off the board: ""."""
-    x, y = FILES.index(square[0]), RANKS.index(square[1])
-    ways = [(dx, dy) for dx in (-1, 1) for dy in FORWARD[piece]]
-    return [(named(x + dx, y + dy), named(x + 2 * dx, y + 2 * dy)) for dx, dy in ways]
+def is_king(piece: str) -> bool:
+    return piece.isupper()
 
 
-def named(x: int, y: int) -> str:
-    return FILES[x] + RANKS[y] if 0 <= x < 8 and 0 <= y < 8 else ""
+def diagonals(square: str, piece: str) -> Iterator[tuple[str, str]]:
+    """The next square and the one beyond it, in each direction that the piece goes."""
+    x = FILES.index(square[0])
+    y = RANKS.index(square[1])
+    for dx in (-1, 1):
+        for dy in DIRECTIONS[piece]:
+            yield square_at(x + dx, y + dy), square_at(x + 2 * dx, y + 2 * dy)
 
 
-def disc(piece: str) -> Piece | str:
-    shape = "crown" if piece.isupper() else "disc"
-    return piece and Piece(piece, shape=shape, colour=COLOURS[piece.lower()])
+def square_at(x: int, y: int) -> str:
+    """The square's name, or "" if it is off the board."""
+    if 0 <= x < 8 and 0 <= y < 8:
+        return FILES[x] + RANKS[y]
+    return ""
+
+
+def disc(piece: str) -> Piece:
+    shape = "crown" if is_king(piece) else "disc"
+    return Piece(piece, shape=shape, colour=COLOURS[piece.lower()])

@@ -1,40 +1,69 @@
 from twisted_games import Grid, Piece, Row, Rules
 
-COLOURS = {"X": "red", "O": "yellow", ".": None}
+WIDTH = 7
+HEIGHT = 6
+DISCS = "XO"
+EMPTY = "."
+COLOURS = {"X": "red", "O": "yellow", EMPTY: None}
+#: Across, up, and the two diagonals.
+DIRECTIONS = [(1, 0), (0, 1), (1, 1), (1, -1)]
 
 
-class ConnectFour(Rules, title="Connect Four"):
+class ConnectFour(Rules):
     """Drop a disc into a column. Four in a line win."""
 
     name = "connect4"
+    title = "Connect Four"
     perfect_information = True
 
     def setup(self) -> None:
-        self.columns, self.line = [""] * 7, list[tuple[int, int]]()
+        #: The discs in each column, from the bottom up.
+        self.columns = [""] * WIDTH
+        self.winning_cells: list[tuple[int, int]] = []
 
     def legal_moves(self, seat: int) -> list[str]:
-        return [str(x + 1) for x in range(7) if len(self.columns[x]) < 6]
+        return [str(x + 1) for x in range(WIDTH) if len(self.columns[x]) < HEIGHT]
 
     def play(self, seat: int, move: str) -> None:
-        x, y = int(move) - 1, len(self.columns[int(move) - 1])
-        self.columns[x] += "XO"[seat]
-        for dx, dy in (1, 0), (0, 1), (1, 1), (1, -1):
-            way = [(x + n * dx, y + n * dy) for n in range(-3, 4)]
-            if (at := "".join([self.at(*p) for p in way]).find("XO"[seat] * 4)) >= 0:
-                self.line += way[at : at + 4]
-        if self.line or not self.legal_moves(seat):
-            self.finish(winners=[seat] if self.line else [])
-        self.next_turn()
+        x = int(move) - 1
+        y = len(self.columns[x])
+        self.columns[x] += DISCS[seat]
+        for dx, dy in DIRECTIONS:
+            self.winning_cells += self.four_through(x, y, dx, dy)
+        if self.winning_cells:
+            self.finish(winners=[seat])
+        elif not self.legal_moves(seat):
+            self.finish()
+        else:
+            self.next_turn()
+
+    def four_through(self, x: int, y: int, dx: int, dy: int) -> list[tuple[int, int]]:
+        """Four like discs in a line through this one, or an empty list."""
+        disc = self.at(x, y)
+        while self.at(x - dx, y - dy) == disc:
+            x -= dx
+            y -= dy
+        line: list[tuple[int, int]] = []
+        while len(line) < 4 and self.at(x, y) == disc:
+            line.append((x, y))
+            x += dx
+            y += dy
+        return line if len(line) == 4 else []
 
     def at(self, x: int, y: int) -> str:
-        filled = 0 <= x < 7 and 0 <= y < len(self.columns[x])
-        return self.columns[x][y] if filled else "."
-
-    def disc(self, mark: str, *place: int) -> Piece:
-        colour = COLOURS[mark]
-        return Piece(mark, shape="disc", colour=colour, marked=place in self.line)
+        if 0 <= x < WIDTH and 0 <= y < len(self.columns[x]):
+            return self.columns[x][y]
+        return EMPTY
 
     def view(self, seat: int | None) -> list[Grid | Row]:
-        rows = [[self.disc(self.at(x, y), x, y) for x in range(7)] for y in range(6)]
-        yours = [] if seat is None else [self.disc("XO"[seat])]
-        return [Grid(rows[::-1], columns="1234567"), Row(yours, label="You are")]
+        from_the_top = reversed(range(HEIGHT))
+        rows = [[self.cell(x, y) for x in range(WIDTH)] for y in from_the_top]
+        yours = [] if seat is None else [piece(DISCS[seat])]
+        return [Grid(rows, columns="1234567"), Row(yours, label="You are")]
+
+    def cell(self, x: int, y: int) -> Piece:
+        return piece(self.at(x, y), marked=(x, y) in self.winning_cells)
+
+
+def piece(disc: str, marked: bool = False) -> Piece:
+    return Piece(disc, shape="disc", colour=COLOURS[disc], marked=marked)

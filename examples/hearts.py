@@ -1,14 +1,21 @@
-from itertools import chain, combinations
+from itertools import combinations
 from math import exp
 
 from twisted_games import Data, Piece, Prompt, Row, Rules, Table
 
+SEATS = range(4)
+RANKS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
 SUITS = {"C": "♣", "D": "♦", "S": "♠", "H": "♥"}
-DECK = [rank + suit for suit in SUITS for rank in [*"23456789", "10", *"JQKA"]]
-POINTS = {card: 13 if card == "QS" else int(card[-1] == "H") for card in DECK}
+#: A card is its rank and its suit, as in "10H". Each suit runs from low to high.
+DECK = [rank + suit for suit in SUITS for rank in RANKS]
+POINTS = {rank + "H": 1 for rank in RANKS} | {"QS": 13}
+ALL_POINTS = 26
+HAND_SIZE = 13
+#: How many seats on the cards go in each deal: left, right, across, and nowhere.
+PASS_DISTANCES = (1, 3, 2, 0)
 
 
-class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
+class Hearts(Rules):
     """
     Take as few hearts as you can, and not the queen of spades.
 
@@ -21,105 +28,215 @@ class Hearts(Rules, title="Hearts", lowest_wins=True, bots_stand_in=True):
     instead. When someone reaches the limit, the lowest score wins.
     """
 
-    name, players, choices = "hearts", 4, {"points": ("50", "100", "1")}
+    name = "hearts"
+    title = "Hearts"
+    players = 4
+    choices = {"points": ("50", "100", "1")}
+    lowest_wins = True
+    bots_stand_in = True
 
     def setup(self) -> None:
-        self.totals, self.deals = [0] * 4, 0
-        self.trick, self.best = dict[int, str](), ""
+        self.totals = [0, 0, 0, 0]
+        self.deals = 0
+        #: Each seat's card. A full trick stays on the table until the next lead.
+        self.trick: dict[int, str] = {}
+        #: The highest card of the suit that was led.
+        self.winning_card = ""
         self.deal()
 
     def deal(self) -> None:
-        seats = self.random.sample([0, 1, 2, 3] * 13, 52)
+        seats = self.random.sample([*SEATS] * HAND_SIZE, len(DECK))
+        #: The seat that holds each card that has not been played.
         self.holder = dict(zip(DECK, seats, strict=True))
-        self.points, self.broken, self.lacks = [0] * 4, False, [""] * 4
-        self.way, self.passed = (1, 3, 2, 0)[self.deals % 4], dict[int, list[str]]()
-        self.passing, self.deals = bool(self.way), self.deals + 1
-        self.to_move = {0, 1, 2, 3} if self.passing else {self.holder["2C"]}
+        self.points = [0, 0, 0, 0]
+        self.hearts_broken = False
+        #: The suits that each seat has shown that it does not have.
+        self.lacks = ["", "", "", ""]
+        self.passed: dict[int, list[str]] = {}
+        self.pass_distance = PASS_DISTANCES[self.deals % 4]
+        self.deals += 1
+        self.passing = self.pass_distance != 0
+        if self.passing:
+            self.to_move = set(SEATS)
+        else:
+            self.to_move = {self.holder["2C"]}
 
     def hand(self, seat: int | None) -> list[str]:
         return [card for card, holder in self.holder.items() if holder == seat]
 
+    def receiver(self, giver: int) -> int:
+        return (giver + self.pass_distance) % 4
+
+    def is_lead(self) -> bool:
+        """Whether the next card begins a trick."""
+        return len(self.trick) in (0, 4)
+
     def legal_moves(self, seat: int) -> list[str]:
         hand = self.hand(seat)
         if self.passing:
-            return ["pass " + " ".join(three) for three in combinations(hand, 3)]
-        if len(self.trick) % 4 == 0:
-            leads = [card for card in hand if self.broken or card[-1] != "H"]
-            return ["2C"] if "2C" in hand else leads or hand
-        following = [card for card in hand if card[-1] == self.best[-1]]
-        harmless = [card for card in hand if len(hand) < 13 or not POINTS[card]]
-        return following or harmless or hand
+            return ["pass " + " ".join(cards) for cards in combinations(hand, 3)]
+        if self.is_lead():
+            return self.leads(hand)
+        return self.replies(hand)
+
+    def leads(self, hand: list[str]) -> list[str]:
+        if "2C" in hand:
+            return ["2C"]
+        if self.hearts_broken:
+            return hand
+        return [card for card in hand if suit_of(card) != "H"] or hand
+
+    def replies(self, hand: list[str]) -> list[str]:
+        suit_led = suit_of(self.winning_card)
+        following = [card for card in hand if suit_of(card) == suit_led]
+        if following:
+            return following
+        is_first_trick = len(hand) == HAND_SIZE
+        if is_first_trick:
+            return [card for card in hand if card not in POINTS] or hand
+        return hand
 
     def play(self, seat: int, move: str) -> None:
         if self.passing:
-            return self.pass_on(seat, move.split()[1:])
-        self.reveal_move()
-        if len(self.trick) % 4 == 0:
-            self.trick, self.best = {}, move
-            self.lacks[seat] += "CDS" if move[-1] == "H" and not self.broken else ""
-        elif move[-1] != self.best[-1]:
-            self.lacks[seat] += self.best[-1]
-        elif DECK.index(move) > DECK.index(self.best):
-            self.best = move
-        del self.holder[move]
-        self.trick[seat], self.broken = move, self.broken or move[-1] == "H"
-        self.take_trick() if len(self.trick) == 4 else self.next_turn()
+            _, *cards = move.split()
+            self.pass_cards(seat, cards)
+        else:
+            self.play_card(seat, move)
 
-    def pass_on(self, seat: int, cards: list[str]) -> None:
-        self.passed[seat], self.to_move = cards, self.to_move - {seat}
+    def pass_cards(self, seat: int, cards: list[str]) -> None:
+        self.passed[seat] = cards
+        self.to_move.remove(seat)
         if not self.to_move:
-            for giver, three in self.passed.items():
-                self.holder |= dict.fromkeys(three, to := (giver + self.way) % 4)
-                self.announce(f"{self.names[giver]} gave you {' '.join(three)}.", to)
-            self.passing, self.trick, self.to_move = False, {}, {self.holder["2C"]}
+            self.exchange_cards()
+
+    def exchange_cards(self) -> None:
+        for giver, cards in self.passed.items():
+            receiver = self.receiver(giver)
+            for card in cards:
+                self.holder[card] = receiver
+            gift = " ".join(cards)
+            self.announce(f"{self.names[giver]} gave you {gift}.", to=receiver)
+        self.passing = False
+        self.trick = {}
+        self.to_move = {self.holder["2C"]}
+
+    def play_card(self, seat: int, card: str) -> None:
+        self.reveal_move()
+        if self.is_lead():
+            self.trick = {}
+            self.winning_card = card
+            if suit_of(card) == "H" and not self.hearts_broken:
+                self.lacks[seat] += "CDS"
+        elif suit_of(card) != suit_of(self.winning_card):
+            self.lacks[seat] += suit_of(self.winning_card)
+        elif DECK.index(card) > DECK.index(self.winning_card):
+            self.winning_card = card
+
+        del self.holder[card]
+        self.trick[seat] = card
+        if suit_of(card) == "H":
+            self.hearts_broken = True
+
+        if len(self.trick) == 4:
+            self.take_trick()
+        else:
+            self.next_turn()
 
     def take_trick(self) -> None:
-        [taker] = [seat for seat, card in self.trick.items() if card == self.best]
-        points, self.to_move = sum(map(POINTS.get, self.trick.values())), {taker}
+        [taker] = [seat for seat in SEATS if self.trick[seat] == self.winning_card]
+        points = sum(POINTS.get(card, 0) for card in self.trick.values())
         self.points[taker] += points
         self.announce(f"{self.names[taker]} takes the trick. Points: {points}.")
+        self.to_move = {taker}
         if not self.holder:
-            for seat, taken in enumerate(self.points):
-                self.announce(f"{self.names[seat]}'s points in this deal: {taken}.")
-                self.totals[seat] += 26 - taken if 26 in self.points else taken
-            over = max(self.totals) >= int(self.options["points"])
-            self.finish(scores=self.totals) if over else self.deal()
+            self.score_deal()
+
+    def score_deal(self) -> None:
+        if ALL_POINTS in self.points:
+            shooter = self.points.index(ALL_POINTS)
+            self.announce(f"{self.names[shooter]} shoots the moon!")
+            self.points = [0 if seat == shooter else ALL_POINTS for seat in SEATS]
+        for seat, points in enumerate(self.points):
+            self.announce(f"{self.names[seat]}'s points in this deal: {points}.")
+            self.totals[seat] += points
+        if max(self.totals) >= int(self.options["points"]):
+            self.finish(scores=self.totals)
+        else:
+            self.deal()
+
+    # What the players see
 
     def view(self, seat: int | None) -> list[Prompt | Row | Table | Data]:
-        played = {s: face(c, None, c == self.best) for s, c in self.trick.items()}
-        trick = [played.get(s, Piece(shape="card")) for s in range(4)]
-        rows = ["Trick", *trick], ["Points", *self.points], ["Total", *self.totals]
-        hand, passed = self.hand(seat), {*chain(*self.passed.values())}
-        cards = [face(c, c, c in passed and len(hand) == 13) for c in hand]
-        pick = 3 if self.passing and seat in self.to_move else None
-        receiver = self.names[((seat or 0) + self.way) % 4]
+        prompt = "Play a card."
+        pick = None
+        if self.passing and seat in self.to_move:
+            prompt = f"Pass three cards to {self.names[self.receiver(seat)]}."
+            pick = 3
+        rows = [
+            ["Trick", *[self.card_on_table(player) for player in SEATS]],
+            ["Points", *self.points],
+            ["Total", *self.totals],
+        ]
+        hand = self.hand(seat)
+        open_trick = [] if self.is_lead() else list(self.trick.values())
         return [
-            Prompt(f"Pass three cards to {receiver}." if pick else "Play a card."),
+            Prompt(prompt),
             Table(rows, header=["", *self.names]),
-            Row(cards, label="Your hand", pick=pick, move="pass"),
-            Data(hand=hand, trick=[*self.trick.values()] if len(played) < 4 else []),
+            Row(self.cards_in(hand), label="Your hand", pick=pick, move="pass"),
+            Data(hand=hand, trick=open_trick),
         ]
 
+    def card_on_table(self, seat: int) -> Piece:
+        if seat not in self.trick:
+            return Piece(shape="card")
+        card = self.trick[seat]
+        return face(card, marked=card == self.winning_card)
+
+    def cards_in(self, hand: list[str]) -> list[Piece]:
+        """Cards that were passed are marked until their holder first plays."""
+        marked = []
+        if len(hand) == HAND_SIZE:
+            marked = [card for cards in self.passed.values() for card in cards]
+        return [face(card, move=card, marked=card in marked) for card in hand]
+
+    # Help for the search
+
     def on_evaluate(self, seat: int) -> float:
-        odds = [exp(-(self.totals[s] + self.points[s]) / 25) for s in range(4)]
+        scores = [self.totals[player] + self.points[player] for player in SEATS]
+        odds = [exp(-score / 25) for score in scores]
         return odds[seat] / sum(odds)
 
     def on_resample(self, seat: int) -> None:
-        """Deal the unseen cards again, and swap any of a suit that its seat lacks."""
+        """Deal again the cards that this seat has not seen."""
         seen = self.hand(seat) + self.passed.get(seat, [])
         cards = [card for card in self.holder if card not in seen]
-        seats = sorted(self.holder[card] for card in cards)
+        holders = sorted(self.holder[card] for card in cards)
         self.random.shuffle(cards)
-        for at, holder in enumerate(seats):
-            while (suit := cards[at][-1]) in self.lacks[holder]:
-                places = [n for n, s in enumerate(seats) if suit not in self.lacks[s]]
-                to = self.random.choice(places)
-                cards[at], cards[to] = cards[to], cards[at]
-        self.holder |= zip(cards, seats, strict=True)
-        for other in sorted(self.passed.keys() - {seat}) if self.passing else ():
-            self.passed[other] = self.random.sample(self.hand(other), 3)
+        self.swap_impossible_cards(cards, holders)
+        self.holder.update(zip(cards, holders, strict=True))
+        if self.passing:
+            for other in sorted(self.passed.keys() - {seat}):
+                self.passed[other] = self.random.sample(self.hand(other), 3)
+
+    def swap_impossible_cards(self, cards: list[str], holders: list[int]) -> None:
+        """Reorder `cards`, so that no holder gets a suit that it is known to lack."""
+        for place, holder in enumerate(holders):
+            while (suit := suit_of(cards[place])) in self.lacks[holder]:
+                possible_places = [
+                    other_place
+                    for other_place, other_holder in enumerate(holders)
+                    if suit not in self.lacks[other_holder]
+                ]
+                other = self.random.choice(possible_places)
+                cards[place], cards[other] = cards[other], cards[place]
 
 
-def face(card: str, move: str | None, marked: bool) -> Piece:
-    text, colour = card[:-1] + SUITS[card[-1]], "red" if card[-1] in "DH" else "black"
+def suit_of(card: str) -> str:
+    return card[-1]
+
+
+def face(card: str, *, move: str | None = None, marked: bool = False) -> Piece:
+    suit = suit_of(card)
+    text = card.removesuffix(suit) + SUITS[suit]
+    colour = "red" if suit in "DH" else "black"
     return Piece(text, shape="card", colour=colour, move=move, marked=marked)

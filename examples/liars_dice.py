@@ -7,7 +7,7 @@ FACES = range(1, 7)
 LIAR = Piece("Liar!", colour="orange", move="liar")
 
 
-class LiarsDice(Rules, title="Liar's Dice"):
+class LiarsDice(Rules):
     """
     Bid on everyone's hidden dice (3x5 means at least three fives), or call liar.
 
@@ -17,30 +17,37 @@ class LiarsDice(Rules, title="Liar's Dice"):
     """
 
     name = "liarsdice"
+    title = "Liar's Dice"
     players = range(2, 7)
     choices = {"dice": ("3", "1", "2", "4", "5")}
 
     def setup(self) -> None:
+        #: How many dice each seat has left.
         self.counts = [int(self.options["dice"])] * len(self.names)
+        #: The dice that were shown at the last call, by seat.
         self.lifted: dict[int, list[Piece]] = {}
         self.roll()
 
     def roll(self) -> None:
         self.cups = [sorted(self.random.choices(FACES, k=n)) for n in self.counts]
+        #: A number of dice and a face. The higher of two bids is the greater tuple.
         self.bid = (0, 0)
         self.bidder: int | None = None
 
     def legal_moves(self, seat: int) -> list[str]:
-        bids = [(n + 1, face) for n in range(sum(self.counts)) for face in FACES]
-        higher = [f"{n}x{face}" for n, face in bids if (n, face) > self.bid]
-        return higher if self.bidder is None else ["liar", *higher]
+        numbers = range(1, sum(self.counts) + 1)
+        bids = [(number, face) for number in numbers for face in FACES]
+        higher = [spelled(bid) for bid in bids if bid > self.bid]
+        if self.bidder is None:
+            return higher
+        return ["liar", *higher]
 
     def play(self, seat: int, move: str) -> None:
         if move == "liar" and self.bidder is not None:
             self.lift_the_cups(seat, self.bidder)
         else:
-            number, face = move.split("x")
-            self.bid, self.bidder = (int(number), int(face)), seat
+            self.bid = bid_of(move)
+            self.bidder = seat
             self.announce(f"{self.names[seat]} bids {move}.")
             self.next_turn()
 
@@ -62,41 +69,60 @@ class LiarsDice(Rules, title="Liar's Dice"):
     def lose(self, seat: int, dice: int) -> None:
         """End the round. The loser opens the next one, if they still can."""
         self.counts[seat] -= dice
-        if not self.counts[seat]:
+        if self.counts[seat] == 0:
             self.eliminate(seat)
         if len(self.active) == 1:
             self.finish(winners=self.active)
-        self.to_move = {next((s for s in self.active if s >= seat), self.active[0])}
+        from_loser_on = [other for other in self.active if other >= seat]
+        opener = min(from_loser_on or self.active)
+        self.to_move = {opener}
         self.roll()
 
     def view(self, seat: int | None) -> list[Prompt | Row | Table | Data]:
-        cup = self.cups[seat] if seat is not None and len(self.active) > 1 else []
-        bids = {self.bidder: "{}x{}".format(*self.bid)}
-        table = [
-            [name, self.counts[s], bids.get(s, ""), *self.lifted.get(s, [])]
-            for s, name in enumerate(self.names)
-        ]
+        is_over = len(self.active) == 1
+        cup = [] if seat is None or is_over else self.cups[seat]
+        has_bid = self.bidder is not None
         return [
-            Prompt(
-                "Open the bidding." if self.bidder is None else "Bid, or call liar."
-            ),
-            Table(
-                table, header=["", "Dice", "Bid", *["Last round"] * bool(self.lifted)]
-            ),
-            Row([Piece(n, shape="die") for n in cup], label="Your dice"),
-            Row([LIAR] if cup and self.bidder is not None else []),
+            Prompt("Bid, or call liar." if has_bid else "Open the bidding."),
+            self.table(),
+            Row([Piece(face, shape="die") for face in cup], label="Your dice"),
+            Row([LIAR] if cup and has_bid else []),
             Data(cup=cup, bid=self.bid, dice=sum(self.counts)),
         ]
+
+    def table(self) -> Table:
+        header = ["", "Dice", "Bid"]
+        if self.lifted:
+            header.append("Last round")
+        rows = []
+        for seat, name in enumerate(self.names):
+            bid = spelled(self.bid) if seat == self.bidder else ""
+            rows.append([name, self.counts[seat], bid, *self.lifted.get(seat, [])])
+        return Table(rows, header=header)
 
     @staticmethod
     def bot(state: BotState, random: Random) -> str:
         """Make the safest bid, unless the last one is further from what is likely."""
-        cup, unseen = state.data["cup"], state.data["dice"] - len(state.data["cup"])
+        cup = state.data["cup"]
+        unseen = state.data["dice"] - len(cup)
 
         def excess(number: int, face: int) -> float:
+            """How many more dice a bid needs than there are likely to be."""
             return number - cup.count(face) - unseen / 6
 
-        risks = {m: excess(*map(int, m.split("x"))) for m in state.moves if m != "liar"}
+        bids = [move for move in state.moves if move != "liar"]
+        risks = {move: excess(*bid_of(move)) for move in bids}
         if "liar" in state.moves:
             risks["liar"] = 1.5 - excess(*state.data["bid"])
+        # A little noise makes its bids harder to read.
         return min(risks, key=lambda move: risks[move] + random.random())
+
+
+def spelled(bid: tuple[int, int]) -> str:
+    number, face = bid
+    return f"{number}x{face}"
+
+
+def bid_of(move: str) -> tuple[int, int]:
+    number, face = move.split("x")
+    return int(number), int(face)

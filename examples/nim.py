@@ -4,26 +4,27 @@ from twisted_games import Data, Rules, commands, events
 from twisted_games.protocols import GameProtocol
 
 
-class Nim(Rules, title="Nim"):
+class Nim(Rules):
     """Take one to three stones. Whoever takes the last one wins."""
 
     name = "nim"
+    title = "Nim"
     perfect_information = True
 
-    def setup(self):
+    def setup(self) -> None:
         self.stones = 21
 
-    def legal_moves(self, seat):
+    def legal_moves(self, seat: int) -> list[str]:
         return [str(n) for n in (1, 2, 3) if n <= self.stones]
 
-    def play(self, seat, move):
+    def play(self, seat: int, move: str) -> None:
         self.stones -= int(move)
         if self.stones:
             self.next_turn()
         else:
             self.finish(winners=[seat])
 
-    def view(self, seat):
+    def view(self, seat: int | None) -> list[str | Data]:
         return ["o " * self.stones, Data(stones=self.stones)]
 
 

@@ -3,15 +3,16 @@ from twisted_games import Piece, Prompt, Row, Rules, Table
 BEATS = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
 
 
-class RockPaperScissors(Rules, title="Rock, Paper, Scissors"):
+class RockPaperScissors(Rules):
     """Both choose at once. The first to win enough rounds wins."""
 
     name = "rps"
+    title = "Rock, Paper, Scissors"
     choices = {"wins": ("2", "1", "3")}
 
     def setup(self) -> None:
         self.wins = [0, 0]
-        self.shown = {0: "", 1: ""}
+        self.last_round = {0: "", 1: ""}
         self.new_round()
 
     def new_round(self) -> None:
@@ -28,26 +29,35 @@ class RockPaperScissors(Rules, title="Rock, Paper, Scissors"):
             self.show_hands()
 
     def show_hands(self) -> None:
-        self.shown = self.hands
-        for seat in 0, 1:
-            mine, theirs = self.hands[seat], self.hands[1 - seat]
-            if BEATS[mine] == theirs:
-                self.wins[seat] += 1
-                self.announce(
-                    f"{self.names[seat]} takes the round: {mine} beats {theirs}."
-                )
-        if self.hands[0] == self.hands[1]:
-            self.announce(f"Both show {self.hands[0]}: nobody takes the round.")
-        if max(self.wins) == int(self.options["wins"]):
-            self.finish(scores=self.wins)
+        self.last_round = self.hands
+        first, second = self.hands[0], self.hands[1]
+        if first == second:
+            self.announce(f"Both show {first}: nobody takes the round.")
+        elif BEATS[first] == second:
+            self.take_round(0)
+        else:
+            self.take_round(1)
         self.new_round()
 
+    def take_round(self, seat: int) -> None:
+        hand = self.hands[seat]
+        winner = self.names[seat]
+        self.announce(f"{winner} takes the round: {hand} beats {BEATS[hand]}.")
+        self.wins[seat] += 1
+        if self.wins[seat] == int(self.options["wins"]):
+            self.finish(scores=self.wins)
+
     def view(self, seat: int | None) -> list[Prompt | Row | Table]:
-        table = [(self.names[s], self.shown[s], self.wins[s]) for s in (0, 1)]
-        chosen = None if seat is None else self.hands.get(seat)
-        hands = [Piece(hand, move=hand, marked=hand == chosen) for hand in BEATS]
+        rows = [
+            [name, self.last_round[player], self.wins[player]]
+            for player, name in enumerate(self.names)
+        ]
+        hands = []
+        if seat is not None:
+            chosen = self.hands.get(seat)
+            hands = [Piece(hand, move=hand, marked=hand == chosen) for hand in BEATS]
         return [
             Prompt("Choose your hand."),
-            Table(table, header=["", "Last round", "Wins"]),
-            Row([] if seat is None else hands),
+            Table(rows, header=["", "Last round", "Wins"]),
+            Row(hands),
         ]

@@ -2,8 +2,9 @@ from collections import Counter
 
 from twisted_games import Illegal, Piece, Prompt, Rules, Table
 
-NIGHT, DAY = 60, 180
-AT_NIGHT = {
+NIGHT_SECONDS = 60
+DAY_SECONDS = 180
+NIGHT_TASKS = {
     "werewolf": "Choose your victim.",
     "seer": "Choose whose role to learn.",
     "doctor": "Choose whom to protect.",
@@ -12,7 +13,7 @@ AT_NIGHT = {
 COLOURS = {"werewolf": "red", "seer": "purple", "doctor": "green", "villager": "blue"}
 
 
-class Werewolf(Rules, title="Werewolf"):
+class Werewolf(Rules):
     """
     Find the werewolves among you, before they equal the village.
 
@@ -28,96 +29,166 @@ class Werewolf(Rules, title="Werewolf"):
     """
 
     name = "werewolf"
+    title = "Werewolf"
     players = range(5, 13)
 
     def setup(self) -> None:
         size = len(self.names)
+        seats = range(size)
         roles = ["werewolf"] * ((size + 2) // 4) + ["seer", "doctor"]
-        self.roles = self.random.sample((roles + ["villager"] * size)[:size], size)
-        self.wolves = {s for s in range(size) if self.roles[s] == "werewolf"}
+        roles += ["villager"] * (size - len(roles))
+        self.roles = self.random.sample(roles, size)
+        self.wolves = {seat for seat in seats if self.roles[seat] == "werewolf"}
         #: The seats whose role each seat knows.
-        self.knows = [{*self.wolves} if s in self.wolves else {s} for s in range(size)]
-        self.night, self.over, self.stayed = False, False, {*range(size)}
+        self.knows = [{seat} for seat in seats]
+        for wolf in self.wolves:
+            self.knows[wolf] |= self.wolves
+        #: The seats that have not left. The dead can win, but those who fled cannot.
+        self.stayed = set(seats)
+        self.over = False
+        self.night = False
         self.next_phase()
 
     def next_phase(self) -> None:
-        self.night, self.chosen = not self.night, dict[int, int]()
+        self.night = not self.night
+        #: Whom each seat has pointed at, or voted for.
+        self.chosen: dict[int, int] = {}
         self.to_move = set(self.active)
-        self.announce("Night falls." if self.night else "Day breaks: talk, and vote.")
-        self.set_timer(NIGHT if self.night else DAY)
+        if self.night:
+            self.announce("Night falls.")
+            self.set_timer(NIGHT_SECONDS)
+        else:
+            self.announce("Day breaks: talk, and vote.")
+            self.set_timer(DAY_SECONDS)
 
     def legal_moves(self, seat: int) -> list[str]:
-        return [self.names[other] for other in self.active if other != seat]
+        is_hunting = self.night and seat in self.wolves
+        spared = self.wolves if is_hunting else {seat}
+        return [self.names[other] for other in self.active if other not in spared]
+
+    def parse(self, seat: int, text: str) -> str:
+        # A werewolf is not offered another, but may insist by typing the name.
+        # Stored matches have such moves, and could not go on if they were refused.
+        for other in self.active:
+            if other != seat and self.names[other].casefold() == text.casefold():
+                return self.names[other]
+        return super().parse(seat, text)
 
     def play(self, seat: int, move: str) -> None:
         self.chosen[seat] = self.names.index(move)
         if not self.night:
             self.announce(f"{self.names[seat]} votes for {move}.")
-        self.done(seat)
+        self.end_turn(seat)
 
     def on_timeout(self, seat: int) -> None:
         self.announce("Time is up, and you chose nobody.", to=seat)
-        self.done(seat)
+        self.end_turn(seat)
 
-    def done(self, seat: int) -> None:
+    def end_turn(self, seat: int) -> None:
         self.to_move.discard(seat)
-        if not self.to_move:
-            self.dawn() if self.night else self.dusk()
-            if not self.over:
-                self.next_phase()
-
-    def choices_of(self, role: str) -> list[int]:
-        return [t for s, t in self.chosen.items() if self.roles[s] == role]
-
-    def dawn(self) -> None:
-        self.knows[self.roles.index("seer")].update(self.choices_of("seer"))
-        prey = Counter(self.choices_of("werewolf")).most_common(1)
-        if prey and prey[0][0] not in self.choices_of("doctor"):
-            self.die(prey[0][0], "was killed in the night")
+        if self.to_move:
+            return
+        if self.night:
+            self.answer_the_seer()
+            self.kill_the_victim()
         else:
-            self.announce("Nobody died in the night.")
+            self.hang_the_accused()
+        if not self.over:
+            self.next_phase()
 
-    def dusk(self) -> None:
-        votes = Counter(self.chosen.values()).most_common(2)
-        if len(votes) == 1 or (votes and votes[0][1] > votes[1][1]):
-            self.die(votes[0][0], "is hanged")
+    def chosen_by(self, role: str) -> list[int]:
+        choices = self.chosen.items()
+        return [target for seat, target in choices if self.roles[seat] == role]
+
+    def answer_the_seer(self) -> None:
+        seer = self.roles.index("seer")
+        for target in self.chosen_by("seer"):
+            self.knows[seer].add(target)
+            vision = f"{self.names[target]} is a {self.roles[target]}"
+            self.announce(f"You see that {vision}.", to=seer)
+
+    def kill_the_victim(self) -> None:
+        votes = Counter(self.chosen_by("werewolf"))
+        victim = max(votes, key=lambda target: votes[target], default=None)
+        if victim is None or victim in self.chosen_by("doctor"):
+            self.announce("Nobody died in the night.")
+        else:
+            self.die(victim, "was killed in the night")
+
+    def hang_the_accused(self) -> None:
+        votes = Counter(self.chosen.values())
+        most = max(votes.values(), default=0)
+        accused = [target for target in votes if votes[target] == most]
+        if len(accused) == 1:
+            self.die(accused[0], "is hanged")
         else:
             self.announce("The village cannot agree.")
 
     def on_leave(self, seat: int) -> None:
-        self.chosen = {s: t for s, t in self.chosen.items() if seat not in (s, t)}
+        self.chosen = {
+            chooser: target
+            for chooser, target in self.chosen.items()
+            if seat not in (chooser, target)
+        }
         self.stayed.remove(seat)
         self.die(seat, "has fled")
         if not self.over:
-            self.done(seat)
+            self.end_turn(seat)
 
     def die(self, seat: int, how: str) -> None:
         self.eliminate(seat)
         self.announce(f"{self.names[seat]}, a {self.roles[seat]}, {how}.")
-        wolves = len(self.wolves.intersection(self.active))
-        self.over = not wolves or 2 * wolves >= len(self.active)
-        if self.over:
-            self.announce("The werewolves win." if wolves else "The village wins.")
-            self.finish(s for s in self.stayed if (s in self.wolves) == bool(wolves))
+        wolves = len(self.living_wolves())
+        others = len(self.active) - wolves
+        if wolves == 0:
+            self.win("The village wins.", self.stayed - self.wolves)
+        elif wolves >= others:
+            self.win("The werewolves win.", self.stayed & self.wolves)
+
+    def win(self, news: str, winners: set[int]) -> None:
+        self.over = True
+        self.announce(news)
+        self.finish(winners=winners)
+
+    def living_wolves(self) -> list[int]:
+        return [seat for seat in self.active if seat in self.wolves]
 
     def on_chat(self, seat: int, text: str) -> list[int] | None:
         if seat not in self.active:
-            return [s for s in range(len(self.names)) if s not in self.active]
-        if self.night and seat not in self.wolves:
+            seats = range(len(self.names))
+            return [other for other in seats if other not in self.active]
+        if not self.night:
+            return None
+        if seat not in self.wolves:
             raise Illegal("It is night, and only werewolves are awake.")
-        return [s for s in self.wolves if s in self.active] if self.night else None
+        return self.living_wolves()
+
+    # What the players see
 
     def view(self, seat: int | None) -> list[Prompt | Table]:
-        known = set() if seat is None else self.knows[seat]
-        allies = self.wolves if seat in self.wolves else {seat}
-        votes = [t for s, t in self.chosen.items() if s in allies or not self.night]
+        votes = self.votes_seen_by(seat)
         rows = []
-        for s, (name, role) in enumerate(zip(self.names, self.roles, strict=True)):
-            who = Piece(name, move=name) if s in self.active else f"{name} (dead)"
-            is_shown = self.over or s in known or s not in self.active
-            card = Piece(role, colour=COLOURS[role]) if is_shown else "?"
-            rows.append([who, card, votes.count(s) or ""])
-        own = "villager" if seat is None else self.roles[seat]
-        task = AT_NIGHT[own] if self.night else "Vote: who shall hang?"
+        for other, name in enumerate(self.names):
+            who = Piece(name, move=name) if other in self.active else f"{name} (dead)"
+            rows.append([who, self.role_card(other, seat), votes.count(other) or ""])
+        role = "villager" if seat is None else self.roles[seat]
+        task = NIGHT_TASKS[role] if self.night else "Vote: who shall hang?"
         header = ["Night" if self.night else "Day", "Role", "Votes"]
-        return [Prompt(f"You are a {own}. {task}"), Table(rows, header=header)]
+        return [Prompt(f"You are a {role}. {task}"), Table(rows, header=header)]
+
+    def votes_seen_by(self, seat: int | None) -> list[int]:
+        if not self.night:
+            return list(self.chosen.values())
+        if seat in self.living_wolves():
+            return self.chosen_by("werewolf")
+        if seat in self.chosen:
+            return [self.chosen[seat]]
+        return []
+
+    def role_card(self, seat: int, viewer: int | None) -> Piece | str:
+        is_public = self.over or seat not in self.active
+        is_known = viewer is not None and seat in self.knows[viewer]
+        if is_public or is_known:
+            role = self.roles[seat]
+            return Piece(role, colour=COLOURS[role])
+        return "?"

@@ -12,6 +12,7 @@ import pytest
 from tests.clients import Native
 from tests.processes import EXAMPLES, Server, linux_only, run
 from tests.terminals import program
+from twisted_games import Illegal
 from twisted_games.bot import Bot, BotError
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import fork
@@ -136,11 +137,6 @@ def test_a_bot_plays_many_times_in_a_row_and_leaves_nothing_open(serve):
     assert threading.active_count() <= before[1]
 
 
-def test_connect_four_has_at_most_35_lines_of_code():
-    source = (EXAMPLES / "connect_four.py").read_text()
-    assert len([line for line in source.splitlines() if line.strip()]) <= 35
-
-
 @pytest.mark.parametrize(
     "name, moves, winners",
     [
@@ -180,6 +176,9 @@ def test_go_has_captures_ko_and_no_suicide():
     match.play(*["A2", "C1", "B1", "C3", "B3", "D2", "J9", "B2", "C2"])
     assert match.rules.captured == [1, 0]
     assert {"B2", "A1"} & {*match.moves(1)} == set()
+    for point, reason in ("b2", "retakes a ko"), ("A1", "suicide"), ("C2", "a stone"):
+        with pytest.raises(Illegal, match=reason):
+            match.play(point)
     match.play("J1", "J8")
     assert "B2" in match.moves(1)
 
@@ -261,3 +260,8 @@ def test_in_hearts_taking_everything_gives_it_to_the_others():
         seat = min(hearts.to_move)
         match.move(seat, hearts.legal_moves(seat)[0])
     assert (match.winners, match.scores) == ([0], [0, 26, 26, 26])
+    assert match.notes(1)[1:4] == [
+        "player 1 shoots the moon!",
+        "player 1's points in this deal: 0.",
+        "player 2's points in this deal: 26.",
+    ]

@@ -24,7 +24,7 @@ def released(tmp_path_factory):
         pytest.skip("needs the repository's history")
     succeed(sys.executable, "-m", "venv", folder)
     source = f"git+file://{ROOT}@{RELEASE}"
-    succeed(folder / "bin/pip", "install", "psycopg[binary]", source)
+    succeed(folder / "bin/pip", "install", "chess", "psycopg[binary]", source)
     return folder / "bin"
 
 

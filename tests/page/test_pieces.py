@@ -169,12 +169,18 @@ def test_go(serve, visit):
 
     def click(state):
         point = next(black, None)
-        (ann.cell(point) if point else ann.button("pass")).click()
+        if point:
+            ann.cell(point).click()
+        else:
+            ann.click("pass" if state["step"] < 14 else "agree")
+
+    def choose(state):
+        return "agree" if "agree" in state["moves"] else next(white, "pass")
 
     expect(ann.page.locator("#moves button")).to_have_text(["pass"])
-    end = play_out(ann, others, click, lambda state: next(white, "pass"), ("go", 10))
+    end = play_out(ann, others, click, choose, ("go", 10))
     assert end["scores"] == [7, 10.5]
-    expect(ann.cell("E4")).to_be_visible()
+    expect(ann.cell("E4", "b black")).to_be_visible()
     expect(ann.cell("E5", "X black")).to_be_visible()
 
 
