@@ -194,7 +194,7 @@ class Go(Rules):
 
     def prompt(self) -> str:
         if self.marking:
-            return "Mark dead stones and agree, or dispute to play on."
+            return "Mark the dead stones, then agree or dispute."
         if self.board == self.disputed_board:
             return "Capture what is dead. If both pass now, all stones live."
         if self.passed:
@@ -223,8 +223,8 @@ class Go(Rules):
         land = Counter(owners.values())
         black, white = self.scores()
         return [
-            f"Black {black}: {stones['X']} stones, {land['X']} territory",
-            f"White {white}: {stones['O']} stones, {land['O']} territory, {KOMI} komi",
+            f"Black: {stones['X']} + {land['X']} territory = {black}",
+            f"White: {stones['O']} + {land['O']} + {KOMI} komi = {white}",
         ]
 
     # Help for the bots

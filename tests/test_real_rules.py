@@ -4,6 +4,8 @@ from random import Random
 
 import pytest
 
+from tests.clients import Native
+from tests.processes import EXAMPLES
 from tests.test_examples import rules
 from twisted_games import Illegal
 from twisted_games.engine.match import Match
@@ -104,8 +106,8 @@ def go_after(*moves):
 def test_at_go_a_dead_stone_comes_off_when_both_agree():
     match = go_after(*ONE_DEAD_STONE, "a9", "agree")
     assert match.winners is None
-    assert "Black 45: 11 stones, 34 territory" in str(match.view(0))
-    assert "White 43.5: 9 stones, 27 territory, 7.5 komi" in str(match.view(0))
+    assert "Black: 11 + 34 territory = 45" in str(match.view(0))
+    assert "White: 9 + 27 + 7.5 komi = 43.5" in str(match.view(0))
     match.play("agree")
     assert (match.winners, match.scores) == ([0], [45, 43.5])
 
@@ -165,6 +167,30 @@ def test_a_bot_unmarks_its_living_stones_and_gives_up_its_dead_one():
 def test_a_bot_captures_what_the_person_will_not_give_up():
     persons_moves = ["dispute", "pass", "pass", "agree"]
     assert against_a_bot(easy_move, 0, ONE_DEAD_STONE, persons_moves) == (45, 43.5)
+
+
+GO_FROM_THE_WALLS = f"""
+import sys
+sys.path.append({str(EXAMPLES)!r})
+import go
+
+class Started(go.Go):
+    def setup(self):
+        super().setup()
+        for number, move in enumerate({[*ONE_DEAD_STONE[:-2], "J9"]}):
+            self.play(number % 2, move)
+        self.to_move = {{0}}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("level", ["easy", "hard"])
+def test_the_servers_bot_loses_a_finished_game_of_go(serve, tmp_path, level):
+    (tmp_path / "started.py").write_text(GO_FROM_THE_WALLS)
+    ann = Native(serve("game", "started.py").port)
+    ann.send("CREATE", f"BOT {level}", "START")
+    end = ann.play_out(lambda state: "pass" if "pass" in state["moves"] else "agree")
+    assert (end["winners"], end["scores"]) == ([0], [45, 43.5])
 
 
 def test_the_servers_easy_bot_keeps_to_the_shortlist():

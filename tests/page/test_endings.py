@@ -39,7 +39,7 @@ def test_go_ends_with_a_marked_dead_stone(serve, visit, tmp_path):
     ann.button("pass").tap()
     bob.expect("state", step=3)
     bob.send("MOVE agree")
-    ann.status_is("Mark dead stones and agree, or dispute to play on.")
+    ann.status_is("Mark the dead stones, then agree or dispute.")
     ann.cell("A9", "O white").tap()
     expect(ann.cell("A9", "o white, marked")).to_be_visible()
     expect(ann.cell("B5", "b black")).to_be_visible()
