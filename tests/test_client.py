@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from tests.clients import Native
+from tests.plot import PLOT
 from tests.processes import BIN, EXAMPLES, one_line_failure, run
 
 
@@ -35,6 +36,37 @@ def test_it_completes_moves_and_comes_back_after_a_crash(serve, terminal):
     ann.shows("You won!")
     ann.type("\x04")
     assert ann.wait() == 0
+
+
+@pytest.mark.slow
+def test_it_holds_back_a_line_that_was_begun_for_fewer_and_agrees_to_a_draw(
+    serve, terminal, tmp_path
+):
+    (tmp_path / "plot.py").write_text(PLOT)
+    server = serve("game", "plot.py")
+    bob, cat = Native(server.port, "Bob"), Native(server.port, "Cat")
+    code = bob.do("CREATE", "room")["room"]
+    command = "play", "plot", "127.0.0.1", server.port, "--name", "Ann", "--join", code
+    ann = terminal(BIN / "twisted-games", *command)
+    bob.expect("room", players=["Bob", "Ann"])
+    cat.do(f"JOIN {code}", "room")
+    bob.do("START", "state")
+    ann.shows("Your chat now goes only to Bob.")
+    ann.type("SAY in time\r")
+    bob.expect("chat", text="in time", aside=True)
+    ann.type("SAY too la")
+    bob.do("MOVE wake", "state")
+    ann.shows("Everyone hears your chat now.")
+    ann.type("te\r")
+    ann.shows("That was not sent")
+    ann.type("SAY good morning\r")
+    assert cat.expect("chat")["text"] == "good morning"
+
+    bob.do("/DRAW", "draw")
+    cat.do("/DRAW", "draw", asked=["Bob", "Cat"])
+    ann.shows("Offering a draw: Bob, Cat.")
+    ann.type("/DRAW\r")
+    ann.shows("The players agreed to a draw.")
 
 
 def test_it_gives_up_on_a_server_that_does_not_come_back(serve, spawn):

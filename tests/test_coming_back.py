@@ -23,6 +23,7 @@ class Knowledge:
     def leave(self):
         self.room, self.match = {}, {}
         self.away, self.asked, self.watchers, self.chat = set(), [], [], []
+        self.draw_offers = []
 
     def hear(self, event):
         kind, match = event["event"], self.match
@@ -52,6 +53,9 @@ class Knowledge:
                     ]
             case "end":
                 match["end"] = event
+                self.draw_offers = []
+            case "draw":
+                self.draw_offers = event["asked"]
             case "presence":
                 (self.away.discard if event["connected"] else self.away.add)(
                     event["player"]
@@ -85,7 +89,7 @@ LINES = [
     *("CREATE hangman", "CREATE auction clock=4", "CREATE race private", "BOT"),
     *["JOIN $C", "START", "REMATCH", "MOVE roll", "MOVE 7", "MOVE $L", "SAY $L"] * 4,
     *("WATCH $C", "KICK $N", "/HOST $N", "/RENAME $L$L", "RESIGN", "LEAVE"),
-    *("WATCH $C", "MOVE word wrong", "PLAY race"),
+    *("WATCH $C", "MOVE word wrong", "PLAY race", "/DRAW", "/DRAW"),
 ]
 
 

@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import pytest
+
 from tests.clients import Native, take_turns
 from tests.processes import BIN, run
 
@@ -93,6 +95,37 @@ def test_a_line_typed_out_of_turn_is_dropped(terminal):
     client.type("\x04")
     assert client.wait() == 0
     operator.ends_with(f"Your opponent left the game.\n{WON}\n{WAITING}")
+
+
+@pytest.mark.slow
+def test_either_side_offers_a_draw_out_of_turn_and_the_other_accepts(terminal):
+    operator, port = operator_at(terminal)
+    offer = "Your opponent offers a draw. Type /DRAW to accept, or play on.\n"
+    client = client_at(terminal, port)
+    client.ends_with(ASK)
+    operator.type("/DRAW\r")
+    operator.shows("You have offered a draw.")
+    client.ends_with(f"{offer}Enter a move{ASK}")
+    client.answer(ASK, "A1")
+    client.shows("The offer of a draw has lapsed.")
+    client.type("/draw\r")
+    operator.ends_with(f"{offer}Your opponent played A1, your move{ASK}")
+    operator.answer(ASK, "/DRAW")
+    assert client.wait() == 0
+    assert client.text.endswith(TIE)
+    operator.ends_with(f"{TIE}\n{WAITING}")
+
+
+@pytest.mark.slow
+def test_a_draw_is_agreed_from_pipes(serve):
+    server = serve("tictactoe", "--console", stdin=subprocess.PIPE)
+    server.type("/DRAW\nB2\n")
+    server.wait_for(WAITING)
+    address = "127.0.0.1", server.port
+    client = run("twisted-games", "play", "tictactoe", *address, input="A1\n/DRAW\n")
+    assert (client.returncode, client.stderr) == (0, "")
+    assert client.stdout.endswith(f"{TIE}\n")
+    server.wait_for(f"{TIE}\n{WAITING}")
 
 
 def test_others_are_paired_and_one_left_waiting_gets_the_operator_next(terminal):

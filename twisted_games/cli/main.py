@@ -81,8 +81,7 @@ def _play(parser: _Parser) -> None:
         "--reconnect",
         metavar="SECONDS",
         type=_seconds,
-        default=60,
-        help="how long to try after a drop (default: %(default)s)",
+        help="how long to try after a drop (default: while the seat may be kept)",
     )
 
 

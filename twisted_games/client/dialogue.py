@@ -169,6 +169,9 @@ class LineDialogue(Dialogue):
     def lost(self, why: str) -> None:
         self.call(self.gave_up, why)
 
+    def seat_kept_for(self) -> float:
+        return 0
+
 
 class SessionDialogue(Dialogue):
     """Gets into a match, and back into it after a drop. Write `event_received`."""

@@ -12,8 +12,11 @@ from twisted.python.failure import Failure
 
 from twisted_games.transports.keepalive import tune
 
-#: How long to try to come back: a server's default grace.
+#: How long to try to come back, at least: a server's default grace.
 PATIENCE = 60.0
+#: How long a server may keep a seat in a waiting room, and in a match.
+WAITING_ROOM_SECONDS = 15 * 60
+MATCH_SECONDS = 24 * 3600
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 GOODBYE_SECONDS = 2.0
 
@@ -33,6 +36,9 @@ class Listener(Protocol):
 
     def lost(self, why: str) -> None:
         """The link has given up."""
+
+    def seat_kept_for(self) -> float:
+        """The most seconds for which the server may keep the player's seat, if any."""
 
 
 class _Lines(LineOnlyReceiver):
@@ -55,10 +61,18 @@ class _Lines(LineOnlyReceiver):
 
 
 class Link:
-    """Call `attach` and `open`, and at last `close`."""
+    """
+    Call `attach` and `open`, and at last `close`.
+
+    After a drop it tries for `patience` seconds. With None, it tries for as long as the
+    server may keep the player's seat.
+    """
 
     def __init__(
-        self, endpoint: IStreamClientEndpoint, reactor: Any, patience: float = PATIENCE
+        self,
+        endpoint: IStreamClientEndpoint,
+        reactor: Any,
+        patience: float | None = None,
     ) -> None:
         if not hasattr(endpoint, "connect"):
             raise TypeError(
@@ -154,9 +168,12 @@ class Link:
         self._transport = None
         if self._closing or self._deadline is not None:
             return
-        if self.answered and self.patience:
+        patience = self.patience
+        if patience is None:
+            patience = max(PATIENCE, self._listener.seat_kept_for())
+        if self.answered and patience:
             self._deadline = self.reactor.callLater(
-                self.patience,
+                patience,
                 self._give_up,
                 "The connection was lost, and the server has not come back.",
             )

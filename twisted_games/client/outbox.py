@@ -42,6 +42,8 @@ _REPEATABLE = (
     commands.Top,
     commands.Who,
 )
+#: These lead to no other match and no other step.
+_STAY_IN_PLACE = (commands.Draw, commands.Pace, commands.Say)
 
 
 @dataclass
@@ -84,8 +86,7 @@ class Outbox:
         if isinstance(command, Move) and (
             self._answering
             or all(
-                a.is_probe or isinstance(a.command, commands.Say | commands.Pace)
-                for a in self._asked
+                a.is_probe or isinstance(a.command, _STAY_IN_PLACE) for a in self._asked
             )
         ):
             asked.position, self._answering = self._position(command), False

@@ -8,8 +8,9 @@ from twisted.logger import Logger
 from zope.interface import implementer
 
 from twisted_games import commands, events
-from twisted_games.client.link import GOODBYE_SECONDS, PATIENCE, Link
+from twisted_games.client.link import GOODBYE_SECONDS, Link
 from twisted_games.client.outbox import Outbox
+from twisted_games.client.seat import Seat
 from twisted_games.codec import decode_event
 from twisted_games.commands import Command, require_command
 from twisted_games.events import Error, Event, Hello, Notice, Refused, closed
@@ -29,10 +30,13 @@ def connect(
     receive: Receiver,
     *,
     reactor: Any = None,
-    patience: float = PATIENCE,
+    patience: float | None = None,
 ) -> Deferred[ISession]:
     """
-    Open a session on a native port. After a drop it tries for `patience` seconds.
+    Open a session on a native port.
+
+    After a drop it tries for `patience` seconds. By default that is as long as the
+    server may keep the player's seat, and a minute at least.
 
     It fails as the endpoint does, or with Refused if the server gives no session.
     """
@@ -80,6 +84,7 @@ class RemoteSession:
         self._receive = receive
         self._native = link.answered
         self._outbox = Outbox(link.send, self._tell)
+        self._seat = Seat()
         self._token = ""
         #: The guest whom a new connection begins as, during a return.
         self._guest: Hello | None = None
@@ -148,6 +153,9 @@ class RemoteSession:
             why = f"{self._set_aside} To come back then, send: RESUME {self._token}"
         self._end(Notice("lost", why))
 
+    def seat_kept_for(self) -> float:
+        return self._seat.kept_for
+
     # Arriving, and coming back
 
     def _arrive(self, event: Event) -> None:
@@ -201,6 +209,7 @@ class RemoteSession:
     # Events
 
     def _deliver(self, event: Event) -> None:
+        self._seat.note(event)
         match event:
             case Hello():
                 self._token = event.token

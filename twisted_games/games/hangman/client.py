@@ -6,7 +6,7 @@ import msgspec
 
 from twisted_games.client.dialogue import LineDialogue, Server, Wish
 from twisted_games.client.general import GeneralDialogue
-from twisted_games.client.link import Failed
+from twisted_games.client.link import MATCH_SECONDS, Failed
 from twisted_games.games.hangman import screen
 from twisted_games.games.hangman.documents import Document
 from twisted_games.games.hangman.rules import LIVES
@@ -75,6 +75,9 @@ class HangmanDialogue(LineDialogue):
     def opened(self) -> None:
         self._resuming = bool(self._id)
         self._ask(f"user resume {self._id}" if self._id else _LIST)
+
+    def seat_kept_for(self) -> float:
+        return MATCH_SECONDS if self._game else 0
 
     def quit(self) -> None:
         self.quitting = True

@@ -2,9 +2,9 @@
 
 from twisted_games.client.dialogue import SessionDialogue, Wish
 from twisted_games.client.link import Failed
-from twisted_games.commands import Move
+from twisted_games.commands import Draw, Move
 from twisted_games.events import End, Event, Left
-from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen
+from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen, asks_for_draw
 from twisted_games.protocols.narrator import LEFT
 
 
@@ -18,7 +18,9 @@ class TicTacToeDialogue(SessionDialogue):
         return self._screen.prompt if self.my_turn else None
 
     def typed(self, text: str) -> None:
-        if not self.my_turn:
+        if self.playing and asks_for_draw(text):
+            self.ask(Draw())
+        elif not self.my_turn:
             self.shown.append(OUT_OF_TURN)
         elif text:
             self.ask(Move(text))

@@ -11,7 +11,7 @@ from twisted.python.failure import Failure
 from twisted_games import commands, events
 from twisted_games.client.dialogue import SECRET_DROPPED
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen
+from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen, asks_for_draw
 from twisted_games.service import GameService
 from twisted_games.text import clean, holds_secret, masked
 from twisted_games.transports.framing import LINE_LIMIT, decode
@@ -140,11 +140,14 @@ class Console(Service):
             self._piped.append(text)
         elif text is None:
             self._input_ended()
+        elif self._playing and asks_for_draw(text):
+            self._echo(text)
+            self._asking = False  # The answer is followed by the same prompt.
+            self._session.send(commands.Draw())
         elif not self._asking:
             self._write(OUT_OF_TURN + "\n")
         else:
-            if not self._terminal:
-                self._write(masked(text) + "\n")
+            self._echo(text)
             self._asking, self._screen.prompt = False, None
             if not text:
                 self._ask_again(_BLANK)
@@ -152,6 +155,10 @@ class Console(Service):
                 self._ask_again(_SECRET)
             else:
                 self._session.send(commands.Move(text))
+
+    def _echo(self, text: str) -> None:
+        if not self._terminal:
+            self._write(masked(text) + "\n")
 
     def _ask_again(self, why: events.Error) -> None:
         self.event_received(why)

@@ -20,6 +20,10 @@ _DEPARTURES = {
 OUT_OF_TURN = "It is not your turn: that line was dropped."
 
 
+def asks_for_draw(line: str) -> bool:
+    return line.strip().upper() == "/DRAW"
+
+
 class Screen:
     """Turns one player's events into lines, and knows when to ask for a move."""
 
@@ -40,6 +44,8 @@ class Screen:
             case events.End():
                 rated = [ratings(self._players, event)] * bool(event.ratings)
                 return [self._result(event), *rated]
+            case events.Draw():
+                return self._offers(event.asked)
             case events.Waiting():
                 return ["Waiting for an opponent...."]
             case events.Error():
@@ -68,8 +74,17 @@ class Screen:
             return [_WAIT if last else _WAIT_FOR_FIRST]
         return []
 
+    def _offers(self, asked: tuple[str, ...]) -> list[str]:
+        if not asked:
+            return ["The offer of a draw has lapsed."]
+        if len(asked) == len(self._players):  # The result follows.
+            return []
+        if self._seat is not None and self._players[self._seat] in asked:
+            return ["You have offered a draw."]
+        return ["Your opponent offers a draw. Type /DRAW to accept, or play on."]
+
     def _result(self, end: events.End) -> str:
-        if end.reason not in ("finished", "agreed") and not end.winners:
+        if not (end.winners or end.tie or end.reason == "finished"):
             return outcome((), end)
         if not end.winners:
             return "The game is a tie!"
