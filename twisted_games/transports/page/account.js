@@ -136,15 +136,13 @@ async function signUp(app) {
   app.show(app.place.code ? to(app.place.code) : "#");
 }
 
-/** One who was in a room comes back to it, under the account's name.
+/** One who is in a room keeps their place in it, under the account's name.
  * @param {App} app */
 async function logIn(app) {
   if (refuseBlanks(app, "account", "password")) return;
-  const [line, room] = [`/LOGIN ${typed("username")}:${typed("password")}`, app.place.code || app.leftToLogIn];
-  await stepOut(app);
-  app.leftToLogIn = room;
+  const line = `/LOGIN ${typed("username")}:${typed("password")}`;
+  const room = app.place.code;
   if (await app.act("account", line, () => app.session.account)) return;
-  app.leftToLogIn = "";
   app.show(room ? to(room) : "#");
 }
 
@@ -154,7 +152,8 @@ async function changePassword(app, element) {
   const [{ name }, old, wanted] = [app.session, typed("password"), typed("new-password")];
   app.passwordChanged = false;
   if (refuseBlanks(app, "password", "password", "new-password")) return;
-  await stepOut(app);
+  // Nobody logs in from a match. A slow one keeps the seat of an account that steps out.
+  if (app.place.isSlow && app.place.running) await app.session.renew();
   const refusal = await app.act("password", `/LOGIN ${name}:${old}`, () => false);
   if (refusal?.code === "bad_login") app.complain("password", "The old password is wrong.");
   if (refusal) return;
@@ -162,12 +161,4 @@ async function changePassword(app, element) {
   element.reset();
   app.passwordChanged = true;
   app.draw();
-}
-
-/** Nobody logs in from a room, so leave it, if that costs nothing.
- * @param {App} app */
-async function stepOut(app) {
-  const { place, session } = app;
-  if (session.account && place.isSlow) await session.renew();
-  else if (place.code && !place.playing && !place.closesWith(session.name)) await app.leave("account");
 }

@@ -2,7 +2,7 @@
 
 import { go, here, to } from "./address.js";
 import { Lists } from "./lists.js";
-import { inRoom, wasKicked, whenClosed } from "./seats.js";
+import { forgetLapse, inRoom, lapseIn, noteKick, wasKicked, whenClosed } from "./seats.js";
 import { isSecretCommand } from "./secrets.js";
 import { LOGGED_OUT, Session } from "./session.js";
 import { browser, tab } from "./storage.js";
@@ -29,7 +29,8 @@ const NOTICES = {
 function inWords(line) {
   if (isSecretCommand(line)) return "your password";
   if (/^(KICK|\/HOST|\/SEAT) /.test(line)) return "your change to the players";
-  return line.replace(/^(SAY|\/AT \d+) /, "");
+  if (line.startsWith("RESUME ")) return "your return to the room";
+  return line.replace(/^(SAY|\/ASIDE \S+|\/AT \d+) /, "");
 }
 
 export class App {
@@ -48,8 +49,6 @@ export class App {
   updated = false;
   /** The room that the player asked for a seat in, and could only watch. */
   turnedAway = "";
-  /** The room to go back to, once the player has logged in. */
-  leftToLogIn = "";
   /** Whether the account's password has just been changed. */
   passwordChanged = false;
   /** Lines of chat that have not been answered. @type {Set<{text: string}>} */
@@ -181,17 +180,24 @@ export class App {
 
   /** Take a seat in a room or, if it has none, watch.
    * @param {string} at
-   * @param {string} code */
-  async join(at, code, watching = false) {
+   * @param {string} code
+   * @param {boolean} [wantsToWatch] If it is left out, one who was watching there watches again. */
+  async join(at, code, wantsToWatch) {
     const isIn = () => this.place.code === code;
     if (isIn()) return this.show(to(code));
     if (await this.findSeat(code)) return;
     if (wasKicked(code)) return this.#turnBack(at, "The host of that room sent you out.");
     this.lost = undefined;
+    const lapsed = lapseIn(code);
+    // The token is refused, but by it the server knows a player whom the host has kicked.
+    if (lapsed) await this.session.do(`RESUME ${lapsed.token}`, () => false);
+    const watching = wantsToWatch ?? lapsed?.watching;
     const refusal = await this.session.do(`${watching ? "WATCH" : "JOIN"} ${code}`, isIn);
     if (refusal?.code === "room_full") this.turnedAway = code;
     const last = refusal?.code === "room_full" ? await this.session.do(`WATCH ${code}`, isIn) : refusal;
+    if (last?.code === "kicked") noteKick(code);
     if (last) this.#turnBack(at, last.message);
+    else if (lapsed) forgetLapse(code);
   }
 
   /** @param {string} at */

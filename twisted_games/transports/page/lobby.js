@@ -89,7 +89,8 @@ function playCard(app) {
 
   function create() {
     const clock = field("clock")?.value && ` clock=${Number(field("clock")?.value)}`;
-    app.enter("create", `CREATE ${request}${clock}${field("private")?.checked ? " private" : ""}`);
+    const ticked = ["private", "unrated"].filter((word) => field(word)?.checked);
+    app.enter("create", [`CREATE ${request}${clock}`, ...ticked].join(" "));
   }
 
   return card(
@@ -149,6 +150,7 @@ function playCard(app) {
       ),
       h("datalist", { id: "clocks" }, Object.entries(CLOCKS).map(([label, value]) => h("option", { value, label }))),
       h("label", { class: "tick" }, h("input", { id: "private", type: "checkbox" }), "Private"),
+      h("label", { class: "tick" }, h("input", { id: "unrated", type: "checkbox" }), "Unrated"),
       h("button", null, "Create a room"),
     ),
     problem(app, "create"),

@@ -1,11 +1,12 @@
 /** The match in a room: its view, its story and its moves. */
 
 import { button, dropSecret, field, form, problem, sendField } from "./controls.js";
+import { drawButton } from "./draws.js";
 import { h } from "./preact.js";
 import { isSecretMove } from "./secrets.js";
 import { onLogOut } from "./storage.js";
 import { drawView } from "./view.js";
-import { ratingsOf, scoresOf, tell } from "./words.js";
+import { ratedOrNot, ratingsOf, scoresOf, tell } from "./words.js";
 
 /** @import {App} from "./app.js"
  * @import {Held, Start, State} from "./types.js" */
@@ -87,7 +88,9 @@ export function matchPanel(app, start, state) {
     ),
   );
   const waiting = hand.sent && app.session.inTrouble && `Your move, ${hand.sent.text}, is not sent yet.`;
-  const after = place.end ? [scoresOf(place.end, start.players), ratingsOf(place.end, start.players), waiting] : [waiting];
+  const { end } = place;
+  const results = end ? [scoresOf(end, start.players), ratingsOf(end, start.players), end.unrated && ratedOrNot(end)] : [];
+  const after = [...results, waiting];
   return [
     h("div", { id: "view", class: "view", role: "group", "aria-label": "Game", tabindex: 0, "data-step": state.step }, elements),
     h(
@@ -145,5 +148,6 @@ function moveForm(app, move) {
     autocapitalize: "none",
     spellcheck: false,
   });
-  return form(submit, {}, input, h("button", { "aria-disabled": !app.place.myTurn || undefined }, "Move"));
+  const send = h("button", { "aria-disabled": !app.place.myTurn || undefined }, "Move");
+  return form(submit, {}, input, send, drawButton(app));
 }

@@ -31,7 +31,13 @@ export class Place {
   moved = 0;
   /** @type {string[]} */
   asked = [];
-  /** Each player who is away, and when their seat goes. @type {Map<string, number | null>} */
+  /** The players whose offers of a draw stand. @type {string[]} */
+  drawOffers = [];
+  /** The host who is away, while another person hosts in their place. */
+  absentHost = "";
+  /** Whether the game has changed who hears the player, since the match began. */
+  hearersHaveChanged = false;
+  /** Each player who is away, and when their seat goes, if that is counted down. @type {Map<string, number | null>} */
   away = new Map();
   watchers = { count: 0, names: /** @type {string[]} */ ([]) };
   /** @type {Said[]} */
@@ -73,6 +79,11 @@ export class Place {
     return this.state?.to_move.includes(this.seat ?? -1) ?? false;
   }
 
+  /** The seats that would hear the player, or null for the whole room. */
+  get hearers() {
+    return this.running ? (this.state?.hearers ?? null) : null;
+  }
+
   get isSlow() {
     return (this.room?.clock ?? 0) >= SLOW;
   }
@@ -80,7 +91,8 @@ export class Place {
   /** Whether others would lose their room if this player left.
    * @param {string} name */
   closesWith(name) {
-    return !this.started && this.room?.host === name && this.room.players.length > 1;
+    if (this.started || this.absentHost) return false;
+    return this.room?.host === name && this.room.players.length > 1;
   }
 
   /** @param {string} name */
@@ -107,7 +119,9 @@ export class Place {
     ({ chat: this.chat, kept: this.kept, lines: this.lines, said: this.said } = earlier);
     this.#dropWithdrawn(retold);
     this.#retell(retold, me);
+    if (this.away.has(earlier.absentHost)) this.absentHost = earlier.absentHost;
     if (earlier.match === this.match && earlier.state && this.state) {
+      this.hearersHaveChanged = earlier.hearersHaveChanged || !isSame(earlier.hearers, this.hearers);
       this.before = earlier.state.step === this.state.step ? earlier.before : earlier.state.view;
     }
   }
@@ -128,11 +142,11 @@ export class Place {
         return this.#hearRoom(event, me);
       case "state":
         return this.#hearState(event);
-      case "end": {
-        const stillIn = (this.start?.players.length ?? 0) - (this.state?.out?.length ?? 0);
-        const tie = event.reason === "finished" && !event.winners.length && stillIn > 1;
-        return void (this.end = { ...event, tie });
-      }
+      case "end":
+        this.#changePhase();
+        return void (this.end = event);
+      case "draw":
+        return void (this.drawOffers = event.asked);
       case "rematch":
         return void (this.asked = event.asked);
       case "presence":
@@ -159,14 +173,28 @@ export class Place {
       const { start, state, before, deadline, end, steps, moved } = new Place();
       Object.assign(this, { start, state, before, deadline, end, steps, moved });
     }
-    if (event.event === "start") [this.start, this.asked] = [event, []];
+    if (event.event === "start") {
+      this.start = event;
+      this.asked = [];
+      this.hearersHaveChanged = false;
+      this.#changePhase();
+    }
     this.started = event.event === "start" || Boolean(event.started);
     this.#setRoom(event);
   }
 
+  /** A match has begun or ended. Offers and countdowns were for the time before. */
+  #changePhase() {
+    this.drawOffers = [];
+    for (const name of this.away.keys()) this.away.set(name, null);
+  }
+
   /** @param {About} room */
   #setRoom(room) {
+    const formerHost = this.room?.host ?? "";
     this.room = room;
+    if (!this.started && this.away.has(formerHost)) this.absentHost ||= formerHost;
+    if (this.absentHost === room.host || !this.seats(this.absentHost)) this.absentHost = "";
     for (const name of this.away.keys()) if (!this.seats(name)) this.away.delete(name);
   }
 
@@ -183,6 +211,7 @@ export class Place {
         this.#setRoom({ ...room, players: room.players.filter((name) => !gone.includes(name)) });
       }
     }
+    if (this.state && !isSame(this.state.hearers, state.hearers)) this.hearersHaveChanged = true;
     this.state = state;
     this.deadline = after(state.seconds_left);
   }
@@ -224,6 +253,12 @@ export class Place {
     this.lines++;
     if (line.from === me) this.said = [...this.said, line.text];
   }
+}
+
+/** @param {number[] | null | undefined} hearers
+ * @param {number[] | null | undefined} others */
+function isSame(hearers, others) {
+  return hearers?.join() === others?.join();
 }
 
 /** @param {number | undefined} seconds */

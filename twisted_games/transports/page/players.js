@@ -2,7 +2,7 @@
 
 import { button, card, problem } from "./controls.js";
 import { h } from "./preact.js";
-import { figure, settings } from "./words.js";
+import { figure, isBot, ratedOrNot, settings } from "./words.js";
 
 /** @import {App} from "./app.js"
  * @import {Child} from "./preact.js"
@@ -29,6 +29,7 @@ export function playersCard(app, room, game) {
     ),
     problem(app, "players"),
     start && h("p", { class: "quiet" }, game?.description, h("span", { class: "quiet" }, settings(room))),
+    start && h("p", { class: "quiet" }, app.place.running ? ratedOrNot(start) : ["The next one: ", ratedOrNot(room)]),
   );
 }
 
@@ -50,6 +51,7 @@ function player(app, room, name) {
     "to move": place.state?.to_move.includes(seat),
     won: place.end?.winners.includes(seat) && !stoodIn,
     "wants a rematch": place.asked.includes(name),
+    "offers a draw": place.drawOffers.includes(name),
     away: place.away.has(name),
     out: here && !stoodIn && place.state?.out?.includes(seat),
     left: !here,
@@ -63,7 +65,7 @@ function player(app, room, name) {
   const arranging = room.host === app.session.name && !place.running && number > 0;
   return row(name, tags, [
     arranging && button("↑", moveUp, { "aria-label": `Move up a seat: ${name}`, title: "Move up a seat" }),
-    controls && !/^bot-\d+$/.test(name) && button("Make host", handOver, { "aria-label": `Make host: ${name}` }),
+    controls && !isBot(name) && button("Make host", handOver, { "aria-label": `Make host: ${name}` }),
     controls,
   ]);
 }
@@ -73,7 +75,7 @@ function player(app, room, name) {
  * @param {string} name */
 function kick(app, room, name) {
   const isGone = () => !app.place.seats(name) && !app.place.watchers.names.includes(name);
-  const mayKick = room.host === app.session.name && name !== room.host;
+  const mayKick = room.host === app.session.name && ![room.host, app.place.absentHost].includes(name);
   return mayKick && button("Kick", () => app.act("players", `KICK ${name}`, isGone), { "aria-label": `Kick ${name}` });
 }
 

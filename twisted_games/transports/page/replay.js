@@ -24,7 +24,9 @@ export function replayScreen(app, match, asked) {
   if (replay?.match !== match) {
     return card("screen", "Replay", narrow, h("p", { role: "status" }, missing || "Loading…"), back);
   }
-  const last = replay.states.length - 1;
+  // The last state of a match that was stopped only repeats the step before it.
+  const repeats = replay.states.at(-1)?.step === replay.states.at(-2)?.step;
+  const last = replay.states.length - (repeats ? 2 : 1);
   if (slider.hash !== location.hash) [slider.hash, slider.step] = [location.hash, asked];
   const step = Math.min(Math.max(slider.step, 0), last);
   const state = replay.states[step];

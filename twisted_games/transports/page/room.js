@@ -9,9 +9,10 @@ import { h } from "./preact.js";
 import { paragraphs, ruleSheet, titleOf } from "./sheet.js";
 import { statusLine } from "./status.js";
 import { endEpoch } from "./storage.js";
-import { settings } from "./words.js";
+import { ratedOrNot, settings } from "./words.js";
 
 /** @import {App} from "./app.js"
+ * @import {Place} from "./place.js"
  * @import {About, Game} from "./types.js" */
 
 const PHONE = matchMedia("(max-width: 47.99rem)");
@@ -19,18 +20,18 @@ const PHONE = matchMedia("(max-width: 47.99rem)");
 const TYPING = 700;
 const COPIED = 2000;
 
-/** `read` is the number of chat lines that have been in view. */
-const shown = { code: "", match: "", tab: "Game", read: 0, copied: false, typing: 0 };
+/** `read` is the number of chat lines that have been in view, and `audience` who last heard in view. */
+const shown = { code: "", match: "", tab: "Game", read: 0, audience: "", copied: false, typing: 0 };
 
 /** @param {App} app
  * @param {About} room */
 export function roomScreen(app, room) {
   const { place } = app;
   const game = app.session.games.find((other) => other.game === room.game);
-  if (shown.code !== place.code) shown.read = place.lines;
+  if (shown.code !== place.code) markChatAsSeen(place);
   if (shown.code !== place.code || shown.match !== place.match) shown.tab = "Game";
   [shown.code, shown.match] = [place.code, place.match];
-  if (shown.tab === "Chat" || !PHONE.matches) shown.read = place.lines;
+  if (shown.tab === "Chat" || !PHONE.matches) markChatAsSeen(place);
   return h(
     "div",
     { id: "room", "data-tab": shown.tab },
@@ -46,6 +47,30 @@ export function roomScreen(app, room) {
     chatCard(app),
     tabs(app),
   );
+}
+
+/** @param {Place} place */
+function markChatAsSeen(place) {
+  shown.read = place.lines;
+  shown.audience = audienceOf(place);
+}
+
+/** @param {Place} place */
+function audienceOf({ hearers }) {
+  return JSON.stringify(hearers);
+}
+
+/** Who hears the player, if that has changed since the chat was last in view.
+ * @param {Place} place */
+function audienceBadge(place) {
+  if (audienceOf(place) === shown.audience) return "";
+  if (place.hearers === null) return "to all";
+  return place.hearers.length > 1 ? "to some" : "to nobody";
+}
+
+/** @param {App} app */
+function mayLogIn({ session, place }) {
+  return !session.account && !session.insecure && !(place.running && place.seats(session.name));
 }
 
 /** @param {App} app
@@ -83,6 +108,7 @@ function waiting(app, room, game) {
     "div",
     { class: "waiting" },
     h("p", null, game?.description, h("span", { class: "quiet" }, settings(room))),
+    h("p", { id: "rated" }, ratedOrNot(room), mayLogIn(app) && invitationToLogIn(app)),
     h(
       "div",
       { class: "row" },
@@ -94,6 +120,14 @@ function waiting(app, room, game) {
     problem(app, "room"),
     game?.rules && h("div", { class: "quiet sheet" }, paragraphs(game).slice(1)),
   );
+}
+
+/** @param {App} app */
+function invitationToLogIn({ place, session }) {
+  const link = h("a", { href: to("account") }, "Log in or sign up");
+  if (!place.seats(session.name)) return [" ", link, "."];
+  const why = place.isSlow ? "to find this slow game on any device" : "and keep your seat";
+  return [" ", link, ` before the start, ${why}.`];
 }
 
 /** @param {About} room */
@@ -166,16 +200,16 @@ function actions(app, room, game) {
   );
 }
 
-/** A phone hides the site's links in a room, so Log out is here too. It asks, in case a thumb slipped.
+/** A phone hides the site's links in a room, so Log in and Log out are here too.
+ * Log out asks, in case a thumb slipped.
  * @param {App} app */
 function tabs(app) {
   const { place } = app;
   const unread = place.lines - shown.read;
-  const calls = place.myTurn ? "your move" : place.end && place.asked.length ? "rematch" : "";
   const badges = {
-    Game: shown.tab !== "Game" && calls,
+    Game: shown.tab !== "Game" && callToTheGame(place),
     Players: place.away.size > 0 && `${place.away.size} away`,
-    Chat: unread > 0 && `${unread} new`,
+    Chat: [unread > 0 && `${unread} new`, audienceBadge(place)].filter(Boolean).join(", "),
   };
   return h(
     "nav",
@@ -188,5 +222,13 @@ function tabs(app) {
       ),
     ),
     app.session.account && button("Log out", () => confirm("Log out?") && endEpoch()),
+    mayLogIn(app) && h("a", { href: to("account") }, "Log in"),
   );
+}
+
+/** @param {Place} place */
+function callToTheGame(place) {
+  if (place.myTurn) return "your move";
+  if (place.drawOffers.length) return "draw";
+  return place.end && place.asked.length ? "rematch" : "";
 }

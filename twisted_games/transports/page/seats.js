@@ -109,6 +109,32 @@ export async function choose(room) {
   return best(there, open) ?? { seat: idle };
 }
 
+/**
+ * The server no longer knows this token. If it had a place in a room, keep it for a return
+ * there: the host may have kicked its player meanwhile, and a spectator wants no seat.
+ *
+ * @param {string} token
+ */
+export function noteLapse(token) {
+  const seat = seatOf(token);
+  forget(token);
+  if (!seat?.room) return;
+  const lapsed = { token, room: seat.room, watching: seat.busy === 1 };
+  forgetLapse(seat.room);
+  writeList("lapsed", [lapsed, ...readList("lapsed")].slice(0, KEPT));
+}
+
+/** @param {string} room
+ * @returns {{token: string, watching: boolean} | undefined} */
+export function lapseIn(room) {
+  return readList("lapsed").find((lapsed) => lapsed.room === room);
+}
+
+/** @param {string} room */
+export function forgetLapse(room) {
+  writeList("lapsed", readList("lapsed").filter((lapsed) => lapsed.room !== room));
+}
+
 /** The server forgets a guest who is in no room, and with them a kick.
  * @param {string} room */
 export function noteKick(room) {

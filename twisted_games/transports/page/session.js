@@ -172,7 +172,8 @@ export class Session {
    * @returns {Promise<Refusal | null>}
    */
   do(line, isDone) {
-    if (!line.startsWith("SAY ") && this.#wishes.some((wish) => wish.line === line)) {
+    const isChat = /^(SAY|\/ASIDE) /.test(line);
+    if (!isChat && this.#wishes.some((wish) => wish.line === line)) {
       return new Promise(() => {}); // The same again, from one who is tired of waiting.
     }
     return new Promise((resolve) => {
@@ -188,7 +189,7 @@ export class Session {
     this.setAside = "";
   }
 
-  /** Chat is for a room, and all else for the match that was on show.
+  /** Chat to all is for a room, and all else for the match that was on show.
    * @param {string} line */
   #where(line) {
     return line.startsWith("SAY ") ? this.place.code : this.place.code + this.place.match;
@@ -227,7 +228,7 @@ export class Session {
         hello = events.find(({ event }) => event === "hello");
         break;
       }
-      seats.forget(token);
+      seats.noteLapse(token);
     }
     const keyRefusal = await this.#useKey(this.#arriving);
     if (this.signal.aborted) return;

@@ -1,7 +1,7 @@
 /** Two lines over a room: how things stand, and the most pressing news. */
 
 import { h } from "./preact.js";
-import { duration, figure, outcome, ratingOf, seatName, secondsUntil } from "./words.js";
+import { duration, figure, outcome, ratedOrNot, ratingOf, seatName, secondsUntil, series } from "./words.js";
 
 /** @import {App} from "./app.js"
  * @import {About, Game} from "./types.js" */
@@ -53,15 +53,19 @@ function standing(app, room, enough) {
   }
   if (!enough) return "Waiting for more players.";
   if (place.started) return "It starts when all are ready.";
+  if (place.absentHost && room.host === session.name) return "You host for now, and can start.";
   return room.host === session.name ? "Start when everyone is here." : `Waiting for ${room.host} to start.`;
 }
 
 /** Who is away, and apart from it the countdown, which is not to be read out.
  * @param {App} app */
-function absence({ place }) {
+function absence({ place, session }) {
   const out = place.state?.out?.map((seat) => place.start?.players[seat]) ?? [];
-  const [name, until] = [...place.away].find(([name]) => !place.running || !out.includes(name)) ?? [];
+  const away = [...place.away].filter(([name]) => !place.running || !out.includes(name));
+  const [name, until] = away.find(([, until]) => until !== null) ?? away[0] ?? [];
   if (name === undefined) return null;
+  // An absence with no countdown may last for days, and must not hide these.
+  if (!until && (place.drawOffers.length || !place.seats(session.name))) return null;
   return [`${name} is away.`, until ? ` Seat kept for ${duration(secondsUntil(until))}.` : ""];
 }
 
@@ -73,6 +77,7 @@ function news(app, room, game) {
   const others = place.asked.filter((name) => name !== session.name);
   const free = room.players.length < Math.max(...(game?.players ?? []));
   if (updated) return "The game has been updated.";
+  if (place.drawOffers.length) return drawNews(place.drawOffers, session.name);
   if (!place.seats(session.name)) {
     if (free && !place.running) return "You are watching. A seat is free.";
     if (turnedAway !== room.room) return "You are watching.";
@@ -90,6 +95,16 @@ function news(app, room, game) {
   const name = wantedName.trim();
   if (place.running && name && name !== session.name) return `You will be ${name} in the next match.`;
   if (prompt(app)) return ""; // It may need both lines.
-  const best = place.standing(session.name)?.best;
-  return `You are ${session.name}.${best === undefined ? "" : ` Your best score: ${figure(best)}.`}`;
+  const you = `You are ${session.name}.`;
+  // Against others a score says little without theirs, and may be a loser's.
+  const best = place.start?.players.length === 1 ? place.standing(session.name)?.best : undefined;
+  if (best !== undefined) return `${you} Your best score: ${figure(best)}.`;
+  return place.start && place.running ? `${ratedOrNot(place.start)} ${you}` : you;
+}
+
+/** @param {string[]} offers
+ * @param {string} me */
+function drawNews(offers, me) {
+  if (offers.includes(me)) return "You have offered a draw.";
+  return `${series(offers)} ${offers.length > 1 ? "offer" : "offers"} a draw.`;
 }

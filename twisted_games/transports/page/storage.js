@@ -13,10 +13,10 @@
  * of `onLogOut`. It looks when it loads, when it is shown, and when the count changes.
  */
 
-/** @typedef {"login" | "changing" | "seats" | "kicks" | "mine"} Kind */
+/** @typedef {"login" | "changing" | "seats" | "lapsed" | "kicks" | "mine"} Kind */
 
 /** @type {Kind[]} */
-const KINDS = ["login", "changing", "seats", "kicks", "mine"];
+const KINDS = ["login", "changing", "seats", "lapsed", "kicks", "mine"];
 const EPOCH = `epoch ${location.pathname}`;
 
 /** @param {"localStorage" | "sessionStorage"} kind

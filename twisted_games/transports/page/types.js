@@ -13,22 +13,23 @@
  * @typedef {{game: string, description: string, players: number[], title?: string,
  *   rules?: string, choices: Record<string, string[]>, bots?: boolean, levels?: string[]}} Game
  * @typedef {{room: string, game: string, players: string[], playing: boolean}} Listing
- * @typedef {{winners: number[], reason: string, tie?: boolean, scores?: number[],
+ * @typedef {{winners: number[], reason: string, tie?: boolean, unrated?: string, scores?: number[],
  *   stood_in?: number[], tally?: Standing[], ratings?: {rating: number, change: number}[]}} Result
  * @typedef {{player: string, wins: number, best?: number}} Standing
  * @typedef {Result & {match: string, game: string, players: string[], ended: string}} Past
  * @typedef {{from: string, text: string, aside?: boolean}} Said
  * @typedef {{code: string, message: string}} Refusal
  * @typedef {{room: string, game: string, host: string, players: string[],
- *   options?: Record<string, string>, clock?: number, private?: boolean, teams?: string[]}} About
+ *   options?: Record<string, string>, clock?: number, private?: boolean, teams?: string[],
+ *   rated?: boolean, unrated?: string}} About
  * @typedef {{step: number, last: {seat: number, move: string | null, by_bot?: boolean} | null,
- *   notes?: string[], departure?: string, together?: number[]}} Step
+ *   notes?: string[], departure?: string, together?: number[], to_move?: number[]}} Step
  *
  * @typedef {About & {event: "room", started?: boolean}} Room
  * @typedef {About & {event: "start", match: string, seat: number | null,
  *   tally?: Standing[]}} Start
  * @typedef {Step & {event: "state", to_move: number[], moves: string[], view: Block[],
- *   seconds_left?: number, out?: number[], stood_in?: number[]}} State
+ *   seconds_left?: number, out?: number[], stood_in?: number[], hearers?: number[]}} State
  * @typedef {Result & {event: "replay", match: string, game: string, players: string[],
  *   states: State[], why?: string}} Replay
  * @typedef {{event: "history", matches: Past[], more?: boolean}} History
@@ -52,7 +53,7 @@
  *   | {event: "watchers", count: number, names: string[]}
  *   | {event: "story", chat?: Said[], steps?: Step[], moved?: number}
  *   | {event: "left", reason: string}
- *   | {event: "rematch", asked: string[]}
+ *   | {event: "draw" | "rematch", asked: string[]}
  *   | Refusal & {event: "error" | "notice"}
  *   | {event: "forgotten"}
  *   | {event: "pong"}} Event

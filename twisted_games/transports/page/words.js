@@ -6,13 +6,25 @@
 const DEPARTURES = { resigned: "resigned", left: "left", timeout: "ran out of time" };
 /** @type {Record<string, string>} */
 const ENDINGS = { resigned: "by resignation", left: "by leaving", timeout: "on time" };
+/** @type {Record<string, string>} */
+const NOT_RATED = {
+  by_choice: "the host chose so",
+  clock: "it needs a clock of 5 seconds or more",
+  bot: "a bot plays",
+  guest: "a guest plays",
+  alone: "playing alone is practice",
+  unplayed: "it ended before everyone had moved",
+  unfinished: "it has no result",
+};
 
 /** What happened at a step.
  * @param {Step} step
  * @param {string[]} players
  * @param {number | null} seat */
-export function tell({ step, last, departure, together = [], notes = [] }, players, seat) {
-  if (!last) return step && !notes.length ? ["Time ran out."] : notes;
+export function tell({ step, last, departure, together = [], notes = [], to_move }, players, seat) {
+  // A match that is stopped has a last state with no move. Its result says why.
+  const isLast = to_move?.length === 0;
+  if (!last) return step && !notes.length && !isLast ? ["Time ran out."] : notes;
   const seats = [last.seat, ...together].sort((a, b) => Number(b === seat) - Number(a === seat));
   const who = last.by_bot ? seatName(players, last.seat, seats) : series(seats.map((s) => (s === seat ? "You" : players[s])));
   if (departure) return [`${who} ${DEPARTURES[departure] ?? "left"}.`, ...notes];
@@ -29,8 +41,13 @@ export function seatName(players, seat, stoodIn = []) {
   return stoodIn.includes(seat) ? `${players[seat]}'s bot` : players[seat];
 }
 
+/** @param {string} name */
+export function isBot(name) {
+  return /^bot-\d+$/.test(name);
+}
+
 /** @param {string[]} names */
-function series(names) {
+export function series(names) {
   return [names.slice(0, -1).join(", "), ...names.slice(-1)].filter(Boolean).join(" and ");
 }
 
@@ -39,6 +56,7 @@ function series(names) {
  * @param {number | null} seat */
 export function outcome({ winners, reason, tie, stood_in = [] }, players, seat = null) {
   if (reason === "error") return "The match ended because of a fault in the game.";
+  if (reason === "agreed") return "Drawn by agreement.";
   if (!winners.length) return tie ? "It is a tie." : "Nobody won.";
   const mine = winners.filter((winner) => winner === seat && !stood_in.includes(seat));
   if (mine.length === winners.length) return "You won!";
@@ -62,6 +80,12 @@ export function ratingOf({ rating, change }) {
  * @param {string[]} players */
 export function ratingsOf({ ratings = [] }, players) {
   return ratings.length ? `Ratings: ${ratings.map((one, seat) => `${players[seat]} ${ratingOf(one)}`).join(", ")}.` : "";
+}
+
+/** Whether a match is rated, and why not.
+ * @param {{unrated?: string}} about A room, a match's start or its result. */
+export function ratedOrNot({ unrated }) {
+  return unrated ? `Not rated: ${NOT_RATED[unrated]}.` : "Rated match.";
 }
 
 /** @param {number} score */
