@@ -1,6 +1,7 @@
 """A remote session through drops: its chat, its draws, and how long it tries."""
 
 import pytest
+from msgspec.structs import replace
 from twisted.internet.defer import succeed
 from twisted.internet.error import ConnectionDone
 from twisted.internet.task import Clock
@@ -92,9 +93,10 @@ def test_a_draw_that_is_in_doubt_is_not_offered_in_a_later_position():
         ((ROOM,), absences.WAITING_ROOM_SECONDS),
         ((ROOM, START), absences.ABANDONED_MATCH_SECONDS),
         ((START, events.End((0,), "finished")), link.PATIENCE),
+        ((replace(START, clock=7200), events.End((0,), "finished")), 7200),
         ((WATCHING,), link.PATIENCE),
     ],
-    ids=["nowhere", "waiting room", "match", "after a match", "spectator"],
+    ids=["nowhere", "waiting room", "match", "after a match", "slow", "spectator"],
 )
 def test_it_tries_for_as_long_as_the_server_may_keep_the_seat(told, seconds):
     server = Server(*told)

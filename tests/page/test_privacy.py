@@ -164,6 +164,9 @@ def test_a_deleted_name_leaves_every_open_screen(server, visit):
     zoe, bob = register(server, "Zoe"), register(server, "Bob")
     bob.do("PLAY", "waiting")
     match = zoe.do("PLAY", "start")["match"]
+    bob.expect("state")
+    bob.do("MOVE A1", "state", step=1)  # It is rated only once both have moved.
+    zoe.do("MOVE B2", "state", step=2)
     zoe.do("RESIGN", "end")
     bob.do("LEAVE", "left")
     code = bob.do("CREATE", "room")["room"]

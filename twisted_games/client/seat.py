@@ -13,6 +13,7 @@ class Seat:
         self.kept_for = 0.0
         self._name = ""
         self._is_playing = False
+        self._clock = 0.0
 
     def note(self, event: Event) -> None:
         match event:
@@ -20,13 +21,17 @@ class Seat:
                 self._name = event.name
             case events.Start():
                 self._is_playing = event.seat is not None
+                self._clock = event.clock or 0
                 self.kept_for = 0
                 if self._is_playing:
-                    self.kept_for = max(MATCH_SECONDS, event.clock or 0)
+                    self.kept_for = max(MATCH_SECONDS, self._clock)
             case events.Room() if not self._is_playing:
                 self.kept_for = 0
                 if self._name in event.players:
                     self.kept_for = max(WAITING_ROOM_SECONDS, event.clock or 0)
-            case events.End() | events.Left() | events.Waiting():
+            case events.End() if self._is_playing:
+                self._is_playing = False
+                self.kept_for = self._clock  # A slow room waits for a rematch.
+            case events.Left() | events.Waiting():
                 self._is_playing = False
                 self.kept_for = 0
