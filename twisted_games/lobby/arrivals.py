@@ -233,6 +233,8 @@ class Arrivals:
     def lapse(self, player: Player) -> None:
         """The deadline of a player who is away has come."""
         lobby, room = self._lobby, player.room
+        if room is not None:
+            lobby.absences.review(room)
         if not lobby.absences.is_over(player):
             if (
                 room
