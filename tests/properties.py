@@ -166,7 +166,9 @@ class Crowd:
                 self.settle()
                 for peer in self.peers:
                     peer.drop()
-                self.world.pass_time(ABANDONED_MATCH_SECONDS + 60)
+                self.world.wait(12)
+                self.world.reactor.advance(ABANDONED_MATCH_SECONDS)
+                self.world.wait(12)
                 assert self._faults == []
                 assert_empty(self.world)
         finally:

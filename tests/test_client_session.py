@@ -26,7 +26,7 @@ class Server:
     def __init__(self, *told):
         self.clock = Clock()
         self.heard = []
-        opened = connect(self, self.heard.append, reactor=self.clock)
+        opened = connect(self, self.heard.append, reactor=self.clock, patience=None)
         opened.addCallback(lambda session: setattr(self, "session", session))
         self.tell(HELLO, *told)
         self.lines()

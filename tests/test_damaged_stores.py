@@ -107,7 +107,7 @@ def test_a_damaged_running_match_is_set_aside_with_its_rows(club, path, damage):
         after = rows(path)
         for table in b"steps", b"matches", b"rooms", b"members":
             assert after[table] == before[table]
-        assert kinds(world.resume(club.cat).send("MOVE A1")) == ["state"]
+        assert kinds(world.resume(club.cat).send("MOVE A1")) == ["state", "presence"]
 
 
 @pytest.mark.parametrize("damage", OF_A_MATCH)

@@ -91,6 +91,8 @@ def outcome(players: Sequence[str], result: End | MatchEntry) -> str:
         return "The match ended because of a fault in the game."
     if result.reason == "agreed":
         return "The players agreed to a draw."
+    if result.tie and result.reason == "timeout":
+        return "It is a tie."
     winners = [seat_name(players, seat, result.stood_in) for seat in result.winners]
     return f"{series(winners)} won." if winners else "Nobody won."
 

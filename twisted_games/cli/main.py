@@ -81,7 +81,7 @@ def _play(parser: _Parser) -> None:
         "--reconnect",
         metavar="SECONDS",
         type=_seconds,
-        help="how long to try after a drop (default: while the seat may be kept)",
+        help="how long to try after a drop (default: while a seat is kept, or 60)",
     )
 
 

@@ -1,6 +1,7 @@
 """twisted-games play"""
 
 import os
+import sys
 from argparse import Namespace
 from dataclasses import replace
 from typing import Any
@@ -14,7 +15,7 @@ from twisted_games.client.conversation import Conversation
 from twisted_games.client.dialogue import Dialogue, Wish
 from twisted_games.client.endpoints import ServerEndpoint, tls_context
 from twisted_games.client.keys import Keys
-from twisted_games.client.link import Failed, Link
+from twisted_games.client.link import PATIENCE, Failed, Link
 from twisted_games.client.terminal import open_terminal, wants_colour
 from twisted_games.engine.catalogue import choose, has_bots, sizes
 from twisted_games.plugin import DEFAULT_PORT, dialogue_of
@@ -43,7 +44,10 @@ async def _remote(reactor: Any, args: Namespace) -> None:
         wish = replace(wish, name=args.login)
         wish = await loop.wait(log_in(wish, endpoint, keys, reactor))
     dialogue = dialogue_of(plugin, wish, wants_colour())
-    link = Link(endpoint, reactor, args.reconnect)
+    patience = args.reconnect
+    if patience is None and not sys.stdin.isatty():  # Nobody is there to press Ctrl-C.
+        patience = PATIENCE
+    link = Link(endpoint, reactor, patience)
     await Conversation(dialogue, open_terminal()).run(link)
 
 

@@ -72,7 +72,7 @@ class Link:
         self,
         endpoint: IStreamClientEndpoint,
         reactor: Any,
-        patience: float | None = None,
+        patience: float | None = PATIENCE,
     ) -> None:
         if not hasattr(endpoint, "connect"):
             raise TypeError(

@@ -8,7 +8,7 @@ from twisted.logger import Logger
 from zope.interface import implementer
 
 from twisted_games import commands, events
-from twisted_games.client.link import GOODBYE_SECONDS, Link
+from twisted_games.client.link import GOODBYE_SECONDS, PATIENCE, Link
 from twisted_games.client.outbox import Outbox
 from twisted_games.client.seat import Seat
 from twisted_games.codec import decode_event
@@ -30,12 +30,12 @@ def connect(
     receive: Receiver,
     *,
     reactor: Any = None,
-    patience: float | None = None,
+    patience: float | None = PATIENCE,
 ) -> Deferred[ISession]:
     """
     Open a session on a native port.
 
-    After a drop it tries for `patience` seconds. By default that is as long as the
+    After a drop it tries for `patience` seconds. With None, that is as long as the
     server may keep the player's seat, and a minute at least.
 
     It fails as the endpoint does, or with Refused if the server gives no session.

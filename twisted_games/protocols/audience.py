@@ -27,7 +27,11 @@ class Audience:
         if self._fewest is None:
             self._fewest = self._now
         elif self._now is not None:
-            self._fewest = tuple([seat for seat in self._fewest if seat in self._now])
+            both = tuple([seat for seat in self._fewest if seat in self._now])
+            self._fewest = both or self._fewest  # In another match, seats may differ.
+
+    def left_the_room(self) -> None:
+        self._now = None
 
     def line_ended(self) -> None:
         self._begun_for, self._fewest = self._fewest, self._now

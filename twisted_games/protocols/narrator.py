@@ -237,6 +237,7 @@ class Narrator:
 
     def _left(self, event: events.Left) -> list[str]:
         self._commentary.seat, self._chat = None, []
+        self.audience.left_the_room()
         return self._say(LEFT.get(event.reason, LEFT["closed"]))
 
     def _presence(self, event: events.Presence) -> list[str]:

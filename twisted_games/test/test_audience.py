@@ -53,6 +53,10 @@ class AudienceTests(WorldCase):
             peer.send("RESIGN")
         self.assertIn("That was not sent", self.bob.send("y next")[-1])
 
+    def test_a_later_room_is_not_held_to_it(self):
+        self.bob.send("LEAVE", "CREATE")
+        self.assertEqual(self.bob.send("SAY hello"), ["<Bob> hello"])
+
     def test_a_line_may_itself_ask_the_game_for_more_hearers(self):
         self.bob.send("SAY all: hello")
         self.assertHas(self.cy.last("chat"), text="all: hello")
