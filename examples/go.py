@@ -20,7 +20,7 @@ KOMI = 7.5
 # These three keep a match from going on for ever.
 MOST_CAPTURED = 300
 MOST_PROPOSALS = 4
-MOST_MARKS = 200
+MOST_MARKS = 60
 
 #: How many random endings a bot tries, to judge which stones are dead.
 ENDINGS = 40

@@ -135,6 +135,12 @@ class Absences:
     def is_over(self, player: Player) -> bool:
         return player.away and self.until(player) <= self._batch.now
 
+    def ends_with_no_winner(self, room: Room) -> bool:
+        """When one player's time is over: nobody who is away wins by going last."""
+        people = room.people
+        is_deserted = all(person.away for person in people)
+        return is_deserted and (len(people) <= 2 or all(map(self.is_over, people)))
+
     def has_kept_others_waiting(self, player: Player) -> bool:
         return player.away and self._grace_ends(player) <= self._batch.now
 
@@ -166,9 +172,24 @@ class Absences:
         return None
 
     def longest_abandoned(self, tag: Tag) -> Room | None:
-        """Of the seats under a limit, the room of the oldest that nobody waits for."""
-        rooms = (player.room for player in self._roster.absent[tag])
-        return next((room for room in rooms if room and _is_abandoned(room)), None)
+        """
+        Of the seats under a limit, the room of the oldest that nobody waits for.
+
+        A room of several people goes only if there is no other, and not within the
+        grace. Or else a player who is losing could have their match cleared away.
+        """
+        shared = None
+        for player in self._roster.absent[tag]:
+            room = player.room
+            if room is None or not _is_abandoned(room):
+                continue
+            people = [other for other in room.players if not other.is_bot]
+            if len(people) == 1:
+                return room
+            last_left = max(person.away_since for person in people)
+            if shared is None and last_left + self._grace <= self._batch.now:
+                shared = room
+        return shared
 
 
 def _is_awaited(player: Player, room: Room) -> bool:

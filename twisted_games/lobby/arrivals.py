@@ -246,7 +246,7 @@ class Arrivals:
             return
         gone = [player]
         if room and room.match and player in room.active:
-            if all(person.away for person in room.people):  # Nobody wins by going last.
+            if lobby.absences.ends_with_no_winner(room):
                 lobby.referee.stop(room, room.match, "left")
             else:
                 gone = [other for other in room.active if lobby.absences.is_over(other)]

@@ -12,7 +12,6 @@ side is one player or a team. Three things are done to its answer:
 """
 
 from collections.abc import Sequence
-from heapq import nlargest
 from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
@@ -26,9 +25,9 @@ from twisted_games.events import End, Rating
 from twisted_games.lobby.accounts import Accounts
 from twisted_games.lobby.records import Results
 
-MOST_FROM_ONE = 500
-#: An account's gains are remembered for the opponents that it has gained most from.
-_OPPONENTS_REMEMBERED = 20
+MOST_FROM_ONE = 400
+#: An account's gains are remembered for so many of its latest opponents.
+_OPPONENTS_REMEMBERED = 100
 
 _MODEL = BradleyTerryFull()
 #: A lower one is a better result.
@@ -170,14 +169,12 @@ def _within_limit(results: Results, skill: Skill, opponents: list[str]) -> Resul
     change = skill.points - before.points
     allowed = 0.0
     for opponent in opponents:
-        so_far = gained.get(opponent, 0.0)
+        so_far = gained.pop(opponent, 0.0)
         share = min(change / len(opponents), MOST_FROM_ONE - so_far)
         gained[opponent] = so_far + share
         allowed += share
     if change > 0:
         skill = before.part_way_to(skill, allowed / change)
-    most = nlargest(_OPPONENTS_REMEMBERED, gained, key=gained.__getitem__)
-    remembered = {
-        opponent: gained[opponent] for opponent in most if gained[opponent] > 0
-    }
+    ahead_of = [(opponent, points) for opponent, points in gained.items() if points > 0]
+    remembered = dict(ahead_of[-_OPPONENTS_REMEMBERED:])
     return replace(results, skill=(skill.mu, skill.sigma), gained_from=remembered)

@@ -75,6 +75,8 @@ class RoomRecord(Struct, frozen=True, omit_defaults=True):
     #: Whether its host asked for matches that are not rated.
     unrated: bool = False
     draw_offers: tuple[str, ...] = ()
+    #: The real host, while `host` stands in.
+    absent_host: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +128,7 @@ class Results(Struct, frozen=True, omit_defaults=True, gc=False):
     #: The standings' order: the highest rank first, and then whoever had it first.
     rank: float | None = None
     since: float = 0.0
-    #: The points that it has gained from some opponents, by their accounts' ids.
+    #: The points that it has gained from each opponent's account, the latest last.
     gained_from: dict[str, float] = {}
 
 

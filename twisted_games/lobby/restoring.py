@@ -109,6 +109,7 @@ def _reopen(
         rooms.add_spectator(room, spectator)
     people = [player for player in room.players if not player.is_bot]
     room.host = min(people, key=lambda player: player.id != record.host, default=None)
+    room.absent_host = next((p for p in people if p.id == record.absent_host), None)
     for member in room.members:
         member.room, member.known, member.away_since = room, True, lobby.batch.now
     if match is not None:

@@ -183,8 +183,7 @@ class Room(Undoable):
 
     def keeps_seat_of(self, player: Player) -> bool:
         """Whether the player may go elsewhere all the same, and come back by JOIN."""
-        wants_it = self.holds(player) or player in self.asked
-        return bool(player.account) and self.is_slow and wants_it
+        return bool(player.account) and self.is_slow and player in self.players
 
     def detail(self, change: events.Change = "", player: str = "") -> events.RoomDetail:
         started = self.match is not None
@@ -227,7 +226,7 @@ class Room(Undoable):
         return events.Draw(tuple([player.name for player in self.draw_offers]))
 
     def record(self) -> RoomRecord:
-        match, host = self.match, self.absent_host or self.host
+        match = self.match
         seats = match.seats if match else {}
         return RoomRecord(
             self.id,
@@ -235,7 +234,7 @@ class Room(Undoable):
             self.name,
             self.game.name,
             self.options,
-            host.id if host else "",
+            self.host.id if self.host else "",
             [(player.id, seats.get(player)) for player in self.players],
             match.record.number if match else None,
             self.opened,
@@ -250,6 +249,7 @@ class Room(Undoable):
             self.arranged,
             self.unrated,
             tuple([player.id for player in self.draw_offers]),
+            self.absent_host.id if self.absent_host else "",
         )
 
 

@@ -116,7 +116,12 @@ class ServerOptions(usage.Options):
             None,
             "Days to keep finished matches, above 0. [default: for ever]",
         ],
-        ["grace", None, "60", "Seconds that a dropped player keeps their place."],
+        [
+            "grace",
+            None,
+            "60",
+            "Seconds that a dropped player may keep a person waiting.",
+        ],
         [
             "move-time",
             None,

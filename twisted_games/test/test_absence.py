@@ -1,5 +1,6 @@
 """Being away costs nothing while nobody is waiting for you."""
 
+from twisted_games import commands
 from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS, WAITING_ROOM_SECONDS
 from twisted_games.test.games import Auction, Nim
 from twisted_games.test.harness import WorldCase, alternate, kinds
@@ -53,6 +54,19 @@ class MatchTests(WorldCase):
         self.assertEqual([(end.winners, end.reason) for end in results], [((), "left")])
         self.assertEqual(world.lobby.roster.by_key, {})
 
+    def test_a_seat_that_is_not_kept_does_not_end_the_match_of_several_others(self):
+        world = self.world(Nim)
+        ann, bob = world.room("Ann", "Bob")
+        passing = world.service.session(repr, transient=True)
+        passing.send(commands.Join(ann.code))
+        world.turn()
+        ann.send("START")
+        for peer in ann, bob:
+            peer.drop()
+        passing.close()
+        world.wait(1)
+        self.assertHas(world.resume(ann).latest["state"], out=[2], to_move=[0])
+
     def test_a_result_that_came_meanwhile_is_kept_for_the_grace(self):
         world = self.world()
         ann, bob = world.match()
@@ -88,6 +102,23 @@ class LimitTests(WorldCase):
         self.assertEqual(has_a_seat, [False, False, True, True])
         self.assertIn("start", world.resume(awaited).latest)
         self.assertNotIn("end", waiting.latest)
+
+    def test_a_match_between_people_is_the_last_to_go_and_not_within_the_grace(self):
+        world = self.world(max_absent_per_address=3)
+        for peer in (peers := world.match()):
+            peer.drop()
+        world.wait(600)
+        for _ in range(5):
+            (peer := world.program()).send("BOT easy")
+            peer.drop()
+        self.assertIn("start", world.resume(peers[0]).latest)
+
+        world = self.world(max_absent_per_address=2)
+        for peer in world.match():
+            peer.drop()
+        self.assertEqual(world.program().refusal("BOT easy"), "server_full")
+        world.wait(60)
+        self.assertEqual(kinds(world.program().send("BOT easy")), ["start", "state"])
 
     def test_seats_that_are_waited_for_do_not(self):
         world = self.world(max_absent_per_address=1)
@@ -155,8 +186,8 @@ class SlowGameTests(WorldCase):
         ann, bob = peers = [world.registered(name) for name in ("Ann", "Bob")]
         world.match(*peers, create=f"CREATE clock={WEEK}")
         alternate(peers, "A1 B1 A2 B2 A3")
-        bob.drop()
         ann.send("REMATCH", "QUIT")
+        bob.send("QUIT")
         world.pass_time(3 * 24 * 3600)
         bob = world.logged_in("Bob")
         bob.send(f"JOIN {ann.code}", "REMATCH")

@@ -1,5 +1,6 @@
 """Which matches are rated, and that players know it beforehand."""
 
+from twisted_games.lobby import ratings
 from twisted_games.lobby.ratings import MOST_FROM_ONE
 from twisted_games.server import passwords
 from twisted_games.test.games import Nim
@@ -87,6 +88,14 @@ class FarmingTests(RatedCase):
         self.assertEqual(farmed, 1000 + MOST_FROM_ONE)
         top = [one["name"] for one in self.ann.send("/TOP")[0]["players"]]
         self.assertEqual(top[:2], ["Champion", "Ann"])
+
+    def test_the_limit_holds_for_one_who_has_beaten_many_others(self):
+        for number in range(25):
+            before = self.beat(self.ann, self.server.registered(f"Old {number}"), True)
+        self.patch(ratings, "MOST_FROM_ONE", 30)
+        for _ in range(30):
+            after = self.beat(self.ann, self.bob, False)
+        self.assertEqual(after - before, 30)
 
     def test_what_is_lost_to_that_opponent_can_be_won_back(self):
         for _ in range(10):

@@ -80,7 +80,7 @@ def _find_header(rows: list[Row], is_csv: bool) -> int:
     wide = [row for row in rows if len(row.filled) > 1]
     is_table = bool(wide) and sum(len(row.cells) > 1 for row in rows) >= len(rows) / 2
     top = wide[0] if is_table and is_csv else first
-    if _is_header(top, wide):
+    if _is_header(top, wide) and not top.has_bullet:
         return top.line
     if first.has_bullet or _is_numbered(rows):
         return 0
