@@ -8,7 +8,7 @@ import re
 
 import chess
 
-from twisted_games import Grid, Illegal, Piece, Rules
+from twisted_games import Grid, Illegal, Piece, Prompt, Rules
 
 COLOURS = (chess.WHITE, chess.BLACK)
 
@@ -101,14 +101,17 @@ class Chess(Rules):
         else:
             self.on_leave(seat)
 
-    def view(self, seat: int | None) -> Grid:
+    def view(self, seat: int | None) -> list[Grid | Prompt]:
         files = "abcdefgh"
         ranks = "87654321"
         if seat == 1:  # Black sees the board from the other side.
             files = files[::-1]
             ranks = ranks[::-1]
         cells = [[self.cell(file + rank) for file in files] for rank in ranks]
-        return Grid(cells, rows=ranks, columns=files, style="checkered")
+        board = Grid(cells, rows=ranks, columns=files, style="checkered")
+        if grounds := self.grounds_for_draw():
+            return [board, Prompt(f"Move, or claim a draw by {grounds}.")]
+        return [board]
 
     def cell(self, name: str) -> Piece | str:
         square = chess.parse_square(name)

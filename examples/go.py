@@ -42,8 +42,9 @@ class Go(Rules):
 
     After two passes in a row, take turns to mark the dead stones. Choose a stone to
     mark or unmark its chain, and then agree. The game ends when both agree to the
-    same marks. Or dispute them, play on, and capture the stones. If both then pass at
-    once, every stone counts as alive. So it does when 300 stones have been captured.
+    same marks. Or dispute them, play on, and capture the stones, as you also must
+    if you keep changing each other's marks. If both then pass at once,
+    every stone counts as alive. So it does when 300 stones have been captured.
 
     You score your living stones, and the other points that only they surround.
     White adds a komi of 7.5.
@@ -61,6 +62,11 @@ class Go(Rules):
         self.marking = False
         self.over = False
         self.dead: set[int] = set()
+        self.marks = 0
+        #: The dead stones, as they stood each time that a player agreed.
+        self.proposals: list[set[int]] = []
+        #: Whose turn it is, if play goes on after the marking.
+        self.next_to_place = 0
         #: The board on which the players last failed to agree.
         self.disputed_board: str | None = None
 
@@ -104,7 +110,7 @@ class Go(Rules):
         elif move == "dispute":
             self.play_on()
         elif self.marking:
-            self.mark(NAMES.index(move))
+            self.mark(seat, NAMES.index(move))
         else:
             self.place(seat, NAMES.index(move))
 
@@ -138,12 +144,15 @@ class Go(Rules):
         self.marking = True
         self.next_to_place = first
         self.marks = 0
-        #: The dead stones, as they stood each time that a player agreed.
-        self.proposals: list[set[int]] = []
+        self.proposals = []
 
-    def mark(self, point: int) -> None:
+    def mark(self, seat: int, point: int) -> None:
         stones, _ = chain(self.board, point)
         self.dead ^= stones
+        fate = "dead" if point in self.dead else "alive"
+        self.announce(
+            f"{self.names[seat]} marks the chain at {NAMES[point]} as {fate}."
+        )
         self.marks += 1
         if self.marks == MOST_MARKS:
             self.play_on()

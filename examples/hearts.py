@@ -11,7 +11,7 @@ DECK = [rank + suit for suit in SUITS for rank in RANKS]
 POINTS = {rank + "H": 1 for rank in RANKS} | {"QS": 13}
 ALL_POINTS = 26
 HAND_SIZE = 13
-#: How many seats on the cards go in each deal: left, right, across, and nowhere.
+#: How far round the table cards are passed, deal by deal: left, right, across, none.
 PASS_DISTANCES = (1, 3, 2, 0)
 
 
@@ -126,7 +126,7 @@ class Hearts(Rules):
             self.trick = {}
             self.winning_card = card
             if suit_of(card) == "H" and not self.hearts_broken:
-                self.lacks[seat] += "CDS"
+                self.lacks[seat] += "CDS"  # Only a hand of all hearts may lead one.
         elif suit_of(card) != suit_of(self.winning_card):
             self.lacks[seat] += suit_of(self.winning_card)
         elif DECK.index(card) > DECK.index(self.winning_card):

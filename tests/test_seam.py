@@ -31,6 +31,7 @@ SPELLABLE = {
         "closes_with_host": st.just(False),
     },
     commands.Join: {"by_id": st.just(False)},
+    commands.Say: {"begun_for": st.sampled_from([None, (0,), (0, 3)])},
     commands.Rooms: {"waiting_for": st.just("")},
 }
 

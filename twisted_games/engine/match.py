@@ -257,8 +257,8 @@ class Match(Shares):
             if context.winners is None and leaver in context.active:
                 context.acting = leaver
                 hook(leaver)
-            if is_judged and context.winners == () and {*leavers} <= {*context.active}:
-                self.departed = departed_before  # It is a tie, and they share in it.
+            if is_judged and self._has_not_lost(leaver):
+                self.departed = departed_before
                 return
             # Whatever the rules chose to do, nobody will move for it again.
             Rules.eliminate(self.rules, leaver)
@@ -270,6 +270,12 @@ class Match(Shares):
             winners = tuple(staying if context.active else ())
             if winners != context.winners:  # Its notes may have named a winner.
                 context.winners, context.notes = winners, ()
+
+    def _has_not_lost(self, seat: int) -> bool:
+        """Whether the rules have finished the match with this seat tied or winning."""
+        winners = self.context.winners
+        is_in = seat in self.context.active
+        return is_in and winners is not None and (not winners or seat in winners)
 
     def _settle(
         self,

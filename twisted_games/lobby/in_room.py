@@ -163,8 +163,8 @@ def _require_no_more_hearers(
     if audience is None or not set(audience) <= set(begun_for):
         raise Refused(
             "more_hearers",
-            "That was not sent, because more players would hear it now than when you "
-            "may have begun it. If it is meant for them, send it again.",
+            "That was not sent, because more players hear you now than before. "
+            "If it is meant for them all, send it again.",
         )
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from twisted_games import commands
 from twisted_games.addresses import subscriber
-from twisted_games.events import Account, Notice, Refused, insecure
+from twisted_games.events import Account, Notice, Presence, Refused, insecure
 from twisted_games.lobby import matchmaking
 from twisted_games.lobby.arrivals import Arrivals
 from twisted_games.lobby.guesses import Allowance, Backoff, Target
@@ -119,7 +119,9 @@ class Logins:
             raise Refused("kicked", "The host of this room sent that account out.")
         holders = lobby.roster.by_account.get(account.id, ())
         twin = next((holder for holder in holders if holder.room is room), None)
-        if twin in room.players:
+        if twin is not None and twin in room.players:
+            if twin.away:  # The guest was told so, and will not hear the room's news.
+                lobby.batch.tell([guest], Presence(twin.name, True))
             lobby.withdraw(guest, by_choice=False)
             return
         matchmaking.require_room_to_spare(lobby, account.id)

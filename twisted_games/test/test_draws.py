@@ -101,6 +101,19 @@ class OutOfTimeTests(WorldCase):
         self.assertHas(end, winners=[], reason="timeout", tie=True)
         self.assertEqual(end["ratings"][0], end["ratings"][1])
 
+    def test_a_seat_that_the_game_lets_win_is_rated_as_the_winner(self):
+        class Ahead(Nim):
+            def on_out_of_time(self, seat):
+                self.finish(scores=[9, 1])
+
+        world = self.world(Ahead)
+        peers = world.match(*map(world.registered, ["Ann", "Bob"]))
+        alternate(peers, "1 1")
+        world.wait(300)
+        end = peers[0].last("end")
+        self.assertHas(end, winners=[0], reason="timeout", tie=None)
+        self.assertEqual([one["change"] > 0 for one in end["ratings"]], [True, False])
+
     def test_otherwise_the_seat_is_out_as_ever(self):
         match = ScriptedMatch(Merciful)
         match.run_out_of_time(0)

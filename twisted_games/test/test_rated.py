@@ -130,6 +130,7 @@ class LoggingInFromARoomTests(RatedCase):
         (watcher := self.server.program()).send(f"WATCH {ann.code}")
         watcher.send(f"/LOGIN Bob:{bob.key}")
         self.assertHas(watcher.latest["start"], seat=1)
+        self.assertHas(watcher.latest["presence"], player="Bob", connected=True)
 
     def test_no_account_gets_two_seats(self):
         ann, bob, guest = self.server.room(self.ann, self.bob, "Guest")

@@ -109,6 +109,10 @@ class FileTests(WorldCase):
             self.assertNotIn("encoding", refusal)
             self.assertEqual(self.words(text, header=line), "APFEL, IGEL")
 
+    def test_the_advice_for_a_table_below_a_title_spares_its_first_word(self):
+        refusal = self.refusal(b"Animals\n\ncat - a pet\ndog - barks\nowl - hoots")
+        self.assertIn("--header 3 to skip it, or --header 1 to play it", refusal)
+
     def test_a_doubtful_column_is_asked_for(self):
         for text in "reply,answer\ntiger,cat", "word,palabra\ntiger,cat":
             self.assertRegex(self.refusal(text.encode()), "--column 1 .* --column 2")

@@ -86,10 +86,13 @@ def _find_header(rows: list[Row], is_csv: bool) -> int:
         return 0
     if is_table or (is_csv and wide):
         doubt = wide[0] if is_table and not _is_numbered(wide) else first
+        above = max((row.line for row in rows if row.line < doubt.line), default=0)
+        advice = f"--header {doubt.line} to skip it, or --header {above} to play it"
+        if above:
+            advice += ", or --header 0 to play the lines above it too"
         raise BadWordFile(
             f"it has columns, and line {doubt.line} may be a header or may hold a "
-            f"word. Give --header {doubt.line} to skip it, or --header 0 to play it. "
-            "If every cell is a word, give --column all"
+            f"word. Give {advice}. If every cell is a word, give --column all"
         )
     if len(rows) > 2 and all(row.has_bullet for row in rows[1:]):
         raise BadWordFile(

@@ -81,7 +81,9 @@ function news(app, room, game) {
   if (!place.seats(session.name)) {
     if (free && !place.running) return "You are watching. A seat is free.";
     if (turnedAway !== room.room) return "You are watching.";
-    return `${place.running ? "The match has begun" : "The room is full"}, so you are watching.`;
+    const why = place.running ? "The match has begun" : "The room is full";
+    const hint = place.isSlow && !session.account ? " If a seat here is yours, log in." : "";
+    return `${why}, so you are watching.${hint}`;
   }
   if (others.length) return `${others.join(", ")} ${others.length > 1 ? "want" : "wants"} a rematch.`;
   if (place.asked.length) return place.start ? "You have asked for a rematch." : "You are ready.";
