@@ -12,7 +12,6 @@ from threading import Thread
 from unittest.mock import Mock
 
 import pytest
-from openskill.models import PlackettLuce
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IReactorFromThreads
 from twisted.internet.task import Clock
@@ -20,6 +19,7 @@ from zope.interface import implementer
 
 from tests.clients import Hangman, Lines, Native, WebSocket, seat_all
 from tests.processes import BIN, PATIENCE, linux_only, one_line_failure, run
+from tests.ratings import Club
 from tests.terminals import ssh_command
 from twisted_games.bot import Bot, BotError
 from twisted_games.protocols.grammar import ADMIN_COMMANDS
@@ -228,7 +228,8 @@ def test_after_kills_at_random_moments_ratings_are_those_of_the_results(
                 while (state := players[0].latest["state"])["to_move"]:
                     mover = players[state["to_move"][0]]
                     move = source.choice(mover.latest["state"]["moves"])
-                    mover.send("RESIGN" if source.random() < 0.05 else f"MOVE {move}")
+                    resigns = state["step"] >= 2 and source.random() < 0.05
+                    mover.send("RESIGN" if resigns else f"MOVE {move}")
                     for player in players:
                         player.expect("state")
                 players.reverse()
@@ -252,22 +253,16 @@ def test_after_kills_at_random_moments_ratings_are_those_of_the_results(
     listed = run(
         "twisted-games", "history", tmp_path / "club.db", "--limit", "0", "--json"
     )
-    model = PlackettLuce()
-    skills, counts = {name: model.rating() for name in keys}, dict.fromkeys(keys, 0)
+    club, expected = Club(keys), {}
     for match in reversed(json.loads(listed.stdout)["matches"]):
         if match["winners"] or match.get("tie"):
-            ranks = [int(seat not in match["winners"]) for seat in (0, 1)]
-            rated = model.rate(
-                [[skills[name]] for name in match["players"]], ranks=ranks
-            )
-            for name, [skill] in zip(match["players"], rated, strict=True):
-                skills[name], counts[name] = skill, counts[name] + 1
-    assert sum(counts.values()) > 80
-    assert {
-        player["name"]: (player["rating"], player["matches"]) for player in top
-    } == {
-        name: (round(1000 + 40 * skills[name].ordinal()), counts[name]) for name in keys
-    }
+            scores = [int(seat in match["winners"]) for seat in (0, 1)]
+            _, rated = club.play(match["players"], scores)
+            for name, one in zip(match["players"], rated, strict=True):
+                _, count = expected.get(name, (0, 0))
+                expected[name] = one.rating, count + 1
+    assert sum(count for _, count in expected.values()) > 80
+    assert {one["name"]: (one["rating"], one["matches"]) for one in top} == expected
 
 
 @linux_only

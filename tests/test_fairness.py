@@ -1,41 +1,17 @@
 """Properties of ratings and of absence, over seeded random matches."""
 
 from itertools import permutations
-from random import Random
 from statistics import fmean
 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.ratings import Club, Scored
 from twisted_games import Rules
 from twisted_games.engine.context import seat_names
-from twisted_games.engine.match import Match
-from twisted_games.lobby import ratings
-from twisted_games.lobby.accounts import Accounts
-from twisted_games.lobby.batch import Batch
-from twisted_games.lobby.records import AccountRecord
 from twisted_games.test.harness import World
 
 GRACE = 4
-
-
-class Scored(Rules):
-    """The first move says everyone's score."""
-
-    name = "scored"
-    players = range(2, 13)
-
-    def setup(self):
-        pass
-
-    def parse(self, seat, text):
-        return text
-
-    def play(self, seat, move):
-        self.finish(scores=map(int, move.split()))
-
-    def view(self, seat):
-        return ""
 
 
 def gains(scores, teams, lowest_wins):
@@ -45,15 +21,8 @@ def gains(scores, teams, lowest_wins):
         pass
 
     names = seat_names(len(scores))
-    accounts = Accounts(Batch())
-    for name in names:
-        accounts.save(AccountRecord(name, name, ""))
-    match = Match(Game, names, {}, Random(0))
-    match.begin()
-    match.move(0, " ".join(map(str, scores)))
-    return [
-        r.change for r in ratings.count(accounts, names, match, 0)
-    ], match.end.winners
+    winners, rated = Club(names).play(names, scores, Game)
+    return [one.change for one in rated], winners
 
 
 @given(st.data(), st.lists(st.integers(0, 5), min_size=2, max_size=12), st.booleans())

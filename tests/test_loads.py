@@ -17,7 +17,7 @@ from functools import partial
 import pytest
 
 from tests.clients import Native, WebSocket
-from tests.loads import EMPTY_PART, FIRST_PART, GAMES, LOADS, PING_FRAME
+from tests.loads import EMPTY_PART, FIRST_PART, GAMES, LOADS, PING_FRAME, large_states
 from tests.processes import PATIENCE, linux_only
 from tests.raw_ssh import RawSSH
 
@@ -49,7 +49,13 @@ def connect_from_elsewhere(server, name=None):
     )
 
 
-@pytest.mark.parametrize("load", LOADS)
+#: A bot's worker has a low priority, and is taken for stuck if other tests starve it.
+MARKS = {large_states: pytest.mark.alone}
+
+
+@pytest.mark.parametrize(
+    "load", [pytest.param(load, marks=MARKS.get(load, ())) for load in LOADS]
+)
 def test_a_load(serve, load):
     server, round = load(partial(serve, *GAMES, "--store", "games.db"))
     polite = connect_from_elsewhere(server)

@@ -102,7 +102,7 @@ def test_a_server_that_thaws_brings_each_of_its_sessions_up_to_date(cluster):
     slow, lapsed, moved, queued, robbed = [Native(second.port, name) for name in names]
     ann, bob, cat = [Native(first.port) for _ in range(3)]
     seat_all([ann, slow], "CREATE clock=86400")
-    seat_all([bob, lapsed])
+    seat_all([lapsed, bob])
     seat_all([cat, moved])
     queued.do("PLAY", "waiting")
     cluster.freeze(second)
@@ -198,6 +198,7 @@ def test_a_leader_that_is_only_busy_is_not_deposed(cluster, tmp_path):
     with cluster.postgres.connect(cluster.url) as holder:  # Until both have started.
         holder.execute("SELECT pg_advisory_lock(%s)", [LEADING])
         servers = [cluster.add("game", "slow.py", healthy=False) for _ in range(2)]
+    eventually(lambda: any("This server leads" in server.output for server in servers))
     tables = [[Native(server.port) for server in servers] for _ in range(2)]
     for table in tables:
         seat_all(table)
