@@ -98,6 +98,7 @@ def test_the_client_asks_once_and_keeps_a_private_key(serve, terminal, tmp_path)
     play().shows("Password for ann:")
 
 
+@pytest.mark.slow
 def test_the_client_says_why_it_cannot_log_in(serve, tmp_path):
     server = serve("arcade")
     register(server.port, "Ann")

@@ -216,6 +216,7 @@ def test_it_stops_in_the_middle_of_a_match_when_its_time_is_up(monkeypatch, tmp_
     assert doings[0] == "playing match 1"
 
 
+@pytest.mark.slow
 def test_the_bundled_games_pass():
     for game in bundled.guessgame, bundled.tictactoe, bundled.hangman:
         check(game.rules, matches=20)

@@ -89,6 +89,7 @@ def test_a_seat_that_is_not_taken_up_is_advised_by_flags(server, dave, log_in):
 
 
 @pytest.mark.parametrize("game", ["tictactoe", "guessgame"])
+@pytest.mark.slow
 def test_the_advice_on_registering_can_be_followed(server, game):
     def play(*flags, first=""):
         words = "play", game, "127.0.0.1", server.port, *flags

@@ -155,6 +155,7 @@ def test_a_game_service_joins_them_and_leaves_nothing_behind(cluster, spawn):
     assert cluster.sql("SELECT count(*) FROM servers") == [(1,)]
 
 
+@pytest.mark.slow
 def test_a_server_whose_games_differ_from_the_leaders_says_so(cluster, tmp_path):
     rules = (EXAMPLES / "connect_four.py").read_text()
     (tmp_path / "changed.py").write_text(rules.replace("red", "blue"))
@@ -179,6 +180,7 @@ def test_another_role_can_neither_read_the_store_nor_mislead_a_server(cluster):
     assert ann.do("NAME Ann", "named")
 
 
+@pytest.mark.slow
 def test_a_crowd_on_several_servers_hears_everything_once_and_in_order(cluster):
     servers = [cluster.add("tictactoe") for _ in range(2)]
     players = [Native(server.port) for server in servers]

@@ -3,6 +3,8 @@
 import socket
 import subprocess
 
+import pytest
+
 from tests.clients import Lines
 from tests.processes import BIN, one_line_failure, run
 from tests.terminals import program
@@ -88,6 +90,7 @@ def test_the_client_plays_from_a_pipe_against_a_server_with_no_summary(spawn):
     ]
 
 
+@pytest.mark.slow
 def test_a_refused_or_lost_connection_is_one_line_and_status_1(serve, spawn):
     server = serve("guessgame")
     address = "127.0.0.1", server.port

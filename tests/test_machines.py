@@ -169,6 +169,7 @@ def daemons(folder):
 
 
 @linux_only
+@pytest.mark.slow
 def test_daemons_in_one_folder_have_a_log_each_and_keep_their_sockets(tmp_path):
     (tmp_path / "run").mkdir()
     with daemons(tmp_path) as start:

@@ -81,6 +81,7 @@ def test_and_a_server_killed_at_50_moments_of_its_first_second(tmp_path):
     assert all(map(opens, paths))
 
 
+@pytest.mark.slow
 def test_a_copy_of_a_busy_store_is_whole_private_and_never_overwrites(serve, tmp_path):
     server = serve("tictactoe", "--store", "games.db")
     players, busy = [Native(server.port), Native(server.port)], Native(server.port)

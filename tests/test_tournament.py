@@ -208,6 +208,7 @@ def test_a_failed_entry_is_in_the_results_and_data_is_not_mentioned(
     assert "book.json" not in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_a_match_that_never_ends_is_stopped(entrants, tournament):
     files = entrants({"stuck.py": "def choose(state):\n    return 0\n"})
     for _ in range(3):  # Its one guess may be right.

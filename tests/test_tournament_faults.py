@@ -106,6 +106,7 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_flood_is_a_fault_if_unread_and_never_fills_the_tournament(tmp_path, spawn):
     """Each flood would come to over 100 MiB."""
     flood = "yes LOOK | head -n 6000"
@@ -148,6 +149,7 @@ def test_a_script_that_cannot_be_run_is_told_the_cause(tmp_path):
     assert "Left out: class/bare is no program, as it has no #! line." in done.stderr
 
 
+@pytest.mark.slow
 def test_a_program_may_quit_after_a_move_that_came_too_late(tmp_path):
     """Its rival resigns while it thinks, and it moves before it reads the end."""
     late = """#!/bin/sh

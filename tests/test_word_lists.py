@@ -23,6 +23,7 @@ LISTS = {
 
 
 @pytest.mark.parametrize("name", LISTS)
+@pytest.mark.slow
 def test_it_loads_with_a_few_lines_and_its_words_can_be_won(name):
     path = Path("/usr/share/dict", name)
     if not path.exists():

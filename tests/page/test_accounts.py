@@ -157,6 +157,7 @@ def test_a_new_password_logs_out_other_browsers_and_keeps_a_slow_seat(serve, vis
     other.status_is("Your move.")
 
 
+@pytest.mark.slow
 def test_notices_stand_apart_once_each_and_only_while_they_are_true(serve, visit):
     server = serve("arcade", "--web", "0", "--admin", "unix:admin.sock")
     ann = sign_up(visit(server), "Ann")
@@ -173,6 +174,7 @@ def test_notices_stand_apart_once_each_and_only_while_they_are_true(serve, visit
     expect(notices).to_have_text(news)
 
 
+@pytest.mark.slow
 def test_the_hosts_words_and_deeds_reach_the_page(serve, visit):
     server = serve("arcade", "--web", "0", "--admin", "unix:admin.sock")
     ann, bob = sign_up(visit(server), "Ann"), sign_up(visit(server), "Bob")

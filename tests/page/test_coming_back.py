@@ -279,6 +279,7 @@ def test_an_invitation_in_a_new_tab_has_ones_name_and_ones_kick(serve, visit):
     visit(server, link, beside=idle).sees("The host of that room sent you out.")
 
 
+@pytest.mark.slow
 def test_a_match_that_is_back_is_shown_to_one_who_has_begun_another(echo, visit):
     ann = visit(echo)
     face_bob(ann, echo)

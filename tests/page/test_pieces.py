@@ -162,6 +162,7 @@ def test_hearts(serve, visit):
     ann.is_usable("rules")
 
 
+@pytest.mark.slow
 def test_go(serve, visit):
     ann, others = table_of(serve, visit, EXAMPLES / "go.py", "Bob")
     black = iter(["E5", "D4", "F4", "G7", "E3", "C6"])
@@ -206,6 +207,7 @@ def test_checkers_with_a_jump_of_several_cells(serve, visit):
     assert max(map(len, clicked)) > 2
 
 
+@pytest.mark.slow
 def test_werewolf(serve, visit):
     ann, others = table_of(
         serve, visit, EXAMPLES / "werewolf.py", "Bob Cat Dan Eve Fay Gus"
