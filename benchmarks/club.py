@@ -1,4 +1,4 @@
-"""A class's tournament, a large club's standings, and a flood of wrong passwords."""
+"""A class's tournament, a large club's standings, and a flood of logins."""
 
 import os
 import socket
@@ -94,19 +94,19 @@ def logins(args):
         calm, flooded, seconds = [], [], []
         for round in range(args.rounds):
             flood = [
-                _guesser(stack, server, f"127.1.{round}.{n % 4 + 1}")
+                _connect_from(stack, server, f"127.1.{round}.{n % 4 + 1}")
                 for n in range(200)
             ]
             load.run(1)  # Works off the moves that fell due meanwhile.
             calm.append(load.run(2))
             began = time.perf_counter()
-            for guesser in flood:
-                guesser.send("/LOGIN Ann:wrong password")
+            for member in flood:
+                member.send(f"/LOGIN Ann:{_PASSWORD}")
             flooded.append(load.run(2))
-            codes = {guesser.expect("error")["code"] for guesser in flood}
-            assert codes == {"bad_login", "too_fast"}, codes
+            for member in flood:
+                member.expect("account")
             seconds.append(time.perf_counter() - began)
-    yield f"200 wrong passwords are all refused in {rig.spread(seconds, 1)} s"
+    yield f"200 passwords are all checked in {rig.spread(seconds, 1)} s"
     for percent in 50, 99:
         during, before = (
             rig.spread([result.percentile(percent) * 1000 for result in results], 1)
@@ -115,6 +115,6 @@ def logins(args):
         yield f"p{percent} of a move: {during} ms in the flood, and {before} before it"
 
 
-def _guesser(stack, server, address):
+def _connect_from(stack, server, address):
     line = socket.create_connection(("127.0.0.1", server.port), 60, (address, 0))
     return stack.enter_context(closing(Native(over=line)))
