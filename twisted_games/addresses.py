@@ -37,13 +37,6 @@ def is_local(peer: Peer | None) -> bool:
     return host is not None and host.is_loopback
 
 
-def is_remote(peer: Peer | None) -> bool:
-    """Whether it is known, and not this machine's, as a proxy's would be."""
-    with suppress(ValueError):
-        return peer is not None and not ip_address(peer[0]).is_loopback
-    return False
-
-
 def subscriber(peer: Peer | None) -> str:
     """What counts as one address in a limit: in IPv6 everyone has a whole /64."""
     host = peer[0] if peer else ""

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.clients import Native
+from tests.page.test_accounts import sign_up
 from tests.proxy import Proxy
 
 PASSWORD = "correct horse"
@@ -23,15 +24,6 @@ def admin(server, line):
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(str(server.folder / "admin.sock"))
         Native(over=connection).do(line, "notice", "password")
-
-
-def sign_up(tab, name):
-    tab.click("Log in")
-    tab.click("Sign up")
-    tab.fill("Name", name)
-    tab.enter("Password", PASSWORD)
-    expect(tab.button(name)).to_be_visible()
-    return tab
 
 
 def private_match(tab, rival):

@@ -242,7 +242,8 @@ class Match(Shares):
         return active and seat not in self.stood_in
 
     def _see_off(self, leavers: tuple[int, ...], why: Departure) -> None:
-        context, game, departed_before = self.context, self.game, self.departed
+        context, game = self.context, self.game
+        departed_before = self.departed
         self.departed = tuple(sorted({*self.departed, *leavers}))
         if not self.seats_that_moved().issuperset(leavers):
             self.has_early_leaver = True

@@ -66,7 +66,8 @@ class Shares:
         """All that `seat` is told about the latest step."""
         step, last, shown, departure, together, notes = self._news[-1]
         if self._is_retold:
-            last, departure, together, notes = None, None, (), ()
+            last = departure = None
+            together = notes = ()
         if seat is None:
             view, data = self._public_view or NO_VIEW
         else:

@@ -202,7 +202,9 @@ def replaying(
     record, steps = found
     if len(steps) > most + 1:
         raise Refused("too_long", f"That match has over {most:,} moves.")
-    game, why, tie = games.get(record.game.lower()), "", end.tie
+    game = games.get(record.game.lower())
+    why = ""
+    tie = end.tie
     states: list[State] = []
     if record.is_damaged:
         raise Refused("unknown_match", "That match's record is damaged.")
