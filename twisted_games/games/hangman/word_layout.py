@@ -139,8 +139,10 @@ def _at(headings: list[str], index: int) -> str:
 
 
 def _names_words(cell: str) -> bool:
-    """Whether a cell is a heading such as "Word" or "Spelling words"."""
+    """Whether a cell is a heading such as "Spelling words" or "Animal list"."""
     parts = re.split(r"[ _]", cell)
+    if parts[1:] == ["LIST"]:
+        return True
     return len(parts) <= 2 and not _WORD_HEADINGS.isdisjoint(parts)
 
 

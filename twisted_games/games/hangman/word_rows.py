@@ -26,6 +26,8 @@ _WEAK_SEPARATORS = (
 )
 #: "#,word" is a header, and "sep=;" is a line for Excel.
 _COMMENT_LINE = re.compile(r'\s*#(?![,;])|"?SEP=.?"?$')
+#: The top of a worksheet, as in "Name: ____  Date: ____".
+_BLANK_TO_FILL = re.compile(r"\s*(NAME|DATE|CLASS)\s*:?\s*_{2,}")
 _COMMENT = re.compile(r"\s#.*")
 _BULLET = re.compile(r"(?:[-*•]\s|•|\(?\d+[.)](?![\d,;\t])|\(?[A-Z]\))\s*")
 _BRACKETS = re.compile(r"\([^)]*\)|\[[^]]*\]")
@@ -55,7 +57,10 @@ class Row(NamedTuple):
 
 def read_rows(lines: list[str]) -> tuple[list[Row], bool]:
     """The rows that hold anything, and whether they were read as CSV."""
-    lines = ["" if _COMMENT_LINE.match(line) else line for line in lines]
+    lines = ["" if _holds_no_words(line) else line for line in lines]
+    filled = [line for line in lines if line.strip()]
+    if len(filled) == 1 and filled[0].count("/") >= 2:  # Else a slash begins a note.
+        lines = [line.replace("/", ",") for line in lines]
     bare = [_bare(line) for line in lines if line.strip()]
     delimiter = _csv_delimiter(bare)
     if delimiter:
@@ -63,6 +68,10 @@ def read_rows(lines: list[str]) -> tuple[list[Row], bool]:
     else:
         rows = _typed_rows(lines, _weak_separators(bare))
     return [row for row in rows if any(row.cells)], bool(delimiter)
+
+
+def _holds_no_words(line: str) -> bool:
+    return bool(_COMMENT_LINE.match(line) or _BLANK_TO_FILL.match(line))
 
 
 def _bare(line: str) -> str:
