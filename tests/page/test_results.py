@@ -277,7 +277,10 @@ def test_a_spectator_comes_back_as_a_spectator(serve, visit, grace):
     cat.sees("You are watching. A seat is free.")
     cat.page.reload()
     cat.sees("You are watching. A seat is free.")
+    # A room hears the count once a second at most, and only if it has changed.
     bob.news()
+    if bob.latest["watchers"]["count"] != 1:
+        bob.expect("watchers", count=1)
     cat.page.close()
     bob.expect("watchers", count=0)
     cat = visit(server, f"#{code}", beside=cat).on_a_phone()
