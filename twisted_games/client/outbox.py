@@ -9,8 +9,7 @@ from twisted.internet.defer import Deferred
 
 from twisted_games import commands, events
 from twisted_games.client.progress import Progress
-from twisted_games.commands import Command, Move
-from twisted_games.commands.accounts import Secretive
+from twisted_games.commands import Command, Move, Secretive
 from twisted_games.events import Error, Event, Refused, closed
 from twisted_games.protocols import grammar
 

@@ -18,8 +18,7 @@ from twisted.cred.error import UnauthorizedLogin
 from twisted.internet.defer import Deferred
 
 from twisted_games import commands, events
-from twisted_games.commands import Request
-from twisted_games.commands.accounts import KEY_PREFIX, is_key
+from twisted_games.commands import KEY_PREFIX, Request, is_key
 from twisted_games.events import Error, Event, Refused, closed
 from twisted_games.lobby import requests
 from twisted_games.lobby.cards import Card

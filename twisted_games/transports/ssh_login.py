@@ -11,7 +11,7 @@ from twisted.internet.defer import Deferred, fail
 from twisted.logger import Logger
 
 from twisted_games import commands
-from twisted_games.commands.accounts import is_key
+from twisted_games.commands import is_key
 from twisted_games.events import Refused
 from twisted_games.interfaces import ISession
 from twisted_games.text import clean
