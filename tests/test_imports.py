@@ -19,7 +19,7 @@ LAYERS = [
     "transports",
     "server",
     "store",
-    "interfaces|slices",
+    "interfaces|scheduler",
     "testing|checker|loading",
     "lobby",
     "engine|$",

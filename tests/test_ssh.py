@@ -108,7 +108,7 @@ def test_a_bad_host_key_is_one_line(tmp_path):
 def test_a_stalled_login_is_dropped_after_30_seconds(tmp_path):
     world, transport = World(), StringTransport()
     factory = SSHFactory(
-        world.service.slices,
+        world.service.scheduler,
         world.service.factory(),
         host_key.load(str(tmp_path / "key")),
     )
@@ -128,7 +128,7 @@ def test_keys_get_no_more_window_while_their_echo_is_not_read():
         blocked=False,
         transport=StringTransport(),
         factory=SimpleNamespace(
-            slices=world.service.slices, lines=world.service.factory()
+            scheduler=world.service.scheduler, lines=world.service.factory()
         ),
         avatar=SimpleNamespace(name="ann", password=""),
         login_timer=world.reactor.callLater(30, print),

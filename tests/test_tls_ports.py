@@ -98,7 +98,7 @@ def test_with_no_interface_a_tls_port_listens_on_ipv4_and_ipv6(serve, tmp_path):
 def test_the_web_port_offers_no_http2_even_if_h2_is_installed(monkeypatch):
     monkeypatch.setattr(http, "H2_ENABLED", True)
     world = World()
-    site = WebFactory(world.service.resource(), world.service.slices)
+    site = WebFactory(world.service.resource(), world.service.scheduler)
     assert site.acceptableProtocols() == [b"http/1.1"]
     world.crash()
 

@@ -157,7 +157,7 @@ def test_all_of_a_turn_is_one_write_and_a_close_is_answered():
 
 def test_a_request_has_30_seconds_however_it_trickles():
     world, socket = World(), StringTransport()
-    site = WebFactory(world.service.resource(), world.service.slices)
+    site = WebFactory(world.service.resource(), world.service.scheduler)
     channel = site.buildProtocol(socket.getPeer())
     channel.makeConnection(socket)
     world.wait(20)
@@ -173,7 +173,7 @@ def test_a_request_has_30_seconds_however_it_trickles():
 
 def test_a_browsers_spare_connection_is_soon_closed():
     world, socket = World(), StringTransport()
-    site = WebFactory(world.service.resource(), world.service.slices)
+    site = WebFactory(world.service.resource(), world.service.scheduler)
     channel = site.buildProtocol(socket.getPeer())
     channel.makeConnection(socket)
     channel.dataReceived(b"GET / HTTP/1.1\r\nHost: x\r\n\r\n")
@@ -187,7 +187,7 @@ def test_a_browsers_spare_connection_is_soon_closed():
 def test_a_connection_that_does_not_finish_closing_is_cut_off():
     world, socket, aborted = World(), StringTransport(), []
     socket.abortConnection = lambda: aborted.append(world.reactor.seconds())
-    site = WebFactory(world.service.resource(), world.service.slices)
+    site = WebFactory(world.service.resource(), world.service.scheduler)
     channel = site.buildProtocol(socket.getPeer())
     channel.makeConnection(socket)
     channel.dataReceived(b"GET / HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n")

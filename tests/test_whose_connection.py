@@ -179,7 +179,7 @@ def test_an_embedders_factory_knows_which_connections_are_secure(
 
 def test_the_limit_for_an_address_counts_players_and_not_their_proxy(world):
     limits = ConnectionLimits(world.reactor, most=0, most_per_address=1)
-    site = WebFactory(world.service.resource(), world.service.slices)
+    site = WebFactory(world.service.resource(), world.service.scheduler)
     factory = LimitingFactory(limits, "web", site, False, TrustedProxies())
 
     def visit(peer, player):

@@ -25,6 +25,7 @@ from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
 from twisted_games.protocols.base import AdminFactory
 from twisted_games.protocols.connections import Connections
 from twisted_games.protocols.grammar import help_text
+from twisted_games.scheduler import Scheduler
 from twisted_games.server.alone import Alone
 from twisted_games.server.clock import SteadyClock, clock_of
 from twisted_games.server.ends import Back
@@ -33,7 +34,6 @@ from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.metrics import Metrics
 from twisted_games.server.results import ResultCalls
 from twisted_games.server.settings import Settings
-from twisted_games.slices import Slices
 from twisted_games.store.interface import MEMORY, IStore, StoreError
 from twisted_games.store.places import store_at
 
@@ -88,7 +88,7 @@ class GameService(Service):
             raise TypeError(f"on_result must be a function, not {on_result!r}")
         self.reactor = reactor
         self.clock = clock_of(reactor)
-        self.slices = Slices(self.clock)
+        self.scheduler = Scheduler(self.clock)
         self.connections = Connections()
         self.log = RateLimitedLog()
         self._results = None
@@ -150,7 +150,7 @@ class GameService(Service):
             return
         settings = Settings(
             self.reactor,
-            self.slices,
+            self.scheduler,
             self.games,
             self.store,
             self._source,
@@ -186,7 +186,7 @@ class GameService(Service):
             self.clock.stop()
         await self.connections.see_off(self.clock, _FAREWELL)
         if not self.running:
-            self.slices.clear()
+            self.scheduler.clear()
 
     def _each_minute(self) -> None:
         self.hub.timers.after(60, self._each_minute)

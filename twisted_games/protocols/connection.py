@@ -14,7 +14,7 @@ from twisted_games import events
 from twisted_games.addresses import peer_of
 from twisted_games.events import Error, Event, Notice, Refused
 from twisted_games.protocols.connections import Connections
-from twisted_games.slices import Slices
+from twisted_games.scheduler import Scheduler
 from twisted_games.transports.framing import Item, Overlong, decode
 from twisted_games.transports.lines import LineTransport
 from twisted_games.transports.security import is_secure
@@ -52,7 +52,7 @@ _NEWS_AND_ENDS = {*_NEWS, events.End}
 class Host(Protocol):
     """What a Connection needs of a GameService, beyond IHub."""
 
-    slices: Slices
+    scheduler: Scheduler
     running: int
     connections: Connections
     session: Callable[..., Any]
@@ -88,7 +88,7 @@ class Connection(LineTransport):
         own_flush: bool,
         admin: bool,
     ) -> None:
-        super().__init__(transport, host.slices)
+        super().__init__(transport, host.scheduler)
         self.player: str | None = None
         self.in_room = False
         self._protocol = protocol

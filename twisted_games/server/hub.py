@@ -37,12 +37,12 @@ class Hub:
         help_text: Callable[[bool], str],
     ) -> None:
         self.metrics = settings.metrics
-        self.timers = Timers(settings.slices.clock)
+        self.timers = Timers(settings.scheduler.clock)
         self.sessions: dict[int, Session] = {}
         self.back = back = new_back(settings, self)
         self._log = log = settings.log
         self._finished = settings.finished
-        self._workers = workers = Workers(settings.reactor, settings.slices)
+        self._workers = workers = Workers(settings.reactor, settings.scheduler)
         self._delivery = Delivery(self.sessions, log)
         self._put_off = PutOff(workers, self.peer)
         self._stopping = False

@@ -93,7 +93,7 @@ class PutOff:
             self._make(call)
 
         self._calls[call] = session
-        return partial(self._workers.in_slices, work(), self._peer(session))
+        return partial(self._workers.in_scheduler, work(), self._peer(session))
 
     def hurry(self, sessions: Container[int | None] | None = None) -> None:
         """Make the calls of these sessions now, or of all."""

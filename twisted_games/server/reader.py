@@ -49,7 +49,7 @@ _READ_SECONDS = 30.0
 
 class Reader:
     """
-    SQL runs in a thread, one query at a time, and games' code in slices.
+    SQL runs in a thread, one query at a time, and games' code in scheduler.
 
     An address has one query and one replay under way, so none can fill a queue.
     """

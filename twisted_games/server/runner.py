@@ -40,9 +40,9 @@ class Runner:
         self._settings = settings
         self._front = front
         self._transactions = transactions
-        self._clock = clock = settings.slices.clock
+        self._clock = clock = settings.scheduler.clock
         self._timers = Timers(clock)
-        self._workers = Workers(settings.reactor, settings.slices)
+        self._workers = Workers(settings.reactor, settings.scheduler)
         self._processes = None
         if settings.starts_processes:
             self._processes = Processes(

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from twisted_games.engine.rules import Rules
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
+from twisted_games.scheduler import Scheduler
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.metrics import Metrics
-from twisted_games.slices import Slices
 from twisted_games.store.interface import IStore
 
 
 class Settings(NamedTuple):
     reactor: Any
-    slices: Slices
+    scheduler: Scheduler
     games: list[type[Rules]]
     store: IStore
     source: Random

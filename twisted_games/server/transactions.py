@@ -48,7 +48,7 @@ class Transactions:
 
     def __init__(self, settings: Settings) -> None:
         self.lobby = lobby = settings.new_lobby()
-        self._seconds = settings.slices.clock.seconds
+        self._seconds = settings.scheduler.clock.seconds
         self._batch = lobby.batch
         self._dispatcher = Dispatcher(lobby)
         self._store = settings.store

@@ -13,7 +13,7 @@ from twisted.internet.interfaces import IDelayedCall, IReactorFromThreads
 from twisted.python.failure import Failure
 
 from twisted_games.addresses import Peer
-from twisted_games.slices import Slices
+from twisted_games.scheduler import Scheduler
 
 T = TypeVar("T")
 
@@ -24,9 +24,9 @@ _NICENESS = 10
 class Workers:
     """After `stop`, no Deferred of theirs fires."""
 
-    def __init__(self, reactor: Any, slices: Slices) -> None:
+    def __init__(self, reactor: Any, scheduler: Scheduler) -> None:
         self._reactor = reactor
-        self._slices = slices
+        self._scheduler = scheduler
         self._has_threads = IReactorFromThreads.providedBy(reactor)
         self._stopped = False
         #: Each call in a thread: its thread, and its time limit.
@@ -40,7 +40,7 @@ class Workers:
                 yield
 
         if not self._stopped:
-            self._slices.run(until_stopped(), peer)
+            self._scheduler.run(until_stopped(), peer)
 
     def result_of(
         self, work: Generator[None, None, T], peer: Peer | None
@@ -110,7 +110,7 @@ class Workers:
             place = _interrupt(self._calls.pop(done)[0])
             done.errback(TimeoutError(f"it took more than {seconds:g} seconds{place}"))
 
-        limit = self._slices.clock.callLater(seconds, give_up)
+        limit = self._scheduler.clock.callLater(seconds, give_up)
         thread = Thread(target=call, daemon=True)
         self._calls[done] = thread, limit
         thread.start()

@@ -119,4 +119,4 @@ def metrics_site(service: GameService, limits: ConnectionLimits) -> Site:
     root = Resource()
     root.putChild(b"metrics", _Metrics(service, limits))
     root.putChild(b"healthz", _Health(service))
-    return QuietSite(root, service.slices)
+    return QuietSite(root, service.scheduler)

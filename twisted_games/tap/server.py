@@ -115,7 +115,7 @@ class Server(MultiService):
             self._open(
                 "web",
                 port,
-                WebFactory(page, service.slices),
+                WebFactory(page, service.scheduler),
                 f"{scheme}://{{host}}:{{port}}/",
                 http_proxies=TrustedProxies(networks),
             )
@@ -130,7 +130,7 @@ class Server(MultiService):
             self._open(
                 "ssh",
                 port,
-                ssh.SSHFactory(service.slices, service.factory(), key),
+                ssh.SSHFactory(service.scheduler, service.factory(), key),
                 "ssh -p {port} YOURNAME@{host}",
             )
         if options["admin"]:  # Outside the limits, so that a full server has a host.

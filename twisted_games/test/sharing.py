@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from twisted_games import slices
+from twisted_games import scheduler
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import WorldCase, alternate
 
@@ -38,7 +38,7 @@ def one_turn(clock):
 class SharingCase(WorldCase):
     def setUp(self):
         """Each look at the time takes a tenth of a millisecond, on any machine."""
-        self.patch(slices, "perf_counter", count(0, 0.0001).__next__)
+        self.patch(scheduler, "perf_counter", count(0, 0.0001).__next__)
 
     def finished(self, world, moves):
         ann, bob = players = world.match()

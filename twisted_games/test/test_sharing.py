@@ -2,7 +2,7 @@
 
 from twisted.internet.task import Clock
 
-from twisted_games import slices
+from twisted_games import scheduler
 from twisted_games.engine.search import PLAYOUTS
 from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS
 from twisted_games.protocols import commentary
@@ -14,7 +14,7 @@ from twisted_games.test.sharing import POLITE, RUDE, SharingCase, counted, one_t
 class SliceTests(SharingCase):
     def test_an_address_gets_no_more_time_by_having_more_work(self):
         clock, done = Clock(), []
-        shared = slices.Slices(clock)
+        shared = scheduler.Scheduler(clock)
         for host in [RUDE] * 100 + [POLITE]:
             shared.run((done.append(h) for h in [host] * 1000), (host, 1))
         for _ in range(50):
@@ -24,7 +24,7 @@ class SliceTests(SharingCase):
 
     def test_work_that_fails_is_logged_and_stops_no_other(self):
         clock, done = Clock(), []
-        shared = slices.Slices(clock)
+        shared = scheduler.Scheduler(clock)
         shared.run(1 / n for n in [0])
         shared.run(done.append(n) for n in [1])
         clock.advance(0)

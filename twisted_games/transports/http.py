@@ -8,7 +8,7 @@ from twisted.web.http import HTTPChannel
 from twisted.web.resource import IResource
 from twisted.web.server import Request, Site
 
-from twisted_games.slices import Slices
+from twisted_games.scheduler import Scheduler
 from twisted_games.transports.intake import Intake
 
 #: For a request to arrive, and for its response to be read.
@@ -34,7 +34,7 @@ class _Channel(HTTPChannel):
 
     def connectionMade(self) -> None:
         self._intake = Intake(
-            self.transport, self.factory.slices, super().dataReceived, self._is_ready
+            self.transport, self.factory.scheduler, super().dataReceived, self._is_ready
         )
         super().connectionMade()  # type: ignore[no-untyped-call]
 
@@ -81,11 +81,14 @@ class QuietSite(Site):
     displayTracebacks = False
     protocol = _Channel  # type: ignore[assignment]
 
-    def __init__(self, root: IResource, slices: Slices) -> None:
+    def __init__(self, root: IResource, scheduler: Scheduler) -> None:
         super().__init__(  # type: ignore[no-untyped-call]
-            root, requestFactory=_NoBody, timeout=REQUEST_SECONDS, reactor=slices.clock
+            root,
+            requestFactory=_NoBody,
+            timeout=REQUEST_SECONDS,
+            reactor=scheduler.clock,
         )
-        self.slices = slices
+        self.scheduler = scheduler
 
     def logPrefix(self) -> str:
         return "Listener (http)"

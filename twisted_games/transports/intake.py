@@ -6,7 +6,7 @@ from typing import Any
 from twisted.internet.interfaces import IAddress
 
 from twisted_games.addresses import peer_of
-from twisted_games.slices import Slices
+from twisted_games.scheduler import Scheduler
 
 #: Whatever frames, packets or requests fit in this, parsing them takes little time.
 SLICE = 512
@@ -26,7 +26,7 @@ class Intake:
         "_parse",
         "_ready",
         "_sender",
-        "_slices",
+        "_scheduler",
         "_socket",
         "_working",
         "waiting",
@@ -35,13 +35,13 @@ class Intake:
     def __init__(
         self,
         socket: Any,
-        slices: Slices,
+        scheduler: Scheduler,
         parse: Callable[[bytes], object],
         ready: Callable[[], bool],
         sender: IAddress | None = None,
     ) -> None:
         self._sender = sender
-        self._socket, self._slices = socket, slices
+        self._socket, self._scheduler = socket, scheduler
         self._parse, self._ready = parse, ready
         self._working = False
         self.waiting = b""
@@ -58,7 +58,7 @@ class Intake:
         if self.waiting and not self._working:
             self._working = True
             sender = self._sender or self._socket.getPeer()
-            self._slices.run(self._work(), peer_of(sender))
+            self._scheduler.run(self._work(), peer_of(sender))
 
     def stop(self) -> None:
         """Throw away what waits, and leave the socket alone from now on."""

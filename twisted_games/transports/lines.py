@@ -12,7 +12,7 @@ from twisted.internet.interfaces import (
 from zope.interface import implementer
 
 from twisted_games.addresses import peer_of
-from twisted_games.slices import Slices
+from twisted_games.scheduler import Scheduler
 from twisted_games.transports.framing import Answer, Framer, Item, is_plain_line
 from twisted_games.transports.outlet import Outlet
 
@@ -46,7 +46,7 @@ class LineTransport:
         "_pumping",
         "_reading_paused",
         "_share",
-        "_slices",
+        "_scheduler",
         "_unframed",
         "_waits_for_a_share",
         "corked",
@@ -58,7 +58,7 @@ class LineTransport:
         "transport",
     )
 
-    def __init__(self, transport: Any, slices: Slices) -> None:
+    def __init__(self, transport: Any, scheduler: Scheduler) -> None:
         self.transport = transport
         self.disconnecting = False
         #: Whether writes wait for `flush`.
@@ -67,7 +67,7 @@ class LineTransport:
         self.deaf = False
         #: For a subclass to raise. Any input sets it back.
         self.silent_minutes = 0
-        self._slices = slices
+        self._scheduler = scheduler
         #: A transport whose input is not a terminal's names a class of its own.
         self._framer_class: type[Framer] = getattr(transport, "framer_class", Framer)
         #: None between lines, where a connection spends most of its time.
@@ -85,7 +85,7 @@ class LineTransport:
         self._paused = self._pumping = self._reading_paused = self._ended = False
         #: A transport that has a framing of its own brings an outlet for that.
         own = getattr(transport, "outlet", None)
-        self.outlet = own if isinstance(own, Outlet) else Outlet(transport, slices)
+        self.outlet = own if isinstance(own, Outlet) else Outlet(transport, scheduler)
         self.outlet.writer = self
 
     # For a subclass to write
@@ -157,7 +157,7 @@ class LineTransport:
         if self.deaf or (not self._items and self.ready()):
             self.lost()
         elif self._last_call is None:
-            clock = self._slices.clock
+            clock = self._scheduler.clock
             self._last_call = clock.callLater(_LAST_LINES_SECONDS, self.lost)
             self.pump()
 
@@ -174,7 +174,7 @@ class LineTransport:
                 if self._share <= 0:
                     if not self._waits_for_a_share:
                         self._waits_for_a_share = True
-                        self._slices.run(self._go_on(), peer_of(self.getPeer()))
+                        self._scheduler.run(self._go_on(), peer_of(self.getPeer()))
                     break
                 self._share -= 1
                 if not self._items:

@@ -10,7 +10,7 @@ from twisted.internet.interfaces import IAddress, IDelayedCall, IPushProducer
 from zope.interface import implementer
 
 from twisted_games.addresses import peer_of
-from twisted_games.slices import Slices
+from twisted_games.scheduler import Scheduler
 from twisted_games.transports.keepalive import tune
 
 #: A client that has left this much unread is behind.
@@ -48,7 +48,7 @@ class Outlet:
     __slots__ = (
         "_backlog",
         "_full",
-        "_slices",
+        "_scheduler",
         "_socket",
         "_transport",
         "blocked",
@@ -58,9 +58,9 @@ class Outlet:
     #: The most that the transport is given at once.
     piece = PIECE
 
-    def __init__(self, transport: Any, slices: Slices) -> None:
+    def __init__(self, transport: Any, scheduler: Scheduler) -> None:
         self._transport = transport
-        self._slices = slices
+        self._scheduler = scheduler
         self._backlog: _Backlog | None = None
         self._full = False
         self._socket = _plain_socket(transport)
@@ -130,7 +130,7 @@ class Outlet:
     def _keep(self, item: bytes | Iterator[bytes], size: int) -> None:
         self.blocked, self._socket = True, None
         if (backlog := self._backlog) is None:
-            backlog = self._backlog = _Backlog(self._slices.clock.seconds())
+            backlog = self._backlog = _Backlog(self._scheduler.clock.seconds())
             if isinstance(item, bytes):
                 backlog.current, item, size = memoryview(item), b"", 0
         backlog.later.append(item)
@@ -143,7 +143,7 @@ class Outlet:
         self._move(backlog)
 
     def _watch(self, backlog: _Backlog) -> None:
-        backlog.giving_up, clock = None, self._slices.clock
+        backlog.giving_up, clock = None, self._scheduler.clock
         if backlog.size + len(backlog.current) > UNREAD_LIMIT:
             if (left := backlog.moved_at + PATIENCE - clock.seconds()) > 0:
                 backlog.giving_up = clock.callLater(left, self._watch, backlog)
@@ -153,11 +153,11 @@ class Outlet:
     def _move(self, backlog: _Backlog) -> None:
         if not (self._full or backlog.moving):
             backlog.moving = True
-            self._slices.run(self._pass_on(backlog), peer_of(self.getPeer()))
+            self._scheduler.run(self._pass_on(backlog), peer_of(self.getPeer()))
 
     def _pass_on(self, backlog: _Backlog) -> Iterator[None]:
         while self._backlog is backlog and not self._full:
-            backlog.moved_at = self._slices.clock.seconds()
+            backlog.moved_at = self._scheduler.clock.seconds()
             if rest := backlog.current:
                 backlog.current = rest[self.piece :]
                 self.hand_over(bytes(rest[: self.piece]))

@@ -19,7 +19,7 @@ from twisted.python.failure import Failure
 
 from twisted_games.events import Refused
 from twisted_games.interfaces import IGameFactory
-from twisted_games.slices import Slices
+from twisted_games.scheduler import Scheduler
 from twisted_games.transports.intake import Intake
 from twisted_games.transports.keepalive import Keepalive
 from twisted_games.transports.ssh_login import SILENT, Login
@@ -54,14 +54,17 @@ class _Transport(transport.SSHServerTransport):
     supportedCompressions = [b"none"]
 
     def connectionMade(self) -> None:
-        clock = self.factory.slices.clock
+        clock = self.factory.scheduler.clock
         self.login_timer = clock.callLater(
             LOGIN_SECONDS, self.transport.abortConnection
         )
         self._keepalive = Keepalive(clock, self._ping, self.transport.abortConnection)
         self.blocked = False
         self._intake = Intake(
-            self.transport, self.factory.slices, self._parse, lambda: not self.blocked
+            self.transport,
+            self.factory.scheduler,
+            self._parse,
+            lambda: not self.blocked,
         )
         self.transport.registerProducer(self, True)
         super().connectionMade()  # type: ignore[no-untyped-call]
@@ -158,8 +161,10 @@ class SSHFactory(factory.SSHFactory):
     greeting = _Transport.ourVersionString + b"\r\n"
     services = {b"ssh-userauth": Login, b"ssh-connection": _Connection}
 
-    def __init__(self, slices: Slices, lines: IGameFactory, key: keys.Key) -> None:
-        self.slices, self.reactor = slices, slices.clock
+    def __init__(
+        self, scheduler: Scheduler, lines: IGameFactory, key: keys.Key
+    ) -> None:
+        self.scheduler, self.reactor = scheduler, scheduler.clock
         self.lines = lines
         self.portal = Portal(None)  # type: ignore[arg-type]
         self.privateKeys = {key.sshType(): key}

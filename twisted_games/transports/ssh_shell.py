@@ -109,8 +109,8 @@ class Shell(channel.SSHChannel):
 class _Screen(Outlet):
     """Lines appear above the one that is being typed."""
 
-    def __init__(self, terminal: "_Terminal", shell: Shell, slices: Any) -> None:
-        super().__init__(terminal, slices)
+    def __init__(self, terminal: "_Terminal", shell: Shell, scheduler: Any) -> None:
+        super().__init__(terminal, scheduler)
         self._shell = shell
         self.piece = min(PIECE, _PACKETS_AT_ONCE * shell.remoteMaxPacket)
 
@@ -133,8 +133,8 @@ class _Terminal:
         self.write, self.loseConnection = shell.write, shell.finish
         self._paused = self._full = self._ended = False
         self._producer: Any = None
-        self.outlet = _Screen(self, shell, ssh.factory.slices)
-        self._keys = Intake(shell, ssh.factory.slices, self._type, lambda: True)
+        self.outlet = _Screen(self, shell, ssh.factory.scheduler)
+        self._keys = Intake(shell, ssh.factory.scheduler, self._type, lambda: True)
 
     def __getattr__(self, name: str) -> Any:
         """Addresses and aborting are the socket's."""

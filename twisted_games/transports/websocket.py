@@ -16,7 +16,7 @@ from wsproto.frame_protocol import (
     ParseFailed,
 )
 
-from twisted_games.slices import Slices
+from twisted_games.scheduler import Scheduler
 from twisted_games.transports.framing import LINE_LIMIT, TextFramer
 from twisted_games.transports.intake import Intake
 from twisted_games.transports.keepalive import Keepalive
@@ -62,13 +62,13 @@ class _Messages(Outlet):
     __slots__ = ("_intake", "_reader", "closed", "keepalive")
 
     def __init__(
-        self, socket: Any, slices: Slices, intake: Intake, reader: IAddress
+        self, socket: Any, scheduler: Scheduler, intake: Intake, reader: IAddress
     ) -> None:
         self._reader = reader
         self._intake = intake
         self.closed = False
-        self.keepalive = Keepalive(slices.clock, self._ping, self.abortConnection)
-        super().__init__(socket, slices)
+        self.keepalive = Keepalive(scheduler.clock, self._ping, self.abortConnection)
+        super().__init__(socket, scheduler)
 
     def getPeer(self) -> IAddress:
         return self._reader
@@ -148,15 +148,15 @@ class WebSocket:
     ) -> None:
         """Behind a proxy, the `client` is not the socket's peer."""
         client = client or Client.at_the_end_of(socket)
-        slices = lines.factory.hub.slices
+        scheduler = lines.factory.hub.scheduler
         self.is_secure = client.is_secure
         self._socket, self._lines = socket, lines
         self._parser: _Parser | None = None
         self._paused = False
         self._intake = Intake(
-            socket, slices, self._parse, self._is_ready, client.address
+            socket, scheduler, self._parse, self._is_ready, client.address
         )
-        self.outlet = _Messages(socket, slices, self._intake, client.address)
+        self.outlet = _Messages(socket, scheduler, self._intake, client.address)
         self.outlet.hand_over(acceptance)
         lines.delimiter = b"\n"
         lines.makeConnection(self)

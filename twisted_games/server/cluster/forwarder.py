@@ -46,7 +46,7 @@ class Forwarder:
         self._hub = hub
         self._log = settings.log
         self._link_seconds = settings.metrics.link
-        self._seconds: Callable[[], float] = settings.slices.clock.seconds
+        self._seconds: Callable[[], float] = settings.scheduler.clock.seconds
         self._secrets = Secrets(settings.source)
         self._gave_up_at = -inf
 

@@ -42,7 +42,7 @@ class Leader:
         self._settings = settings
         self._store = store
         self._lost = lost
-        self._clock = clock = settings.slices.clock
+        self._clock = clock = settings.scheduler.clock
         self._listener = Listener(settings.reactor, clock, db, self._hear, lost)
         self._parts = mail.Parts()
         #: By server: the number of its latest submission, and when that came.

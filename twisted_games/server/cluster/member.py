@@ -57,7 +57,7 @@ class Member:
         self.stuck_at = inf
         self._settings = settings
         self._store = settings.store
-        self._clock = settings.slices.clock
+        self._clock = settings.scheduler.clock
         self._timers = Timers(self._clock)
         self._forwarder = Forwarder(settings, hub)
         self._heartbeat = Heartbeat(settings.reactor, self._store.address, self)

@@ -14,7 +14,7 @@ _SLICE, _GO = 0.002, 0.0005
 _DONE = object()
 
 
-class Slices:
+class Scheduler:
     """Like a Cooperator, but the time is shared among those who cause the work."""
 
     _log = Logger()
