@@ -17,7 +17,7 @@ STUCK = """
 import sys, threading
 from twisted.internet import reactor
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.server.cluster import member
+from twisted_games.cluster import member
 from twisted_games.service import GameService
 
 member.STUCK = 1

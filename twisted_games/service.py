@@ -246,7 +246,7 @@ def _store_at(place: Any) -> IStore:
 def _back_for(store: IStore) -> Callable[[Settings, Hub], Back]:
     if not store.is_shared:
         return Alone
-    from twisted_games.server.cluster.member import Member  # It needs an extra.
+    from twisted_games.cluster.member import Member  # It needs an extra.
 
     return Member
 

@@ -15,7 +15,6 @@ from twisted_games.events import (
     Refused,
 )
 from twisted_games.lobby import speech
-from twisted_games.lobby.cards import as_before
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
 from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id
@@ -23,6 +22,7 @@ from twisted_games.lobby.profiles import remind
 from twisted_games.lobby.recap import recap
 from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
 from twisted_games.lobby.rooms import Room
+from twisted_games.lobby.snapshots import as_before
 from twisted_games.names import name_key
 
 

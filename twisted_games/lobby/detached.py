@@ -12,12 +12,12 @@ from msgspec.structs import replace
 from twisted_games.events import BEHIND, RECONNECT, Left, Named, Notice, Refused
 from twisted_games.lobby import matchmaking
 from twisted_games.lobby.arrivals import Arrivals
-from twisted_games.lobby.cards import Card, card_of
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id
 from twisted_games.lobby.recap import recap
 from twisted_games.lobby.requests import Detach, Drop
 from twisted_games.lobby.seating import watchers
+from twisted_games.lobby.snapshots import Card, card_of
 from twisted_games.names import likenesses
 
 _LAPSED = Notice(

@@ -15,7 +15,6 @@ from twisted_games.lobby.absences import Absences
 from twisted_games.lobby.accounts import Accounts
 from twisted_games.lobby.bans import Bans
 from twisted_games.lobby.batch import Batch
-from twisted_games.lobby.cards import Card
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.games import Games
@@ -25,6 +24,7 @@ from twisted_games.lobby.records import Changes
 from twisted_games.lobby.referee import Referee
 from twisted_games.lobby.rooms import Directory, Room
 from twisted_games.lobby.seating import Seating
+from twisted_games.lobby.snapshots import Card
 from twisted_games.lobby.undo import UndoDict
 from twisted_games.lobby.visits import Visits
 from twisted_games.text import clean

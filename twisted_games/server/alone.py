@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
-from twisted_games.lobby.cards import Card, card_of
+from twisted_games.lobby.snapshots import Card, card_of
 from twisted_games.server.ends import Front
 from twisted_games.server.runner import Runner
 from twisted_games.server.settings import Settings

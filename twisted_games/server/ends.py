@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import Request
-from twisted_games.lobby.cards import Card
 from twisted_games.lobby.rooms import Room
+from twisted_games.lobby.snapshots import Card
 from twisted_games.server.transactions import Outcome
 
 if TYPE_CHECKING:

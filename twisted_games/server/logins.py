@@ -21,8 +21,8 @@ from twisted_games import commands, events
 from twisted_games.commands import KEY_PREFIX, Request, is_key
 from twisted_games.events import Error, Event, Refused, closed
 from twisted_games.lobby import requests
-from twisted_games.lobby.cards import Card
 from twisted_games.lobby.players import token_key
+from twisted_games.lobby.snapshots import Card
 from twisted_games.server.address_turns import AddressTurns
 from twisted_games.server.passwords import Passwords
 from twisted_games.server.transactions import Outcome

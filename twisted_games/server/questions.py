@@ -9,8 +9,8 @@ from twisted_games import commands
 from twisted_games.engine.catalogue import rule_sheet, title
 from twisted_games.events import Event, Help, Notice
 from twisted_games.lobby import requests
-from twisted_games.lobby.cards import Card
 from twisted_games.lobby.games import Games
+from twisted_games.lobby.snapshots import Card
 from twisted_games.server.logins import Logins
 from twisted_games.server.reader import Reader
 from twisted_games.store.forgetting import ERASED_AT_ONCE

@@ -28,10 +28,10 @@ from twisted_games.events import (
     TopEntry,
     closed,
 )
-from twisted_games.lobby.cards import Card
 from twisted_games.lobby.games import Games
 from twisted_games.lobby.ratings import rating
 from twisted_games.lobby.records import AccountRecord, MatchRecord, PastSeat
+from twisted_games.lobby.snapshots import Card
 from twisted_games.server.address_turns import AddressTurns
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.sessions import Session

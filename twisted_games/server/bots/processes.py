@@ -17,7 +17,7 @@ from twisted.python.failure import Failure
 
 from twisted_games.codec import encode
 from twisted_games.engine.rules import Rules
-from twisted_games.server.bots.jobs import Job, Parcel, Word, pack
+from twisted_games.server.bots.parcels import Job, Parcel, Word, pack
 from twisted_games.server.log import RateLimitedLog
 
 _START = (

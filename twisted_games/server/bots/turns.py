@@ -18,8 +18,8 @@ from twisted_games.events import State
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.requests import BotFailure, BotMove, BotTurn
 from twisted_games.lobby.rooms import RoomMatch
-from twisted_games.server.bots.jobs import Job, Position
 from twisted_games.server.bots.pace import Pace
+from twisted_games.server.bots.parcels import Job, Position
 from twisted_games.server.bots.processes import Answer, Processes
 from twisted_games.server.bots.shifts import Shifts
 from twisted_games.server.cores import cores

@@ -20,7 +20,7 @@ from twisted_games.engine.match import GAME_ERRORS, Match
 from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
-from twisted_games.server.bots.jobs import Job, Position, Word, unpack
+from twisted_games.server.bots.parcels import Job, Position, Word, unpack
 
 _MATCHES_KEPT = 64
 #: Below the server, which must not wait for a core.

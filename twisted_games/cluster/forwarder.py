@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable
 from math import inf
 
 from twisted_games import commands
+from twisted_games.cluster.messages import APART, Answers, Letter
+from twisted_games.cluster.submissions import Submissions
+from twisted_games.cluster.tokens import Secrets
 from twisted_games.codec import decode_event
 from twisted_games.commands import Request
 from twisted_games.events import (
@@ -18,11 +21,8 @@ from twisted_games.events import (
     Refused,
     closed,
 )
-from twisted_games.lobby.cards import Card
 from twisted_games.lobby.requests import Enter
-from twisted_games.server.cluster.messages import APART, Answers, Letter
-from twisted_games.server.cluster.submissions import Submissions
-from twisted_games.server.cluster.tokens import Secrets
+from twisted_games.lobby.snapshots import Card
 from twisted_games.server.hub import Hub
 from twisted_games.server.settings import Settings
 from twisted_games.server.transactions import MISTAKE, NOT_SAVED, Outcome

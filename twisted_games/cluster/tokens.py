@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from twisted_games import commands
 from twisted_games.commands import Request
 from twisted_games.events import Hello
-from twisted_games.lobby.cards import Card
 from twisted_games.lobby.players import Tokens, new_id, token_key
 from twisted_games.lobby.requests import Enter
+from twisted_games.lobby.snapshots import Card
 from twisted_games.lobby.undo import Undo, UndoDict
 
 _SPARES = 2

@@ -7,13 +7,13 @@ from msgspec import DecodeError
 from psycopg.pq import PGnotify
 
 from twisted_games.addresses import Peer
+from twisted_games.cluster import messages
+from twisted_games.cluster.commits import Commits
+from twisted_games.cluster.listener import Listener
+from twisted_games.cluster.messages import Submission
 from twisted_games.commands import Request
 from twisted_games.lobby.requests import Attach, Detach, Unknown
 from twisted_games.lobby.rooms import Room
-from twisted_games.server.cluster import messages
-from twisted_games.server.cluster.commits import Commits
-from twisted_games.server.cluster.listener import Listener
-from twisted_games.server.cluster.messages import Submission
 from twisted_games.server.runner import Runner
 from twisted_games.server.settings import Settings
 from twisted_games.server.transactions import Outcome

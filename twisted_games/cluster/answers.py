@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from psycopg.pq import PGnotify
 
+from twisted_games.cluster.messages import Answers, read_answers
 from twisted_games.commands import Request, Resume
 from twisted_games.events import Event
 from twisted_games.lobby.dispatch import Dispatcher
-from twisted_games.server.cluster.messages import Answers, read_answers
 from twisted_games.store.postgres import mail
 
 

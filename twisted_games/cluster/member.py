@@ -10,14 +10,14 @@ import psycopg
 from psycopg.pq import PGnotify
 from twisted.internet.defer import Deferred
 
+from twisted_games.cluster import messages
+from twisted_games.cluster.answers import Arrived
+from twisted_games.cluster.forwarder import Forwarder
+from twisted_games.cluster.heartbeat import BEAT, Heartbeat
+from twisted_games.cluster.leader import Leader
+from twisted_games.cluster.listener import Listener
 from twisted_games.commands import Request
-from twisted_games.lobby.cards import Card
-from twisted_games.server.cluster import messages
-from twisted_games.server.cluster.answers import Arrived
-from twisted_games.server.cluster.forwarder import Forwarder
-from twisted_games.server.cluster.heartbeat import BEAT, Heartbeat
-from twisted_games.server.cluster.leader import Leader
-from twisted_games.server.cluster.listener import Listener
+from twisted_games.lobby.snapshots import Card
 from twisted_games.server.hub import Hub
 from twisted_games.server.log import log
 from twisted_games.server.runner import Runner

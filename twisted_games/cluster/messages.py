@@ -14,7 +14,7 @@ from twisted_games.engine.catalogue import entry
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Error
 from twisted_games.lobby import requests
-from twisted_games.lobby.cards import Card
+from twisted_games.lobby.snapshots import Card
 
 
 class Submission(Struct, frozen=True, array_like=True, gc=False):

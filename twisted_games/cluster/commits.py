@@ -6,13 +6,13 @@ from collections.abc import Callable
 from msgspec import Raw
 from msgspec.structs import replace
 
+from twisted_games.cluster.answers import Answer, MarkingDispatcher
+from twisted_games.cluster.messages import APART, Answers, Letter, read_card
+from twisted_games.cluster.tokens import Keys
 from twisted_games.codec import encode
-from twisted_games.lobby.cards import Card, card_of
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import Changes
-from twisted_games.server.cluster.answers import Answer, MarkingDispatcher
-from twisted_games.server.cluster.messages import APART, Answers, Letter, read_card
-from twisted_games.server.cluster.tokens import Keys
+from twisted_games.lobby.snapshots import Card, card_of
 from twisted_games.server.settings import Settings
 from twisted_games.server.transactions import Asked, Outcome, Transactions
 from twisted_games.store.forgetting import deletes_an_account

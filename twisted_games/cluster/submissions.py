@@ -6,10 +6,10 @@ from math import inf
 
 from msgspec import Raw
 
+from twisted_games.cluster.messages import Submission
 from twisted_games.codec import encode
 from twisted_games.commands import Request
 from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
-from twisted_games.server.cluster.messages import Submission
 
 #: Nobody would ask these again, so they wait for as long as it takes.
 _KEPT = Enter, Drop, Locate, CatchUp
