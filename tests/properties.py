@@ -92,7 +92,7 @@ def assert_empty(world):
     lobby, rooms = world.lobby, world.lobby.rooms
     kept = [*vars(lobby.roster).values(), *vars(rooms).values(), lobby.queues]
     assert [held for held in kept if isinstance(held, dict | UndoSet) and held] == []
-    assert (lobby.deadlines.times, world.hub.sessions) == ({}, {})
+    assert (lobby.deadlines.times, world.hub.sessions.by_id) == ({}, {})
     assert world.service.connections.open == {}
     assert world.store.archive.rooms() == []
 

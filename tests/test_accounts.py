@@ -23,9 +23,9 @@ from tests.ratings import Club
 from tests.terminals import ssh_command
 from twisted_games.bot import Bot, BotError
 from twisted_games.protocols.grammar import ADMIN_COMMANDS
-from twisted_games.scheduler import Scheduler
+from twisted_games.scheduler import Scheduler, TaskGroup
 from twisted_games.server import passwords
-from twisted_games.server.workers import Workers
+from twisted_games.server.threads import Threads
 
 PASSWORD = "correct horse"
 
@@ -281,8 +281,8 @@ def test_hashing_gives_way_to_the_reactor_where_it_may(monkeypatch, allowed):
         monkeypatch.setattr(os, "nice", Mock(side_effect=PermissionError))
     monkeypatch.setattr(passwords, "_HASHER", Mock(hash=priority))
     calls, reactor, before, found = Queue(), Reactor(), priority(), []
-    checker = passwords.Passwords(Workers(reactor, Scheduler(reactor)), None)
+    checker = passwords.Passwords(Threads(reactor, TaskGroup(Scheduler(reactor))), None)
     Deferred.fromCoroutine(checker.hash(PASSWORD, "Ann")).addCallback(found.append)
-    finish, result = calls.get(timeout=PATIENCE)
-    finish(result)
+    finish, *arguments = calls.get(timeout=PATIENCE)
+    finish(*arguments)
     assert (found, priority()) == ([min(19, before + 10 * allowed)], before)

@@ -17,13 +17,14 @@ LAYERS = [
     "client|bot",
     "protocols",
     "transports",
+    "cluster",
     "server",
     "store",
     "interfaces|scheduler",
     "testing|checker|loading",
     "lobby",
     "engine|$",
-    "commands|events|codec|text|names|addresses|fair_queue",
+    "commands|events|codec|text|names|addresses",
 ]
 PURE = re.compile(
     rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|word_\w+|letters|gallows|sitting|score))(\.|$)"
@@ -72,7 +73,7 @@ def test_imports_point_one_way():
 def test_what_holds_connections_knows_neither_the_lobby_nor_the_hub():
     for name, other in edges():
         if re.match("protocols|transports|client|bot|games", name):
-            assert not re.match("lobby|server|store", other), name
+            assert not re.match("lobby|server|cluster|store", other), name
 
 
 def test_the_bundled_protocols_use_only_public_names():

@@ -93,7 +93,7 @@ def test_a_well_formed_command_has_a_line_and_is_read_back_from_it(word, data):
     kind = grammar.COMMANDS[word].command
     command = data.draw(values(inspect.type_info(kind), LONG_WORD))
     spellable = data.draw(st.fixed_dictionaries(SPELLABLE.get(kind, {})))
-    command = replace(command, **spellable)
+    command = replace(command, command_id="", **spellable)
     line = grammar.write(command)
     assert read_back(line, command).checked() == command.checked()
 
@@ -103,7 +103,7 @@ def test_a_well_formed_command_has_a_line_and_is_read_back_from_it(word, data):
 @given(st.data())
 def test_any_other_command_is_refused_or_read_back_from_one_line(word, data):
     kind = inspect.type_info(grammar.COMMANDS[word].command)
-    command = data.draw(values(kind, AWKWARD_TEXT))
+    command = replace(data.draw(values(kind, AWKWARD_TEXT)), command_id="")
     try:
         line = grammar.write(command)
         read = read_back(line, command)

@@ -81,8 +81,11 @@ class Request(
         return self
 
 
-class Command(Request, frozen=True):
+class Command(Request, frozen=True, kw_only=True, repr_omit_defaults=True):
     """Something that a player asks for."""
+
+    #: Any text of the sender's choice. See `Hello.last_command_id`.
+    command_id: str = ""
 
     def __post_init__(self) -> None:
         for name, kind in _types(type(self)):

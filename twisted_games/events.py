@@ -80,6 +80,10 @@ class Refused(Exception):
         #: Whether a session has already delivered it, as an Error.
         self.told = told
 
+    def as_event(self) -> "Error":
+        """The event that tells a session of this refusal."""
+        return Error(self.code, self.message)
+
 
 class Event(
     Struct, frozen=True, tag_field="event", tag=str.lower, omit_defaults=True, gc=False
@@ -99,6 +103,9 @@ class Hello(Event, frozen=True):
     account: bool = False
     #: Whether others could read this connection, so that it must carry no password.
     insecure: bool = False
+    #: The `command_id` of the player's latest command that had one and changed
+    #: something. It is empty if there is none, or if the server has restarted since.
+    last_command_id: str = ""
 
 
 class Named(Event, frozen=True):

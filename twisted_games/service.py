@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from math import inf
 from random import Random, SystemRandom
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from twisted.application.service import Service
 from twisted.internet.defer import Deferred
@@ -15,20 +16,20 @@ from twisted.web.resource import IResource
 from zope.interface import implementer
 
 from twisted_games.addresses import peer_of
+from twisted_games.commands import BOT_LEVELS
 from twisted_games.engine.catalogue import BadGame, validate
 from twisted_games.engine.rules import Rules
 from twisted_games.events import MatchEntry
 from twisted_games.interfaces import IGame, IHub, ISession, Receiver, require_receiver
+from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.requests import Enter, Reported, Sweep
 from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
 from twisted_games.protocols.base import AdminFactory
 from twisted_games.protocols.connections import Connections
 from twisted_games.protocols.grammar import help_text
-from twisted_games.scheduler import Scheduler
-from twisted_games.server.alone import Alone
+from twisted_games.scheduler import Scheduler, TaskGroup
 from twisted_games.server.clock import SteadyClock, clock_of
-from twisted_games.server.ends import Back
 from twisted_games.server.hub import Hub
 from twisted_games.server.log import RateLimitedLog
 from twisted_games.server.metrics import Metrics
@@ -36,6 +37,9 @@ from twisted_games.server.results import ResultCalls
 from twisted_games.server.settings import Settings
 from twisted_games.store.interface import MEMORY, IStore, StoreError
 from twisted_games.store.places import store_at
+
+if TYPE_CHECKING:
+    from twisted_games.cluster.member import Member
 
 __all__ = ["GameService", "StoreError"]
 
@@ -53,8 +57,6 @@ class GameService(Service):
     raises StoreError if the store cannot be used.
     """
 
-    #: While the service runs.
-    hub: Hub
     #: Whether bots think in worker processes, which only a whole server starts.
     starts_processes = False
 
@@ -71,6 +73,7 @@ class GameService(Service):
         max_absent: int = 20_000,
         max_absent_per_address: int = 500,
         plain_passwords: bool = False,
+        stand_in: str = "hard",
         random: Random | None = None,
     ) -> None:
         if reactor is None:
@@ -86,6 +89,8 @@ class GameService(Service):
             raise ValueError("keep=0 would delete all history. None keeps it for ever.")
         if not (on_result is None or callable(on_result)):
             raise TypeError(f"on_result must be a function, not {on_result!r}")
+        if stand_in not in BOT_LEVELS:
+            raise ValueError(f"stand_in must be one of {BOT_LEVELS}, not {stand_in!r}")
         self.reactor = reactor
         self.clock = clock_of(reactor)
         self.scheduler = Scheduler(self.clock)
@@ -96,10 +101,55 @@ class GameService(Service):
             self._results = ResultCalls(on_result, self._reported, self.clock, self.log)
         self.store = _store_at(store)
         self.games = _rules_of(games)
-        self._grace, self._move_time, self._keep = grace, move_time, keep
-        self._most_absent = max_absent, max_absent_per_address
+        self.metrics = Metrics()
+        self._keep = keep
         self._plain_passwords = plain_passwords
-        self._source = random or SystemRandom()
+        self._settings = Settings(
+            reactor=reactor,
+            scheduler=self.scheduler,
+            store=self.store,
+            log=self.log,
+            metrics=self.metrics,
+            games=self.games,
+            source=random or SystemRandom(),
+            move_time=move_time,
+            grace=grace,
+            max_absent=max_absent,
+            max_absent_per_address=max_absent_per_address,
+            stand_in=stand_in,
+            starts_processes=False,
+            finished=self._finished,
+            reports_results=on_result is not None,
+            help_text=help_text,
+        )
+        #: Holds the sessions, from the first start on. A lone server has a hub here.
+        self._server: Hub | Member | None = None
+
+    @property
+    def hub(self) -> Hub | None:
+        """The hub of this process. In a cluster, only the leader has one."""
+        if self._server is None or isinstance(self._server, Hub):
+            return self._server
+        return self._server.leader
+
+    @property
+    def lobby(self) -> Lobby | None:
+        """The lobby, for reading only, if it is in this process."""
+        return None if self.hub is None else self.hub.lobby
+
+    @property
+    def session_count(self) -> int:
+        """How many sessions this process holds."""
+        return 0 if self._server is None else len(self._server.sessions.by_id)
+
+    @property
+    def trouble(self) -> str:
+        """Why nobody can play here just now, or an empty string."""
+        return (
+            "the server is not running"
+            if self._server is None
+            else self._server.trouble
+        )
 
     def factory(self, protocol: type[GameProtocol] | None = None) -> GameFactory:
         """A factory for any endpoint: of the native protocol, or of `protocol`."""
@@ -133,9 +183,6 @@ class GameService(Service):
         admin: bool = False,
     ) -> ISession:
         """A player inside this process. See IHub. An `admin` may moderate."""
-        if not self.running:
-            raise RuntimeError("A GameService has sessions only while it is running.")
-        require_receiver(receive)
         enter = Enter(
             peer_of(address),
             transient,
@@ -143,32 +190,33 @@ class GameService(Service):
             admin=admin,
             insecure=insecure and not self._plain_passwords,
         )
-        return self.hub.open_session(receive, flush, enter)
+        return self.open_session(receive, enter, flush)
+
+    def open_session(
+        self, receive: Receiver, enter: Enter, flush: Callable[[], object] | None = None
+    ) -> ISession:
+        """`session`, for the library's own tools, which can say more of the player."""
+        if self._server is None or not self.running:
+            raise RuntimeError("A GameService has sessions only while it is running.")
+        require_receiver(receive)
+        return self._server.sessions.open(receive, flush, enter)
 
     def startService(self) -> None:
+        """Open the store, and bring back its rooms. Raises StoreError."""
         if self.running:
             return
-        settings = Settings(
-            self.reactor,
-            self.scheduler,
-            self.games,
-            self.store,
-            self._source,
-            self._move_time,
-            self._grace,
-            self._most_absent,
-            self.starts_processes,
-            self.log,
-            Metrics(),
-            self._finished,
-            reports_results=self._results is not None,
-        )
-        self.hub = Hub(settings, _back_for(self.store), help_text)
-        self.hub.start()
+        settings = replace(self._settings, starts_processes=self.starts_processes)
+        if self.store.is_shared:
+            from twisted_games.cluster.member import Member  # It needs an extra.
+
+            self._server = Member(settings)
+        else:
+            self._server = Hub(settings)
+        self._server.start()
         if isinstance(self.clock, SteadyClock):
             self.clock.start()
         super().startService()  # type: ignore[no-untyped-call]
-        self._each_minute()
+        self._each_minute(self._server.sessions.tasks)
 
     def stopService(self) -> Deferred[None]:
         """Tell the players, and close their connections. Nobody loses their place."""
@@ -176,10 +224,10 @@ class GameService(Service):
         return Deferred.fromCoroutine(self._stop())
 
     async def _stop(self) -> None:
-        if hasattr(self, "hub"):
-            hub = self.hub
+        server = self._server
+        if server is not None:
             await self._wait_for_results()  # While the store can still note them.
-            await hub.stop()
+            await server.stop()
             await self._wait_for_results()  # Of matches that ended meanwhile.
             self.log.minute_passed()
         if isinstance(self.clock, SteadyClock):
@@ -188,24 +236,24 @@ class GameService(Service):
         if not self.running:
             self.scheduler.clear()
 
-    def _each_minute(self) -> None:
-        self.hub.timers.after(60, self._each_minute)
+    def _each_minute(self, tasks: TaskGroup) -> None:
+        tasks.after(60, self._each_minute, tasks)
         self.log.minute_passed()
         for connection in list(self.connections.open):
             connection.minute_passed()
         self.store.tidy()
-        if runner := self.hub.back.runner:
-            runner.submit(None, Sweep())
+        if self.hub is not None:
+            self.hub.submit(None, Sweep())
             if self._keep is not None:
-                runner.prune(self.reactor.seconds() - self._keep * _DAY)
+                self.hub.pruner.prune(self.reactor.seconds() - self._keep * _DAY)
 
     def _finished(self, record: MatchRecord) -> None:
         if self._results is not None:
             self._results.call(record)
 
     def _reported(self, match: int) -> None:
-        if runner := self.hub.back.runner:
-            runner.submit(None, Reported(match))
+        if self.hub is not None:
+            self.hub.submit(None, Reported(match))
 
     async def _wait_for_results(self) -> None:
         if self._results is not None:
@@ -214,7 +262,7 @@ class GameService(Service):
     # For its connections
 
     def count_refusal(self, code: str) -> None:
-        self.hub.metrics.refused(code)
+        self.metrics.count_refusal(code)
 
     def log_failure(self, doing: str, failure: Failure | None = None) -> None:
         self.log.failure(doing, failure)
@@ -241,14 +289,6 @@ def _store_at(place: Any) -> IStore:
     if not isinstance(path, str | bytes | os.PathLike):
         raise TypeError(f'store must be a path, a URL or "{MEMORY}", not {place!r}')
     return store_at(os.fsdecode(path))
-
-
-def _back_for(store: IStore) -> Callable[[Settings, Hub], Back]:
-    if not store.is_shared:
-        return Alone
-    from twisted_games.cluster.member import Member  # It needs an extra.
-
-    return Member
 
 
 def _rules_of(games: Iterable[Any]) -> list[type[Rules]]:

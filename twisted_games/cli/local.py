@@ -27,9 +27,14 @@ _TIME_OUT = "/timeout"
 
 @contextmanager
 def local_server(
-    reactor: Any, game: type[Rules], store: IStore | str = MEMORY
+    reactor: Any,
+    game: type[Rules],
+    store: IStore | str = MEMORY,
+    stand_in: str = "hard",
 ) -> Iterator[GameService]:
-    service = GameService([game], store=store, move_time=0, reactor=reactor)
+    service = GameService(
+        [game], store=store, move_time=0, reactor=reactor, stand_in=stand_in
+    )
     globalLogPublisher.addObserver(_show_faults)  # type: ignore[arg-type]
     service.startService()
     try:

@@ -115,9 +115,10 @@ async def _play(
             played.append(match)
             progress.show(f"{len(played):,} of {len(schedule):,} matches")
 
-    with local_server(reactor, game, store) as service:
-        assert service.hub.back.runner is not None
-        lobby = service.hub.back.runner.lobby
+    # With a hard one, a faulty entrant's matches would take a search for every move.
+    with local_server(reactor, game, store, stand_in="easy") as service:
+        lobby = service.lobby
+        assert lobby is not None
         people = any(p.kind == PERSON for p in lobby.roster.by_key.values())
         if people or lobby.accounts.by_id:
             raise Failed(

@@ -11,39 +11,15 @@ the place empty, and asks the question again. Since the question changed nothing
 asker still gets exactly one answer.
 """
 
-from typing import NamedTuple
-
 from psycopg.pq import PGnotify
 
 from twisted_games.cluster.messages import Answers, read_answers
-from twisted_games.commands import Request, Resume
-from twisted_games.events import Event
-from twisted_games.lobby.dispatch import Dispatcher
+from twisted_games.lobby.batch import Message
 from twisted_games.store.postgres import mail
 
 
-class Answer(NamedTuple):
-    """One of a batch's events, which is known to answer a question."""
-
-    sessions: tuple[int, ...]
-    event: Event
-
-
-class MarkingDispatcher(Dispatcher):
-    """The leader's side: it turns a question's events into Answers."""
-
-    def apply(self, session: int | None, request: Request) -> None:
-        batch, players = self._lobby.batch, self._lobby.roster.by_session
-        changes, first = len(batch.undo), len(batch.events)
-        asker = players.get(session or 0)
-        super().apply(session, request)
-        # To resume oneself sets each of one's fields to the value that it had.
-        is_own_resume = type(request) is Resume and players.get(session or 0) is asker
-        if len(batch.undo) != changes and not is_own_resume:
-            return
-        told = batch.events[first:]
-        if all(sessions == (session,) for sessions, _ in told):
-            batch.events[first:] = [Answer(*addressed) for addressed in told]
+class Answer(Message, frozen=True):
+    """One of a batch's messages, which is known to answer a question."""
 
 
 class Arrived:

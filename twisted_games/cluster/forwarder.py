@@ -21,11 +21,11 @@ from twisted_games.events import (
     Refused,
     closed,
 )
+from twisted_games.lobby.batch import Message, Outcome, Receipt
 from twisted_games.lobby.requests import Enter
-from twisted_games.lobby.snapshots import Card
-from twisted_games.server.hub import Hub
+from twisted_games.lobby.snapshots import SessionSnapshot
+from twisted_games.server.sessions import MISTAKE, NOT_SAVED, Sessions
 from twisted_games.server.settings import Settings
-from twisted_games.server.transactions import MISTAKE, NOT_SAVED, Outcome
 
 _CLOSED = Error(closed().code, closed().message)
 _UNREACHABLE = Error(NOT_SAVED.code, UNAVAILABLE.message)
@@ -38,12 +38,12 @@ _ANSWERING_SECONDS = 15.0
 class Forwarder:
     """It knows nothing of connections, or of who leads."""
 
-    def __init__(self, settings: Settings, hub: Hub) -> None:
-        self.cards: dict[int, Card] = {}
+    def __init__(self, settings: Settings, sessions: Sessions) -> None:
+        self.cards: dict[int, SessionSnapshot] = {}
         self.submissions = Submissions()
         #: What needs no leader. It is told at the end of the turn, after any letters.
         self.answers = Outcome()
-        self._hub = hub
+        self._sessions = sessions
         self._log = settings.log
         self._link_seconds = settings.metrics.link
         self._seconds: Callable[[], float] = settings.scheduler.clock.seconds
@@ -64,7 +64,9 @@ class Forwarder:
         else:
             self._forward(session, request, card)
 
-    def _forward(self, session: int, request: Request, card: Card | None) -> None:
+    def _forward(
+        self, session: int, request: Request, card: SessionSnapshot | None
+    ) -> None:
         try:
             request = self._secrets.hide(session, request.checked())
             spares = self._secrets.spares(session, card)
@@ -74,18 +76,18 @@ class Forwarder:
             self._answer(session, error, error)
         except Exception:
             self._log.failure(f"by {type(request).__name__}")
-            self._answer(session, MISTAKE, MISTAKE)
+            self._answer(session, MISTAKE.as_event(), MISTAKE.as_event())
 
     def _answer(self, session: int, error: Error | None, *events: Event) -> None:
         self.submissions.remove(session)
         self._secrets.tidy(session, self.cards.get(session))
-        self.answers.events += [((session,), event) for event in events]
-        self.answers.settled[session] = error
+        self.answers.messages += [Message((session,), event) for event in events]
+        self.answers.receipts.append(Receipt(session, error))
 
     def tell_answers(self) -> None:
         answers, self.answers = self.answers, Outcome()
-        if answers.events or answers.settled:
-            self._hub.tell(answers)
+        if answers.messages or answers.receipts:
+            self._sessions.deliver(answers)
 
     def open_letter(self, letter: Letter, answers: Answers | None) -> None:
         outcome, now = Outcome(), self._seconds()
@@ -97,28 +99,27 @@ class Forwarder:
             if type(event) is Hello:
                 event = self._secrets.reveal(sessions[0], event)
             if event is not None:  # Else the leader is of a later version.
-                outcome.events.append((sessions, event))
+                outcome.messages.append(Message(sessions, event))
         for session, card in letter.cards.items():
             if card is None:
                 self.cards.pop(session, None)
             else:
                 self.cards[session] = card
-        for session, error in letter.settled.items():
-            if (waiting := self.submissions.remove(session)) is not None:
-                self._link_seconds.add(now - waiting.since)
-                outcome.settled[session] = error
-        for session in (*letter.cards, *outcome.settled):
+        for receipt in letter.receipts:
+            if (waiting := self.submissions.remove(receipt.session)) is not None:
+                self._link_seconds.observe(now - waiting.since)
+                outcome.receipts.append(receipt)
+        for session in (*letter.cards, *(one.session for one in outcome.receipts)):
             if session not in self.submissions.waiting:
                 self._secrets.tidy(session, self.cards.get(session))
-        outcome.rests = letter.rests
-        self._hub.tell(outcome)
+        self._sessions.deliver(outcome)
 
     def _ask_again(self, letter: Letter) -> None:
         """Take the questions whose answers were lost out of `letter`."""
         askers = {told[0] for told, encoded in letter.events if encoded == APART}
         for session in askers:
-            del letter.settled[session]
             self.submissions.renew(session, self._seconds())
+        letter.receipts = [one for one in letter.receipts if one.session not in askers]
         letter.events = [told for told in letter.events if told[1] != APART]
 
     def take_back(self) -> None:
@@ -127,7 +128,7 @@ class Forwarder:
         for session in self.submissions.lost_too_often():
             self._gave_up_at = self._seconds()
             if session in self.cards:
-                self._answer(session, NOT_SAVED, NOT_SAVED)
+                self._answer(session, NOT_SAVED.as_event(), NOT_SAVED.as_event())
             else:
                 self._end([session], UNAVAILABLE)
 
@@ -142,22 +143,22 @@ class Forwarder:
             )
         for session in self.submissions.late(now):
             if (card := self.cards.get(session)) and card.enter.paced:
-                self.answers.events.append(((session,), DELAYED))
+                self.answers.messages.append(Message((session,), DELAYED))
 
     def tell_of_recovery(self) -> None:
         """People's clients may have a refusal on show, or a clock that has run on."""
         if people := [s for s, card in self.cards.items() if card.enter.paced]:
-            self.answers.events.append((tuple(people), RECOVERED))
+            self.answers.messages.append(Message(tuple(people), RECOVERED))
 
     def end_all(self) -> None:
         """The store has forgotten these sessions, so their players must come anew."""
-        sessions = [*self._hub.sessions]
+        sessions = [*self._sessions.by_id]
         self.cards.clear()
         self._end(sessions, RECONNECT)
 
     def _end(self, sessions: Iterable[int], last: Event) -> None:
         for session in sessions:
-            self.answers.events.append(((session,), last))
+            self.answers.messages.append(Message((session,), last))
             self._secrets.tidy(session, None)
             if self.submissions.remove(session) is not None:
-                self.answers.settled[session] = _CLOSED
+                self.answers.receipts.append(Receipt(session, _CLOSED))

@@ -7,11 +7,11 @@ from typing import Any
 
 import psycopg
 from psycopg.pq import PGnotify
-from twisted.internet.interfaces import IReactorTime, IReadDescriptor
+from twisted.internet.interfaces import IReadDescriptor
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
-from twisted_games.server.timers import Timers
+from twisted_games.scheduler import Scheduler, TaskGroup
 from twisted_games.store.postgres.connection import Connection, cause
 
 _PING_EVERY = 1.0
@@ -24,14 +24,14 @@ class Listener:
     def __init__(
         self,
         reactor: Any,
-        clock: IReactorTime,
+        scheduler: Scheduler,
         db: Connection,
         heard: Callable[[list[PGnotify]], None],
         lost: Callable[[str], None],
     ) -> None:
         self.db = db
         self._reactor = reactor
-        self._timers = Timers(clock)
+        self._timers = TaskGroup(scheduler)
         self._heard = heard
         self._lost = lost
         self._notes: list[PGnotify] = []

@@ -1,6 +1,5 @@
 """The back of a server that shares its store with others."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from math import inf
@@ -17,12 +16,12 @@ from twisted_games.cluster.heartbeat import BEAT, Heartbeat
 from twisted_games.cluster.leader import Leader
 from twisted_games.cluster.listener import Listener
 from twisted_games.commands import Request
-from twisted_games.lobby.snapshots import Card
-from twisted_games.server.hub import Hub
+from twisted_games.lobby.snapshots import SessionSnapshot
+from twisted_games.scheduler import TaskGroup
 from twisted_games.server.log import log
-from twisted_games.server.runner import Runner
+from twisted_games.server.questions import Questions
+from twisted_games.server.sessions import Sessions
 from twisted_games.server.settings import Settings
-from twisted_games.server.timers import Timers
 from twisted_games.store.interface import StoreError
 from twisted_games.store.postgres import mail, servers
 from twisted_games.store.postgres.connection import Connection, cause
@@ -49,21 +48,21 @@ _OUT_OF_REACH = (
 class Member:
     """Sends its sessions' requests to whoever leads, and leads when it is elected."""
 
-    ids: Iterator[int]
-
-    def __init__(self, settings: Settings, hub: Hub) -> None:
+    def __init__(self, settings: Settings) -> None:
         assert isinstance(settings.store, PostgresStore)
         self.read = 0
         self.stuck_at = inf
         self._settings = settings
         self._store = settings.store
         self._clock = settings.scheduler.clock
-        self._timers = Timers(self._clock)
-        self._forwarder = Forwarder(settings, hub)
+        self._timers = TaskGroup(settings.scheduler)
+        self.sessions = Sessions(settings, self.submit)
+        self.sessions.answerers = Questions(settings, self.sessions, self.card).table
+        self._forwarder = Forwarder(settings, self.sessions)
         self._heartbeat = Heartbeat(settings.reactor, self._store.address, self)
         self._games = messages.describe(settings.games)
         self._link: Listener | None = None
-        self._leader: Leader | None = None
+        self.leader: Leader | None = None
         #: The leader's, while there is one; and since when there has been none.
         self._channel: str | None = None
         self._unled_since = self._clock.seconds()
@@ -76,10 +75,6 @@ class Member:
         self._on_last_answer: Deferred[None] | None = None
 
     @property
-    def runner(self) -> Runner | None:
-        return self._leader.runner if self._leader else None
-
-    @property
     def trouble(self) -> str:
         if self._is_away:
             return "the database is away"
@@ -87,14 +82,14 @@ class Member:
             return "no server leads"
         if self._forwarder.is_unanswered:
             return "the leader does not answer"
-        return self.runner.trouble if self.runner else ""
+        return self.leader.trouble if self.leader else ""
 
     def _is_overdue(self) -> bool:
         patience = _FOR_THE_DATABASE if self._is_away else _FOR_A_LEADER
         waited = self._clock.seconds() - self._unled_since
         return self._channel is None and waited > patience
 
-    def card(self, session: int) -> Card | None:
+    def card(self, session: int) -> SessionSnapshot | None:
         return self._forwarder.cards.get(session)
 
     def start(self) -> None:
@@ -105,9 +100,12 @@ class Member:
     def _become(self, server: int) -> None:
         self._server = server
         log.info("This is server {id} of those that share the store.", id=server)
-        self.ids = count((server << servers.SESSION_BITS) + 1)
+        self.sessions.ids = count((server << servers.SESSION_BITS) + 1)
 
     async def stop(self) -> None:
+        await self.sessions.stop(self._finish)
+
+    async def _finish(self) -> None:
         if self._forwarder.submissions.waiting and self._channel is not None:
             self._on_last_answer = answered = Deferred[None]()
             self._timers.after(_FOR_THE_LAST_ANSWERS, self._wait_no_longer)
@@ -146,7 +144,7 @@ class Member:
         except psycopg.Error as error:
             self._break(cause(error))
         # A pong comes after all that has been saved.
-        if self._forwarder.answers.settled:
+        if self._forwarder.answers.receipts:
             self._collect()
         if not self._is_stopped:
             self._forwarder.tell_answers()
@@ -196,7 +194,9 @@ class Member:
             return
         reactor = self._settings.reactor
         try:
-            self._link = Listener(reactor, self._clock, db, self._hear, self._break)
+            self._link = Listener(
+                reactor, self._settings.scheduler, db, self._hear, self._break
+            )
         except OSError as error:
             db.close()
             self._break(str(error))
@@ -214,8 +214,8 @@ class Member:
     def reported(self, report: Report, asked_at: float) -> None:
         if self._link is None:
             return
-        if self._leader is not None:
-            self._leader.reported(report, asked_at)
+        if self.leader is not None:
+            self.leader.reported(report, asked_at)
         for server in {*report.out_of_reach} - {*self._out_of_reach}:
             log.error(_OUT_OF_REACH, id=server)
         self._out_of_reach = report.out_of_reach
@@ -257,8 +257,8 @@ class Member:
             return
         self.stuck_at = inf  # Loading may take any time.
         try:
-            self._leader = Leader(self._settings, self._store, db, self._break)
-            self._leader.begin(self._server, self._games)
+            self.leader = Leader(self._settings, self._store, db, self._break)
+            self.leader.begin(self._server, self._games)
         except (StoreError, OSError) as error:
             db.close()
             self._break(str(error))
@@ -285,7 +285,7 @@ class Member:
             self._channel, self._unled_since = None, self._clock.seconds()
 
     def _disconnect(self) -> None:
-        link, leader, self._link, self._leader = self._link, self._leader, None, None
+        link, leader, self._link, self.leader = self._link, self.leader, None, None
         self._lose_the_leader()
         if link is not None:
             link.close()

@@ -12,9 +12,9 @@ from twisted_games import commands
 from twisted_games.codec import decoder, encode
 from twisted_games.engine.catalogue import entry
 from twisted_games.engine.rules import Rules
-from twisted_games.events import Error
 from twisted_games.lobby import requests
-from twisted_games.lobby.snapshots import Card
+from twisted_games.lobby.batch import Receipt
+from twisted_games.lobby.snapshots import SessionSnapshot
 
 
 class Submission(Struct, frozen=True, array_like=True, gc=False):
@@ -33,10 +33,9 @@ class Letter(Struct, omit_defaults=True, gc=False):
 
     #: Each with all who hear it, on any server. It is `APART` if it is in `Answers`.
     events: list[tuple[tuple[int, ...], Raw]] = []
-    settled: dict[int, Error | None] = {}
-    rests: dict[int, float] = {}
+    receipts: list[Receipt] = []
     #: Those that have changed, or None for a session that the lobby has let go.
-    cards: dict[int, Card | None] = {}
+    cards: dict[int, SessionSnapshot | None] = {}
     #: Whether an account was deleted, whose name the earlier letters may hold.
     follows_a_forget: bool = False
 
@@ -54,7 +53,7 @@ read_submissions = Decoder(list[Submission]).decode
 read_request = decoder(commands.Request, commands, requests).decode
 read_letter = Decoder(Letter).decode
 read_answers = Decoder(Answers).decode
-read_card = Decoder(Card).decode
+read_card = Decoder(SessionSnapshot).decode
 _read_games = Decoder(dict[str, int]).decode
 
 

@@ -15,7 +15,7 @@ from twisted_games.commands import Request
 from twisted_games.events import Hello
 from twisted_games.lobby.players import Tokens, new_id, token_key
 from twisted_games.lobby.requests import Enter
-from twisted_games.lobby.snapshots import Card
+from twisted_games.lobby.snapshots import SessionSnapshot
 from twisted_games.lobby.undo import Undo, UndoDict
 
 _SPARES = 2
@@ -36,7 +36,7 @@ class Secrets:
                 return replace(request, id=token_key(token))
         return request
 
-    def spares(self, session: int, card: Card | None) -> tuple[str, ...]:
+    def spares(self, session: int, card: SessionSnapshot | None) -> tuple[str, ...]:
         """The keys of as many new tokens as the session is short of."""
         missing = range(len(card.spares) if card else 0, _SPARES)
         return tuple([self._keep(session, new_id(self._source)) for _ in missing])
@@ -45,7 +45,7 @@ class Secrets:
         token = self._tokens.get(session, {}).get(hello.token)
         return replace(hello, token=token or new_id(self._source))
 
-    def tidy(self, session: int, card: Card | None) -> None:
+    def tidy(self, session: int, card: SessionSnapshot | None) -> None:
         """The session has no request under way, so only its card's tokens matter."""
         tokens = self._tokens.get(session, {})
         if card is None:
@@ -65,9 +65,12 @@ class Keys(Tokens):
     def __init__(self, undo: Undo, source: Random) -> None:
         super().__init__(source)
         self.spares: UndoDict[int, tuple[str, ...]] = UndoDict(undo)
+        #: The sessions whose spares may have changed since the last commit.
+        self.touched: set[int] = set()
 
     def offer(self, session: int, keys: Iterable[str]) -> None:
         """Outside any batch, so it is not to be undone."""
+        self.touched.add(session)
         held = self.spares.get(session, ())
         self.spares.update({session: tuple(dict.fromkeys([*held, *keys]))})
 
@@ -75,6 +78,7 @@ class Keys(Tokens):
         if session is None or not (spares := self.spares.get(session)):
             return token_key(super().new(session))
         self.spares[session] = spares[1:]
+        self.touched.add(session)
         return spares[0]
 
     def key(self, token: str) -> str:

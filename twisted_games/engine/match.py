@@ -155,7 +155,7 @@ class Match(Shares):
             self.fail(error, tell(*step))
             return
         self.turn_ended = [len(self.steps) - 1] * len(context.names)
-        timers = [step for step in self.steps[-MOST_TIMERS:] if step[1] == "timer"]
+        timers = [step for step in self.steps[-MOST_TIMERS:] if step.kind == "timer"]
         if len(timers) == MOST_TIMERS and self.end is None:
             self.stop("timeout", told=False)
 
@@ -187,7 +187,7 @@ class Match(Shares):
     def fail(self, error: BaseException, doing: str) -> None:
         """End the match because the game's code failed."""
         pass_on_ctrl_c(error)
-        self.fault = (error, doing)
+        self.fault = Fault(error, doing)
         self._public_view = self._public_view or NO_VIEW
         self.stop("error")
 
@@ -225,7 +225,7 @@ class Match(Shares):
             except GAME_ERRORS as error:
                 pass_on_ctrl_c(error)
                 self._public_view = UNWATCHABLE
-                return error, "the spectators' view"
+                return Fault(error, "the spectators' view")
         return None
 
     def inspect(self) -> None:
@@ -234,7 +234,7 @@ class Match(Shares):
             self.fail(*fault)
 
     def seats_that_moved(self) -> set[int]:
-        return {seat for seat, kind, *_ in self.steps if kind == "move"}
+        return {step.seat for step in self.steps if step.kind == "move"}
 
     def is_playing(self, seat: int | None) -> bool:
         """Whether the match runs, and that seat's own player is still in it."""
@@ -311,7 +311,7 @@ class Match(Shares):
         mark = crc32(encode((to_move, active, winners, notes, views)))
         draws = "" if context.dice is None else context.dice.take()
 
-        self.steps.append((*step, draws, mark))
+        self.steps.append(Step(*step, draws, mark))
         moved = step[0] if step[1] == "move" else None
         for mover in self.to_move:
             if mover == moved or mover not in moves:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
+from msgspec.structs import replace
+
 from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged, Unreadable
 from twisted_games.engine.match import Match
@@ -37,7 +39,8 @@ def replay(
     for number, step in enumerate(steps, len(match.steps)):
         if not _is_well_formed(number, step, len(context.names)):
             raise Unreadable(f"step {number} is missing or unreadable")
-        seat, kind, text, draws, _ = step
+        seat, kind, text = step.seat, step.kind, step.text
+        draws = step.draws
         if draws:
             context.random.load(draws)
         try:
@@ -58,7 +61,7 @@ def replay(
             raise Diverged(f"step {number} is refused: {refusal}") from None
         if match.fault:
             raise Diverged(f"step {number} fails: {match.fault[0]!r}")
-        if match.steps[-1][:4] != step[:4]:
+        if replace(match.steps[-1], checksum=step.checksum) != step:
             raise Diverged(f"step {number} makes other draws")
         if end and match.end and number == len(steps) - 1:
             match.overrule(end)
@@ -74,7 +77,7 @@ def replay(
 
 
 def _is_well_formed(number: int, step: Step, seats: int) -> bool:
-    seat, kind, text, _, _ = step
+    seat, kind, text = step.seat, step.kind, step.text
     if not 0 <= seat < seats:
         return False
     if number == 0:

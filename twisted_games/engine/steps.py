@@ -1,17 +1,35 @@
 """A match's steps, as they are saved and as a log tells them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-#: Seat; kind, which is "setup", "move", "timer" or a departure; the move as typed,
-#: or the seats that departed too; the record of the draws made; and a checksum of
-#: what was then seen.
-Step = tuple[int, str, str, str, int]
+from msgspec import Struct
+
+
+class Step(Struct, frozen=True, array_like=True, gc=False):
+    """One thing that happened in a match. Its steps are enough to play it again."""
+
+    seat: int
+    #: "setup", "move", "timer", or a departure: "resigned", "left" or "timeout".
+    kind: str
+    #: The move as it was typed, or the other seats that departed in the same step.
+    text: str
+    #: The record of the random draws that the rules made.
+    draws: str
+    #: Of all that the seats saw afterwards.
+    checksum: int
+
 
 #: Stands for a stored step that is missing, or cannot be read.
-LOST_STEP: Step = (0, "lost", "", "", 0)
+LOST_STEP = Step(0, "lost", "", "", 0)
 
-#: What the game raised, and what it was asked to do.
-Fault = tuple[BaseException, str]
+
+class Fault(NamedTuple):
+    """A failure of a game's code."""
+
+    error: BaseException
+    #: What the game had been asked to do, in words.
+    doing: str
 
 
 def tell(seat: int, kind: str, text: str) -> str:
@@ -23,11 +41,13 @@ def tell(seat: int, kind: str, text: str) -> str:
 
 def story(steps: Sequence[Step], fault: Fault | None) -> list[str]:
     """What the seats did, in order, up to and including a fault."""
-    told = [tell(*step[:3]) for step in steps[1:]]
-    return [*told, fault[1]] if fault else told
+    told = [tell(step.seat, step.kind, step.text) for step in steps[1:]]
+    return [*told, fault.doing] if fault else told
 
 
 def last_move_of(steps: Sequence[Step], seat: int) -> int:
-    """Its step, or 0."""
-    numbers = reversed(range(len(steps)))
-    return next((n for n in numbers if steps[n][:2] == (seat, "move")), 0)
+    """The number of the step in which `seat` last moved, or 0."""
+    for number in reversed(range(len(steps))):
+        if steps[number].seat == seat and steps[number].kind == "move":
+            return number
+    return 0

@@ -274,4 +274,5 @@ class Arrivals:
             REVISION,
             account=bool(player.account),
             insecure=player.insecure,
+            last_command_id=player.last_command_id,
         )

@@ -1,55 +1,166 @@
-"""What the lobby's commands produce, gathered for whoever owns the lobby."""
+"""
+What the lobby's requests produce, gathered for the hub.
+
+The lobby does no I/O. A request changes the lobby in memory, and notes here what
+follows from that: in `changes`, what the store must save, and in `outcome`, what may be
+done once it is saved. The hub then commits the changes and calls `make_final`, or rolls
+back.
+"""
 
 from collections.abc import Callable, Iterable
 from math import inf, nextafter
+
+from msgspec import Struct
 
 from twisted_games.engine.match import Match
 from twisted_games.engine.steps import Fault
 from twisted_games.events import Error, Event
 from twisted_games.lobby.players import Player
-from twisted_games.lobby.records import Changes, MemberRecord
+from twisted_games.lobby.records import Changes, MatchRecord, MemberRecord, Visitor
 from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.rooms import Room
-from twisted_games.lobby.undo import Undo
+from twisted_games.lobby.undo import Undo, UndoDict
 
-#: An event, after the ids of the sessions that get it.
-Addressed = tuple[tuple[int, ...], Event]
+_NO_CHANGES = Changes()
 
 
 class CannotSave(Exception):
-    """A request is given up before it changes what would take long to change back."""
+    """The store cannot save just now, so the request must be rolled back."""
+
+
+class Message(Struct, frozen=True, gc=False):
+    """An event, and the ids of the sessions that get it."""
+
+    sessions: tuple[int, ...]
+    event: Event
+
+
+class Receipt(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Says that a session's request is over, so that it may submit its next."""
+
+    session: int
+    #: Why it was refused, if it was. The session also gets this as an event.
+    refusal: Error | None = None
+    #: The seconds for which to hold this receipt back, because the request cost much.
+    backoff: float = 0
+
+
+class MatchFault(Struct, frozen=True):
+    """A failure of a game's code, for the log."""
+
+    match_id: str
+    match: Match
+    fault: Fault
+
+
+class Outcome(Struct):
+    """What must wait for the commit."""
+
+    messages: list[Message] = []
+    receipts: list[Receipt] = []
+    bot_turns: list[BotTurn] = []
+    #: The matches that have ended.
+    results: list[MatchRecord] = []
+    faults: list[MatchFault] = []
+    #: The name of the game, for each move that was made.
+    moves: list[str] = []
+    #: Whether a request had to be rolled back.
+    has_failures: bool = False
+
+    def refuse(self, session: int | None, why: Error, backoff: float = 0) -> None:
+        """Tell a session that its request is refused. The server itself is not told."""
+        if session is not None:
+            self.messages.append(Message((session,), why))
+            self.receipts.append(Receipt(session, why, backoff))
+
+    def extend(self, later: "Outcome") -> None:
+        """Add the outcome of a later commit to this one."""
+        self.messages += later.messages
+        self.receipts += later.receipts
+        self.bot_turns += later.bot_turns
+        self.results += later.results
+        self.faults += later.faults
+        self.moves += later.moves
+        self.has_failures |= later.has_failures
 
 
 class Batch:
-    """The time, and all that commands have produced since the last commit."""
+    """The time, and all that requests have produced since the last commit."""
 
     def __init__(self) -> None:
+        #: Goes up with each batch, so that the lobby can tell what was told when.
         self.number = 0
-        #: Seconds that the server has served, which deadlines go by, and Unix time.
-        self.now = self.date = 0.0
+        #: The seconds that the server has served. Deadlines go by this.
+        self.now = 0.0
+        #: Unix time.
+        self.date = 0.0
         self._stamp = 0.0
         #: False from a commit that fails until one that succeeds.
         self.saving = True
-        #: For the lobby's owner to set. It may raise CannotSave.
+        #: The hub sets this. It asks the store whether it can save, or raises
+        #: CannotSave.
         self.probe: Callable[[], object] = lambda: None
+        #: Whether the store lists each finished match, until `on_result` has had it.
+        self.reports_results = False
         self.undo = Undo()
         self.changes = Changes()
+        self.outcome = Outcome()
         #: The rooms that have changed or closed, by id.
-        self.unsaved: dict[str, Room] = {}
-        self.begin()
+        self._unsaved_rooms: dict[str, Room] = {}
+        #: These are no reason to commit, and so they wait for the next commit.
+        self.unsaved_visits: UndoDict[Visitor, float | None] = UndoDict(self.undo)
 
-    def begin(self) -> None:
-        """Forget what there was to tell."""
-        self.events: list[Addressed] = []
-        self.bot_turns: list[BotTurn] = []
-        #: Where a game's code failed, after the match's id.
-        self.faults: list[tuple[str, Match, Fault]] = []
-        #: The name of the game, for each move made.
-        self.moves: list[str] = []
-        #: The sessions whose requests are done with, and each one's refusal.
-        self.settled: dict[int, Error | None] = {}
-        #: Those of them that have cost much, and the seconds until they may ask again.
-        self.rests: dict[int, float] = {}
+    # For the hub
+
+    def begin(self, now: float, date: float) -> None:
+        """Start the next batch. The lobby's time never goes back."""
+        self.number += 1
+        self.now = max(self.now, now)
+        self.date = date
+
+    @property
+    def change_count(self) -> int:
+        """It goes up whenever the lobby changes, until the next commit or rollback."""
+        return len(self.undo)
+
+    def gather(self) -> Changes | None:
+        """
+        All that must be saved, with each room as it now is. None if there is nothing.
+        """
+        changes = self.changes
+        for id, room in self._unsaved_rooms.items():
+            changes.rooms[id] = room.record() if room.players else None
+        self._unsaved_rooms.clear()
+        if changes == _NO_CHANGES:
+            return None
+        if self.unsaved_visits:
+            self.save_visits()
+        if self.reports_results:
+            for match in changes.ended:
+                changes.unreported[match.number] = True
+        return changes
+
+    def make_final(self) -> Outcome:
+        """The changes are saved, and cannot be rolled back. Return what may be told."""
+        outcome = self.outcome
+        outcome.results = self.changes.ended
+        self.undo.clear()
+        self.changes = Changes()
+        self.outcome = Outcome()
+        return outcome
+
+    def discard_changes(self) -> None:
+        """Forget what there was to save."""
+        self.changes = Changes()
+        self._unsaved_rooms.clear()
+
+    # For the lobby
+
+    def save_visits(self) -> None:
+        """Make the visits that have waited a part of this batch's changes."""
+        for visitor, seen in list(self.unsaved_visits.items()):
+            self.changes.visits[visitor] = seen
+            self.unsaved_visits.discard(visitor)
 
     def stamp(self) -> float:
         """The date, but after the last one given, so that results keep their order."""
@@ -61,17 +172,15 @@ class Batch:
         """Address `events` to those of `players` who have a session."""
         sessions = tuple([p.session for p in players if p.session is not None])
         for event in events:
-            self.events.append((sessions, event))
+            self.outcome.messages.append(Message(sessions, event))
+
+    def tell_session(self, session: int, event: Event) -> None:
+        """Address an event to one session."""
+        self.outcome.messages.append(Message((session,), event))
 
     def save_room(self, room: Room) -> None:
-        self.unsaved[room.id] = room
-
-    def gather(self) -> Changes:
-        """All that must be saved, with each room as it now is."""
-        for id, room in self.unsaved.items():
-            self.changes.rooms[id] = room.record() if room.players else None
-        self.unsaved.clear()
-        return self.changes
+        """Have the room saved as it is at the end of the batch, or deleted if empty."""
+        self._unsaved_rooms[room.id] = room
 
     def save_member(self, player: Player, room: Room) -> None:
         self.changes.members[player.key] = MemberRecord(

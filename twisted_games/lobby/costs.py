@@ -3,7 +3,7 @@
 from twisted_games import commands
 from twisted_games.commands import Request
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.requests import BotMove
+from twisted_games.lobby.requests import BotMove, Expire
 from twisted_games.lobby.rooms import CROWD, Room
 
 #: Their answers may be long.
@@ -33,8 +33,8 @@ def crowded_room(lobby: Lobby, session: int | None, request: Request) -> Room | 
     return room if room is not None and len(room.spectators) > CROWD else None
 
 
-def racing(lobby: Lobby, deadlines: list[str]) -> set[int | None]:
+def racing(lobby: Lobby, expired: list[Expire]) -> set[int]:
     """The sessions whose moves these deadlines would make too late."""
     rooms = lobby.rooms
-    due = [rooms.by_id.get(item) or rooms.by_match.get(item) for item in deadlines]
+    due = [rooms.by_id.get(e.item) or rooms.by_match.get(e.item) for e in expired]
     return {p.session for room in filter(None, due) for p in room.players if p.session}

@@ -2,7 +2,9 @@
 
 from heapq import heapify, heappop, heappush
 from itertools import count
+from math import inf
 
+from twisted_games.lobby.requests import Expire
 from twisted_games.lobby.undo import Undo
 
 
@@ -11,6 +13,8 @@ class Deadlines:
 
     def __init__(self, undo: Undo) -> None:
         self.times: dict[str, float] = {}
+        #: No deadline is earlier than this. It may have been moved later, or removed.
+        self.earliest = inf
         self._undo = undo
         # An entry counts only while it agrees with `times`.
         self._heap: list[tuple[float, int, str]] = []
@@ -28,23 +32,22 @@ class Deadlines:
             del self.times[item]
         else:
             self.times[item] = when
+            self.earliest = min(self.earliest, when)
             heappush(self._heap, (when, next(self._order), item))
         if len(self._heap) > 2 * len(self.times):
             self._heap = [(t, next(self._order), i) for i, t in self.times.items()]
             heapify(self._heap)
 
-    def soonest(self) -> float | None:
-        """The earliest deadline."""
+    def due(self, now: float, most: int) -> list[Expire]:
+        """A request for each of the first deadlines whose time has come."""
+        items: dict[str, None] = {}
+        while self._first_time() <= now and len(items) < most:
+            items[heappop(self._heap)[2]] = None
+        self.earliest = self._first_time()
+        return [Expire(item) for item in items]
+
+    def _first_time(self) -> float:
         heap = self._heap
         while heap and self.times.get(heap[0][2]) != heap[0][0]:
             heappop(heap)
-        return heap[0][0] if heap else None
-
-    def due(self, now: float, most: int) -> list[str]:
-        """The first items whose time has come. The caller must `set` each of them."""
-        items: dict[str, None] = {}
-        while (
-            len(items) < most and (when := self.soonest()) is not None and when <= now
-        ):
-            items[heappop(self._heap)[2]] = None
-        return list(items)
+        return heap[0][0] if heap else inf

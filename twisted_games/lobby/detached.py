@@ -17,7 +17,7 @@ from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id
 from twisted_games.lobby.recap import recap
 from twisted_games.lobby.requests import Detach, Drop
 from twisted_games.lobby.seating import watchers
-from twisted_games.lobby.snapshots import Card, card_of
+from twisted_games.lobby.snapshots import SessionSnapshot, snapshot_of
 from twisted_games.names import likenesses
 
 _LAPSED = Notice(
@@ -35,7 +35,9 @@ class Detached:
     def detach(self, request: Detach) -> None:
         lobby, session = self._lobby, request.session
         if (player := self._roster.by_session.get(session)) is not None:
-            lobby.detached[session] = replace(card_of(lobby, player), is_detached=True)
+            lobby.detached[session] = replace(
+                snapshot_of(lobby, player), is_detached=True
+            )
             self._arrivals.drop(player, Drop(orderly=False))
         if request.for_good:
             lobby.detached.discard(session)
@@ -53,9 +55,9 @@ class Detached:
             lobby.settle_in(player, player.room)
         self._mend(player, card)
 
-    def take_over(self, cards: Mapping[int, Card]) -> None:
+    def take_over(self, cards: Mapping[int, SessionSnapshot]) -> None:
         """The sessions have heard all that was saved, so they are told only changes."""
-        lobby, attached = self._lobby, dict[Player, Card]()
+        lobby, attached = self._lobby, dict[Player, SessionSnapshot]()
         for session, card in cards.items():
             if card.is_detached:
                 lobby.detached[session] = card
@@ -74,49 +76,49 @@ class Detached:
                     lobby.settle_in(player, place)
             self._mend(player, card)
 
-    def _player(self, session: int, card: Card) -> Player | None:
+    def _player(self, session: int, card: SessionSnapshot) -> Player | None:
         """Whom the session may be again. If nobody, it has been told so."""
         lobby, player = self._lobby, self._roster.by_key.get(card.key)
         if player is not None and player.session is not None:
-            lobby.batch.events.append(((session,), Left("replaced")))
+            lobby.batch.tell_session(session, Left("replaced"))
             return None
         if why := lobby.rooms.set_aside.get(card.key):
             # As at a restart, its client keeps the token, and asks again.
             for event in Notice("set_aside", why), RECONNECT:
-                lobby.batch.events.append(((session,), event))
+                lobby.batch.tell_session(session, event)
             return None
         if player is None and self._may_be_made(card):
             return self._make(session, card)
         if player is not None and lobby.accounts.vouches_for(player):
             return player
         if card.game or card.queue:
-            lobby.batch.events.append(((session,), Left("logged_out")))
+            lobby.batch.tell_session(session, Left("logged_out"))
         self._arrivals.enter(session, card.enter)
         guest = self._roster.by_session[session]
         self._tell([guest], Named(guest.name))
         return None
 
-    def _may_be_made(self, card: Card) -> bool:
+    def _may_be_made(self, card: SessionSnapshot) -> bool:
         lobby = self._lobby
         if not card.account:
             return player_id(card.key) not in lobby.accounts.by_id
         account = lobby.accounts.by_id.get(card.account)
         return account is not None and card.login in account.logins
 
-    def _make(self, session: int, card: Card) -> Player:
+    def _make(self, session: int, card: SessionSnapshot) -> Player:
         roster, name = self._roster, card.name
         kind = TRANSIENT if card.enter.transient else PERSON
         is_taken = not roster.by_name.keys().isdisjoint(likenesses(name))
         if not card.account and (is_taken or self._lobby.accounts.has_name_like(name)):
             name = roster.made_up_name(kind)
-            self._lobby.batch.events.append(((session,), Named(name)))
+            self._lobby.batch.tell_session(session, Named(name))
         player = roster.add(name, kind, card.key)
         if card.account:
             roster.log_in(player, card.account, name, card.login)
         player.known, player.barred = card.known, card.barred
         return player
 
-    def _mend(self, player: Player, card: Card) -> None:
+    def _mend(self, player: Player, card: SessionSnapshot) -> None:
         """Give back a place in a queue, or say that a place is gone."""
         missed, player.missed = player.missed, None
         if player.room is not None:

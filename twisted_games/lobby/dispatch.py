@@ -119,8 +119,11 @@ class Dispatcher:
                 player.barred = False
             if player.missed and isinstance(request, Command):
                 self.arrivals.has_heard(player)
-            request = request.checked()
-            self._of_players[type(request)](player, request)
+            changes_before = len(self._lobby.batch.undo)
+            self._of_players[type(request)](player, request.checked())
+            has_id = isinstance(request, Command) and request.command_id
+            if has_id and len(self._lobby.batch.undo) > changes_before:
+                player.last_command_id = has_id
         elif session in self._lobby.detached:
             if isinstance(request, requests.Drop):
                 self._lobby.detached.discard(session)

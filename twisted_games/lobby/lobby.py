@@ -14,17 +14,16 @@ from twisted_games.events import Refused
 from twisted_games.lobby.absences import Absences
 from twisted_games.lobby.accounts import Accounts
 from twisted_games.lobby.bans import Bans
-from twisted_games.lobby.batch import Batch
+from twisted_games.lobby.batch import Batch, Outcome
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.deadlines import Deadlines
 from twisted_games.lobby.games import Games
 from twisted_games.lobby.guesses import Allowance
 from twisted_games.lobby.players import Player, Queue, Roster, without
-from twisted_games.lobby.records import Changes
 from twisted_games.lobby.referee import Referee
 from twisted_games.lobby.rooms import Directory, Room
 from twisted_games.lobby.seating import Seating
-from twisted_games.lobby.snapshots import Card
+from twisted_games.lobby.snapshots import SessionSnapshot
 from twisted_games.lobby.undo import UndoDict
 from twisted_games.lobby.visits import Visits
 from twisted_games.text import clean
@@ -64,17 +63,23 @@ class Lobby:
         self.queues: UndoDict[Queue, tuple[Player, ...]] = UndoDict(batch.undo)
         self.standby: UndoDict[Queue, Player] = UndoDict(batch.undo)
         #: The sessions whose servers are out of reach.
-        self.detached: UndoDict[int, Card] = UndoDict(batch.undo)
+        self.detached: UndoDict[int, SessionSnapshot] = UndoDict(batch.undo)
 
     def rollback(self) -> int:
         """Take back the whole batch. Returns how many steps had to be replayed."""
         batch = self.batch
         batch.undo.rewind()
-        batch.begin()
+        batch.outcome = Outcome()
         replayed = self.referee.rebuild()
         batch.undo.clear()
-        batch.changes, batch.unsaved = Changes(), {}
+        batch.discard_changes()
         return replayed
+
+    def give_back_time(self, seconds: float) -> None:
+        """Add the length of an outage, in which nobody could move, to every clock."""
+        for room in self.rooms.by_match.values():
+            if room.match is not None:
+                self.clocks.give_back(room, room.match, seconds)
 
     def room_by_id(self, asker: Player, id: str, waiting: bool) -> Room:
         room = self.rooms.by_id.get(id)

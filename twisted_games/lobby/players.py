@@ -131,6 +131,8 @@ class Player(Undoable):
     absent_as: tuple[Tag, ...] = ()
     #: While they are away: the first batch whose events may not have reached them.
     heard_until: int = 0
+    #: The id of their latest command that had one, and changed something.
+    last_command_id: str = ""
     #: An event to tell again on their return, unless they heard its batch.
     missed: tuple[Event, int] | None = None
 

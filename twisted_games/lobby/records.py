@@ -1,6 +1,6 @@
 """What is saved: plain values that pass between the lobby and the store."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -40,6 +40,16 @@ class MatchRecord:
     def is_forgotten(self) -> bool:
         """Whether a player's account was deleted, and the match's steps with it."""
         return "" in self.names
+
+
+class StepRecord(Struct, frozen=True, gc=False):
+    """A step, with its place in the store."""
+
+    #: The `number` of its match.
+    match: int
+    #: Its own number in that match, from 0.
+    number: int
+    step: Step
 
 
 class RoomRecord(Struct, frozen=True, omit_defaults=True):
@@ -167,24 +177,22 @@ class SavedAccounts:
     visits: dict[Visitor, float]
 
 
-@dataclass(slots=True)
-class Changes:
+class Changes(Struct):
     """What must be saved before anyone hears of it. None stands for a removal."""
 
-    started: list[MatchRecord] = field(default_factory=list)
-    #: The match's number, the step's number, and then the fields of a Step.
-    steps: list[tuple[int, int, int, str, str, str, int]] = field(default_factory=list)
-    ended: list[MatchRecord] = field(default_factory=list)
-    rooms: dict[str, RoomRecord | None] = field(default_factory=dict)
-    members: dict[str, MemberRecord | None] = field(default_factory=dict)
-    accounts: dict[str, AccountRecord | None] = field(default_factory=dict)
-    results: list[Results] = field(default_factory=list)
-    bans: dict[str, BanRecord | None] = field(default_factory=dict)
-    visits: dict[Visitor, float | None] = field(default_factory=dict)
+    started: list[MatchRecord] = []
+    steps: list[StepRecord] = []
+    ended: list[MatchRecord] = []
+    rooms: dict[str, RoomRecord | None] = {}
+    members: dict[str, MemberRecord | None] = {}
+    accounts: dict[str, AccountRecord | None] = {}
+    results: list[Results] = []
+    bans: dict[str, BanRecord | None] = {}
+    visits: dict[Visitor, float | None] = {}
     #: These lose their names, and their matches lose their steps.
-    erased: list[PastSeat] = field(default_factory=list)
+    erased: list[PastSeat] = []
     #: The numbers of finished matches whose results the embedding program is owed.
-    unreported: dict[int, Literal[True] | None] = field(default_factory=dict)
+    unreported: dict[int, Literal[True] | None] = {}
 
     @property
     def of_accounts(self) -> bool:

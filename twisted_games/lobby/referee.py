@@ -15,10 +15,10 @@ from twisted_games.events import Departure, End, Refused, RoomDetail, Start, Unr
 from twisted_games.lobby import rated, ratings
 from twisted_games.lobby.absences import Absences
 from twisted_games.lobby.accounts import Accounts
-from twisted_games.lobby.batch import Batch
+from twisted_games.lobby.batch import Batch, MatchFault
 from twisted_games.lobby.clocks import Clocks
 from twisted_games.lobby.players import Player, match_ids
-from twisted_games.lobby.records import MatchRecord
+from twisted_games.lobby.records import MatchRecord, StepRecord
 from twisted_games.lobby.requests import BotTurn
 from twisted_games.lobby.rooms import Directory, Room, RoomMatch
 from twisted_games.lobby.tally import standings
@@ -77,7 +77,7 @@ class Referee:
         for member in room.members:
             if member.session is not None:
                 start = start_event(room, match, member, detail)
-                batch.events.append(((member.session,), start))
+                batch.tell_session(member.session, start)
         match.begin()
         self.admit(room, match)
         self._publish(room, match, 0)
@@ -107,7 +107,7 @@ class Referee:
         batch.undo.append(
             (self._rewind, room, match, kept, match.clock, match.deadline)
         )
-        batch.moves.append(match.record.game)
+        batch.outcome.moves.append(match.record.game)
         if match.context.active is not active:
             self._clocks.set(room, match)
         self._publish(room, match, kept)
@@ -169,7 +169,7 @@ class Referee:
 
     def _open_to_spectators(self, match: RoomMatch) -> None:
         if fault := match.open_to_spectators():
-            self._batch.faults.append((match.record.id, match, fault))
+            self._batch.outcome.faults.append(MatchFault(match.record.id, match, fault))
 
     def check_clock(self, room: Room, match: RoomMatch) -> None:
         if late := self._clocks.check(room, match):
@@ -243,13 +243,13 @@ class Referee:
         share = match.players_state if bots else match.state
         for player, seat in match.seats.items():
             if player.session is not None:
-                batch.events.append(((player.session,), share(seat, seconds)))
+                batch.tell_session(player.session, share(seat, seconds))
             if player.level and seat not in bots:
                 bots.append(seat)
         for seat in bots:
             if seat in match.to_move:
                 step = len(match.steps) - 1
-                batch.bot_turns.append(BotTurn(match.record.id, seat, step))
+                batch.outcome.bot_turns.append(BotTurn(match.record.id, seat, step))
         if room.spectators:
             batch.tell(room.spectators, match.state(None, seconds))
 
@@ -257,7 +257,9 @@ class Referee:
         """Record the match's new step, if it has one, and tell every member."""
         batch = self._batch
         if len(match.steps) > kept:
-            batch.changes.steps.append((match.record.number, kept) + match.steps[kept])
+            batch.changes.steps.append(
+                StepRecord(match.record.number, kept, match.steps[kept])
+            )
             if match.new_turn:  # Else all who are to move were already thinking.
                 match.deadline = batch.now + match.clock
             if match.new_timer:
@@ -285,7 +287,7 @@ class Referee:
         match.deadline, match.news = batch.now, batch.number
         batch.changes.ended.append(record)
         if match.fault:
-            batch.faults.append((record.id, match, match.fault))
+            batch.outcome.faults.append(MatchFault(record.id, match, match.fault))
         self._rooms.by_match.discard(record.id)
         self._rooms.listed.discard(room)
         self._clocks.stop_timer(match)

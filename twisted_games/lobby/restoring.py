@@ -1,6 +1,7 @@
 """Bringing the store's rooms back after a restart, with their people away."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from zlib import crc32
 
 from twisted_games.commands import BOT_LEVELS
@@ -11,7 +12,7 @@ from twisted_games.engine.steps import Step
 from twisted_games.events import Notice
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id
-from twisted_games.lobby.records import MemberRecord, SavedRoom
+from twisted_games.lobby.records import MemberRecord, SavedAccounts, SavedRoom
 from twisted_games.lobby.rooms import Room, RoomMatch
 from twisted_games.lobby.tally import standings
 
@@ -20,7 +21,23 @@ _UPDATED = Notice("updated", "The game has been updated since this match began."
 _BEGINS_ANEW = Notice("updated", "The game has been updated, so the room begins anew.")
 
 
-def restore(lobby: Lobby, saved: SavedRoom) -> str:
+def restore(
+    lobby: Lobby, rooms: list[SavedRoom], accounts: SavedAccounts, last_number: int
+) -> Iterator[str]:
+    """Fill a new lobby with all that a store has. Yields lines for the log."""
+    lobby.accounts.load(accounts.accounts, accounts.results)
+    lobby.bans.load(accounts.bans)
+    lobby.visits.load(accounts.visits)
+    lobby.referee.numbers = count(last_number + 1)
+    for saved in rooms:
+        news = _restore_room(lobby, saved)
+        # A start is never rolled back, and the log of many rooms would be large.
+        lobby.batch.undo.clear()
+        if news:
+            yield news
+
+
+def _restore_room(lobby: Lobby, saved: SavedRoom) -> str:
     """Bring back what can be of a room. Returns a line for the log, or nothing."""
     game, record = lobby.games.get(saved.room.game.lower()), saved.match
     match, news = None, ""
@@ -150,10 +167,10 @@ def _member(lobby: Lobby, saved: MemberRecord) -> Player:
 
 def _is_redrawn(match: RoomMatch, stored: Sequence[Step]) -> bool:
     """Whether its steps look otherwise than they last did."""
-    count, checksum = match.redrawn
+    length, checksum = match.redrawn
     steps = match.steps
-    return _checksum(steps[:count]) != checksum or steps[count:] != stored[count:]
+    return _checksum(steps[:length]) != checksum or steps[length:] != stored[length:]
 
 
 def _checksum(steps: Sequence[Step]) -> int:
-    return crc32(b"".join([step[-1].to_bytes(4, "big") for step in steps]))
+    return crc32(b"".join([step.checksum.to_bytes(4, "big") for step in steps]))

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from twisted_games.lobby.lobby import Lobby
 
 
-class Card(Struct, frozen=True, omit_defaults=True, gc=False):
+class SessionSnapshot(Struct, frozen=True, omit_defaults=True, gc=False):
     """All that another lobby needs to take the session on, beside the store's rooms."""
 
     key: str
@@ -36,9 +36,9 @@ class Card(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.account or player_id(self.key)
 
 
-def card_of(lobby: "Lobby", player: Player) -> Card:
+def snapshot_of(lobby: "Lobby", player: Player) -> SessionSnapshot:
     queue = player.queue
-    return Card(
+    return SessionSnapshot(
         player.key,
         player.name,
         as_before(player, player.token),
@@ -63,3 +63,31 @@ def as_before(player: Player, token: str | None) -> Enter:
         insecure=player.insecure,
         muted_as=player.muted_as,
     )
+
+
+#: The attributes of a player that a snapshot is made from, beside those of a new one.
+_IN_A_SNAPSHOT = {
+    "account",
+    "barred",
+    "key",
+    "known",
+    "login",
+    "name",
+    "paced",
+    "peer",
+    "queue",
+    "room",
+}
+
+
+def changed_sessions(lobby: "Lobby") -> set[int]:
+    """The sessions whose snapshots may have changed since the last commit."""
+    sessions = set()
+    for entry in lobby.batch.undo:
+        changed, key = entry[1:3]
+        if type(changed) is Player:
+            if key in _IN_A_SNAPSHOT and changed.session is not None:
+                sessions.add(changed.session)
+        elif changed is lobby.roster.by_session or changed is lobby.detached:
+            sessions.add(key)
+    return sessions

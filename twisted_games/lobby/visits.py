@@ -29,7 +29,6 @@ class Visits:
         self._batch = batch
         #: When each visitor was last seen, in Unix time. The earliest is first.
         self._seen: UndoDict[Visitor, float] = UndoDict(batch.undo)
-        self._unsaved: UndoDict[Visitor, None] = UndoDict(batch.undo)
 
     def load(self, visits: Mapping[Visitor, float]) -> None:
         self._seen.update(visits)
@@ -39,8 +38,7 @@ class Visits:
             return
         visitor = Visitor(subscriber(player.peer), player.account)
         self._seen.discard(visitor)
-        self._seen[visitor] = self._batch.date
-        self._unsaved[visitor] = None
+        self._set(visitor, self._batch.date)
 
     def __contains__(self, visitor: Visitor) -> bool:
         seen = self._seen.get(visitor)
@@ -53,8 +51,7 @@ class Visits:
         """Its addresses still count as used, but by nobody in particular."""
         for visitor in [v for v in self._seen if v.account == account]:
             anyone = Visitor(visitor.address, "")
-            self._seen[anyone] = max(self._seen[visitor], self._seen.get(anyone, 0))
-            self._unsaved[anyone] = None
+            self._set(anyone, max(self._seen[visitor], self._seen.get(anyone, 0)))
             self._drop(visitor)
 
     def sweep(self) -> None:
@@ -67,14 +64,12 @@ class Visits:
             outdated.append(visitor)
         for visitor in outdated:
             self._drop(visitor)
-        self.save()
+        self._batch.save_visits()
 
-    def save(self) -> None:
-        """Add what has changed to the batch's commit."""
-        for visitor in list(self._unsaved):
-            self._batch.changes.visits[visitor] = self._seen.get(visitor)
-            self._unsaved.discard(visitor)
+    def _set(self, visitor: Visitor, seen: float) -> None:
+        self._seen[visitor] = seen
+        self._batch.unsaved_visits[visitor] = seen
 
     def _drop(self, visitor: Visitor) -> None:
         self._seen.discard(visitor)
-        self._unsaved[visitor] = None
+        self._batch.unsaved_visits[visitor] = None

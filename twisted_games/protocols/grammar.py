@@ -238,7 +238,7 @@ def write(command: Command) -> str:
         case commands.Rooms(waiting_for=""):
             pass
         case _ if verb in _ALL and verb not in ("CREATE", "JOIN", "ROOMS"):
-            words = [*map(str, astuple(command))]
+            words = [*map(str, astuple(command)[:-1])]
         case _:
             raise Refused("unknown_command", f"{command} cannot cross a network.")
     verb = f"/{verb}" if verb in _SLASHED else verb

@@ -1,1 +1,1 @@
-"""The hub, which holds sessions, and the runner, which holds the lobby."""
+"""A running server: its hub, its sessions and its bots. Start with `hub`."""

@@ -1,178 +1,437 @@
-"""Holds a server's sessions: takes their requests in, and hands their events out."""
+"""
+The hub: it takes requests, applies them to the lobby, commits, and then delivers.
 
+This is the one place where anything enters or leaves the lobby, and it keeps the
+library's promise: **nobody is told of anything before it is saved.** A move goes
+through four methods, which stand below in this order:
+
+1. `submit` queues it. All that arrives in one turn of the reactor makes one batch.
+2. `apply` gives it to the lobby, which changes itself in memory. The lobby sends
+   nothing. It only notes in its `batch` what must be saved and who must be told.
+3. `_commit` saves the whole batch's changes in one transaction of the store.
+4. `deliver` hands the batch's events to the sessions, with a receipt for each request.
+   A session submits its next request only when it has the receipt for the last.
+
+**When something fails.** A request that the lobby refuses has changed nothing, so its
+batch simply goes on. Any other failure, in the lobby or in the store, is handled by one
+rule: the lobby rolls the whole batch back, and each request is carried out again alone.
+One that fails alone is rolled back for good, and its sender gets an error. So on a full
+disk a move is refused, while chat in the same batch goes through.
+
+**So that nobody can hold the others up**, a batch has a time limit, after which the
+waiting requests take turns by address in the `Backlog`. A request that is known to be
+costly stays out of the batch, and waits for its address's turn in the scheduler.
+
+The leader of a cluster is a subclass. The last section has all that it does otherwise.
+"""
+
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
+from itertools import chain
+from math import inf
+from time import perf_counter
 
-from twisted.internet.defer import Deferred
+from twisted.internet.interfaces import IDelayedCall
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import Request
-from twisted_games.events import SHUTDOWN, Error, Event, Refused
-from twisted_games.interfaces import Receiver
-from twisted_games.lobby.games import Games
-from twisted_games.lobby.requests import Enter
+from twisted_games.events import Refused
+from twisted_games.lobby import costs
+from twisted_games.lobby.batch import CannotSave, Outcome, Receipt
+from twisted_games.lobby.dispatch import Dispatcher
+from twisted_games.lobby.records import Changes
+from twisted_games.lobby.referee import LONG_MATCH
+from twisted_games.lobby.requests import Expire, Sweep
+from twisted_games.lobby.restoring import restore
 from twisted_games.lobby.rooms import Room
-from twisted_games.server.address_turns import AddressTurns
-from twisted_games.server.delivery import Delivery
-from twisted_games.server.ends import Back
-from twisted_games.server.logins import Logins
-from twisted_games.server.passwords import Passwords
-from twisted_games.server.pending import PutOff
-from twisted_games.server.questions import questions
-from twisted_games.server.reader import Reader
-from twisted_games.server.sessions import Session
+from twisted_games.lobby.snapshots import SessionSnapshot, snapshot_of
+from twisted_games.scheduler import TaskGroup
+from twisted_games.server.backlog import Backlog, Postponed, Submission
+from twisted_games.server.bots.turns import Bots
+from twisted_games.server.log import log
+from twisted_games.server.pruning import Pruner
+from twisted_games.server.questions import Questions
+from twisted_games.server.sessions import MISTAKE, NOT_SAVED, Sessions
 from twisted_games.server.settings import Settings
-from twisted_games.server.timers import Timers
-from twisted_games.server.transactions import MISTAKE, Outcome
-from twisted_games.server.workers import Workers
+from twisted_games.store.interface import StoreError, Unsavable
+from twisted_games.text import clean
+
+#: When a batch has taken this long, the requests that still wait are left for the next.
+BATCH_SECONDS = 0.01
+#: A request that takes this long is logged.
+_SLOW_SECONDS = 1.0
+#: One of the server's own requests is tried again after this long, if it has failed.
+_RETRY_SECONDS = 1.0
+#: A rollback replays the matches that it touches. Whoever causes a long replay waits
+#: this long for each replayed step, before their next request is taken.
+_BACKOFF_SECONDS_PER_STEP = 0.0005
+#: The most deadlines that are taken up in one turn of the reactor.
+_DEADLINES_PER_TURN = 64
 
 
 class Hub:
-    """One run of a server: call `start` first, and `stop` last."""
+    """One lobby and its store, from `start` to `stop`. The lobby's only writer."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        new_back: Callable[[Settings, "Hub"], Back],
-        help_text: Callable[[bool], str],
+    def __init__(self, settings: Settings) -> None:
+        self.lobby = settings.new_lobby()
+        self.tasks = TaskGroup(settings.scheduler)
+        self.sessions = Sessions(settings, self.submit)
+        self.sessions.answerers = Questions(
+            settings, self.sessions, self.snapshot
+        ).table
+        self.pruner = Pruner(settings, self.tasks)
+        self._settings = settings
+        self._clock = settings.scheduler.clock
+        self._store = settings.store
+        self._log = settings.log
+        self._metrics = settings.metrics
+        self._batch = self.lobby.batch
+        self._batch.probe = self._probe_store
+        self.dispatcher = Dispatcher(self.lobby)
+        self._bots = Bots(settings, self.lobby, self.tasks, partial(self.submit, None))
+
+        #: A request waits in one of these three.
+        self._arrived: deque[Submission] = deque()
+        self._backlog = Backlog(self.peer_of)
+        self._costly = Postponed()
+        self._next_batch: IDelayedCall | None = None
+        self._is_finishing = False
+
+        #: One timer serves all of the lobby's deadlines. This is when it will fire.
+        self._deadline_timer: IDelayedCall | None = None
+        self._timer_fires_at = inf
+
+        #: What the store has shown in this batch: that it can save, or that it cannot.
+        self._store_can_save: bool | None = None
+        self._store_failed_at = 0.0
+
+    # The path of a request
+
+    def submit(self, session: int | None, request: Request) -> None:
+        """Queue a request of a session's or, with no session, of the server's own."""
+        if self.tasks.is_stopped:
+            return
+        submission = Submission(session, request)
+        may_be_costly = type(request) in costs.LISTS or self.lobby.rooms.crowded
+        if may_be_costly and self._postpone_if_costly(submission):
+            return
+        self._arrived.append(submission)
+        if self._next_batch is None:
+            self._next_batch = self._clock.callLater(0, self._run_batch)
+
+    def _run_batch(self) -> None:
+        self._cancel_next_batch()
+        self.carry_out(self._take_until(self._clock.seconds() + BATCH_SECONDS))
+        is_behind = self._backlog.waiting and not self.tasks.is_stopped
+        if is_behind and self._next_batch is None:
+            self._next_batch = self._clock.callLater(0, self._run_batch)
+
+    def _take_until(self, end: float) -> Iterator[Submission]:
+        """Yield the waiting requests in the order in which they are to be applied."""
+        if not self._backlog.waiting:
+            while self._arrived and self._clock.seconds() <= end:
+                yield self._arrived.popleft()
+        while self._arrived:
+            self._backlog.add(self._arrived.popleft())
+        while self._backlog.waiting and self._clock.seconds() <= end:
+            yield self._backlog.take()
+
+    def carry_out(
+        self, submissions: Iterable[Submission], cause: Peer | None = None
     ) -> None:
-        self.metrics = settings.metrics
-        self.timers = Timers(settings.scheduler.clock)
-        self.sessions: dict[int, Session] = {}
-        self.back = back = new_back(settings, self)
-        self._log = log = settings.log
-        self._finished = settings.finished
-        self._workers = workers = Workers(settings.reactor, settings.scheduler)
-        self._delivery = Delivery(self.sessions, log)
-        self._put_off = PutOff(workers, self.peer)
-        self._stopping = False
-        #: Those who wait for the delivery or the stop that is under way, if one is.
-        self._after_delivery: list[Deferred[None]] | None = None
-        self._after_stop: list[Deferred[None]] | None = []
-        games = Games(settings.games)
-        reader = Reader(settings.store, games, back.card, self.sessions, workers, log)
-        passwords = Passwords(workers, reader.account)
-        turns = AddressTurns(self.sessions, workers)
-        self._logins = logins = Logins(passwords, back.submit, back.card, turns)
-        self._questions = questions(games, back.card, reader, logins, help_text)
-        # Bound once, since every session keeps them.
-        self._for_sessions = self._submit, self.sessions.pop
+        """
+        Apply, commit and deliver one batch. Telling a crowd is charged to `cause`.
+        """
+        self._batch.begin(self._clock.seconds(), self._settings.reactor.seconds())
+        self._store_can_save = None
+        remaining = iter(submissions)
+        applied: list[Submission] = []
+        try:
+            for submission in remaining:
+                applied.append(submission)
+                self.apply(submission)
+            outcome = self._commit()
+        except Exception:
+            outcome = self._carry_out_one_by_one(chain(applied, remaining))
+        self._act_on(outcome, cause)
+
+    def apply(self, submission: Submission) -> None:
+        """Have the lobby carry out one request. Any exception calls for a rollback."""
+        began = perf_counter()
+        try:
+            self.dispatcher.apply(submission.session, submission.request)
+        except Refused as refusal:
+            self._batch.outcome.refuse(submission.session, refusal.as_event())
+        else:
+            if submission.session is not None:
+                self._batch.outcome.receipts.append(Receipt(submission.session))
+        seconds = perf_counter() - began
+        if seconds > _SLOW_SECONDS:
+            self._log_slow_request(submission, seconds)
+
+    def _commit(self) -> Outcome:
+        """Save what has been applied, and return what may now be told of it."""
+        changes = self._batch.gather()
+        if changes is not None and self._store_can_save is False:
+            raise CannotSave
+        began = perf_counter()
+        try:
+            self.save(changes)
+        except Unsavable:
+            raise
+        except StoreError as error:
+            self._note_store_failure(error)
+            raise CannotSave from None
+
+        if changes is not None:
+            self._metrics.commits.observe(perf_counter() - began)
+            if not self._batch.saving:
+                self._note_store_recovery()
+        return self._batch.make_final()
+
+    def _act_on(self, outcome: Outcome, cause: Peer | None = None) -> None:
+        """Do all that had to wait for the commit."""
+        self._metrics.moves.update(outcome.moves)
+        for fault in outcome.faults:
+            self._log.game_fault(fault.match_id, fault.match, fault.fault)
+        for record in outcome.results:
+            self._metrics.matches[record.game] += 1
+            self._log.result(record)
+        if self.tasks.is_stopped:
+            return
+
+        if self.lobby.deadlines.earliest < self._timer_fires_at:
+            self._set_deadline_timer(_RETRY_SECONDS if outcome.has_failures else 0)
+        for turn in outcome.bot_turns:
+            self._bots.think(turn)
+        self.deliver(outcome, cause)
+        for record in outcome.results:
+            self._settings.finished(record)
+
+    # When something fails
+
+    def _carry_out_one_by_one(self, submissions: Iterable[Submission]) -> Outcome:
+        """Roll a failed batch back, and give each request a commit of its own."""
+        replayed = self.lobby.rollback()
+        # A rollback has news only if it had to end a match that would not replay.
+        outcome = self._commit_without_changes()
+        for submission in submissions:
+            try:
+                self.apply(submission)
+                outcome.extend(self._commit())
+            except CannotSave:
+                outcome.extend(self._give_up(submission, NOT_SAVED, replayed))
+            except Exception as error:
+                doing = "saving " if isinstance(error, Unsavable) else ""
+                self._log.failure(f"by {doing}{type(submission.request).__name__}")
+                outcome.extend(self._give_up(submission, MISTAKE, replayed))
+        return outcome
+
+    def _give_up(self, submission: Submission, why: Refused, replayed: int) -> Outcome:
+        """
+        Roll back a request that has failed alone. Its batch cost `replayed` steps.
+        """
+        session = submission.session
+        replayed += self.lobby.rollback()
+        backoff = replayed * _BACKOFF_SECONDS_PER_STEP if replayed > LONG_MATCH else 0
+        self._batch.outcome.refuse(session, why.as_event(), backoff)
+        self._batch.outcome.has_failures = True
+
+        if session is not None and why is NOT_SAVED:
+            self.dispatcher.excuse(session)
+        # The rollback has set an Expire's deadline again, and Sweeps keep coming.
+        if session is None and not isinstance(submission.request, Expire | Sweep):
+            self.tasks.after(_RETRY_SECONDS, self.submit, None, submission.request)
+        return self._commit_without_changes()
+
+    def _commit_without_changes(self) -> Outcome:
+        """This works on a full disk, since there is nothing for the store to save."""
+        self._batch.discard_changes()
+        return self._commit()
+
+    def _probe_store(self) -> None:
+        """Raise CannotSave if a commit would fail. The store is asked once a batch."""
+        if self._store_can_save is None:
+            try:
+                self._store.probe()
+                self._store_can_save = True
+            except StoreError as error:
+                self._note_store_failure(error)
+        if not self._store_can_save:
+            raise CannotSave
+
+    def _note_store_failure(self, error: StoreError) -> None:
+        self._store_can_save = False
+        if self._batch.saving:
+            self._batch.saving = False
+            self._store_failed_at = self._batch.now
+            self._log.warn(f"Moves are refused until this is mended: {error}")
+
+    def _note_store_recovery(self) -> None:
+        """Nobody could move during the outage, so the clocks get that time back."""
+        self._batch.saving = True
+        self._log.warn("The store is saving again.")
+        self.lobby.give_back_time(self._batch.now - self._store_failed_at)
+
+    @property
+    def trouble(self) -> str:
+        """Why nobody can play here just now, or an empty string."""
+        return "" if self._batch.saving else "the store cannot save"
+
+    def _log_slow_request(self, submission: Submission, seconds: float) -> None:
+        room = self.dispatcher.room_of(submission.session, submission.request)
+        if room is None:
+            what = type(submission.request).__name__
+        else:
+            what = f"A step of {room.game.name}"
+        self._log.warn(f"{what} took {seconds:.1f} seconds, and every match waited.")
+
+    # Costly requests
+
+    def _postpone_if_costly(self, submission: Submission) -> bool:
+        """Have the scheduler carry out a list, or a request that a crowd hears of."""
+        session = submission.session
+        room = costs.crowded_room(self.lobby, session, submission.request)
+        is_list = type(submission.request) in costs.LISTS
+        if self._is_finishing or (room is None and not is_list):
+            return False
+
+        peer = self.peer_of(session)
+        carry_out = self._costly.add(session, self.carry_out, [submission], peer)
+        if room is None:
+            self.tasks.call(peer, carry_out)
+        else:
+            self.call_when_crowd_is_ready(room, session, carry_out)
+        return True
+
+    # Deadlines
+
+    def _set_deadline_timer(self, least_delay: float) -> None:
+        """Aim the timer at the earliest deadline. It does no harm by firing early."""
+        if self._deadline_timer is not None:
+            self._deadline_timer.cancel()
+        self._timer_fires_at = self.lobby.deadlines.earliest
+        delay = max(self._timer_fires_at - self._clock.seconds(), least_delay)
+        self._deadline_timer = self._clock.callLater(delay, self._expire_deadlines)
+
+    def _expire_deadlines(self) -> None:
+        # Rounding may bring a timer in a hair before its time.
+        self._batch.now = max(self._timer_fires_at, self._clock.seconds())
+        self._deadline_timer = None
+        self._timer_fires_at = inf
+        expired = self.lobby.deadlines.due(self._batch.now, _DEADLINES_PER_TURN)
+
+        # A move that has reached the server is in time, however long it has waited.
+        self._hurry(costs.racing(self.lobby, expired))
+        if not self.tasks.is_stopped:
+            self._arrived.extend(Submission(None, request) for request in expired)
+            self._run_batch()
+
+    def _hurry(self, sessions: Collection[int]) -> None:
+        """Carry out these sessions' requests now, wherever they wait."""
+        self.submit_arrived(sessions)
+        self._costly.hurry(sessions)
+        urgent = [one for one in self._arrived if one.session in sessions]
+        self._arrived = deque(
+            one for one in self._arrived if one.session not in sessions
+        )
+        urgent += self._backlog.take_those_of(sessions)
+        if urgent and not self.tasks.is_stopped:
+            self.carry_out(urgent)
+
+    # Starting and stopping
 
     def start(self) -> None:
-        self.back.start()
+        """Open the store, and bring back what is in it. Raises StoreError."""
+        self._batch.now = self._clock.seconds()
+        self.restore()
+        try:
+            outcome = self._commit()
+        except (CannotSave, Unsavable):
+            # The next start will make the same changes again.
+            outcome = self._commit_without_changes()
+        self._act_on(outcome)
+
+        if self._settings.reports_results:
+            for record in self._store.archive.unreported():
+                self.tasks.after(0, self._settings.finished, record)
+
+    def restore(self) -> None:
+        """Fill the lobby from the store."""
+        rooms = self._store.open()
+        accounts = self._store.archive.accounts()
+        for news in restore(self.lobby, rooms, accounts, self._store.last_number):
+            log.warn("{news}", news=clean(news))
+        if self.lobby.rooms.by_id:
+            count = len(self.lobby.rooms.by_id)
+            log.info("Restored {count} rooms from the store.", count=count)
 
     async def stop(self) -> None:
-        """Finish what was asked, tell everyone, and close the store."""
-        for session in self.sessions.values():
-            session.taking = False
-        await _wait_in(self._after_delivery)  # A receiver, or a callback, has asked.
-        if self._stopping:
-            await _wait_in(self._after_stop)
-            return
-        self._stopping = True
-        self._put_off.hurry()
-        await self.back.stop()
-        self._workers.stop()
-        self.timers.stop()
-        sessions, farewell = list(self.sessions.values()), Outcome()
-        farewell.events.append((tuple(self.sessions), SHUTDOWN))
-        self.tell(farewell)
-        for _ in self._delivery.catch_up([*self.sessions]):
-            pass
-        for session in sessions:
-            session.abandon()
-        waiting, self._after_stop = self._after_stop or [], None
-        for stopped in waiting:
-            stopped.callback(None)
+        """Carry out all that has been asked, close the store, and tell everyone."""
+        await self.sessions.stop(self._finish)
 
-    def open_session(
-        self, receive: Receiver, flush: Callable[[], object] | None, enter: Enter
-    ) -> Session:
-        session = Session(next(self.back.ids), receive, flush, *self._for_sessions)
-        self.sessions[session.id] = session
-        session.peer = enter.peer
-        session.request(enter)
-        return session
+    async def _finish(self) -> None:
+        self._is_finishing = True
+        self._costly.hurry()
+        self.submit(None, Sweep())
+        while self._next_batch is not None:
+            self._run_batch()
+        self.abandon()
+        self._store.close()
 
-    def peer(self, session: int | None) -> Peer | None:
-        return None if session is None else self.sessions[session].peer
+    def abandon(self) -> None:
+        """Stop at once. Requests that still wait are never carried out."""
+        self.tasks.stop()
+        self._cancel_next_batch()
+        if self._deadline_timer is not None:
+            self._deadline_timer.cancel()
+            self._deadline_timer = None
 
-    # In
+    def _cancel_next_batch(self) -> None:
+        if self._next_batch is not None and self._next_batch.active():
+            self._next_batch.cancel()
+        self._next_batch = None
 
-    def _submit(self, session: int, request: Request) -> None:
-        if type(request) in self._questions:
-            Deferred.fromCoroutine(self._answer(session, request))
-        else:
-            self.back.submit(session, request)
+    def snapshot(self, session: int) -> SessionSnapshot | None:
+        """Who the session's player is, or None if the lobby has let it go."""
+        player = self.lobby.roster.by_session.get(session)
+        return None if player is None else snapshot_of(self.lobby, player)
 
-    async def _answer(self, session: int, request: Request) -> None:
-        try:
-            event = await self._questions[type(request)](session, request.checked())
-        except Refused as refusal:
-            event = Error(refusal.code, refusal.message)
-            if refusal.told:
-                self._settle_in_share(session, event)
-                return
-        except Exception:
-            self._log.failure(f"by {type(request).__name__}")
-            event = MISTAKE
-        error = event if isinstance(event, Error) else None
-        self._settle_in_share(session, error, *filter(None, [event]))
+    # Where the sessions are. Here they are in this process. A cluster's leader
+    # overrides these methods, because its sessions are on many servers.
 
-    def _settle_in_share(self, session: int, error: Error | None, *told: Event) -> None:
-        self._put_off.add(session, partial(self.settle, session, error, *told))()
+    def save(self, changes: Changes | None) -> None:
+        """Commit `changes`, if there are any. Raises StoreError."""
+        if changes is not None:
+            self._store.commit(changes)
 
-    def settle(self, session: int, error: Error | None, *events: Event) -> None:
-        """Settle a request outside the lobby."""
-        outcome = Outcome()
-        outcome.events += [((session,), event) for event in events]
-        outcome.settled[session] = error
-        self.tell(outcome)
+    def deliver(self, outcome: Outcome, cause: Peer | None) -> None:
+        """Give the sessions their events and receipts, now that all is saved."""
+        self.sessions.deliver(outcome, cause)
 
-    def hurry(self, sessions: Collection[int | None]) -> None:
-        self._put_off.hurry(sessions)
+    def peer_of(self, session: int | None) -> Peer | None:
+        """The address that a session's work is charged to."""
+        return None if session is None else self.sessions.by_id[session].peer
 
-    # Out
+    def submit_arrived(self, sessions: Collection[int]) -> None:
+        """
+        Submit now whatever these sessions have sent, and the hub does not yet have.
+        """
+        self.sessions.hurry(sessions)
 
-    def tell(self, outcome: Outcome, cause: Peer | None = None) -> None:
-        self._undisturbed(self._tell, outcome, cause)
+    def call_when_crowd_is_ready(
+        self, room: Room, session: int | None, function: Callable[[], None]
+    ) -> None:
+        """
+        Call `function` once the room's crowd has been told all earlier events.
 
-    def _tell(self, outcome: Outcome, cause: Peer | None) -> None:
-        answers = self._logins.take_answers(outcome) if self._logins.waiting else ()
-        for session in outcome.rests.keys() & outcome.settled if outcome.rests else ():
-            error = outcome.settled.pop(session)
-            self.timers.after(outcome.rests[session], self.settle, session, error)
-        for refusal in filter(None, outcome.settled.values()):
-            self.metrics.refused(refusal.code)
-        if crowd := self._delivery.tell(outcome.events, outcome.settled):
-            self._workers.in_slices(self._catch_up(crowd), cause)
-        for record in outcome.results:
-            self._finished(record)
-        for answered, error in answers:
-            answered.callback(error)
+        Otherwise a busy room could pile events up faster than they can be delivered.
+        """
+        members = [member.session for member in room.members]
 
-    def before_telling(
-        self, room: Room, session: int | None
-    ) -> tuple[float, Iterable[None]]:
-        """A crowd is told more only when it has been told all."""
-        return 0, self._catch_up([player.session for player in room.members])
+        def work() -> Iterator[None]:
+            yield from self.sessions.empty_inboxes(members)
+            function()
 
-    def _catch_up(self, sessions: Iterable[int | None]) -> Iterator[None]:
-        steps = self._delivery.catch_up(sessions)
-        while self._undisturbed(next, steps, False) is None:
-            yield
-
-    def _undisturbed(self, deliver: Callable[..., object], *args: object) -> object:
-        """A `stop` that this causes waits until it has returned."""
-        waiting = self._after_delivery = []
-        result = deliver(*args)
-        self._after_delivery = None
-        for delivered in waiting:
-            delivered.callback(None)
-        return result
-
-
-async def _wait_in(queue: list[Deferred[None]] | None) -> None:
-    if queue is not None:
-        queue.append(turn := Deferred[None]())
-        await turn
+        self.tasks.run(self.peer_of(session), work())

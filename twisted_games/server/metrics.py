@@ -1,34 +1,38 @@
-"""What the server counts. Plain numbers, so that counting costs a move nothing."""
+"""What a server counts, for the page that `--metrics` serves."""
 
-from bisect import bisect_left
 from collections import Counter
 
-BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0)
+from prometheus_client import Histogram
+
+_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0)
+#: A game may make refusals' codes up from what players type, so their number is
+#: bounded.
+_MOST_CODES = 100
 
 
-class Durations:
-    """How many durations fell up to each of BOUNDS, and beyond."""
-
-    def __init__(self) -> None:
-        self.counts = [0] * (len(BOUNDS) + 1)
-        self.total = 0.0
-
-    def add(self, seconds: float) -> None:
-        self.counts[bisect_left(BOUNDS, seconds)] += 1
-        self.total += seconds
+def durations(name: str, meaning: str) -> Histogram:
+    """A histogram of seconds. It is in no registry, since a process may have many."""
+    return Histogram(f"twisted_games_{name}", meaning, buckets=_BUCKETS, registry=None)
 
 
 class Metrics:
+    """One server's figures. What is counted at every move is a plain `Counter`."""
+
     def __init__(self) -> None:
+        #: By the name of the game.
         self.moves: Counter[str] = Counter()
         self.matches: Counter[str] = Counter()
+        #: By code.
         self.refusals: Counter[str] = Counter()
-        self.commits = Durations()
-        #: Of a server that is one of several.
+        self.commits = durations("commit_seconds", "Time to save one turn.")
+        # Only a server in a cluster has the rest.
         self.takeovers = 0
-        self.link = Durations()
+        self.link = durations(
+            "link_seconds", "Time from a request's sending to the leader's answer."
+        )
 
-    def refused(self, code: str) -> None:
-        # A game may make codes up from what players type.
-        known = code in self.refusals or len(self.refusals) < 100
-        self.refusals[code if known else "other"] += 1
+    def count_refusal(self, code: str) -> None:
+        """Count a refused command under its code, or under "other"."""
+        if code not in self.refusals and len(self.refusals) >= _MOST_CODES:
+            code = "other"
+        self.refusals[code] += 1

@@ -17,7 +17,7 @@ from zope.interface import implementer
 from twisted_games.events import Refused
 from twisted_games.lobby.records import AccountRecord
 from twisted_games.names import name_key
-from twisted_games.server.workers import Workers
+from twisted_games.server.threads import Threads
 
 T = TypeVar("T")
 
@@ -42,10 +42,10 @@ class Passwords:
 
     def __init__(
         self,
-        workers: Workers,
+        threads: Threads,
         look_up: Callable[[str], Awaitable[AccountRecord | None]],
     ) -> None:
-        self._workers = workers
+        self._threads = threads
         self._look_up = look_up
         self._one_hash = DeferredLock()
 
@@ -75,7 +75,7 @@ class Passwords:
         if len(self._one_hash.waiting) >= MOST_WAITING:
             raise Refused("too_fast", "Too many are logging in. Try again in a moment.")
         return await self._one_hash.run(
-            self._workers.in_thread, work, _SECONDS, gives_way=True
+            self._threads.call, work, _SECONDS, low_priority=True
         )
 
 

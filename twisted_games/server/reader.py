@@ -31,88 +31,90 @@ from twisted_games.events import (
 from twisted_games.lobby.games import Games
 from twisted_games.lobby.ratings import rating
 from twisted_games.lobby.records import AccountRecord, MatchRecord, PastSeat
-from twisted_games.lobby.snapshots import Card
-from twisted_games.server.address_turns import AddressTurns
-from twisted_games.server.log import RateLimitedLog
+from twisted_games.lobby.snapshots import SessionSnapshot
+from twisted_games.scheduler import Pool, TaskGroup
 from twisted_games.server.sessions import Session
-from twisted_games.server.workers import Workers
-from twisted_games.store.interface import MEMORY, IStore, StoreError
+from twisted_games.server.settings import Settings
+from twisted_games.server.threads import Threads
+from twisted_games.store.interface import MEMORY, StoreError
 from twisted_games.text import clean
 
 T = TypeVar("T")
 
-_HISTORY = _TOP = 100
-#: A replay is one line, which a client may leave unread.
-LONGEST_REPLAY, LARGEST_REPLAY = 2000, 8 << 20
+_HISTORY_PAGE = 100
+_TOP_PLACES = 100
+#: In moves, and in bytes. A replay is one line, which a client may leave unread.
+LONGEST_REPLAY = 2000
+LARGEST_REPLAY = 8 << 20
 _READ_SECONDS = 30.0
 
 
 class Reader:
     """
-    SQL runs in a thread, one query at a time, and games' code in scheduler.
+    Answers HISTORY, TOP and REPLAY from the store, without keeping the lobby waiting.
 
-    An address has one query and one replay under way, so none can fill a queue.
+    SQL runs in a thread, one query at a time. A replay runs a game's code, and so it
+    runs in the scheduler. Each address has one query and one replay under way at most,
+    so none can fill a queue. Work for a session that has gone is dropped.
     """
 
     def __init__(
         self,
-        store: IStore,
+        settings: Settings,
         games: Games,
-        card: Callable[[int], Card | None],
-        sessions: Mapping[int, Session],
-        workers: Workers,
-        log: RateLimitedLog,
+        snapshot: Callable[[int], SessionSnapshot | None],
+        tasks: TaskGroup,
+        threads: Threads,
     ) -> None:
-        self._store = store
+        self._store = settings.store
+        self._log = settings.log
         self._games = games
-        self._card = card
-        self._sessions = sessions
-        self._workers = workers
-        self._log = log
-        # Never by `async with`: once the server has stopped, collecting a coroutine
-        # would release its lock, and set off the next.
+        self._snapshot = snapshot
+        self._tasks = tasks
+        self._threads = threads
+        # Never taken by `async with`: once the server has stopped, collecting a
+        # coroutine would release the lock, and set off the next query.
         self._one_query = DeferredLock()
-        self._queries = AddressTurns(sessions, workers)
-        self._replays = AddressTurns(sessions, workers)
+        self._queries = Pool(tasks, places_per_address=1)
+        self._replays = Pool(tasks, places_per_address=1)
 
-    async def history(self, session: int, asked: commands.History) -> History:
-        player = self._card(session)
+    async def history(self, session: Session, asked: commands.History) -> History:
+        """One page of finished matches, the newest first."""
+        player = self._snapshot(session.id)
         if player is None:
             raise closed()
+        game = await self._game_name(session, asked.game) if asked.game else ""
         query = partial(
             self._store.archive.history,
-            _HISTORY + 1,
+            _HISTORY_PAGE + 1,
             player=player.id if asked.mine else "",
-            game=await self._game(session, asked.game) if asked.game else "",
+            game=game,
             before=clean(asked.before),
         )
-        otherwise = Refused("not_saved", "The server cannot read its history.")
-        records = await self._query_for(session, query, otherwise)
+        records = await self._query_in_turn(session, query, _cannot_read("history"))
         if records is None:
             raise _unknown(clean(asked.before))
-        entries = [listed(record) for record in records[:_HISTORY]]
-        return History(tuple(entries), len(records) > _HISTORY)
+        entries = [listed(record) for record in records[:_HISTORY_PAGE]]
+        return History(tuple(entries), more=len(records) > _HISTORY_PAGE)
 
-    async def top(self, session: int, asked: commands.Top) -> Top:
-        game = await self._game(session, asked.game)
-        best = await self._query_for(
-            session,
-            partial(self._store.archive.top, game, _TOP),
-            Refused("not_saved", "The server cannot read its standings."),
-        )
-        entries = [
-            TopEntry(r.name, r.matches, rating(r.skill) if r.skill else None, r.best)
-            for r in best
-        ]
+    async def top(self, session: Session, asked: commands.Top) -> Top:
+        """The standings of one game."""
+        game = await self._game_name(session, asked.game)
+        query = partial(self._store.archive.top, game, _TOP_PLACES)
+        entries = []
+        for row in await self._query_in_turn(session, query, _cannot_read("standings")):
+            shown = rating(row.skill) if row.skill else None
+            entries.append(TopEntry(row.name, row.matches, shown, row.best))
         return Top(game, tuple(entries))
 
-    async def _game(self, session: int, asked: str) -> str:
-        """The name of the game that is meant, which only the leader may have."""
+    async def _game_name(self, session: Session, asked: str) -> str:
+        """
+        The name of the game that is meant. In a cluster, only the leader may have it.
+        """
         if self._store.is_shared and asked.lower() not in self._games:
-            names: list[str] = await self._query_for(
-                session,
-                self._store.archive.leaders_games,
-                Refused("not_saved", "The server cannot read its store."),
+            query = self._store.archive.leaders_games
+            names: list[str] = await self._query_in_turn(
+                session, query, _cannot_read("store")
             )
             meant = [name for name in names if asked.lower() in ("", name.lower())]
             if len(meant) == 1:
@@ -120,55 +122,53 @@ class Reader:
         return self._games.named(asked).name
 
     async def account(self, name: str) -> AccountRecord | None:
-        return await self._query(
-            partial(self._store.archive.account, name),
-            Refused("not_saved", "The server cannot read its accounts."),
-        )
+        """The stored account with this name, if there is one."""
+        query = partial(self._store.archive.account, name)
+        return await self._query(query, _cannot_read("accounts"))
 
     async def past_seats(self, account: AccountRecord) -> list[PastSeat]:
-        return await self._query(
-            partial(self._store.archive.past_seats, account),
-            Refused("not_saved", "The server cannot read its history."),
-        )
+        """The seats in finished matches that bear the account's name."""
+        query = partial(self._store.archive.past_seats, account)
+        return await self._query(query, _cannot_read("history"))
 
-    async def replay(self, session: int, asked: commands.Replay) -> Replay:
-        asker = self._sessions[session]
-        return await self._replays.run(
-            session, partial(self._replay, asker, clean(asked.match))
-        )
+    async def replay(self, session: Session, asked: commands.Replay) -> Replay:
+        """A finished match, step by step, as a spectator saw it."""
+        id = clean(asked.match)
 
-    async def _replay(self, asker: Session, id: str) -> Replay:
-        def work() -> Generator[None, None, Replay]:
-            limits = LONGEST_REPLAY, LARGEST_REPLAY
-            for result in replaying(id, found, self._games, *limits):
-                if result is not None:
-                    return result
+        def play_through() -> Generator[None, None, Replay]:
+            steps = replaying(id, found, self._games, LONGEST_REPLAY, LARGEST_REPLAY)
+            while (result := next(steps)) is None:
                 yield
-                if not asker.listening:
-                    break
-            raise closed()
+                session.require_listening()
+            return result
 
-        found = await self._query(
-            partial(self._store.archive.finished, id, LONGEST_REPLAY + 2),
-            Refused("unknown_match", "That match cannot be read."),
-        )
-        return await self._workers.result_of(work(), asker.peer)
+        async with self._replays.place(session.peer):
+            session.require_listening()
+            # One step more than a replay may have, beside the setup, shows it too long.
+            query = partial(self._store.archive.finished, id, LONGEST_REPLAY + 2)
+            unreadable = Refused("unknown_match", "That match cannot be read.")
+            found = await self._query(query, unreadable)
+            return await self._tasks.result_of(session.peer, play_through())
 
-    async def _query_for(
-        self, session: int, query: Callable[[], T], otherwise: Refused
+    async def _query_in_turn(
+        self, session: Session, query: Callable[[], T], on_failure: Refused
     ) -> T:
-        return await self._queries.run(session, partial(self._query, query, otherwise))
+        async with self._queries.place(session.peer):
+            session.require_listening()
+            return await self._query(query, on_failure)
 
-    async def _query(self, query: Callable[[], T], otherwise: Refused) -> T:
+    async def _query(self, query: Callable[[], T], on_failure: Refused) -> T:
         try:
             if self._store.location == MEMORY:
-                return query()
-            return await self._one_query.run(
-                self._workers.in_thread, query, _READ_SECONDS
-            )
+                return query()  # It has one connection, which no thread may use.
+            return await self._one_query.run(self._threads.call, query, _READ_SECONDS)
         except (StoreError, TimeoutError) as error:
             self._log.warn(f"Cannot read the store: {error}")
-            raise otherwise from None
+            raise on_failure from None
+
+
+def _cannot_read(what: str) -> Refused:
+    return Refused("not_saved", f"The server cannot read its {what}.")
 
 
 def listed(record: MatchRecord) -> MatchEntry:

@@ -1,8 +1,10 @@
-"""What the parts of a server are made from."""
+"""What the parts of a running server are made from."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from random import Random
-from typing import Any, NamedTuple
+
+from twisted.internet.interfaces import IReactorTime
 
 from twisted_games.engine.rules import Rules
 from twisted_games.lobby.lobby import Lobby
@@ -13,23 +15,38 @@ from twisted_games.server.metrics import Metrics
 from twisted_games.store.interface import IStore
 
 
-class Settings(NamedTuple):
-    reactor: Any
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The arguments of a `GameService`, and the objects that all its parts share."""
+
+    #: Its time is the date. For durations, use the scheduler's steady clock.
+    reactor: IReactorTime
     scheduler: Scheduler
-    games: list[type[Rules]]
     store: IStore
+    log: RateLimitedLog
+    metrics: Metrics
+    games: list[type[Rules]]
+    #: The source of all ids, tokens and draws.
     source: Random
     move_time: float
     grace: float
-    most_absent: tuple[int, int]
+    #: How many players may be away at once, in all and from one address.
+    max_absent: int
+    max_absent_per_address: int
+    #: The level of a bot that takes over a player's seat.
+    stand_in: str
     #: Whether bots think in worker processes.
     starts_processes: bool
-    log: RateLimitedLog
-    metrics: Metrics
+    #: Takes each match that has ended, after its commit.
     finished: Callable[[MatchRecord], None]
-    #: Whether each call of `finished` is owed until a `Reported` settles it.
+    #: Whether the store lists each finished match until a `Reported` request comes.
     reports_results: bool
+    #: Makes the list of commands for HELP, with or without the admin's.
+    help_text: Callable[[bool], str]
 
     def new_lobby(self) -> Lobby:
-        limits = self.move_time, self.grace, self.most_absent
-        return Lobby(self.games, self.source, *limits)
+        """An empty lobby with these settings."""
+        limits = self.max_absent, self.max_absent_per_address
+        lobby = Lobby(self.games, self.source, self.move_time, self.grace, limits)
+        lobby.batch.reports_results = self.reports_results
+        return lobby

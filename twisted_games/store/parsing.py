@@ -38,7 +38,7 @@ def steps(rows: Iterable[Row]) -> list[Step]:
             return [*found, LOST_STEP]
         if row[0] != len(found):
             return [*found, LOST_STEP]
-        found.append(row[1:])
+        found.append(Step(*row[1:]))
     return found
 
 

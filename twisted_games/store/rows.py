@@ -2,7 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
-from twisted_games.lobby.records import MatchRecord, MemberRecord, RoomRecord
+from msgspec.structs import astuple
+
+from twisted_games.lobby.records import (
+    MatchRecord,
+    MemberRecord,
+    RoomRecord,
+    StepRecord,
+)
 from twisted_games.store.interface import Pruned
 from twisted_games.store.sql import ALL, Database, Row, to_json
 
@@ -41,6 +48,10 @@ def end(m: MatchRecord) -> Row:
         to_json(m.end.stood_in) if m.end.stood_in else None,
         to_json(m.end.ratings) if m.end.ratings else None,
     )
+
+
+def steps(records: Iterable[StepRecord]) -> list[Row]:
+    return [(record.match, record.number, *astuple(record.step)) for record in records]
 
 
 def seats(matches: Iterable[MatchRecord]) -> list[Row]:

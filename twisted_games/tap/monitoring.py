@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import accumulate
 
-from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client import (
+    CollectorRegistry,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
 from prometheus_client.core import (
     CounterMetricFamily,
     GaugeMetricFamily,
-    HistogramMetricFamily,
     Metric,
 )
 from prometheus_client.registry import Collector
 from twisted.web.resource import Resource
 from twisted.web.server import Request, Site
 
-from twisted_games.server.metrics import BOUNDS, Durations
+from twisted_games.server.metrics import durations
 from twisted_games.service import GameService
 from twisted_games.transports.http import QuietSite
 from twisted_games.transports.limits import ConnectionLimits
@@ -27,18 +30,18 @@ class _Collector(Collector):
     def __init__(self, service: GameService, limits: ConnectionLimits) -> None:
         self._service = service
         self._limits = limits
-        self._lag = Durations()
+        self._lag = durations("reactor_lag_seconds", "How late a timer fires.")
         service.reactor.callLater(0, self._probe, None)
 
     def _probe(self, expected: float | None) -> None:
         now = self._service.reactor.seconds()
         if expected is not None:
-            self._lag.add(max(0.0, now - expected))
+            self._lag.observe(max(0.0, now - expected))
         self._service.reactor.callLater(_LAG_PROBE, self._probe, now + _LAG_PROBE)
 
     def collect(self) -> Iterator[Metric]:
-        metrics, runner = self._service.hub.metrics, self._service.hub.back.runner
-        opened = [*runner.lobby.rooms.by_id.values()] if runner else []
+        metrics, lobby = self._service.metrics, self._service.lobby
+        opened = [*lobby.rooms.by_id.values()] if lobby else []
         rooms = Counter(room.game.name for room in opened)
         running = Counter(room.game.name for room in opened if room.playing)
         refusals = metrics.refusals + Counter(server_full=self._limits.turned_away)
@@ -59,15 +62,14 @@ class _Collector(Collector):
         )
         yield _family(counter, "moves", "Saved moves.", "game", by_game(metrics.moves))
         yield _family(counter, "refusals", "Refused commands.", "code", refusals)
-        yield _histogram("commit_seconds", "Time to save one turn.", metrics.commits)
-        yield _histogram("reactor_lag_seconds", "How late a timer fires.", self._lag)
+        yield _histogram(metrics.commits)
+        yield _histogram(self._lag)
         if self._service.store.is_shared:
             leads = "1 while this server runs the lobby."
-            yield gauge("twisted_games_leader", leads, int(runner is not None))
+            yield gauge("twisted_games_leader", leads, int(lobby is not None))
             taken = "Times that this server has begun to lead."
             yield counter("twisted_games_takeovers", taken, metrics.takeovers)
-            link = "Time from a request's sending to the leader's answer."
-            yield _histogram("link_seconds", link, metrics.link)
+            yield _histogram(metrics.link)
 
 
 def _family(
@@ -83,12 +85,13 @@ def _family(
     return family
 
 
-def _histogram(name: str, meaning: str, durations: Durations) -> Metric:
-    bounds = [*map(str, BOUNDS), "+Inf"]
-    buckets = list(zip(bounds, accumulate(durations.counts), strict=True))
-    return HistogramMetricFamily(
-        f"twisted_games_{name}", meaning, buckets=buckets, sum_value=durations.total
-    )
+def _histogram(histogram: Histogram) -> Metric:
+    """Its buckets, count and sum, without the time at which it was made."""
+    [family] = histogram.collect()
+    family.samples = [
+        one for one in family.samples if not one.name.endswith("_created")
+    ]
+    return family
 
 
 class _Metrics(Resource):
@@ -110,7 +113,7 @@ class _Health(Resource):
 
     def render_GET(self, request: Request) -> bytes:
         request.setHeader("Content-Type", "text/plain")
-        if trouble := self._service.hub.back.trouble:
+        if trouble := self._service.trouble:
             request.setResponseCode(503)
         return f"{trouble or 'ok'}\n".encode()
 

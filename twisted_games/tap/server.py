@@ -198,9 +198,9 @@ class Server(MultiService):
         )
 
     def _population(self) -> int:
-        hub = self.games.hub
-        players = len(runner.lobby.roster.by_key) if (runner := hub.back.runner) else 0
-        return max(players, len(hub.sessions))
+        lobby = self.games.lobby
+        players = 0 if lobby is None else len(lobby.roster.by_key)
+        return max(players, self.games.session_count)
 
     def _terminated(self, *_: object) -> None:
         self._watchdog.hurried = True

@@ -9,8 +9,8 @@ from typing import Any
 from twisted.application.service import Service
 
 from twisted_games.engine import match, trial
+from twisted_games.server.hub import Hub
 from twisted_games.server.log import log
-from twisted_games.server.transactions import Transactions
 
 STEP_SECONDS = 5
 _HURRIED_SECONDS = 1
@@ -56,7 +56,7 @@ class Watchdog(Service):
                 inside = stack[:]
             frame = frame.f_back
         step = inside[-1] if inside else None
-        is_restoring = any(f.f_code is Transactions.restore.__code__ for f in stack)
+        is_restoring = any(f.f_code is Hub.restore.__code__ for f in stack)
         if self._pace > 1 and not is_restoring:
             self._set_pace(1)
             self._step = None

@@ -167,7 +167,7 @@ class World:
         )
         self.service.startService()
         self.hub = self.service.hub
-        self.lobby = self.hub.back.runner.lobby
+        self.lobby = self.hub.lobby
         self._running = True
 
     def turn(self):

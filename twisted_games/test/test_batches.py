@@ -4,7 +4,6 @@ from twisted.internet.address import IPv4Address
 
 from twisted_games.commands import Move, Play
 from twisted_games.events import State
-from twisted_games.server import pending
 from twisted_games.test.sharing import RUDE, SharingCase, counted, one_turn
 
 
@@ -70,14 +69,13 @@ class BatchTests(SharingCase):
         self.assertEqual((steps, [p for p in movers if "end" in p.latest]), ({"1"}, []))
 
     def behind(self):
-        """A world whose next batches are all short, and leave nothing over."""
+        """A world whose next batches each have time for three moves."""
 
         class SlowAtFirst(counted()):
             def play(self, seat, move):
-                world.reactor.rightNow += 0.02 * (not SlowAtFirst.plays)
+                world.reactor.rightNow += 0.004 if SlowAtFirst.plays else 0.02
                 super().play(seat, move)
 
-        self.patch(pending, "_MOST_BY_TURNS", 3)
         world = self.world(SlowAtFirst)
         for peer in [world.match()[0] for _ in range(20)]:
             peer.write(b"MOVE 1\n")
@@ -90,9 +88,9 @@ class BatchTests(SharingCase):
         world.turn()
         self.assertEqual(game.plays, 20)
 
-    def test_a_runner_that_is_stopped_by_its_commit_leaves_what_waits(self):
+    def test_a_hub_that_is_stopped_by_its_commit_leaves_what_waits(self):
         world, game = self.behind()
-        self.patch(world.store, "commit", lambda changes: world.hub.back.runner.stop())
+        self.patch(world.store, "commit", lambda changes: world.hub.abandon())
         world.turn()
         self.assertEqual(game.plays, 1 + 3)
 

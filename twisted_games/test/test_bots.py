@@ -1,4 +1,6 @@
+from queue import Queue
 from random import Random
+from threading import current_thread
 
 from twisted_games.engine.bots import own_move
 from twisted_games.engine.match import Match
@@ -79,15 +81,20 @@ class BotTests(WorldCase):
         class Endless(Nim):
             @staticmethod
             def bot(state, random):
+                threads.put(current_thread())
                 while True:
                     pass
 
+        threads = Queue()
         world = self.world(Endless)
         ann = world.program()
         ann.send("BOT", "MOVE 1")
         self.assertEqual(kinds(ann.send("PING")), ["pong"])
+        thread = threads.get(timeout=60)
         world.wait(int(thinking.BOT_SECONDS))
         self.assertEqual(ann.last("end")["reason"], "error")
+        thread.join(60)
+        self.assertFalse(thread.is_alive())
 
     def test_many_players_who_leave_their_bots_thinking_stop_nobody_elses(self):
         world = self.world()

@@ -5,7 +5,7 @@ from itertools import count
 
 from twisted_games import Rules
 from twisted_games.lobby import ratings
-from twisted_games.server import transactions
+from twisted_games.server import hub
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import WorldCase, alternate, kinds
 
@@ -66,13 +66,13 @@ class GameTests(WorldCase):
         bob.write(b"MOVE 1\n")
         self.assertHas(ann.last("error"), code="server_error")
         self.assertHas(cy.last("state"), step=1)
-        self.assertEqual(world.hub.back.trouble, "")
+        self.assertEqual(world.hub.trouble, "")
         self.assertEqual(len(self.flushLoggedErrors()), 1)
 
     def test_a_slow_step_is_logged(self):
         ann, _ = self.world(Nim).match()
         log = self.log()
-        self.patch(transactions, "perf_counter", count(step=6).__next__)
+        self.patch(hub, "perf_counter", count(step=6).__next__)
         ann.send("MOVE 1")
         self.assertEqual(
             log, ["A step of nim took 6.0 seconds, and every match waited."]

@@ -168,7 +168,7 @@ class ProtocolTests(WorldCase):
         peer.write(b"Ann\nBob\n")
         peer.drop()
         self.assertEqual(calls, [b"Ann", b"Bob", "lost"])
-        self.assertEqual(self.server.hub.sessions, {})
+        self.assertEqual(self.server.hub.sessions.by_id, {})
 
     def test_a_half_close_and_ctrl_c_wait_their_turn(self):
         class Polite(Namer):

@@ -122,7 +122,7 @@ class RulesTests(WorldCase):
         match.begin()
         match.move(0, "creep")
         self.assertEqual((match.end, match.rules.places), (None, [1, 0]))
-        self.assertEqual([step[3] for step in match.steps], ["", ""])
+        self.assertEqual([step.draws for step in match.steps], ["", ""])
 
     def test_subclasses_of_str_and_int_are_sent_and_saved_as_their_values(self):
         card, count = type("Card", (str,), {}), type("Count", (int,), {})

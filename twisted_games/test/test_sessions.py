@@ -65,7 +65,7 @@ class SessionTests(WorldCase):
         again.send(commands.Resume(heard[0].token))
         world.turn()
         self.assertEqual((types(heard), types(told)), ("Hello", "Hello Hello Room"))
-        self.assertEqual(len(world.hub.sessions), 1)
+        self.assertEqual(world.service.session_count, 1)
 
     def test_what_is_not_a_command_is_a_type_error(self):
         session, _ = self.open(self.world(Nim))

@@ -16,7 +16,7 @@ class SliceTests(SharingCase):
         clock, done = Clock(), []
         shared = scheduler.Scheduler(clock)
         for host in [RUDE] * 100 + [POLITE]:
-            shared.run((done.append(h) for h in [host] * 1000), (host, 1))
+            shared.run((host, 1), (done.append(h) for h in [host] * 1000))
         for _ in range(50):
             one_turn(clock)
         self.assertLess(len(done), 50 * 25)
@@ -25,8 +25,8 @@ class SliceTests(SharingCase):
     def test_work_that_fails_is_logged_and_stops_no_other(self):
         clock, done = Clock(), []
         shared = scheduler.Scheduler(clock)
-        shared.run(1 / n for n in [0])
-        shared.run(done.append(n) for n in [1])
+        shared.run(None, (1 / n for n in [0]))
+        shared.run(None, (done.append(n) for n in [1]))
         clock.advance(0)
         self.assertEqual(
             (len(self.flushLoggedErrors(ZeroDivisionError)), done), (1, [1])
@@ -64,7 +64,7 @@ class ReplayTests(SharingCase):
             asker.protocol.connectionLost()
         world.turn()
         self.assertLess(game.plays, 350)
-        self.assertEqual(len(world.hub.sessions), 2)
+        self.assertEqual(world.service.session_count, 2)
 
     def test_a_short_replay_does_not_wait_for_another_addresss_long_ones(self):
         world = self.world(game := counted())

@@ -5,6 +5,7 @@ from pathlib import Path
 from twisted_games import Illegal
 from twisted_games.engine.match import Match
 from twisted_games.engine.replay import replay
+from twisted_games.engine.steps import Step
 from twisted_games.games.hangman import word_files, words
 from twisted_games.games.hangman.letters import letters, read_own
 from twisted_games.games.hangman.rules import Hangman
@@ -253,8 +254,8 @@ class LetterTests(WorldCase):
     def test_in_a_match_of_the_first_release_greek_accents_still_count(self):
         match = Match(Hangman, ("Ann",), {"difficulty": "easy"}, None)
         steps = [
-            (0, "setup", "", '[["pick",["\\u039f\\u038c"]]]', 0),
-            (0, "move", "ο", "", 0),
+            Step(0, "setup", "", '[["pick",["\\u039f\\u038c"]]]', 0),
+            Step(0, "move", "ο", "", 0),
         ]
         list(replay(match, 1, steps, None, None))
         self.assertEqual(match.state(0).data["word"], "Ο_")

@@ -33,9 +33,6 @@ class Runner:
         room: commands.Create,
         finished: Callable[[Played], None],
     ) -> None:
-        # Or each of a faulty entrant's matches would take a search for every move.
-        assert service.hub.back.runner is not None
-        service.hub.back.runner.bots.stand_in = "easy"
         self._service = service
         self._entrants = entrants
         self._room = room
@@ -67,7 +64,7 @@ class Runner:
 
     def _open_session(self, receive: Receiver, level: str) -> ISession:
         enter = Enter(None, True, None, admin=True, level=level)
-        return self._service.hub.open_session(receive, None, enter)
+        return self._service.open_session(receive, enter)
 
     async def _stop_if_endless(self, host: Entrant) -> None:
         await host.endless.wait()

@@ -25,8 +25,8 @@ class Intake:
     __slots__ = (
         "_parse",
         "_ready",
-        "_sender",
         "_scheduler",
+        "_sender",
         "_socket",
         "_working",
         "waiting",
@@ -58,7 +58,7 @@ class Intake:
         if self.waiting and not self._working:
             self._working = True
             sender = self._sender or self._socket.getPeer()
-            self._scheduler.run(self._work(), peer_of(sender))
+            self._scheduler.run(peer_of(sender), self._work())
 
     def stop(self) -> None:
         """Throw away what waits, and leave the socket alone from now on."""

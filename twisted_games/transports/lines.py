@@ -45,8 +45,8 @@ class LineTransport:
         "_paused",
         "_pumping",
         "_reading_paused",
-        "_share",
         "_scheduler",
+        "_share",
         "_unframed",
         "_waits_for_a_share",
         "corked",
@@ -174,7 +174,7 @@ class LineTransport:
                 if self._share <= 0:
                     if not self._waits_for_a_share:
                         self._waits_for_a_share = True
-                        self._scheduler.run(self._go_on(), peer_of(self.getPeer()))
+                        self._scheduler.run(peer_of(self.getPeer()), self._go_on())
                     break
                 self._share -= 1
                 if not self._items:

@@ -153,7 +153,7 @@ class Outlet:
     def _move(self, backlog: _Backlog) -> None:
         if not (self._full or backlog.moving):
             backlog.moving = True
-            self._scheduler.run(self._pass_on(backlog), peer_of(self.getPeer()))
+            self._scheduler.run(peer_of(self.getPeer()), self._pass_on(backlog))
 
     def _pass_on(self, backlog: _Backlog) -> Iterator[None]:
         while self._backlog is backlog and not self._full:

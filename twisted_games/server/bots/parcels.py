@@ -1,91 +1,85 @@
-"""What a server and its workers say to each other: a line of JSON at a time."""
+"""
+A game's `Rules` class, packed so that a worker process can load it.
+
+Pickle sends a class by name, and the worker imports it. Two cases need more. A game
+that was loaded from a file has a module that the worker must be told how to find. And
+a plugin may make a subclass in a function, to hold a host's settings, which has no
+importable name and is sent by value.
+"""
 
 import os
 import pickle
 import sys
 from io import BytesIO
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.steps import Step
-from twisted_games.events import State
 from twisted_games.loading import FILE_MODULE, import_file
+
+
+class _Source(NamedTuple):
+    """A module's file, as it was when the server packed the game."""
+
+    path: str
+    modified_ns: int
 
 
 class Parcel(Struct, frozen=True):
     """A game, in a form that another process can load."""
 
     pickled: bytes
-    #: The modules of the game and its bases: each one's file, and when that changed.
-    modules: dict[str, tuple[str, int]]
-
-
-class Position(Struct, frozen=True):
-    """A match to search. A worker takes its steps, since a copy may take long."""
-
-    match: str
-    names: tuple[str, ...]
-    options: dict[str, str]
-    steps: list[Step]
-
-
-class Job(Struct, frozen=True):
-    game: str
-    seat: int
-    seed: int
-    state: State
-    #: For the search, if there is a position; else the game's own bot is asked.
-    seconds: float
-    #: After this long the worker is killed.
-    limit: float
-    position: Position | None = None
-    #: Only in a worker's first job of that game.
-    parcel: Parcel | None = None
-
-
-#: A job gets "thinking" and then one of the last three. Or else the worker is "unable"
-#: to load the game, or goes "astray" in this one match.
-Word = Literal["unable", "astray", "thinking", "move", "failed", "cancelled"]
+    #: By the name of each module that holds the game or one of its bases.
+    sources: dict[str, _Source]
 
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        """A class made in a function cannot be imported, but it may hold only data."""
+        """Send a class that was made in a function by value. It may hold only data."""
         if not (isinstance(value, type) and "<locals>" in value.__qualname__):
             return NotImplemented
-        own = {k: v for k, v in vars(value).items() if not k.startswith("__")}
-        return _subclass, (value.__name__, value.__bases__, own, value.__declared__)  # type: ignore[attr-defined]
+        attributes = {
+            name: attribute
+            for name, attribute in vars(value).items()
+            if not name.startswith("__")
+        }
+        declared = value.__declared__  # type: ignore[attr-defined]
+        return _make_class, (value.__name__, value.__bases__, attributes, declared)
 
 
-def _subclass(
-    name: str, bases: tuple[type, ...], own: dict[str, Any], declared: object
+def _make_class(
+    name: str, bases: tuple[type, ...], attributes: dict[str, object], declared: object
 ) -> type:
-    made: Any = type(name, bases, own)
-    made.__declared__ = declared
-    return made  # type: ignore[no-any-return]
+    made = type(name, bases, attributes)
+    made.__declared__ = declared  # type: ignore[attr-defined]
+    return made
 
 
 def pack(game: type[Rules]) -> Parcel:
-    """It may raise anything."""
-    _Pickler(pickled := BytesIO()).dump(game)
-    modules = {}
-    for name in [cls.__module__ for cls in game.__mro__]:
-        if file := getattr(sys.modules.get(name), "__file__", None):
-            modules[name] = os.path.abspath(file), os.stat(file).st_mtime_ns
-    return Parcel(pickled.getvalue(), modules)
+    """Pack a game. Pickle may raise any exception for one that cannot be packed."""
+    pickled = BytesIO()
+    _Pickler(pickled).dump(game)
+    sources = {}
+    for base in game.__mro__:
+        path = getattr(sys.modules.get(base.__module__), "__file__", None)
+        if path:
+            modified = os.stat(path).st_mtime_ns
+            sources[base.__module__] = _Source(os.path.abspath(path), modified)
+    return Parcel(pickled.getvalue(), sources)
 
 
 def unpack(parcel: Parcel) -> type[Rules]:
-    """It may raise anything."""
-    for name, (file, changed) in parcel.modules.items():
-        if name not in sys.modules:
-            if os.stat(file).st_mtime_ns != changed:
-                raise ImportError(
-                    f"{file} has changed. The old rules hold until a restart"
-                )
-            if name.startswith(FILE_MODULE):
-                import_file(file)
+    """Load a game in a worker. Importing it may raise any exception."""
+    for module, source in parcel.sources.items():
+        if module in sys.modules:
+            continue
+        # The worker must not play by other rules than its server.
+        if os.stat(source.path).st_mtime_ns != source.modified_ns:
+            raise ImportError(
+                f"{source.path} has changed. The old rules hold until a restart"
+            )
+        if module.startswith(FILE_MODULE):
+            import_file(source.path)
     game: type[Rules] = pickle.loads(parcel.pickled)
     return game

@@ -1,106 +1,125 @@
-"""Worker processes, as their server sees them."""
+"""Bots that think in worker processes, as the server sees them. See `worker`."""
 
-import json
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import cast
 
-from msgspec.structs import replace
+from msgspec import DecodeError
+from msgspec.json import decode
 from twisted.internet.defer import Deferred
 from twisted.internet.error import ProcessExitedAlready
-from twisted.internet.interfaces import IDelayedCall, IReactorTime
+from twisted.internet.interfaces import (
+    IDelayedCall,
+    IProcessTransport,
+    IReactorProcess,
+    IReactorTime,
+)
 from twisted.internet.protocol import ProcessProtocol
 from twisted.python.failure import Failure
 
+from twisted_games.addresses import Peer
 from twisted_games.codec import encode
-from twisted_games.engine.rules import Rules
-from twisted_games.server.bots.parcels import Job, Parcel, Word, pack
-from twisted_games.server.log import RateLimitedLog
+from twisted_games.scheduler import TaskGroup
+from twisted_games.server.bots.jobs import BotFailed, Job, NotWanted, Thinker, Waiting
+from twisted_games.server.bots.parcels import Parcel, pack
+from twisted_games.server.bots.worker import Order, Report
+from twisted_games.server.settings import Settings
 
-_START = (
+#: A worker's program. Its arguments are the server's `sys.path`.
+_PROGRAM = (
     "import sys; sys.path[:] = sys.argv[1:]; "
     "from twisted_games.server.bots.worker import main; main()"
 )
-#: For starting, loading the game, and taking a match's steps.
+#: For starting, loading the game, and replaying the match.
 _LOADING_SECONDS = 60.0
-_LOOK_EVERY = 0.1
-
-Answer = tuple[Word, str]
+#: How often the server looks whether a job is overdue, or is no longer wanted.
+_CHECK_SECONDS = 0.1
 
 
 class _Died(Exception):
-    """A process has ended by itself, before or after it began to think."""
+    """A worker has ended by itself. `report` stands for what it could not say."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report.text)
+        self.report = report
 
 
 class _Process(ProcessProtocol):
-    """It has one job at a time, and is killed if that takes too long."""
+    """One worker. It has one job at a time, and is killed if that takes too long."""
 
-    transport: Any
+    transport: IProcessTransport
 
     def __init__(self, clock: IReactorTime) -> None:
+        #: The names of the games that it has been sent.
         self.games: set[str] = set()
-        self.alive = True
+        self.is_alive = True
         self._clock = clock
-        self._unread = b""
-        self._done: Deferred[Answer] | None = None
-        self._call: IDelayedCall | None = None
+        self._unfinished_line = b""
+        self._done: Deferred[Report] | None = None
+        self._next_check: IDelayedCall | None = None
 
-    def ask(self, job: Job, is_wanted: Callable[[], object]) -> Deferred[Answer]:
-        self._limit, self._is_wanted, self._thinking = job.limit, is_wanted, False
+    def ask(self, order: Order, waiting: Waiting) -> Deferred[Report]:
+        """Fire with the worker's last report on this order, or fail with _Died."""
+        self._time_limit = order.job.time_limit
+        self._waiting = waiting
+        self._is_thinking = False
         self._deadline = self._clock.seconds() + _LOADING_SECONDS
-        self._call = self._clock.callLater(_LOOK_EVERY, self._look)
-        self._done = done = Deferred[Answer]()
-        self.transport.write(encode(job) + b"\n")
+        self._next_check = self._clock.callLater(_CHECK_SECONDS, self._check)
+        done = self._done = Deferred[Report]()
+        self.transport.write(encode(order) + b"\n")
         return done
 
-    def _look(self) -> None:
+    def _check(self) -> None:
         if self._clock.seconds() < self._deadline:
-            self._call = self._clock.callLater(_LOOK_EVERY, self._look)
-            if self._thinking and os.name == "posix" and not self._is_wanted():
+            self._next_check = self._clock.callLater(_CHECK_SECONDS, self._check)
+            if self._is_thinking and os.name == "posix" and self._waiting() is None:
                 self._signal(signal.SIGUSR1)
             return
         self.kill()
-        if self._thinking:
-            self._finish(("failed", f"It took more than {self._limit:g} seconds."))
+        if self._is_thinking:
+            why = f"It took more than {self._time_limit:g} seconds."
+            self._finish(Report("failed", why))
         else:
-            self._finish(("astray", "loading it takes too long"))
+            self._finish(Report("cannot replay", "loading it takes too long"))
 
     def outReceived(self, data: bytes) -> None:
-        *lines, self._unread = (self._unread + data).split(b"\n")
+        *lines, self._unfinished_line = (self._unfinished_line + data).split(b"\n")
         for line in lines:
             try:
-                word, text = json.loads(line)
-            except ValueError:  # Python's own start-up may print.
-                continue
-            if word == "thinking":
-                self._thinking = True
-                self._deadline = self._clock.seconds() + self._limit
+                report = decode(line, type=Report)
+            except (DecodeError, UnicodeDecodeError):
+                continue  # Python's own start-up may print.
+            if report.status == "thinking":
+                self._is_thinking = True
+                self._deadline = self._clock.seconds() + self._time_limit
             else:
-                self._finish((word, text))
+                self._finish(report)
 
     def errReceived(self, data: bytes) -> None:
         sys.stdout.write(data.decode(errors="replace"))
 
     def processExited(self, reason: Failure) -> None:
-        self.alive = False
+        self.is_alive = False
         why = f"Its process died: {reason.getErrorMessage()}"
-        self._finish(Failure(_Died("failed" if self._thinking else "unable", why)))
+        report = Report("failed" if self._is_thinking else "cannot load", why)
+        self._finish(Failure(_Died(report)))
 
-    def _finish(self, result: Answer | Failure) -> None:
-        if (done := self.abandon()) is not None:
+    def _finish(self, result: Report | Failure) -> None:
+        done = self._done
+        self.abandon()
+        if done is not None:
             done.callback(result)
 
-    def abandon(self) -> Deferred[Answer] | None:
-        done, self._done = self._done, None
-        if self._call is not None and self._call.active():
-            self._call.cancel()
-        return done
+    def abandon(self) -> None:
+        """Never answer the current job."""
+        self._done = None
+        if self._next_check is not None and self._next_check.active():
+            self._next_check.cancel()
 
     def kill(self) -> None:
-        self.alive = False
+        self.is_alive = False
         self._signal("KILL")
 
     def _signal(self, number: int | str) -> None:
@@ -108,73 +127,90 @@ class _Process(ProcessProtocol):
             self.transport.signalProcess(number)
 
 
-class Processes:
-    """They start as they are needed. After `stop`, no Deferred of theirs fires."""
+class ProcessThinker:
+    """
+    A `Thinker` that uses other cores, and can kill a bot that is stuck.
 
-    def __init__(
-        self,
-        reactor: Any,
-        clock: IReactorTime,
-        games: Iterable[type[Rules]],
-        log: RateLimitedLog,
-    ) -> None:
-        self._reactor, self._clock, self._log = reactor, clock, log
-        self._command = [sys.executable, "-c", _START, *map(os.path.abspath, sys.path)]
+    Workers start as they are needed, and end when `tasks` is stopped. A job that no
+    worker can do goes to `fallback`.
+    """
+
+    def __init__(self, settings: Settings, tasks: TaskGroup, fallback: Thinker) -> None:
+        self._reactor = cast(IReactorProcess, settings.reactor)
+        self._clock = tasks.clock
+        self._log = settings.log
+        self._fallback = fallback
+        self._command = [
+            sys.executable,
+            "-c",
+            _PROGRAM,
+            *map(os.path.abspath, sys.path),
+        ]
         self._idle: list[_Process] = []
         self._busy: set[_Process] = set()
-        #: Each game, or why workers cannot have it, or None once that has been said.
-        self._parcels: dict[str, Parcel | str | None] = {}
-        for game in games:
+        #: By name, the games that workers can have.
+        self._parcels: dict[str, Parcel] = {}
+        #: By name, why a game cannot be packed. It is logged when a bot is first
+        #: needed.
+        self._unpackable: dict[str, str] = {}
+        for game in settings.games:
             try:
                 self._parcels[game.name] = pack(game)
             except Exception as error:
-                self._parcels[game.name] = str(error)
+                self._unpackable[game.name] = str(error)
+        tasks.on_stop(self._kill_all)
 
-    async def think(self, job: Job, is_wanted: Callable[[], object]) -> Answer:
-        """After "unable" or "astray", the job has to be done in this process."""
-        parcel = self._parcels[job.game]
-        if not isinstance(parcel, Parcel):
-            return self._do_without(job.game, parcel)
+    async def think(self, job: Job, waiting: Waiting, peer: Peer | None) -> str:
+        """See `Thinker`."""
+        if job.game in self._unpackable:
+            self._log_no_workers(job.game, self._unpackable.pop(job.game))
+        parcel = self._parcels.get(job.game)
+        if parcel is not None:
+            report = await self._ask_twice(job, parcel, waiting)
+            if report.status == "move":
+                return report.text
+            if report.status == "failed":
+                raise BotFailed(report.text)
+            if report.status == "cancelled":
+                raise NotWanted
+            if report.status == "cannot load" and job.game in self._parcels:
+                del self._parcels[job.game]
+                self._log_no_workers(job.game, report.text)
+        return await self._fallback.think(job, waiting, peer)
+
+    def _log_no_workers(self, game: str, why: str) -> None:
+        self._log.warn(f"The bots of {game} think in the server's process: {why}")
+
+    async def _ask_twice(self, job: Job, parcel: Parcel, waiting: Waiting) -> Report:
+        """One death may be the doing of the system or the host, and not of the game."""
         try:
-            try:
-                word, text = await self._ask(job, parcel, is_wanted)
-            except _Died:  # Once may be the system's doing, or the host's.
-                word, text = await self._ask(job, parcel, is_wanted)
+            with suppress(_Died):
+                return await self._ask(job, parcel, waiting)
+            return await self._ask(job, parcel, waiting)
         except _Died as death:
-            word, text = death.args
+            return death.report
         except OSError as error:
             self._log.warn(f"Cannot start a process for a bot: {error}")
-            return "unable", ""
-        return self._do_without(job.game, text) if word == "unable" else (word, text)
+            return Report("cannot replay")
 
-    def _do_without(self, game: str, why: str | None) -> Answer:
-        if self._parcels[game] is not None:
-            self._parcels[game] = None
-            self._log.warn(f"The bots of {game} think in the server's process: {why}")
-        return "unable", ""
-
-    def _ask(
-        self, job: Job, parcel: Parcel, is_wanted: Callable[[], object]
-    ) -> Deferred[Answer]:
-        def release(result: Any) -> Any:
+    async def _ask(self, job: Job, parcel: Parcel, waiting: Waiting) -> Report:
+        self._idle = [process for process in self._idle if process.is_alive]
+        process = self._idle.pop() if self._idle else self._start()
+        order = Order(job, None if job.game in process.games else parcel)
+        process.games.add(job.game)
+        self._busy.add(process)
+        try:
+            return await process.ask(order, waiting)
+        finally:
             self._busy.remove(process)
             self._idle.append(process)
-            return result
-
-        self._idle = [process for process in self._idle if process.alive]
-        process = self._idle.pop() if self._idle else self._start()
-        if job.game not in process.games:
-            process.games.add(job.game)
-            job = replace(job, parcel=parcel)
-        self._busy.add(process)
-        return process.ask(job, is_wanted).addBoth(release)
 
     def _start(self) -> _Process:
         process = _Process(self._clock)
         self._reactor.spawnProcess(process, sys.executable, self._command, os.environ)
         return process
 
-    def stop(self) -> None:
-        for process in *self._idle, *self._busy:
+    def _kill_all(self) -> None:
+        for process in [*self._idle, *self._busy]:
             process.abandon()
             process.kill()

@@ -1,180 +1,185 @@
-"""Makes the bots' moves without keeping anyone else waiting."""
+"""
+Makes the bots' moves, without keeping anyone else waiting.
 
-from collections.abc import Callable, Generator
+After each commit, the hub passes on the turns that bots now have. A turn waits for a
+place in a pool, which is shared by address: that of the room's first connected player.
+Then a thinker finds the move, which is held back for as long as people need to follow
+the match, and is submitted to the hub. By then the match may have gone on, so each
+stage looks it up again.
+"""
+
+from collections.abc import Callable
 from functools import partial
 from random import Random
-from typing import NamedTuple
+from traceback import format_exc
 
 from twisted.internet.defer import Deferred
-from twisted.internet.interfaces import IReactorTime
-from twisted.python.failure import Failure
 
 from twisted_games.addresses import Peer, subscriber
 from twisted_games.commands import Request
-from twisted_games.engine.bots import own_move, strategy
+from twisted_games.engine.bots import strategy
 from twisted_games.engine.match import GAME_ERRORS
-from twisted_games.engine.search import SEARCH_SECONDS, Search, easy_move
+from twisted_games.engine.search import SEARCH_SECONDS, easy_move
 from twisted_games.events import State
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.requests import BotFailure, BotMove, BotTurn
 from twisted_games.lobby.rooms import RoomMatch
+from twisted_games.scheduler import Pool, TaskGroup
+from twisted_games.server.bots.jobs import BotFailed, History, Job, NotWanted, Thinker
+from twisted_games.server.bots.local import LocalThinker
 from twisted_games.server.bots.pace import Pace
-from twisted_games.server.bots.parcels import Job, Position
-from twisted_games.server.bots.processes import Answer, Processes
-from twisted_games.server.bots.shifts import Shifts
+from twisted_games.server.bots.processes import ProcessThinker
 from twisted_games.server.cores import cores
-from twisted_games.server.timers import Timers
-from twisted_games.server.workers import Workers
+from twisted_games.server.settings import Settings
+from twisted_games.server.threads import Threads
 from twisted_games.text import clean, printable
 
-#: A bot that takes longer than this has failed.
+#: A game's own bot that takes longer than this has failed.
 BOT_SECONDS = 10.0
 #: So has a search that overruns its time by this much, in one step of the game's.
-_OVERRUN = 5.0
+_OVERRUN_SECONDS = 5.0
 _SHORTEST_SEARCH = 0.005
-_MOST_PLACES = 8
-#: Stands for the rooms whose people are all away, which have one share between them.
-_NOBODY = "nobody", 0
-
-
-class _Task(NamedTuple):
-    turn: BotTurn
-    by_search: bool
-    asked_at: float
-    #: The move is held back until then.
-    earliest: float
+_MOST_PROCESSES = 8
+#: The rooms whose people are all away count as this one address.
+_NOBODY: Peer = ("nobody", 0)
 
 
 class Bots:
-    """Answers each BotTurn with a request to the lobby. It sees only saved matches."""
+    """Answers each `BotTurn` with a `BotMove` or a `BotFailure`."""
 
     def __init__(
         self,
-        clock: IReactorTime,
+        settings: Settings,
         lobby: Lobby,
-        workers: Workers,
-        processes: Processes | None,
-        timers: Timers,
-        source: Random,
+        tasks: TaskGroup,
         submit: Callable[[Request], None],
     ) -> None:
-        self._clock = clock
         self._lobby = lobby
-        self._workers = workers
-        self._processes = processes
-        self._timers = timers
-        self._pace = Pace(clock, timers)
-        self._source = source
+        self._tasks = tasks
+        self._clock = tasks.clock
         self._submit = submit
-        #: The level of a bot that takes over a seat.
-        self.stand_in = "hard"
-        # Apart, since a search is cut short when others wait, and a game's bot is not.
-        places = min(cores(), _MOST_PLACES) if processes else 0
-        self._searches = Shifts(max(places, 2), workers, self._address, self._begin)
-        self._own_bots = Shifts(max(places, 3), workers, self._address, self._begin)
+        self._stand_in = settings.stand_in
+        self._source = Random(settings.source.getrandbits(128))
+        self._pace = Pace(tasks)
+
+        self._thinker: Thinker = LocalThinker(tasks, Threads(settings.reactor, tasks))
+        processes = 0
+        if settings.starts_processes:
+            self._thinker = ProcessThinker(settings, tasks, fallback=self._thinker)
+            processes = min(cores(), _MOST_PROCESSES)
+        # Two pools, since a search is cut short when others wait, and a game's own bot
+        # cannot be.
+        self._searches = _pool(tasks, places=max(processes, 2))
+        self._own_bots = _pool(tasks, places=max(processes, 3))
 
     def think(self, turn: BotTurn) -> None:
+        """Begin to find the move for a turn that has been saved."""
         room = self._lobby.rooms.waiting_on(turn)
-        if room is None or (match := room.match) is None:
+        if room is None or room.match is None:
             return
+        match = room.match
         state = self._state(match, turn)
-        earliest = self._pace.earliest(room, match, turn.seat, state.seconds_left)
-        levels = {seat: bot.level for bot, seat in match.seats.items() if bot.level}
-        way = strategy(match.game, levels.get(turn.seat, self.stand_in), state)
-        task = _Task(turn, way == "search", self._clock.seconds(), earliest)
-        if way != "random":
-            (self._searches if task.by_search else self._own_bots).add(task)
-        elif state.moves or match.context.timer is None:  # Else it sits the timer out.
-            share = self._workers.share(self._peer(turn))
-            share.addCallback(lambda _: self._answer(self._at_random(turn), task))
+        way = strategy(match.game, self._level(match, turn.seat), state)
+        if way == "random" and not state.moves and match.context.timer is not None:
+            return  # With no move to pick from, it lets the game's timer run out.
 
-    def _at_random(self, turn: BotTurn) -> Answer:
-        if (match := self._match(turn)) is None:
-            return "cancelled", ""
+        not_before = self._pace.earliest(room, match, turn.seat, state.seconds_left)
+        Deferred.fromCoroutine(self._play(turn, way, not_before))
+
+    async def _play(self, turn: BotTurn, way: str, not_before: float) -> None:
         try:
-            return "move", easy_move(match, turn.seat, self._source)
+            if way == "random":
+                await self._tasks.turn_of(self._peer(turn))
+                text = self._random_move(turn)
+            else:
+                text = await self._thought_out_move(turn, by_search=way == "search")
+        except NotWanted:
+            return
+        except Exception as error:
+            why = str(error) if isinstance(error, BotFailed) else format_exc()
+            self._submit(BotFailure(turn, printable(why)))
+            return
+
+        move = BotMove(turn, clean(text))
+        wait = not_before - self._clock.seconds()
+        if wait > 0:
+            self._tasks.after(wait, self._submit, move)
+        else:
+            self._submit(move)
+
+    def _random_move(self, turn: BotTurn) -> str:
+        match = self._require_match(turn)
+        try:
+            return easy_move(match, turn.seat, self._source)
         except GAME_ERRORS:
-            return _failed(Failure())
+            raise BotFailed(format_exc()) from None
+
+    async def _thought_out_move(self, turn: BotTurn, by_search: bool) -> str:
+        pool = self._searches if by_search else self._own_bots
+        # However many wait, each has its move within about twice a whole search.
+        wanted_by = self._clock.seconds() + 2 * SEARCH_SECONDS
+        while True:
+            peer = self._peer(turn)
+            async with pool.place(peer):
+                match = self._require_match(turn)
+                if subscriber(self._peer(turn)) != subscriber(peer):
+                    continue  # Its people have come or gone, so it queues again.
+                seconds = (wanted_by - self._clock.seconds()) / pool.load(peer)
+                job = self._job(match, turn, by_search, seconds)
+                return await self._thinker.think(job, partial(self._match, turn), peer)
+
+    def _job(
+        self, match: RoomMatch, turn: BotTurn, by_search: bool, seconds: float
+    ) -> Job:
+        state = self._state(match, turn)
+        seconds = min(max(seconds, _SHORTEST_SEARCH), _longest_search(match, state))
+        history = None
+        time_limit = BOT_SECONDS
+        if by_search:
+            record = match.record
+            history = History(record.id, record.names, record.options, match.steps)
+            time_limit = round(seconds + _OVERRUN_SECONDS, 1)
+        seed = self._source.getrandbits(63)
+        return Job(
+            match.game.name, turn.seat, seed, state, history, seconds, time_limit
+        )
+
+    def _level(self, match: RoomMatch, seat: int) -> str:
+        for player, own_seat in match.seats.items():
+            if own_seat == seat and player.level:
+                return player.level
+        return self._stand_in
 
     def _state(self, match: RoomMatch, turn: BotTurn) -> State:
         return match.state(turn.seat, self._lobby.clocks.seconds_left(match))
 
     def _match(self, turn: BotTurn) -> RoomMatch | None:
+        """The turn's match, unless that has gone on or ended."""
         room = self._lobby.rooms.waiting_on(turn)
-        return room.match if room else None
+        return None if room is None else room.match
+
+    def _require_match(self, turn: BotTurn) -> RoomMatch:
+        match = self._match(turn)
+        if match is None:
+            raise NotWanted
+        return match
 
     def _peer(self, turn: BotTurn) -> Peer | None:
-        """Whose share a bot thinks in."""
+        """The address that the bot's thinking is charged to."""
         room = self._lobby.rooms.waiting_on(turn)
-        here = [p for p in room.players if p.session is not None] if room else []
-        return here[0].peer if here else _NOBODY
-
-    def _address(self, task: _Task) -> str | None:
-        return subscriber(self._peer(task.turn)) if self._match(task.turn) else None
-
-    def _begin(self, task: _Task, rivals: float) -> Deferred[None]:
-        turn, match = task.turn, self._match(task.turn)
-        assert match is not None
-        state, record = self._state(match, turn), match.record
-        # However many wait, each has its move within about twice a whole search.
-        left = task.asked_at + 2 * SEARCH_SECONDS - self._clock.seconds()
-        seconds = min(max(left / rivals, _SHORTEST_SEARCH), _longest(match, state))
-        position, limit = None, BOT_SECONDS
-        if task.by_search:
-            limit = round(seconds + _OVERRUN, 1)
-            position = Position(record.id, record.names, record.options, match.steps)
-        seed = self._source.getrandbits(63)
-        job = Job(match.game.name, turn.seat, seed, state, seconds, limit, position)
-        answer = Deferred.fromCoroutine(self._do(job, turn))
-        return answer.addErrback(_failed).addCallback(self._answer, task)
-
-    async def _do(self, job: Job, turn: BotTurn) -> Answer:
-        if self._processes is not None:
-            is_wanted = partial(self._match, turn)
-            answer = await self._processes.think(job, is_wanted)
-            if answer[0] not in ("unable", "astray"):
-                return answer
-        if (match := self._match(turn)) is None:
-            return "cancelled", ""
-        if job.position is not None:
-            search = self._search_here(job, turn)
-            return await self._workers.result_of(search, self._peer(turn))
-        ask = partial(own_move, match.game, job.seat, job.state, Random(job.seed))
-        thought = self._workers.in_thread(ask, BOT_SECONDS, may_loop=True)
-        return await thought.addCallbacks(lambda move: ("move", move), _failed)
-
-    def _search_here(self, job: Job, turn: BotTurn) -> Generator[None, None, Answer]:
-        if (match := self._match(turn)) is None:
-            return "cancelled", ""
-        try:
-            search = Search(match, turn.seat, Random(job.seed))
-            deadline = self._clock.seconds() + job.seconds
-            for _step in search.run():
-                if self._clock.seconds() > deadline or not self._match(turn):
-                    break
-                yield
-            return "move", search.best()
-        except GAME_ERRORS:
-            return _failed(Failure())
-
-    def _answer(self, answer: Answer, task: _Task) -> None:
-        word, text = answer
-        if word == "failed":
-            self._submit(BotFailure(task.turn, printable(text)))
-        elif word == "move":
-            move = BotMove(task.turn, clean(text))
-            if (wait := task.earliest - self._clock.seconds()) > 0:
-                self._timers.after(wait, self._submit, move)
-            else:
-                self._submit(move)
+        for player in room.players if room else ():
+            if player.session is not None:
+                return player.peer
+        return _NOBODY
 
 
-def _failed(failure: Failure) -> Answer:
-    return "failed", failure.getTraceback()
+def _pool(tasks: TaskGroup, places: int) -> Pool:
+    """No address gets the last place, so one is always soon free for another."""
+    return Pool(tasks, places_per_address=places - 1, places=places)
 
 
-def _longest(match: RoomMatch, state: State) -> float:
-    """A game's timer does not wait for bots, as a clock does."""
+def _longest_search(match: RoomMatch, state: State) -> float:
+    """A clock waits for a bot, but a game's own timer does not."""
     if match.context.timer is None or state.seconds_left is None:
         return SEARCH_SECONDS
     return min(SEARCH_SECONDS, state.seconds_left / (2 * len(match.to_move)))

@@ -1,7 +1,13 @@
-"""A worker's own process: it reads a job, thinks, and writes the move."""
+"""
+A worker process: it reads a job, thinks, and writes the move.
+
+The server writes an `Order` as one line of JSON, and the worker answers with `Report`
+lines. First it loads the game and the match, and reports "thinking", or else why it
+cannot. Then it reports "move", "failed" or "cancelled". The server cancels a job with
+SIGUSR1, and kills a worker that takes too long.
+"""
 
 import faulthandler
-import json
 import os
 import signal
 import sys
@@ -9,10 +15,12 @@ import traceback
 from contextlib import suppress
 from random import Random
 from time import monotonic
-from typing import TextIO
+from typing import BinaryIO, Literal
 
+from msgspec import Struct
 from msgspec.json import decode
 
+from twisted_games.codec import encode
 from twisted_games.engine.bots import own_move
 from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged
@@ -20,105 +28,147 @@ from twisted_games.engine.match import GAME_ERRORS, Match
 from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
-from twisted_games.server.bots.parcels import Job, Position, Word, unpack
+from twisted_games.server.bots.jobs import History, Job
+from twisted_games.server.bots.parcels import Parcel, unpack
 
+#: The latest matches are kept, so that a later job need replay only the new steps.
 _MATCHES_KEPT = 64
 #: Below the server, which must not wait for a core.
 _NICENESS = 5
+#: Longer than the server waits. It matters only if the server has been killed.
 _LOADING_SECONDS = 90
+
+#: "cannot load" is said of a game, and "cannot replay" of one match.
+Status = Literal[
+    "cannot load", "cannot replay", "thinking", "move", "failed", "cancelled"
+]
+
+
+class Order(Struct, frozen=True):
+    """From the server to a worker."""
+
+    job: Job
+    #: The game, with this worker's first job of it.
+    parcel: Parcel | None
+
+
+class Report(Struct, frozen=True):
+    """From a worker to the server."""
+
+    status: Status
+    #: The move, or what went wrong.
+    text: str = ""
 
 
 class _Cancelled(BaseException):
-    pass
+    """Not an Exception, so that a game's own `except Exception` lets it pass."""
 
 
 class _Worker:
-    def __init__(self, out: TextIO) -> None:
-        self._out = out
+    def __init__(self, output: BinaryIO) -> None:
+        self._output = output
         self._games: dict[str, type[Rules]] = {}
+        #: By id, the least recently used first.
         self._matches: dict[str, Match] = {}
-        self._thinking = False
+        self._is_thinking = False
 
     def cancel(self, *_: object) -> None:
-        if self._thinking:
-            self._thinking = False
+        if self._is_thinking:
+            self._is_thinking = False
             raise _Cancelled
 
-    def do(self, job: Job) -> None:
+    def carry_out(self, order: Order) -> None:
+        job = order.job
         try:
-            if job.parcel is not None:
-                self._games[job.game] = unpack(job.parcel)
+            if order.parcel is not None:
+                self._games[job.game] = unpack(order.parcel)
             game = self._games[job.game]
-            match = self._reach(game, job, job.position) if job.position else None
-        except GAME_ERRORS as error:
-            word: Word = "astray" if isinstance(error, Diverged) else "unable"
-            self._say(word, str(error) or repr(error))
+            match = self._replay(game, job, job.history) if job.history else None
+        except Diverged as error:
+            self._report("cannot replay", str(error))
             return
-        self._say("thinking", "")
-        _end_in(job.limit + 2)
-        faulthandler.dump_traceback_later(job.limit - 0.5)  # Where it is stuck.
-        try:
-            answer = self._think(job, game, match)
-        except _Cancelled:
-            answer = "cancelled", ""
-        faulthandler.cancel_dump_traceback_later()
-        self._say(*answer)
+        except GAME_ERRORS as error:
+            self._report("cannot load", str(error) or repr(error))
+            return
 
-    def _think(
-        self, job: Job, game: type[Rules], match: Match | None
-    ) -> tuple[Word, str]:
-        source, deadline = Random(job.seed), monotonic() + job.seconds
-        self._thinking = True
+        self._report("thinking")
+        _die_after(job.time_limit + 2)
+        # Just before the server kills it, the log learns where it is stuck.
+        faulthandler.dump_traceback_later(job.time_limit - 0.5)
+        status: Status
+        try:
+            status, text = "move", self._think(job, game, match)
+        except _Cancelled:
+            status, text = "cancelled", ""
+        except GAME_ERRORS:
+            status, text = "failed", traceback.format_exc()
+        faulthandler.cancel_dump_traceback_later()
+        self._report(status, text)
+
+    def _think(self, job: Job, game: type[Rules], match: Match | None) -> str:
+        source = Random(job.seed)
+        deadline = monotonic() + job.search_seconds
+        self._is_thinking = True
         try:
             if match is None:
-                return "move", own_move(game, job.seat, job.state, source)
+                return own_move(game, job.seat, job.state, source)
             search = Search(match, job.seat, source)
             for _ in search.run():
                 if monotonic() > deadline:
                     break
-            return "move", search.best()
-        except _Cancelled:
-            raise
-        except GAME_ERRORS:
-            return "failed", traceback.format_exc()
+            return search.best()
         finally:
-            self._thinking = False
+            self._is_thinking = False
 
-    def _reach(self, game: type[Rules], job: Job, position: Position) -> Match:
-        match = self._matches.pop(position.match, None)
-        match = match or Match(game, position.names, position.options, None)
-        new_steps = position.steps[len(match.steps) :]
+    def _replay(self, game: type[Rules], job: Job, history: History) -> Match:
+        """
+        Bring this worker's copy of the match to the job's step, or raise Diverged.
+        """
+        match = self._matches.pop(history.match_id, None)
+        if match is None:
+            match = Match(game, history.names, history.options, None)
+        new_steps = history.steps[len(match.steps) :]
         for _ in replay(match, version(game), new_steps, None, None):
             pass
-        if {*match.state(job.seat).moves} != {*job.state.moves}:
+        if set(match.state(job.seat).moves) != set(job.state.moves):
             raise Diverged("the same steps lead to other moves")
-        self._matches[position.match] = match
+
+        self._matches[history.match_id] = match
         if len(self._matches) > _MATCHES_KEPT:
             del self._matches[next(iter(self._matches))]
         return match
 
-    def _say(self, word: Word, text: str) -> None:
-        print(json.dumps([word, text]), file=self._out, flush=True)
+    def _report(self, status: Status, text: str = "") -> None:
+        # JSON cannot hold a lone surrogate, which a game's text may.
+        text = text.encode(errors="replace").decode()
+        self._output.write(encode(Report(status, text)) + b"\n")
+        self._output.flush()
 
 
-def _end_in(seconds: float) -> None:
+def _die_after(seconds: float) -> None:
     """If its server has been killed, nobody else will end a worker that is stuck."""
     if hasattr(signal, "alarm"):
         signal.alarm(round(seconds))
 
 
 def main() -> None:
-    # Ctrl-C is for the server. A game's own input and output must not be ours.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    jobs, worker = open(os.dup(0), "rb"), _Worker(open(os.dup(1), "w"))  # noqa: SIM115
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    if os.name == "posix":
-        os.nice(_NICENESS)
-        signal.signal(signal.SIGUSR1, worker.cancel)
-    with suppress(BrokenPipeError):
-        for line in jobs:
-            _end_in(_LOADING_SECONDS)
-            worker.do(decode(line, type=Job))
-            _end_in(0)
+    """Carry out orders from standard input, until the server closes it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server.
+    with (
+        suppress(BrokenPipeError),
+        open(os.dup(0), "rb") as orders,
+        open(os.dup(1), "wb") as reports,
+    ):
+        # A game that reads or prints must not touch the orders or the reports.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        sys.stdout = sys.stderr
+
+        worker = _Worker(reports)
+        if os.name == "posix":
+            os.nice(_NICENESS)
+            signal.signal(signal.SIGUSR1, worker.cancel)
+        for line in orders:
+            _die_after(_LOADING_SECONDS)
+            worker.carry_out(decode(line, type=Order))
+            _die_after(0)

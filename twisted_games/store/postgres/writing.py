@@ -42,7 +42,7 @@ class Statement:
 
     def add_changes(self, changes: Changes) -> None:
         """All but those of accounts."""
-        self.put("steps", changes.steps)
+        self.put("steps", rows.steps(changes.steps))
         matches = {match.number: match for match in changes.started + changes.ended}
         self.put("matches", [rows.start(m) + rows.end(m) for m in matches.values()])
         self.put("seats", rows.seats(changes.started))

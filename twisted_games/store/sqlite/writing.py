@@ -15,7 +15,7 @@ _END = f"UPDATE matches SET {' = ?, '.join(rows.END)} = ? WHERE number = ?"
 
 
 def write(db: sqlite3.Connection, changes: Changes) -> None:
-    _insert(db, "INSERT INTO steps", changes.steps)
+    _insert(db, "INSERT INTO steps", rows.steps(changes.steps))
     if started := changes.started:
         _insert(db, _START, [*map(rows.start, started)])
         _insert(db, "INSERT INTO seats", rows.seats(started))
