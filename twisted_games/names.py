@@ -1,4 +1,15 @@
-"""Players' names: as people type them, and never passing for another's."""
+"""
+Players' names, in any script.
+
+Three questions are answered here, each more widely than the one before:
+
+- `check_name`: which name did a person mean, and is it allowed? Keyboards and pastes
+  add curly apostrophes, odd spaces and direction marks, which are made plain.
+- `name_key`: is this the same name? Case, spacing and Unicode form do not matter.
+- `likenesses`: could this name be taken for that one? "Ann" with a Cyrillic A looks
+  like the Latin one, so only one of them may be in use. This goes by Unicode's table
+  of confusable characters.
+"""
 
 import re
 from functools import lru_cache
@@ -28,27 +39,34 @@ _INVISIBLE = re.compile(
 )
 
 
+#: A name, in the letters of `_kind`: each letter may carry a few marks.
+_SHAPE = re.compile(f"(?:Lm{{0,{_MARKS_ON_A_LETTER}}}|o){{1,{NAME_LENGTH}}}")
+
+
 def check_name(text: str) -> str:
-    """The name that `text` spells, or Refused."""
+    """Return the name that `text` spells, or raise Refused."""
     plain = _VARIANTS.sub("", text.translate(_PLAIN))
     name = normalize("NFC", _SPACES.sub(" ", plain).strip(" "))
-    shape = "".join(map(_kind, _JOINERS.sub("", name)))
-    pattern = f"(?:Lm{{0,{_MARKS_ON_A_LETTER}}}|o){{1,{NAME_LENGTH}}}"
-    if not re.fullmatch(pattern, shape) or _INVISIBLE.search(name):
+    shape = "".join(_kind(character) for character in _JOINERS.sub("", name))
+    if not _SHAPE.fullmatch(shape) or _INVISIBLE.search(name):
         raise Refused(
             "bad_name",
             f"A name is 1 to {NAME_LENGTH} letters, digits, inner spaces or _ - . '",
         )
-    if sum(len(readings) > 1 for readings in _latin_readings(name)) > _MOST_AMBIGUOUS:
+    ambiguous = [readings for readings in _latin_readings(name) if len(readings) > 1]
+    if len(ambiguous) > _MOST_AMBIGUOUS:
         raise Refused("bad_name", "That name has too many letters that mimic others.")
     return name
 
 
 def _kind(character: str) -> str:
-    """L for a letter, m for a mark, o for the others that a name may hold."""
-    if category(character) == "Nd" or character in _PUNCTUATION:
+    """L for a letter, m for a mark, o for another that is allowed, and else ?."""
+    unicode_category = category(character)
+    if unicode_category == "Nd" or character in _PUNCTUATION:
         return "o"
-    return {"L": "L", "M": "m"}.get(category(character)[0], "?")
+    if unicode_category.startswith("L"):
+        return "L"
+    return "m" if unicode_category.startswith("M") else "?"
 
 
 def name_key(name: str) -> str:
@@ -58,22 +76,25 @@ def name_key(name: str) -> str:
 
 
 def mentions(text: str, name: str) -> bool:
+    """Whether `text` holds the name in any of its spellings."""
     return name_key(name) in name_key(text)
 
 
 def likenesses(name: str) -> set[str]:
     """
-    Names that share one of these could be taken for each other.
+    Return keys, such that two names which share one could be taken for each other.
 
     A capital may look like one letter and its small form like another, so case is
     dropped both before and after. ASCII stands for itself: Al and AI are two names.
     """
     if name.isascii():
+        # Reusing the name where possible saves a string for each player.
         return {name if name.islower() else name.lower()}
     key = name_key(name)
     spellings = islice(product(*_latin_readings(name)), 3**_MOST_AMBIGUOUS)
-    looks = [_look(key), _look(name), *map("".join, spellings)]
-    return {key, *map(name_key, filter(None, looks))}
+    looks = [_look(key), _look(name)]
+    looks += ["".join(spelling) for spelling in spellings]
+    return {key} | {name_key(look) for look in looks if look}
 
 
 def _latin_readings(name: str) -> list[list[str]]:
@@ -82,34 +103,47 @@ def _latin_readings(name: str) -> list[list[str]]:
 
     ASCII keeps I, l and 1 apart, but the Lisu letter that looks like them is all three.
     """
-    characters = normalize("NFKD", name)
-    if not all(_prototype(c).isascii() or _kind(c) == "m" for c in characters):
-        return []
-    return [[c] if c.isascii() else _ascii_twins(_prototype(c)) for c in characters]
+    readings = []
+    for character in normalize("NFKD", name):
+        prototype = _prototype(character)
+        if character.isascii():
+            readings.append([character])
+        elif prototype.isascii() or _kind(character) == "m":
+            readings.append(_ascii_lookalikes(prototype))
+        else:
+            return []
+    return readings
 
 
 @lru_cache(maxsize=4096)
-def _ascii_twins(prototype: str) -> list[str]:
-    twins = [twin for twin in _twins(prototype) if twin.isascii() and twin.isalnum()]
-    return [prototype, *twins]
+def _ascii_lookalikes(prototype: str) -> list[str]:
+    others = _lookalikes(prototype)
+    return [prototype, *(one for one in others if one.isascii() and one.isalnum())]
 
 
 def _look(text: str) -> str:
-    return "".join(map(_prototype, normalize("NFKD", text)))
+    return "".join(_prototype(character) for character in normalize("NFKD", text))
 
 
 @lru_cache(maxsize=4096)
 def _prototype(character: str) -> str:
-    """What Unicode's table of confusables draws this character as."""
-    twins = [] if character.isascii() else _twins(character)
-    if len(twins) != 1:
+    """The character that stands for all those which look like this one."""
+    if character.isascii():
         return character
-    # The table goes both ways, and a prototype lists all that look like it.
-    return twins[0] if len(_twins(twins[0])) != 1 else min(character, twins[0])
+    # The table goes both ways: a character lists its prototype, and a prototype lists
+    # all that look like it.
+    lookalikes = _lookalikes(character)
+    if len(lookalikes) != 1:
+        return character
+    [other] = lookalikes
+    if len(_lookalikes(other)) != 1:
+        return other
+    return min(character, other)  # They list only each other, so either will do.
 
 
-def _twins(character: str) -> list[str]:
+def _lookalikes(character: str) -> list[str]:
     # Not at the top: the table takes a while to load, and ASCII needs none.
     from confusable_homoglyphs.confusables import confusables_data  # type: ignore[import-untyped]
 
-    return [twin["c"].strip("\u200e") for twin in confusables_data.get(character, ())]
+    entries = confusables_data.get(character, ())
+    return [entry["c"].strip("\u200e") for entry in entries]

@@ -1,4 +1,10 @@
-"""Players' text, made safe to show to others, and a result in words."""
+"""
+Small functions on text, which every layer uses.
+
+The first group makes a player's text safe to show in a terminal or a log. The second
+keeps a password that was typed in the wrong place from being shown to anyone. The third
+puts durations, names and results into words.
+"""
 
 import re
 from collections.abc import Sequence
@@ -22,20 +28,27 @@ _SECRET_IN_TEXT = re.compile(rf"(?i)^/{_SECRET_COMMAND}|\blogin\s[^:]{{1,30}}:\S
 _BEFORE_A_SECRET = re.compile(rf"(?i)\s*/?((say|move|announce)\s+/)?{_SECRET_COMMAND}")
 
 
+# Safe text
+
+
 def printable(text: str) -> str:
-    """`text` without controls, escapes or direction overrides. Newlines stay."""
+    """
+    Remove control characters, escape codes and direction overrides. Newlines stay.
+    """
+    if text.isprintable():
+        return text
     return _UNSAFE.sub("", text).replace("\t", " ")
 
 
 def clean(text: str) -> str:
-    """`text` as one printable line, with no space around it."""
+    """Make `text` one printable line, with no space around it."""
     if not text.isprintable():
         text = printable(text).replace("\n", " ")
     return text.strip()
 
 
 def check_chat(text: str) -> str:
-    """The message that others will see, or Refused."""
+    """Return a chat message as others will see it, or raise Refused."""
     text = clean(text)
     if not text:
         raise Refused("bad_arguments", "There is nothing to say.")
@@ -46,6 +59,7 @@ def check_chat(text: str) -> str:
 
 
 def check_room_name(text: str) -> str:
+    """Return a room's name as others will see it, or raise Refused."""
     name = clean(text)
     require_no_secret(name)
     if not 0 < len(name) <= ROOM_NAME_LENGTH:
@@ -55,6 +69,9 @@ def check_room_name(text: str) -> str:
     return name
 
 
+# Passwords
+
+
 def masked(line: str) -> str:
     """A line as it may be shown: a star for each character of a password in it."""
     found = _BEFORE_A_SECRET.match(line)
@@ -62,6 +79,7 @@ def masked(line: str) -> str:
 
 
 def holds_secret(line: str) -> bool:
+    """Whether `masked` would star out a part of this line."""
     return _BEFORE_A_SECRET.match(line) is not None
 
 
@@ -74,7 +92,11 @@ def require_no_secret(text: str) -> None:
         )
 
 
+# Words
+
+
 def duration(seconds: int) -> str:
+    """A time in its largest unit that has at least two, such as "3 hours"."""
     for unit, size in ("days", 86400), ("hours", 3600), ("minutes", 60):
         if seconds >= 2 * size:
             return f"{round(seconds / size)} {unit}"
@@ -82,11 +104,12 @@ def duration(seconds: int) -> str:
 
 
 def shown(players: Sequence[str]) -> list[str]:
-    """A finished match's names, in which those of deleted accounts are blank."""
+    """A finished match's names, with a stand-in for each deleted account's blank."""
     return [name or DELETED for name in players]
 
 
 def outcome(players: Sequence[str], result: End | MatchEntry) -> str:
+    """A match's result as one sentence, which names its winners if it has any."""
     if result.reason == "error":
         return "The match ended because of a fault in the game."
     if result.reason == "agreed":
@@ -98,9 +121,12 @@ def outcome(players: Sequence[str], result: End | MatchEntry) -> str:
 
 
 def seat_name(players: Sequence[str], seat: int, stood_in: Sequence[int]) -> str:
+    """The name of a seat's player, or of the bot that has taken their place."""
     return f"{players[seat]}'s bot" if seat in stood_in else players[seat]
 
 
 def series(names: Sequence[str]) -> str:
-    """Ann, Bob and Cy."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    """Join names as in "Ann, Bob and Cy"."""
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -14,14 +14,18 @@ from twisted_games.events import State
 
 
 class Audience:
+    """Follows who hears one player. In each attribute, None is the whole room."""
+
     def __init__(self) -> None:
-        #: The seats that hear the player now, and the fewest that have since their
-        #: last line. None is the whole room.
+        #: The seats that hear the player now.
         self._now: tuple[int, ...] | None = None
+        #: The seats that have heard the player at all times since their last line.
         self._fewest: tuple[int, ...] | None = None
+        #: The seats that the line which has just ended counts as begun for.
         self._begun_for: tuple[int, ...] | None = None
 
     def follow(self, state: State) -> None:
+        """Take each state that the player gets."""
         # A player who may not chat at all has begun no secret for anyone.
         self._now = state.hearers or None
         if self._fewest is None:
@@ -31,13 +35,16 @@ class Audience:
             self._fewest = both or self._fewest  # In another match, seats may differ.
 
     def left_the_room(self) -> None:
+        """No game limits who hears the player any more."""
         self._now = None
 
     def line_ended(self) -> None:
-        self._begun_for, self._fewest = self._fewest, self._now
+        """Call this for each line that the player sends, whatever it holds."""
+        self._begun_for = self._fewest
+        self._fewest = self._now
 
     def guard(self, command: Command) -> Command:
-        """The command on the line that has just ended, as it is to be sent."""
+        """Add the audience to the command on the latest line, if that is chat."""
         if isinstance(command, Say) and command.begun_for is None:
             return replace(command, begun_for=self._begun_for)
         return command

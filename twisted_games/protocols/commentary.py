@@ -1,50 +1,81 @@
-"""A match's states, told to one person."""
+"""
+A match's states, told to one person at a terminal.
 
-import re
+A terminal scrolls, so whatever is printed twice pushes something else away. A player
+who must act is therefore shown the whole view, and everyone else only what has changed.
+"""
+
 from collections.abc import Sequence
 from textwrap import wrap
+from typing import NamedTuple
 
 from twisted_games.engine.picks import picked
 from twisted_games.engine.plain_text import Block
-from twisted_games.events import State, StoryStep
+from twisted_games.events import Last, State, StoryStep
 from twisted_games.protocols.drawing import draw
 from twisted_games.text import clean, duration, seat_name, series
 
-_MOVES_SHOWN = 40
+#: A longer list of moves loses its middle. Moves such as "pass" are often the last.
+_MOST_MOVES_LISTED = 40
+_LAST_MOVES_LISTED = 3
 _WIDTH = 78
 _DEPARTURES = {"resigned": "resigned", "left": "left", "timeout": "ran out of time"}
 
 
+class Screen(NamedTuple):
+    """What one state adds to a terminal."""
+
+    view: list[str]
+    #: Whose turn it is or, for the player to move, the prompt and the moves.
+    turn: str
+
+
 class Commentary:
-    """It remembers what it has shown, so as not to repeat itself."""
+    """One match, for one seat or a spectator. It remembers the state it last showed."""
 
     def __init__(
         self, players: Sequence[str] = (), seat: int | None = None, colour: bool = False
     ) -> None:
-        self.players, self.seat = players, seat
-        self._colour = colour
+        self.players = players
+        self.seat = seat
         self.before: State | None = None
+        self._colour = colour
 
-    def deed(self, step: State | StoryStep) -> str:
-        """Who did what, unless the step's notes say so."""
+    def action(self, step: State | StoryStep) -> str:
+        """Say who did what in this step, unless the step's own notes say so."""
         last = step.last
         if last is None:
-            is_last = isinstance(step, State) and not step.to_move  # The end says why.
-            return "Time ran out." if step.step and not (step.notes or is_last) else ""
-        seats = sorted((last.seat, *step.together), key=lambda s: s != self.seat)
-        who = series(["You" if s == self.seat else self.players[s] for s in seats])
+            # Only the setup and a game's timer make a step that nobody took.
+            ends_the_match = isinstance(step, State) and not step.to_move
+            is_explained = step.notes or ends_the_match
+            return "Time ran out." if step.step and not is_explained else ""
         if step.departure:
+            who = self._names([last.seat, *step.together])
             return f"{who} {_DEPARTURES.get(step.departure, 'left')}."
-        if last.by_bot:
-            who = seat_name(self.players, last.seat, seats)
+
+        who = self._mover(last)
         if last.move is None:
             return "" if step.notes else f"{who} moved."
-        name, word = self.players[last.seat], (last.move.split() or [""])[-1]
-        said = re.compile(rf"{re.escape(name)} .*(?<!\w){re.escape(word)}(?!\w)")
-        return "" if any(map(said.match, step.notes)) else f"{who} played {last.move}."
+        for note in step.notes:
+            if _reports_move(note, self.players[last.seat], last.move):
+                return ""
+        return f"{who} played {last.move}."
+
+    def _mover(self, last: Last) -> str:
+        if last.by_bot:
+            return seat_name(self.players, last.seat, stood_in=[last.seat])
+        return "You" if last.seat == self.seat else self.players[last.seat]
+
+    def _names(self, seats: Sequence[int]) -> str:
+        names = [self.players[seat] for seat in seats if seat != self.seat]
+        if self.seat in seats:
+            names.insert(0, "You")
+        return series(names)
 
     def audience(self, state: State) -> str:
-        """Who hears the player's chat, if that has changed. Call it before `show`."""
+        """
+        Say who hears the player's chat, if that has changed. Call it before `show`.
+        """
         hearers = state.hearers
         if hearers == (self.before.hearers if self.before else None):
             return ""
@@ -55,77 +86,146 @@ class Commentary:
             return "Nobody hears your chat now."
         return f"Your chat now goes only to {series(others)}."
 
-    def show(self, state: State) -> tuple[list[str], str]:
-        """The view's lines and the turn: all for one who must act, else what is new."""
-        before, self.before = self.before, state
-        blocks = [b for b in state.view if "prompt" not in b]
-        if state.moves or self.seat not in state.to_move:
-            blocks = [block for block in blocks if not _is_keyboard(block)]
-        if before is not None and state.step == before.step + 1:
-            same_turn = self._whose_turn(before, "") == self._whose_turn(state, "")
-            moved = state.last is not None and state.last.seat == self.seat
-            asked = self.seat in state.to_move and (moved or not same_turn)
-            if not asked:
-                blocks = _changes(blocks, before.view, whole=not state.to_move)
-                if same_turn and state.last is not None and not moved:
-                    return draw(blocks, self._colour), ""
-        return draw(blocks, self._colour), self._whose_turn(state, _clock(state))
-
-    def _whose_turn(self, state: State, clock: str) -> str:
-        if self.seat not in state.to_move:
-            names = [seat_name(self.players, s, state.stood_in) for s in state.to_move]
-            return f"Waiting for {', '.join(names)}{clock}." if names else ""
+    def show(self, state: State) -> Screen:
+        """
+        Draw all of the view for a player who must act, and else what is new in it.
+        """
+        before = self.before
+        self.before = state
         view = state.view
-        prompt = " ".join(clean(b["prompt"]) for b in view if "prompt" in b)
-        prompt, moves = prompt or "Your move.", _summary(state.moves, view)
-        listed = (", " if any(" " in move for move in moves) else " ").join(moves)
-        words, stop = (prompt[:-1], ".") if prompt.endswith(".") else (prompt, "")
-        text = f"{words}{clock}: {listed}" if moves else f"{words}{clock}{stop}"
-        if moves and words[-1:] in "?!:" and not clock:
-            text = f"{words} {listed}"
-        return "\n".join(wrap(text, _WIDTH, subsequent_indent="  "))
+        is_to_move = self.seat in state.to_move
+        # A keyboard only repeats the list of moves, so it is drawn if there is no list.
+        draws_keyboards = is_to_move and not state.moves
+        blocks = []
+        for block in view:
+            is_needless = "row" in block and not draws_keyboards and _is_keyboard(block)
+            if "prompt" not in block and not is_needless:
+                blocks.append(block)
+
+        repeats_the_turn = False
+        if before is not None and state.step == before.step + 1:
+            is_same_turn = self._is_same_turn(before, state)
+            has_moved = state.last is not None and state.last.seat == self.seat
+            is_newly_asked = is_to_move and (has_moved or not is_same_turn)
+            if not is_newly_asked:
+                is_final = not state.to_move
+                blocks = _changes(blocks, before.view, whole_tables=is_final)
+                another_moved = state.last is not None and not has_moved
+                repeats_the_turn = is_same_turn and another_moved
+
+        turn = "" if repeats_the_turn else self._turn(state, view, _clock(state))
+        return Screen(draw(blocks, self._colour), turn)
+
+    def _is_same_turn(self, before: State, state: State) -> bool:
+        if (self.seat in before.to_move) != (self.seat in state.to_move):
+            return False
+        return self._turn(before, before.view, "") == self._turn(state, state.view, "")
+
+    def _turn(self, state: State, view: list[Block], clock: str) -> str:
+        if self.seat in state.to_move:
+            return _wrapped(_question(state.moves, view, clock))
+        names = [
+            seat_name(self.players, seat, state.stood_in) for seat in state.to_move
+        ]
+        return f"Waiting for {', '.join(names)}{clock}." if names else ""
 
 
-def _changes(blocks: list[Block], before: list[Block], whole: bool) -> list[Block]:
-    """The blocks that are new and, unless they stay `whole`, a table's new rows."""
-    old_rows = [row for block in before for row in block.get("table", ())]
-    changes = [block for block in blocks if block not in before]
-    for block in [] if whole else changes:
-        rows = [row for row in block.get("table", ()) if row not in old_rows]
-        if 0 < len(rows) < len(block.get("table", ())):
-            block["table"] = [*rows, ["...", *[""] * (len(rows[0]) - 1)]]
-    return changes
+def _reports_move(note: str, name: str, move: str) -> bool:
+    """Whether a note begins with the mover's name, and has the move's last word."""
+    start = f"{name} "
+    if not note.startswith(start):
+        return False
+    word = (move.split() or [""])[-1]
+    first_line = note.partition("\n")[0]
+    at = first_line.find(word, len(start))
+    while at >= 0:
+        end = at + len(word)
+        if not (_is_in_a_word(note[at - 1]) or _is_in_a_word(note[end : end + 1])):
+            return True
+        at = first_line.find(word, at + 1)
+    return False
 
 
-def _is_keyboard(block: Block) -> bool:
-    """Such a row only repeats the list of moves."""
-    keys = block["row"] if block.keys() == {"row", "text"} else []
-    return bool(keys) and all(
-        "shape" not in key
-        and len(text := key.get("text", "")) == 1
-        and key.get("move") == text
-        for key in keys
-    )
+def _is_in_a_word(character: str) -> bool:
+    return character.isalnum() or character == "_"
+
+
+def _changes(
+    blocks: list[Block], before: list[Block], whole_tables: bool
+) -> list[Block]:
+    """The blocks that are new. A table may be cut down to its new rows."""
+    changed = [block for block in blocks if block not in before]
+    if whole_tables:
+        return changed
+    for block in changed:
+        if "table" in block:
+            old_rows = [row for old in before for row in old.get("table", ())]
+            new_rows = [row for row in block["table"] if row not in old_rows]
+            if 0 < len(new_rows) < len(block["table"]):
+                ellipsis = ["..."] + [""] * (len(new_rows[0]) - 1)
+                block["table"] = [*new_rows, ellipsis]
+    return changed
+
+
+def _is_keyboard(row: Block) -> bool:
+    """Whether this is a row without a label, of single characters that are moves."""
+    if row.keys() != {"row", "text"} or not row["row"]:
+        return False
+    for key in row["row"]:
+        text = key.get("text", "")
+        if "shape" in key or len(text) != 1 or key.get("move") != text:
+            return False
+    return True
+
+
+def _question(moves: Sequence[str], view: list[Block], clock: str) -> str:
+    """The prompt, the clock and the moves, such as "Your move (30 s): A1 A2"."""
+    prompts = [clean(block["prompt"]) for block in view if "prompt" in block]
+    prompt = " ".join(prompts) or "Your move."
+    words = prompt.removesuffix(".")
+    if not moves:
+        full_stop = "." if prompt.endswith(".") else ""
+        return f"{words}{clock}{full_stop}"
+
+    moves = _summary(moves, view)
+    separator = ", " if " " in "".join(moves) else " "
+    listed = separator.join(moves)
+    if words[-1:] in "?!:" and not clock:
+        return f"{words} {listed}"
+    return f"{words}{clock}: {listed}"
+
+
+def _wrapped(text: str) -> str:
+    if len(text) <= _WIDTH and text.isprintable():
+        return text.rstrip()
+    return "\n".join(wrap(text, _WIDTH, subsequent_indent="  "))
 
 
 def _summary(moves: Sequence[str], view: Sequence[Block]) -> list[str]:
-    """The moves to list. Of those that a pick spells, one stands for all."""
+    """The moves to list. All those that one row's `pick` spells become one pattern."""
     listed = list(moves)
     for row in view:
         if "pick" in row:
-            alike = [move for move in listed if picked(move, row) is not None]
-            if len(alike) > 1:
-                pieces = [piece["move"] for piece in row["row"] if "move" in piece]
-                counts = row["pick"]
-                count = "-".join(map(str, dict.fromkeys(counts[:1] + counts[-1:])))
-                pattern = f"{row['move']} ({count} of {' '.join(pieces)})".strip()
-                listed = [pattern, *(move for move in listed if move not in alike)]
-    if len(listed) > _MOVES_SHOWN:  # Moves such as "pass" are often the last.
-        listed[_MOVES_SHOWN - 3 : -3] = ["..."]
+            others = [move for move in listed if picked(move, row) is None]
+            if len(listed) - len(others) > 1:
+                listed = [_pick_pattern(row), *others]
+    if len(listed) > _MOST_MOVES_LISTED:
+        first = listed[: _MOST_MOVES_LISTED - _LAST_MOVES_LISTED]
+        return [*first, "...", *listed[-_LAST_MOVES_LISTED:]]
     return listed
 
 
+def _pick_pattern(row: Block) -> str:
+    """For example, "pass (3 of 2C 5D 9H QS)"."""
+    pieces = " ".join(piece["move"] for piece in row["row"] if "move" in piece)
+    fewest = row["pick"][0]
+    most = row["pick"][-1]
+    count = str(most) if fewest == most else f"{fewest}-{most}"
+    return f"{row['move']} ({count} of {pieces})".strip()
+
+
 def _clock(state: State) -> str:
-    if (left := state.seconds_left) is None:
+    left = state.seconds_left
+    if left is None:
         return ""
     return f" ({left} s)" if left < 1000 else f" ({duration(left)})"

@@ -1,8 +1,11 @@
 """Views as text for a terminal."""
 
 from collections.abc import Iterable
-from typing import Any
+from functools import lru_cache
 
+from msgspec.json import decode
+
+from twisted_games.codec import encode
 from twisted_games.engine.plain_text import (
     Block,
     grid_lines,
@@ -12,7 +15,18 @@ from twisted_games.engine.plain_text import (
 )
 from twisted_games.text import clean, printable
 
-BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
+# The parameters of a terminal's escape codes for colours and styles.
+BOLD = "1"
+DIM = "2"
+RED = "31"
+GREEN = "32"
+YELLOW = "33"
+CYAN = "36"
+
+#: Most blocks are drawn more than once: for each player, or again after every move.
+#: So the drawings of the latest blocks are kept, unless their JSON is long.
+_DRAWINGS_KEPT = 256
+_LONGEST_BLOCK_KEPT = 4096
 
 # Black and white bring their own background, since the terminal's may be either.
 _PIECE_STYLES = {
@@ -29,36 +43,54 @@ _PIECE_STYLES = {
 
 
 def paint(text: str, style: str) -> str:
+    """Put `text` between the escape codes for a style. An empty style adds none."""
     return f"\x1b[{style}m{text}\x1b[0m" if style else text
 
 
 def draw(blocks: Iterable[Block], colour: bool = False) -> list[str]:
-    """The lines of a view. A block of an unknown kind is shown by its text."""
-    lines, painter = [], _paint_piece if colour else unpainted
+    """The lines of a view."""
+    lines: list[str] = []
     for block in blocks:
-        if "row" in block:
-            lines += row_lines(block, painter)
-        elif "table" in block:
-            lines += table_lines(block, painter)
-        elif "text" in block:
-            lines += printable(block["text"]).rstrip("\n").split("\n")
-        elif "facts" in block:
-            lines += [
-                clean(f"{name}: {_value(value)}")
-                for name, value in block["facts"].items()
-                if value not in ("", [])
-            ]
-        elif "grid" in block:
-            lines += grid_lines(block, painter)
+        encoded = encode(block)
+        if len(encoded) <= _LONGEST_BLOCK_KEPT:
+            lines += _kept_drawing(encoded, colour)
+        else:
+            lines += _block_lines(block, colour)
     return lines
+
+
+@lru_cache(_DRAWINGS_KEPT)
+def _kept_drawing(encoded: bytes, colour: bool) -> tuple[str, ...]:
+    return tuple(_block_lines(decode(encoded), colour))
+
+
+def _block_lines(block: Block, colour: bool) -> list[str]:
+    """A block of a kind that is unknown here is shown by its text."""
+    painter = _paint_piece if colour else unpainted
+    if "row" in block:
+        return row_lines(block, painter)
+    if "table" in block:
+        return table_lines(block, painter)
+    if "text" in block:
+        return printable(block["text"]).rstrip("\n").split("\n")
+    if "facts" in block:
+        return [
+            clean(f"{name}: {_fact(value)}")
+            for name, value in block["facts"].items()
+            if value not in ("", [])
+        ]
+    if "grid" in block:
+        return grid_lines(block, painter)
+    return []
 
 
 def _paint_piece(text: str, colour: str | None) -> str:
     return paint(text, _PIECE_STYLES.get(colour or "", ""))
 
 
-def _value(value: Any) -> str:
+def _fact(value: object) -> str:
     if not isinstance(value, list):
         return str(value)
     items = [str(item) for item in value]
-    return (", " if any(" " in item for item in items) else " ").join(items)
+    separator = ", " if " " in "".join(items) else " "
+    return separator.join(items)

@@ -14,6 +14,7 @@ from twisted_games.text import clean, outcome, printable
 
 log = Logger("twisted_games")
 
+#: The most entries of each kind in a minute.
 _A_MINUTE = {
     "match results": 20,
     "faults": 5,
@@ -31,10 +32,12 @@ class RateLimitedLog:
         self._counts: Counter[str] = Counter()
 
     def admits(self, kind: str) -> bool:
+        """Count an entry of this kind, and return whether it may be logged."""
         self._counts[kind] += 1
         return self._counts[kind] <= _A_MINUTE[kind]
 
     def minute_passed(self) -> None:
+        """Log how many entries were left out, and begin to count anew."""
         for kind, count in self._counts.items():
             if count > _A_MINUTE[kind]:
                 log.info(
@@ -45,6 +48,7 @@ class RateLimitedLog:
         self._counts.clear()
 
     def result(self, record: MatchRecord) -> None:
+        """Log a finished match. A private one is logged without its names."""
         end = record.end
         if end is None or not self.admits("match results"):
             return
@@ -59,6 +63,7 @@ class RateLimitedLog:
         )
 
     def pruned(self, count: int, ended_before: float) -> None:
+        """Log that old matches were deleted."""
         log.info(
             "Pruned {count} of the matches that ended before {date} UTC.",
             count=count,
@@ -66,20 +71,24 @@ class RateLimitedLog:
         )
 
     def game_fault(self, id: str, match: Match, fault: Fault) -> None:
-        if self.admits("faults"):
-            error, told = fault[0], story(match.steps, match.fault)
-            told += [] if fault is match.fault else [fault[1]]
-            log.error(
-                "Match {id} of {game} {verdict} after: {story}\n{trace}",
-                verdict="failed" if fault is match.fault else "is unwatchable",
-                id=id,
-                game=match.game.name,
-                story="; ".join(step[:100] for step in told[-_MOVES_LOGGED:]),
-                # An exception's message may quote a player.
-                trace=printable(
-                    Failure(error).getTraceback() if error.__traceback__ else str(error)
-                ),
-            )
+        """Log a failure of a game's code, with the moves that led to it."""
+        if not self.admits("faults"):
+            return
+        told = story(match.steps, match.fault)
+        verdict = "failed"
+        if fault is not match.fault:  # Only the spectators' view failed.
+            verdict = "is unwatchable"
+            told.append(fault.doing)
+        error = fault.error
+        trace = Failure(error).getTraceback() if error.__traceback__ else str(error)
+        log.error(
+            "Match {id} of {game} {verdict} after: {story}\n{trace}",
+            verdict=verdict,
+            id=id,
+            game=match.game.name,
+            story="; ".join(step[:100] for step in told[-_MOVES_LOGGED:]),
+            trace=printable(trace),  # An exception's message may quote a player.
+        )
 
     def failure(self, doing: str, failure: Failure | None = None) -> None:
         """Log a mistake outside a game's rules: by default, the one being handled."""
@@ -89,5 +98,6 @@ class RateLimitedLog:
             )
 
     def warn(self, text: str) -> None:
+        """Log a warning as one printable line."""
         if self.admits("warnings"):
             log.warn("{text}", text=clean(text))

@@ -32,10 +32,11 @@ _PADDING = string.digits + string.punctuation + " "
 @implementer(ICredentialsChecker)
 class Passwords:
     """
-    One hash at a time, so that a flood takes one core and 19 MiB at most.
+    A `twisted.cred` checker, which also hashes new passwords.
 
-    An avatar's id is the stored hash that matched, which is one account's for as
-    long as its password stays the same.
+    It computes one hash at a time, so that a flood takes one core and 19 MiB at most.
+    The avatar id that it gives is the stored hash that matched. With that, the lobby
+    can tell whether the password was changed while it was being checked.
     """
 
     credentialInterfaces = (IUsernamePassword,)
@@ -59,8 +60,9 @@ class Passwords:
         return await self._in_turn(check_and_hash)
 
     def requestAvatarId(self, credentials: Any) -> Deferred[Any]:
-        name, password = credentials.username.decode(), credentials.password
-        return Deferred.fromCoroutine(self._check(name, password))
+        """Fire with the account's hash, or fail with UnauthorizedLogin."""
+        name = credentials.username.decode()
+        return Deferred.fromCoroutine(self._check(name, credentials.password))
 
     async def _check(self, name: str, password: bytes) -> bytes:
         account = await self._look_up(name)
@@ -83,9 +85,11 @@ def _require_hard_to_guess(password: str, name: str) -> None:
     # Not at the top: the lists take 6 MiB, and many servers have no accounts.
     from zxcvbn.frequency_lists import FREQUENCY_LISTS  # type: ignore[import-untyped]
 
-    plain, own_name = name_key(password), name_key(name)
+    plain = name_key(password)
+    own_name = name_key(name)
     if own_name in plain and not plain.replace(own_name, "").strip(_PADDING):
         raise Refused("bad_password", "That is your name. Choose another password.")
     common = FREQUENCY_LISTS["passwords"]
-    if plain in common or plain.rstrip("!.?") in common or len(set(plain)) < 3:
+    is_common = plain in common or plain.rstrip("!.?") in common
+    if is_common or len(set(plain)) < 3:
         raise Refused("bad_password", "That password is too common. Choose another.")

@@ -193,44 +193,37 @@ def replaying(
     id: str,
     found: tuple[MatchRecord, list[Step]] | None,
     games: Mapping[str, type[Rules]],
-    most: int,
+    most_moves: int,
     most_bytes: float = inf,
 ) -> Iterator[Replay | None]:
-    """Yield None after each step and at last a spectator's Replay, or raise Refused."""
-    if found is None or (end := found[0].end) is None:
+    """
+    Play a stored match again as a spectator, or raise Refused.
+
+    It yields None after each step, so that the caller can pause, and at last the
+    Replay. If the steps cannot be played, the Replay says why, and has only the last
+    view.
+    """
+    if found is None:
         raise _unknown(id)
     record, steps = found
-    if len(steps) > most + 1:
-        raise Refused("too_long", f"That match has over {most:,} moves.")
-    game = games.get(record.game.lower())
-    why = ""
-    tie = end.tie
-    states: list[State] = []
+    end = record.end
+    if end is None:
+        raise _unknown(id)
+    if len(steps) > most_moves + 1:
+        raise Refused("too_long", f"That match has over {most_moves:,} moves.")
     if record.is_damaged:
         raise Refused("unknown_match", "That match's record is damaged.")
-    if record.is_forgotten:
-        why = "A player's account was deleted, and this match's moves with it."
-    elif game is None:
-        why = f"The rules of {record.game} are not at hand."
-    else:
-        match = Match(game, record.names, {**choose(game, {}), **record.options}, None)
-        try:
-            for _ in replay(match, record.version, steps, end, None):
-                match.open_to_spectators()
-                states.append(match.state(None))
-                if (most_bytes := most_bytes - len(encode(states[-1]))) < 0:
-                    states.clear()  # Else the traceback would keep them.
-                    raise Refused("too_long", "That match is too large to be sent.")
-                yield None
-            tie = match.end is not None and match.end.tie  # Format 1 did not record it.
-        except Unreadable as error:
-            why = f"The record of this match is damaged: {error}."
-        except Diverged as error:
-            why = clean(f"The rules of {record.game} have changed since: {error}.")
-    if why:
-        why += " Only its end can be shown."
-        view = _last_view(record)
-        states = [State(max(0, len(steps) - 1), None, (), (), (why,), view)]
+
+    states: list[State] = []
+    warning = ""
+    try:
+        match = yield from _play_again(record, steps, games, states, most_bytes)
+        tie = match.end is not None and match.end.tie  # Format 1 did not record it.
+    except _CannotReplay as why:
+        tie = end.tie
+        warning = f"{why} Only its end can be shown."
+        last_step = max(0, len(steps) - 1)
+        states = [State(last_step, None, (), (), (warning,), _last_view(record))]
     yield Replay(
         id,
         record.game,
@@ -239,14 +232,54 @@ def replaying(
         end.winners,
         end.reason,
         tie,
-        why,
+        warning,
         end.scores,
         end.stood_in,
     )
 
 
+class _CannotReplay(Exception):
+    """The message says why, in a sentence for the player who asked."""
+
+
+def _play_again(
+    record: MatchRecord,
+    steps: list[Step],
+    games: Mapping[str, type[Rules]],
+    states: list[State],
+    most_bytes: float,
+) -> Generator[None, None, Match]:
+    """Add a spectator's state to `states` for each step, and yield after each."""
+    if record.is_forgotten:
+        raise _CannotReplay(
+            "A player's account was deleted, and this match's moves with it."
+        )
+    game = games.get(record.game.lower())
+    if game is None:
+        raise _CannotReplay(f"The rules of {record.game} are not at hand.")
+
+    options = {**choose(game, {}), **record.options}
+    match = Match(game, record.names, options, None)
+    size = 0
+    try:
+        for _ in replay(match, record.version, steps, record.end, None):
+            match.open_to_spectators()
+            states.append(match.state(None))
+            size += len(encode(states[-1]))
+            if size > most_bytes:
+                states.clear()  # Else the traceback would keep them.
+                raise Refused("too_long", "That match is too large to be sent.")
+            yield
+    except Unreadable as error:
+        raise _CannotReplay(f"The record of this match is damaged: {error}.") from None
+    except Diverged as error:
+        why = clean(f"The rules of {record.game} have changed since: {error}.")
+        raise _CannotReplay(why) from None
+    return match
+
+
 def _last_view(record: MatchRecord) -> Raw:
-    """It is sent as it is, so a damaged one is left out."""
+    """The stored view is sent without being encoded again, so it is checked here."""
     text = record.last_view or "[]"
     try:
         decode(text, type=list[dict[str, object]])

@@ -25,7 +25,9 @@ _current_match: ContextVar[str] = ContextVar("current_match", default="")
 
 
 class ResultCalls:
-    """`reported` takes the number of each match whose call is over."""
+    """
+    Calls `on_result`, and gives `reported` each match's number when its call is over.
+    """
 
     def __init__(
         self,
@@ -42,6 +44,7 @@ class ResultCalls:
         self._under_way: dict[str, Deferred[None]] = {}
 
     def call(self, record: MatchRecord) -> None:
+        """Call `on_result` for a finished match. Whatever it raises is logged."""
         if record.id in self._under_way:
             return  # This server has lost the lead, and won it back.
         over = self._under_way[record.id] = Deferred[None]()
@@ -53,7 +56,8 @@ class ResultCalls:
         called.addCallback(lambda _: self._finish(record.id))
 
     def _finish(self, match: str) -> None:
-        if (over := self._under_way.pop(match, None)) is not None:
+        over = self._under_way.pop(match, None)
+        if over is not None:
             over.callback(None)
 
     async def wait(self) -> None:
@@ -68,7 +72,8 @@ class ResultCalls:
             limit.cancel()
 
     def _give_up(self) -> None:
-        abandoned, self._under_way = self._under_way, {}
+        abandoned = self._under_way
+        self._under_way = {}
         self._log.warn(
             f"Stopped waiting for {len(abandoned)} calls of on_result. "
             "The next start repeats them."
