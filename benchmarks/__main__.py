@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks import (
     bots,
     club,
+    compare,
     endurance,
     moves,
     rig,
@@ -37,6 +38,7 @@ USUAL = {
 }
 ALL = {
     **USUAL,
+    "compare": compare.measure,
     "soak": endurance.soak,
     "crashes": endurance.crashes,
     "failovers": several.failovers,
@@ -51,6 +53,9 @@ parser.add_argument(
     "--seconds", type=float, default=4, help="for each server in a round"
 )
 parser.add_argument("--chart", type=Path, metavar="FILE", help="draw moves as SVG")
+parser.add_argument(
+    "--against", default="HEAD", metavar="COMMIT", help="for compare; default: HEAD"
+)
 args = parser.parse_args()
 for name in set(args.names) - set(ALL):
     parser.error(f"there is no benchmark called {name}")

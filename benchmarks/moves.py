@@ -18,11 +18,12 @@ from benchmarks.tables import (
     GuessTable,
     HangmanTable,
     RelayTable,
+    TextTable,
     TicTacToeTable,
     WatchedTable,
     WebSocketLine,
 )
-from tests.processes import EXAMPLES, ROOT, Process
+from tests.processes import ROOT, Process
 from twisted_games.engine.plain_text import align
 
 OURS = "ours, WebSocket"
@@ -44,8 +45,9 @@ def relay(stack):
     return server, rig.player(stack.enter_context(rig.loaded(port, tables)))
 
 
-def ours(command, table, way, stack, matches=rig.MATCHES):
-    server = stack.enter_context(rig.ours(*command, f"--{way}", "0"))
+def ours(command, table, way, stack, matches=rig.MATCHES, tree=ROOT):
+    words = [word.format(tree=tree) for word in command]
+    server = stack.enter_context(rig.ours(*words, f"--{way}", "0", tree=tree))
     tables = (table() for _ in range(matches))
     line = WebSocketLine if way == "web" else Line
     load = rig.loaded(server.ports[way], tables, line=line)
@@ -83,15 +85,19 @@ def peer(script, stack):
     return server, play
 
 
-SERVERS = {
-    "relay": relay,
+OUR_SERVERS = {
     OURS: partial(ours, ["tictactoe"], TicTacToeTable, "web"),
     "ours, TCP": partial(ours, ["tictactoe"], TicTacToeTable, "port"),
+    "ours, text": partial(ours, ["tictactoe"], TextTable, "port"),
     "ours, guessgame": partial(ours, ["guessgame"], GuessTable, "port"),
     "ours, hangman": partial(ours, ["hangman"], HangmanTable, "port"),
     "ours, Connect Four": partial(
-        ours, ["game", EXAMPLES / "connect_four.py"], ConnectFourTable, "web"
+        ours, ["game", "{tree}/examples/connect_four.py"], ConnectFourTable, "web"
     ),
+}
+SERVERS = {
+    "relay": relay,
+    **OUR_SERVERS,
     _CROWD: partial(ours, ["tictactoe"], WatchedTable, "web", matches=1),
     "boardgame.io": partial(peer, "boardgame.js"),
     # Last, since it drops clients that are silent while another server starts.

@@ -39,14 +39,17 @@ def running(process):
 
 
 @contextmanager
-def ours(*args, store="games.db", limit=("--max-per-address", "0")):
-    """A server with its default flags, except that one address may bring everyone."""
+def ours(*args, store="games.db", limit=("--max-per-address", "0"), tree=ROOT):
+    """
+    A server with its default flags, except that one address may bring everyone.
+
+    It runs the package that is in the folder `tree`.
+    """
     flags = "--store", store, *limit
+    options = {"preexec_fn": on_the_servers_core, "env": {"PYTHONPATH": str(tree)}}
     with (
         scratch() as folder,
-        running(
-            Server(folder, *args, *flags, preexec_fn=on_the_servers_core)
-        ) as server,
+        running(Server(folder, *args, *flags, **options)) as server,
     ):
         yield server
 

@@ -3,7 +3,7 @@
 import sqlite3
 import statistics
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -11,25 +11,33 @@ from benchmarks import rig
 from benchmarks.driver import Line
 from benchmarks.tables import TicTacToeTable, WebSocketLine
 from tests.clients import Native, seat_all
+from tests.processes import ROOT
 
 BUSY = 5000
 FINISHED = 1_000_000
 _LONG_PACE = 3600
 
 
+@contextmanager
+def seated(way, tree=ROOT):
+    """Give a server with many idle matches, and the KiB that each player takes."""
+    line = WebSocketLine if way == "web" else Line
+    with rig.ours("tictactoe", f"--{way}", "0", tree=tree) as server:
+        port = server.ports[way]
+        with rig.loaded(port, rig.tictactoe(1), line=line) as load:
+            load.run(0.1)
+        empty = server.memory()
+        with rig.loaded(port, rig.tictactoe(BUSY), _LONG_PACE, line):
+            yield server, (server.memory() - empty) / (2 * BUSY)
+
+
 def idle(args):
-    for way, line, most in ("web", WebSocketLine, 10), ("port", Line, 5):
-        with rig.ours("tictactoe", f"--{way}", "0") as server:
-            port, over = server.ports[way], "WebSocket" if way == "web" else "TCP"
-            with rig.loaded(port, rig.tictactoe(1), line=line) as load:
-                load.run(0.1)
-            empty = server.memory()
-            with rig.loaded(port, rig.tictactoe(BUSY), _LONG_PACE, line):
-                each = (server.memory() - empty) / (2 * BUSY)
-                met = rig.verdict(each <= most)
-                yield f"KiB for a player over {over}: {each:.2f}, at most {most}: {met}"
-                if line is Line:
-                    yield _at_rest(server)
+    for way, name, most in ("web", "WebSocket", 10), ("port", "TCP", 5):
+        with seated(way) as (server, each):
+            met = rig.verdict(each <= most)
+            yield f"KiB for a player over {name}: {each:.2f}, at most {most}: {met}"
+            if way == "port":
+                yield _at_rest(server)
 
 
 def _at_rest(server):

@@ -59,6 +59,33 @@ class TicTacToeTable(Table):
             self.lines[0].send(b"START")
 
 
+class TextTable(Table):
+    """
+    Two people at terminals, who play tic-tac-toe and ask for a rematch at each end.
+
+    They move at random. The server keeps its latest drawings, and would never have to
+    draw a board if every table played the same tie.
+    """
+
+    def opened(self):
+        self.lines[0].send(b"CREATE")
+
+    def heard(self, line, text):
+        host, guest = self.lines
+        if text.startswith(b"Your move"):
+            cells = text.partition(b": ")[2].split()
+            self.load.move(line, self.load.luck.choice(cells))
+        elif b" played " in text:
+            self.load.seen(line)
+        elif text.startswith(b"Type REMATCH to play again"):
+            line.send(b"REMATCH")
+        elif text.startswith(b"Friends type JOIN") and line.seat is None:
+            line.seat = 0
+            guest.send(b"JOIN " + text.split()[3].rstrip(b"."))
+        elif text.startswith(b"Waiting for") and text.endswith(b"to start."):
+            host.send(b"START")
+
+
 class ConnectFourTable(TicTacToeTable):
     """Three columns are filled, and then the first player makes four in a row."""
 
