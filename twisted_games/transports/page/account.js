@@ -2,7 +2,7 @@
 
 import { to } from "./address.js";
 import { button, card, field, form, problem, withWholeFlags } from "./controls.js";
-import * as key from "./key.js";
+import * as key from "./login.js";
 import { h } from "./preact.js";
 import { INSECURE } from "./secrets.js";
 import { resultsTable } from "./standings.js";

@@ -2,14 +2,14 @@
 
 import { go, here, to } from "./address.js";
 import { Lists } from "./lists.js";
-import { forgetLapse, inRoom, lapseIn, noteKick, wasKicked, whenClosed } from "./seats.js";
+import { forgetLapse, inRoom, lapseIn, noteKick, wasKicked, whenClosed } from "./tokens.js";
 import { isSecretCommand } from "./secrets.js";
 import { LOGGED_OUT, Session } from "./session.js";
 import { browser, tab } from "./storage.js";
 import { holdOff } from "./taps.js";
 
 /** @import {Place} from "./place.js"
- * @import {Seat} from "./seats.js"
+ * @import {Seat} from "./tokens.js"
  * @import {Event, Refusal} from "./types.js" */
 
 /** @type {Record<string, string>} */

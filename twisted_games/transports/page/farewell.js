@@ -6,7 +6,7 @@
  * is closed first, the key stays valid, but nobody has it.
  */
 
-/** @import {Link} from "./link.js" */
+/** @import {Link} from "./connection.js" */
 
 /** The refusals after which another try may succeed. */
 const PASSING = ["too_fast", "not_saved", "server_error", "server_full", "shutdown"];

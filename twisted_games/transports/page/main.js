@@ -4,17 +4,17 @@ import { accountScreen } from "./account.js";
 import { clearHistory, here, keepEntry, openedByLink, to } from "./address.js";
 import { App } from "./app.js";
 import { button, card, problem, withWholeFlags } from "./controls.js";
-import * as key from "./key.js";
+import * as key from "./login.js";
 import { currentGame, lobbyScreen, queueScreen } from "./lobby.js";
 import { h, render } from "./preact.js";
 import { replayScreen } from "./replay.js";
 import { roomScreen } from "./room.js";
-import { choose } from "./seats.js";
+import { choose } from "./tokens.js";
 import { profileScreen, topScreen } from "./standings.js";
 import { endEpoch, onLogOut, tab } from "./storage.js";
 
 /** @import {Child} from "./preact.js"
- * @import {Seat} from "./seats.js"
+ * @import {Seat} from "./tokens.js"
  * @import {Refusal} from "./types.js" */
 
 const TICK = 250;

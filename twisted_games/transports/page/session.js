@@ -1,10 +1,10 @@
 /** One player on the server: who and where they are, and commands that outlive a drop. */
 
 import { endLogin } from "./farewell.js";
-import * as key from "./key.js";
-import { Link } from "./link.js";
+import * as key from "./login.js";
+import { Link } from "./connection.js";
 import { Place } from "./place.js";
-import * as seats from "./seats.js";
+import * as seats from "./tokens.js";
 import { INSECURE, isSecretCommand } from "./secrets.js";
 import { tab } from "./storage.js";
 
