@@ -1,43 +1,86 @@
 /**
- * Each screen's address, after the #: nothing or `mine` for the lobby, a room's code,
- * `play/GAME/OPTION=VALUE…` for the queue, `replay/MATCH/STEP`, `top/GAME`,
- * `player/NAME`, and `account` or `account/new`.
+ * The address bar and the tab's history.
  *
- * A room's code in the tab's history would let the next person in by Back. So each entry's state
- * holds its epoch (see storage.js), and an entry of another epoch becomes the lobby before it is
- * shown. The state also holds the entry's depth: how many of ours come directly before it. A page
- * cannot delete entries, but `clearHistory` can go back to the first, and add one in place of the rest.
+ * The part of the address after the # says which screen is shown:
+ *
+ *     (nothing)                the lobby
+ *     mine                     the lobby, with the player's own matches
+ *     KXQTB                    the room with that code
+ *     play/GAME/OPTION=VALUE   the queue for a quick match, with any number of options
+ *     replay/MATCH/STEP        a replay
+ *     top/GAME                 a game's standings
+ *     player/NAME              an account's results
+ *     account, account/new     logging in or one's own account, and signing up
+ *
+ * After a log-out, a room's code in the tab's history would let the next person in by Back. Two
+ * things prevent that, and both use the state that is stored with each history entry:
+ *
+ * - The state holds the entry's epoch (see storage.js). An entry of another epoch is rewritten to
+ *   the lobby before it is shown.
+ * - The state holds the entry's depth, which is how many of this page's entries come directly
+ *   before it. A page cannot delete entries, but adding one drops all that lie ahead. So
+ *   `clearHistory` goes back to the first entry, and adds one there.
  */
 
 import { epoch } from "./storage.js";
 
-const PAGE = location.pathname + location.search;
+/**
+ * @typedef {{screen: "lobby", mine: boolean}
+ *   | {screen: "room", code: string}
+ *   | {screen: "queue", words: string[]}
+ *   | {screen: "replay", match: string, step: number}
+ *   | {screen: "top", game: string}
+ *   | {screen: "profile", name: string}
+ *   | {screen: "account", isNew: boolean}} Address
+ */
+
+const PAGE_URL = location.pathname + location.search;
+
+/** The lobby's address. */
+export const LOBBY = "#";
 
 /** Whether the page was opened by a link, and not reloaded, restored or gone back to. */
-export const openedByLink = history.state === null;
+export const wasOpenedByLink = history.state === null;
 
 /** The depth of the entry that is shown. */
 let depth = -1;
 /** Whether `clearHistory` is on its way back to the first entry. */
-let clearing = false;
+let isClearing = false;
 
-/** @typedef {{screen: "lobby", mine: boolean} | {screen: "room", code: string}
- *   | {screen: "queue", words: string[]} | {screen: "replay", match: string, step: number}
- *   | {screen: "top", game: string} | {screen: "profile", name: string}
- *   | {screen: "account", isNew: boolean}} Address */
-
-/** @returns {Address} */
-export function here() {
+/**
+ * Read the address bar. An address that means nothing stands for the lobby.
+ *
+ * @returns {Address}
+ */
+export function currentAddress() {
   const [first, ...rest] = location.hash.slice(1).split("/").map(decode);
-  if (first === "replay" && rest[0]) {
-    return { screen: "replay", match: rest[0], step: parseInt(rest[1]) || 0 };
-  }
-  if (first === "play" && rest[0]) return { screen: "queue", words: rest };
-  if (first === "top" && rest[0]) return { screen: "top", game: rest[0] };
-  if (first === "player" && rest[0]) return { screen: "profile", name: rest[0] };
   if (first === "account") return { screen: "account", isNew: rest[0] === "new" };
+  const address = rest[0] ? addressWithSubject(first, rest) : null;
+  if (address) return address;
   if (/^[A-Z]{5}$/i.test(first)) return { screen: "room", code: first.toUpperCase() };
   return { screen: "lobby", mine: first === "mine" };
+}
+
+/**
+ * Read an address that names a match, a game or a player after its first word.
+ *
+ * @param {string} first
+ * @param {string[]} rest
+ * @returns {Address | null}
+ */
+function addressWithSubject(first, rest) {
+  switch (first) {
+    case "replay":
+      return { screen: "replay", match: rest[0], step: parseInt(rest[1]) || 0 };
+    case "play":
+      return { screen: "queue", words: rest };
+    case "top":
+      return { screen: "top", game: rest[0] };
+    case "player":
+      return { screen: "profile", name: rest[0] };
+    default:
+      return null;
+  }
 }
 
 /** @param {string} part */
@@ -49,58 +92,97 @@ function decode(part) {
   }
 }
 
-/** @param {...(string | number)} parts */
-export function to(...parts) {
-  return `#${parts.map((part) => encodeURIComponent(part).replaceAll("%3D", "=")).join("/")}`;
+/**
+ * Tell whether the address bar names one of these screens.
+ *
+ * @param {...Address["screen"]} screens
+ */
+export function isAt(...screens) {
+  return screens.includes(currentAddress().screen);
 }
 
-/** @param {string} hash
- * @param {boolean} replace Whether Back should skip the screen that is being left. */
-export function go(hash, replace = false) {
-  if (hash === (location.hash || "#")) return;
-  write(hash, replace);
+/**
+ * Build an address: `hashOf("top", "nim")` is "#top/nim".
+ *
+ * @param {...(string | number)} parts
+ */
+export function hashOf(...parts) {
+  const encoded = parts.map((part) => encodeURIComponent(part).replaceAll("%3D", "="));
+  return `#${encoded.join("/")}`;
 }
 
-/** @param {string} hash
- * @param {boolean} replace */
-function write(hash, replace) {
-  const url = hash === "#" ? PAGE : PAGE + hash;
-  if (replace) history.replaceState({ epoch, depth }, "", url);
-  else history.pushState({ epoch, depth: ++depth }, "", url);
+/**
+ * Find the room's code in what was typed or pasted, which may be a whole link.
+ *
+ * @param {string} text
+ */
+export function roomCodeIn(text) {
+  const codeInLink = /#([A-Z]{5})\b/i.exec(text)?.[1];
+  return (codeInLink ?? text).trim().toUpperCase();
 }
 
-/** Carry the entry that is shown over into the present epoch. */
-export function keepEntry() {
-  write(location.hash, true);
+/**
+ * Change the address bar. This draws nothing and sends nothing: `App.navigate` does that too.
+ *
+ * @param {string} hash
+ * @param {{replace?: boolean}} options With `replace`, Back skips the screen that is being left.
+ */
+export function setAddress(hash, { replace = false } = {}) {
+  if (hash === (location.hash || LOBBY)) return;
+  if (replace) replaceEntry(hash);
+  else pushEntry(hash);
 }
 
-/** Show the lobby, and take the screens before and after it out of the tab's history. */
+/** Move the entry that is shown into the present epoch, so that it survives a log-out. */
+export function keepCurrentEntry() {
+  replaceEntry(location.hash);
+}
+
+/** Show the lobby's address, and take the entries before and after it out of the history. */
 export function clearHistory() {
-  write("#", true);
+  replaceEntry(LOBBY);
   if (history.length === 1) return;
-  // This drops the later entries, and so the length tells how many the browser has kept.
-  write("#", false);
-  clearing = true;
+  // This drops the later entries, after which the length tells how far back the browser can go.
+  pushEntry(LOBBY);
+  isClearing = true;
   history.go(-Math.min(depth, history.length - 1));
 }
 
-/** The browser has come to an entry, which may be a new one. */
-function arrive() {
-  const { state } = history;
-  const isStale = state !== null && state.epoch !== epoch;
-  depth = state?.depth ?? depth + 1;
-  if (state === null) write(location.hash, true);
-  if (isStale) write("#", true);
-  if (clearing && state !== null) write("#", false);
-  clearing = false;
-  return isStale;
+/** @param {string} hash */
+function pushEntry(hash) {
+  depth += 1;
+  history.pushState({ epoch, depth }, "", urlOf(hash));
 }
 
-if (arrive()) clearHistory();
-addEventListener("popstate", arrive);
-
-/** The code in what was typed or pasted, which may be a whole link.
- * @param {string} text */
-export function codeIn(text) {
-  return (/#([A-Z]{5})\b/i.exec(text)?.[1] ?? text).trim().toUpperCase();
+/** @param {string} hash */
+function replaceEntry(hash) {
+  history.replaceState({ epoch, depth }, "", urlOf(hash));
 }
+
+/** @param {string} hash */
+function urlOf(hash) {
+  return hash === LOBBY ? PAGE_URL : PAGE_URL + hash;
+}
+
+function isEntryStale() {
+  return history.state !== null && history.state.epoch !== epoch;
+}
+
+/** Take note of the entry that the browser has come to, and finish any `clearHistory`. */
+function onArrival() {
+  if (history.state === null) {
+    // The browser made this entry, for a link or a typed address.
+    depth += 1;
+    replaceEntry(location.hash);
+  } else {
+    depth = history.state.depth ?? depth + 1;
+    if (isEntryStale()) replaceEntry(LOBBY);
+    if (isClearing) pushEntry(LOBBY);
+  }
+  isClearing = false;
+}
+
+const missedALogOut = isEntryStale();
+onArrival();
+if (missedALogOut) clearHistory();
+addEventListener("popstate", onArrival);

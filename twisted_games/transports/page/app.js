@@ -1,319 +1,553 @@
-/** What the player can do, and which screen follows. The screens only draw this. */
+/**
+ * What the player can do, and which screen follows from it.
+ *
+ * An App stands between the screens and the session. The screens read its fields and call its
+ * methods, and it calls `draw` after each change. It also keeps the address bar and the player's
+ * place in step, in both directions:
+ *
+ * - When the address changes, `followAddress` sends the commands that bring the player there.
+ * - When the server moves the player, as at the start of a match, the address is changed to fit.
+ *
+ * Going to another screen leaves a queue, but never a room. So Back cannot lose a match.
+ *
+ * There are two kinds of message. A problem is one refusal, shown beside the control that caused
+ * it until the next action or screen. A note is shown in the banner until it is dismissed.
+ */
 
-import { go, here, to } from "./address.js";
+import { currentAddress, hashOf, isAt, LOBBY, setAddress } from "./address.js";
 import { Lists } from "./lists.js";
-import { forgetLapse, inRoom, lapseIn, noteKick, wasKicked, whenClosed } from "./tokens.js";
 import { isSecretCommand } from "./secrets.js";
-import { LOGGED_OUT, Session } from "./session.js";
-import { browser, tab } from "./storage.js";
-import { holdOff } from "./taps.js";
+import { DROPPED, LOGGED_OUT, Session } from "./session.js";
+import { sharedStorage, tabStorage } from "./storage.js";
+import { ignoreSecondTap } from "./taps.js";
+import {
+  findPlayerInRoom,
+  forgetLapse,
+  lapseIn,
+  recordKick,
+  wasKickedFrom,
+  whenTabCloses,
+} from "./tokens.js";
 
-/** @import {Place} from "./place.js"
- * @import {Seat} from "./tokens.js"
- * @import {Event, Refusal} from "./types.js" */
+/** @import {Place} from "./place.js" */
+/** @import {Resumption} from "./session.js" */
+/** @import {SavedPlayer} from "./tokens.js" */
+/** @import {Event, Refusal, RoomEvent, Start} from "./types.js" */
+
+/**
+ * @typedef {object} Problem
+ * @property {string} at Where it is shown: a word that some screen gives to `problemLine`. The
+ *   word "left" marks the reason why the player is no longer in a room.
+ * @property {string} text
+ */
 
 /** @type {Record<string, string>} */
-const LEFT = { kicked: "The host sent you out of the room.", closed: "The room was closed." };
-
-/** The notices that stay until dismissed, and what comes before each. @type {Record<string, string>} */
-const NOTICES = {
-  announcement: "From the server's host: ",
-  behind: "",
-  insecure: "",
-  lapsed: "",
-  muted: "",
+const REASONS_FOR_LEAVING = {
+  kicked: "The host sent you out of the room.",
+  closed: "The room was closed.",
 };
 
-/** A command as it may be shown and stored: with no password, and no other player's name.
- * @param {string} line */
-function inWords(line) {
-  if (isSecretCommand(line)) return "your password";
-  if (/^(KICK|\/HOST|\/SEAT) /.test(line)) return "your change to the players";
-  if (line.startsWith("RESUME ")) return "your return to the room";
-  return line.replace(/^(SAY|\/ASIDE \S+|\/AT \d+) /, "");
-}
+const ANNOUNCEMENT_PREFIX = "From the server's host: ";
+/** The notices, besides announcements, that become notes. */
+const NOTED_NOTICES = ["behind", "insecure", "lapsed", "muted"];
 
+/** The page's state for one person, until they log out. */
 export class App {
-  /** The name that the player has typed, which they may not have yet. */
-  wantedName = browser.name ?? "";
-  /** One message, beside the control that caused it, until the screen changes. */
+  /** The name that the player has typed, which they may not have been given yet. */
+  wantedName = sharedStorage.name ?? "";
+  /** Each change makes a new object, by which main.js sees that it is new. @type {Problem} */
   problem = { at: "", text: "" };
-  /** A seat that ran out while the player was away. @type {Seat | undefined} */
-  lost;
-  /** A seat that another tab has, until the player says what to do. @type {Seat | undefined} */
-  taken;
-  /** News that stays over any screen until it is dismissed, perhaps with a room to open.
-   * @type {{lines: string[], room: string}} */
-  note = { lines: [], room: "" };
-  /** Whether the game has been updated since the player last saw a step. */
-  updated = false;
-  /** The room that the player asked for a seat in, and could only watch. */
-  turnedAway = "";
-  /** Whether the account's password has just been changed. */
-  passwordChanged = false;
-  /** Lines of chat that have not been answered. @type {Set<{text: string}>} */
-  unsent = new Set();
-  /** Whether to go to the player's room, as a tab that has just taken over a seat does. */
-  #adopting = false;
-  /** The address that is being followed. @type {string | null} */
-  #following = null;
-  /** The code that was last seen, or null before the first connection. @type {string | null} */
-  #latestRoom = null;
-  /** The seats that the player has left to another tab. @type {string[]} */
-  #declined = [];
+  /** @type {string[]} */
+  notes = [];
+  /** The code of a room that the banner offers to open beside the notes, or "". */
+  notedRoom = "";
+  /** A seat in a match that ran out while the player was away. @type {SavedPlayer | null} */
+  lostSeat = null;
+  /** A place that another tab has, while the page asks what to do. @type {SavedPlayer | null} */
+  offeredPlayer = null;
+  /** The room in which the player asked for a seat and could only watch, or "". */
+  fullRoom = "";
+  /** Whether the game's code has been updated since the player last saw a step. */
+  wasGameUpdated = false;
+  wasPasswordChanged = false;
+  /** The lines of chat that the server has not answered yet. @type {Set<{text: string}>} */
+  unsentChat = new Set();
 
-  /** One app serves one person, until they log out.
-   * @param {() => void} draw
-   * @param {(why: Refusal) => void} ended The server has ended the login. */
-  constructor(draw, ended) {
+  /** Whether the next handshake should end in the player's room, whatever the address says. */
+  #shouldGoToRoom = false;
+  /** The address that `followAddress` is working on. @type {string | null} */
+  #hashBeingFollowed = null;
+  /**
+   * The room's code at the last event, or null before the first handshake.
+   *
+   * @type {string | null}
+   */
+  #lastRoomCode = null;
+  /** The tokens that the person has chosen to leave to other tabs. @type {string[]} */
+  #declinedTokens = [];
+
+  /**
+   * @param {() => void} draw It draws the whole page again.
+   * @param {(why: Refusal) => void} onLoginEnded The server has ended the browser's login.
+   */
+  constructor(draw, onLoginEnded) {
     this.draw = draw;
     this.session = new Session({
-      heard: (event) => this.#heard(event),
-      settled: (earlier, lost, other) => void this.#settled(earlier, lost, other),
-      changed: draw,
-      ended,
+      onEvent: (event) => this.#onEvent(event),
+      onOnline: (earlier, resumption) => this.#onOnline(earlier, resumption),
+      onChange: draw,
+      onLoginEnded,
     });
     this.lists = new Lists(this.session, draw);
-    if (tab.unanswered) this.addNote(`This may not have been sent: ${tab.unanswered}`);
-    addEventListener("pagehide", () => this.#keepUnanswered(), { signal: this.session.signal });
+
+    const { unanswered } = tabStorage;
+    if (unanswered) this.addNote(`This may not have been sent: ${unanswered}`);
+    addEventListener("pagehide", () => this.#saveUnanswered(), { signal: this.session.signal });
   }
 
-  #keepUnanswered() {
-    tab.unanswered = this.session.inTrouble ? this.session.unanswered.map(inWords).join(", ") : "";
-  }
-
+  /** Each handshake replaces the place. So a callback must read this again, and keep no copy. */
   get place() {
     return this.session.place;
   }
 
-  /** @param {string} token
-   * @param {boolean} adopting */
-  begin(token, adopting) {
-    [this.taken, this.#adopting] = [undefined, adopting];
-    this.session.connect(token);
+  /** Pending commands are lost with the page. Store them in words, for a note after a reload. */
+  #saveUnanswered() {
+    const commands = this.session.isUnresponsive ? this.session.pendingCommands : [];
+    tabStorage.unanswered = commands.map(describeCommand).join(", ");
   }
 
-  /** The notes that were for everyone, and so outlast a log-out. */
-  get announcements() {
-    return this.note.lines.filter((line) => line.startsWith(NOTICES.announcement));
-  }
-
-  /** @param {string} text */
-  addNote(text, room = "") {
-    this.note = { lines: [...new Set(this.note.lines).add(text)], room };
-  }
-
-  /** Ask whether to take a seat from another tab. If that one closes, there is no need.
-   * @param {Seat} seat */
-  offer(seat) {
-    this.taken = seat;
-    whenClosed(seat.token, () => this.taken === seat, () => this.begin(seat.token, true));
-  }
-
-  /** Leave the seat to the tab that has it. */
-  decline() {
-    this.#declined.push(this.taken?.token ?? "");
-    this.taken = undefined;
-    if (this.session.online) this.follow();
-    else this.begin("", false);
-  }
-
-  /** Become whoever this browser was in that room, if anyone, or offer to.
-   * @param {string} code */
-  async findSeat(code) {
-    const { seat, taken } = this.place.playing ? {} : await inRoom(code, [tab.token, tab.aside, ...this.#declined]);
-    if (this.session.signal.aborted) return true;
-    if (!seat) return false;
-    go(to(code));
-    if (taken) this.offer(seat);
-    else this.begin(seat.token, true);
-    this.draw();
-    return true;
-  }
+  // Problems and notes.
 
   /**
-   * Carry out a command of the player's, and show any refusal `at` its control.
-   *
    * @param {string} at
-   * @param {string} line
-   * @param {() => boolean} isDone Whether it needs no sending again after a drop.
+   * @param {string} text
    */
-  async act(at, line, isDone) {
-    holdOff();
-    this.complain("", "");
-    const refusal = await this.session.do(line, isDone);
-    if (refusal?.code === "dropped") this.addNote(`${refusal.message} ${inWords(line)}`);
-    if (refusal && refusal.code !== "dropped") this.complain(at, refusal.message);
-    else this.draw();
-    return refusal;
-  }
-
-  /** @param {string} at
-   * @param {string} text */
-  complain(at, text) {
+  showProblem(at, text) {
     this.problem = { at, text };
     this.draw();
   }
 
-  /** @returns {Promise<Refusal | null>} */
-  async takeName() {
-    const name = this.wantedName.trim();
-    if (!name || name === this.session.name || this.session.account) return null;
-    const refusal = await this.act("name", `/RENAME ${name}`, () => this.session.name === name);
-    if (!refusal) {
-      browser.name = this.session.name;
-      if (this.wantedName.trim() === name) this.wantedName = this.session.name;
+  clearProblem() {
+    this.showProblem("", "");
+  }
+
+  /** Drop a problem that may be out of date, unless it says why the player left a room. */
+  #dropStaleProblem() {
+    if (this.problem.at !== "left") this.problem = { at: "", text: "" };
+  }
+
+  /**
+   * Add a line to the banner, unless it is there already. The caller draws the page.
+   *
+   * @param {string} text
+   */
+  addNote(text) {
+    if (!this.notes.includes(text)) this.notes.push(text);
+  }
+
+  dismissNotes() {
+    this.notes = [];
+    this.notedRoom = "";
+    this.draw();
+  }
+
+  /** The notes that were meant for everyone, and so outlast a log-out. */
+  get announcements() {
+    return this.notes.filter((note) => note.startsWith(ANNOUNCEMENT_PREFIX));
+  }
+
+  // Choosing who to be. See tokens.js.
+
+  /**
+   * Connect, and then go where the address says.
+   *
+   * @param {string} token "" asks for a new guest.
+   */
+  connectAs(token) {
+    this.#connect(token, false);
+  }
+
+  /**
+   * Connect as a player that another tab has been, and go to their room if they have one.
+   *
+   * @param {string} token
+   */
+  takeOver(token) {
+    this.#connect(token, true);
+  }
+
+  /**
+   * @param {string} token
+   * @param {boolean} shouldGoToRoom
+   */
+  #connect(token, shouldGoToRoom) {
+    this.offeredPlayer = null;
+    this.#shouldGoToRoom = shouldGoToRoom;
+    this.session.connect(token);
+  }
+
+  /**
+   * Ask whether to take a player over from another tab. If that tab closes, just do so.
+   *
+   * @param {SavedPlayer} player
+   */
+  offerToTakeOver(player) {
+    this.offeredPlayer = player;
+    const isStillOffered = () => this.offeredPlayer === player;
+    whenTabCloses(player.token, isStillOffered, () => this.takeOver(player.token));
+  }
+
+  /** Leave the offered player to the other tab, and go on as somebody else. */
+  declineOffer() {
+    if (this.offeredPlayer) this.#declinedTokens.push(this.offeredPlayer.token);
+    this.offeredPlayer = null;
+    if (this.session.isOnline) this.followAddress();
+    else this.connectAs("");
+  }
+
+  /**
+   * Become whoever this browser has been in a room, or offer to.
+   *
+   * @param {string} code
+   * @returns {Promise<boolean>} False means that the caller should join the room in the usual way.
+   */
+  async #returnAsSavedPlayer(code) {
+    if (this.place.isPlaying) return false;
+    const ignoredTokens = [tabStorage.token, tabStorage.aside, ...this.#declinedTokens];
+    const candidate = await findPlayerInRoom(code, ignoredTokens);
+    // If the person logged out during the roll call, nothing more must happen.
+    if (this.session.signal.aborted) return true;
+    if (!candidate) return false;
+
+    setAddress(hashOf(code));
+    if (candidate.isInUse) this.offerToTakeOver(candidate.player);
+    else this.takeOver(candidate.player.token);
+    this.draw();
+    return true;
+  }
+
+  // The player's actions.
+
+  /**
+   * Carry out a command that the player has asked for, and show its refusal if it has one.
+   *
+   * @param {string} at Where a refusal is shown.
+   * @param {string} command
+   * @param {() => boolean} isDone Whether the command has had its effect. See session.js.
+   */
+  async act(at, command, isDone) {
+    ignoreSecondTap();
+    this.clearProblem();
+    const refusal = await this.session.perform(command, isDone);
+    if (refusal === DROPPED) {
+      // The control has gone with its room or match, so this goes in the banner.
+      this.addNote(`${refusal.message} ${describeCommand(command)}`);
+    } else if (refusal) {
+      this.problem = { at, text: refusal.message };
     }
+    this.draw();
     return refusal;
   }
 
-  /** Ask for a new room or a match, under the name that was typed.
-   * @param {string} at
-   * @param {string} line */
-  async enter(at, line) {
-    const { code } = this.place;
-    holdOff();
-    this.lost = undefined;
-    const isDone = () => this.place.code !== code || this.place.queue !== "";
-    return (await this.takeName()) ?? this.act(at, line, isDone);
+  /**
+   * Ask for the name that a guest has typed, unless they have it already.
+   *
+   * @returns {Promise<Refusal | null>}
+   */
+  async claimName() {
+    const { session } = this;
+    const name = this.wantedName.trim();
+    if (!name || name === session.name || session.isLoggedIn) return null;
+    const refusal = await this.act("name", `/RENAME ${name}`, () => session.name === name);
+    if (refusal) return refusal;
+
+    sharedStorage.name = session.name;
+    // The server may have tidied the name. Show that, unless the player has typed on meanwhile.
+    if (this.wantedName.trim() === name) this.wantedName = session.name;
+    return null;
   }
 
-  /** Take a seat in a room or, if it has none, watch.
+  /**
+   * Claim the name that was typed, and then ask for a queue, a new room or a match with bots.
+   *
+   * @param {string} at
+   * @param {string} command PLAY, CREATE or BOT, with its arguments.
+   */
+  async enter(at, command) {
+    ignoreSecondTap();
+    this.lostSeat = null;
+    const codeBefore = this.place.code;
+    const isDone = () => this.place.code !== codeBefore || this.place.queuedGame !== "";
+    const refusal = await this.claimName();
+    return refusal ?? this.act(at, command, isDone);
+  }
+
+  /**
+   * Go into a room. If that is refused, go back to the lobby and say why.
+   *
    * @param {string} at
    * @param {string} code
-   * @param {boolean} [wantsToWatch] If it is left out, one who was watching there watches again. */
+   * @param {boolean} [wantsToWatch] If it is left out, one who was watching there watches again.
+   */
   async join(at, code, wantsToWatch) {
-    const isIn = () => this.place.code === code;
-    if (isIn()) return this.show(to(code));
-    if (await this.findSeat(code)) return;
-    if (wasKicked(code)) return this.#turnBack(at, "The host of that room sent you out.");
-    this.lost = undefined;
-    const lapsed = lapseIn(code);
-    // The token is refused, but by it the server knows a player whom the host has kicked.
-    if (lapsed) await this.session.do(`RESUME ${lapsed.token}`, () => false);
-    const watching = wantsToWatch ?? lapsed?.watching;
-    const refusal = await this.session.do(`${watching ? "WATCH" : "JOIN"} ${code}`, isIn);
-    if (refusal?.code === "room_full") this.turnedAway = code;
-    const last = refusal?.code === "room_full" ? await this.session.do(`WATCH ${code}`, isIn) : refusal;
-    if (last?.code === "kicked") noteKick(code);
-    if (last) this.#turnBack(at, last.message);
-    else if (lapsed) forgetLapse(code);
+    if (this.place.code === code) {
+      await this.navigate(hashOf(code));
+      return;
+    }
+    if (await this.#returnAsSavedPlayer(code)) return;
+    if (wasKickedFrom(code)) {
+      this.#returnToLobby(at, "The host of that room sent you out.");
+      return;
+    }
+
+    this.lostSeat = null;
+    const lapse = lapseIn(code);
+    // The server refuses this token, but by it recognises a player whom the host has kicked.
+    if (lapse) await this.session.perform(`RESUME ${lapse.token}`, () => false);
+    const refusal = await this.#joinOrWatch(code, wantsToWatch ?? lapse?.watching);
+    if (refusal) {
+      if (refusal.code === "kicked") recordKick(code);
+      this.#returnToLobby(at, refusal.message);
+    } else if (lapse) {
+      forgetLapse(code);
+    }
   }
 
-  /** @param {string} at */
+  /**
+   * Take a seat or, if none is free or wanted, watch.
+   *
+   * @param {string} code
+   */
+  async #joinOrWatch(code, wantsToWatch = false) {
+    const isInRoom = () => this.place.code === code;
+    if (!wantsToWatch) {
+      const refusal = await this.session.perform(`JOIN ${code}`, isInRoom);
+      if (refusal?.code !== "room_full") return refusal;
+      this.fullRoom = code;
+    }
+    return this.session.perform(`WATCH ${code}`, isInRoom);
+  }
+
+  /**
+   * Leave the queue or the room.
+   *
+   * @param {string} at
+   */
   leave(at) {
-    return this.act(at, "LEAVE", () => !this.place.code && !this.place.queue);
+    return this.act(at, "LEAVE", () => this.place.isInLobby);
   }
 
-  /** @param {string} hash */
-  show(hash) {
-    go(hash);
-    return this.follow();
+  // From the address to the place.
+
+  /**
+   * Go to an address, as a click on a link does.
+   *
+   * @param {string} hash
+   */
+  navigate(hash) {
+    setAddress(hash);
+    return this.followAddress();
   }
 
-  /** Bring the player to where the address says. */
-  async follow() {
-    const [address, hash, { place, session }] = [here(), location.hash, this];
-    this.complain("", "");
-    if (!session.online || this.#following === hash) return;
-    this.#following = hash;
-    if (place.queue && address.screen !== "queue") await this.leave("lobby");
+  /** Bring the player to where the address says, and fetch what its screen shows. */
+  async followAddress() {
+    const address = currentAddress();
+    const { place } = this;
+    this.clearProblem();
+    // An offline session gets here again through `#onOnline`.
+    if (!this.session.isOnline || this.#hashBeingFollowed === location.hash) return;
+
+    this.#hashBeingFollowed = location.hash;
+    if (place.queuedGame && address.screen !== "queue") await this.leave("lobby");
     if (address.screen === "room" && address.code !== place.code) {
       await this.join("lobby", address.code);
-    } else if (address.screen === "queue" && !place.queue) {
+    } else if (address.screen === "queue" && !place.queuedGame) {
       const refusal = await this.enter("lobby", `PLAY ${address.words.join(" ")}`);
-      if (refusal) this.#turnBack(this.problem.at, refusal.message);
+      if (refusal) this.#returnToLobby(this.problem.at, refusal.message);
     } else {
       this.lists.refresh();
     }
-    this.#following = null;
+    this.#hashBeingFollowed = null;
   }
 
-  /** @param {string} at
-   * @param {string} why */
-  #turnBack(at, why) {
-    if (here().screen !== "lobby") go("#", true);
-    this.complain(at, why);
+  /**
+   * @param {string} at
+   * @param {string} why
+   */
+  #returnToLobby(at, why) {
+    if (!isAt("lobby")) setAddress(LOBBY, { replace: true });
+    this.showProblem(at, why);
     this.lists.refresh();
   }
 
-  /** @param {Place} earlier
-   * @param {Seat} [lost]
-   * @param {Seat} [other] */
-  async #settled(earlier, lost, other) {
-    const { place, session } = this;
+  // From the place to the address.
+
+  /** Back should skip a queue or another room, since going there would join it again. */
+  #showRoomAddress() {
+    setAddress(hashOf(this.place.code), { replace: isAt("queue", "room") });
+  }
+
+  /**
+   * @param {Place} earlier
+   * @param {Resumption} resumption
+   */
+  async #onOnline(earlier, { lost, leftBehind }) {
     // An account may have been deleted while this tab could not hear of it.
     this.lists.clear();
-    if (other) this.addNote("Your match that was set aside is back. You are in another room too.", other.room);
-    const newMatch = place.playing && place.match !== earlier.match && this.#latestRoom !== null;
-    if (place.code && (this.#adopting || newMatch || other || here().screen === "queue")) this.#goToRoom();
-    [this.#adopting, this.#latestRoom] = [false, place.code];
-    if (place.queue && !earlier.queue && here().screen !== "queue") go(to("play", place.queue));
+    if (leftBehind) {
+      this.addNote("Your match that was set aside is back. You are in another room too.");
+      this.notedRoom = leftBehind.room;
+      this.#shouldGoToRoom = true;
+    }
+    this.#fitAddressToPlace(earlier);
     if (lost?.match) {
-      this.lost = lost;
-      go("#", true);
+      this.lostSeat = lost;
+      setAddress(LOBBY, { replace: true });
     }
+
     const { problem } = this;
-    if (!place.code && !session.account && browser.name && browser.name !== session.name) {
-      const name = browser.name;
-      // If it is taken, as by another tab, the player goes on as a guest.
-      const refusal = await session.do(`NAME ${name}`, () => session.name === name);
-      if (refusal && this.wantedName === name) this.wantedName = "";
+    const savedName = this.#nameToRestore();
+    if (savedName) await this.#restoreName(savedName);
+    this.followAddress();
+    // That cleared the problem, but a player who was sent out while away must still see why.
+    if (problem.at === "left") this.showProblem(problem.at, problem.text);
+  }
+
+  /**
+   * After a handshake, show the room or the queue if the player has come to it meanwhile.
+   *
+   * @param {Place} earlier
+   */
+  #fitAddressToPlace(earlier) {
+    const { place } = this;
+    const isReconnection = this.#lastRoomCode !== null;
+    const matchHasBegun = isReconnection && place.isPlaying && place.match !== earlier.match;
+    const roomComesFirst = this.#shouldGoToRoom || matchHasBegun || isAt("queue");
+    const hasJoinedQueue = place.queuedGame && !earlier.queuedGame;
+    if (place.code && roomComesFirst) {
+      this.#showRoomAddress();
+    } else if (hasJoinedQueue && !isAt("queue")) {
+      setAddress(hashOf("play", place.queuedGame));
     }
-    const following = this.follow();
-    if (problem.at === "left") this.complain(problem.at, problem.text);
-    await following;
+    this.#shouldGoToRoom = false;
+    this.#lastRoomCode = place.code;
   }
 
-  /** An account was deleted. The server does not say which, so all is asked for again. */
-  async #forgetNames() {
-    if (this.problem.at !== "left") this.problem = { at: "", text: "" };
-    this.lists.clear();
-    await this.lists.refresh();
-    // A profile's address holds the name too.
-    if (here().screen === "profile" && this.lists.missing) this.#turnBack("lobby", "That account was deleted.");
+  /** Give the name that this browser's guest chose earlier, if the session should now take it. */
+  #nameToRestore() {
+    const { name } = sharedStorage;
+    const mayRename = !this.place.code && !this.session.isLoggedIn;
+    return mayRename && name !== this.session.name ? name : undefined;
   }
 
-  #goToRoom() {
-    go(to(this.place.code), ["queue", "room"].includes(here().screen));
+  /** @param {string} name */
+  async #restoreName(name) {
+    const refusal = await this.session.perform(`NAME ${name}`, () => this.session.name === name);
+    // If the name is taken, perhaps by another tab, the player goes on under a guest's name.
+    if (refusal && this.wantedName === name) this.wantedName = "";
+  }
+
+  // Events.
+
+  /** @param {Event} event */
+  #onEvent(event) {
+    switch (event.event) {
+      case "left":
+        this.#onLeft(event.reason);
+        break;
+      case "notice":
+        this.#onNotice(event);
+        break;
+      case "account":
+        this.#onLoggedIn();
+        break;
+      case "forgotten":
+        this.#onAccountDeleted();
+        break;
+    }
+    // During a handshake the events are about a place that is not shown yet.
+    if (this.session.isOnline) this.#onEventWhileOnline(event);
   }
 
   /** @param {Event} event */
-  #heard(event) {
-    const { place, session } = this;
-    if (event.event === "left" && !place.queue) {
-      if (["room", "queue"].includes(here().screen)) go("#", true);
-      this.problem = { at: "left", text: LEFT[event.reason] ?? "" };
-      this.lists.refresh();
-      if (here().screen === "lobby") session.catchUp();
-    } else if (event.event === "notice" && event.code === "updated") {
-      this.updated = true;
-    } else if (event.event === "notice" && event.code === "recovered") {
-      // Another server may lead now: with new clocks, or with the rules of a seat that was set aside.
-      if (this.problem.at !== "left") this.problem = { at: "", text: "" };
-      if (session.setAside) session.connect();
-      else if (place.playing) session.ask("LOOK");
-    } else if (event.event === "notice" && event.code in NOTICES) {
-      this.addNote(NOTICES[event.code] + event.message);
-    } else if (event.event === "account") {
-      this.note.lines = this.note.lines.filter((line) => line !== LOGGED_OUT.message);
-      this.wantedName = "";
-      delete browser.name;
-      this.lists.refresh();
-    } else if (event.event === "forgotten") {
-      this.#forgetNames();
-    }
-    if (!session.online) return;
+  #onEventWhileOnline(event) {
     if (event.event === "start" || event.event === "room") {
-      const isNew = place.code !== this.#latestRoom;
-      if (isNew || (event.event === "start" && event.seat !== null)) this.#goToRoom();
-      if (isNew || event.event === "start") this.complain("", "");
+      this.#onRoom(event);
     } else if (event.event === "state") {
-      this.updated = false;
-    } else if (event.event === "end" && place.seat !== null) {
-      this.lists.noteMine();
+      this.wasGameUpdated = false;
+    } else if (event.event === "end" && this.place.seat !== null) {
+      this.lists.fetchOwnMatches();
     }
-    this.#latestRoom = place.code;
+    this.#lastRoomCode = this.place.code;
     this.draw();
   }
+
+  /** @param {RoomEvent | Start} event */
+  #onRoom(event) {
+    const isNewRoom = this.place.code !== this.#lastRoomCode;
+    const isOwnMatch = event.event === "start" && event.seat !== null;
+    if (isNewRoom || isOwnMatch) this.#showRoomAddress();
+    if (isNewRoom || event.event === "start") this.clearProblem();
+  }
+
+  /** @param {string} reason */
+  #onLeft(reason) {
+    // During a handshake the old place is still shown. A queue in it is joined again afterwards.
+    if (this.place.queuedGame) return;
+    if (isAt("room", "queue")) setAddress(LOBBY, { replace: true });
+    this.problem = { at: "left", text: REASONS_FOR_LEAVING[reason] ?? "" };
+    this.lists.refresh();
+    // Another tab may have logged in while this one was in the room as a guest.
+    if (isAt("lobby")) this.session.logInIfPossible();
+  }
+
+  /** @param {Refusal} notice */
+  #onNotice({ code, message }) {
+    if (code === "updated") {
+      this.wasGameUpdated = true;
+    } else if (code === "recovered") {
+      this.#onNewLeader();
+    } else if (code === "announcement") {
+      this.addNote(ANNOUNCEMENT_PREFIX + message);
+    } else if (NOTED_NOTICES.includes(code)) {
+      this.addNote(message);
+    }
+  }
+
+  /** A cluster's new leader has restarted the clocks, and may have a set-aside match's rules. */
+  #onNewLeader() {
+    this.#dropStaleProblem();
+    if (this.session.setAsideReason) this.session.connect();
+    else if (this.place.isPlaying) this.session.query("LOOK");
+  }
+
+  #onLoggedIn() {
+    this.notes = this.notes.filter((note) => note !== LOGGED_OUT.message);
+    this.wantedName = "";
+    delete sharedStorage.name;
+    this.lists.refresh();
+  }
+
+  /** The server does not say which account it was, so all that may hold a name is fetched again. */
+  async #onAccountDeleted() {
+    this.#dropStaleProblem();
+    this.lists.clear();
+    await this.lists.refresh();
+    // A profile's address holds the name too.
+    if (isAt("profile") && this.lists.whyMissing) {
+      this.#returnToLobby("lobby", "That account was deleted.");
+    }
+  }
+}
+
+/**
+ * Put a command in words that may be shown and stored: with no secret, and no other player's name.
+ *
+ * @param {string} command
+ */
+function describeCommand(command) {
+  if (isSecretCommand(command)) return "your password";
+  if (/^(KICK|\/HOST|\/SEAT) /.test(command)) return "your change to the players";
+  if (command.startsWith("RESUME ")) return "your return to the room";
+  return command.replace(/^(SAY|\/ASIDE \S+|\/AT \d+) /, "");
 }

@@ -1,164 +1,483 @@
-/** A grid as a board, played by clicks or by the arrow keys and Enter. */
+/**
+ * A grid as a board, played by clicks or by the arrow keys and Enter.
+ *
+ * Cells are numbered row by row from 0. A game lists its legal moves only as text, so the board
+ * first works out which cells each move names. The result is a list of gestures: the move "e2e4"
+ * becomes a click on e2 and then one on e4. A move gets a gesture in one of three ways:
+ *
+ * - It spells the names of cells, which are made of their rows' and columns' labels. Games spell
+ *   these differently ("e4", "4e", "4,5"), so each spelling is tried, and the one that explains
+ *   the most moves is used.
+ * - It is the move of a piece that lies in a cell.
+ * - It is a column's label, and then any cell in that column makes it.
+ *
+ * The cells that have been clicked so far are the path. After each click, the move is sent if the
+ * path completes exactly one gesture and begins no longer one. If it begins a longer one, the board
+ * waits for more, and another click on the last cell ends the path there. If it completes several,
+ * such as "b7a8 queen" and "b7a8 rook", match.js offers them as buttons.
+ */
 
-import { allows, face, inCell, nameOf } from "./pieces.js";
+import { classes, trueOrAbsent } from "./controls.js";
+import { face, isAllowed, longestWord, moveTabStop, pieceFromText, spokenName } from "./pieces.js";
 import { h } from "./preact.js";
-import { spell } from "./spelling.js";
 
-/** @import {Drawn, Grid, Piece, Play} from "./types.js" */
+/** @import {Element, Props} from "./preact.js" */
+/** @import {Drawn, Gesture, Grid, Piece, Play} from "./types.js" */
 
-const INKS = 5;
-/** @type {Record<string, [number, number]>} */
-const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+/** What may stand between the two labels in a cell's name. */
+const LABEL_SEPARATORS = ["", ",", " ", "-"];
+/** What may stand between two cells' names in a move. */
+const CELL_SEPARATOR = /^[-x ,>:]+/i;
+
+/** board.css has this many colours for the marks on a board. */
+const INK_COUNT = 5;
+/** If a cell has a longer word than this, the cells are made wider than they are high. */
+const LONGEST_SHORT_WORD = 3;
+
+/** @type {Record<string, {down: number, right: number}>} */
+const ARROWS = {
+  ArrowLeft: { down: 0, right: -1 },
+  ArrowRight: { down: 0, right: 1 },
+  ArrowUp: { down: -1, right: 0 },
+  ArrowDown: { down: 1, right: 0 },
+};
 
 /**
- * The board, and the moves that can be made on it.
+ * Draw a grid, and say which moves can be made on it.
  *
  * @param {Grid} grid
- * @param {Grid | undefined} before The same board a step earlier.
+ * @param {Grid | undefined} previousGrid The same board a step earlier.
  * @param {Play} play
- * @param {string} id Tells this board from others in the view.
+ * @param {string} id It tells this board from the others in the view.
  * @returns {Drawn}
  */
-export function drawBoard(grid, before, play, id) {
-  const { rows = [], columns = [] } = grid;
-  const width = grid.grid[0].length;
-  const isSame = before?.grid.length === grid.grid.length && before.grid[0].length === width && before.style === grid.style;
-  const [pieces, earlier] = [piecesOf(grid), isSame ? piecesOf(before) : undefined];
-  const { names, gestures } = spell(grid, play.moves, (move) => allows(play, move));
-  const path = play.held?.owner === id ? play.held.places : [];
-  /** @param {number[]} cells */
-  const startingWith = (cells) => gestures.filter((gesture) => cells.every((cell, at) => gesture.path[at] === cell));
-  const starts = new Set(gestures.map((gesture) => gesture.path[0]));
-  const targets = new Set(path.length ? startingWith(path).map((gesture) => gesture.path[path.length]) : []);
-  // The mark itself tells pieces apart. A few kinds get a colour as well.
-  const inked = new Set(grid.grid.flat()).size <= INKS;
-  // The board is one stop for the Tab key.
-  const [board, focused] = document.activeElement?.getAttribute("data-cell")?.split("/") ?? [];
-  const stop = board === id ? Number(focused) : (gestures[0]?.path[0] ?? 0);
+export function drawBoard(grid, previousGrid, play, id) {
+  const board = new Board(grid, previousGrid, play, id);
+  return { element: board.draw(), moves: board.gestures.map((gesture) => gesture.move) };
+}
 
-  /** @param {number} cell */
-  function click(cell) {
-    // Cells that are both a move and the start of a longer one are played by one more click.
-    const again = cell === path.at(-1) && !targets.has(cell);
-    const cells = again ? path : targets.has(cell) ? [...path, cell] : [cell];
-    const whole = startingWith(cells).filter((gesture) => gesture.path.length === cells.length);
-    const choices = [...new Map(whole.map((gesture) => [gesture.move, gesture])).values()];
-    if (!again && startingWith(cells).length > whole.length) play.hold({ owner: id, places: cells });
-    else if (choices.length === 1) play.send(choices[0].move);
-    else play.hold(choices.length ? { owner: id, places: cells, choices } : null);
+/** One grid, with what has been worked out about it. Each drawing of the page makes a new one. */
+class Board {
+  /**
+   * @param {Grid} grid
+   * @param {Grid | undefined} previousGrid
+   * @param {Play} play
+   * @param {string} id
+   */
+  constructor(grid, previousGrid, play, id) {
+    this.grid = grid;
+    this.play = play;
+    this.id = id;
+    this.rowLabels = grid.rows ?? [];
+    this.columnLabels = grid.columns ?? [];
+    this.width = grid.grid[0].length;
+    this.height = grid.grid.length;
+    this.pieces = piecesOf(grid);
+    const isComparable = previousGrid && haveSameLayout(grid, previousGrid);
+    this.previousPieces = isComparable ? piecesOf(previousGrid) : this.pieces;
+    // The marks themselves tell pieces apart. If there are few kinds, each gets a colour as well.
+    this.hasInks = new Set(grid.grid.flat()).size <= INK_COUNT;
+
+    const { cellNames, gestures } = findGestures(grid, play);
+    this.cellNames = cellNames;
+    this.gestures = gestures;
+    this.path = play.picked?.owner === id ? play.picked.indexes : [];
+    /** The cells that can begin a move. */
+    this.starts = this.#cellsAfter([]);
+    /** The cells that can continue the path. */
+    this.targets = this.path.length ? this.#cellsAfter(this.path) : new Set();
   }
 
-  const changed = pieces.map((piece, cell) => earlier !== undefined && identity(earlier[cell]) !== identity(piece));
+  /**
+   * The row may be -1, for a place just above the board.
+   *
+   * @param {number} cell
+   */
+  #positionOf(cell) {
+    const row = Math.floor(cell / this.width);
+    return { row, column: cell - row * this.width };
+  }
 
-  /** Where a new piece comes from: a cell that it has left, or the top of its column.
-   * @param {number} cell */
-  function arrival(cell) {
-    const left = changed.flatMap((is, other) => (is && identity(earlier?.[other]) === identity(pieces[cell]) ? [other] : []));
-    const falls = columns.length > 0 && !rows.length && pieces[cell]?.shape === "disc";
-    const from = left.length === 1 ? left[0] : falls ? (cell % width) - width : null;
-    if (from === null) return { class: "new" };
-    const style = { "--dx": (from % width + width) % width - (cell % width), "--dy": Math.floor(from / width) - Math.floor(cell / width) };
+  // Clicks and keys.
+
+  /** @param {number[]} path */
+  #gesturesBeginningWith(path) {
+    return this.gestures.filter((gesture) =>
+      path.every((cell, index) => gesture.path[index] === cell),
+    );
+  }
+
+  /** @param {number[]} path */
+  #cellsAfter(path) {
+    return new Set(this.#gesturesBeginningWith(path).map((gesture) => gesture.path[path.length]));
+  }
+
+  /** @param {number} cell */
+  #onClick(cell) {
+    if (this.targets.has(cell)) this.#extendTo([...this.path, cell]);
+    else if (cell === this.path.at(-1)) this.#finish(this.path);
+    else this.#extendTo([cell]);
+  }
+
+  /** @param {number[]} path */
+  #extendTo(path) {
+    const canGoOn = this.#gesturesBeginningWith(path).some(
+      (gesture) => gesture.path.length > path.length,
+    );
+    if (canGoOn) this.play.pick({ owner: this.id, indexes: path });
+    else this.#finish(path);
+  }
+
+  /**
+   * Send the move that the path makes, or ask which of several. If it makes none, drop it.
+   *
+   * @param {number[]} path
+   */
+  #finish(path) {
+    const complete = this.#gesturesBeginningWith(path).filter(
+      (gesture) => gesture.path.length === path.length,
+    );
+    // One move may have been found in two ways.
+    const byMove = new Map(complete.map((gesture) => [gesture.move, gesture]));
+    const choices = [...byMove.values()];
+    if (choices.length === 0) this.play.pick(null);
+    else if (choices.length === 1) this.play.send(choices[0].move);
+    else this.play.pick({ owner: this.id, indexes: path, choices });
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {number} cell
+   */
+  #onKeyDown(event, cell) {
+    const { key, target } = event;
+    if (!Object.hasOwn(ARROWS, key) || !(target instanceof HTMLElement)) return;
+    event.preventDefault();
+    const from = this.#positionOf(cell);
+    const row = from.row + ARROWS[key].down;
+    const column = Math.min(Math.max(from.column + ARROWS[key].right, 0), this.width - 1);
+    const next = target.closest("table")?.querySelectorAll("button")[row * this.width + column];
+    if (next) moveTabStop(target, next);
+  }
+
+  /** Tab reaches the cell that has the focus, or else one that can begin a move. */
+  #findTabStop() {
+    const focused = document.activeElement?.getAttribute("data-cell") ?? "";
+    const [boardId, cell] = focused.split("/");
+    if (boardId === this.id) return Number(cell);
+    return this.gestures[0]?.path[0] ?? 0;
+  }
+
+  // What has changed since the previous step.
+
+  /** @param {number} cell */
+  #hasChanged(cell) {
+    return lookOf(this.previousPieces[cell]) !== lookOf(this.pieces[cell]);
+  }
+
+  /**
+   * Work out where a cell's new piece came from. That is the cell that a piece of the same look has
+   * left, if there is just one. On a board that is played by columns, a disc falls from above.
+   *
+   * @param {number} cell
+   * @returns {number | null}
+   */
+  #originOf(cell) {
+    const look = lookOf(this.pieces[cell]);
+    const vacated = [...this.pieces.keys()].filter(
+      (other) => this.#hasChanged(other) && lookOf(this.previousPieces[other]) === look,
+    );
+    if (vacated.length === 1) return vacated[0];
+    const isPlayedByColumns = this.columnLabels.length > 0 && this.rowLabels.length === 0;
+    const falls = isPlayedByColumns && this.pieces[cell]?.shape === "disc";
+    return falls ? this.#positionOf(cell).column - this.width : null;
+  }
+
+  /**
+   * Give the props by which pieces.css animates a piece that is new in its cell.
+   *
+   * @param {number} cell
+   * @returns {Props}
+   */
+  #animation(cell) {
+    if (!this.#hasChanged(cell)) return {};
+    const origin = this.#originOf(cell);
+    if (origin === null) return { class: "new" };
+    const from = this.#positionOf(origin);
+    const to = this.#positionOf(cell);
+    const style = { "--dx": from.column - to.column, "--dy": from.row - to.row };
     return { class: "moving", style };
   }
 
-  const cells = pieces.map((piece, cell) => {
-    const [y, x] = [Math.floor(cell / width), cell % width];
-    const name = names[cell] ?? `column ${columns[x] ?? x + 1}, row ${rows[y] ?? y + 1}`;
-    const [open, text] = [starts.has(cell) || targets.has(cell), piece?.text ?? ""];
-    const classes = [
-      inked && /^[!-~]$/.test(text) && `ink-${text.toUpperCase().charCodeAt(0) % INKS}`,
-      changed[cell] && "changed",
-      piece?.marked && "marked",
-      open && "open",
-      targets.has(cell) && "target",
-    ];
-    return h(
-      "button",
-      {
-        type: "button",
-        class: classes.filter(Boolean).join(" "),
-        tabindex: cell === stop ? 0 : -1,
-        "data-cell": `${id}/${cell}`,
-        "aria-label": `${name}, ${nameOf(piece)}`,
-        "aria-disabled": !open || undefined,
-        "aria-pressed": path.includes(cell) || undefined,
-        onClick: () => click(cell),
-        onKeyDown: (event) => steer(event, y, x, width),
-      },
-      piece && face(piece, { key: identity(piece), ...(changed[cell] && arrival(cell)) }),
+  // Drawing.
+
+  draw() {
+    const { edges } = this.grid;
+    const style = this.grid.style || this.#guessStyle();
+    const tiles = this.pieces.filter((piece) => piece && !piece.shape);
+    const longest = Math.max(1, ...tiles.map((tile) => longestWord(tile?.text ?? "")));
+
+    /** @type {Record<string, string | number>} */
+    const variables = {
+      // On a board of hexagons, each row stands half a cell further right.
+      "--across": style === "hex" ? this.width + (this.height - 1) / 2 : this.width,
+      "--down": this.height,
+      "--longest": longest,
+    };
+    if (edges) {
+      const [ends, sides] = edges;
+      variables["--ends"] = `var(--${ends})`;
+      variables["--sides"] = `var(--${sides})`;
+    }
+    const className = classes(
+      "board-frame",
+      longest > LONGEST_SHORT_WORD && "wordy",
+      edges && "edged",
     );
-  });
-  return { element: frame(grid, cells, pieces, id), moves: gestures.map(({ move }) => move) };
+    return [
+      h("div", { key: this.id, class: className, style: variables }, this.#drawTable(style)),
+      edges && this.#drawEdgeCaption(edges),
+    ];
+  }
+
+  /** Choose a style for a grid that names none. */
+  #guessStyle() {
+    const givenPieces = this.grid.pieces?.flat();
+    const hasRowLabels = this.rowLabels.length > 0;
+    const hasHoles = this.pieces.some((piece) => piece?.shape === "disc" && !piece.colour);
+    const isFullOfDiscs = givenPieces?.every((piece) => piece?.shape === "disc");
+    if (hasHoles || (isFullOfDiscs && !hasRowLabels)) return "holes";
+    const isLikeChess = !givenPieces && hasRowLabels && isChessSized(this.width, this.height);
+    return isLikeChess ? "checkered" : "squares";
+  }
+
+  /** @param {string[]} edges */
+  #drawEdgeCaption([ends, sides]) {
+    const text = `Top and bottom: ${ends}. Left and right: ${sides}.`;
+    return h("p", { key: `${this.id} edges`, class: "caption" }, text);
+  }
+
+  /** @param {string} style */
+  #drawTable(style) {
+    const hasRowLabels = this.rowLabels.length > 0;
+    const tabStop = this.#findTabStop();
+    const cells = this.pieces.map((_, cell) => h("td", null, this.#drawCell(cell, tabStop)));
+    const rows = this.grid.grid.map((_, row) =>
+      h(
+        "tr",
+        { style: { "--y": row } },
+        hasRowLabels && h("th", { scope: "row" }, this.rowLabels[row]),
+        cells.slice(row * this.width, (row + 1) * this.width),
+      ),
+    );
+    const headings = this.columnLabels.map((label) => h("th", { scope: "col" }, label));
+    return h(
+      "table",
+      { class: `board ${style}`, role: "grid", "aria-label": "Board" },
+      headings.length > 0 && h("thead", null, h("tr", null, hasRowLabels && h("td"), headings)),
+      h("tbody", null, rows),
+    );
+  }
+
+  /**
+   * @param {number} cell
+   * @param {number} tabStop
+   * @returns {Element}
+   */
+  #drawCell(cell, tabStop) {
+    const piece = this.pieces[cell];
+    const isPlayable = this.starts.has(cell) || this.targets.has(cell);
+    /** @type {Props} */
+    const props = {
+      type: "button",
+      class: classes(
+        this.#inkClass(piece),
+        this.#hasChanged(cell) && "changed",
+        piece?.marked && "marked",
+        isPlayable && "open",
+        this.targets.has(cell) && "target",
+      ),
+      tabindex: cell === tabStop ? 0 : -1,
+      "data-cell": `${this.id}/${cell}`,
+      "aria-label": `${this.#nameOf(cell)}, ${spokenName(piece)}`,
+      "aria-disabled": trueOrAbsent(!isPlayable),
+      "aria-pressed": trueOrAbsent(this.path.includes(cell)),
+      onClick: () => this.#onClick(cell),
+      onKeyDown: (event) => this.#onKeyDown(event, cell),
+    };
+    const content = piece && face(piece, { key: lookOf(piece), ...this.#animation(cell) });
+    return h("button", props, content);
+  }
+
+  /**
+   * A mark that is one ASCII character gets the same colour on every board.
+   *
+   * @param {Piece | null} piece
+   */
+  #inkClass(piece) {
+    const text = piece?.text ?? "";
+    if (!this.hasInks || !/^[!-~]$/.test(text)) return "";
+    return `ink-${text.toUpperCase().charCodeAt(0) % INK_COUNT}`;
+  }
+
+  /** @param {number} cell */
+  #nameOf(cell) {
+    if (this.cellNames.length) return this.cellNames[cell];
+    const { row, column } = this.#positionOf(cell);
+    const columnLabel = this.columnLabels[column] ?? column + 1;
+    const rowLabel = this.rowLabels[row] ?? row + 1;
+    return `column ${columnLabel}, row ${rowLabel}`;
+  }
 }
 
-/** @param {Grid} grid */
+/**
+ * List each cell's piece, with null for an empty cell.
+ *
+ * @param {Grid} grid
+ */
 function piecesOf({ grid, pieces }) {
-  return grid.flatMap((row, y) => row.map((text, x) => inCell(text, pieces?.[y][x])));
+  const givenPieces = pieces?.flat() ?? [];
+  return grid.flat().map((text, cell) => givenPieces[cell] ?? pieceFromText(text));
 }
 
-/** @param {Piece | null | undefined} piece */
-function identity(piece) {
+/**
+ * Give a text that is the same for pieces that look alike.
+ *
+ * @param {Piece | null} piece
+ */
+function lookOf(piece) {
   return piece ? `${piece.shape} ${piece.colour} ${piece.text}` : "";
 }
 
-/** @param {KeyboardEvent} event
- * @param {number} y
- * @param {number} x
- * @param {number} width */
-function steer(event, y, x, width) {
-  const [down, right] = ARROWS[event.key] ?? [0, 0];
-  if (!(down || right) || !(event.target instanceof HTMLElement)) return;
-  event.preventDefault();
-  const column = Math.min(Math.max(x + right, 0), width - 1);
-  const next = event.target.closest("table")?.querySelectorAll("button")[(y + down) * width + column];
-  if (!next) return;
-  [event.target.tabIndex, next.tabIndex] = [-1, 0];
-  next.focus();
+/**
+ * @param {Grid} a
+ * @param {Grid} b
+ */
+function haveSameLayout(a, b) {
+  const isSameSize = a.grid.length === b.grid.length && a.grid[0].length === b.grid[0].length;
+  return isSameSize && a.style === b.style;
 }
 
-/** @param {Grid} grid
- * @param {(Piece | null)[]} pieces */
-function styleOf({ grid, rows = [], style, pieces: given }, pieces) {
-  if (style) return style;
-  if (pieces.some((piece) => piece?.shape === "disc" && !piece.colour) || (!rows.length && given?.flat().every((piece) => piece?.shape === "disc"))) return "holes";
-  const width = grid[0].length;
-  const isChess = !given && width === grid.length && width >= 8 && width % 2 === 0 && rows.length > 0;
-  return isChess ? "checkered" : "squares";
+/**
+ * @param {number} width
+ * @param {number} height
+ */
+function isChessSized(width, height) {
+  return width === height && width >= 8 && width % 2 === 0;
 }
 
-/** @param {Grid} grid
- * @param {import("./preact.js").Element[]} cells
- * @param {(Piece | null)[]} pieces
- * @param {string} id */
-function frame(grid, cells, pieces, id) {
-  const { rows = [], columns = [], edges } = grid;
-  const [width, height, style] = [grid.grid[0].length, grid.grid.length, styleOf(grid, pieces)];
-  const words = pieces.flatMap((piece) => (!piece || piece.shape ? [] : (piece.text ?? "").split(" ")));
-  const letters = Math.max(1, ...words.map((word) => [...word].length));
-  const labels = columns.map((label) => h("th", { scope: "col" }, label));
-  const lines = grid.grid.map((_, y) =>
-    h(
-      "tr",
-      { style: { "--y": y } },
-      rows.length > 0 && h("th", { scope: "row" }, rows[y]),
-      cells.slice(y * width, (y + 1) * width).map((cell) => h("td", null, cell)),
-    ),
-  );
-  const table = h(
-    "table",
-    { class: `board ${style}`, role: "grid", "aria-label": "Board" },
-    labels.length > 0 && h("thead", null, h("tr", null, rows.length > 0 && h("td"), labels)),
-    h("tbody", null, lines),
-  );
-  const sizes = {
-    "--across": style === "hex" ? width + (height - 1) / 2 : width,
-    "--down": height,
-    "--longest": letters,
-    ...(edges && { "--ends": `var(--${edges[0]})`, "--sides": `var(--${edges[1]})` }),
-  };
-  const classes = ["board-frame", letters > 3 && "wordy", edges && "edged"];
-  return [
-    h("div", { key: id, class: classes.filter(Boolean).join(" "), style: sizes }, table),
-    edges && h("p", { key: `${id} edges`, class: "caption" }, `Top and bottom: ${edges[0]}. Left and right: ${edges[1]}.`),
-  ];
+// From the text of moves to gestures.
+
+/**
+ * Find every gesture, and the cells' names in the spelling that the game uses. There are no names
+ * unless both the rows and the columns have labels.
+ *
+ * @param {Grid} grid
+ * @param {Play} play
+ */
+function findGestures(grid, play) {
+  const givenPieces = grid.pieces?.flat() ?? [];
+  const pieceMoves = grid.grid.flat().map((_, cell) => givenPieces[cell]?.move);
+
+  const attempts = spellingsOf(grid).map((cellNames) => ({
+    cellNames,
+    gestures: spelledGestures(cellNames, pieceMoves, play.moves),
+  }));
+  // The sort is stable, so of spellings that do equally well, the likelier one wins.
+  const [best] = attempts.sort((a, b) => b.gestures.length - a.gestures.length);
+
+  const gestures = [...best.gestures, ...oneClickGestures(grid, pieceMoves, play)];
+  return { cellNames: best.cellNames, gestures };
+}
+
+/**
+ * List the cells' names in each possible spelling, with the likeliest spelling first.
+ *
+ * @param {Grid} grid
+ */
+function spellingsOf({ rows = [], columns = [] }) {
+  // Lettered columns and numbered rows suggest "e4", as in chess. Otherwise the row comes first.
+  const isLikeChess = /^\d/.test(rows[0] ?? "") && /^\D/.test(columns[0] ?? "");
+  const labels = rows.flatMap((row) => columns.map((column) => ({ row, column })));
+  return LABEL_SEPARATORS.flatMap((separator) => {
+    const rowFirst = labels.map(({ row, column }) => row + separator + column);
+    const columnFirst = labels.map(({ row, column }) => column + separator + row);
+    return isLikeChess ? [columnFirst, rowFirst] : [rowFirst, columnFirst];
+  });
+}
+
+/**
+ * Find the moves that spell cells. A piece's own move takes the place of its cell's name.
+ *
+ * @param {string[]} cellNames
+ * @param {(string | undefined)[]} pieceMoves
+ * @param {string[]} moves
+ */
+function spelledGestures(cellNames, pieceMoves, moves) {
+  const names = pieceMoves.map((pieceMove, cell) => pieceMove ?? cellNames[cell] ?? "");
+  const reader = new MoveReader(names);
+  const gestures = moves.flatMap((move) => reader.gestureOf(move) ?? []);
+  // A single click on a piece that has a move is left to `oneClickGestures`.
+  return gestures.filter(({ path }) => path.length > 1 || pieceMoves[path[0]] === undefined);
+}
+
+/**
+ * Find the cells that make a move by their piece, or else by their column.
+ *
+ * @param {Grid} grid
+ * @param {(string | undefined)[]} pieceMoves
+ * @param {Play} play
+ * @returns {Gesture[]}
+ */
+function oneClickGestures({ grid, columns = [] }, pieceMoves, play) {
+  return pieceMoves.flatMap((pieceMove, cell) => {
+    const move = pieceMove ?? columns[cell % grid[0].length];
+    const isLegal = pieceMove === undefined ? play.moves.includes(move) : isAllowed(play, move);
+    return isLegal ? [{ move, path: [cell], suffix: "" }] : [];
+  });
+}
+
+/** Reads moves as lists of cells, for one spelling of the cells' names. It ignores case. */
+class MoveReader {
+  #cellsByName;
+  #longestName;
+
+  /** @param {string[]} names Each cell's name, or "" if it has none. */
+  constructor(names) {
+    this.#cellsByName = new Map(names.map((name, cell) => [name.toLowerCase(), cell]));
+    this.#cellsByName.delete("");
+    this.#longestName = Math.max(0, ...names.map((name) => name.length));
+  }
+
+  /**
+   * @param {string} move
+   * @returns {Gesture | null}
+   */
+  gestureOf(move) {
+    const path = [];
+    let rest = move;
+    let next = this.#readCell(rest);
+    while (next) {
+      path.push(next.cell);
+      rest = next.rest;
+      // A name may itself begin with "x", so the text is first tried with nothing skipped.
+      next = this.#readCell(rest) ?? this.#readCell(rest.replace(CELL_SEPARATOR, ""));
+    }
+    // One name with other text after it may be chance, so a suffix needs two cells before it.
+    const fewestCells = rest ? 2 : 1;
+    return path.length >= fewestCells ? { move, path, suffix: rest.trim() } : null;
+  }
+
+  /**
+   * Read the longest name that the text begins with, so that "a10" is not taken for "a1".
+   *
+   * @param {string} text
+   */
+  #readCell(text) {
+    for (let length = this.#longestName; length > 0; length--) {
+      const cell = this.#cellsByName.get(text.slice(0, length).toLowerCase());
+      if (cell !== undefined) return { cell, rest: text.slice(length) };
+    }
+    return null;
+  }
 }

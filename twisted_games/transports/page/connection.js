@@ -1,146 +1,231 @@
-/** The connection to the server, which comes back by itself. */
+/**
+ * The WebSocket to the server. It matches answers to commands, and reconnects by itself.
+ *
+ * Answers. A command may be answered by any number of events, or by none. So a PING follows each
+ * command. The server works in order, and so all that arrives before that `pong` is the answer.
+ *
+ * Reconnecting. A connection is in one of four states:
+ *
+ *     closed      There is no socket and no timer. Only `connect` leaves this state.
+ *     connecting  The socket has not opened yet.
+ *     open        Commands can be sent.
+ *     waiting     The socket was lost, and a timer will call `connect`. The delay doubles with
+ *                 each failure, until the listener calls `resetBackoff`.
+ *
+ * Silence. A browser can take minutes to notice that a network has gone, so the connection
+ * measures the server's silence itself. While it awaits nothing, it sends a PING now and then, if
+ * the listener wants that. While it awaits an answer or the socket's opening, a short silence
+ * makes it late, and a long one makes it drop the socket and reconnect.
+ */
 
 /** @import {Answer, Event} from "./types.js" */
 
-const FIRST_PAUSE = 250;
-const LONGEST_PAUSE = 4000;
-/** After so much silence: ask for a sign of life; say that none has come; start anew. */
-const QUIET = 1300;
-const LATE = 1300;
-const DEAD = 6000;
-const LONGEST_SILENCE = 30000;
-const TICK = 200;
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 4000;
+
+const TICK_MS = 200;
+const PING_AFTER_MS = 1300;
+const LATE_AFTER_MS = 1300;
+const FIRST_TIMEOUT_MS = 6000;
+const TIMEOUT_STEP_MS = 2000;
+const LONGEST_TIMEOUT_MS = 30000;
 
 /**
  * @typedef {object} Listener
- * @property {() => void} opened
- * @property {(event: Event) => void} heard
- * @property {() => void} changed `late` has.
- * @property {() => void} lost
- * @property {() => boolean} matters Whether a dead connection must be noticed at once.
+ * @property {() => void} onOpen A new socket has opened.
+ * @property {(event: Event) => void} onEvent It gets every event except `pong` and `error`.
+ * @property {() => void} onLateChanged `isLate` has changed.
+ * @property {() => void} onLost The socket has gone, and a new one will be tried.
+ * @property {() => boolean} wantsPings Whether a dead network must be noticed even while idle.
  */
 
-export class Link {
+/**
+ * Find the first event of one kind in an answer.
+ *
+ * @template {Event["event"]} Kind
+ * @param {Answer} answer
+ * @param {Kind} kind
+ */
+export function eventIn(answer, kind) {
+  const found = answer.events.find((event) => event.event === kind);
+  return /** @type {Extract<Event, {event: Kind}> | undefined} */ (found);
+}
+
+/** One connection to the server, over as many sockets as it takes. It begins closed. */
+export class Connection {
   /** Whether an answer is overdue. */
-  late = false;
+  isLate = false;
+
   /** @type {WebSocket | null} */
   #socket = null;
-  /** A PING follows each command, so that its pong ends the answer.
-   * @type {(Answer & {resolve: (answer: Answer) => void})[]} */
+  /**
+   * The answers that are being collected, oldest first.
+   *
+   * @type {{answer: Answer, resolve: (answer: Answer) => void}[]}
+   */
   #awaited = [];
-  /** The ticks since anything was heard, or since the oldest question if that is later. */
-  #silence = 0;
-  #pause = FIRST_PAUSE;
-  #dead = DEAD;
-  #retry = 0;
+  /**
+   * The time since the server last spoke or, if that is later, since the waiting began. It is
+   * counted in ticks, so that the time for which a tab was frozen does not count.
+   */
+  #silenceMs = 0;
+  #timeoutMs = FIRST_TIMEOUT_MS;
+  #backoffMs = FIRST_BACKOFF_MS;
+  /** It is 0 except in the waiting state. */
+  #retryTimer = 0;
+  #tickTimer = setInterval(() => this.#tick(), TICK_MS);
+  #disposal = new AbortController();
   #listener;
-  #ticker = setInterval(() => this.#tick(), TICK);
-  #disposed = new AbortController();
 
   /** @param {Listener} listener */
   constructor(listener) {
     this.#listener = listener;
-    const { signal } = this.#disposed;
-    addEventListener("online", () => this.#retry && this.connect(), { signal });
-    addEventListener("offline", () => this.#socket?.readyState === WebSocket.OPEN && this.ask(""), { signal });
+    const { signal } = this.#disposal;
+    addEventListener("online", () => this.#onNetworkUp(), { signal });
+    addEventListener("offline", () => this.#onNetworkDown(), { signal });
   }
 
-  /** The old listener hears nothing more, not even the answers that it waits for.
-   * @param {Listener} listener */
-  handOver(listener) {
-    this.#listener = listener;
-    for (const answer of this.#awaited) answer.resolve = () => {};
-  }
-
-  /** Close it for good. */
-  dispose() {
-    this.close();
-    clearInterval(this.#ticker);
-    this.#disposed.abort();
-  }
-
+  /** Open a new socket, in place of any that there is. */
   connect() {
     this.close();
-    const address = new URL("ws", location.href);
-    address.protocol = address.protocol.replace("http", "ws");
-    const socket = (this.#socket = new WebSocket(address));
-    socket.onopen = () => this.#listener.opened();
-    socket.onmessage = ({ data }) => data.startsWith("{") && this.#heard(JSON.parse(data));
-    socket.onclose = () => this.tryAgain();
+    const url = new URL("ws", location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    const socket = new WebSocket(url);
+    socket.onopen = () => this.#listener.onOpen();
+    socket.onmessage = (message) => this.#onLine(message.data);
+    socket.onclose = () => this.reconnectLater();
+    this.#socket = socket;
   }
 
-  /** It never settles if the connection is lost first.
-   * @param {string} line
-   * @returns {Promise<Answer>} */
-  ask(line) {
-    if (!this.#awaited.length) this.#silence = 0;
-    if (line) this.#socket?.send(line);
-    this.#socket?.send("PING");
-    return new Promise((resolve) => this.#awaited.push({ refusal: null, events: [], resolve }));
-  }
-
-  /** The server has taken the player. */
-  settle() {
-    this.#pause = FIRST_PAUSE;
-  }
-
-  tryAgain() {
+  /** Drop the socket, and open another after a delay. */
+  reconnectLater() {
     this.close();
-    // Uneven, so that a whole class does not come back in the same instant.
-    this.#retry = setTimeout(() => this.connect(), this.#pause * (0.5 + Math.random() / 2));
-    this.#pause = Math.min(2 * this.#pause, LONGEST_PAUSE);
-    this.#listener.lost();
+    // The delay is partly random, so that a whole class does not come back in the same instant.
+    const delayMs = this.#backoffMs * (0.5 + Math.random() / 2);
+    this.#retryTimer = setTimeout(() => this.connect(), delayMs);
+    this.#backoffMs = Math.min(2 * this.#backoffMs, LONGEST_BACKOFF_MS);
+    this.#listener.onLost();
   }
 
+  /** Make the next delay short again. Call it once the server has accepted the player. */
+  resetBackoff() {
+    this.#backoffMs = FIRST_BACKOFF_MS;
+  }
+
+  /** Drop the socket and the awaited answers, and do not reconnect. */
   close() {
-    const socket = this.#socket;
-    clearTimeout(this.#retry);
-    this.#socket = null;
+    clearTimeout(this.#retryTimer);
+    this.#retryTimer = 0;
     this.#awaited = [];
-    this.#silence = this.#retry = 0;
-    this.late = false;
-    if (socket) {
-      socket.onopen = socket.onmessage = socket.onclose = null;
-      socket.close();
+    this.#silenceMs = 0;
+    this.isLate = false;
+    if (this.#socket) {
+      this.#socket.onopen = null;
+      this.#socket.onmessage = null;
+      this.#socket.onclose = null;
+      this.#socket.close();
+      this.#socket = null;
     }
   }
 
-  /** @param {Event} event */
-  #heard(event) {
-    const answer = this.#awaited[0];
-    this.#silence = 0;
-    // One of several servers says so while it waits for their leader.
+  /** Close the connection for good. */
+  dispose() {
+    this.close();
+    clearInterval(this.#tickTimer);
+    this.#disposal.abort();
+  }
+
+  /**
+   * Replace the listener. The old one hears nothing more, not even the answers that it awaits.
+   *
+   * @param {Listener} listener
+   */
+  handOver(listener) {
+    this.#listener = listener;
+    for (const awaited of this.#awaited) awaited.resolve = () => {};
+  }
+
+  /**
+   * Send a command over the open socket. If the socket is lost first, the promise never settles, so
+   * the code after an `await` of it always runs on the same socket.
+   *
+   * @param {string} command
+   * @returns {Promise<Answer>}
+   */
+  ask(command) {
+    this.#socket?.send(command);
+    return this.#ping();
+  }
+
+  /** @returns {Promise<Answer>} */
+  #ping() {
+    if (!this.#awaited.length) this.#silenceMs = 0;
+    this.#socket?.send("PING");
+    const answer = { refusal: null, events: [] };
+    return new Promise((resolve) => this.#awaited.push({ answer, resolve }));
+  }
+
+  get #isOpen() {
+    return this.#socket?.readyState === WebSocket.OPEN;
+  }
+
+  #onNetworkUp() {
+    if (this.#retryTimer) this.connect();
+  }
+
+  /** The socket may have survived, as one to this same machine does. So test it. */
+  #onNetworkDown() {
+    if (this.#isOpen) this.#ping();
+  }
+
+  /** @param {string} line */
+  #onLine(line) {
+    // The server greets in text, until it has read the command JSON.
+    if (!line.startsWith("{")) return;
+    /** @type {Event} */
+    const event = JSON.parse(line);
+
+    // A server in a cluster says "delayed" while it waits for a leader. Reconnecting cannot help.
     const isDelayed = event.event === "notice" && event.code === "delayed";
-    this.#dead = isDelayed ? LONGEST_SILENCE : DEAD;
+    this.#silenceMs = 0;
+    this.#timeoutMs = isDelayed ? LONGEST_TIMEOUT_MS : FIRST_TIMEOUT_MS;
     this.#setLate(isDelayed);
+    this.#dispatch(event);
+  }
+
+  /** @param {Event} event */
+  #dispatch(event) {
+    const oldest = this.#awaited.at(0);
     if (event.event === "pong") {
-      this.#awaited.shift()?.resolve(answer);
+      this.#awaited.shift();
+      oldest?.resolve(oldest.answer);
     } else if (event.event === "error") {
-      if (answer) answer.refusal = event;
+      if (oldest) oldest.answer.refusal = event;
     } else {
-      answer?.events.push(event);
-      this.#listener.heard(event);
+      oldest?.answer.events.push(event);
+      this.#listener.onEvent(event);
     }
   }
 
   #tick() {
     if (!this.#socket) return;
-    const silence = ++this.#silence * TICK;
-    if (this.#socket.readyState === WebSocket.OPEN && !this.#awaited.length) {
-      if (silence > QUIET && this.#listener.matters()) this.ask("");
-    } else if (silence > this.#dead) {
-      // A network that is only slow gets longer each time.
-      this.#dead = Math.min(this.#dead + TICK * 10, LONGEST_SILENCE);
-      this.tryAgain();
-    } else if (silence > LATE) {
+    this.#silenceMs += TICK_MS;
+    const isIdle = this.#isOpen && !this.#awaited.length;
+    if (isIdle) {
+      if (this.#silenceMs > PING_AFTER_MS && this.#listener.wantsPings()) this.#ping();
+    } else if (this.#silenceMs > this.#timeoutMs) {
+      // The network may only be slow, so the next socket is given longer.
+      this.#timeoutMs = Math.min(this.#timeoutMs + TIMEOUT_STEP_MS, LONGEST_TIMEOUT_MS);
+      this.reconnectLater();
+    } else if (this.#silenceMs > LATE_AFTER_MS) {
       this.#setLate(true);
     }
   }
 
-  /** @param {boolean} late */
-  #setLate(late) {
-    if (late === this.late) return;
-    this.late = late;
-    this.#listener.changed();
+  /** @param {boolean} isLate */
+  #setLate(isLate) {
+    if (isLate === this.isLate) return;
+    this.isLate = isLate;
+    this.#listener.onLateChanged();
   }
 }

@@ -1,151 +1,355 @@
-/** What the lobby lists, and the replay or the standings on show, as last fetched. */
+/**
+ * What the page has to ask the server for: rooms, past matches, replays, standings and profiles.
+ *
+ * The server sends none of these unasked. They are fetched when their screen is opened, and the
+ * lobby's lists and an account's own rooms are fetched again every few seconds.
+ *
+ * A guest's own matches are a special case. The server soon forgets a guest, so the browser stores
+ * that list. It stores no names, because a browser that is closed never hears that an account was
+ * deleted. A match that the server no longer lists for the guest shows "You" and "Player 2".
+ */
 
-import { here } from "./address.js";
-import * as guests from "./mine.js";
+import { currentAddress, isAt } from "./address.js";
+import { eventIn } from "./connection.js";
+import { readList, sharedStorage, writeList } from "./storage.js";
 
-/** @import {Session} from "./session.js"
- * @import {Listing, OwnRoom, Past, Profile, Replay, Top} from "./types.js" */
+/** @import {Session} from "./session.js" */
+/** @import {History, ListedRoom, OwnRoom, PastMatch, Profile, Replay, Top} from "./types.js" */
 
-const REFRESH = 3000;
-/** The lists stop refreshing after this, so that the server can tell an idle page. */
-const ATTENTION = 10 * 60 * 1000;
+const REFRESH_MS = 3000;
+/** Refreshing stops this long after the last touch, so that the server can tell an idle page. */
+const IDLE_AFTER_MS = 10 * 60 * 1000;
+const MOST_STORED_MATCHES = 500;
 
-/** The name of an account that was deleted is blank.
- * @template {{players: string[]}} T
- * @param {T} match */
-function withNames(match) {
-  return { ...match, players: match.players.map((name) => name || "(deleted)") };
-}
-
+/** The answers that were last fetched. Each method that fetches also draws the page. */
 export class Lists {
-  /** @type {Listing[]} */
+  /** @type {ListedRoom[]} */
   rooms = [];
-  everyone = { matches: /** @type {Past[]} */ ([]), more: false };
-  mine = { matches: guests.read(), more: false };
+  allMatches = new MatchList([]);
+  ownMatches = new MatchList(readGuestMatches());
   /** @type {Replay | null} */
   replay = null;
   /** @type {Top | null} */
   top = null;
   /** @type {Profile | null} */
   profile = null;
-  /** The name by which it was asked for. */
-  profileOf = "";
-  /** Why what is at this address cannot be shown. */
-  missing = "";
+  /** The name by which `profile` was asked for. The account may spell it differently. */
+  profileQuery = "";
+  /** Why the server refused the replay, standings or profile that the address names, or "". */
+  whyMissing = "";
+
   /** @type {OwnRoom[]} */
   #ownRooms = [];
-  /** The account that `mine` is of, or nothing for the browser's guests. */
+  /** The account that `ownMatches` belongs to, or "" for this browser's guests. */
   #owner = "";
-  /** The last match that the server has listed: of everyone's, and of the player's. */
-  #oldest = ["", ""];
   #lastTouched = Date.now();
   #session;
   #draw;
 
-  /** @param {Session} session
-   * @param {() => void} draw */
+  /**
+   * @param {Session} session The lists are refreshed until it is closed.
+   * @param {() => void} draw
+   */
   constructor(session, draw) {
     this.#session = session;
     this.#draw = draw;
+
     const { signal } = session;
-    for (const kind of ["pointerdown", "keydown", "focus"]) {
-      addEventListener(kind, () => (this.#lastTouched = Date.now()), { signal });
+    const onTouch = () => {
+      this.#lastTouched = Date.now();
+    };
+    for (const type of ["pointerdown", "keydown", "focus"]) {
+      addEventListener(type, onTouch, { signal });
     }
-    const timer = setInterval(() => {
-      const watched = !document.hidden && Date.now() - this.#lastTouched < ATTENTION;
-      if (!watched || session.inTrouble) return;
-      if (here().screen === "lobby") this.refresh();
-      else if (session.account) this.#fetchOwnRooms();
-    }, REFRESH);
+    const timer = setInterval(() => this.#poll(), REFRESH_MS);
     signal.addEventListener("abort", () => clearInterval(timer));
+  }
+
+  /** The rooms in which the account has a seat. A guest has no such list. */
+  get ownRooms() {
+    return this.#session.isLoggedIn ? this.#ownRooms : [];
   }
 
   /** Drop all that was fetched, and with it every player's name. */
   clear() {
     this.rooms = [];
-    this.everyone = { matches: [], more: false };
-    this.mine = { matches: this.#owner ? [] : guests.read(), more: false };
+    this.allMatches = new MatchList([]);
+    this.#resetOwnMatches();
     this.replay = null;
     this.top = null;
     this.profile = null;
-    this.profileOf = "";
-    this.missing = "";
+    this.profileQuery = "";
+    this.whyMissing = "";
     this.#ownRooms = [];
-    this.#oldest = ["", ""];
   }
 
-  /** Where the account has a seat. */
-  get ownRooms() {
-    return this.#session.account ? this.#ownRooms : [];
+  #resetOwnMatches() {
+    this.ownMatches = new MatchList(this.#owner ? [] : readGuestMatches());
+  }
+
+  #poll() {
+    const isWatched = !document.hidden && Date.now() - this.#lastTouched < IDLE_AFTER_MS;
+    if (!isWatched || this.#session.isUnresponsive) return;
+    if (isAt("lobby")) this.refresh();
+    else if (this.#session.isLoggedIn) this.#fetchOwnRooms();
+  }
+
+  /** Fetch what the screen at the present address shows. */
+  async refresh() {
+    const address = currentAddress();
+    const { isLoggedIn, name } = this.#session;
+    if (isLoggedIn) this.#fetchOwnRooms();
+    switch (address.screen) {
+      case "lobby":
+        this.#fetchMatches(address.mine);
+        await this.#fetchRooms();
+        break;
+      case "replay":
+        await this.#fetchReplay(address.match);
+        break;
+      case "top":
+        this.top = eventIn(await this.#lookUp(`/TOP ${address.game}`), "top") ?? null;
+        break;
+      case "profile":
+        await this.#fetchProfile(address.name);
+        break;
+      case "account":
+        if (isLoggedIn) await this.#fetchProfile(name);
+        break;
+    }
+    this.#draw();
+  }
+
+  /** Fetch the player's latest matches. After each match, this stores it for a guest. */
+  fetchOwnMatches() {
+    this.#fetchMatches(true);
+  }
+
+  /**
+   * Add the next page to `ownMatches` or to `allMatches`.
+   *
+   * @param {boolean} mine
+   */
+  fetchOlderMatches(mine) {
+    const list = mine ? this.ownMatches : this.allMatches;
+    this.#fetchMatches(mine, list.oldestFetched);
+  }
+
+  /**
+   * Ask for something that may not exist, and record the refusal.
+   *
+   * @param {string} command
+   */
+  async #lookUp(command) {
+    this.whyMissing = "";
+    const answer = await this.#session.query(command);
+    this.whyMissing = answer.refusal?.message ?? "";
+    return answer;
+  }
+
+  async #fetchRooms() {
+    const event = eventIn(await this.#session.query("ROOMS"), "rooms");
+    if (event) this.rooms = event.rooms;
   }
 
   async #fetchOwnRooms() {
-    const { events } = await this.#session.ask("/MINE");
-    for (const event of events) if (event.event === "mine") this.#ownRooms = event.rooms;
+    const event = eventIn(await this.#session.query("/MINE"), "mine");
+    if (event) this.#ownRooms = event.rooms;
     this.#draw();
   }
 
-  /** @param {string} line */
-  async #fetch(line) {
-    this.missing = "";
-    const { events, refusal } = await this.#session.ask(line);
-    this.missing = refusal?.message ?? "";
-    return events;
+  /** @param {string} match */
+  async #fetchReplay(match) {
+    if (this.replay?.match === match) return;
+    const replay = eventIn(await this.#lookUp(`REPLAY ${match}`), "replay");
+    if (replay) this.replay = markDeletedPlayers(replay);
   }
 
-  /** Fetch what the screen at this address shows. */
-  async refresh() {
-    const [address, { account, name }] = [here(), this.#session];
-    if (account) this.#fetchOwnRooms();
-    if (address.screen === "lobby") {
-      this.#history(address.mine);
-      const { events } = await this.#session.ask("ROOMS");
-      for (const event of events) if (event.event === "rooms") this.rooms = event.rooms;
-    } else if (address.screen === "replay" && this.replay?.match !== address.match) {
-      const replay = (await this.#fetch(`REPLAY ${address.match}`)).find((e) => e.event === "replay");
-      if (replay) this.replay = withNames(replay);
-    } else if (address.screen === "top") {
-      this.top = (await this.#fetch(`/TOP ${address.game}`)).find((e) => e.event === "top") ?? null;
-    } else if (address.screen === "profile" || (address.screen === "account" && account)) {
-      const wanted = address.screen === "profile" ? address.name : name;
-      this.profile = (await this.#fetch(`/PROFILE ${wanted}`)).find((e) => e.event === "profile") ?? null;
-      this.profileOf = wanted;
+  /** @param {string} name */
+  async #fetchProfile(name) {
+    this.profile = eventIn(await this.#lookUp(`/PROFILE ${name}`), "profile") ?? null;
+    this.profileQuery = name;
+  }
+
+  /**
+   * @param {boolean} mine
+   * @param {string} before The match after which the page begins, or "" for the newest page.
+   */
+  async #fetchMatches(mine, before = "") {
+    const words = ["HISTORY"];
+    if (mine) words.push("mine");
+    if (before) words.push(`before=${before}`);
+    const history = eventIn(await this.#session.query(words.join(" ")), "history");
+    if (!history) return;
+
+    const page = { ...history, matches: history.matches.map(markDeletedPlayers) };
+    this.#followOwner();
+    if (mine && !this.#owner) {
+      this.ownMatches.addGuestPage(page, Boolean(before));
+      storeGuestMatches(page.matches, this.#session.name);
+    } else {
+      const list = mine ? this.ownMatches : this.allMatches;
+      list.addPage(page, Boolean(before));
     }
     this.#draw();
   }
 
-  noteMine() {
-    this.#history(true);
-  }
-
-  /** @param {boolean} mine */
-  older(mine) {
-    this.#history(mine, this.#oldest[Number(mine)]);
-  }
-
-  /** @param {boolean} mine
-   * @param {string} before */
-  async #history(mine, before = "") {
-    const line = ["HISTORY", mine && "mine", before && `before=${before}`].filter(Boolean);
-    const page = (await this.#session.ask(line.join(" "))).events.find((e) => e.event === "history");
-    if (!page) return;
-    const owner = this.#session.account ? this.#session.name : "";
-    if (owner !== this.#owner) [this.#owner, this.#oldest[1], this.mine.matches] = [owner, "", owner ? [] : guests.read()];
-    const [matches, local] = [page.matches.map(withNames), mine && !owner];
-    const list = mine ? this.mine : this.everyone;
-    const last = page.matches.at(-1)?.match ?? "";
-    const joinsOn = list.matches.some(({ match }) => match === last);
-    if (before || !joinsOn || !this.#oldest[Number(mine)]) {
-      [this.#oldest[Number(mine)], list.more] = [last, Boolean(page.more)];
-    }
-    const kept = local ? [...guests.read(), ...list.matches] : before || joinsOn ? list.matches : [];
-    const inOrder = before ? [...kept, ...matches] : [...matches, ...kept];
-    // A match has the place of its first mention and the value of its last, which is the server's.
-    list.matches = [...new Map([...inOrder, ...matches].map((past) => [past.match, past])).values()];
-    if (local) {
-      list.matches.sort((a, b) => b.ended.localeCompare(a.ended));
-      guests.add(matches, this.#session.name);
-    }
-    this.#draw();
+  /** Begin `ownMatches` again if the player has logged in or out since it was fetched. */
+  #followOwner() {
+    const owner = this.#session.isLoggedIn ? this.#session.name : "";
+    if (owner === this.#owner) return;
+    this.#owner = owner;
+    this.#resetOwnMatches();
   }
 }
+
+/**
+ * Finished matches, newest first, as far back as the player has paged.
+ *
+ * The newest page is fetched again and again. While it still reaches back to a match that is in
+ * the list, the older pages are kept. Otherwise there could be a gap, and the list begins again.
+ */
+class MatchList {
+  /** Whether the server has matches that are older than those fetched. */
+  hasMore = false;
+  /** The id of the match after which the next page begins. */
+  oldestFetched = "";
+
+  /** @param {PastMatch[]} matches */
+  constructor(matches) {
+    this.matches = matches;
+  }
+
+  /**
+   * @param {History} page
+   * @param {boolean} isOlder Whether it is the next older page, and not the newest.
+   */
+  addPage(page, isOlder) {
+    const kept = isOlder || this.#reachesList(page) ? this.matches : [];
+    this.#moveOldest(page, isOlder);
+    this.matches = mergeMatches(kept, page, isOlder);
+  }
+
+  /**
+   * Add a page of a guest's matches. Nothing is dropped, since the server has only some of them.
+   *
+   * @param {History} page
+   * @param {boolean} isOlder
+   */
+  addGuestPage(page, isOlder) {
+    this.#moveOldest(page, isOlder);
+    // Another tab may have stored more.
+    const kept = [...readGuestMatches(), ...this.matches];
+    this.matches = mergeMatches(kept, page, isOlder).sort(newestFirst);
+  }
+
+  /** @param {History} page */
+  #reachesList(page) {
+    const last = page.matches.at(-1);
+    return this.matches.some((past) => past.match === last?.match);
+  }
+
+  /**
+   * @param {History} page
+   * @param {boolean} isOlder
+   */
+  #moveOldest(page, isOlder) {
+    const keepsOlderPages = !isOlder && this.oldestFetched && this.#reachesList(page);
+    if (keepsOlderPages) return;
+    this.oldestFetched = page.matches.at(-1)?.match ?? "";
+    this.hasMore = Boolean(page.more);
+  }
+}
+
+/**
+ * Put a page before or after the kept matches. Of a match that is in both, the page's copy stays.
+ *
+ * @param {PastMatch[]} kept
+ * @param {History} page
+ * @param {boolean} isOlder
+ */
+function mergeMatches(kept, page, isOlder) {
+  const inOrder = isOlder ? [...kept, ...page.matches] : [...page.matches, ...kept];
+  // A Map keeps a key where it was first set, with the value that it was last given.
+  const byId = new Map(inOrder.map((past) => [past.match, past]));
+  for (const past of page.matches) byId.set(past.match, past);
+  return [...byId.values()];
+}
+
+/**
+ * @param {{ended: string}} a
+ * @param {{ended: string}} b
+ */
+function newestFirst(a, b) {
+  return b.ended.localeCompare(a.ended);
+}
+
+/**
+ * The server gives a deleted account an empty name.
+ *
+ * @template {{players: string[]}} Match
+ * @param {Match} match
+ */
+function markDeletedPlayers(match) {
+  return { ...match, players: match.players.map((name) => name || "(deleted)") };
+}
+
+// A guest's matches, in the browser's storage.
+
+/**
+ * `size` is the number of seats, and `seat` is the guest's own, or -1 if that is not known.
+ *
+ * @typedef {Omit<PastMatch, "players"> & {size: number, seat: number}} StoredMatch
+ */
+
+function storedMatches() {
+  return /** @type {StoredMatch[]} */ (readList("mine"));
+}
+
+/** @returns {PastMatch[]} */
+function readGuestMatches() {
+  return storedMatches().map((stored) => {
+    const players = Array.from({ length: stored.size }, (_, seat) =>
+      seat === stored.seat ? "You" : `Player ${seat + 1}`,
+    );
+    return { ...stored, players };
+  });
+}
+
+/**
+ * @param {PastMatch[]} matches
+ * @param {string} ownName
+ */
+function storeGuestMatches(matches, ownName) {
+  const stored = storedMatches();
+  const storedIds = new Set(stored.map((past) => past.match));
+  const fresh = matches.filter((past) => !storedIds.has(past.match));
+  if (!fresh.length) return;
+  const all = [...fresh.map((past) => withoutNames(past, ownName)), ...stored];
+  writeList("mine", all.sort(newestFirst).slice(0, MOST_STORED_MATCHES));
+}
+
+/**
+ * The keys are copied one by one, so that none that holds a name can slip in.
+ *
+ * @param {PastMatch} past
+ * @param {string} ownName
+ * @returns {StoredMatch}
+ */
+function withoutNames(past, ownName) {
+  const { match, game, ended, winners, reason, tie, scores, stood_in } = past;
+  const size = past.players.length;
+  const seat = past.players.indexOf(ownName);
+  return { match, game, ended, winners, reason, tie, scores, stood_in, size, seat };
+}
+
+/** Version 0.1 stored each match with its players' names, and a browser may still have them. */
+function removeStoredNames() {
+  const stored = /** @type {(PastMatch | StoredMatch)[]} */ (readList("mine"));
+  if (!stored.some((past) => "players" in past)) return;
+  const ownName = sharedStorage.name ?? "";
+  const cleaned = stored.map((past) => ("players" in past ? withoutNames(past, ownName) : past));
+  writeList("mine", cleaned);
+}
+
+removeStoredNames();

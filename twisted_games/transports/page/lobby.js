@@ -1,165 +1,190 @@
-/** The first screen: a name, a game, the rooms and the history. And the queue's. */
+/**
+ * The lobby, which is the first screen, and the screen for waiting in a queue.
+ *
+ * The lobby has up to four cards: an account's own rooms, the choice of a game with the ways to
+ * start it, the open rooms, and the finished matches.
+ */
 
-import { codeIn, go, here, to } from "./address.js";
-import { button, card, field, form, nameForm, problem } from "./controls.js";
+import { hashOf, isAt, LOBBY, roomCodeIn, setAddress } from "./address.js";
+import {
+  button,
+  card,
+  field,
+  form,
+  linkButton,
+  nameForm,
+  NARROW_CARD,
+  problemLine,
+  ruleSheet,
+  trueOrAbsent,
+  typedIn,
+} from "./controls.js";
 import { h } from "./preact.js";
-import { ruleSheet, titleOf } from "./sheet.js";
 import { onLogOut } from "./storage.js";
-import { holdOff } from "./taps.js";
-import { duration, fullOutcome, playerCount } from "./words.js";
+import { ignoreSecondTap } from "./taps.js";
+import { describeResult, formatDuration, formatPlayerCount } from "./words.js";
 
-/** @import {App} from "./app.js"
- * @import {Child} from "./preact.js"
- * @import {Game, Listing, OwnRoom, Past} from "./types.js" */
+/** @import {App} from "./app.js" */
+/** @import {Child, Props} from "./preact.js" */
+/** @import {Game, ListedRoom, OwnRoom, PastMatch} from "./types.js" */
 
 /** With more games than this, only the chosen one is described. */
-const FEW = 4;
-const CLOCKS = { "a minute": 60, "an hour": 3600, "a day": 86400, "three days": 259200, "a week": 604800 };
+const MOST_GAMES_DESCRIBED = 4;
 
-/** What the player has chosen. It outlives a visit to a room. */
-const chosen = { game: "", options: /** @type {Record<string, string>} */ ({}) };
-onLogOut(() => Object.assign(chosen, { game: "", options: {} }));
+const LONGEST_CLOCK = 604800;
+/** The clocks that the box suggests, in seconds a move. */
+const SUGGESTED_CLOCKS = {
+  "a minute": 60,
+  "an hour": 3600,
+  "a day": 86400,
+  "three days": 259200,
+  "a week": LONGEST_CLOCK,
+};
 
-/** @param {App} app
- * @param {boolean} mine */
+const DATE_FORMAT = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
+
+/**
+ * What the player has chosen. It outlasts a visit to a room.
+ *
+ * @type {{game: string, options: Record<string, string>}}
+ */
+let chosen = { game: "", options: {} };
+onLogOut(() => {
+  chosen = { game: "", options: {} };
+});
+
+/**
+ * Draw the lobby.
+ *
+ * @param {App} app
+ * @param {boolean} mine Whether the history lists the player's own matches, and not everyone's.
+ */
 export function lobbyScreen(app, mine) {
+  const lists = h("div", { class: "stack" }, roomsCard(app), historyCard(app, mine));
   return h(
     "div",
     { class: "stack" },
-    app.lists.ownRooms.length > 0 && card("own", "Your games", {}, list("own", app.lists.ownRooms.map((room) => ownRoom(app, room)), "")),
-    h("div", { class: "columns" }, playCard(app), h("div", { class: "stack" }, roomsCard(app), historyCard(app, mine))),
+    ownRoomsCard(app),
+    h("div", { class: "columns" }, playCard(app), lists),
   );
 }
 
-/** The game of the player's room, or else the one that is chosen in the lobby.
- * @param {App} app */
-export function currentGame({ session: { games }, place }) {
-  return games.find(({ game }) => game === place.room?.game) ?? chosenGame(games);
-}
-
-/** @param {Game[]} games */
-function chosenGame(games) {
-  return games.find(({ game }) => game === chosen.game) ?? games.find(({ players }) => players[0] > 1) ?? games[0];
-}
-
-/** @param {App} app
- * @param {OwnRoom} own */
-function ownRoom(app, { room, game, players, playing, to_move, your_move, seconds_left }) {
-  const turn = your_move ? h("span", { class: "tag lit" }, "your move") : playing ? `waiting for ${to_move.join(", ")}` : "no match is running";
-  const detail = [`${players.join(", ")} · `, turn, seconds_left !== undefined && ` · ${duration(seconds_left)} left`];
-  return entry(room, `${titleOf(app, game)} · ${room}`, detail, h("a", { class: "button", href: to(room), "aria-label": `Open ${room}` }, "Open"));
-}
-
-/** @param {App} app */
+/**
+ * Draw the screen of a player who is waiting for a quick match.
+ *
+ * @param {App} app
+ */
 export function queueScreen(app) {
-  const { queue } = app.place;
-  const bots = app.session.games.find(({ game }) => game === queue)?.bots !== false;
-  const playBot = () => app.act("queue", `BOT ${queue}`, () => app.place.code !== "");
+  const { queuedGame } = app.place;
+  const title = app.session.titleOf(queuedGame);
+  const hasBots = app.session.gameNamed(queuedGame)?.bots !== false;
+  const playBot = () => app.act("queue", `BOT ${queuedGame}`, () => app.place.code !== "");
   return card(
     "screen",
     "Waiting for an opponent",
-    { class: "card narrow" },
-    h("p", null, `The match starts when someone else asks for ${titleOf(app, queue)}.`),
+    NARROW_CARD,
+    h("p", null, `The match starts when someone else asks for ${title}.`),
     h(
       "div",
       { class: "row" },
-      bots && button("Play a bot instead", playBot),
+      hasBots && button("Play a bot instead", playBot),
       button("Cancel", () => app.leave("queue")),
     ),
-    problem(app, "queue"),
+    problemLine(app, "queue"),
   );
+}
+
+/**
+ * Give the game of the player's room, or else the one that is chosen in the lobby.
+ *
+ * @param {App} app
+ */
+export function currentGame(app) {
+  const roomsGame = app.place.room && app.session.gameNamed(app.place.room.game);
+  return roomsGame ?? chosenGame(app);
+}
+
+// Choosing a game and starting it.
+
+/**
+ * Until the player chooses, this is the first game for several players, if there is one.
+ *
+ * @param {App} app
+ */
+function chosenGame({ session }) {
+  return session.gameNamed(chosen.game) ?? session.games.find(needsOpponents) ?? session.games[0];
+}
+
+/** @param {Game} game */
+function needsOpponents(game) {
+  return game.players[0] > 1;
+}
+
+/**
+ * Give an option's chosen value. One that was chosen for another game may not fit this one.
+ *
+ * @param {Game} game
+ * @param {string} option
+ */
+function chosenValue(game, option) {
+  const values = game.choices[option];
+  return values.includes(chosen.options[option]) ? chosen.options[option] : values[0];
+}
+
+/**
+ * Give the game and its options as a command takes them, such as ["go", "size=9"].
+ *
+ * @param {Game} game
+ */
+function gameArguments(game) {
+  const options = Object.keys(game.choices).map((name) => `${name}=${chosenValue(game, name)}`);
+  return [game.game, ...options];
 }
 
 /** @param {App} app */
 function playCard(app) {
-  const { games } = app.session;
-  const game = chosenGame(games);
-  const options = Object.entries(game.choices).map(([name, values]) => {
-    const value = values.includes(chosen.options[name]) ? chosen.options[name] : values[0];
-    return { name, values, value };
-  });
-  const words = [game.game, ...options.map(({ name, value }) => `${name}=${value}`)];
-  const request = words.join(" ");
-
-  async function play() {
-    const refusal = await app.enter("play", `PLAY ${request}`);
-    if (!refusal && app.place.queue) go(to("play", ...words), here().screen === "queue");
-    app.draw();
-  }
-
-  function create() {
-    const clock = field("clock")?.value && ` clock=${Number(field("clock")?.value)}`;
-    const ticked = ["private", "unrated"].filter((word) => field(word)?.checked);
-    app.enter("create", [`CREATE ${request}${clock}`, ...ticked].join(" "));
-  }
-
+  const game = chosenGame(app);
   return card(
     "screen",
     "Play",
     {},
     nameForm(app, "Your name", "Save name"),
-    h(
-      "fieldset",
-      null,
-      h("legend", null, "Game"),
-      h("div", { id: "games", class: games.length > FEW ? "many" : "" }, games.map((other) => gameChoice(app, other, other === game))),
-    ),
-    (games.length > FEW || game.rules) &&
-      h(
-        "div",
-        { class: "row note" },
-        games.length > FEW && h("p", { class: "grow quiet" }, game.description),
-        game.rules && ruleSheet(game, "Rules"),
-      ),
-    h(
-      "div",
-      { class: "row" },
-      options.map(({ name, values, value }) =>
-        select(name, values, {
-          value,
-          onInput({ currentTarget }) {
-            chosen.options[name] = currentTarget.value;
-            app.draw();
-          },
-        }),
-      ),
-    ),
-    h(
-      "div",
-      { class: "row" },
-      button("Play now", play, { class: "primary" }),
-      h("span", { class: "quiet" }, game.players[0] > 1 ? "with whoever comes next" : "on your own"),
-    ),
-    problem(app, "play"),
-    game.bots !== false &&
-      h(
-        "div",
-        { class: "row divided" },
-        game.levels?.includes("hard") && select("Bot level", ["hard", "easy"], { id: "level" }),
-        button("Play a bot", () => app.enter("bot", `BOT ${request} ${field("level")?.value ?? "easy"}`)),
-      ),
-    problem(app, "bot"),
-    form(
-      create,
-      { class: "row divided" },
-      h(
-        "label",
-        null,
-        "Seconds a move",
-        h("input", { id: "clock", type: "number", min: 0, max: 604800, placeholder: "default", list: "clocks" }),
-      ),
-      h("datalist", { id: "clocks" }, Object.entries(CLOCKS).map(([label, value]) => h("option", { value, label }))),
-      h("label", { class: "tick" }, h("input", { id: "private", type: "checkbox" }), "Private"),
-      h("label", { class: "tick" }, h("input", { id: "unrated", type: "checkbox" }), "Unrated"),
-      h("button", null, "Create a room"),
-    ),
-    problem(app, "create"),
+    gameChooser(app, game),
+    aboutGame(app, game),
+    optionsRow(app, game),
+    quickMatchRow(app, game),
+    problemLine(app, "play"),
+    game.bots !== false && botRow(app, game),
+    problemLine(app, "bot"),
+    createRoomForm(app, game),
+    problemLine(app, "create"),
   );
 }
 
-/** @param {App} app
+/** @param {App} app */
+function hasManyGames(app) {
+  return app.session.games.length > MOST_GAMES_DESCRIBED;
+}
+
+/**
+ * @param {App} app
+ * @param {Game} checkedGame
+ */
+function gameChooser(app, checkedGame) {
+  const choices = app.session.games.map((game) => gameChoice(app, game, game === checkedGame));
+  return h(
+    "fieldset",
+    null,
+    h("legend", null, "Game"),
+    h("div", { id: "games", class: hasManyGames(app) ? "many" : "" }, choices),
+  );
+}
+
+/**
+ * @param {App} app
  * @param {Game} game
- * @param {boolean} checked */
+ * @param {boolean} checked
+ */
 function gameChoice(app, game, checked) {
   function onInput() {
     chosen.game = game.game;
@@ -170,66 +195,250 @@ function gameChoice(app, game, checked) {
     { class: "game", key: game.game },
     h("input", { type: "radio", name: "game", value: game.game, checked, onInput }),
     h("strong", null, game.title ?? game.game),
-    h("span", null, playerCount(game.players)),
+    h("span", null, formatPlayerCount(game.players)),
     h("span", { class: "about" }, game.description),
   );
 }
 
-/** @param {string} label
+/**
+ * @param {App} app
+ * @param {Game} game
+ */
+function aboutGame(app, game) {
+  if (!hasManyGames(app) && !game.rules) return null;
+  return h(
+    "div",
+    { class: "row note" },
+    hasManyGames(app) && h("p", { class: "grow quiet" }, game.description),
+    game.rules && ruleSheet(game, "Rules"),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {Game} game
+ */
+function optionsRow(app, game) {
+  const selects = Object.entries(game.choices).map(([name, values]) =>
+    labelledSelect(name, values, {
+      value: chosenValue(game, name),
+      onInput({ currentTarget }) {
+        chosen.options[name] = currentTarget.value;
+        app.draw();
+      },
+    }),
+  );
+  return h("div", { class: "row" }, selects);
+}
+
+/**
+ * @param {string} label
  * @param {string[]} values
- * @param {import("./preact.js").Props} props */
-function select(label, values, props) {
+ * @param {Props} props
+ */
+function labelledSelect(label, values, props) {
   const options = values.map((value) => h("option", { key: value }, value));
   return h("label", { key: label }, label, h("select", props, options));
 }
 
+/**
+ * @param {App} app
+ * @param {Game} game
+ */
+function quickMatchRow(app, game) {
+  async function play() {
+    const words = gameArguments(game);
+    const refusal = await app.enter("play", `PLAY ${words.join(" ")}`);
+    if (!refusal && app.place.queuedGame) {
+      setAddress(hashOf("play", ...words), { replace: isAt("queue") });
+    }
+    app.draw();
+  }
+  return h(
+    "div",
+    { class: "row" },
+    button("Play now", play, { class: "primary" }),
+    h("span", { class: "quiet" }, needsOpponents(game) ? "with whoever comes next" : "on your own"),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {Game} game
+ */
+function botRow(app, game) {
+  function playBot() {
+    const level = field("level")?.value ?? "easy";
+    app.enter("bot", ["BOT", ...gameArguments(game), level].join(" "));
+  }
+  const hasLevels = game.levels?.includes("hard");
+  return h(
+    "div",
+    { class: "row divided" },
+    hasLevels && labelledSelect("Bot level", ["hard", "easy"], { id: "level" }),
+    button("Play a bot", playBot),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {Game} game
+ */
+function createRoomForm(app, game) {
+  function create() {
+    const words = ["CREATE", ...gameArguments(game)];
+    if (typedIn("clock")) words.push(`clock=${Number(typedIn("clock"))}`);
+    if (field("private")?.checked) words.push("private");
+    if (field("unrated")?.checked) words.push("unrated");
+    app.enter("create", words.join(" "));
+  }
+  const clock = h("input", {
+    id: "clock",
+    type: "number",
+    min: 0,
+    max: LONGEST_CLOCK,
+    placeholder: "default",
+    list: "clocks",
+  });
+  const suggestions = Object.entries(SUGGESTED_CLOCKS).map(([label, value]) =>
+    h("option", { value, label }),
+  );
+  return form(
+    create,
+    { class: "row divided" },
+    h("label", null, "Seconds a move", clock),
+    h("datalist", { id: "clocks" }, suggestions),
+    checkbox("private", "Private"),
+    checkbox("unrated", "Unrated"),
+    h("button", null, "Create a room"),
+  );
+}
+
+/**
+ * @param {string} id
+ * @param {string} label
+ */
+function checkbox(id, label) {
+  return h("label", { class: "tick" }, h("input", { id, type: "checkbox" }), label);
+}
+
+// The account's own rooms.
+
+/** @param {App} app */
+function ownRoomsCard(app) {
+  const entries = app.lists.ownRooms.map((room) => ownRoomEntry(app, room));
+  return entries.length > 0 && card("own", "Your games", {}, entryList("own", entries, ""));
+}
+
+/**
+ * @param {App} app
+ * @param {OwnRoom} own
+ */
+function ownRoomEntry(app, own) {
+  const timeLeft = own.seconds_left !== undefined && ` · ${formatDuration(own.seconds_left)} left`;
+  const detail = [`${own.players.join(", ")} · `, whoseTurn(own), timeLeft];
+  const link = linkButton("Open", hashOf(own.room), { "aria-label": `Open ${own.room}` });
+  return entry(own.room, roomTitle(app, own), detail, link);
+}
+
+/** @param {OwnRoom} own */
+function whoseTurn(own) {
+  if (own.your_move) return h("span", { class: "tag lit" }, "your move");
+  return own.playing ? `waiting for ${own.to_move.join(", ")}` : "no match is running";
+}
+
+// The open rooms.
+
 /** @param {App} app */
 function roomsCard(app) {
-  /** @param {string} at
-   * @param {string} code */
-  async function join(at, code, watching = false) {
-    holdOff();
-    if (!(await app.takeName())) app.join(at, code, watching);
-  }
-
-  /** @param {Listing} listing */
-  function room({ room: code, game, players, playing }) {
-    const sizes = app.session.games.find((other) => other.game === game)?.players ?? [];
-    const open = !playing && players.length < Math.max(...sizes);
-    const watch = () => join("rooms", code, true);
-    const buttons = [
-      open && button("Join", () => join("rooms", code), { "aria-label": `Join ${code}` }),
-      button("Watch", watch, { "aria-label": `Watch ${code}` }),
-    ];
-    const back = h("a", { class: "button", href: to(code) }, "Return");
-    const isOwn = code === app.place.code || app.lists.ownRooms.some((own) => own.room === code);
-    const standing = playing ? "playing" : open ? "waiting" : "full";
-    const detail = `${players.join(", ")} · ${standing}`;
-    return entry(code, `${titleOf(app, game)} · ${code}`, detail, isOwn ? back : buttons);
-  }
-
-  const code = h("input", { id: "code", required: true, autocomplete: "off", autocapitalize: "characters" });
+  const codeInput = h("input", {
+    id: "code",
+    required: true,
+    autocomplete: "off",
+    autocapitalize: "characters",
+  });
+  const joinByCode = () => joinUnderTypedName(app, "code", roomCodeIn(typedIn("code")), false);
+  const entries = app.lists.rooms.map((room) => roomEntry(app, room));
   return card(
     "rooms",
     "Rooms",
     {},
     form(
-      () => join("code", codeIn(field("code")?.value ?? "")),
+      joinByCode,
       {},
-      h("label", { class: "grow" }, "Room code", code),
+      h("label", { class: "grow" }, "Room code", codeInput),
       h("button", null, "Join"),
     ),
-    problem(app, "code", "rooms"),
-    list("rooms", app.lists.rooms.map(room), "No room is open."),
+    problemLine(app, "code", "rooms"),
+    entryList("rooms", entries, "No room is open."),
   );
 }
 
-/** @param {App} app
- * @param {boolean} mine */
+/**
+ * @param {App} app
+ * @param {string} at
+ * @param {string} code
+ * @param {boolean} wantsToWatch
+ */
+async function joinUnderTypedName(app, at, code, wantsToWatch) {
+  ignoreSecondTap();
+  const refusal = await app.claimName();
+  if (!refusal) app.join(at, code, wantsToWatch);
+}
+
+/**
+ * @param {App} app
+ * @param {ListedRoom} room
+ */
+function roomEntry(app, room) {
+  const sizes = app.session.gameNamed(room.game)?.players ?? [];
+  const isJoinable = !room.playing && sizes.some((size) => size > room.players.length);
+  let status = "full";
+  if (room.playing) status = "playing";
+  else if (isJoinable) status = "waiting";
+  const detail = `${room.players.join(", ")} · ${status}`;
+  return entry(room.room, roomTitle(app, room), detail, roomControls(app, room.room, isJoinable));
+}
+
+/**
+ * @param {App} app
+ * @param {string} code
+ * @param {boolean} isJoinable
+ */
+function roomControls(app, code, isJoinable) {
+  const isOwn = code === app.place.code || app.lists.ownRooms.some((own) => own.room === code);
+  if (isOwn) return linkButton("Return", hashOf(code));
+  const join = () => joinUnderTypedName(app, "rooms", code, false);
+  const watch = () => joinUnderTypedName(app, "rooms", code, true);
+  return [
+    isJoinable && button("Join", join, { "aria-label": `Join ${code}` }),
+    button("Watch", watch, { "aria-label": `Watch ${code}` }),
+  ];
+}
+
+/**
+ * @param {App} app
+ * @param {ListedRoom} room
+ */
+function roomTitle(app, room) {
+  return `${app.session.titleOf(room.game)} · ${room.room}`;
+}
+
+// The finished matches.
+
+/**
+ * @param {App} app
+ * @param {boolean} mine
+ */
 function historyCard(app, mine) {
   const { lists } = app;
-  const { matches, more } = mine ? lists.mine : lists.everyone;
-  const older = h("li", { key: "older" }, button("Older matches", () => lists.older(mine)));
+  const { matches, hasMore } = mine ? lists.ownMatches : lists.allMatches;
+  const entries = matches.map((past) => pastMatchEntry(app, past));
+  if (hasMore) {
+    const older = button("Older matches", () => lists.fetchOlderMatches(mine));
+    entries.push(h("li", { key: "older" }, older));
+  }
+  const ifEmpty = mine ? "You have not finished a match yet." : "No match has finished yet.";
   return card(
     "history",
     "History",
@@ -237,40 +446,44 @@ function historyCard(app, mine) {
     h(
       "nav",
       { class: "tabs", "aria-label": "Whose matches" },
-      h("a", { href: "#", "aria-current": !mine || undefined }, "Everyone's"),
-      h("a", { href: "#mine", "aria-current": mine || undefined }, "Mine"),
+      h("a", { href: LOBBY, "aria-current": trueOrAbsent(!mine) }, "Everyone's"),
+      h("a", { href: hashOf("mine"), "aria-current": trueOrAbsent(mine) }, "Mine"),
     ),
-    list(
-      "history",
-      [...matches.map((past) => pastMatch(app, past)), ...(more ? [older] : [])],
-      mine ? "You have not finished a match yet." : "No match has finished yet.",
-    ),
+    entryList("history", entries, ifEmpty),
   );
 }
 
-const DATES = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
-
-/** @param {App} app
- * @param {Past} past */
-function pastMatch(app, past) {
-  const title = `${titleOf(app, past.game)} · ${past.players.join(", ")}`;
-  const when = DATES.format(new Date(past.ended));
-  const props = { class: "button", href: to("replay", past.match), "aria-label": `Replay ${title}, ${when}` };
-  return entry(past.match, title, `${fullOutcome(past, past.players)} ${when}`, h("a", props, "Replay"));
+/**
+ * @param {App} app
+ * @param {PastMatch} past
+ */
+function pastMatchEntry(app, past) {
+  const title = `${app.session.titleOf(past.game)} · ${past.players.join(", ")}`;
+  const when = DATE_FORMAT.format(new Date(past.ended));
+  const label = `Replay ${title}, ${when}`;
+  const link = linkButton("Replay", hashOf("replay", past.match), { "aria-label": label });
+  return entry(past.match, title, `${describeResult(past, past.players)} ${when}`, link);
 }
 
-/** @param {string} key
+// What the three lists share.
+
+/**
+ * @param {string} key
  * @param {string} title
  * @param {Child} detail
- * @param {Child} controls */
+ * @param {Child} controls
+ */
 function entry(key, title, detail, controls) {
-  const words = h("span", { class: "grow" }, title, h("span", { class: "quiet" }, detail));
-  return h("li", { key }, words, controls);
+  const text = h("span", { class: "grow" }, title, h("span", { class: "quiet" }, detail));
+  return h("li", { key }, text, controls);
 }
 
-/** @param {string} id
+/**
+ * @param {string} id
  * @param {Child[]} entries
- * @param {string} nothing */
-function list(id, entries, nothing) {
-  return h("ul", { id, class: "entries" }, entries.length ? entries : h("li", { class: "quiet" }, nothing));
+ * @param {string} ifEmpty
+ */
+function entryList(id, entries, ifEmpty) {
+  const items = entries.length ? entries : h("li", { class: "quiet" }, ifEmpty);
+  return h("ul", { id, class: "entries" }, items);
 }

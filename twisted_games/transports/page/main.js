@@ -1,213 +1,218 @@
-/** Draws the screen that the address asks for, again after every change. */
+/**
+ * Starts the page, and draws it again after every change.
+ *
+ * The page is plain modules with no build step. Its state lies in three layers:
+ *
+ *     connection.js  the WebSocket, which reconnects by itself
+ *     session.js     who the player is; place.js has their queue, room and match
+ *     app.js         what the player can do; lists.js has what is fetched for the other screens
+ *
+ * A screen is a function from the App to Preact's description of some elements. There are no
+ * components and no hooks. `draw` describes the whole page, and Preact changes only the elements
+ * that differ, so the focus and half-typed text stay where they are.
+ */
 
 import { accountScreen } from "./account.js";
-import { clearHistory, here, keepEntry, openedByLink, to } from "./address.js";
+import {
+  clearHistory,
+  currentAddress,
+  isAt,
+  keepCurrentEntry,
+  wasOpenedByLink,
+} from "./address.js";
 import { App } from "./app.js";
-import { button, card, problem, withWholeFlags } from "./controls.js";
-import * as key from "./login.js";
-import { currentGame, lobbyScreen, queueScreen } from "./lobby.js";
+import { documentTitle, header, reminders, takeOverScreen } from "./frame.js";
+import { lobbyScreen, queueScreen } from "./lobby.js";
+import { savedAccountName } from "./login.js";
 import { h, render } from "./preact.js";
 import { replayScreen } from "./replay.js";
 import { roomScreen } from "./room.js";
-import { choose } from "./tokens.js";
 import { profileScreen, topScreen } from "./standings.js";
-import { endEpoch, onLogOut, tab } from "./storage.js";
+import { logOut, onLogOut, tabStorage } from "./storage.js";
+import { choosePlayer } from "./tokens.js";
 
-/** @import {Child} from "./preact.js"
- * @import {Seat} from "./tokens.js"
- * @import {Refusal} from "./types.js" */
+/** @import {Address} from "./address.js" */
+/** @import {Child} from "./preact.js" */
+/** @import {Refusal} from "./types.js" */
 
-const TICK = 250;
-/** A clock that has stood at zero this long was started again, as after a full disk. */
-const OVERDUE = 3000;
+/** @typedef {{name: string, content: Child}} Screen */
+
+const TICK_MS = 250;
+/** If a clock has stood at zero this long, the server has restarted it, as after a full disk. */
+const OVERDUE_MS = 3000;
+
+/** It is shown while the server has yet to answer. @type {Screen} */
+const BLANK = { name: "", content: null };
 
 const root = /** @type {HTMLElement} */ (document.getElementById("page"));
-let app = new App(draw, loginEnded);
-let shown = "";
-let shownProblem = app.problem;
-let shownEnd = app.place.end;
-/** Why the server has ended the login, while the page logs out. @type {Refusal | null} */
-let ending = null;
+
+/** Each log-out replaces it. */
+let app = new App(draw, onLoginEnded);
+
+/** What the last `draw` showed. A blank screen does not count as a change of screen. */
+const shown = { screenName: "", problem: app.problem, end: app.place.end };
+
+/** During a log-out that the server caused, this holds its reason. @type {Refusal | null} */
+let logOutReason = null;
+
+// Starting, and starting again.
+
+/** Choose who to be, and connect. */
+async function start() {
+  // If another tab logs out during the roll call, the next person's App must not get this player.
+  const firstApp = app;
+  const candidate = await choosePlayer(currentAddress());
+  if (!candidate) {
+    firstApp.connectAs("");
+  } else if (candidate.isInUse) {
+    firstApp.offerToTakeOver(candidate.player);
+  } else if (candidate.player.token === tabStorage.token) {
+    firstApp.connectAs(candidate.player.token);
+  } else {
+    firstApp.takeOver(candidate.player.token);
+  }
+  draw();
+}
 
 /** @param {Refusal} why */
-function loginEnded(why) {
-  ending = why;
-  endEpoch();
-  ending = null;
+function onLoginEnded(why) {
+  logOutReason = why;
+  logOut(); // This calls `restartAsGuest` before it returns.
+  logOutReason = null;
 }
 
-/** Begin again as a new guest. The page is not reloaded, since the network may be down. */
-function startAfresh() {
-  const { games } = app.session;
-  const { announcements } = app;
-  // A link that has only just been opened is the present person's, whoever's key was found.
-  const isNewLink = ending !== null && openedByLink && !games.length;
-  app.session.close();
+/** Begin again after a log-out. The page is not reloaded, since the network may be down. */
+function restartAsGuest() {
+  const oldApp = app;
+  oldApp.session.close();
   render(null, root);
-  if (isNewLink) keepEntry();
+
+  // If an old key is refused just as a link is opened, the link is still the present person's.
+  const isFreshLink = logOutReason !== null && wasOpenedByLink && !oldApp.session.hasGames;
+  if (isFreshLink) keepCurrentEntry();
   else clearHistory();
-  app = new App(draw, loginEnded);
-  app.session.games = games;
-  for (const line of announcements) app.addNote(line);
-  if (ending?.code === "banned") {
-    app.session.stayBanned(ending.message);
+
+  app = new App(draw, onLoginEnded);
+  app.session.games = oldApp.session.games;
+  for (const announcement of oldApp.announcements) app.addNote(announcement);
+  if (logOutReason?.code === "banned") {
+    app.session.stopAsBanned(logOutReason.message);
     return;
   }
-  if (ending) app.addNote(ending.message);
-  app.begin("", false);
+  if (logOutReason) app.addNote(logOutReason.message);
+  app.connectAs("");
 }
 
-/** @returns {[string, Child]} The screen's name, and its content. */
-function screen() {
-  const [address, { place, session, taken }] = [here(), app];
-  // One can log out before the server has ever answered.
-  if (address.screen === "account" && (session.games.length || key.owner())) {
-    return [`account ${session.account}`, accountScreen(app, address.isNew)];
+// Drawing.
+
+/** @returns {Screen} */
+function chooseScreen() {
+  const address = currentAddress();
+  const { session, offeredPlayer } = app;
+  // A browser that has a key can log out before the server has ever answered.
+  if (address.screen === "account" && (session.hasGames || savedAccountName())) {
+    return { name: `account ${session.isLoggedIn}`, content: accountScreen(app, address.isNew) };
   }
-  if (taken) return ["choice", choiceScreen(taken)];
-  if (!session.games.length) return ["", null];
-  if (address.screen === "replay") return ["replay", replayScreen(app, address.match, address.step)];
-  if (address.screen === "top") return ["top", topScreen(app, address.game)];
-  if (address.screen === "profile") return ["profile", profileScreen(app, address.name)];
-  if (address.screen === "room") {
-    return place.room && address.code === place.code ? ["room", roomScreen(app, place.room)] : ["", null];
+  if (offeredPlayer) return { name: "choice", content: takeOverScreen(app, offeredPlayer) };
+  return session.hasGames ? screenAt(address) : BLANK;
+}
+
+/**
+ * @param {Address} address
+ * @returns {Screen}
+ */
+function screenAt(address) {
+  const { place } = app;
+  switch (address.screen) {
+    case "replay":
+      return { name: "replay", content: replayScreen(app, address.match, address.step) };
+    case "top":
+      return { name: "top", content: topScreen(app, address.game) };
+    case "profile":
+      return { name: "profile", content: profileScreen(app, address.name) };
+    case "room":
+      if (!place.room || place.code !== address.code) return BLANK;
+      return { name: "room", content: roomScreen(app, place.room) };
   }
-  if (place.queue) return ["queue", queueScreen(app)];
-  return address.screen === "lobby" ? ["lobby", lobbyScreen(app, address.mine)] : ["", null];
-}
-
-/** @param {Seat} seat */
-function choiceScreen({ name, room, token }) {
-  return card(
-    "screen",
-    "You are playing in another tab",
-    { class: "card narrow" },
-    h("p", null, `It has you in room ${room}, as ${name}.`),
-    h(
-      "div",
-      { class: "row" },
-      button("Play here", () => app.begin(token, true), { class: "primary" }),
-      button("Play as someone else", () => app.decline()),
-    ),
-  );
-}
-
-/** How many of the account's other rooms are waiting for its move. */
-function movesElsewhere() {
-  return app.lists.ownRooms.filter(({ room, your_move }) => your_move && room !== app.place.code).length;
-}
-
-function links() {
-  const { games } = app.session;
-  // Until the server has said who the player is, the browser's key does.
-  const account = games.length ? app.session.account : key.owner() !== "";
-  const name = games.length ? app.session.name : key.owner();
-  const [me, due] = [h("bdi", { id: "me" }, name), movesElsewhere()];
-  return h(
-    "nav",
-    { "aria-label": "Site", hidden: !games.length && !account },
-    due > 0 && h("a", { class: "tag lit", href: "#" }, due > 1 ? `your move in ${due} games` : "your move in a game"),
-    !account && me,
-    games.length > 0 && h("a", { href: to("top", currentGame(app).game) }, "Standings"),
-    h("a", { href: to("account") }, account ? me : "Log in"),
-  );
-}
-
-function banner() {
-  const { session, taken } = app;
-  const trouble = session.games.length ? "The connection was lost. Reconnecting…" : "Connecting…";
-  const text = session.stopped || (session.online ? "The server is not answering…" : trouble);
-  const waiting = session.unanswered.length && !session.stopped ? " What you did will be sent." : "";
-  const hidden = !(session.inTrouble || app.note.lines.length) || taken !== undefined;
-  return h(
-    "div",
-    { id: "banner", role: "status", hidden },
-    h("span", null, !hidden && withWholeFlags(session.inTrouble ? text + waiting : app.note.lines.join("\n"))),
-    session.stopped !== "" && button(session.banned ? "Try again" : "Play here", () => session.connect()),
-    !session.inTrouble && [
-      app.note.room !== "" && h("a", { class: "button", href: to(app.note.room), target: "_blank" }, "Open it"),
-      button("OK", () => ((app.note = { lines: [], room: "" }), draw())),
-    ],
-  );
-}
-
-/** What concerns the player on any screen but their room's. */
-function reminders() {
-  const { place, session, lost } = app;
-  /** @param {string} href
-   * @param {string} text */
-  const link = (href, text) => h("a", { class: "button", href }, text);
-  /** @param {string} text
-   * @param {...Child} controls */
-  const note = (text, ...controls) => h("div", { class: "note row" }, h("p", { class: "grow" }, text), controls);
-  return [
-    place.code !== "" &&
-      note(
-        place.myTurn ? `It is your move in room ${place.code}.` : `You are in room ${place.code}.`,
-        link(to(place.code), "Return"),
-        !place.playing && button("Leave", () => app.leave("lobby")),
-      ),
-    lost &&
-      note(
-        `You were away for too long, and lost your seat in room ${lost.room}.`,
-        link(to("replay", lost.match), "Replay"),
-        link(to(lost.room), "Go to the room"),
-      ),
-    session.setAside !== "" &&
-      note(session.setAside, button("Give up that seat", () => (session.giveUpTheSeatSetAside(), draw()))),
-    app.problem.text !== session.setAside && problem(app, "lobby", "left"),
-  ];
+  if (place.queuedGame) return { name: "queue", content: queueScreen(app) };
+  if (address.screen === "lobby") return { name: "lobby", content: lobbyScreen(app, address.mine) };
+  return BLANK;
 }
 
 function draw() {
-  if (app.place.start && !app.place.state) return; // It follows, and the board must not blink.
-  const [name, content] = screen();
-  const focused = document.activeElement;
-  const title = h("a", { href: "#" }, h("img", { src: "icon.svg", alt: "" }), "Twisted Games");
-  document.body.dataset.screen = name;
-  document.title = app.place.myTurn || movesElsewhere() ? "Your move · Twisted Games" : "Twisted Games";
-  render(
-    [
-      h("header", null, h("h1", null, title), links(), banner()),
-      h(
-        "main",
-        { inert: app.session.stopped !== "" && here().screen !== "account" },
-        name !== "room" && name !== "" && h("div", { id: "reminders" }, reminders()),
-        h("div", { key: name }, content),
-      ),
-    ],
-    root,
-  );
-  const moved = name !== "" && name !== shown;
-  if (moved) scrollTo(0, 0);
-  // What had the focus is gone, and the focus must not fall off the page.
-  const spent = app.place.end !== shownEnd && app.place.end && focused?.matches("#view .holder");
-  if ((moved && shown) || !focused?.isConnected || spent) {
-    const moves = moved ? null : root.querySelector(app.place.end ? ".actions .primary" : "#view .open, #moves button");
-    const next = moves ?? root.querySelector("#screen-title");
-    if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+  // A `state` always follows `start`. Drawing between the two would make the board blink.
+  if (app.place.start && !app.place.state) return;
+
+  const screen = chooseScreen();
+  const hadFocus = document.activeElement;
+  document.body.dataset.screen = screen.name;
+  document.title = documentTitle(app);
+  render([header(app), mainElement(screen)], root);
+
+  const isNewScreen = screen !== BLANK && screen.name !== shown.screenName;
+  if (isNewScreen) scrollTo(0, 0);
+  if (mustMoveFocus(hadFocus, isNewScreen)) moveFocus(isNewScreen);
+  if (app.problem !== shown.problem) {
+    root.querySelector(".problem:not(:empty)")?.scrollIntoView({ block: "nearest" });
   }
-  if (app.problem !== shownProblem) root.querySelector(".problem:not(:empty)")?.scrollIntoView({ block: "nearest" });
-  [shown, shownProblem, shownEnd] = [name || shown, app.problem, app.place.end];
+
+  if (isNewScreen) shown.screenName = screen.name;
+  shown.problem = app.problem;
+  shown.end = app.place.end;
 }
 
-setInterval(() => {
-  const { place } = app;
-  if (place.running && place.deadline !== null && performance.now() > place.deadline + OVERDUE) {
-    place.deadline = performance.now();
-    app.session.ask("LOOK");
-  }
-  if (shown === "room" && (place.deadline !== null || place.away.size)) draw();
-}, TICK);
-addEventListener("popstate", () => app.follow());
-onLogOut(startAfresh);
+/** @param {Screen} screen */
+function mainElement(screen) {
+  // A stopped session can do nothing, except that the person can still log out.
+  const inert = app.session.stopReason !== "" && !isAt("account");
+  const hasReminders = screen !== BLANK && screen.name !== "room";
+  return h(
+    "main",
+    { inert },
+    hasReminders && reminders(app),
+    h("div", { key: screen.name }, screen.content),
+  );
+}
 
+/**
+ * Somebody who uses a keyboard must not be left with the focus on nothing, or on a dead control.
+ *
+ * @param {Element | null} hadFocus The element that had the focus before the page was drawn.
+ * @param {boolean} isNewScreen
+ */
+function mustMoveFocus(hadFocus, isNewScreen) {
+  if (isNewScreen && shown.screenName) return true;
+  if (!hadFocus?.isConnected) return true;
+  const matchJustEnded = app.place.end !== null && app.place.end !== shown.end;
+  return matchJustEnded && hadFocus.matches("#view .holder");
+}
+
+/**
+ * Focus a new screen's title. On the same screen, prefer what the player will want next.
+ *
+ * @param {boolean} isNewScreen
+ */
+function moveFocus(isNewScreen) {
+  const nextControl = app.place.end ? ".actions .primary" : "#view .open, #moves button";
+  const control = isNewScreen ? null : root.querySelector(nextControl);
+  const target = control ?? root.querySelector("#screen-title");
+  if (target instanceof HTMLElement) target.focus({ preventScroll: true });
+}
+
+/** Keep the room's countdowns moving, and ask for the clock again if it is overdue. */
+function tick() {
+  const { place } = app;
+  const now = performance.now();
+  if (place.isRunning && place.deadline !== null && now > place.deadline + OVERDUE_MS) {
+    place.deadline = now;
+    app.session.query("LOOK");
+  }
+  const hasCountdown = place.deadline !== null || place.away.size > 0;
+  if (shown.screenName === "room" && hasCountdown) draw();
+}
+
+setInterval(tick, TICK_MS);
+addEventListener("popstate", () => app.followAddress());
+onLogOut(restartAsGuest);
 draw();
-const address = here();
-const room = address.screen === "room" ? address.code : address.screen === "lobby" ? "" : null;
-// If another tab logs out meanwhile, this app is closed, and the seat is not the next one's.
-const first = app;
-const { seat, taken } = await choose(room);
-if (seat && taken) first.offer(seat);
-else first.begin(seat?.token ?? "", seat?.token !== tab.token);
-draw();
+await start();

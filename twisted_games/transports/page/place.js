@@ -1,272 +1,489 @@
-/** Where the player is: all that the server has told of a queue, a room and its match. */
+/**
+ * Where the player is: all that the server has said about a queue, a room, its match and its chat.
+ *
+ * A Place is built from events alone. It sends nothing and draws nothing. Its fields tell these
+ * situations apart:
+ *
+ *     in the lobby          neither `queuedGame` nor `room`
+ *     in a queue            `queuedGame`
+ *     in a waiting room     `room`, and no `start`
+ *     during a match        `room`, `start` and `state`, and no `end`
+ *     after a match         `room`, `start`, `state` and `end`
+ */
 
-/** @import {About, Block, Event, Result, Said, Start, State, Step} from "./types.js" */
+/** @import {Block, ChatLine, Event, Presence, Result, Room, RoomEvent} from "./types.js" */
+/** @import {Start, State, Step, Story} from "./types.js" */
 
-const STEPS = 20;
-/** Seconds a move. With so many, an account's seat is kept while it goes elsewhere. */
-const SLOW = 3600;
-const CHAT_LINES = 200;
-const CHAT_RETOLD = 50;
+const STEPS_SHOWN = 20;
+/** A game is slow if its clock allows this many seconds a move, or more. */
+const SLOW_CLOCK = 3600;
+const CHAT_LINES_SHOWN = 200;
+/** The server keeps this many lines of chat, and repeats them to a player who comes back. */
+const CHAT_LINES_ON_SERVER = 50;
 
+/** One player's view of their queue or room. It begins as the lobby. */
 export class Place {
-  /** The game that the player is waiting for. */
-  queue = "";
-  /** @type {About | null} */
+  /** The game that the player is in the queue for, or "". */
+  queuedGame = "";
+
+  /** @type {Room | null} */
   room = null;
-  /** Whether the room has had a match. */
-  started = false;
+  hasHadMatch = false;
+  /** The host who is away while another person hosts in their place, or "". */
+  absentHost = "";
+  /**
+   * Each player who is away, with the time at which they lose their seat, if that is being counted
+   * down.
+   *
+   * @type {Map<string, number | null>}
+   */
+  away = new Map();
+  /** @type {{count: number, names: string[]}} */
+  watchers = { count: 0, names: [] };
+  /** The players who have asked for the next match. @type {string[]} */
+  rematchRequests = [];
+  /** There is a new log for each visit to a room. A reconnection keeps the same one. */
+  chat = new ChatLog();
+
   /** @type {Start | null} */
   start = null;
   /** @type {State | null} */
   state = null;
-  /** The view a step earlier. @type {Block[]} */
-  before = [];
-  /** When the clock runs out, by `performance.now`. @type {number | null} */
-  deadline = null;
   /** @type {Result | null} */
   end = null;
-  /** @type {Step[]} */
+  /** The view as it was a step earlier. @type {Block[]} */
+  previousView = [];
+  /** When the clock runs out. Times here are by `performance.now`. @type {number | null} */
+  deadline = null;
+  /** The latest steps, oldest first. @type {Step[]} */
   steps = [];
-  /** The step of the player's own last move. */
-  moved = 0;
-  /** @type {string[]} */
-  asked = [];
+  /** The step of the player's own last move, or 0. */
+  ownLastStep = 0;
   /** The players whose offers of a draw stand. @type {string[]} */
   drawOffers = [];
-  /** The host who is away, while another person hosts in their place. */
-  absentHost = "";
   /** Whether the game has changed who hears the player, since the match began. */
   hearersHaveChanged = false;
-  /** Each player who is away, and when their seat goes, if that is counted down. @type {Map<string, number | null>} */
-  away = new Map();
-  watchers = { count: 0, names: /** @type {string[]} */ ([]) };
-  /** @type {Said[]} */
-  chat = [];
-  /** The chat as the server keeps it, which a restart empties. @type {Said[]} */
-  kept = [];
-  /** All lines of chat so far, and of them the player's own. */
-  lines = 0;
-  /** @type {string[]} */
-  said = [];
-  /** Whether the last event was `forgotten`, so that a story now brings only the chat. */
-  forgetting = false;
 
+  #lastEventWasForgotten = false;
+
+  /** The room's code, or "". */
   get code() {
     return this.room?.room ?? "";
   }
 
+  /** The id of the match that is shown, or "". */
   get match() {
     return this.start?.match ?? "";
   }
 
+  /** The player's seat in that match, or null for a spectator. */
   get seat() {
     return this.start?.seat ?? null;
   }
 
-  get running() {
+  get isInLobby() {
+    return !this.code && !this.queuedGame;
+  }
+
+  get isRunning() {
     return this.start !== null && !this.end;
   }
 
+  /** Whether the player is still in a match that is running. */
+  get isPlaying() {
+    return this.isRunning && this.seat !== null && !this.isOut;
+  }
+
   get isOut() {
-    return this.state?.out?.includes(this.seat ?? -1) ?? false;
+    return this.#includesOwnSeat(this.state?.out);
   }
 
-  get playing() {
-    return this.running && this.seat !== null && !this.isOut;
+  get isPlayedByBot() {
+    return this.#includesOwnSeat(this.state?.stood_in);
   }
 
-  get myTurn() {
-    return this.state?.to_move.includes(this.seat ?? -1) ?? false;
+  get isMyTurn() {
+    return this.#includesOwnSeat(this.state?.to_move);
   }
 
-  /** The seats that would hear the player, or null for the whole room. */
-  get hearers() {
-    return this.running ? (this.state?.hearers ?? null) : null;
-  }
-
+  /** Whether this is a slow game, where an account keeps its seat while it goes elsewhere. */
   get isSlow() {
-    return (this.room?.clock ?? 0) >= SLOW;
+    return (this.room?.clock ?? 0) >= SLOW_CLOCK;
   }
 
-  /** Whether others would lose their room if this player left.
-   * @param {string} name */
-  closesWith(name) {
-    if (this.started || this.absentHost) return false;
-    return this.room?.host === name && this.room.players.length > 1;
+  /** The seats that would hear the player's chat, or null for the whole room. */
+  get hearers() {
+    if (!this.isRunning) return null;
+    return this.state?.hearers ?? null;
   }
 
-  /** @param {string} name */
-  rating(name) {
-    return this.end?.ratings?.[this.start?.players.indexOf(name) ?? -1];
+  /** @param {number[]} seats */
+  #includesOwnSeat(seats = []) {
+    return this.seat !== null && seats.includes(this.seat);
   }
 
-  /** @param {string} name */
-  standing(name) {
-    return (this.end ?? this.start)?.tally?.find(({ player }) => player === name);
-  }
-
-  /** @param {string} name */
-  seats(name) {
+  /**
+   * Tell whether a player has a seat in the room now.
+   *
+   * @param {string} name
+   */
+  hasSeat(name) {
     return this.room?.players.includes(name) ?? false;
   }
 
-  /** Chat that was on the screen stays there, even if the server has lost it.
-   * @param {Place} earlier
-   * @param {string} me */
-  inherit(earlier, me) {
-    if (earlier.code !== this.code) return;
-    const retold = this.kept;
-    ({ chat: this.chat, kept: this.kept, lines: this.lines, said: this.said } = earlier);
-    this.#dropWithdrawn(retold);
-    this.#retell(retold, me);
-    if (this.away.has(earlier.absentHost)) this.absentHost = earlier.absentHost;
-    if (earlier.match === this.match && earlier.state && this.state) {
-      this.hearersHaveChanged = earlier.hearersHaveChanged || !isSame(earlier.hearers, this.hearers);
-      this.before = earlier.state.step === this.state.step ? earlier.before : earlier.state.view;
-    }
+  /**
+   * Give a player's seat in the match that is shown, or -1 if they have none in it.
+   *
+   * @param {string} name
+   */
+  seatInMatch(name) {
+    return this.start?.players.indexOf(name) ?? -1;
   }
 
-  /** @param {Event} event
-   * @param {string} me */
-  hear(event, me) {
-    const { forgetting } = this;
-    this.forgetting = event.event === "forgotten";
+  /**
+   * Tell whether others would lose their room if this player left.
+   *
+   * @param {string} name
+   */
+  wouldCloseWithout(name) {
+    if (this.hasHadMatch || this.absentHost) return false;
+    return this.room?.host === name && this.room.players.length > 1;
+  }
+
+  /**
+   * Give a player's new rating, if a rated match has just ended.
+   *
+   * @param {string} name
+   */
+  ratingOf(name) {
+    return this.end?.ratings?.[this.seatInMatch(name)];
+  }
+
+  /**
+   * Give a player's wins and best score over this room's matches, if the server has told them.
+   *
+   * @param {string} name
+   */
+  tallyOf(name) {
+    const latest = this.end ?? this.start;
+    return latest?.tally?.find((tally) => tally.player === name);
+  }
+
+  /**
+   * After a reconnection to the same room, take over what the server does not repeat.
+   *
+   * @param {Place} earlier The place that was shown before the drop.
+   * @param {string} ownName
+   */
+  inherit(earlier, ownName) {
+    if (earlier.code !== this.code) return;
+    earlier.chat.catchUpWith(this.chat, ownName);
+    this.chat = earlier.chat;
+    if (this.away.has(earlier.absentHost)) this.absentHost = earlier.absentHost;
+
+    if (earlier.match !== this.match || !earlier.state || !this.state) return;
+    this.hearersHaveChanged =
+      earlier.hearersHaveChanged || !areSameSeats(earlier.hearers, this.hearers);
+    const isSameStep = earlier.state.step === this.state.step;
+    this.previousView = isSameStep ? earlier.previousView : earlier.state.view;
+  }
+
+  /**
+   * Update the place with an event. Events that are not about a place change nothing.
+   *
+   * @param {Event} event
+   * @param {string} ownName
+   */
+  apply(event, ownName) {
+    this.#applyToRoom(event, ownName);
+    this.#applyToMatch(event);
+    this.#applyToChat(event, ownName);
+    this.#lastEventWasForgotten = event.event === "forgotten";
+  }
+
+  /**
+   * @param {Event} event
+   * @param {string} ownName
+   */
+  #applyToRoom(event, ownName) {
     switch (event.event) {
-      case "forgotten":
-        return this.#replaceChat([]);
       case "left":
+        this.#reset();
+        break;
       case "waiting":
-        return void Object.assign(this, new Place(), { queue: "game" in event ? event.game : "" });
+        this.#reset();
+        this.queuedGame = event.game;
+        break;
       case "room":
       case "start":
-        return this.#hearRoom(event, me);
-      case "state":
-        return this.#hearState(event);
-      case "end":
-        this.#changePhase();
-        return void (this.end = event);
-      case "draw":
-        return void (this.drawOffers = event.asked);
+        this.#onRoom(event, ownName);
+        break;
       case "rematch":
-        return void (this.asked = event.asked);
+        this.rematchRequests = event.asked;
+        break;
       case "presence":
-        if (event.connected) return void this.away.delete(event.player);
-        return void this.away.set(event.player, after(event.seconds_left));
+        this.#onPresence(event);
+        break;
       case "watchers":
-        return void (this.watchers = event);
+        this.watchers = event;
+        break;
+    }
+  }
+
+  /** @param {Event} event */
+  #applyToMatch(event) {
+    switch (event.event) {
+      case "state":
+        this.#onState(event);
+        break;
+      case "end":
+        this.end = event;
+        this.#cancelOffersAndCountdowns();
+        break;
+      case "draw":
+        this.drawOffers = event.asked;
+        break;
+    }
+  }
+
+  /**
+   * @param {Event} event
+   * @param {string} ownName
+   */
+  #applyToChat(event, ownName) {
+    switch (event.event) {
       case "chat":
-        return this.#hearChat(event, me);
+        this.chat.add(event, ownName);
+        break;
+      case "forgotten":
+        this.chat.replace([]);
+        break;
       case "story":
-        if (forgetting) return this.#replaceChat(event.chat ?? []);
-        this.steps = event.steps ?? [];
-        this.moved = event.moved ?? 0;
-        this.#retell(event.chat ?? [], me);
+        this.#onStory(event, ownName);
+        break;
     }
   }
 
-  /** @param {Extract<Event, {event: "room" | "start"}>} event
-   * @param {string} me */
-  #hearRoom(event, me) {
-    if (event.room !== this.code) Object.assign(this, new Place());
-    const sitsDown = this.seat === null && event.players.includes(me);
-    if (event.event === "start" || sitsDown) {
-      const { start, state, before, deadline, end, steps, moved } = new Place();
-      Object.assign(this, { start, state, before, deadline, end, steps, moved });
-    }
-    if (event.event === "start") {
-      this.start = event;
-      this.asked = [];
-      this.hearersHaveChanged = false;
-      this.#changePhase();
-    }
-    this.started = event.event === "start" || Boolean(event.started);
-    this.#setRoom(event);
+  #reset() {
+    Object.assign(this, new Place());
   }
 
-  /** A match has begun or ended. Offers and countdowns were for the time before. */
-  #changePhase() {
+  #clearMatch() {
+    this.start = null;
+    this.state = null;
+    this.end = null;
+    this.previousView = [];
+    this.deadline = null;
+    this.steps = [];
+    this.ownLastStep = 0;
+  }
+
+  /** Neither an offer of a draw nor a seat's countdown outlasts the start or end of a match. */
+  #cancelOffersAndCountdowns() {
     this.drawOffers = [];
     for (const name of this.away.keys()) this.away.set(name, null);
   }
 
-  /** @param {About} room */
+  /**
+   * @param {RoomEvent | Start} event
+   * @param {string} ownName
+   */
+  #onRoom(event, ownName) {
+    if (event.room !== this.code) this.#reset();
+    if (event.event === "start") {
+      this.#clearMatch();
+      this.#cancelOffersAndCountdowns();
+      this.start = event;
+      this.hasHadMatch = true;
+      this.rematchRequests = [];
+      this.hearersHaveChanged = false;
+    } else {
+      // A spectator who takes a seat sees the waiting room, and no longer the last match.
+      const hasSatDown = this.seat === null && event.players.includes(ownName);
+      if (hasSatDown) this.#clearMatch();
+      this.hasHadMatch = Boolean(event.started);
+    }
+    this.#setRoom(event);
+  }
+
+  /** @param {Room} room */
   #setRoom(room) {
     const formerHost = this.room?.host ?? "";
     this.room = room;
-    if (!this.started && this.away.has(formerHost)) this.absentHost ||= formerHost;
-    if (this.absentHost === room.host || !this.seats(this.absentHost)) this.absentHost = "";
-    for (const name of this.away.keys()) if (!this.seats(name)) this.away.delete(name);
+
+    // No event says that a host is only standing in. It shows when the host changes while away.
+    if (!this.hasHadMatch && this.away.has(formerHost)) this.absentHost ||= formerHost;
+    if (this.absentHost === room.host || !this.hasSeat(this.absentHost)) this.absentHost = "";
+
+    for (const name of this.away.keys()) {
+      if (!this.hasSeat(name)) this.away.delete(name);
+    }
+  }
+
+  /** @param {Presence} presence */
+  #onPresence(presence) {
+    if (presence.connected) this.away.delete(presence.player);
+    else this.away.set(presence.player, deadlineIn(presence.seconds_left));
   }
 
   /** @param {State} state */
-  #hearState(state) {
-    const { room, start } = this;
-    if (!room || !start) return;
+  #onState(state) {
+    if (!this.room || !this.start) return;
+    // The same step comes again in answer to LOOK, and when a match is stopped from outside.
     if (state.step !== this.state?.step) {
-      this.before = this.state?.view ?? [];
-      this.steps = [...this.steps, state].slice(-STEPS);
-      if (state.last?.seat === this.seat && !state.departure) this.moved = state.step;
-      if (state.last && state.departure === "left") {
-        const gone = [state.last.seat, ...(state.together ?? [])].map((seat) => start.players[seat]);
-        this.#setRoom({ ...room, players: room.players.filter((name) => !gone.includes(name)) });
-      }
+      this.#recordStep(state);
+      this.#removeLeavers(state, this.room, this.start);
     }
-    if (this.state && !isSame(this.state.hearers, state.hearers)) this.hearersHaveChanged = true;
+    if (this.state && !areSameSeats(this.state.hearers, state.hearers)) {
+      this.hearersHaveChanged = true;
+    }
     this.state = state;
-    this.deadline = after(state.seconds_left);
+    this.deadline = deadlineIn(state.seconds_left);
   }
 
-  /** None of the lines counts as new.
-   * @param {Said[]} lines */
-  #replaceChat(lines) {
-    this.chat = lines;
-    this.kept = lines;
+  /** @param {State} state */
+  #recordStep(state) {
+    this.previousView = this.state?.view ?? [];
+    this.steps = [...this.steps, state].slice(-STEPS_SHOWN);
+    if (state.last?.seat === this.seat && !state.departure) this.ownLastStep = state.step;
   }
 
   /**
-   * A restart loses all of the server's chat. If it has lost only some, and not for lack of
-   * room, then an account was deleted while this tab was away, and those lines go here too.
+   * When a player leaves a running match, the server sends the step and no `room` event.
    *
-   * @param {Said[]} retold
+   * @param {State} state
+   * @param {Room} room
+   * @param {Start} start
    */
-  #dropWithdrawn(retold) {
-    const told = new Set(retold.map((line) => spell([line])));
-    const left = this.kept.filter((line) => told.has(spell([line])));
-    const someAreGone = left.length > 0 && left.length < this.kept.length;
-    if (someAreGone && retold.length < CHAT_RETOLD) this.#replaceChat(left);
+  #removeLeavers({ last, departure, together = [] }, room, start) {
+    if (!last || departure !== "left") return;
+    const leavers = [last.seat, ...together].map((seat) => start.players[seat]);
+    const players = room.players.filter((name) => !leavers.includes(name));
+    this.#setRoom({ ...room, players });
   }
 
-  /** @param {Said[]} retold
-   * @param {string} me */
-  #retell(retold, me) {
-    let known = Math.min(retold.length, this.kept.length);
-    while (known && spell(this.kept.slice(-known)) !== spell(retold.slice(0, known))) known--;
-    for (const line of retold.slice(known)) this.#hearChat(line, me);
-    this.kept = retold;
-  }
-
-  /** @param {Said} line
-   * @param {string} me */
-  #hearChat(line, me) {
-    this.chat = [...this.chat, line].slice(-CHAT_LINES);
-    this.kept = [...this.kept, line].slice(-CHAT_RETOLD);
-    this.lines++;
-    if (line.from === me) this.said = [...this.said, line.text];
+  /**
+   * A story repeats recent steps and chat. Straight after `forgotten`, which says that an account
+   * was deleted, it holds only the chat that is left.
+   *
+   * @param {Story} story
+   * @param {string} ownName
+   */
+  #onStory({ chat = [], steps = [], moved = 0 }, ownName) {
+    if (this.#lastEventWasForgotten) {
+      this.chat.replace(chat);
+      return;
+    }
+    this.steps = steps;
+    this.ownLastStep = moved;
+    this.chat.merge(chat, ownName);
   }
 }
 
-/** @param {number[] | null | undefined} hearers
- * @param {number[] | null | undefined} others */
-function isSame(hearers, others) {
-  return hearers?.join() === others?.join();
+/**
+ * The chat of one visit to a room.
+ *
+ * The server repeats its latest lines to a player who comes back, but it loses them all in a
+ * restart. The page should neither show a line twice nor lose one that was on the screen. Lines
+ * have no ids, so the log keeps a copy of what it believes the server to have. Of the lines that
+ * are repeated, the new ones are those after the overlap with that copy.
+ */
+export class ChatLog {
+  /** The lines to show, oldest first. @type {ChatLine[]} */
+  lines = [];
+  /** How many lines have ever been added. */
+  count = 0;
+  /** How many of those were the player's own. */
+  ownCount = 0;
+  /** @type {ChatLine[]} */
+  #serverLines = [];
+
+  /**
+   * @param {ChatLine} line
+   * @param {string} ownName
+   */
+  add(line, ownName) {
+    this.lines = [...this.lines, line].slice(-CHAT_LINES_SHOWN);
+    this.#serverLines = [...this.#serverLines, line].slice(-CHAT_LINES_ON_SERVER);
+    this.count += 1;
+    if (line.from === ownName) this.ownCount += 1;
+  }
+
+  /**
+   * Show these lines and no others. None of them counts as new.
+   *
+   * @param {ChatLine[]} lines
+   */
+  replace(lines) {
+    this.lines = lines;
+    this.#serverLines = lines;
+  }
+
+  /**
+   * Add those of the server's lines that the log does not have yet.
+   *
+   * @param {ChatLine[]} repeated
+   * @param {string} ownName
+   */
+  merge(repeated, ownName) {
+    const known = overlap(this.#serverLines, repeated);
+    for (const line of repeated.slice(known)) this.add(line, ownName);
+    this.#serverLines = repeated;
+  }
+
+  /**
+   * Bring the log up to date after a reconnection.
+   *
+   * @param {ChatLog} fresh The log that the new socket's events have filled.
+   * @param {string} ownName
+   */
+  catchUpWith(fresh, ownName) {
+    this.#dropDeleted(fresh.#serverLines);
+    this.merge(fresh.#serverLines, ownName);
+  }
+
+  /**
+   * A restart loses all of the server's lines. If it has lost only some, and not for lack of room,
+   * then an account was deleted while this tab was away, and its lines must go here too.
+   *
+   * @param {ChatLine[]} repeated
+   */
+  #dropDeleted(repeated) {
+    const repeatedKeys = new Set(repeated.map(keyOfLine));
+    const remaining = this.#serverLines.filter((line) => repeatedKeys.has(keyOfLine(line)));
+    const onlySomeAreGone = remaining.length > 0 && remaining.length < this.#serverLines.length;
+    if (onlySomeAreGone && repeated.length < CHAT_LINES_ON_SERVER) this.replace(remaining);
+  }
+}
+
+/**
+ * Count the most lines that both end `earlier` and begin `later`.
+ *
+ * @param {ChatLine[]} earlier
+ * @param {ChatLine[]} later
+ */
+function overlap(earlier, later) {
+  for (let size = Math.min(earlier.length, later.length); size > 0; size--) {
+    const tail = earlier.slice(-size);
+    if (tail.every((line, index) => keyOfLine(line) === keyOfLine(later[index]))) return size;
+  }
+  return 0;
+}
+
+/** @param {ChatLine} line */
+function keyOfLine(line) {
+  return JSON.stringify([line.from, line.text]);
+}
+
+/**
+ * @param {number[] | null | undefined} seats
+ * @param {number[] | null | undefined} others
+ */
+function areSameSeats(seats, others) {
+  return seats?.join() === others?.join();
 }
 
 /** @param {number | undefined} seconds */
-function after(seconds) {
+function deadlineIn(seconds) {
   return seconds === undefined ? null : performance.now() + 1000 * seconds;
-}
-
-/** @param {Said[]} lines */
-function spell(lines) {
-  return JSON.stringify(lines.map(({ from, text }) => [from, text]));
 }

@@ -1,99 +1,234 @@
-/** Who is in a room, and what its host may do about them. */
+/**
+ * A room's card of players and spectators, with the host's controls beside each.
+ *
+ * It lists those who have a seat now, and also those who began the match and have left.
+ */
 
-import { button, card, problem } from "./controls.js";
+import { button, card, problemLine } from "./controls.js";
 import { h } from "./preact.js";
-import { figure, isBot, ratedOrNot, settings } from "./words.js";
+import { describeRated, describeSettings, formatScore, isBot } from "./words.js";
 
-/** @import {App} from "./app.js"
- * @import {Child} from "./preact.js"
- * @import {About, Game} from "./types.js" */
+/** @import {App} from "./app.js" */
+/** @import {Place} from "./place.js" */
+/** @import {Child} from "./preact.js" */
+/** @import {Game, Room} from "./types.js" */
 
-/** @param {App} app
- * @param {About} room
- * @param {Game | undefined} game */
+const HIGHLIGHTED_TAGS = ["to move", "won"];
+
+/**
+ * Tell whether a match can start with the players who are in the room.
+ *
+ * @param {Room} room
+ * @param {Game | undefined} game If the game is not known, the server is left to decide.
+ */
+export function hasEnoughPlayers(room, game) {
+  return game?.players.includes(room.players.length) ?? true;
+}
+
+/**
+ * Tell whether the game allows more players than the room has.
+ *
+ * @param {Room} room
+ * @param {Game | undefined} game
+ */
+export function hasFreeSeat(room, game) {
+  return game?.players.some((size) => size > room.players.length) ?? false;
+}
+
+/**
+ * Draw the card. Once there is a match, it also shows what the waiting room said of the game.
+ *
+ * @param {App} app
+ * @param {Room} room
+ * @param {Game | undefined} game
+ */
 export function playersCard(app, room, game) {
   const { start, watchers } = app.place;
-  const began = start?.players ?? [];
-  const names = [...new Set(app.place.running ? [...began, ...room.players] : [...room.players, ...began])];
+  const title = watchers.count > 1 ? `Players, and ${watchers.count} watching` : "Players";
   const unnamed = watchers.count - watchers.names.length;
+  const settings = h("span", { class: "quiet" }, describeSettings(room));
   return card(
     "players",
-    watchers.count > 1 ? `Players, and ${watchers.count} watching` : "Players",
+    title,
     { id: "people" },
     h(
       "ul",
       { id: "players", class: "entries", tabindex: 0 },
-      names.map((name) => player(app, room, name)),
-      watchers.names.map((name) => row(name, { you: name === app.session.name, watching: true }, kick(app, room, name))),
+      playerNames(app.place, room).map((name) => playerEntry(app, room, name)),
+      watchers.names.map((name) => spectatorEntry(app, room, name)),
       unnamed > 0 && h("li", { class: "quiet" }, `and ${unnamed} more watching`),
     ),
-    problem(app, "players"),
-    start && h("p", { class: "quiet" }, game?.description, h("span", { class: "quiet" }, settings(room))),
-    start && h("p", { class: "quiet" }, app.place.running ? ratedOrNot(start) : ["The next one: ", ratedOrNot(room)]),
+    problemLine(app, "players"),
+    start && h("p", { class: "quiet" }, game?.description, settings),
+    start &&
+      h(
+        "p",
+        { class: "quiet" },
+        app.place.isRunning ? describeRated(start) : `The next one: ${describeRated(room)}`,
+      ),
   );
 }
 
-/** @param {App} app
- * @param {About} room
- * @param {string} name */
-function player(app, room, name) {
-  const { place } = app;
-  const seat = place.start?.players.indexOf(name) ?? -1;
-  const here = place.seats(name);
-  const number = place.running ? seat : room.players.indexOf(name);
-  const { teams = [] } = room;
-  const { wins = 0, best = undefined } = place.standing(name) ?? {};
-  const stoodIn = place.state?.stood_in?.includes(seat);
-  const tags = {
-    ...(teams.length > 0 && number >= 0 && { [`team ${teams[number % teams.length]}`]: true }),
-    you: name === app.session.name,
-    host: name === room.host && here,
-    "to move": place.state?.to_move.includes(seat),
-    won: place.end?.winners.includes(seat) && !stoodIn,
-    "wants a rematch": place.asked.includes(name),
+/**
+ * List them in the order of the running match's seats, or else of the next match's.
+ *
+ * @param {Place} place
+ * @param {Room} room
+ */
+function playerNames(place, room) {
+  const inMatch = place.start?.players ?? [];
+  const names = place.isRunning ? [...inMatch, ...room.players] : [...room.players, ...inMatch];
+  return [...new Set(names)];
+}
+
+/**
+ * @param {App} app
+ * @param {Room} room
+ * @param {string} name
+ */
+function playerEntry(app, room, name) {
+  const { place, session } = app;
+  const tags = [
+    teamTag(place, room, name),
+    name === session.name && "you",
+    name === room.host && place.hasSeat(name) && "host",
+    ...statusTags(place, name),
+    ...tallyTags(place, name),
+  ];
+  return entry(`player ${name}`, name, tags, hostControls(app, room, name));
+}
+
+/**
+ * @param {App} app
+ * @param {Room} room
+ * @param {string} name
+ */
+function spectatorEntry(app, room, name) {
+  const tags = [name === app.session.name && "you", "watching"];
+  const controls = mayKick(app, room, name) && kickButton(app, name);
+  return entry(`spectator ${name}`, name, tags, controls);
+}
+
+/**
+ * @param {string} key
+ * @param {string} name
+ * @param {(string | false)[]} tags Those that are false are left out.
+ * @param {Child} controls
+ */
+function entry(key, name, tags, controls) {
+  const shownTags = tags
+    .filter((tag) => tag !== false)
+    .map((tag) => {
+      const className = HIGHLIGHTED_TAGS.includes(tag) ? "tag lit" : "tag";
+      return [" ", h("span", { class: className }, tag)];
+    });
+  const who = h("span", { class: "grow who" }, h("bdi", null, name), shownTags);
+  return h("li", { key }, who, controls);
+}
+
+/**
+ * The seats go to the teams in turn.
+ *
+ * @param {Place} place
+ * @param {Room} room
+ * @param {string} name
+ */
+function teamTag(place, { teams = [], players }, name) {
+  const seat = place.isRunning ? place.seatInMatch(name) : players.indexOf(name);
+  return teams.length > 0 && seat >= 0 && `team ${teams[seat % teams.length]}`;
+}
+
+/**
+ * @param {Place} place
+ * @param {string} name
+ */
+function statusTags(place, name) {
+  const { state, end } = place;
+  const seat = place.seatInMatch(name);
+  const isAmong = (/** @type {number[]} */ seats = []) => seats.includes(seat);
+  const isHere = place.hasSeat(name);
+  const isPlayedByBot = isAmong(state?.stood_in);
+  const applies = {
+    "to move": isAmong(state?.to_move),
+    won: isAmong(end?.winners) && !isPlayedByBot,
+    "wants a rematch": place.rematchRequests.includes(name),
     "offers a draw": place.drawOffers.includes(name),
     away: place.away.has(name),
-    out: here && !stoodIn && place.state?.out?.includes(seat),
-    left: !here,
-    "a bot plays on": stoodIn && place.running,
-    [wins === 1 ? "1 win" : `${wins} wins`]: wins > 0,
-    [`best ${figure(best ?? 0)}`]: best !== undefined,
+    out: isHere && !isPlayedByBot && isAmong(state?.out),
+    left: !isHere,
+    "a bot plays on": isPlayedByBot && place.isRunning,
   };
-  const handOver = () => app.act("players", `/HOST ${name}`, () => app.place.room?.host === name);
-  const controls = here && !place.running && kick(app, room, name);
-  const moveUp = () => app.act("players", `/SEAT ${number - 1} ${name}`, () => app.place.room?.players[number - 1] === name);
-  const arranging = room.host === app.session.name && !place.running && number > 0;
-  return row(name, tags, [
-    arranging && button("↑", moveUp, { "aria-label": `Move up a seat: ${name}`, title: "Move up a seat" }),
-    controls && !isBot(name) && button("Make host", handOver, { "aria-label": `Make host: ${name}` }),
-    controls,
-  ]);
+  return Object.entries(applies).flatMap(([tag, isTrue]) => (isTrue ? [tag] : []));
 }
 
-/** @param {App} app
- * @param {About} room
- * @param {string} name */
-function kick(app, room, name) {
-  const isGone = () => !app.place.seats(name) && !app.place.watchers.names.includes(name);
-  const mayKick = room.host === app.session.name && ![room.host, app.place.absentHost].includes(name);
-  return mayKick && button("Kick", () => app.act("players", `KICK ${name}`, isGone), { "aria-label": `Kick ${name}` });
+/**
+ * @param {Place} place
+ * @param {string} name
+ */
+function tallyTags(place, name) {
+  const tally = place.tallyOf(name);
+  if (!tally) return [];
+  const tags = [];
+  if (tally.wins > 0) tags.push(tally.wins === 1 ? "1 win" : `${tally.wins} wins`);
+  if (tally.best !== undefined) tags.push(`best ${formatScore(tally.best)}`);
+  return tags;
 }
 
-/** @param {string} name
- * @param {Record<string, boolean | undefined>} tags
- * @param {Child} controls */
-function row(name, tags, controls) {
-  return h(
-    "li",
-    { key: `${name} ${Boolean(tags.watching)}` },
-    h(
-      "span",
-      { class: "grow who" },
-      h("bdi", null, name),
-      Object.keys(tags)
-        .filter((tag) => tags[tag])
-        .map((tag) => [" ", h("span", { class: ["to move", "won"].includes(tag) ? "tag lit" : "tag" }, tag)]),
-    ),
-    controls,
-  );
+/**
+ * The host can rearrange the players only between matches.
+ *
+ * @param {App} app
+ * @param {Room} room
+ * @param {string} name
+ */
+function hostControls(app, room, name) {
+  if (room.host !== app.session.name || app.place.isRunning) return null;
+  const seat = room.players.indexOf(name);
+  const isKickable = seat >= 0 && mayKick(app, room, name);
+  return [
+    seat > 0 && moveUpButton(app, name, seat - 1),
+    isKickable && !isBot(name) && makeHostButton(app, name),
+    isKickable && kickButton(app, name),
+  ];
+}
+
+/**
+ * Somebody who only stands in for an absent host cannot kick that host.
+ *
+ * @param {App} app
+ * @param {Room} room
+ * @param {string} name
+ */
+function mayKick(app, room, name) {
+  return room.host === app.session.name && name !== room.host && name !== app.place.absentHost;
+}
+
+/**
+ * @param {App} app
+ * @param {string} name
+ * @param {number} newSeat
+ */
+function moveUpButton(app, name, newSeat) {
+  const isDone = () => app.place.room?.players[newSeat] === name;
+  const moveUp = () => app.act("players", `/SEAT ${newSeat} ${name}`, isDone);
+  return button("↑", moveUp, { "aria-label": `Move up a seat: ${name}`, title: "Move up a seat" });
+}
+
+/**
+ * @param {App} app
+ * @param {string} name
+ */
+function makeHostButton(app, name) {
+  const makeHost = () => app.act("players", `/HOST ${name}`, () => app.place.room?.host === name);
+  return button("Make host", makeHost, { "aria-label": `Make host: ${name}` });
+}
+
+/**
+ * @param {App} app
+ * @param {string} name
+ */
+function kickButton(app, name) {
+  const isGone = () => !app.place.hasSeat(name) && !app.place.watchers.names.includes(name);
+  const kick = () => app.act("players", `KICK ${name}`, isGone);
+  return button("Kick", kick, { "aria-label": `Kick ${name}` });
 }

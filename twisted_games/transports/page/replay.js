@@ -1,80 +1,124 @@
-/** The screen for stepping through a finished match. */
+/**
+ * The screen for stepping through a finished match.
+ *
+ * The address holds the step, so that a position can be shared. But browsers refuse to change the
+ * address as often as a slider moves. So the step that is shown lives here, and the address follows
+ * it once the slider has come to rest.
+ */
 
-import { go, to } from "./address.js";
-import { button, card } from "./controls.js";
+import { hashOf, setAddress } from "./address.js";
+import { backToLobby, button, card, NARROW_CARD } from "./controls.js";
 import { h } from "./preact.js";
-import { titleOf } from "./sheet.js";
 import { drawView } from "./view.js";
-import { fullOutcome, tell } from "./words.js";
+import { describeResult, describeStep } from "./words.js";
 
 /** @import {App} from "./app.js" */
+/** @import {Replay} from "./types.js" */
 
-/** Browsers refuse to change the address as often as a slider moves. */
-const SETTLE = 200;
+const REST_MS = 200;
 
+/** `step` is the step that is shown, for as long as the address is `hash`. */
 const slider = { hash: "", step: 0, timer: 0 };
 
-/** @param {App} app
+/**
+ * Draw a replay, or say that it is loading or missing.
+ *
+ * @param {App} app
  * @param {string} match
- * @param {number} asked The step in the address. */
-export function replayScreen(app, match, asked) {
-  const { replay, missing } = app.lists;
-  const narrow = { class: "card narrow" };
-  const back = h("div", { class: "row" }, h("a", { class: "button", href: "#" }, "Back to the lobby"));
+ * @param {number} stepInAddress
+ */
+export function replayScreen(app, match, stepInAddress) {
+  const { replay, whyMissing } = app.lists;
   if (replay?.match !== match) {
-    return card("screen", "Replay", narrow, h("p", { role: "status" }, missing || "Loading…"), back);
+    const status = h("p", { role: "status" }, whyMissing || "Loading…");
+    return card("screen", "Replay", NARROW_CARD, status, backToLobby());
   }
-  // The last state of a match that was stopped only repeats the step before it.
-  const repeats = replay.states.at(-1)?.step === replay.states.at(-2)?.step;
-  const last = replay.states.length - (repeats ? 2 : 1);
-  if (slider.hash !== location.hash) [slider.hash, slider.step] = [location.hash, asked];
-  const step = Math.min(Math.max(slider.step, 0), last);
-  const state = replay.states[step];
-
-  /** @param {number} wanted */
-  function show(wanted) {
-    const { hash } = location;
-    slider.step = wanted;
-    clearTimeout(slider.timer);
-    slider.timer = setTimeout(() => {
-      if (location.hash === hash) go((slider.hash = to("replay", match, wanted)), true);
-    }, SETTLE);
-    app.draw();
+  if (slider.hash !== location.hash) {
+    slider.hash = location.hash;
+    slider.step = stepInAddress;
   }
+  const step = Math.min(Math.max(slider.step, 0), lastStepOf(replay));
+  return replayCard(app, replay, step);
+}
 
-  const progress = replay.why ? "" : `Step ${step} of ${last}. `;
-  const status = progress + (step === last ? fullOutcome(replay, replay.players) : "");
+/**
+ * The last state of a match that was stopped only repeats the step before it, and is not shown.
+ *
+ * @param {Replay} replay
+ */
+function lastStepOf({ states }) {
+  const endsInRepeat = states.at(-1)?.step === states.at(-2)?.step;
+  return states.length - (endsInRepeat ? 2 : 1);
+}
+
+/**
+ * @param {App} app
+ * @param {Replay} replay
+ * @param {number} step
+ */
+function replayCard(app, replay, step) {
+  const { states, players } = replay;
+  const title = `${app.session.titleOf(replay.game)} · ${players.join(", ")}`;
+  // If today's rules cannot play the match again, the server says why and sends only its end.
+  const hasSteps = !replay.why;
+
+  const status = [];
+  if (hasSteps) status.push(`Step ${step} of ${lastStepOf(replay)}.`);
+  if (step === lastStepOf(replay)) status.push(describeResult(replay, players));
+
+  const view = drawView(states[step].view, states[step - 1]?.view);
+  const story = describeStep(states[step], players, null).map((line) => h("li", null, line));
   return card(
     "screen",
-    `${titleOf(app, replay.game)} · ${replay.players.join(", ")}`,
-    narrow,
-    h("div", { class: "status-line" }, h("p", { role: "status" }, status.trim())),
-    !replay.why &&
-      h(
-        "div",
-        { class: "row" },
-        button("Previous", () => show(step - 1), { off: step === 0 }),
-        h("input", {
-          class: "grow",
-          type: "range",
-          min: 0,
-          max: last,
-          value: step,
-          "aria-label": "Step",
-          onInput: ({ currentTarget }) => show(currentTarget.valueAsNumber),
-        }),
-        button("Next", () => show(step + 1), { off: step === last }),
-      ),
-    h(
-      "div",
-      { class: "view", role: "group", "aria-label": "Game", tabindex: 0 },
-      drawView(state.view, replay.states[step - 1]?.view).elements,
-    ),
-    h(
-      "ol",
-      { class: "story", "aria-live": "polite" },
-      tell(state, replay.players, null).map((line) => h("li", null, line)),
-    ),
-    back,
+    title,
+    NARROW_CARD,
+    h("div", { class: "status-line" }, h("p", { role: "status" }, status.join(" "))),
+    hasSteps && stepControls(app, replay, step),
+    h("div", { class: "view", role: "group", "aria-label": "Game", tabindex: 0 }, view.elements),
+    h("ol", { class: "story", "aria-live": "polite" }, story),
+    backToLobby(),
   );
+}
+
+/**
+ * @param {App} app
+ * @param {Replay} replay
+ * @param {number} step
+ */
+function stepControls(app, replay, step) {
+  const lastStep = lastStepOf(replay);
+  const show = (/** @type {number} */ wanted) => showStep(app, replay.match, wanted);
+  return h(
+    "div",
+    { class: "row" },
+    button("Previous", () => show(step - 1), { off: step === 0 }),
+    h("input", {
+      class: "grow",
+      type: "range",
+      min: 0,
+      max: lastStep,
+      value: step,
+      "aria-label": "Step",
+      onInput: ({ currentTarget }) => show(currentTarget.valueAsNumber),
+    }),
+    button("Next", () => show(step + 1), { off: step === lastStep }),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {string} match
+ * @param {number} step
+ */
+function showStep(app, match, step) {
+  const hashBefore = location.hash;
+  slider.step = step;
+  clearTimeout(slider.timer);
+  slider.timer = setTimeout(() => {
+    // The player may have gone to another screen meanwhile.
+    if (location.hash !== hashBefore) return;
+    slider.hash = hashOf("replay", match, step);
+    setAddress(slider.hash, { replace: true });
+  }, REST_MS);
+  app.draw();
 }

@@ -1,146 +1,259 @@
-/** Rows and tables of pieces, and picking several from a row. */
+/**
+ * A row of pieces: a hand of cards, some dice, or a keyboard.
+ *
+ * In a plain row, a click on a piece sends that piece's move. In a row with `pick`, a click selects
+ * the piece or unselects it, and a button sends the selection. That move is the row's `move`
+ * followed by the selected pieces' moves, in the row's order: "keep 3 3 5". The server accepts the
+ * pieces in any order, so the page also ignores the order when it compares with the legal moves.
+ */
 
-import { button } from "./controls.js";
-import { allows, loosePiece } from "./pieces.js";
+import { button, classes } from "./controls.js";
+import { isOneCharacter, loosePiece, moveTabStop, pieceKey, pressToMove } from "./pieces.js";
 import { h } from "./preact.js";
 
-/** @import {Child} from "./preact.js"
- * @import {Drawn, Piece, Play, Row, Scalar, Table} from "./types.js" */
+/** @import {Press} from "./pieces.js" */
+/** @import {Drawn, Piece, Play, Row} from "./types.js" */
 
-/** @type {Record<string, number>} */
-const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -1, ArrowDown: 1, Home: -Infinity, End: Infinity };
+/** @typedef {{indexes: number[], toggle: (index: number) => void}} Selection */
+
+/** How far along the row each key moves the focus. @type {Record<string, number>} */
+const KEY_STEPS = {
+  ArrowLeft: -1,
+  ArrowRight: 1,
+  ArrowUp: -1,
+  ArrowDown: 1,
+  Home: -Infinity,
+  End: Infinity,
+};
+
+/** A row with fewer pieces than this stands beside its label, and not below it. */
+const FEW_PIECES = 3;
+
+/**
+ * Draw a row, and say which of the legal moves it can make.
+ *
+ * @param {Row} block
+ * @param {Play} play
+ * @param {string} id It tells this row from the others in the view.
+ * @returns {Drawn}
+ */
+export function drawRow(block, play, id) {
+  const { label } = block;
+  const moves = play.moves.filter((move) => canMake(block, move));
+  const isInPlay = moves.length > 0;
+  const mayPick = play.isMyTurn && (isInPlay || !play.moves.length);
+  const selection = block.pick && mayPick ? selectionIn(block, play, id) : null;
+
+  const element = h(
+    "div",
+    { key: id, class: rowClasses(block, isInPlay), role: "group", "aria-label": label || "Pieces" },
+    label && h("span", { class: "caption", "aria-hidden": true }, label),
+    h("div", { class: "line", onKeyDown }, drawPieces(block, play, id, selection)),
+    selection && confirmation(block, selection.indexes, play),
+  );
+  return { element, moves };
+}
+
+/**
+ * @param {Row} block
+ * @param {boolean} isInPlay Whether the row can make any of the legal moves.
+ */
+function rowClasses(block, isInPlay) {
+  const hasFew = block.row.length < FEW_PIECES;
+  return classes("pieces", isKeyboard(block) && "keyboard", isInPlay && "in-play", hasFew && "few");
+}
+
+/**
+ * @param {Row} block
+ * @param {string} move
+ */
+function canMake(block, move) {
+  if (block.pick) return piecesInMove(block, move) !== null;
+  return block.row.some((piece) => piece.move === move);
+}
+
+/**
+ * A keyboard is a row of tiles whose moves are their own texts, each of one character.
+ *
+ * @param {Row} block
+ */
+function isKeyboard({ row, pick }) {
+  if (pick) return false;
+  return row.every(({ text = "", shape, move }) => !shape && move === text && isOneCharacter(text));
+}
 
 /**
  * @param {Row} block
  * @param {Play} play
- * @param {string} id Tells this row from others in the view.
- * @returns {Drawn}
+ * @param {string} id
+ * @param {Selection | null} selection
  */
-export function drawRow(block, play, id) {
-  const { row, label, pick } = block;
-  const moves = play.moves.filter((move) => (pick ? piecesIn(block, move) !== null : row.some((p) => p.move === move)));
-  const picking = pick !== undefined && play.myTurn && (moves.length > 0 || !play.moves.length);
-  // A selection is of these very pieces, and lapses when they change.
-  const owner = `${id} ${JSON.stringify(row)}`;
-  const chosen = picking && play.held?.owner === owner ? play.held.places : [];
-
-  /** @param {number} place */
-  function toggle(place) {
-    const others = pick?.at(-1) === 1 ? [] : chosen;
-    const places = chosen.includes(place) ? chosen.filter((other) => other !== place) : [...others, place];
-    play.hold({ owner, places });
-  }
-
-  const presses = row.map(({ move }, place) => {
-    if (move === undefined) return null;
-    return pick ? { open: picking, action: () => toggle(place) } : { open: allows(play, move), action: () => play.send(move) };
+function drawPieces(block, play, id, selection) {
+  const presses = block.row.map((piece, index) => {
+    if (!block.pick) return pressToMove(piece, play);
+    if (piece.move === undefined) return null;
+    return { isEnabled: selection !== null, action: () => selection?.toggle(index) };
   });
-  // The row is one stop for the Tab key.
-  const keys = keysOf(row).map((key) => `${id} ${key}`);
-  const focused = keys.indexOf(document.activeElement?.getAttribute("data-piece") ?? "");
-  const stop = [focused, presses.findIndex((press) => press?.open), presses.findIndex(Boolean)].find((at) => at >= 0);
-  const isKeyboard = !pick && row.every(({ text = "", shape, move }) => !shape && move === text && [...text].length === 1);
-  const pieces = row.map((piece, place) =>
-    loosePiece(piece, presses[place], {
-      key: keys[place],
-      ...(presses[place] && {
-        tabindex: place === stop ? 0 : -1,
-        "data-piece": keys[place],
-        "data-key": isKeyboard ? piece.text : undefined,
-        ...(isKeyboard && { "aria-label": piece.label ?? piece.text }),
-        "aria-pressed": picking ? chosen.includes(place) : undefined,
-      }),
-    }),
-  );
-  const classes = ["pieces", isKeyboard && "keyboard", moves.length > 0 && "in-play", row.length < 3 && "few"];
-  const element = h(
-    "div",
-    { key: id, class: classes.filter(Boolean).join(" "), role: "group", "aria-label": label || "Pieces" },
-    label && h("span", { class: "caption", "aria-hidden": true }, label),
-    h("div", { class: "line", onKeyDown: steer }, pieces),
-    picking && confirmation(block, chosen, play),
-  );
-  return { element, moves };
+  const keys = uniqueKeys(block.row, id);
+  const tabStop = findTabStop(keys, presses);
+  const takesKeys = isKeyboard(block);
+
+  return block.row.map((piece, index) => {
+    const key = keys[index];
+    if (!presses[index]) return loosePiece(piece, null, { key });
+    const keyboardProps = { "data-key": piece.text, "aria-label": piece.label ?? piece.text };
+    return loosePiece(piece, presses[index], {
+      key,
+      tabindex: index === tabStop ? 0 : -1,
+      "data-piece": key,
+      "aria-pressed": selection?.indexes.includes(index),
+      ...(takesKeys ? keyboardProps : {}),
+    });
+  });
 }
 
-/** Keys by which a piece keeps its element, and the focus, while others come and go.
- * @param {Piece[]} row */
-function keysOf(row) {
-  const names = row.map(({ text, shape, move }) => `${shape} ${text} ${move}`);
-  return names.map((name, place) => `${name} ${names.slice(0, place).filter((other) => other === name).length}`);
+/**
+ * Make keys by which each piece keeps its element, and the focus, while others come and go. Pieces
+ * that are alike are numbered.
+ *
+ * @param {Piece[]} row
+ * @param {string} id
+ */
+function uniqueKeys(row, id) {
+  const keys = row.map(pieceKey);
+  return keys.map((key, index) => {
+    const alikeBefore = keys.slice(0, index).filter((other) => other === key);
+    return `${id} ${key} ${alikeBefore.length}`;
+  });
+}
+
+// The keyboard's focus.
+
+/**
+ * Tab reaches the piece that has the focus, or else the first that can be played, or else the first
+ * that is a button.
+ *
+ * @param {string[]} keys
+ * @param {(Press | null)[]} presses
+ */
+function findTabStop(keys, presses) {
+  const focused = keys.indexOf(document.activeElement?.getAttribute("data-piece") ?? "");
+  if (focused >= 0) return focused;
+  const firstEnabled = presses.findIndex((press) => press?.isEnabled);
+  return firstEnabled >= 0 ? firstEnabled : presses.findIndex((press) => press !== null);
 }
 
 /** @param {KeyboardEvent} event */
-function steer(event) {
-  const { key, target, currentTarget } = event;
-  if (!(key in ARROWS && target instanceof HTMLButtonElement && currentTarget instanceof HTMLElement)) return;
+function onKeyDown(event) {
+  const { key, target, currentTarget: line } = event;
+  if (!Object.hasOwn(KEY_STEPS, key)) return;
+  if (!(target instanceof HTMLButtonElement && line instanceof HTMLElement)) return;
   event.preventDefault();
-  const buttons = [...currentTarget.querySelectorAll("button")];
-  const next = buttons[Math.min(Math.max(buttons.indexOf(target) + ARROWS[key], 0), buttons.length - 1)];
-  [target.tabIndex, next.tabIndex] = [-1, 0];
-  next.focus();
+  const buttons = [...line.querySelectorAll("button")];
+  const wanted = buttons.indexOf(target) + KEY_STEPS[key];
+  const index = Math.min(Math.max(wanted, 0), buttons.length - 1);
+  moveTabStop(target, buttons[index]);
 }
 
-/** @param {Row} block
- * @param {number[]} chosen
- * @param {Play} play */
-function confirmation(block, chosen, play) {
-  const { row, pick = [], move = "" } = block;
-  const text = [move, ...row.filter((_, place) => chosen.includes(place)).map((piece) => piece.move)].join(" ").trim();
-  const isListed = !play.moves.length || play.moves.some((other) => other === text || (piecesIn(block, other) ?? 0) === piecesIn(block, text));
-  const legal = text !== "" && pick.includes(chosen.length) && isListed;
-  const verb = move ? move[0].toUpperCase() + move.slice(1) : "Confirm";
-  const count = pick.length === 1 ? `${chosen.length} of ${pick[0]}` : `${chosen.length} chosen`;
+// Picking several pieces.
+
+/**
+ * @param {Row} block
+ * @param {Play} play
+ * @param {string} id
+ * @returns {Selection}
+ */
+function selectionIn(block, play, id) {
+  // The owner includes the pieces, so that a selection lapses when they change.
+  const owner = `${id} ${JSON.stringify(block.row)}`;
+  const indexes = play.picked?.owner === owner ? play.picked.indexes : [];
+  const allowsOnlyOne = block.pick?.at(-1) === 1;
+
+  /** @param {number} index */
+  function toggle(index) {
+    if (indexes.includes(index)) {
+      play.pick({ owner, indexes: indexes.filter((other) => other !== index) });
+    } else {
+      play.pick({ owner, indexes: allowsOnlyOne ? [index] : [...indexes, index] });
+    }
+  }
+  return { indexes, toggle };
+}
+
+/**
+ * Draw the button that sends the selection, and a count beside it.
+ *
+ * @param {Row} block
+ * @param {number[]} indexes
+ * @param {Play} play
+ */
+function confirmation(block, indexes, play) {
+  const { row, pick = [], move: verb = "" } = block;
+  const selected = row.filter((_, index) => indexes.includes(index));
+  const move = [verb, ...selected.map((piece) => piece.move)].join(" ").trim();
+  const isRightCount = pick.includes(selected.length);
+  const isListed = isListedPick(block, move, play.moves);
+  const isLegal = move !== "" && isRightCount && isListed;
+
+  const count =
+    pick.length === 1 ? `${selected.length} of ${pick[0]}` : `${selected.length} chosen`;
+  const isWrongChoice = isRightCount && !isListed && selected.length > 0;
   return h(
     "div",
     { class: "row confirm" },
-    button(verb, () => play.send(text), { class: "primary", off: !legal }),
-    h("span", { class: "quiet", role: "status" }, count, pick.includes(chosen.length) && !isListed && chosen.length > 0 && ": not allowed"),
+    button(buttonText(verb), () => play.send(move), { class: "primary", off: !isLegal }),
+    h("span", { class: "quiet", role: "status" }, count, isWrongChoice && ": not allowed"),
   );
 }
 
-/** The pieces that a pick's move names, sorted, since the server takes any order. Or null.
+/** @param {string} verb */
+function buttonText(verb) {
+  return verb ? verb[0].toUpperCase() + verb.slice(1) : "Confirm";
+}
+
+/**
+ * Tell whether a legal move names the same pieces as `move`. If none is listed, any will do.
+ *
  * @param {Row} block
- * @param {string} text */
-function piecesIn({ row, pick = [], move = "" }, text) {
-  if (move && !`${text} `.startsWith(`${move} `)) return null;
-  const left = row.flatMap((piece) => piece.move || []).sort((a, b) => b.length - a.length);
+ * @param {string} move
+ * @param {string[]} legalMoves
+ */
+function isListedPick(block, move, legalMoves) {
+  if (!legalMoves.length || legalMoves.includes(move)) return true;
+  const pieces = piecesInMove(block, move);
+  return pieces !== null && legalMoves.some((legal) => piecesInMove(block, legal) === pieces);
+}
+
+/**
+ * Read a move as a pick from this row.
+ *
+ * @param {Row} block
+ * @param {string} move
+ * @returns {string | null} The pieces that it names, sorted and as JSON so that two picks can be
+ *   compared. Null means that the move is no pick from this row.
+ */
+function piecesInMove({ row, pick = [], move: verb = "" }, move) {
+  if (verb && !startsWithWords(move, verb)) return null;
+  // A piece's move may have several words, so the longest that fits is tried first.
+  const unused = row.flatMap((piece) => piece.move || []);
+  unused.sort((a, b) => b.length - a.length);
+
   const found = [];
-  let rest = text.slice(move.length).trim();
+  let rest = move.slice(verb.length).trim();
   while (rest) {
-    const at = left.findIndex((name) => `${rest} `.startsWith(`${name} `));
-    if (at < 0) return null;
-    rest = rest.slice(left[at].length).trim();
-    found.push(...left.splice(at, 1));
+    const index = unused.findIndex((pieceMove) => startsWithWords(rest, pieceMove));
+    if (index < 0) return null;
+    const [pieceMove] = unused.splice(index, 1);
+    found.push(pieceMove);
+    rest = rest.slice(pieceMove.length).trim();
   }
   return pick.includes(found.length) ? JSON.stringify(found.sort()) : null;
 }
 
-/** @param {Table} block
- * @param {Play} play
- * @param {string} id
- * @returns {Drawn} */
-export function drawTable({ table, header }, play, id) {
-  /** @type {string[]} */
-  const moves = [];
-
-  /** @param {Scalar | Piece} value
-   * @returns {Child} */
-  function content(value) {
-    if (typeof value !== "object") return h("bdi", null, String(value));
-    const { move } = value;
-    if (move !== undefined) moves.push(move);
-    const press = move === undefined ? null : { open: allows(play, move), action: () => play.send(move) };
-    return loosePiece(value, press, { key: keysOf([value])[0] });
-  }
-
-  // The last heading stands over the columns after it too.
-  const titles = header?.slice(0, header.map((value) => value !== "").lastIndexOf(true) + 1 || undefined);
-  const heads = titles?.map((value, at) => {
-    const colspan = at === titles.length - 1 ? (header?.length ?? 0) - at : 1;
-    return value === "" ? h("td") : h("th", { scope: "col", colspan }, content(value));
-  });
-  const rows = table.map((cells) => h("tr", null, cells.map((value) => h("td", null, content(value)))));
-  const element = h("table", { key: id, class: "table" }, heads && h("thead", null, h("tr", null, heads)), h("tbody", null, rows));
-  return { element, moves };
+/**
+ * @param {string} text
+ * @param {string} words
+ */
+function startsWithWords(text, words) {
+  return text === words || text.startsWith(`${words} `);
 }

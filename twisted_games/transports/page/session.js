@@ -1,323 +1,558 @@
-/** One player on the server: who and where they are, and commands that outlive a drop. */
+/**
+ * One player on the server: who they are, where they are, and commands that outlive a drop.
+ *
+ * A session is in one of four states:
+ *
+ *     offline  The connection is down, or a new socket is going through `#handshake`. The page
+ *              goes on showing the old `place`, and commands wait.
+ *     online   The handshake is over, and commands are sent at once.
+ *     stopped  The server sent the player away: another tab or device took the token, or the
+ *              player was idle or is banned. `stopReason` says which. The session does not
+ *              reconnect by itself, since two tabs would take the token from each other for ever.
+ *              `connect` makes it offline again.
+ *     closed   The person has logged out. This state is final.
+ *
+ * The handshake. The server greets each new socket as a new guest. The session then resumes its
+ * token and, if it is still a guest with no place, logs in with the browser's key. The events that
+ * arrive meanwhile build up a second Place, which replaces `place` in one step at the end. So the
+ * page never shows a room that has been only half described.
+ *
+ * Commands. When a socket is lost, nobody knows whether its last commands arrived. So each command
+ * comes with a test, `isDone`, that looks for its effect. After the next handshake, a command that
+ * has had no answer is sent again, unless it is done or its room or match has gone.
+ *
+ * A match that is set aside. If a game's rules have changed, the server pauses its matches until
+ * the host restores them, and refuses to resume their tokens. The tab then stores that token as
+ * `aside`, goes on as a new player, and tries the stored token first in every handshake.
+ */
 
-import { endLogin } from "./farewell.js";
-import * as key from "./login.js";
-import { Link } from "./connection.js";
+import { Connection, eventIn } from "./connection.js";
+import {
+  endLogin,
+  isPasswordChanging,
+  savedLogin,
+  saveLogin,
+  waitForPasswordChange,
+  watchLogin,
+} from "./login.js";
 import { Place } from "./place.js";
-import * as seats from "./tokens.js";
 import { INSECURE, isSecretCommand } from "./secrets.js";
-import { tab } from "./storage.js";
+import { tabStorage } from "./storage.js";
+import {
+  answerRollCalls,
+  BUSY,
+  forgetToken,
+  recordKick,
+  recordLapse,
+  savedPlayer,
+  savePlayer,
+  whenTabCloses,
+} from "./tokens.js";
 
-/** @import {Answer, Event, Game, Refusal} from "./types.js" */
+/** @import {SavedPlayer} from "./tokens.js" */
+/** @import {Answer, Event, Game, Hello, Refusal} from "./types.js" */
 
 /**
  * @typedef {object} Listener
- * @property {(event: Event) => void} heard
- * @property {(earlier: Place, lost?: seats.Seat, other?: seats.Seat) => void} settled The
- *   server has said where the player is. `lost` is a seat that it no longer keeps, and `other`
- *   one that this tab has left for a match that is no longer set aside.
- * @property {() => void} changed
- * @property {(why: Refusal) => void} ended The server has ended the login.
- *
- * @typedef {{line: string, isDone: () => boolean, where: string,
- *   resolve: (refusal: Refusal | null) => void}} Wish
+ * @property {(event: Event) => void} onEvent The session has already applied the event.
+ * @property {(earlier: Place, resumption: Resumption) => void} onOnline A handshake is over.
+ *   `earlier` is the place that was shown until now.
+ * @property {() => void} onChange The session has gone offline or stopped, or its lateness changed.
+ * @property {(why: Refusal) => void} onLoginEnded The server has ended the browser's login.
  */
 
-const NOT_SENT = { code: "dropped", message: "The connection was lost, and this was not sent:" };
+/**
+ * What came of the tokens that a handshake tried.
+ *
+ * @typedef {object} Resumption
+ * @property {string} token The token that the server accepted, or "" if it accepted none.
+ * @property {SavedPlayer} [lost] A guest's place in a room, which the server no longer keeps.
+ * @property {SavedPlayer} [leftBehind] A place that this tab has left, in order to return to a
+ *   match that is no longer set aside.
+ */
+
+/**
+ * @typedef {object} PendingCommand
+ * @property {string} command
+ * @property {() => boolean} isDone
+ * @property {string} scope The room or match for which it was meant, or "" if it fits anywhere.
+ * @property {(refusal: Refusal | null) => void} resolve
+ */
+
+/** The refusal of a command whose room or match had gone when the connection came back. */
+export const DROPPED = {
+  code: "dropped",
+  message: "The connection was lost, and this was not sent:",
+};
+
+/** The reason that is given for the end of a login, where the server's own words will not do. */
 export const LOGGED_OUT = { code: "logged_out", message: "You are logged out." };
 
+/** The refusals of a key after which the whole handshake is tried again. */
+const RETRIED_REFUSALS = ["too_fast", "not_saved"];
+
+/** The page's side of one person's dealings with the server. It is offline until `connect`. */
 export class Session {
   name = "";
-  /** Whether the player is logged in. */
-  account = false;
   place = new Place();
-  /** @type {Game[]} */
+  /** The server's games. The list is empty until the first handshake. @type {Game[]} */
   games = [];
-  online = false;
-  /** Why it has stopped, until the player asks to go on. */
-  stopped = "";
-  banned = false;
-  /** Why a match of the player's cannot go on. */
-  setAside = "";
+  isOnline = false;
+  isLoggedIn = false;
+  isBanned = false;
   /** Whether the server has said that others could read the connection. */
-  insecure = false;
+  isInsecure = false;
+  /** Why the session is stopped, or "" if it is not. */
+  stopReason = "";
+  /** Why a match of the player's is set aside, or "" if none is. */
+  setAsideReason = "";
+
   #token = "";
-  /** The key of this session's login, or for a guest the browser's. */
-  #login = key.login();
-  #closed = new AbortController();
-  /** What a new connection is being told, before it takes the place of `place`. */
-  #arriving = new Place();
-  /** @type {Wish[]} */
-  #wishes = [];
-  /** Called when a new connection has been greeted. */
-  #greeted = () => {};
+  /** The login that `close` must end: this session's own or, for a guest, the browser's. */
+  #login = savedLogin();
+  /** The place that the server is describing during a handshake. */
+  #nextPlace = new Place();
+  /** @type {PendingCommand[]} */
+  #pending = [];
+  /** @type {(value?: unknown) => void} */
+  #afterHandshake = () => {};
+  #closing = new AbortController();
   #listener;
-  #link = new Link({
-    opened: () => void this.#greet(),
-    heard: (event) => this.#heard(event),
-    changed: () => this.#listener.changed(),
-    lost: () => this.#goOffline(""),
-    matters: () => !document.hidden && Boolean(this.place.code || this.place.queue),
+  #connection = new Connection({
+    onOpen: () => this.#handshake(),
+    onEvent: (event) => this.#onEvent(event),
+    onLateChanged: () => this.#listener.onChange(),
+    onLost: () => this.#goOffline(),
+    wantsPings: () => !document.hidden && !this.place.isInLobby,
   });
 
   /** @param {Listener} listener */
   constructor(listener) {
     this.#listener = listener;
-    seats.answerRollCalls(() => (this.stopped ? "" : this.#token), this.signal);
-    key.watch(() => this.catchUp(), this.signal);
+    answerRollCalls(() => (this.stopReason ? "" : this.#token), this.signal);
+    watchLogin(() => this.logInIfPossible(), this.signal);
   }
 
   /** It aborts when the session is closed. */
   get signal() {
-    return this.#closed.signal;
+    return this.#closing.signal;
+  }
+
+  /** Whether a command would get no answer now, because the connection is down or late. */
+  get isUnresponsive() {
+    return !this.isOnline || this.#connection.isLate;
+  }
+
+  /** Whether the server has answered at least once, so that there are screens to draw. */
+  get hasGames() {
+    return this.games.length > 0;
+  }
+
+  /** @param {string} name */
+  gameNamed(name) {
+    return this.games.find((game) => game.game === name);
+  }
+
+  /**
+   * Give the name by which people know a game.
+   *
+   * @param {string} name
+   */
+  titleOf(name) {
+    return this.gameNamed(name)?.title ?? name;
+  }
+
+  // Changes of state.
+
+  /**
+   * Open a new socket, and become the player who has this token.
+   *
+   * @param {string} token "" asks for a new guest. By default the session stays who it is.
+   */
+  connect(token = this.#token) {
+    if (this.signal.aborted) return;
+    this.#token = token;
+    this.#goOffline();
+    this.#connection.connect();
+  }
+
+  /**
+   * Drop out of the room as if the network had failed, and log in again with no place. A slow game
+   * keeps the account's seat. The promise resolves when the session is online again.
+   */
+  reconnectOutsideRoom() {
+    forgetToken(this.#token);
+    this.connect("");
+    return new Promise((resolve) => {
+      this.#afterHandshake = resolve;
+    });
+  }
+
+  /**
+   * Stop because of a ban, until the player asks to try again.
+   *
+   * @param {string} reason
+   */
+  stopAsBanned(reason) {
+    this.isBanned = true;
+    this.#stop(reason);
   }
 
   /** Stop for good, and see that the server ends the login. A seat is kept as after a drop. */
   close() {
-    this.#closed.abort();
-    endLogin(this.#link, this.#login, this.online && this.account);
-    this.online = false;
+    this.#closing.abort();
+    endLogin(this.#connection, this.#login, this.isOnline && this.isLoggedIn);
+    this.isOnline = false;
     this.#login = "";
   }
 
-  /** Do not connect, until the player asks to try again.
-   * @param {string} why */
-  stayBanned(why) {
-    this.banned = true;
-    this.#stop(why);
+  /** @param {string} reason */
+  #stop(reason) {
+    this.#connection.close();
+    this.#goOffline(reason);
   }
 
-  /** The commands that have had no answer. */
-  get unanswered() {
-    return this.#wishes.map(({ line }) => line);
+  #goOffline(stopReason = "") {
+    this.isOnline = false;
+    this.stopReason = stopReason;
+    this.#listener.onChange();
   }
 
-  get inTrouble() {
-    return !this.online || this.#link.late;
-  }
+  // The handshake. If the socket is lost, it simply never gets past its present `await`.
 
-  /** @param {string} token Whom to be, or "" for a new guest. */
-  connect(token = this.#token) {
-    if (this.signal.aborted) return;
-    this.#token = token;
-    this.#goOffline("");
-    this.#link.connect();
-  }
-
-  /** Be in no room, as after a drop, and log in again. A slow game keeps its seat. */
-  renew() {
-    seats.forget(this.#token);
-    this.connect("");
-    return new Promise((resolve) => (this.#greeted = () => resolve(null)));
-  }
-
-  /** Log in, if this browser has a key and the player is a guest with no place. */
-  async catchUp() {
-    if (this.online) await this.#useKey(this.place);
-  }
-
-  /** Only `bad_login` ends the key. It outlives any other refusal.
-   * @param {Place} place
-   * @returns {Promise<Refusal | null>} */
-  async #useKey(place) {
-    const login = key.login();
-    if (!login || this.account) return null;
-    this.#login = login;
-    if (place.code || place.queue) return null;
-    if (this.insecure) {
-      this.#listener.heard({ event: "notice", ...INSECURE });
-      return INSECURE;
+  async #handshake() {
+    const connection = this.#connection;
+    this.#nextPlace = new Place();
+    const hello = eventIn(await connection.ask("JSON"), "hello");
+    const resumption = hello && (await this.#resume());
+    if (!resumption) {
+      connection.reconnectLater();
+      return;
     }
-    const { refusal } = await this.#link.ask(`/LOGIN ${login}`);
-    if (refusal?.code === "bad_login") this.#keyWasRefused(login);
-    return refusal;
-  }
 
-  /** The login is over, unless another tab gets a new key for it.
-   * @param {string} refused */
-  async #keyWasRefused(refused) {
-    await key.settled();
+    const refusal = await this.#logInWithKey(this.#nextPlace);
     if (this.signal.aborted) return;
-    if (key.login() === refused) this.#end(LOGGED_OUT);
-    else this.catchUp();
-  }
+    if (refusal && RETRIED_REFUSALS.includes(refusal.code)) {
+      connection.reconnectLater();
+      return;
+    }
 
-  /** Whether the server's notice ends the browser's login, and not only a key that was replaced.
-   * @param {Refusal} notice */
-  #endsLogin({ code }) {
-    if (code === "banned") return this.account;
-    const isReplaced = key.isChanging() || ![this.#login, ""].includes(key.login());
-    return code === "logged_out" && !isReplaced;
-  }
-
-  /** @param {Refusal} why */
-  #end(why) {
-    this.#login = "";
-    this.account = false;
-    this.#listener.ended(why);
-  }
-
-  /** A question, which is asked again by whoever still wants to know after a drop.
-   * @param {string} line
-   * @returns {Promise<Answer>} */
-  ask(line) {
-    return this.online ? this.#link.ask(line) : new Promise(() => {});
+    connection.ask("/PACE");
+    await connection.ask("GAMES");
+    this.#token = resumption.token || hello.token;
+    this.#goOnline(resumption);
   }
 
   /**
-   * Carry out a command once. After a drop it is sent again, unless it `isDone`.
+   * Try the token that was set aside, and then the session's own, until one is accepted.
    *
-   * @param {string} line
-   * @param {() => boolean} isDone
+   * @returns {Promise<Resumption | null>} Null means that the server cannot say now.
+   */
+  async #resume() {
+    const ownToken = this.#token;
+    const tokens = new Set([tabStorage.aside ?? "", ownToken].filter(Boolean));
+    let lost;
+    for (const token of tokens) {
+      const answer = await this.#connection.ask(`RESUME ${token}`);
+      const { refusal } = answer;
+      if (!refusal) return this.#onResumed(token, ownToken, answer, lost);
+      if (refusal.code === "set_aside") {
+        tabStorage.aside = token;
+        this.setAsideReason = refusal.message;
+      } else if (refusal.code === "unknown_token") {
+        lost = this.#onTokenLapsed(token) ?? lost;
+      } else {
+        return null;
+      }
+    }
+    return { token: "", lost };
+  }
+
+  /**
+   * @param {string} token The token that was accepted.
+   * @param {string} ownToken The token that the session had before this handshake.
+   * @param {Answer} answer
+   * @param {SavedPlayer | undefined} lost
+   * @returns {Resumption | null}
+   */
+  #onResumed(token, ownToken, answer, lost) {
+    const leftBehind = token === ownToken ? undefined : savedPlayerInRoom(ownToken);
+    if (token === tabStorage.aside) this.forgetSeatSetAside();
+    const hello = eventIn(answer, "hello");
+    return hello ? { token: hello.token, lost, leftBehind } : null;
+  }
+
+  /**
+   * Forget a token that the server does not know. Return the place that is lost with it, if any.
+   *
+   * @param {string} token
+   */
+  #onTokenLapsed(token) {
+    // An account's seat is not lost with a token: it may only have gone to another device.
+    const lost = savedLogin() ? undefined : savedPlayerInRoom(token);
+    if (token === tabStorage.aside) this.forgetSeatSetAside();
+    recordLapse(token);
+    return lost;
+  }
+
+  /** @param {Resumption} resumption */
+  #goOnline(resumption) {
+    const earlier = this.place;
+    this.#nextPlace.inherit(earlier, this.name);
+    this.place = this.#nextPlace;
+    this.isOnline = true;
+    this.#connection.resetBackoff();
+    this.#savePlayer();
+    this.#resendPending();
+    this.#listener.onOnline(earlier, resumption);
+    this.#afterHandshake();
+  }
+
+  /** Stop trying to return to the match that was set aside. */
+  forgetSeatSetAside() {
+    forgetToken(tabStorage.aside ?? "");
+    delete tabStorage.aside;
+    this.setAsideReason = "";
+  }
+
+  // Logging in with the browser's key.
+
+  /** Log in, if the browser has a key and the player is a guest in the lobby. */
+  async logInIfPossible() {
+    if (this.isOnline) await this.#logInWithKey(this.place);
+  }
+
+  /**
+   * @param {Place} place
    * @returns {Promise<Refusal | null>}
    */
-  do(line, isDone) {
-    const isChat = /^(SAY|\/ASIDE) /.test(line);
-    if (!isChat && this.#wishes.some((wish) => wish.line === line)) {
-      return new Promise(() => {}); // The same again, from one who is tired of waiting.
+  async #logInWithKey(place) {
+    const login = savedLogin();
+    if (!login || this.isLoggedIn) return null;
+    this.#login = login;
+    if (!place.isInLobby) return null;
+    if (this.isInsecure) {
+      this.#listener.onEvent({ event: "notice", ...INSECURE });
+      return INSECURE;
     }
+    const { refusal } = await this.#connection.ask(`/LOGIN ${login}`);
+    // Only this refusal says that the key is bad. The browser keeps its key after any other.
+    if (refusal?.code === "bad_login") this.#onKeyRefused(login);
+    return refusal;
+  }
+
+  /**
+   * The login is over, unless another tab is getting a new key for it.
+   *
+   * @param {string} refusedLogin
+   */
+  async #onKeyRefused(refusedLogin) {
+    await waitForPasswordChange();
+    if (this.signal.aborted) return;
+    if (savedLogin() === refusedLogin) this.#onLoginEnded(LOGGED_OUT);
+    else this.logInIfPossible();
+  }
+
+  /**
+   * Tell whether a notice ends the browser's login, and not only a key that has been replaced.
+   *
+   * @param {Refusal} notice
+   */
+  #endsLogin(notice) {
+    if (notice.code === "banned") return this.isLoggedIn;
+    if (notice.code !== "logged_out") return false;
+    const hasNewerKey = savedLogin() !== "" && savedLogin() !== this.#login;
+    return !hasNewerKey && !isPasswordChanging();
+  }
+
+  /** @param {Refusal} why */
+  #onLoginEnded(why) {
+    this.#login = "";
+    this.isLoggedIn = false;
+    this.#listener.onLoginEnded(why);
+  }
+
+  // Commands.
+
+  /**
+   * Send a command that only asks for something. It is not sent again after a drop, and then its
+   * promise never settles. Whoever still wants to know asks again when the session is online.
+   *
+   * @param {string} command
+   * @returns {Promise<Answer>}
+   */
+  query(command) {
+    return this.isOnline ? this.#connection.ask(command) : neverSettles();
+  }
+
+  /**
+   * Have a command carried out once, even if the connection is down or drops on the way.
+   *
+   * @param {string} command
+   * @param {() => boolean} isDone Whether `place` or the session shows the command's effect.
+   * @returns {Promise<Refusal | null>}
+   */
+  perform(command, isDone) {
+    // An impatient player clicks again, and only the first click counts. Chat may repeat itself.
+    const isChat = /^(SAY|\/ASIDE) /.test(command);
+    if (!isChat && this.pendingCommands.includes(command)) return neverSettles();
     return new Promise((resolve) => {
-      const wish = { line, isDone, resolve, where: this.#where(line) };
-      this.#wishes.push(wish);
-      if (this.online) this.#send(wish);
+      const pending = { command, isDone, resolve, scope: this.#scopeOf(command) };
+      this.#pending.push(pending);
+      if (this.isOnline) this.#send(pending);
     });
   }
 
-  giveUpTheSeatSetAside() {
-    seats.forget(tab.aside ?? "");
-    delete tab.aside;
-    this.setAside = "";
+  /** The commands given to `perform` that have had no answer yet. */
+  get pendingCommands() {
+    return this.#pending.map((pending) => pending.command);
   }
 
-  /** Chat to all is for a room, and all else for the match that was on show.
-   * @param {string} line */
-  #where(line) {
-    return line.startsWith("SAY ") ? this.place.code : this.place.code + this.place.match;
+  /**
+   * Chat to everyone is meant for the room. Any other command is meant for its match too.
+   *
+   * @param {string} command
+   */
+  #scopeOf(command) {
+    const { code, match } = this.place;
+    return command.startsWith("SAY ") ? code : code + match;
   }
 
-  /** @param {Wish} wish */
-  async #send(wish) {
-    // Checked here, because a command may have waited through a drop.
-    const isUnsafe = this.insecure && isSecretCommand(wish.line);
-    const { refusal } = isUnsafe ? { refusal: INSECURE } : await this.#link.ask(wish.line);
-    this.#wishes = this.#wishes.filter((other) => other !== wish);
-    wish.resolve(refusal);
+  /** @param {PendingCommand} pending */
+  async #send(pending) {
+    // This is checked as late as possible, because the command may have waited for a new socket.
+    const isUnsafe = this.isInsecure && isSecretCommand(pending.command);
+    const answer = isUnsafe ? { refusal: INSECURE } : await this.#connection.ask(pending.command);
+    this.#pending = this.#pending.filter((other) => other !== pending);
+    pending.resolve(answer.refusal);
   }
 
-  async #greet() {
-    const link = this.#link;
-    const own = this.#token;
-    const tokens = [tab.aside, own];
-    let lost, other;
-    this.#arriving = new Place();
-    let hello = (await link.ask("JSON")).events.find(({ event }) => event === "hello");
-    if (!hello) return link.tryAgain();
-    for (const token of new Set(tokens)) {
-      if (!token) continue;
-      const { refusal, events } = await link.ask(`RESUME ${token}`);
-      if (refusal?.code === "set_aside") {
-        [tab.aside, this.setAside] = [token, refusal.message];
-        continue;
-      }
-      if (refusal && refusal.code !== "unknown_token") return link.tryAgain();
-      // An account's seat may only have gone to another device.
-      if (refusal && seats.seatOf(token)?.room && !key.login()) lost = seats.seatOf(token);
-      if (!refusal && token !== own && seats.seatOf(own)?.room) other = seats.seatOf(own);
-      if (token === tab.aside) this.giveUpTheSeatSetAside();
-      if (!refusal) {
-        hello = events.find(({ event }) => event === "hello");
-        break;
-      }
-      seats.noteLapse(token);
-    }
-    const keyRefusal = await this.#useKey(this.#arriving);
-    if (this.signal.aborted) return;
-    if (["too_fast", "not_saved"].includes(keyRefusal?.code ?? "")) return link.tryAgain();
-    link.ask("/PACE");
-    await link.ask("GAMES");
-    if (hello?.event !== "hello") return link.tryAgain();
-    const earlier = this.place;
-    this.#arriving.inherit(earlier, this.name);
-    [this.place, this.#token, this.online] = [this.#arriving, hello.token, true];
-    link.settle();
-    this.#remember();
-    this.#sendWhatHasWaited();
-    this.#listener.settled(earlier, lost, other);
-    this.#greeted();
-  }
-
-  #sendWhatHasWaited() {
-    const waited = this.#wishes;
-    this.#wishes = [];
-    for (const wish of waited) {
-      if (wish.isDone()) {
-        wish.resolve(null);
-      } else if (wish.where && wish.where !== this.#where(wish.line)) {
-        wish.resolve(NOT_SENT);
+  #resendPending() {
+    const unanswered = this.#pending;
+    this.#pending = [];
+    for (const pending of unanswered) {
+      if (pending.isDone()) {
+        pending.resolve(null);
+      } else if (pending.scope && pending.scope !== this.#scopeOf(pending.command)) {
+        pending.resolve(DROPPED);
       } else {
-        this.#wishes.push(wish);
-        this.#send(wish);
+        this.#pending.push(pending);
+        this.#send(pending);
       }
     }
   }
+
+  // Events.
 
   /** @param {Event} event */
-  #heard(event) {
+  #onEvent(event) {
     if (event.event === "left" && event.reason === "replaced") {
-      this.#stop(`You are playing in another tab${this.account ? ", or on another device" : ""}.`);
-      return void seats.whenClosed(this.#token, () => this.stopped !== "", () => this.connect());
+      this.#onReplaced();
+      return;
     }
-    if (event.event === "notice" && this.#endsLogin(event)) {
-      // The server's words may hold the name, which must not stay on the screen.
-      return this.#end(event.code === "logged_out" && event.message.includes(this.name) ? LOGGED_OUT : event);
+    this.isBanned = false;
+    if (event.event === "notice" && this.#stopIfSentAway(event)) return;
+
+    this.#apply(event);
+    if (this.isOnline) {
+      this.place.apply(event, this.name);
+      this.#savePlayer();
+    } else {
+      this.#nextPlace.apply(event, this.name);
     }
-    this.banned = event.event === "notice" && event.code === "banned";
-    if (event.event === "notice" && ["idle", "banned"].includes(event.code)) return this.#stop(event.message);
-    if (event.event === "hello" || event.event === "named" || event.event === "account") this.#become(event);
-    if (event.event === "left" && event.reason === "kicked") {
-      seats.noteKick(seats.seatOf(this.#token)?.room ?? "");
-    }
-    if (event.event === "games") this.games = event.games;
-    (this.online ? this.place : this.#arriving).hear(event, this.name);
-    if (this.online) this.#remember();
-    this.#listener.heard(event);
+    this.#listener.onEvent(event);
   }
 
-  /** @param {Extract<Event, {event: "hello" | "named" | "account"}>} event */
-  #become(event) {
-    this.name = event.name;
-    if (event.event === "account") {
-      this.account = true;
-      key.keep(event.name, event.key);
-      this.#login = key.login();
-    } else if (event.event === "hello") {
-      this.account = Boolean(event.account);
-      this.insecure = Boolean(event.insecure);
-      if (!this.online) return;
-      // The login has ended, and its token with it.
-      seats.forget(this.#token);
-      this.#token = event.token;
-      this.catchUp();
+  /** Another connection has taken the player's place. If a tab did, come back when it closes. */
+  #onReplaced() {
+    const orDevice = this.isLoggedIn ? ", or on another device" : "";
+    this.#stop(`You are playing in another tab${orDevice}.`);
+    const isStillStopped = () => this.stopReason !== "";
+    whenTabCloses(this.#token, isStillStopped, () => this.connect());
+  }
+
+  /**
+   * End the login or stop the session, if the notice calls for that. Return whether it did.
+   *
+   * @param {Refusal} notice
+   */
+  #stopIfSentAway(notice) {
+    if (this.#endsLogin(notice)) {
+      // The account's name must not stay on the screen after a log-out.
+      const showsName = notice.code === "logged_out" && notice.message.includes(this.name);
+      this.#onLoginEnded(showsName ? LOGGED_OUT : notice);
+    } else if (notice.code === "banned") {
+      this.stopAsBanned(notice.message);
+    } else if (notice.code === "idle") {
+      this.#stop(notice.message);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /**
+   * Update what the session itself holds, as distinct from its place.
+   *
+   * @param {Event} event
+   */
+  #apply(event) {
+    switch (event.event) {
+      case "hello":
+        this.#onHello(event);
+        break;
+      case "named":
+        this.name = event.name;
+        break;
+      case "account":
+        this.name = event.name;
+        this.isLoggedIn = true;
+        saveLogin(event.name, event.key);
+        this.#login = savedLogin();
+        break;
+      case "games":
+        this.games = event.games;
+        break;
+      case "left":
+        if (event.reason === "kicked") recordKick(savedPlayer(this.#token)?.room ?? "");
+        break;
     }
   }
 
-  #remember() {
-    const { code, match, playing, queue } = this.place;
-    const busy = this.place.seats(this.name) ? 2 : Number(Boolean(code || queue));
-    const seat = { token: this.#token, name: this.name, room: code, match: playing ? match : "", busy };
-    const same = JSON.stringify(seat) === JSON.stringify(seats.seatOf(seat.token));
-    if (!same || tab.token !== seat.token) seats.remember(seat);
+  /** @param {Hello} hello */
+  #onHello(hello) {
+    this.name = hello.name;
+    this.isLoggedIn = Boolean(hello.account);
+    this.isInsecure = Boolean(hello.insecure);
+    if (!this.isOnline) return;
+    // Outside a handshake, `hello` means that the old token has ended, as after a new password.
+    forgetToken(this.#token);
+    this.#token = hello.token;
+    this.logInIfPossible();
   }
 
-  /** @param {string} why */
-  #stop(why) {
-    this.#link.close();
-    this.#goOffline(why);
+  /** Record who and where the player is, for a reload and for the other tabs. */
+  #savePlayer() {
+    const { place, name } = this;
+    let busy = BUSY.idle;
+    if (place.hasSeat(name)) busy = BUSY.seated;
+    else if (!place.isInLobby) busy = BUSY.watchingOrQueued;
+    const match = place.isPlaying ? place.match : "";
+    savePlayer({ token: this.#token, name, room: place.code, match, busy });
   }
+}
 
-  /** @param {string} stopped */
-  #goOffline(stopped) {
-    [this.online, this.stopped] = [false, stopped];
-    this.#listener.changed();
-  }
+/**
+ * Find what is saved about a token, if that includes a place in a room.
+ *
+ * @param {string} token
+ */
+function savedPlayerInRoom(token) {
+  const player = savedPlayer(token);
+  return player?.room ? player : undefined;
+}
+
+/** @returns {Promise<never>} */
+function neverSettles() {
+  return new Promise(() => {});
 }

@@ -1,112 +1,253 @@
-/** Two lines over a room: how things stand, and the most pressing news. */
+/**
+ * The two lines at the top of a room, and the clock beside them.
+ *
+ * The first line, the status, says how things stand: "Your move.", "Ann won." The second line has
+ * space for one piece of news, so the functions that choose it try the most pressing first. Screen
+ * readers read both lines out when they change. Anything that counts down is therefore kept in an
+ * element of its own, which they do not read out.
+ */
 
+import { hasEnoughPlayers, hasFreeSeat } from "./players.js";
 import { h } from "./preact.js";
-import { duration, figure, outcome, ratedOrNot, ratingOf, seatName, secondsUntil, series } from "./words.js";
+import {
+  describeRated,
+  describeWinners,
+  formatDuration,
+  formatRating,
+  formatScore,
+  joinNames,
+  seatName,
+} from "./words.js";
 
-/** @import {App} from "./app.js"
- * @import {About, Game} from "./types.js" */
+/** @import {App} from "./app.js" */
+/** @import {Place} from "./place.js" */
+/** @import {Game, Room} from "./types.js" */
 
+/** Time counts as short from this many seconds. */
 const SHORT_OF_TIME = 10;
 
-/** @param {App} app
- * @param {About} room
- * @param {Game | undefined} game */
+/**
+ * Draw the status, the clock and the news.
+ *
+ * @param {App} app
+ * @param {Room} room
+ * @param {Game | undefined} game
+ */
 export function statusLine(app, room, game) {
   const { place } = app;
-  const enough = game?.players.includes(room.players.length) ?? true;
-  const left = place.running && place.deadline !== null ? secondsUntil(place.deadline) : null;
-  const short = left !== null && left <= SHORT_OF_TIME;
-  const away = app.updated ? null : absence(app);
+  const isLit = place.isMyTurn || place.end;
+  const statusProps = { id: "status", role: "status", class: promptOf(place) ? "asking" : "" };
+  const absence = absenceNews(app);
   return h(
     "div",
-    { class: place.myTurn || place.end ? "status-line lit" : "status-line" },
-    h("p", { id: "status", role: "status", class: prompt(app) && "asking" }, standing(app, room, enough)),
-    left !== null &&
-      h("span", { role: "timer", "aria-label": "Time left", class: short ? "short" : "" }, duration(left)),
+    { class: isLit ? "status-line lit" : "status-line" },
+    h("p", statusProps, matchStatus(place) || waitingStatus(app, room, game)),
+    clock(place),
     h(
       "p",
       { id: "news" },
-      h("span", { role: "status" }, away?.[0] ?? (short && place.myTurn ? "Time is short." : news(app, room, game))),
-      away?.[1],
+      h("span", { role: "status" }, absence ? absence.text : news(app, room, game)),
+      absence?.countdown,
     ),
   );
 }
 
-/** What the game asks of the player now, if it says.
- * @param {App} app */
-function prompt({ place }) {
-  const blocks = place.myTurn ? (place.state?.view ?? []) : [];
-  return blocks.flatMap((block) => ("prompt" in block ? [block.prompt] : [])).join(" ");
+// The clock.
+
+/** @param {number} deadline A time by `performance.now`. */
+function secondsUntil(deadline) {
+  return Math.max(0, Math.ceil((deadline - performance.now()) / 1000));
 }
 
-/** @param {App} app
- * @param {About} room
- * @param {boolean} enough */
-function standing(app, room, enough) {
-  const { place, session } = app;
+/** @param {Place} place */
+function secondsLeft({ isRunning, deadline }) {
+  return isRunning && deadline !== null ? secondsUntil(deadline) : null;
+}
+
+/** @param {Place} place */
+function isTimeShort(place) {
+  const seconds = secondsLeft(place);
+  return seconds !== null && seconds <= SHORT_OF_TIME;
+}
+
+/** @param {Place} place */
+function clock(place) {
+  const seconds = secondsLeft(place);
+  if (seconds === null) return null;
+  const props = {
+    role: "timer",
+    "aria-label": "Time left",
+    class: isTimeShort(place) ? "short" : "",
+  };
+  return h("span", props, formatDuration(seconds));
+}
+
+// The status.
+
+/**
+ * Give what the game asks of the player now, or "" if it does not say.
+ *
+ * @param {Place} place
+ */
+function promptOf({ isMyTurn, state }) {
+  if (!isMyTurn || !state) return "";
+  const prompts = state.view.filter((block) => "prompt" in block);
+  return prompts.map((block) => block.prompt).join(" ");
+}
+
+/**
+ * Give the status during a match or after it, or "" in a waiting room.
+ *
+ * @param {Place} place
+ */
+function matchStatus(place) {
   const { start, state, end } = place;
-  if (start && end) return outcome(end, start.players, start.seat);
-  if (start && state) {
-    const movers = state.to_move.map((seat) => seatName(start.players, seat, state.stood_in));
-    if (place.myTurn) return prompt(app) || "Your move.";
-    return `Waiting for ${movers.join(", ") || "your bot"}.`;
+  if (start && end) return describeWinners(end, start.players, start.seat);
+  if (!start || !state) return "";
+  if (place.isMyTurn) return promptOf(place) || "Your move.";
+  const movers = state.to_move.map((seat) => seatName(start.players, seat, state.stood_in));
+  // The server never tells a player that the seat which a bot has taken from them is to move.
+  return `Waiting for ${movers.join(", ") || "your bot"}.`;
+}
+
+/**
+ * @param {App} app
+ * @param {Room} room
+ * @param {Game | undefined} game
+ */
+function waitingStatus({ place, session }, room, game) {
+  if (!hasEnoughPlayers(room, game)) return "Waiting for more players.";
+  if (place.hasHadMatch) return "It starts when all are ready.";
+  if (room.host !== session.name) return `Waiting for ${room.host} to start.`;
+  return place.absentHost ? "You host for now, and can start." : "Start when everyone is here.";
+}
+
+// The news. Each function that ends in "News" gives nothing if it has nothing to say.
+
+/**
+ * Say who is away. This comes before all other news, except that the game has been updated.
+ *
+ * @param {App} app
+ * @returns {{text: string, countdown: string} | null}
+ */
+function absenceNews({ place, session, wasGameUpdated }) {
+  const absent = [...place.away.keys()].filter((name) => !isOutOfRunningMatch(place, name));
+  if (wasGameUpdated || !absent.length) return null;
+
+  for (const name of absent) {
+    const deadline = place.away.get(name);
+    if (deadline) {
+      const countdown = ` Seat kept for ${formatDuration(secondsUntil(deadline))}.`;
+      return { text: `${name} is away.`, countdown };
+    }
   }
-  if (!enough) return "Waiting for more players.";
-  if (place.started) return "It starts when all are ready.";
-  if (place.absentHost && room.host === session.name) return "You host for now, and can start.";
-  return room.host === session.name ? "Start when everyone is here." : `Waiting for ${room.host} to start.`;
+  // An absence with no countdown may last for days. It must not hide an offer of a draw, nor a
+  // spectator's news.
+  if (place.drawOffers.length || !place.hasSeat(session.name)) return null;
+  return { text: `${absent[0]} is away.`, countdown: "" };
 }
 
-/** Who is away, and apart from it the countdown, which is not to be read out.
- * @param {App} app */
-function absence({ place, session }) {
-  const out = place.state?.out?.map((seat) => place.start?.players[seat]) ?? [];
-  const away = [...place.away].filter(([name]) => !place.running || !out.includes(name));
-  const [name, until] = away.find(([, until]) => until !== null) ?? away[0] ?? [];
-  if (name === undefined) return null;
-  // An absence with no countdown may last for days, and must not hide these.
-  if (!until && (place.drawOffers.length || !place.seats(session.name))) return null;
-  return [`${name} is away.`, until ? ` Seat kept for ${duration(secondsUntil(until))}.` : ""];
+/**
+ * @param {Place} place
+ * @param {string} name
+ */
+function isOutOfRunningMatch(place, name) {
+  return place.isRunning && place.state?.out?.includes(place.seatInMatch(name));
 }
 
-/** @param {App} app
- * @param {About} room
- * @param {Game | undefined} game */
+/**
+ * @param {App} app
+ * @param {Room} room
+ * @param {Game | undefined} game
+ */
 function news(app, room, game) {
-  const { place, session, updated, turnedAway, wantedName } = app;
-  const others = place.asked.filter((name) => name !== session.name);
-  const free = room.players.length < Math.max(...(game?.players ?? []));
-  if (updated) return "The game has been updated.";
-  if (place.drawOffers.length) return drawNews(place.drawOffers, session.name);
-  if (!place.seats(session.name)) {
-    if (free && !place.running) return "You are watching. A seat is free.";
-    if (turnedAway !== room.room) return "You are watching.";
-    const why = place.running ? "The match has begun" : "The room is full";
-    const hint = place.isSlow && !session.account ? " If a seat here is yours, log in." : "";
-    return `${why}, so you are watching.${hint}`;
-  }
-  if (others.length) return `${others.join(", ")} ${others.length > 1 ? "want" : "wants"} a rematch.`;
-  if (place.asked.length) return place.start ? "You have asked for a rematch." : "You are ready.";
-  const newcomer = room.players.find((name) => place.start && !place.start.players.includes(name));
-  if (newcomer && newcomer !== session.name) return `${newcomer} has taken a seat.`;
-  const rated = place.rating(session.name);
-  if (rated) return `Your rating: ${ratingOf(rated)}.`;
-  if (place.end && !game?.players.includes(room.players.length)) return "A rematch needs another player.";
-  if (place.running && place.state?.stood_in?.includes(place.seat ?? -1)) return "A bot plays on in your place.";
-  if (place.running && place.isOut) return "You are out, and can watch to the end.";
-  const name = wantedName.trim();
-  if (place.running && name && name !== session.name) return `You will be ${name} in the next match.`;
-  if (prompt(app)) return ""; // It may need both lines.
-  const you = `You are ${session.name}.`;
-  // Against others a score says little without theirs, and may be a loser's.
-  const best = place.start?.players.length === 1 ? place.standing(session.name)?.best : undefined;
-  if (best !== undefined) return `${you} Your best score: ${figure(best)}.`;
-  return place.start && place.running ? `${ratedOrNot(place.start)} ${you}` : you;
+  const { place, session } = app;
+  if (place.isMyTurn && isTimeShort(place)) return "Time is short.";
+  if (app.wasGameUpdated) return "The game has been updated.";
+  if (place.drawOffers.length) return describeDrawOffers(place.drawOffers, session.name);
+  if (!place.hasSeat(session.name)) return whyWatching(app, room, game);
+  return (
+    rematchNews(app) ||
+    newcomerNews(app, room) ||
+    afterMatchNews(app, room, game) ||
+    runningMatchNews(app) ||
+    whoYouAre(app)
+  );
 }
 
-/** @param {string[]} offers
- * @param {string} me */
-function drawNews(offers, me) {
-  if (offers.includes(me)) return "You have offered a draw.";
-  return `${series(offers)} ${offers.length > 1 ? "offer" : "offers"} a draw.`;
+/**
+ * @param {string[]} offers
+ * @param {string} ownName
+ */
+function describeDrawOffers(offers, ownName) {
+  if (offers.includes(ownName)) return "You have offered a draw.";
+  return `${joinNames(offers)} ${offers.length > 1 ? "offer" : "offers"} a draw.`;
+}
+
+/**
+ * @param {App} app
+ * @param {Room} room
+ * @param {Game | undefined} game
+ */
+function whyWatching({ place, session, fullRoom }, room, game) {
+  if (hasFreeSeat(room, game) && !place.isRunning) return "You are watching. A seat is free.";
+  if (fullRoom !== room.room) return "You are watching.";
+  const why = place.isRunning ? "The match has begun" : "The room is full";
+  const hint = place.isSlow && !session.isLoggedIn ? " If a seat here is yours, log in." : "";
+  return `${why}, so you are watching.${hint}`;
+}
+
+/** @param {App} app */
+function rematchNews({ place, session }) {
+  if (!place.rematchRequests.length) return "";
+  const others = place.rematchRequests.filter((name) => name !== session.name);
+  if (!others.length) return place.start ? "You have asked for a rematch." : "You are ready.";
+  return `${others.join(", ")} ${others.length > 1 ? "want" : "wants"} a rematch.`;
+}
+
+/**
+ * @param {App} app
+ * @param {Room} room
+ */
+function newcomerNews({ place, session }, room) {
+  if (!place.start) return "";
+  const newcomer = room.players.find((name) => place.seatInMatch(name) < 0);
+  return newcomer && newcomer !== session.name ? `${newcomer} has taken a seat.` : "";
+}
+
+/**
+ * @param {App} app
+ * @param {Room} room
+ * @param {Game | undefined} game
+ */
+function afterMatchNews({ place, session }, room, game) {
+  if (!place.end) return "";
+  const rating = place.ratingOf(session.name);
+  if (rating) return `Your rating: ${formatRating(rating)}.`;
+  return hasEnoughPlayers(room, game) ? "" : "A rematch needs another player.";
+}
+
+/** @param {App} app */
+function runningMatchNews({ place, session, wantedName }) {
+  if (!place.isRunning) return "";
+  if (place.isPlayedByBot) return "A bot plays on in your place.";
+  if (place.isOut) return "You are out, and can watch to the end.";
+  const name = wantedName.trim();
+  return name && name !== session.name ? `You will be ${name} in the next match.` : "";
+}
+
+/**
+ * This fills the line when there is no news, unless a prompt may need both lines.
+ *
+ * @param {App} app
+ */
+function whoYouAre({ place, session }) {
+  if (promptOf(place)) return "";
+  const you = `You are ${session.name}.`;
+  if (!place.start) return you;
+  // Against others a score says little without theirs, and it may be a loser's.
+  const isAlone = place.start.players.length === 1;
+  const best = place.tallyOf(session.name)?.best;
+  if (isAlone && best !== undefined) return `${you} Your best score: ${formatScore(best)}.`;
+  return place.isRunning ? `${describeRated(place.start)} ${you}` : you;
 }

@@ -1,97 +1,139 @@
 /**
- * What the browser keeps. Where it forbids that, things last as long as the page.
+ * What the page keeps in the browser, and how logging out removes it.
  *
- * Logging out must leave nothing for the next person at the computer, yet a tab may be
- * closed, frozen or busy at that moment. So the browser counts its log-outs, and the time
- * between two of them is an epoch. Whatever is kept belongs to one epoch:
+ * Logging out must leave nothing for the next person at the computer, yet another tab may be
+ * closed, frozen or busy at that moment. So the browser counts its log-outs, and the time between
+ * two of them is an epoch. Whatever is kept belongs to one epoch:
  *
- * - An item that the tabs share has the epoch in its key. A tab that has not yet heard of
- *   a log-out can therefore neither read nor overwrite the next person's items.
+ * - An item that the tabs share has the epoch in its key. A tab that has not yet heard of a
+ *   log-out can therefore neither read nor overwrite the next person's items.
  * - A tab's own storage, and each entry of its history (see address.js), is marked with it.
  *
- * A tab that finds itself behind deletes the items of its epoch, and calls each listener
- * of `onLogOut`. It looks when it loads, when it is shown, and when the count changes.
+ * A tab that finds itself in an old epoch deletes that epoch's items, and calls each listener of
+ * `onLogOut`. It checks when it loads, when it is shown, and when the shared storage changes.
+ *
+ * The tabs share these items, whose keys come from `keyOf`:
+ *
+ *     login       the account's name and key                         login.js
+ *     changing    when a tab began to change the password            login.js
+ *     seats       the players that this browser has been             tokens.js
+ *     lapsed      expired tokens that had a place in a room          tokens.js
+ *     kicks       the rooms that the player was kicked from          tokens.js
+ *     mine        a guest's finished matches                         lists.js
+ *
+ * They also share `name`, the name that a guest chose. Its key has no epoch, and the tab that
+ * logs out deletes it. Each tab has these items of its own:
+ *
+ *     token       the token of the player that this tab is           tokens.js
+ *     aside       a token whose match the server has set aside       session.js
+ *     unanswered  commands that were pending when the page closed    app.js
+ *
+ * If the browser forbids storage, plain objects stand in for it until the page closes.
  */
 
-/** @typedef {"login" | "changing" | "seats" | "lapsed" | "kicks" | "mine"} Kind */
+/** @typedef {"login" | "changing" | "seats" | "lapsed" | "kicks" | "mine"} SharedItem */
 
-/** @type {Kind[]} */
-const KINDS = ["login", "changing", "seats", "lapsed", "kicks", "mine"];
-const EPOCH = `epoch ${location.pathname}`;
+/** @type {SharedItem[]} */
+const SHARED_ITEMS = ["login", "changing", "seats", "lapsed", "kicks", "mine"];
+const TAB_ITEMS = ["token", "aside", "unanswered"];
+const EPOCH_KEY = `epoch ${location.pathname}`;
 
-/** @param {"localStorage" | "sessionStorage"} kind
- * @returns {Record<string, string | undefined>} */
-function open(kind) {
+/** The storage that all tabs share. */
+export const sharedStorage = openStorage("localStorage");
+
+/** This tab's own storage. It survives a reload. */
+export const tabStorage = openStorage("sessionStorage");
+
+/** The epoch that this tab is in. */
+export let epoch = Number(tabStorage[EPOCH_KEY]) || 0;
+
+/** @type {(() => void)[]} */
+const logOutListeners = [];
+
+/**
+ * @param {"localStorage" | "sessionStorage"} name
+ * @returns {Record<string, string | undefined>}
+ */
+function openStorage(name) {
   try {
-    return window[kind] ?? {};
+    return window[name] ?? {};
   } catch {
     return {};
   }
 }
 
-export const browser = open("localStorage");
-export const tab = open("sessionStorage");
-
-/** The epoch that this tab is in. */
-export let epoch = Number(tab[EPOCH]) || 0;
-
-/** @type {(() => void)[]} */
-const listeners = [];
-
-/** The key in `browser` of one of this epoch's items.
- * @param {Kind} kind */
-export function item(kind) {
-  const key = `${kind} ${location.pathname}`;
+/**
+ * Give an item's key in `sharedStorage`, for this epoch. The key includes the page's path, because
+ * one host may have several servers under different paths.
+ *
+ * @param {SharedItem} item
+ */
+export function keyOf(item) {
+  const key = `${item} ${location.pathname}`;
   return epoch ? `${key} ${epoch}` : key;
 }
 
-/** @param {Kind} kind
- * @returns {any[]} */
-export function readList(kind) {
+/**
+ * Read a shared item that is a list. One that is missing or damaged reads as empty.
+ *
+ * @param {SharedItem} item
+ * @returns {unknown[]}
+ */
+export function readList(item) {
   try {
-    const list = JSON.parse(browser[item(kind)] ?? "[]");
+    const list = JSON.parse(sharedStorage[keyOf(item)] ?? "[]");
     return Array.isArray(list) ? list : [];
   } catch {
     return [];
   }
 }
 
-/** @param {Kind} kind
- * @param {unknown[]} list */
-export function writeList(kind, list) {
-  browser[item(kind)] = JSON.stringify(list);
+/**
+ * Store a list as a shared item, in JSON.
+ *
+ * @param {SharedItem} item
+ * @param {unknown[]} list
+ */
+export function writeList(item, list) {
+  sharedStorage[keyOf(item)] = JSON.stringify(list);
 }
 
-/** @param {() => void} listener It must drop all that it holds of the person who has gone. */
+/**
+ * Call `listener` after each log-out, in whichever tab that happened. It must drop all that its
+ * module holds about the person who has gone.
+ *
+ * @param {() => void} listener
+ */
 export function onLogOut(listener) {
-  listeners.push(listener);
+  logOutListeners.push(listener);
 }
 
 /** Log out in every tab. Tabs that do so at the same moment agree on the next epoch. */
-export function endEpoch() {
-  if (browsersEpoch() === epoch) {
-    delete browser.name;
-    browser[EPOCH] = String(epoch + 1);
+export function logOut() {
+  if (latestEpoch() === epoch) {
+    delete sharedStorage.name;
+    sharedStorage[EPOCH_KEY] = String(epoch + 1);
   }
-  catchUp();
+  enterLatestEpoch();
 }
 
-function browsersEpoch() {
-  return Number(browser[EPOCH]) || 0;
+function latestEpoch() {
+  return Number(sharedStorage[EPOCH_KEY]) || 0;
 }
 
-function catchUp() {
-  if (browsersEpoch() === epoch) return;
-  for (const kind of KINDS) delete browser[item(kind)];
-  for (const key of ["token", "aside", "unanswered"]) delete tab[key];
-  epoch = browsersEpoch();
-  tab[EPOCH] = String(epoch);
-  for (const listener of listeners) listener();
+function enterLatestEpoch() {
+  if (latestEpoch() === epoch) return;
+  for (const item of SHARED_ITEMS) delete sharedStorage[keyOf(item)];
+  for (const item of TAB_ITEMS) delete tabStorage[item];
+  epoch = latestEpoch();
+  tabStorage[EPOCH_KEY] = String(epoch);
+  for (const listener of logOutListeners) listener();
 }
 
-// Version 0.1 kept the end of a refused key here.
-delete browser[`refused ${location.pathname}`];
-catchUp();
-addEventListener("storage", catchUp);
-addEventListener("pageshow", catchUp);
-document.addEventListener("visibilitychange", catchUp);
+// Version 0.1 stored the end of a refused key here, and a browser may still have it.
+delete sharedStorage[`refused ${location.pathname}`];
+
+enterLatestEpoch();
+addEventListener("storage", enterLatestEpoch);
+addEventListener("pageshow", enterLatestEpoch);
+document.addEventListener("visibilitychange", enterLatestEpoch);

@@ -1,42 +1,65 @@
-/** Makes a double tap, or Enter pressed twice, one action. */
+/**
+ * Makes a double tap, or Enter pressed twice, count as one action.
+ *
+ * The server often answers between the two taps, and the page changes under the finger. The second
+ * tap would then make another move, or kick the next player in the list. Disabling the button does
+ * not help, because it is a different control that gets the tap.
+ *
+ * So after an action by pointer, a small invisible element, the shield, covers the place of the tap
+ * for a moment. The rest of the page stays usable. After an action by keyboard, Enter and Space
+ * press no button for a moment, or until another key shows that the player has moved on.
+ */
 
-/** What systems count as a double click. */
-const MOMENT = 500;
+/** This is what most systems count as a double click. */
+const DOUBLE_TAP_MS = 500;
+const PRESSING_KEYS = ["Enter", " "];
 
 const shield = /** @type {HTMLElement} */ (document.getElementById("shield"));
-/** The click that is being handled. @type {MouseEvent | null} */
-let click = null;
-let keysWaitUntil = 0;
-let timer = 0;
+let shieldTimer = 0;
+/** The click that is being handled now, if any. @type {MouseEvent | null} */
+let currentClick = null;
+let keysIgnoredUntil = 0;
 
-/** The player has just asked for something. A second tap there lands on a shield. */
-export function holdOff() {
-  if (click?.detail) {
-    Object.assign(shield.style, { left: `${click.clientX}px`, top: `${click.clientY}px` });
-    shield.hidden = false;
-    clearTimeout(timer);
-    timer = setTimeout(() => (shield.hidden = true), MOMENT);
-  } else if (click) {
-    keysWaitUntil = performance.now() + MOMENT;
-  }
+/** Guard against a repeat of the click that is being handled. Outside a click it does nothing. */
+export function ignoreSecondTap() {
+  if (!currentClick) return;
+  // A key that presses a button makes a click too, but one that counts no presses of the mouse.
+  const isByKeyboard = currentClick.detail === 0;
+  if (isByKeyboard) keysIgnoredUntil = performance.now() + DOUBLE_TAP_MS;
+  else raiseShield(currentClick);
 }
 
-addEventListener(
-  "click",
-  (event) => {
-    click = event;
-    setTimeout(() => (click = null));
-  },
-  true,
-);
-addEventListener(
-  "keydown",
-  (event) => {
-    const presses = ["Enter", " "].includes(event.key);
-    if (!presses) keysWaitUntil = 0;
-    const again = event.repeat || performance.now() < keysWaitUntil;
-    if (presses && again && event.target instanceof HTMLButtonElement) event.preventDefault();
-  },
-  true,
-);
-shield.addEventListener("mousedown", (event) => event.preventDefault()); // The focus stays.
+/** @param {MouseEvent} click */
+function raiseShield(click) {
+  shield.style.left = `${click.clientX}px`;
+  shield.style.top = `${click.clientY}px`;
+  shield.hidden = false;
+  clearTimeout(shieldTimer);
+  shieldTimer = setTimeout(() => {
+    shield.hidden = true;
+  }, DOUBLE_TAP_MS);
+}
+
+/** @param {MouseEvent} event */
+function onClick(event) {
+  currentClick = event;
+  setTimeout(() => {
+    currentClick = null;
+  });
+}
+
+/** @param {KeyboardEvent} event */
+function onKeyDown(event) {
+  if (!PRESSING_KEYS.includes(event.key)) {
+    keysIgnoredUntil = 0;
+    return;
+  }
+  const isRepeat = event.repeat || performance.now() < keysIgnoredUntil;
+  if (isRepeat && event.target instanceof HTMLButtonElement) event.preventDefault();
+}
+
+// These capture, so that they run before the handlers of the page's controls.
+addEventListener("click", onClick, { capture: true });
+addEventListener("keydown", onKeyDown, { capture: true });
+// A tap on the shield must not take the focus away.
+shield.addEventListener("mousedown", (event) => event.preventDefault());

@@ -1,147 +1,279 @@
-/** The players that this browser has been, so that a new tab finds its seat. */
+/**
+ * The players that this browser has been, and which tab is which of them now.
+ *
+ * The server gives each connection a token, and RESUME with that token takes back the player's
+ * name and place. A tab keeps its own token, which covers a reload. The tabs also share a list of
+ * recent tokens, so that a new tab can find the seat of one that was closed.
+ *
+ * A token serves one connection at a time: RESUME disconnects whoever had it. So before a tab uses
+ * a saved token, it holds a roll call. It posts "" on a BroadcastChannel, and each other tab posts
+ * the token that it is using. A token that nobody claims is free. If a claimed one has a place in
+ * the room that is wanted, the page asks the person before it takes the token over.
+ *
+ * The server soon forgets a guest who is in no room. So the browser also remembers which rooms its
+ * player was kicked from, and which tokens lapsed while they had a place in a room.
+ */
 
-import { readList, tab, writeList } from "./storage.js";
+import { readList, tabStorage, writeList } from "./storage.js";
 
-/** @typedef {{token: string, name: string, room: string, match: string, busy?: number}} Seat
- * `match` is empty unless the player is still in one that runs. `busy` is 2 with a seat,
- * and 1 for a spectator or in a queue. */
+/**
+ * @typedef {object} SavedPlayer
+ * @property {string} token
+ * @property {string} name
+ * @property {string} room The code of the player's room, or "".
+ * @property {string} match The running match that the player is still in, or "".
+ * @property {number} [busy] One of the values of `BUSY`.
+ */
 
-const KEPT = 10;
-/** How long the other tabs have to say that they are open. */
-const ROLL_CALL = 150;
-/** Longer than a reload takes. */
-const BETWEEN_CALLS = 1500;
+/** @typedef {{player: SavedPlayer, isInUse: boolean}} Candidate `isInUse` means by another tab. */
+/** @typedef {{token: string, room: string, watching: boolean}} Lapse */
+
+/** How much a saved player has to come back to. Browsers have these numbers stored. */
+export const BUSY = { idle: 0, watchingOrQueued: 1, seated: 2 };
+
+const LONGEST_LIST = 10;
+const ROLL_CALL = "";
+/** How long the other tabs have to answer a roll call. */
+const ROLL_CALL_MS = 150;
+/** This is longer than a reload takes, so a tab that reloads misses one roll call at most. */
+const BETWEEN_ROLL_CALLS_MS = 1500;
 
 const channel = new BroadcastChannel(`seats ${location.pathname}`);
 
-/** @returns {Seat[]} The latest first. */
-function all() {
-  return readList("seats");
+// The saved players.
+
+/** List them, with the latest first. */
+function savedPlayers() {
+  return /** @type {SavedPlayer[]} */ (readList("seats"));
 }
 
-/** @param {string | undefined} token */
-export function seatOf(token) {
-  return all().find((seat) => seat.token === token);
+/**
+ * Find what is saved about a token, if anything.
+ *
+ * @param {string | undefined} token
+ */
+export function savedPlayer(token) {
+  return savedPlayers().find((player) => player.token === token);
 }
 
-/** @param {Seat} seat */
-export function remember(seat) {
-  tab.token = seat.token;
-  const others = all().filter(({ token }) => token !== seat.token);
-  // Those with a place in a room are the last to be forgotten.
-  others.sort((a, b) => Number(!a.room) - Number(!b.room));
-  writeList("seats", [seat, ...others].slice(0, KEPT));
+/**
+ * Record that this tab is `player`. Nothing is written if nothing has changed.
+ *
+ * @param {SavedPlayer} player
+ */
+export function savePlayer(player) {
+  const isUnchanged = JSON.stringify(player) === JSON.stringify(savedPlayer(player.token));
+  if (isUnchanged && tabStorage.token === player.token) return;
+  tabStorage.token = player.token;
+  const others = savedPlayers().filter((other) => other.token !== player.token);
+  // Those with a place in a room are the last to drop off the list.
+  const inRooms = others.filter((other) => other.room);
+  const elsewhere = others.filter((other) => !other.room);
+  writeList("seats", [player, ...inRooms, ...elsewhere].slice(0, LONGEST_LIST));
 }
 
-/** @param {string} token */
-export function forget(token) {
-  writeList("seats", all().filter((seat) => seat.token !== token));
-}
-
-/** @param {() => string} token Whom this tab is playing, if anyone.
- * @param {AbortSignal} signal */
-export function answerRollCalls(token, signal) {
-  channel.addEventListener("message", ({ data }) => data === "" && token() && channel.postMessage(token()), { signal });
-}
-
-/** The tokens that other tabs are playing. */
-async function rollCall() {
-  const open = new Set();
-  /** @param {MessageEvent} event */
-  const note = ({ data }) => open.add(data);
-  channel.addEventListener("message", note);
-  channel.postMessage("");
-  await new Promise((resolve) => setTimeout(resolve, ROLL_CALL));
-  channel.removeEventListener("message", note);
-  return open;
-}
-
-/** Call `gone` once the tab that has this token has closed, unless `matters` no longer.
+/**
+ * Take a token off the shared list, so that no new tab tries it.
+ *
  * @param {string} token
- * @param {() => boolean} matters
- * @param {() => void} gone */
-export async function whenClosed(token, matters, gone) {
-  let [seen, misses] = [false, 0];
-  while (matters()) {
-    const there = (await rollCall()).has(token);
-    [seen, misses] = [seen || there, there ? 0 : misses + 1];
-    // One that was never seen is another device, and is not fought with.
-    if (misses > 1) return void (seen && matters() && gone());
-    await new Promise((resolve) => setTimeout(resolve, BETWEEN_CALLS));
+ */
+export function forgetToken(token) {
+  const others = savedPlayers().filter((player) => player.token !== token);
+  writeList("seats", others);
+}
+
+// Roll calls.
+
+/**
+ * Answer the other tabs' roll calls, until `signal` aborts.
+ *
+ * @param {() => string} tokenInUse It gives the token that this tab is using, or "".
+ * @param {AbortSignal} signal
+ */
+export function answerRollCalls(tokenInUse, signal) {
+  /** @param {MessageEvent} message */
+  function onMessage(message) {
+    const token = tokenInUse();
+    if (message.data === ROLL_CALL && token) channel.postMessage(token);
+  }
+  channel.addEventListener("message", onMessage, { signal });
+}
+
+/** @returns {Promise<Set<string>>} The tokens that other tabs are using. */
+async function rollCall() {
+  const tokensInUse = new Set();
+  /** @param {MessageEvent} message */
+  const onMessage = (message) => tokensInUse.add(message.data);
+  channel.addEventListener("message", onMessage);
+  channel.postMessage(ROLL_CALL);
+  await sleep(ROLL_CALL_MS);
+  channel.removeEventListener("message", onMessage);
+  return tokensInUse;
+}
+
+/** @param {number} milliseconds */
+function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/**
+ * Call `onClosed` once the tab that is using a token has missed two roll calls in a row. If no tab
+ * ever claims the token, another device has it, and `onClosed` is never called.
+ *
+ * @param {string} token
+ * @param {() => boolean} isStillWanted The watch ends as soon as this is false.
+ * @param {() => void} onClosed
+ */
+export async function whenTabCloses(token, isStillWanted, onClosed) {
+  let wasClaimed = false;
+  let misses = 0;
+  while (isStillWanted()) {
+    const tokensInUse = await rollCall();
+    if (tokensInUse.has(token)) {
+      wasClaimed = true;
+      misses = 0;
+    } else {
+      misses += 1;
+    }
+    if (misses === 2) {
+      if (wasClaimed && isStillWanted()) onClosed();
+      return;
+    }
+    await sleep(BETWEEN_ROLL_CALLS_MS);
   }
 }
 
-/** A seat comes before a spectator's place, and then one that no other tab has.
- * @param {Seat[]} seats
- * @param {Set<string>} open */
-function best(seats, open) {
-  /** @param {Seat} seat */
-  const worth = (seat) => 2 * (seat.busy ?? 0) - Number(open.has(seat.token));
-  const [seat] = [...seats].sort((a, b) => worth(b) - worth(a));
-  return seat && { seat, taken: open.has(seat.token) };
-}
-
-/** This browser's place in a room, and whether another tab has it.
- * @param {string} room
- * @param {(string | undefined)[]} besides Tokens that do not count.
- * @returns {Promise<{seat?: Seat, taken?: boolean}>} */
-export async function inRoom(room, besides) {
-  const seats = all().filter((seat) => seat.room === room && !besides.includes(seat.token));
-  return seats.length ? best(seats, await rollCall()) : {};
-}
+// Choosing a player.
 
 /**
- * Whom a page that has just opened should be, and whether another tab is that player.
+ * Prefer a seat to a spectator's place, then a token that is free, and then the latest.
  *
- * @param {string | null} room Where it is going: a room, "" for any, or null for none.
- * @returns {Promise<{seat?: Seat, taken?: boolean}>}
+ * @param {SavedPlayer[]} players
+ * @param {Set<string>} tokensInUse
+ * @returns {Candidate | null}
  */
-export async function choose(room) {
-  const own = seatOf(tab.token) ?? (tab.token && { token: tab.token, name: "", room: "", match: "" });
-  const seats = own ? [own] : all();
-  if (!seats.length) return {};
-  const open = await rollCall();
-  const free = seats.filter(({ token }) => !open.has(token));
-  if (own && free.length) return { seat: own };
-  const there = seats.filter((seat) => seat.room !== "" && (room === "" || room === seat.room));
-  // An invitation is for the person, even if the tab that has their name is open, idle.
-  const idle = (room ? seats : free).find((seat) => !seat.busy);
-  return best(there, open) ?? { seat: idle };
+function bestCandidate(players, tokensInUse) {
+  const candidates = players.map((player) => ({ player, isInUse: tokensInUse.has(player.token) }));
+  candidates.sort((a, b) => {
+    const byPlace = (b.player.busy ?? BUSY.idle) - (a.player.busy ?? BUSY.idle);
+    return byPlace || Number(a.isInUse) - Number(b.isInUse);
+  });
+  return candidates[0] ?? null;
 }
 
 /**
- * The server no longer knows this token. If it had a place in a room, keep it for a return
- * there: the host may have kicked its player meanwhile, and a spectator wants no seat.
+ * Find who this browser has been in a room, if anyone.
+ *
+ * @param {string} room
+ * @param {(string | undefined)[]} ignoredTokens
+ * @returns {Promise<Candidate | null>}
+ */
+export async function findPlayerInRoom(room, ignoredTokens) {
+  const inRoom = savedPlayers().filter((player) => player.room === room);
+  const players = inRoom.filter((player) => !ignoredTokens.includes(player.token));
+  if (!players.length) return null;
+  return bestCandidate(players, await rollCall());
+}
+
+/**
+ * Choose who a page that has just opened should be. Null means a new guest.
+ *
+ * A tab that was reloaded considers only its own token, and a new tab considers all that are
+ * saved. (A duplicated tab has a token of its own, which the original is still using.)
+ *
+ * @param {import("./address.js").Address} address
+ * @returns {Promise<Candidate | null>}
+ */
+export async function choosePlayer(address) {
+  const own = playerOfThisTab();
+  const players = own ? [own] : savedPlayers();
+  if (!players.length) return null;
+
+  const tokensInUse = await rollCall();
+  const free = players.filter((player) => !tokensInUse.has(player.token));
+  if (own && free.length) return { player: own, isInUse: false };
+
+  const placed = players.filter((player) => leadsToRoomOf(address, player));
+  if (placed.length) return bestCandidate(placed, tokensInUse);
+
+  // An invitation is meant for the person. So it takes their name even from an idle tab, unasked.
+  const available = address.screen === "room" ? players : free;
+  const idle = available.find((player) => !player.busy);
+  return idle ? { player: idle, isInUse: false } : null;
+}
+
+/** @returns {SavedPlayer | null} */
+function playerOfThisTab() {
+  const { token } = tabStorage;
+  if (!token) return null;
+  return savedPlayer(token) ?? { token, name: "", room: "", match: "" };
+}
+
+/**
+ * A room's address leads to that room, and the lobby's leads to any.
+ *
+ * @param {import("./address.js").Address} address
+ * @param {SavedPlayer} player
+ */
+function leadsToRoomOf(address, player) {
+  if (address.screen === "room") return player.room === address.code;
+  return address.screen === "lobby" && player.room !== "";
+}
+
+// Lapsed tokens and kicks.
+
+function lapses() {
+  return /** @type {Lapse[]} */ (readList("lapsed"));
+}
+
+/**
+ * Record that the server no longer knows a token. If it had a place in a room, it is kept for a
+ * return there: the host may have kicked its player meanwhile, and a spectator wants no seat.
  *
  * @param {string} token
  */
-export function noteLapse(token) {
-  const seat = seatOf(token);
-  forget(token);
-  if (!seat?.room) return;
-  const lapsed = { token, room: seat.room, watching: seat.busy === 1 };
-  forgetLapse(seat.room);
-  writeList("lapsed", [lapsed, ...readList("lapsed")].slice(0, KEPT));
+export function recordLapse(token) {
+  const player = savedPlayer(token);
+  forgetToken(token);
+  if (!player?.room) return;
+  const lapse = { token, room: player.room, watching: player.busy === BUSY.watchingOrQueued };
+  forgetLapse(player.room);
+  writeList("lapsed", [lapse, ...lapses()].slice(0, LONGEST_LIST));
 }
 
-/** @param {string} room
- * @returns {{token: string, watching: boolean} | undefined} */
+/**
+ * Find the token that lapsed while it had a place in this room, if one did.
+ *
+ * @param {string} room
+ */
 export function lapseIn(room) {
-  return readList("lapsed").find((lapsed) => lapsed.room === room);
+  return lapses().find((lapse) => lapse.room === room);
 }
 
-/** @param {string} room */
+/**
+ * Drop what `recordLapse` kept for this room.
+ *
+ * @param {string} room
+ */
 export function forgetLapse(room) {
-  writeList("lapsed", readList("lapsed").filter((lapsed) => lapsed.room !== room));
+  const others = lapses().filter((lapse) => lapse.room !== room);
+  writeList("lapsed", others);
 }
 
-/** The server forgets a guest who is in no room, and with them a kick.
- * @param {string} room */
-export function noteKick(room) {
-  writeList("kicks", [room, ...readList("kicks")].slice(0, KEPT));
+/**
+ * Remember a kick, so that it holds even when this browser has become a new guest.
+ *
+ * @param {string} room
+ */
+export function recordKick(room) {
+  writeList("kicks", [room, ...readList("kicks")].slice(0, LONGEST_LIST));
 }
 
-/** @param {string} room */
-export function wasKicked(room) {
+/**
+ * Tell whether this room's host has kicked any player that this browser has been.
+ *
+ * @param {string} room
+ */
+export function wasKickedFrom(room) {
   return readList("kicks").includes(room);
 }

@@ -1,78 +1,212 @@
 /**
- * The native protocol's events, as far as the page reads them.
+ * Types that several modules share. This module holds no code.
  *
- * @typedef {string | number | boolean} Scalar
- * @typedef {{text?: string, shape?: string, colour?: string, move?: string,
- *   label?: string, marked?: boolean}} Piece
- * @typedef {{grid: string[][], rows?: string[], columns?: string[],
- *   pieces?: (Piece | null)[][], style?: string, edges?: string[]}} Grid
- * @typedef {{row: Piece[], label?: string, pick?: number[], move?: string}} Row
- * @typedef {{table: (Scalar | Piece)[][], header?: (Scalar | Piece)[]}} Table
- * @typedef {{text: string} | {facts: Record<string, Scalar | Scalar[]>} | {prompt: string}
- *   | Grid | Row | Table} Block
- * @typedef {{game: string, description: string, players: number[], title?: string,
- *   rules?: string, choices: Record<string, string[]>, bots?: boolean, levels?: string[]}} Game
- * @typedef {{room: string, game: string, players: string[], playing: boolean}} Listing
- * @typedef {{winners: number[], reason: string, tie?: boolean, unrated?: string, scores?: number[],
- *   stood_in?: number[], tally?: Standing[], ratings?: {rating: number, change: number}[]}} Result
- * @typedef {{player: string, wins: number, best?: number}} Standing
- * @typedef {Result & {match: string, game: string, players: string[], ended: string}} Past
- * @typedef {{from: string, text: string, aside?: boolean}} Said
- * @typedef {{code: string, message: string}} Refusal
- * @typedef {{room: string, game: string, host: string, players: string[],
- *   options?: Record<string, string>, clock?: number, private?: boolean, teams?: string[],
- *   rated?: boolean, unrated?: string}} About
- * @typedef {{step: number, last: {seat: number, move: string | null, by_bot?: boolean} | null,
- *   notes?: string[], departure?: string, together?: number[], to_move?: number[]}} Step
+ * Most describe the native protocol's events, as far as the page reads them.
+ * docs/protocols/native.rst says what each key means. The server leaves an optional key out when
+ * it is empty.
+ */
+
+// The parts of a view.
+
+/** @typedef {string | number | boolean} Scalar */
+
+/**
+ * @typedef {object} Piece
+ * @property {string} [text]
+ * @property {string} [shape]
+ * @property {string} [colour]
+ * @property {string} [move] The move that a click on the piece makes.
+ * @property {string} [label] What a screen reader says in place of the text.
+ * @property {boolean} [marked]
+ */
+
+/**
+ * @typedef {object} Grid
+ * @property {string[][]} grid The text of each cell, row by row.
+ * @property {string[]} [rows] The rows' labels.
+ * @property {string[]} [columns] The columns' labels.
+ * @property {(Piece | null)[][]} [pieces] The piece in each cell that holds more than text.
+ * @property {string} [style]
+ * @property {string[]} [edges] The colour of the top and bottom, and that of the sides.
+ */
+
+/**
+ * @typedef {object} Row
+ * @property {Piece[]} row
+ * @property {string} [label]
+ * @property {number[]} [pick] The numbers of pieces that the player may select.
+ * @property {string} [move] The words that begin a pick's move, such as "keep".
+ */
+
+/** @typedef {{table: (Scalar | Piece)[][], header?: (Scalar | Piece)[]}} Table */
+/** @typedef {{facts: Record<string, Scalar | Scalar[]>}} Facts */
+/** @typedef {{text: string} | {prompt: string} | Facts | Grid | Row | Table} Block */
+
+// Games, rooms and results.
+
+/**
+ * @typedef {object} Game
+ * @property {string} game The name that commands use.
+ * @property {string} [title] The name that people see.
+ * @property {string} description
+ * @property {string} [rules] The rule sheet, if it is longer than the description.
+ * @property {number[]} players The allowed numbers of players, in rising order.
+ * @property {Record<string, string[]>} choices Each option's values, with its default first.
+ * @property {boolean} [bots] It is false if the game has no bots.
+ * @property {string[]} [levels] The levels of bot that play differently.
+ */
+
+/**
+ * What the events `room` and `start` both say about a room.
  *
- * @typedef {About & {event: "room", started?: boolean}} Room
- * @typedef {About & {event: "start", match: string, seat: number | null,
- *   tally?: Standing[]}} Start
- * @typedef {Step & {event: "state", to_move: number[], moves: string[], view: Block[],
- *   seconds_left?: number, out?: number[], stood_in?: number[], hearers?: number[]}} State
- * @typedef {Result & {event: "replay", match: string, game: string, players: string[],
- *   states: State[], why?: string}} Replay
- * @typedef {{event: "history", matches: Past[], more?: boolean}} History
- * @typedef {{rating?: number, score?: number, matches: number}} Mark
- * @typedef {{event: "top", game: string, players: (Mark & {name: string})[]}} Top
- * @typedef {{event: "profile", name: string,
- *   games: (Mark & {game: string, wins: number, ties: number})[]}} Profile
- * @typedef {Listing & {to_move: string[], your_move: boolean, seconds_left?: number}} OwnRoom
+ * @typedef {object} Room
+ * @property {string} room The room's code.
+ * @property {string} game
+ * @property {string} host
+ * @property {string[]} players Their names, by seat.
+ * @property {Record<string, string>} [options]
+ * @property {number} [clock] The seconds allowed for a move, or 0 for no limit.
+ * @property {boolean} [private]
+ * @property {string[]} [teams]
+ * @property {string} [unrated] Why the match is not rated.
+ */
+
+/** @typedef {{room: string, game: string, players: string[], playing: boolean}} ListedRoom */
+/**
+ * @typedef {ListedRoom & {to_move: string[], your_move: boolean, seconds_left?: number}} OwnRoom
+ */
+
+/**
+ * @typedef {object} Result
+ * @property {number[]} winners Their seats.
+ * @property {string} reason
+ * @property {boolean} [tie]
+ * @property {string} [unrated] Why a match that began as rated does not count.
+ * @property {number[]} [scores]
+ * @property {number[]} [stood_in] The seats that a bot took over from their players.
+ * @property {Tally[]} [tally]
+ * @property {Rating[]} [ratings]
+ */
+
+/** @typedef {{player: string, wins: number, best?: number}} Tally One player's, in one room. */
+/** @typedef {{rating: number, change: number}} Rating */
+/** @typedef {Result & {match: string, game: string, players: string[], ended: string}} PastMatch */
+/** @typedef {{rating?: number, score?: number, matches: number}} Standing */
+/** @typedef {{from: string, text: string, aside?: boolean}} ChatLine */
+/** @typedef {{code: string, message: string}} Refusal An error or a notice. */
+
+/**
+ * One thing that happened in a match: a move, a departure or the end of a timer.
  *
- * @typedef {Room | Start | State | Replay | History | Top | Profile
+ * @typedef {object} Step
+ * @property {number} step Its number, from 0.
+ * @property {{seat: number, move: string | null, by_bot?: boolean} | null} last
+ * @property {string[]} [notes] What the game announced.
+ * @property {string} [departure] How the seat in `last` went out, if it did.
+ * @property {number[]} [together] Other seats that went out in the same step.
+ * @property {number[]} [to_move]
+ */
+
+/**
+ * How a match stands after a step, as this player sees it.
+ *
+ * @typedef {object} Position
+ * @property {number[]} to_move
+ * @property {string[]} moves This player's legal moves, if the game lists them.
+ * @property {Block[]} view
+ * @property {number} [seconds_left]
+ * @property {number[]} [out]
+ * @property {number[]} [stood_in]
+ * @property {number[]} [hearers] The seats that hear this player's chat, if the game limits them.
+ */
+
+// Events.
+
+/** @typedef {Room & {event: "room", started?: boolean}} RoomEvent */
+/** @typedef {Room & {event: "start", match: string, seat: number | null, tally?: Tally[]}} Start */
+/** @typedef {Step & Position & {event: "state"}} State */
+/** @typedef {{event: "story", chat?: ChatLine[], steps?: Step[], moved?: number}} Story */
+/**
+ * @typedef {{event: "presence", player: string, connected: boolean, seconds_left?: number}}
+ *   Presence
+ */
+/**
+ * @typedef {{event: "hello", name: string, token: string, account?: boolean, insecure?: boolean}}
+ *   Hello
+ */
+/** @typedef {{event: "history", matches: PastMatch[], more?: boolean}} History */
+/** @typedef {{event: "top", game: string, players: (Standing & {name: string})[]}} Top */
+/**
+ * @typedef {Result & {event: "replay", match: string, game: string, players: string[], states:
+ *   State[], why?: string}} Replay
+ */
+/**
+ * @typedef {{event: "profile", name: string, games: (Standing & {game: string, wins: number, ties:
+ *   number})[]}} Profile
+ */
+
+/**
+ * @typedef {RoomEvent | Start | State | Story | Presence | Hello | History | Top | Replay | Profile
  *   | Result & {event: "end"}
- *   | Said & {event: "chat"}
- *   | {event: "hello", name: string, token: string, account?: boolean, insecure?: boolean}
+ *   | ChatLine & {event: "chat"}
+ *   | Refusal & {event: "error"}
+ *   | Refusal & {event: "notice"}
  *   | {event: "account", name: string, key: string}
  *   | {event: "mine", rooms: OwnRoom[]}
  *   | {event: "named", name: string}
  *   | {event: "waiting", game: string}
  *   | {event: "games", games: Game[]}
- *   | {event: "rooms", total: number, rooms: Listing[]}
- *   | {event: "presence", player: string, connected: boolean, seconds_left?: number}
+ *   | {event: "rooms", total: number, rooms: ListedRoom[]}
  *   | {event: "watchers", count: number, names: string[]}
- *   | {event: "story", chat?: Said[], steps?: Step[], moved?: number}
  *   | {event: "left", reason: string}
  *   | {event: "draw" | "rematch", asked: string[]}
- *   | Refusal & {event: "error" | "notice"}
  *   | {event: "forgotten"}
  *   | {event: "pong"}} Event
+ */
+
+/**
+ * The server's answer to one command.
  *
- * What a command came to: its refusal, if any, and the events before its end.
- * @typedef {{refusal: Refusal | null, events: Event[]}} Answer
+ * @typedef {object} Answer
+ * @property {Refusal | null} refusal The error, if the command was refused.
+ * @property {Event[]} events The other events that arrived while the answer was awaited.
+ */
+
+// Making moves by clicks. See view.js.
+
+/**
+ * One way to make a move by clicking the cells of a board.
  *
- * A move, the cells to click for it, and what is left of its text after theirs.
- * A cell is its row times the grid's width, plus its column.
- * @typedef {{move: string, path: number[], rest: string}} Gesture
+ * @typedef {object} Gesture
+ * @property {string} move
+ * @property {number[]} path The cells to click, numbered row by row from 0.
+ * @property {string} suffix What follows the cells in the move: "queen" in "b7a8 queen".
+ */
+
+/**
+ * What the player has clicked so far, on the way to a move.
  *
- * The cells or pieces clicked so far, in which part of the view, and the moves that they
- * could be, as when a pawn is promoted.
- * @typedef {{owner: string, places: number[], choices?: Gesture[]} | null} Held
+ * @typedef {object} Picked
+ * @property {string} owner Identifies the board or the row that was clicked.
+ * @property {number[]} indexes The cells of that board, or the pieces of that row.
+ * @property {Gesture[]} [choices] The moves to choose from, if the cells fit more than one.
+ */
+
+/**
+ * What a part of a view needs in order to be played.
  *
- * What the parts of a view are played through, and what each gives back.
- * @typedef {{myTurn: boolean, moves: string[], held: Held, hold: (held: Held) => void,
- *   send: (move: string) => void}} Play
- * @typedef {{element: import("./preact.js").Child, moves: string[]}} Drawn
+ * @typedef {object} Play
+ * @property {boolean} isMyTurn
+ * @property {string[]} moves The legal moves. It is empty if the game lists none.
+ * @property {Picked | null} picked
+ * @property {(picked: Picked | null) => void} pick Replaces `picked`, and draws the page again.
+ * @property {(move: string) => void} send
+ */
+
+/**
+ * @typedef {object} Drawn
+ * @property {import("./preact.js").Child} element
+ * @property {string[]} moves The moves that clicks on the element can make.
  */
 
 export {};

@@ -1,68 +1,184 @@
-/** Draws any view. */
+/**
+ * Draws any game's view. The page knows no game: it knows only the parts in docs/views.rst.
+ *
+ * This module draws text, facts and tables. Grids are in board.js, and rows are in rows.js.
+ *
+ * Boards, rows and tables can be played. Each gets a `Play`, which has the legal moves and a way to
+ * send one, and each reports the moves that it can make. Some moves take several clicks, such as a
+ * piece and then its target, or three cards to pass. The clicks so far are `play.picked`. The whole
+ * view has only one such pick, which names the part that owns it, so a click in another part begins
+ * a new one. The parts themselves keep no state.
+ */
 
 import { drawBoard } from "./board.js";
+import { loosePiece, pieceKey, pressToMove } from "./pieces.js";
 import { h } from "./preact.js";
-import { drawRow, drawTable } from "./rows.js";
+import { drawRow } from "./rows.js";
 
-/** @import {Block, Play, Scalar} from "./types.js" */
+/** @import {Child} from "./preact.js" */
+/** @import {Block, Drawn, Facts, Grid, Piece, Play, Scalar, Table} from "./types.js" */
 
 /** @type {Play} */
-const LOOKING = { myTurn: false, moves: [], held: null, hold() {}, send() {} };
+const ONLY_LOOKING = { isMyTurn: false, moves: [], picked: null, pick() {}, send() {} };
 
 /**
- * The elements for a view, and the legal moves that none of its parts can make.
+ * Draw a view. `otherMoves` are the legal moves that none of its parts can make.
  *
  * @param {Block[]} blocks
- * @param {Block[]} before The view a step earlier, to show what changed.
+ * @param {Block[]} previousBlocks The view a step earlier, so that boards can show what changed.
  * @param {Play} play
+ * @returns {{elements: Child[], otherMoves: string[]}}
  */
-export function drawView(blocks, before = [], play = LOOKING) {
-  const rest = new Set(play.moves);
-  const earlier = before.filter((block) => "grid" in block);
-  /** @type {Record<string, number>} */
-  const counts = {};
-  /** A part keeps its id while parts of other kinds come and go.
-   * @param {string} kind */
-  const idOf = (kind) => `${kind} ${(counts[kind] = (counts[kind] ?? 0) + 1)}`;
+export function drawView(blocks, previousBlocks = [], play = ONLY_LOOKING) {
+  const previousGrids = previousBlocks.filter((block) => "grid" in block);
+  const newId = idMaker();
 
-  /** @param {Block} block */
-  function playable(block) {
-    if ("grid" in block) return drawBoard(block, earlier[counts.board ?? 0], play, idOf("board"));
-    if ("row" in block) return drawRow(block, play, idOf(`row ${block.label}`));
-    return "table" in block ? drawTable(block, play, idOf("table")) : null;
+  /**
+   * @param {Block} block
+   * @param {number} index
+   * @returns {Drawn}
+   */
+  function drawBlock(block, index) {
+    if ("grid" in block) return drawBoard(block, previousGrids.shift(), play, newId("board"));
+    if ("row" in block) return drawRow(block, play, newId(`row ${block.label}`));
+    if ("table" in block) return drawTable(block, play, newId("table"));
+    return { element: drawPlainBlock(blocks, index), moves: [] };
   }
 
-  const elements = blocks.map((block, index) => {
-    const drawn = playable(block);
-    for (const move of drawn?.moves ?? []) rest.delete(move);
-    if (drawn || "prompt" in block) return drawn?.element;
-    if ("text" in block) return text(block.text);
-    // Facts that follow each other share their lines.
-    if (!("facts" in block) || (index && "facts" in blocks[index - 1])) return null;
-    const end = blocks.findIndex((other, at) => at > index && !("facts" in other));
-    const run = blocks.slice(index, end < 0 ? undefined : end);
-    return facts(run.flatMap((other) => ("facts" in other ? Object.entries(other.facts) : [])));
-  });
-  return { elements: elements.flat(), rest: [...rest] };
+  const parts = blocks.map(drawBlock);
+  const movesInView = new Set(parts.flatMap((part) => part.moves));
+  return {
+    elements: parts.flatMap((part) => part.element),
+    otherMoves: [...new Set(play.moves)].filter((move) => !movesInView.has(move)),
+  };
 }
 
-/** @param {string} content */
-function text(content) {
-  if (!content.trim().includes("\n")) return h("p", { class: "text", dir: "auto" }, content);
-  // With no word in it, it is a picture, which would be read out sign by sign.
-  const wordless = !/\p{L}{2}|\d/u.test(content);
-  return h("pre", wordless ? { role: "img", "aria-label": "Drawing" } : {}, content);
+/**
+ * Make ids such as "board 1" and "board 2". Each kind is counted apart, so that a part keeps its
+ * id, and with it the focus, while parts of other kinds come and go.
+ */
+function idMaker() {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  return (/** @type {string} */ kind) => {
+    const count = (counts.get(kind) ?? 0) + 1;
+    counts.set(kind, count);
+    return `${kind} ${count}`;
+  };
 }
 
-/** @param {[string, Scalar | Scalar[]][]} all */
-function facts(all) {
-  const shown = all
+/**
+ * Draw a block that cannot be played.
+ *
+ * @param {Block[]} blocks
+ * @param {number} index
+ */
+function drawPlainBlock(blocks, index) {
+  const block = blocks[index];
+  if ("prompt" in block) return null; // The status line shows it.
+  if ("text" in block) return drawText(block.text);
+  // Blocks of facts that follow each other share one list, which is drawn in place of the first.
+  const followsFacts = index > 0 && "facts" in blocks[index - 1];
+  return followsFacts ? null : drawFacts(leadingFacts(blocks.slice(index)));
+}
+
+/** @param {string} text */
+function drawText(text) {
+  if (!text.trim().includes("\n")) return h("p", { class: "text", dir: "auto" }, text);
+  // Lines with no word or number in them are a picture, which would be read out sign by sign.
+  const isPicture = !/\p{L}{2}|\d/u.test(text);
+  return h("pre", isPicture ? { role: "img", "aria-label": "Drawing" } : {}, text);
+}
+
+// Facts.
+
+/**
+ * Take the blocks of facts from the start of a list, up to the first block of another kind.
+ *
+ * @param {Block[]} blocks
+ */
+function leadingFacts(blocks) {
+  const leading = [];
+  for (const block of blocks) {
+    if (!("facts" in block)) break;
+    leading.push(block);
+  }
+  return leading;
+}
+
+/** @param {Facts[]} blocks */
+function drawFacts(blocks) {
+  const facts = blocks
+    .flatMap((block) => Object.entries(block.facts))
     .filter(([, value]) => String(value) !== "")
-    .map(([name, value]) => {
-      const parts = Array.isArray(value)
-        ? value.flatMap((item) => [" ", h("span", { class: "item" }, String(item))]).slice(1)
-        : String(value);
-      return h("div", null, h("dt", null, name), h("dd", { dir: "auto" }, parts));
-    });
-  return shown.length > 0 && h("dl", { class: "facts" }, shown);
+    .map(([name, value]) => drawFact(name, value));
+  return facts.length > 0 && h("dl", { class: "facts" }, facts);
+}
+
+/**
+ * @param {string} name
+ * @param {Scalar | Scalar[]} value
+ */
+function drawFact(name, value) {
+  const content = Array.isArray(value) ? value.map(drawListItem) : String(value);
+  return h("div", null, h("dt", null, name), h("dd", { dir: "auto" }, content));
+}
+
+/**
+ * @param {Scalar} item
+ * @param {number} index
+ */
+function drawListItem(item, index) {
+  return [index > 0 && " ", h("span", { class: "item" }, String(item))];
+}
+
+// Tables.
+
+/**
+ * @param {Table} block
+ * @param {Play} play
+ * @param {string} id
+ * @returns {Drawn}
+ */
+function drawTable({ table, header }, play, id) {
+  const rows = table.map((values) => {
+    const cells = values.map((value) => h("td", null, drawValue(value, play)));
+    return h("tr", null, cells);
+  });
+  const element = h(
+    "table",
+    { key: id, class: "table" },
+    header && drawHeader(header, play),
+    h("tbody", null, rows),
+  );
+
+  const values = [...(header ?? []), ...table.flat()];
+  const pieces = values.filter((value) => typeof value === "object");
+  return { element, moves: pieces.flatMap((piece) => piece.move ?? []) };
+}
+
+/**
+ * If the header ends in empty headings, the last one that is not empty spans their columns too.
+ *
+ * @param {(Scalar | Piece)[]} header
+ * @param {Play} play
+ */
+function drawHeader(header, play) {
+  const lastFilled = header.map((value) => value !== "").lastIndexOf(true);
+  const headings = lastFilled < 0 ? header : header.slice(0, lastFilled + 1);
+  const cells = headings.map((value, column) => {
+    if (value === "") return h("td");
+    const colspan = column === lastFilled ? header.length - column : 1;
+    return h("th", { scope: "col", colspan }, drawValue(value, play));
+  });
+  return h("thead", null, h("tr", null, cells));
+}
+
+/**
+ * @param {Scalar | Piece} value
+ * @param {Play} play
+ */
+function drawValue(value, play) {
+  if (typeof value !== "object") return h("bdi", null, String(value));
+  return loosePiece(value, pressToMove(value, play), { key: pieceKey(value) });
 }

@@ -1,13 +1,20 @@
-/** Steps, results and settings, in words. */
+/**
+ * Puts steps, results, settings and figures into English.
+ *
+ * These are pure functions of the server's events. Those named `describe…` give whole sentences or
+ * lines, and those named `format…` give a figure to put in one.
+ */
 
-/** @import {About, Result, Step} from "./types.js" */
+/** @import {Rating, Result, Room, Step} from "./types.js" */
 
-/** @type {Record<string, string>} */
+/** What a player who went out did. @type {Record<string, string>} */
 const DEPARTURES = { resigned: "resigned", left: "left", timeout: "ran out of time" };
+
+/** How a match ended, if it was not played out. @type {Record<string, string>} */
+const EARLY_ENDINGS = { resigned: "by resignation", left: "by leaving", timeout: "on time" };
+
 /** @type {Record<string, string>} */
-const ENDINGS = { resigned: "by resignation", left: "by leaving", timeout: "on time" };
-/** @type {Record<string, string>} */
-const NOT_RATED = {
+const WHY_NOT_RATED = {
   by_choice: "the host chose so",
   clock: "it needs a clock of 5 seconds or more",
   bot: "a bot plays",
@@ -17,116 +24,230 @@ const NOT_RATED = {
   unfinished: "it has no result",
 };
 
-/** What happened at a step.
- * @param {Step} step
- * @param {string[]} players
- * @param {number | null} seat */
-export function tell({ step, last, departure, together = [], notes = [], to_move }, players, seat) {
-  // A match that is stopped has a last state with no move. Its result says why.
-  const isLast = to_move?.length === 0;
-  if (!last) return step && !notes.length && !isLast ? ["Time ran out."] : notes;
-  const seats = [last.seat, ...together].sort((a, b) => Number(b === seat) - Number(a === seat));
-  const who = last.by_bot ? seatName(players, last.seat, seats) : series(seats.map((s) => (s === seat ? "You" : players[s])));
-  if (departure) return [`${who} ${DEPARTURES[departure] ?? "left"}.`, ...notes];
-  if (last.move === null) return notes.length ? notes : [`${who} moved.`];
-  const [name, word] = [players[last.seat], last.move.split(" ").at(-1) ?? ""];
-  const isTold = notes.some((note) => note.startsWith(`${name} `) && note.slice(name.length).split(/[\s.,:;!?]+/).includes(word));
-  return isTold ? notes : [`${who} played ${last.move}.`, ...notes];
-}
+// Names.
 
-/** @param {string[]} players
- * @param {number} seat
- * @param {number[]} stoodIn */
-export function seatName(players, seat, stoodIn = []) {
-  return stoodIn.includes(seat) ? `${players[seat]}'s bot` : players[seat];
-}
-
-/** @param {string} name */
+/**
+ * Tell whether a name is that of one of the server's bots.
+ *
+ * @param {string} name
+ */
 export function isBot(name) {
   return /^bot-\d+$/.test(name);
 }
 
-/** @param {string[]} names */
-export function series(names) {
-  return [names.slice(0, -1).join(", "), ...names.slice(-1)].filter(Boolean).join(" and ");
+/**
+ * Name whoever plays a seat: "Ann", or "Ann's bot".
+ *
+ * @param {string[]} players
+ * @param {number} seat
+ * @param {number[]} stoodIn The seats that a bot has taken over.
+ */
+export function seatName(players, seat, stoodIn = []) {
+  return stoodIn.includes(seat) ? `${players[seat]}'s bot` : players[seat];
 }
 
-/** @param {Result} result
+/**
+ * Join names as in "Ann, Bob and Cat".
+ *
+ * @param {string[]} names
+ */
+export function joinNames(names) {
+  if (names.length < 2) return names.join("");
+  return `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
+}
+
+// Steps.
+
+/**
+ * Say what happened at a step, in any number of lines. The game's own notes come last.
+ *
+ * @param {Step} step
  * @param {string[]} players
- * @param {number | null} seat */
-export function outcome({ winners, reason, tie, stood_in = [] }, players, seat = null) {
+ * @param {number | null} ownSeat This seat is called "You".
+ * @returns {string[]}
+ */
+export function describeStep(step, players, ownSeat) {
+  const { last, departure, notes = [] } = step;
+  if (!last) return describeStepWithoutMover(step);
+  const who = last.by_bot
+    ? seatName(players, last.seat, [last.seat])
+    : nameSeats(step, last.seat, players, ownSeat);
+  if (departure) return [`${who} ${DEPARTURES[departure] ?? "left"}.`, ...notes];
+  if (last.move === null) return notes.length ? notes : [`${who} moved.`];
+  if (notesTellMove(notes, players[last.seat], last.move)) return notes;
+  return [`${who} played ${last.move}.`, ...notes];
+}
+
+/**
+ * Such a step is the match's start, or the end of the game's timer, or the last state of a match
+ * that was stopped. The result explains the last of these.
+ *
+ * @param {Step} step
+ */
+function describeStepWithoutMover({ step, notes = [], to_move }) {
+  const isTimer = step > 0 && to_move?.length !== 0;
+  return isTimer && !notes.length ? ["Time ran out."] : notes;
+}
+
+/**
+ * Name the seat that made a step, and any that went out together with it. "You" comes first.
+ *
+ * @param {Step} step
+ * @param {number} mover
+ * @param {string[]} players
+ * @param {number | null} ownSeat
+ */
+function nameSeats({ together = [] }, mover, players, ownSeat) {
+  const seats = [mover, ...together];
+  const others = seats.filter((seat) => seat !== ownSeat).map((seat) => players[seat]);
+  return joinNames(others.length < seats.length ? ["You", ...others] : others);
+}
+
+/**
+ * Tell whether the game has told of a move itself, as in "Ann bids 3.". Such a note begins with the
+ * mover's name, and has the move's last word in it.
+ *
+ * @param {string[]} notes
+ * @param {string} name
+ * @param {string} move
+ */
+function notesTellMove(notes, name, move) {
+  const lastWord = move.split(" ").at(-1) ?? "";
+  return notes.some((note) => {
+    const words = note.slice(name.length).split(/[\s.,:;!?]+/);
+    return note.startsWith(`${name} `) && words.includes(lastWord);
+  });
+}
+
+// Results.
+
+/**
+ * Say who won. A player whose seat a bot took over has not won, even if that seat has.
+ *
+ * @param {Result} result
+ * @param {string[]} players
+ * @param {number | null} ownSeat This seat is called "You".
+ */
+export function describeWinners({ winners, reason, tie, stood_in = [] }, players, ownSeat) {
   if (reason === "error") return "The match ended because of a fault in the game.";
   if (reason === "agreed") return "Drawn by agreement.";
   if (!winners.length) return tie ? "It is a tie." : "Nobody won.";
-  const mine = winners.filter((winner) => winner === seat && !stood_in.includes(seat));
-  if (mine.length === winners.length) return "You won!";
-  const others = winners.filter((winner) => !mine.includes(winner)).map((winner) => seatName(players, winner, stood_in));
-  return `${series([...mine.map(() => "You"), ...others])} won.`;
+
+  const others = winners.filter((seat) => seat !== ownSeat || stood_in.includes(seat));
+  if (!others.length) return "You won!";
+  const names = others.map((seat) => seatName(players, seat, stood_in));
+  if (others.length < winners.length) names.unshift("You");
+  return `${joinNames(names)} won.`;
 }
 
-/** @param {Result} result
- * @param {string[]} players */
-export function scoresOf({ scores = [] }, players) {
-  if (scores.length < 2) return scores.length ? `Score: ${figure(scores[0])}.` : "";
-  return `Scores: ${scores.map((score, seat) => `${players[seat]} ${figure(score)}`).join(", ")}.`;
+/**
+ * Say who won, how the match ended and what the scores were, to somebody who was not there.
+ *
+ * @param {Result} result
+ * @param {string[]} players
+ */
+export function describeResult(result, players) {
+  const ending = EARLY_ENDINGS[result.reason];
+  const sentences = [
+    describeWinners(result, players, null),
+    ending && `It ended ${ending}.`,
+    describeScores(result, players),
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
-/** @param {{rating: number, change: number}} rated */
-export function ratingOf({ rating, change }) {
-  return `${rating} (${change < 0 ? "−" : "+"}${Math.abs(change)})`;
+/**
+ * List the scores, or give "" if the game has none.
+ *
+ * @param {Result} result
+ * @param {string[]} players
+ */
+export function describeScores({ scores = [] }, players) {
+  if (scores.length === 0) return "";
+  if (scores.length === 1) return `Score: ${formatScore(scores[0])}.`;
+  const entries = scores.map((score, seat) => `${players[seat]} ${formatScore(score)}`);
+  return `Scores: ${entries.join(", ")}.`;
 }
 
-/** @param {Result} result
- * @param {string[]} players */
-export function ratingsOf({ ratings = [] }, players) {
-  return ratings.length ? `Ratings: ${ratings.map((one, seat) => `${players[seat]} ${ratingOf(one)}`).join(", ")}.` : "";
+/**
+ * List the new ratings, or give "" if the match was not rated.
+ *
+ * @param {Result} result
+ * @param {string[]} players
+ */
+export function describeRatings({ ratings = [] }, players) {
+  if (!ratings.length) return "";
+  const entries = ratings.map((rating, seat) => `${players[seat]} ${formatRating(rating)}`);
+  return `Ratings: ${entries.join(", ")}.`;
 }
 
-/** Whether a match is rated, and why not.
- * @param {{unrated?: string}} about A room, a match's start or its result. */
-export function ratedOrNot({ unrated }) {
-  return unrated ? `Not rated: ${NOT_RATED[unrated]}.` : "Rated match.";
+// Rooms.
+
+/**
+ * Say whether a match is rated and, if not, why.
+ *
+ * @param {{unrated?: string}} subject A room, a match's start or its result.
+ */
+export function describeRated({ unrated }) {
+  return unrated ? `Not rated: ${WHY_NOT_RATED[unrated]}.` : "Rated match.";
 }
 
-/** @param {number} score */
-export function figure(score) {
+/**
+ * List a room's settings, as in "dice: 3 · 1:30 a move · private".
+ *
+ * @param {Room} room
+ */
+export function describeSettings(room) {
+  const { options = {}, clock } = room;
+  const parts = Object.entries(options).map(([name, value]) => `${name}: ${value}`);
+  if (clock === 0) parts.push("no clock");
+  else if (clock !== undefined) parts.push(`${formatDuration(Math.ceil(clock))} a move`);
+  if (room.private) parts.push("private");
+  return parts.join(" · ");
+}
+
+// Figures.
+
+/**
+ * Write a score without the noise of floating point: 0.1 + 0.2 is "0.3".
+ *
+ * @param {number} score
+ */
+export function formatScore(score) {
   return String(Number(score.toPrecision(10)));
 }
 
-/** @param {Result} result
- * @param {string[]} players */
-export function fullOutcome(result, players) {
-  const ending = ENDINGS[result.reason];
-  return [outcome(result, players), ending && `It ended ${ending}.`, scoresOf(result, players)].filter(Boolean).join(" ");
+/**
+ * Write a rating with its change, as in "1138 (+138)".
+ *
+ * @param {Rating} rating
+ */
+export function formatRating({ rating, change }) {
+  const sign = change < 0 ? "−" : "+";
+  return `${rating} (${sign}${Math.abs(change)})`;
 }
 
-/** @param {number[]} sizes */
-export function playerCount(sizes) {
+/**
+ * Say how many can play: "2 players", or "2 to 6 players".
+ *
+ * @param {number[]} sizes The allowed numbers, in rising order.
+ */
+export function formatPlayerCount(sizes) {
   const most = sizes[sizes.length - 1];
   if (sizes.length > 1) return `${sizes[0]} to ${most} players`;
   return most === 1 ? "1 player" : `${most} players`;
 }
 
-/** @param {number} seconds */
-export function duration(seconds) {
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+/**
+ * Write a time as "1:30", "2 h 5 min" or "3 days".
+ *
+ * @param {number} seconds
+ */
+export function formatDuration(seconds) {
+  const hours = Math.floor(seconds / 3600);
+  const minutes = Math.floor(seconds / 60) % 60;
   if (hours >= 48) return `${Math.round(hours / 24)} days`;
   if (hours) return minutes ? `${hours} h ${minutes} min` : `${hours} h`;
-  return `${minutes}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-}
-
-/** @param {number} deadline By `performance.now`. */
-export function secondsUntil(deadline) {
-  return Math.max(0, Math.ceil((deadline - performance.now()) / 1000));
-}
-
-/** @param {About} room */
-export function settings({ options = {}, clock, private: secret }) {
-  return [
-    ...Object.entries(options).map(([name, value]) => `${name}: ${value}`),
-    clock !== undefined && (clock ? `${duration(Math.ceil(clock))} a move` : "no clock"),
-    secret && "private",
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  const oddSeconds = String(Math.floor(seconds % 60)).padStart(2, "0");
+  return `${minutes}:${oddSeconds}`;
 }

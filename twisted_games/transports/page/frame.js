@@ -1,0 +1,182 @@
+/**
+ * What surrounds every screen: the header with its links, the banner, and the reminders.
+ *
+ * The banner lies over the page. It reports trouble with the connection or, if there is none, the
+ * App's notes. The reminders stand above every screen except the room, and concern the player's
+ * seat. This module also has the screen that asks whether to take a seat from another tab.
+ */
+
+import { hashOf, LOBBY } from "./address.js";
+import { button, card, linkButton, NARROW_CARD, problemLine, withWholeFlags } from "./controls.js";
+import { currentGame } from "./lobby.js";
+import { savedAccountName } from "./login.js";
+import { h } from "./preact.js";
+
+/** @import {App} from "./app.js" */
+/** @import {Child} from "./preact.js" */
+/** @import {Session} from "./session.js" */
+/** @import {SavedPlayer} from "./tokens.js" */
+
+const SITE_NAME = "Twisted Games";
+
+/**
+ * Give the tab's title, which tells a player in another tab that it is their move.
+ *
+ * @param {App} app
+ */
+export function documentTitle(app) {
+  const isToMove = app.place.isMyTurn || countMovesElsewhere(app) > 0;
+  return isToMove ? `Your move · ${SITE_NAME}` : SITE_NAME;
+}
+
+/**
+ * Draw the site's name, its links and the banner.
+ *
+ * @param {App} app
+ */
+export function header(app) {
+  const home = h("a", { href: LOBBY }, h("img", { src: "icon.svg", alt: "" }), SITE_NAME);
+  return h("header", null, h("h1", null, home), siteLinks(app), banner(app));
+}
+
+/**
+ * Count the account's other rooms that are waiting for its move.
+ *
+ * @param {App} app
+ */
+function countMovesElsewhere({ lists, place }) {
+  return lists.ownRooms.filter((own) => own.your_move && own.room !== place.code).length;
+}
+
+/** @param {App} app */
+function siteLinks(app) {
+  const { session } = app;
+  // Until the server has said who the player is, the browser's stored login does.
+  const isLoggedIn = session.hasGames ? session.isLoggedIn : savedAccountName() !== "";
+  const name = session.hasGames ? session.name : savedAccountName();
+  const ownName = h("bdi", { id: "me" }, name);
+  return h(
+    "nav",
+    { "aria-label": "Site", hidden: !session.hasGames && !isLoggedIn },
+    movesElsewhereTag(app),
+    !isLoggedIn && ownName,
+    session.hasGames && h("a", { href: hashOf("top", currentGame(app).game) }, "Standings"),
+    h("a", { href: hashOf("account") }, isLoggedIn ? ownName : "Log in"),
+  );
+}
+
+/** @param {App} app */
+function movesElsewhereTag(app) {
+  const count = countMovesElsewhere(app);
+  if (!count) return null;
+  const text = count > 1 ? `your move in ${count} games` : "your move in a game";
+  return h("a", { class: "tag lit", href: LOBBY }, text);
+}
+
+/** @param {App} app */
+function banner(app) {
+  const { session } = app;
+  const hasNews = session.isUnresponsive || app.notes.length > 0;
+  const hidden = !hasNews || app.offeredPlayer !== null;
+  const text = session.isUnresponsive ? describeTrouble(session) : app.notes.join("\n");
+  const reconnectLabel = session.isBanned ? "Try again" : "Play here";
+  return h(
+    "div",
+    { id: "banner", role: "status", hidden },
+    h("span", null, !hidden && withWholeFlags(text)),
+    session.stopReason !== "" && button(reconnectLabel, () => session.connect()),
+    !session.isUnresponsive && noteControls(app),
+  );
+}
+
+/** @param {Session} session */
+function describeTrouble(session) {
+  if (session.stopReason) return session.stopReason;
+  let trouble = "Connecting…";
+  if (session.isOnline) trouble = "The server is not answering…";
+  else if (session.hasGames) trouble = "The connection was lost. Reconnecting…";
+  return session.pendingCommands.length ? `${trouble} What you did will be sent.` : trouble;
+}
+
+/** @param {App} app */
+function noteControls(app) {
+  return [
+    app.notedRoom !== "" && linkButton("Open it", hashOf(app.notedRoom), { target: "_blank" }),
+    button("OK", () => app.dismissNotes()),
+  ];
+}
+
+/**
+ * Draw what a player should know about their seat while they look at another screen.
+ *
+ * @param {App} app
+ */
+export function reminders(app) {
+  const { setAsideReason } = app.session;
+  return h(
+    "div",
+    { id: "reminders" },
+    app.place.code !== "" && roomReminder(app),
+    app.lostSeat && lostSeatReminder(app.lostSeat),
+    setAsideReason !== "" && setAsideReminder(app),
+    // Joining a room that is set aside is refused in the same words, which need not be shown twice.
+    app.problem.text !== setAsideReason && problemLine(app, "lobby", "left"),
+  );
+}
+
+/** @param {App} app */
+function roomReminder(app) {
+  const { code, isMyTurn, isPlaying } = app.place;
+  return reminder(
+    isMyTurn ? `It is your move in room ${code}.` : `You are in room ${code}.`,
+    linkButton("Return", hashOf(code)),
+    !isPlaying && button("Leave", () => app.leave("lobby")),
+  );
+}
+
+/** @param {SavedPlayer} lost */
+function lostSeatReminder(lost) {
+  return reminder(
+    `You were away for too long, and lost your seat in room ${lost.room}.`,
+    linkButton("Replay", hashOf("replay", lost.match)),
+    linkButton("Go to the room", hashOf(lost.room)),
+  );
+}
+
+/** @param {App} app */
+function setAsideReminder(app) {
+  function giveUp() {
+    app.session.forgetSeatSetAside();
+    app.draw();
+  }
+  return reminder(app.session.setAsideReason, button("Give up that seat", giveUp));
+}
+
+/**
+ * @param {string} text
+ * @param {...Child} controls
+ */
+function reminder(text, ...controls) {
+  return h("div", { class: "note row" }, h("p", { class: "grow" }, text), controls);
+}
+
+/**
+ * Draw the question whether to take over a player that another tab has. See tokens.js.
+ *
+ * @param {App} app
+ * @param {SavedPlayer} player
+ */
+export function takeOverScreen(app, player) {
+  return card(
+    "screen",
+    "You are playing in another tab",
+    NARROW_CARD,
+    h("p", null, `It has you in room ${player.room}, as ${player.name}.`),
+    h(
+      "div",
+      { class: "row" },
+      button("Play here", () => app.takeOver(player.token), { class: "primary" }),
+      button("Play as someone else", () => app.declineOffer()),
+    ),
+  );
+}
