@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.clients import Native
+from tests.page.test_logging_out import admin
 from tests.page.test_rooms import in_mid_match
 from tests.proxy import Proxy
 
@@ -29,7 +30,7 @@ def echo(serve, tmp_path):
         (tmp_path / "echo.py").write_text(ECHO.format(version=version, label=label))
 
     rewrite()
-    flags = "--web", "0", "--store", "games.db"
+    flags = "--web", "0", "--store", "games.db", "--admin", "unix:admin.sock"
     server = serve("game", "echo.py", *flags, env={"PYTHONDONTWRITEBYTECODE": "1"})
     server.rewrite = rewrite
     return server
@@ -294,6 +295,10 @@ def test_a_match_that_is_back_is_shown_to_one_who_has_begun_another(echo, visit)
     ann.sees("Your match that was set aside is back.")
     ann.status_is("Your move.")
     assert ann.page.url.endswith(code)
+
+    admin(echo, "ANNOUNCE The old rules are back.")
+    ann.sees("The old rules are back.")
+    expect(ann.button("Open it")).to_be_visible()
     ann.forget_failed_connections()
 
 

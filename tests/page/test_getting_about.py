@@ -152,3 +152,19 @@ def test_a_phone_has_in_view_what_a_move_needs_and_signals_the_rest(serve, visit
     ann.is_usable("phone-chat")
     ann.click("Players")
     ann.is_usable("phone-players")
+
+
+def test_a_phone_counts_new_chat_on_a_second_visit_to_a_room(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    bob = Native(server.port, "Bob")
+    code = bob.do("CREATE", "room")["room"]
+    ann = visit(server, f"#{code}").on_a_phone()
+    bob.expect("room")
+    bob.send("SAY hello", "SAY are you ready?")
+    ann.click("Chat 2 new")
+    ann.click("Game")
+    ann.click("Leave")
+    ann.enter("Room code", code)
+    ann.status_is("Waiting for Bob to start.")
+    bob.send("SAY welcome back")
+    expect(ann.button("Chat 1 new")).to_be_visible()

@@ -68,6 +68,27 @@ class Parts(Rules, title="All the parts", teams=("Red", "Blue")):
         yield Grid([["5♣", "10♥", *"●○", *["K♠"] * 6]])
 '''
 
+PAIRS = """
+from twisted_games import Rules
+
+
+class Pairs(Rules):
+    name = "pairs"
+    players = range(2, 7, 2)
+
+    def setup(self):
+        pass
+
+    def legal_moves(self, seat):
+        return ["stop"]
+
+    def play(self, seat, move):
+        self.finish()
+
+    def view(self, seat):
+        return {"round": 1, "6": "two", "3": '{"4":5,"6":7}'}
+"""
+
 
 def table_of(serve, visit, file, others, options="", touch=False):
     """Ann's tab in seat 0, and programs in the other seats."""
@@ -302,3 +323,18 @@ def test_the_host_seats_teams_and_the_lobby_has_many_games(serve, visit, tmp_pat
     assert bob.expect("room")["players"][0] == "Bob"
     expect(ann.page.locator("#players li").first).to_contain_text("Bob team Red")
     ann.is_usable("teams")
+
+
+def test_facts_that_are_named_by_numbers_keep_their_order(serve, visit, tmp_path):
+    (tmp_path / "pairs.py").write_text(PAIRS)
+    ann, _ = table_of(serve, visit, "pairs.py", "Bob")
+    facts = ann.page.locator(".facts")
+    expect(facts.locator("dt")).to_have_text(["round", "6", "3"])
+    expect(facts.locator("dd")).to_have_text(["1", "two", '{"4":5,"6":7}'])
+
+
+def test_the_lobby_offers_only_the_allowed_numbers_of_players(serve, visit, tmp_path):
+    (tmp_path / "pairs.py").write_text(PAIRS)
+    ann = visit(serve("arcade", "pairs.py", EXAMPLES / "liars_dice.py", "--web", "0"))
+    ann.sees("2, 4 or 6 players")
+    ann.sees(re.compile(r"2 to \d players"))

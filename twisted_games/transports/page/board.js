@@ -213,7 +213,7 @@ class Board {
 
   draw() {
     const { edges } = this.grid;
-    const style = this.grid.style || this.#guessStyle();
+    const style = this.grid.style || this.#defaultStyle();
     const tiles = this.pieces.filter((piece) => piece && !piece.shape);
     const longest = Math.max(1, ...tiles.map((tile) => longestWord(tile?.text ?? "")));
 
@@ -241,7 +241,7 @@ class Board {
   }
 
   /** Choose a style for a grid that names none. */
-  #guessStyle() {
+  #defaultStyle() {
     const givenPieces = this.grid.pieces?.flat();
     const hasRowLabels = this.rowLabels.length > 0;
     const hasHoles = this.pieces.some((piece) => piece?.shape === "disc" && !piece.colour);

@@ -51,6 +51,21 @@ export function eventIn(answer, kind) {
   return /** @type {Extract<Event, {event: Kind}> | undefined} */ (found);
 }
 
+/**
+ * Read an event from its JSON.
+ *
+ * A view's facts have an order, but a JavaScript object puts keys such as "6" first, and sorts
+ * them. So in an event that has facts, a space is added to each such key. It does not show.
+ *
+ * @param {string} line
+ * @returns {Event}
+ */
+function parseEvent(line) {
+  const hasFacts = line.includes('{"facts":{');
+  const numericKey = /([{,])"(\d+)":/g;
+  return JSON.parse(hasFacts ? line.replace(numericKey, '$1"$2 ":') : line);
+}
+
 /** One connection to the server, over as many sockets as it takes. It begins closed. */
 export class Connection {
   /** Whether an answer is overdue. */
@@ -182,8 +197,7 @@ export class Connection {
   #onLine(line) {
     // The server greets in text, until it has read the command JSON.
     if (!line.startsWith("{")) return;
-    /** @type {Event} */
-    const event = JSON.parse(line);
+    const event = parseEvent(line);
 
     // A server in a cluster says "delayed" while it waits for a leader. Reconnecting cannot help.
     const isDelayed = event.event === "notice" && event.code === "delayed";

@@ -228,14 +228,17 @@ export function formatRating({ rating, change }) {
 }
 
 /**
- * Say how many can play: "2 players", or "2 to 6 players".
+ * Say how many can play: "2 players", "2 to 6 players" or "2, 4 or 6 players".
  *
  * @param {number[]} sizes The allowed numbers, in rising order.
  */
 export function formatPlayerCount(sizes) {
+  const fewest = sizes[0];
   const most = sizes[sizes.length - 1];
-  if (sizes.length > 1) return `${sizes[0]} to ${most} players`;
-  return most === 1 ? "1 player" : `${most} players`;
+  if (fewest === most) return most === 1 ? "1 player" : `${most} players`;
+  const hasGaps = sizes.length < most - fewest + 1;
+  if (hasGaps) return `${sizes.slice(0, -1).join(", ")} or ${most} players`;
+  return `${fewest} to ${most} players`;
 }
 
 /**
