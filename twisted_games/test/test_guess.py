@@ -1,9 +1,13 @@
+"""Guess the Number's rules, and its own wire format."""
+
+import re
 from random import Random
 
+from twisted_games.engine.match import Match
 from twisted_games.events import Refused
 from twisted_games.games.guess.protocol import GuessFactory
 from twisted_games.games.guess.rules import Guess
-from twisted_games.games.guess.sitting import Sitting
+from twisted_games.games.guess.score import Score, feedback
 from twisted_games.test.harness import Peer, WorldCase
 
 
@@ -21,22 +25,32 @@ class Extreme(Random):
         return stop - 1 if self.highest else 0
 
 
-class SittingTests(WorldCase):
+class RoundTests(WorldCase):
+    def begin_round(self, highest):
+        match = Match(Guess, ("Ann",), {}, Extreme(highest))
+        match.begin()
+        return match
+
+    def guess(self, match, text):
+        match.move(0, text)
+        return feedback(match.state(0))
+
     def test_the_number_runs_from_0_to_500(self):
         for highest, number in (False, "0"), (True, "500"):
-            sitting = Sitting(Extreme(highest))
-            sitting.start()
-            self.assertEqual(sitting.guess(number), ("correct", 1))
+            match = self.begin_round(highest)
+            self.assertEqual(self.guess(match, number), ("correct", 1))
 
     def test_rounds_are_played_with_no_server(self):
-        sitting = Sitting(Extreme(False))
-        self.assertRaises(Refused, sitting.guess, "1")
+        score = Score()
         for wrong in 3, 1, 2:
-            sitting.start()
+            match = self.begin_round(highest=False)
             for attempt in range(wrong):
-                self.assertEqual(sitting.guess("9"), ("lower", attempt + 1))
-            sitting.guess("0")
-        self.assertEqual(sitting.score.best, 2)
+                answer = self.guess(match, "9")
+                self.assertEqual(answer, ("lower", attempt + 1))
+                score.note(answer)
+            score.note(self.guess(match, "0"))
+            self.assertRaises(Refused, self.guess, match, "1")
+        self.assertEqual(score.best, 2)
 
 
 class WireTests(WorldCase):
@@ -49,6 +63,10 @@ class WireTests(WorldCase):
 
     def test_there_is_no_greeting_and_no_reply_to_start(self):
         self.assertEqual(self.ann.send("START"), [])
+
+    def test_the_banner_names_lines_that_get_an_answer(self):
+        lines = re.findall(r"START|GUESS \d+", self.ann.protocol.how_to_begin)
+        self.assertEqual(self.ann.send(*lines), ["TOO_HIGH"])
 
     def test_each_guess_gets_one_line_and_the_best_score_is_kept(self):
         self.assertEqual(

@@ -1,5 +1,6 @@
 """Hangman's own wire format."""
 
+from twisted_games import events
 from twisted_games.games.hangman.plugin import HangmanFactory
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.test.harness import JSONPeer, WorldCase, kinds
@@ -219,6 +220,13 @@ class GameTests(HangmanCase):
         [finished] = self.guess(bob, "z")
         self.assertHas(finished["data"], winner=None, hidden_word="BANANA")
 
+    def test_an_end_is_a_whole_game_even_if_every_state_was_skipped(self):
+        ann = self.register("Ann")
+        ann.protocol.event_received(events.Start("G", "R", "hangman", ("Ann",), 0))
+        ann.protocol.event_received(events.End((0,), "finished"))
+        ann.protocol.flush()
+        self.assertHas(ann.last("GameFinished")["data"], uid="G", winner="Ann")
+
     def test_running_out_of_time_costs_all_lives(self):
         ann, _ = self.game("Ann", "Bob")
         self.place.wait(300)
@@ -245,16 +253,16 @@ class GameTests(HangmanCase):
         self.assertEqual(
             changed["changes"][1:], [lives("Ann", 2, "playing"), turn("Bob")]
         )
-        events = self.connect().send(f"user resume {bob.id}")
-        self.assertEqual(kinds(events), ["PlayerCreated", "GameStarted"])
-        self.assertEqual(events[1]["data"], changed["data"])
+        answers = self.connect().send(f"user resume {bob.id}")
+        self.assertEqual(kinds(answers), ["PlayerCreated", "GameStarted"])
+        self.assertEqual(answers[1]["data"], changed["data"])
 
     def test_a_game_that_ended_meanwhile_is_told_as_finished(self):
         ann, bob = self.game("Ann", "Bob")
         bob.drop()
         self.guess(ann, "banana")
-        events = self.connect().send(f"user resume {bob.id}")
-        self.assertEqual(kinds(events), ["PlayerCreated", "GameFinished"])
+        answers = self.connect().send(f"user resume {bob.id}")
+        self.assertEqual(kinds(answers), ["PlayerCreated", "GameFinished"])
 
     def test_a_move_in_the_same_turn_as_a_return_is_told(self):
         ann, bob = self.game("Ann", "Bob")

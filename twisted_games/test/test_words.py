@@ -1,5 +1,6 @@
 """Word files as people save them, and words in any script."""
 
+from copy import deepcopy
 from pathlib import Path
 
 from twisted_games import Illegal
@@ -259,3 +260,9 @@ class LetterTests(WorldCase):
         ]
         list(replay(match, 1, steps, None, None))
         self.assertEqual(match.state(0).data["word"], "Ο_")
+        match.move(0, "o")  # And a Latin letter is not refused.
+        self.assertEqual(match.state(0).data["lives"], [6])
+
+    def test_a_copy_of_a_match_shares_its_spelling_rules(self):
+        rules = ScriptedMatch(hangman("año", "Ñ"), players=1).rules
+        self.assertIs(deepcopy(rules).letters, letters("Ñ"))

@@ -1,4 +1,4 @@
-"""twistd guessgame"""
+"""The plugin behind ``twistd guessgame`` and ``twisted-games play guessgame``."""
 
 from twisted_games.client.dialogue import Dialogue, Wish
 from twisted_games.games.guess.client import GuessDialogue
@@ -8,9 +8,12 @@ from twisted_games.plugin import Game
 
 
 class _GuessGame(Game):
+    """Guess the Number, with its own wire format and its own terminal client."""
+
     _factory = GuessFactory
 
     def _dialogue(self, wish: Wish, colour: bool) -> Dialogue:
+        # Rooms and spectators exist only in the native protocol, and its client.
         if wish.is_quick:
             return GuessDialogue(wish)
         return super()._dialogue(wish, colour)

@@ -1,22 +1,33 @@
-"""The rules of Guess the Number."""
+"""The rules of Guess the Number. One match is one round, with one secret number."""
 
 import re
+from functools import lru_cache
 
 from twisted_games import Data, Illegal, Row, Rules
 from twisted_games.engine.views import View
 
-LOWEST, HIGHEST = 0, 500
-HIGHER, LOWER, CORRECT = "higher", "lower", "correct"
+LOWEST = 0
+HIGHEST = 500
+
+#: The three hints. The first two say where the secret number is, from the guess.
+HIGHER = "higher"
+LOWER = "lower"
+CORRECT = "correct"
+
 NOT_A_NUMBER = f"Please enter a whole number from {LOWEST} to {HIGHEST}."
+
+#: The view lists this many of the latest guesses.
 _GUESSES_SHOWN = 20
+#: `int` alone would also take "1_0", and the digits of other scripts.
 _NUMBER = re.compile(r"[+-]?[0-9]{1,100}")
 
 
 def read_number(text: str) -> int | None:
-    """The number in range that `text` spells in ASCII digits, if any."""
-    if _NUMBER.fullmatch(text) and LOWEST <= (number := int(text)) <= HIGHEST:
-        return number
-    return None
+    """Return the number that `text` spells in ASCII digits, if it is in range."""
+    if not _NUMBER.fullmatch(text):
+        return None
+    number = int(text)
+    return number if LOWEST <= number <= HIGHEST else None
 
 
 class Guess(Rules, title="Guess the Number", lowest_wins=True):
@@ -26,36 +37,56 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
     players = 1
 
     def setup(self) -> None:
+        """Pick the secret number."""
         self.secret = self.random.randint(LOWEST, HIGHEST)
         self.attempts = 0
-        self.guess = 0
-        self.latest: list[int] = []
+        #: The latest guesses, oldest first.
+        self.guesses: list[int] = []
 
     def parse(self, seat: int, text: str) -> str:
+        """Take any spelling of a number in range, so that "+7" and "007" are "7"."""
         number = read_number(text)
         if number is None:
             raise Illegal(NOT_A_NUMBER)
         return str(number)
 
     def play(self, seat: int, move: str) -> None:
+        """Count the guess. The right one ends the match, with the count as score."""
+        guess = int(move)
         self.attempts += 1
-        self.guess = int(move)
-        self.latest = [*self.latest, self.guess][-_GUESSES_SHOWN:]
-        if self.guess == self.secret:
+        self.guesses.append(guess)
+        del self.guesses[:-_GUESSES_SHOWN]
+        if guess == self.secret:
             self.finish(scores=[self.attempts])
 
     def on_leave(self, seat: int) -> None:
+        """Reveal the number to a player who gives up."""
         self.announce(f"The number was {self.secret}.")
 
     def view(self, seat: int | None) -> View:
-        if not self.attempts:
+        """Show the hint and the latest guesses. The protocol reads only the `Data`."""
+        if not self.guesses:
             return f"Guess a whole number from {LOWEST} to {HIGHEST}."
-        hint = HIGHER if self.secret > self.guess else LOWER
-        if self.guess == self.secret:
-            hint = CORRECT
+        guess = self.guesses[-1]
+        hint = self._hint_for(guess)
+        too_low = [number for number in self.guesses if number < self.secret]
+        too_high = [number for number in self.guesses if number > self.secret]
         return [
-            {"guess": self.guess, "the number is": hint, "attempts": self.attempts},
-            Row(sorted({n for n in self.latest if n < self.secret}), label="Too low"),
-            Row(sorted({n for n in self.latest if n > self.secret}), label="Too high"),
+            {"guess": guess, "the number is": hint, "attempts": self.attempts},
+            _row_of_guesses("Too low", frozenset(too_low)),
+            _row_of_guesses("Too high", frozenset(too_high)),
             Data(hint=hint, attempts=self.attempts),
         ]
+
+    def _hint_for(self, guess: int) -> str:
+        if guess < self.secret:
+            return HIGHER
+        if guess > self.secret:
+            return LOWER
+        return CORRECT
+
+
+@lru_cache(1024)
+def _row_of_guesses(label: str, guesses: frozenset[int]) -> Row:
+    """Rows are costly to make, and most guesses change only one of the two."""
+    return Row(sorted(guesses), label=label)

@@ -1,4 +1,4 @@
-"""The answer to a guess, and the best score of several rounds."""
+"""The answer to a guess, and the best score, which the protocol and client share."""
 
 from typing import NamedTuple
 
@@ -11,11 +11,12 @@ class Feedback(NamedTuple):
 
     #: "higher", "lower" or "correct".
     hint: str
+    #: How many guesses the round has had, with this one.
     attempts: int
 
 
 def feedback(state: State) -> Feedback | None:
-    """The answer that `state` gives, if it follows a guess."""
+    """Return the answer that `state` gives, or None if it does not follow a guess."""
     if state.last is None or state.last.move is None:
         return None
     data = state.data
@@ -23,16 +24,21 @@ def feedback(state: State) -> Feedback | None:
 
 
 class Score:
-    """The fewest guesses in a round that was won."""
+    """One player's best score over any number of rounds."""
 
     def __init__(self) -> None:
+        #: The fewest guesses in a round that was won, or None before the first win.
         self.best: int | None = None
 
     def note(self, answer: Feedback) -> None:
-        if answer.hint == CORRECT:
-            self.best = min(answer.attempts, self.best or answer.attempts)
+        """Take the answer to any guess. Only a correct one can improve the score."""
+        if answer.hint != CORRECT:
+            return
+        if self.best is None or answer.attempts < self.best:
+            self.best = answer.attempts
 
     def summary(self) -> str:
+        """Return the line that a player reads on leaving."""
         if self.best is None:
             return "No round was won this session"
         return f"Your best score this session: {self.best} attempts"

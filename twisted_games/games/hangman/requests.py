@@ -1,17 +1,23 @@
-"""Hangman's commands, read and checked before any id is looked up."""
+"""
+Parses the lines of hangman's wire format.
+
+The format checks a request's arguments before any of its ids. So everything that can
+be judged from the line alone is judged here, and `protocol` then looks the ids up.
+"""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from twisted_games import Illegal, commands
 from twisted_games.events import Refused
 from twisted_games.games.hangman.documents import DIFFICULTIES
 from twisted_games.games.hangman.letters import letters
-from twisted_games.games.hangman.rules import WORD, read_letter, read_word
+from twisted_games.games.hangman.rules import WORD_PREFIX, read_letter, read_word
 
-#: P, R and G are ids. The other capitals are one argument each, and may hold spaces.
-USAGE = {
+#: Each command's arguments, as an error shows them. P, R and G are the ids of a player,
+#: a room and a game. NAME, TITLE, TEXT and WORD may hold spaces.
+_USAGE = {
     "user register": "NAME",
     "user logout": "P",
     "user resume": "P",
@@ -27,73 +33,103 @@ USAGE = {
     "game player_index": "G P",
     "game exit": "G P",
 }
+#: Only a match knows its own letters, but these can tell what is a letter at all.
+_ANY_LETTERS = letters()
 
 
-class Request(NamedTuple):
+class Request(Struct, frozen=True):
+    """One line from a client. A field is empty if the command has no such argument."""
+
+    #: The first two words, in lower case, such as "room join".
     command: str
-    #: P, and R or G, where the command has them.
+    #: P, the player's secret id.
     token: str = ""
+    #: R or G, the id of a room or a game.
     place: str = ""
-    #: The name, message, index or move.
+    #: The name, title, message, index or move.
     text: str = ""
+    #: "easy", "medium" or "hard".
     difficulty: str = ""
 
 
 def read_request(line: str) -> Request:
-    """The request on a line that is not blank, or Refused."""
-    group, verb, rest = (*line.split(None, 2), "", "")[:3]
-    group = "user" if group.lower() == "player" else group.lower()
-    if group not in ("user", "room", "game"):
-        raise Refused("unknown_command", "A command starts with user, room or game.")
-    command = f"{group} {verb.lower()}"
-    if command not in USAGE:
-        verbs = ", ".join(c.split()[1] for c in USAGE if c.startswith(group))
-        raise Refused("bad_arguments", f"After {group} comes one of: {verbs}.")
-    names = USAGE[command].split()
-    cut = rest.strip().rsplit if names[0] == "TITLE" else rest.strip().split
-    values = cut(None, len(names) - 1)
-    given = dict(zip(names, values, strict=False))
-    token = given.get("P", "")
-    if (
-        len(values) < len(names)
-        or len(token.split()) > 1
-        or given.get("all", "all").lower() != "all"
-    ):
-        raise Refused("bad_arguments", f"Usage: {command} {USAGE[command]}")
-    try:
-        text = next((_READERS[n](v) for n, v in given.items() if n in _READERS), "")
-    except Illegal:
-        raise Refused("bad_arguments", _BAD_GUESS[names[-1]]) from None
-    difficulty = _difficulty(given["DIFFICULTY"]) if "DIFFICULTY" in given else ""
-    return Request(
-        command, token, given.get("R") or given.get("G", ""), text, difficulty
-    )
+    """Parse a line that is not blank and has no space around it. Raises Refused."""
+    words = line.split(None, 2)
+    group = words[0].lower()
+    verb = words[1].lower() if len(words) > 1 else ""
+    arguments = words[2] if len(words) > 2 else ""
+    match group:
+        case "game":
+            return _read_game_request(f"game {verb}", arguments)
+        case "room":
+            return _read_room_request(f"room {verb}", arguments)
+        case "user" | "player":
+            return _read_user_request(f"user {verb}", arguments)
+    raise Refused("unknown_command", "A command starts with user, room or game.")
 
 
-def _index(text: str) -> str:
-    if not re.fullmatch(r"[+-]?[0-9]{1,100}", text):
-        raise Refused("bad_arguments", "The index is a whole number.")
-    return text
+def _read_user_request(command: str, arguments: str) -> Request:
+    match command, arguments.split():
+        case "user register", [_, *_]:
+            return Request(command, text=commands.Name(arguments).checked().name)
+        case "user logout" | "user resume", [token]:
+            return Request(command, token)
+    raise _wrong_usage(command)
 
 
-def _difficulty(text: str) -> str:
-    word = letters().in_word(letters().spell(text))
+def _read_room_request(command: str, arguments: str) -> Request:
+    match command, arguments.split(None, 2):
+        case "room list", [which] if which.lower() == "all":
+            return Request(command)
+        case "room create", [_, _, _]:
+            # The title comes first and may hold spaces, so split from the right.
+            title, token, difficulty = arguments.rsplit(None, 2)
+            title = commands.Create(name=title).checked().name or ""
+            return Request(command, token, "", title, _read_difficulty(difficulty))
+        case "room join" | "room exit" | "room start_game", [room, token]:
+            return Request(command, token, room)
+        case "room send_msg", [room, token, text]:
+            return Request(command, token, room, commands.Say(text).checked().text)
+        case "room kick", [room, token, index]:
+            if not re.fullmatch(r"[+-]?[0-9]{1,100}", index):
+                raise Refused("bad_arguments", "The index is a whole number.")
+            return Request(command, token, room, index)
+    raise _wrong_usage(command)
+
+
+def _read_game_request(command: str, arguments: str) -> Request:
+    """A guess is passed on as typed, since only its match knows which accents count."""
+    match command, arguments.split(None, 2):
+        case "game guess_letter", [game, token, letter]:
+            try:
+                read_letter(letter, _ANY_LETTERS)
+            except Illegal:
+                raise Refused("bad_arguments", "Guess exactly one letter.") from None
+            return Request(command, token, game, letter)
+        case "game guess_word", [game, token, word]:
+            try:
+                read_word(word, _ANY_LETTERS)
+            except Illegal:
+                raise Refused("bad_arguments", "A word is made of letters.") from None
+            return Request(command, token, game, WORD_PREFIX + word)
+        case "game player_index" | "game exit", [game, token]:
+            return Request(command, token, game)
+    raise _wrong_usage(command)
+
+
+def _read_difficulty(text: str) -> str:
+    """Take the English or the Portuguese word, in any case and with any accents."""
+    word = _ANY_LETTERS.in_word(_ANY_LETTERS.spell(text))
     for english, portuguese in DIFFICULTIES.items():
         if word in (english.upper(), portuguese.upper()):
             return english
     raise Refused("invalid_difficulty", "The difficulty is easy, medium or hard.")
 
 
-_BAD_GUESS = {
-    "LETTER": "Guess exactly one letter.",
-    "WORD": "A word is made of letters.",
-}
-_READERS: dict[str, Callable[[str], str]] = {
-    "NAME": lambda text: commands.Name(text).checked().name,
-    "TITLE": lambda text: commands.Create(name=text).checked().name or "",
-    "TEXT": lambda text: commands.Say(text).checked().text,
-    "INDEX": _index,
-    # As they were typed, since only the match knows which accents count.
-    "LETTER": lambda text: read_letter(text, letters()) and text,
-    "WORD": lambda text: read_word(text, letters()) and WORD + text,
-}
+def _wrong_usage(command: str) -> Refused:
+    """The refusal for wrong arguments, or for a second word that is not known."""
+    if command in _USAGE:
+        return Refused("bad_arguments", f"Usage: {command} {_USAGE[command]}")
+    group = command.split()[0]
+    verbs = [known.split()[1] for known in _USAGE if known.startswith(group)]
+    return Refused("bad_arguments", f"After {group} comes one of: {', '.join(verbs)}.")

@@ -1,4 +1,14 @@
-"""The rules of hangman."""
+"""
+The rules of hangman.
+
+A move is one letter, such as "E", or a whole word, such as "word BANANA". Besides what
+people see, each view has this `Data`, which the game's own port and its bot read:
+
+- ``word``: the word so far, with "_" for each missing letter.
+- ``tried``: the letters that were guessed, in order.
+- ``guess``: the latest move, or "" if the latest step was a player's departure.
+- ``lives``: each seat's lives.
+"""
 
 import re
 from collections import Counter
@@ -8,17 +18,18 @@ from typing import ClassVar
 
 from twisted_games import Data, Illegal, Piece, Row, Rules
 from twisted_games.engine.bots import BotState
-from twisted_games.engine.views import View
+from twisted_games.engine.views import Part, View
 from twisted_games.games.hangman import words
-from twisted_games.games.hangman.gallows import gallows
 from twisted_games.games.hangman.letters import MISSING, Letters, letters
 
+#: How many lives each player starts with, by difficulty.
 LIVES = {"easy": 7, "medium": 5, "hard": 3}
-WORD = "word "
-WARNING = "A wrong whole word costs all your lives."
-#: How many of the words that still fit a bot looks at.
-_CONSIDERED = 5000
-_LATIN = re.compile("[A-Z]")
+#: A move that begins with this guesses the whole word.
+WORD_PREFIX = "word "
+
+_WARNING = "A wrong whole word costs all your lives."
+#: The bot looks at no more than this many of the words that still fit.
+_MOST_WORDS_CONSIDERED = 5000
 
 
 class Hangman(Rules, title="Hangman"):
@@ -28,159 +39,211 @@ class Hangman(Rules, title="Hangman"):
     players = range(1, 7)
     choices = {"difficulty": tuple(LIVES)}
 
-    #: With none, the bundled English words.
+    #: The words to draw from. If it is empty, the bundled English words are used.
     word_list: ClassVar[tuple[str, ...]] = ()
     #: Accented capitals that count as letters of their own.
     own_letters: ClassVar[str] = ""
 
     def setup(self) -> None:
-        drawn: str = self.random.choice(_Entries(self.words(), self.own_letters))
-        self.word, tab, self.own = drawn.partition("\t")
-        # In a match of the first release there is no tab, and it keeps its old rules.
-        self.current = bool(tab)
-        self.lives = [LIVES[self.options["difficulty"]]] * len(self.names)
+        """Draw the word, and give every seat its lives."""
+        drawn = words.draw(self.random, self.words(), self.own_letters)
+        self.letters = drawn.letters
+        self.offered = self.alphabet(self.letters)
+        self.untried = list(self.offered)
         self.tried: list[str] = []
-        self.guess = ""
-        self.solved = False
+        self.last_guess = ""
+        self.is_over = False
+        self.word = drawn.word
+
+        self.lives_at_start = LIVES[self.options["difficulty"]]
+        self.lives = [self.lives_at_start] * len(self.names)
+        self.lives_labels = [f"{name}'s lives" for name in self.names]
 
     @property
-    def letters(self) -> Letters:
-        return letters(self.own, self.current)
+    def word(self) -> str:
+        """The secret word. Setting it also sets the values that are made from it."""
+        return self._word
+
+    @word.setter
+    def word(self, word: str) -> None:
+        self._word = word
+        #: The letters of the word, as they are guessed.
+        self.wanted = self.letters.in_word(word)
+        self._update_shown_word()
+
+    def _update_shown_word(self) -> None:
+        """Views are made far more often than the word changes, so it is kept ready."""
+        shown = self.letters.mask(self.word, None if self.is_over else self.tried)
+        self.shown = "".join(shown)
+        self.shown_with_spaces = " ".join(shown)
 
     def legal_moves(self, seat: int) -> list[str]:
-        tried = {*self.tried}
-        return [letter for letter in self.alphabet(self.letters) if letter not in tried]
+        """List the letters not yet tried. `parse` also takes others, and words."""
+        return self.untried.copy()
 
     def parse(self, seat: int, text: str) -> str:
-        if text.lower().startswith(WORD):
-            return WORD + read_word(text[len(WORD) :], self.letters)
+        """Return the guess in capitals, without the accents that do not count."""
+        if text.lower().startswith(WORD_PREFIX):
+            return WORD_PREFIX + read_word(text[len(WORD_PREFIX) :], self.letters)
         letter = read_letter(text, self.letters)
-        if (
-            letter.isascii()
-            and self.current
-            and not _LATIN.search(self.letters.in_word(self.word))
-        ):
+        if self.letters.is_from_wrong_keyboard(letter, self.wanted):
             raise Illegal(f"{letter} is a Latin letter, and the word has none.")
         if letter in self.tried:
             raise Illegal(f"{letter} was already tried.", code="already_guessed")
         return letter
 
     def play(self, seat: int, move: str) -> None:
-        self.guess = move
-        wanted = self.letters.in_word(self.word)
-        if move.startswith(WORD):
-            whole = self.letters.as_a_guess(self.word)
-            right = self.solved = move.removeprefix(WORD) == whole
+        """A right guess keeps the turn or wins. A wrong one costs lives."""
+        self.last_guess = move
+        guess = move.removeprefix(WORD_PREFIX)
+        if move.startswith(WORD_PREFIX):
+            is_right = guess == self.letters.as_a_guess(self.word)
+            is_solved = is_right
             cost = self.lives[seat]
         else:
-            self.tried.append(move)
-            self.solved = set(wanted) <= set(self.tried)
-            right, cost = move in wanted, 1
-        verdict = "right" if right else "wrong"
-        self.announce(
-            f"{self.names[seat]} guessed {move.removeprefix(WORD)}: {verdict}."
-        )
-        if self.solved:
+            is_right = self._try_letter(guess)
+            is_solved = MISSING not in self.shown
+            cost = 1
+
+        verdict = "right" if is_right else "wrong"
+        self.announce(f"{self.names[seat]} guessed {guess}: {verdict}.")
+        if is_solved:
+            self._reveal_word()
             self.finish(winners=[seat])
-        elif not right:
-            self.lose(seat, cost)
+        elif not is_right:
+            self._lose_lives(seat, cost)
+
+    def _try_letter(self, letter: str) -> bool:
+        self.tried.append(letter)
+        if letter in self.untried:
+            self.untried.remove(letter)
+        if letter not in self.wanted:
+            return False
+        self._update_shown_word()
+        return True
+
+    def _reveal_word(self) -> None:
+        self.is_over = True
+        self._update_shown_word()
 
     def on_leave(self, seat: int) -> None:
-        self.guess = ""
-        self.lose(seat, self.lives[seat])
+        """Take all of the seat's lives. The others play on, even one alone."""
+        self.last_guess = ""
+        self._lose_lives(seat, self.lives[seat])
 
-    def lose(self, seat: int, lives: int) -> None:
+    def _lose_lives(self, seat: int, count: int) -> None:
         had_the_turn = seat in self.to_move
-        self.lives[seat] -= lives
-        if not self.lives[seat]:
+        self.lives[seat] -= count
+        if self.lives[seat] == 0:
             self.eliminate(seat)
+            if not self.active:
+                self._reveal_word()  # The match ends by itself, with no winner.
         if had_the_turn:
             self.next_turn()
 
     def view(self, seat: int | None) -> View:
-        over = self.solved or not self.active
-        rules, tried = self.letters, frozenset(self.tried)
-        shown = masked(rules, self.word, None if over else tried)
+        """Show the seat's own gallows. A spectator sees that of the seat to move."""
         watched = min(self.to_move, default=0) if seat is None else seat
-        playing = seat in self.active and not over
-        return [
-            gallows(self.lives[watched], LIVES[self.options["difficulty"]]),
-            {"word": " ".join(shown), "tried": self.tried, "last guess": self.guess},
+        view: list[Part] = [
+            gallows(self.lives[watched], self.lives_at_start),
             {
-                f"{name}'s lives": n
-                for name, n in zip(self.names, self.lives, strict=True)
+                "word": self.shown_with_spaces,
+                "tried": self.tried,
+                "last guess": self.last_guess,
             },
-            keyboard(self.alphabet(rules), tried) if playing else "",
-            WARNING if playing else "",
+            dict(zip(self.lives_labels, self.lives, strict=True)),
             Data(
-                word="".join(shown),
+                word=self.shown,
                 tried=self.tried,
-                guess=self.guess,
+                guess=self.last_guess,
                 lives=self.lives,
             ),
         ]
+        if seat is not None and self.lives[seat] > 0 and not self.is_over:
+            view.append(_keyboard(self.offered, frozenset(self.tried)))
+            view.append(_WARNING)
+        return view
 
     @classmethod
     def words(cls) -> tuple[str, ...]:
+        """Return `word_list` or, if that is empty, the bundled English words."""
         return cls.word_list or words.bundled("english")
 
     @classmethod
     @cache
     def alphabet(cls, letters: Letters) -> tuple[str, ...]:
-        """The letters to offer. They come from the whole list, so they hint nothing."""
+        """Return the letters to offer: those of the whole list, so as not to hint."""
         return tuple(letters.to_offer("".join(cls.words())))
 
     @classmethod
     def bot(cls, state: BotState, random: Random) -> str:
-        """The letter that is in the most of the words that still fit."""
-        shown, tried = state.data["word"], state.data["tried"]
-        rules = letters(cls.own_letters)
-        shape = re.compile(re.escape(shown).replace(MISSING, r"\w\W*"))
-        alike = [*filter(shape.fullmatch, cls.words())]
-        counts = Counter(
-            letter
-            for word in random.sample(alike, min(len(alike), _CONSIDERED))
-            if "".join(rules.mask(word, tried)) == shown
-            for letter in {*rules.in_word(word)}
-        )
-        return max(random.sample(state.moves, len(state.moves)), key=counts.__getitem__)
+        """Guess the letter that is in the most of the words that still fit."""
+        shown = state.data["word"]
+        tried = state.data["tried"]
+        spelling = letters(cls.own_letters)
+
+        # A pattern is quick to rule most words out. It allows marks after a letter.
+        pattern = re.compile(re.escape(shown).replace(MISSING, r"\w\W*"))
+        similar = [word for word in cls.words() if pattern.fullmatch(word)]
+        words_with_letter: Counter[str] = Counter()
+        for word in random.sample(similar, min(len(similar), _MOST_WORDS_CONSIDERED)):
+            if "".join(spelling.mask(word, tried)) == shown:
+                words_with_letter.update(set(spelling.in_word(word)))
+
+        # The moves are shuffled so that ties are broken by chance.
+        moves = random.sample(state.moves, len(state.moves))
+        return max(moves, key=lambda letter: words_with_letter[letter])
 
 
-# Each seat is shown the same.
-masked = lru_cache(256)(Letters.mask)
-
-
-@lru_cache(256)
-def keyboard(alphabet: tuple[str, ...], tried: frozenset[str]) -> Row:
-    return Row(
-        Piece(letter, move=letter, colour="grey" if letter in tried else None)
-        for letter in alphabet
-    )
-
-
-class _Entries:
-    """Each word with the own letters, so that a stored match keeps both."""
-
-    def __init__(self, words: tuple[str, ...], own: str) -> None:
-        self._words, self._own = words, own
-
-    def __len__(self) -> int:
-        return len(self._words)
-
-    def __getitem__(self, index: int) -> str:
-        return f"{self._words[index]}\t{self._own}"
+# Reading guesses
 
 
 @lru_cache(256)
 def read_letter(text: str, letters: Letters) -> str:
-    spelled = letters.spell("S" if text == "ß" and "ẞ" not in letters.own else text)
+    """Return the letter that `text` counts as. Raises Illegal unless it is one."""
+    if text == "ß" and "ẞ" not in letters.own:
+        text = "S"  # Its capital is SS, which would be two letters.
+    spelled = letters.spell(text)
     if not letters.can_play(spelled) or len(letters.mask(spelled, None)) != 1:
         raise Illegal("Guess one letter, or the whole word like this: word BANANA")
     return letters.in_word(spelled)
 
 
 def read_word(text: str, letters: Letters) -> str:
+    """Return a guessed word as it is compared. Raises Illegal unless it is a word."""
     word = letters.spell(text)
     if not letters.can_play(word):
         raise Illegal("A word is made of letters.")
     return letters.as_a_guess(word)
+
+
+# Pictures. They are cached, because a view is made for every seat after every move.
+
+#: The digits mark where the parts go, in the order in which they are drawn.
+_GALLOWS = """\
+  +---+
+  1   |
+  2   |
+ 435  |
+ 6 7  |
+      |
+======="""
+_PARTS = "|O|/\\/\\"
+
+
+@cache
+def gallows(lives: int, lives_at_start: int) -> str:
+    """Draw the gallows of a player with `lives` left. It is whole with none left."""
+    parts_drawn = len(_PARTS) * (lives_at_start - lives) // lives_at_start
+    parts = _PARTS[:parts_drawn].ljust(len(_PARTS))
+    return _GALLOWS.translate(str.maketrans("1234567", parts))
+
+
+@lru_cache(256)
+def _keyboard(offered: tuple[str, ...], tried: frozenset[str]) -> Row:
+    return Row(_key(letter, letter in tried) for letter in offered)
+
+
+@cache
+def _key(letter: str, is_tried: bool) -> Piece:
+    return Piece(letter, move=letter, colour="grey" if is_tried else None)

@@ -9,15 +9,19 @@ from twisted_games.protocols.narrator import LEFT
 
 
 class TicTacToeDialogue(SessionDialogue):
+    """Plays one match, and then quits."""
+
     def __init__(self, wish: Wish, colour: bool = False) -> None:
         super().__init__(wish)
         self._screen = Screen(colour)
 
     @property
     def prompt(self) -> str | None:
+        """What the player is asked, or None while it is not their turn."""
         return self._screen.prompt if self.my_turn else None
 
     def typed(self, text: str) -> None:
+        """Send a move or an offer of a draw. Only the offer may be out of turn."""
         if self.playing and asks_for_draw(text):
             self.ask(Draw())
         elif not self.my_turn:
@@ -26,6 +30,7 @@ class TicTacToeDialogue(SessionDialogue):
             self.ask(Move(text))
 
     def event_received(self, event: Event) -> None:
+        """Show the event. Raises Failed if the player loses their room mid-match."""
         if self.quitting:
             return
         self.shown += self._screen.tell(event)

@@ -1,4 +1,9 @@
-"""The rules of tic-tac-toe."""
+"""
+The rules of tic-tac-toe, and a bot that never loses.
+
+A board is a string of nine marks, row by row, such as "#...O....". Only 5,478 boards
+can occur, so the functions of a board are cached without limit.
+"""
 
 from functools import cache
 from random import Random
@@ -7,19 +12,23 @@ from twisted_games import Grid, Illegal, Piece, Row, Rules
 from twisted_games.engine.bots import BotState
 from twisted_games.engine.views import View
 
-ROWS, COLUMNS = "ABC", "123"
-MARKS, EMPTY = "#O", "."
-CELLS = [row + column for row in ROWS for column in COLUMNS]
-PLACES = {cell: place for place, cell in enumerate(CELLS)}
-SPELLINGS = {spelling: cell for cell in CELLS for spelling in (cell, cell[::-1])}
-LINES = [
-    *[(row, row + 1, row + 2) for row in (0, 3, 6)],
-    *[(column, column + 3, column + 6) for column in (0, 1, 2)],
-    (0, 4, 8),
-    (2, 4, 6),
+_ROWS = "ABC"
+_COLUMNS = "123"
+#: The mark of each seat.
+_MARKS = "#O"
+_EMPTY = "."
+_SHAPES = {"#": "cross", "O": "ring"}
+
+#: The name of each cell, in the order of a board's marks.
+_CELLS = [row + column for row in _ROWS for column in _COLUMNS]
+_INDEX_OF = {cell: index for index, cell in enumerate(_CELLS)}
+_LINES = [
+    *[(0, 1, 2), (3, 4, 5), (6, 7, 8)],  # Rows.
+    *[(0, 3, 6), (1, 4, 7), (2, 5, 8)],  # Columns.
+    *[(0, 4, 8), (2, 4, 6)],  # Diagonals.
 ]
-SHAPES = dict(zip(MARKS, ("cross", "ring"), strict=True))
-YOU_ARE = [Row([Piece(mark, shape=SHAPES[mark])], label="You are") for mark in MARKS]
+#: Tells each seat its mark.
+_YOU_ARE = [Row([Piece(mark, shape=_SHAPES[mark])], label="You are") for mark in _MARKS]
 
 
 class TicTacToe(Rules, title="Tic-tac-toe"):
@@ -29,79 +38,92 @@ class TicTacToe(Rules, title="Tic-tac-toe"):
     perfect_information = True
 
     def setup(self) -> None:
-        self.board = EMPTY * len(CELLS)
+        """Begin with an empty board."""
+        self.board = _EMPTY * len(_CELLS)
 
     def legal_moves(self, seat: int) -> tuple[str, ...]:
-        return free_cells(self.board)
+        """List the empty cells."""
+        return _empty_cells(self.board)
 
     def parse(self, seat: int, text: str) -> str:
-        move = SPELLINGS.get(text.upper().replace(" ", ""))
-        if move is None:
+        """Take "a1", "A 1" and "1A" for "A1", and say why any other is refused."""
+        move = text.upper().replace(" ", "")
+        if move not in _INDEX_OF:
+            move = move[::-1]
+        if move not in _INDEX_OF:
             raise Illegal(f"{text} is not on the board.")
-        if self.board[PLACES[move]] != EMPTY:
+        if self.board[_INDEX_OF[move]] != _EMPTY:
             raise Illegal(f"{move} is already taken.")
         return move
 
     def play(self, seat: int, move: str) -> None:
-        self.board = marked(self.board, move, seat)
-        if in_a_line(self.board):
+        """Mark the cell. Three in a row win, and a full board is otherwise a tie."""
+        self.board = _after_move(self.board, move, seat)
+        if _winning_indexes(self.board):
             self.finish(winners=[seat])
-        elif EMPTY not in self.board:
+        elif _EMPTY not in self.board:
             self.finish()
         else:
             self.next_turn()
 
     def view(self, seat: int | None) -> View:
-        board = picture(self.board)
-        return board if seat is None else [board, YOU_ARE[seat]]
+        """Show the board, and to a player also which mark is theirs."""
+        grid = _grid(self.board)
+        return grid if seat is None else [grid, _YOU_ARE[seat]]
 
     @staticmethod
     def bot(state: BotState, random: Random) -> str:
-        """Any of the best moves, so it never loses."""
-        board = "".join(mark for row in state.view[0]["grid"] for mark in row)
-        values = {move: value(board, move, state.seat) for move in state.moves}
+        """Pick any of the best moves, by a search of the whole game."""
+        rows = state.view[0]["grid"]
+        board = "".join("".join(row) for row in rows)
+        values = {move: _value(board, move, state.seat) for move in state.moves}
         best = max(values.values())
         return random.choice([move for move in values if values[move] == best])
 
 
-def marked(board: str, move: str, seat: int) -> str:
-    place = PLACES[move]
-    return board[:place] + MARKS[seat] + board[place + 1 :]
-
-
-# There are only 5,478 boards, so these caches stay small.
+def _after_move(board: str, move: str, seat: int) -> str:
+    index = _INDEX_OF[move]
+    return board[:index] + _MARKS[seat] + board[index + 1 :]
 
 
 @cache
-def free_cells(board: str) -> tuple[str, ...]:
-    return tuple(cell for cell in CELLS if board[PLACES[cell]] == EMPTY)
+def _empty_cells(board: str) -> tuple[str, ...]:
+    return tuple(cell for cell in _CELLS if board[_INDEX_OF[cell]] == _EMPTY)
 
 
 @cache
-def picture(board: str) -> Grid:
-    cells: list[Piece | str] = [
-        Piece(mark, shape=SHAPES[mark], marked=place in in_a_line(board))
-        if mark != EMPTY
-        else mark
-        for place, mark in enumerate(board)
-    ]
-    return Grid([cells[:3], cells[3:6], cells[6:]], rows=ROWS, columns=COLUMNS)
+def _winning_indexes(board: str) -> frozenset[int]:
+    """Return the indexes of all marks that are part of three in a row."""
+    winning: set[int] = set()
+    for line in _LINES:
+        marks = {board[index] for index in line}
+        if len(marks) == 1 and _EMPTY not in marks:
+            winning.update(line)
+    return frozenset(winning)
 
 
 @cache
-def in_a_line(board: str) -> frozenset[int]:
-    """The places that make three in a row."""
-    lines = [
-        (a, b, c) for a, b, c in LINES if EMPTY != board[a] == board[b] == board[c]
-    ]
-    return frozenset(place for line in lines for place in line)
+def _grid(board: str) -> Grid:
+    winning = _winning_indexes(board)
+    cells: list[Piece | str] = []
+    for index, mark in enumerate(board):
+        if mark == _EMPTY:
+            cells.append(mark)
+        else:
+            cells.append(Piece(mark, shape=_SHAPES[mark], marked=index in winning))
+    return Grid([cells[:3], cells[3:6], cells[6:]], rows=_ROWS, columns=_COLUMNS)
 
 
 @cache
-def value(board: str, move: str, seat: int) -> int:
-    """The worth of a move with best play: above 0 wins, and more wins sooner."""
-    board = marked(board, move, seat)
-    replies = free_cells(board)
-    if in_a_line(board):
+def _value(board: str, move: str, seat: int) -> int:
+    """
+    Return what a move is worth to `seat`, if both sides play their best from then on.
+
+    A tie is 0 and a win is above 0. The sooner the win comes, the more it is worth.
+    """
+    board = _after_move(board, move, seat)
+    replies = _empty_cells(board)
+    if _winning_indexes(board):
         return 1 + len(replies)
-    return -max((value(board, reply, 1 - seat) for reply in replies), default=0)
+    opponent = 1 - seat
+    return -max((_value(board, reply, opponent) for reply in replies), default=0)

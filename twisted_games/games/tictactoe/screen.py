@@ -1,14 +1,14 @@
 """The tic-tac-toe screen, which the client and the operator share."""
 
 from twisted_games import events
-from twisted_games.engine.plain_text import Block
-from twisted_games.events import Event
 from twisted_games.protocols.drawing import draw
 from twisted_games.protocols.listings import ratings
 from twisted_games.protocols.narrator import Narrator
 from twisted_games.text import clean, outcome
 
-_ASK = "Enter a move([ABC][123]): "
+OUT_OF_TURN = "It is not your turn: that line was dropped."
+
+_ASK_FOR_MOVE = "Enter a move([ABC][123]): "
 _WAIT = "Wait for your opponent move (don't type anything)!"
 _WAIT_FOR_FIRST = "Waiting for opponent's first move. Don't type anything!"
 _DEPARTURES = {
@@ -16,11 +16,12 @@ _DEPARTURES = {
     "left": "Your opponent left the game.",
     "timeout": "Your opponent ran out of time.",
 }
-
-OUT_OF_TURN = "It is not your turn: that line was dropped."
+#: These are worded as in any other game.
+_NARRATED = (events.Chat, events.Presence, events.Notice, events.Forgotten)
 
 
 def asks_for_draw(line: str) -> bool:
+    """Whether a typed line is /DRAW, the only command that this screen has."""
     return line.strip().upper() == "/DRAW"
 
 
@@ -33,66 +34,75 @@ class Screen:
         self._narrator = Narrator(colour=colour)
         self._seat: int | None = None
         self._players: tuple[str, ...] = ()
-        self._my_turn = False
+        self._is_my_turn = False
 
-    def tell(self, event: Event) -> list[str]:
+    def tell(self, event: events.Event) -> list[str]:
+        """Return the lines to show for `event`, and bring `prompt` up to date."""
         match event:
             case events.Start():
-                self._seat, self._players = event.seat, event.players
+                self._seat = event.seat
+                self._players = event.players
             case events.State():
-                return draw(_plain(event.view)) + self._turn(event)
+                return _draw_board(event) + self._tell_turn(event)
             case events.End():
-                rated = [ratings(self._players, event)] * bool(event.ratings)
-                return [self._result(event), *rated]
+                return self._tell_end(event)
             case events.Draw():
-                return self._offers(event.asked)
+                return self._tell_draw_offers(event.asked)
             case events.Waiting():
                 return ["Waiting for an opponent...."]
             case events.Error():
-                self.prompt = _ASK if self._my_turn else None
-                return self._narrator.tell(event)
-            case (
-                events.Chat() | events.Presence() | events.Notice() | events.Forgotten()
-            ):
+                self.prompt = _ASK_FOR_MOVE if self._is_my_turn else None
                 return self._narrator.tell(event)
             case events.Story():
+                # After a return, the board shows the missed moves. Only chat is news.
                 return self._narrator.tell(events.Story(chat=event.chat))
-        return []
+        return self._narrator.tell(event) if isinstance(event, _NARRATED) else []
 
-    def _turn(self, state: events.State) -> list[str]:
-        last, self.prompt = state.last, None
-        self._my_turn = self._seat in state.to_move
+    def _tell_turn(self, state: events.State) -> list[str]:
+        last = state.last
+        self.prompt = None
+        self._is_my_turn = self._seat in state.to_move
         if last is not None and state.departure:
-            if self._seat not in (last.seat, *state.together):
-                return [_DEPARTURES.get(state.departure, _DEPARTURES["left"])]
-            return ["You ran out of time."] if state.departure == "timeout" else []
-        if self._my_turn:
-            played = last and clean(last.move or "")
-            asked = f"Your opponent played {played}, your move([ABC][123]): "
-            self.prompt = asked if played else _ASK
+            leavers = (last.seat, *state.together)
+            return self._tell_departure(state.departure, leavers)
+        if self._is_my_turn:
+            self.prompt = _ASK_FOR_MOVE
+            if last is not None and last.move:
+                played = clean(last.move)
+                self.prompt = f"Your opponent played {played}, your move([ABC][123]): "
         elif state.to_move:
-            return [_WAIT if last else _WAIT_FOR_FIRST]
+            return [_WAIT_FOR_FIRST if last is None else _WAIT]
         return []
 
-    def _offers(self, asked: tuple[str, ...]) -> list[str]:
-        if not asked:
+    def _tell_departure(self, why: str, leavers: tuple[int, ...]) -> list[str]:
+        if self._seat not in leavers:
+            return [_DEPARTURES.get(why, _DEPARTURES["left"])]
+        # A player who has resigned or left knows that already.
+        return ["You ran out of time."] if why == "timeout" else []
+
+    def _tell_draw_offers(self, offered_by: tuple[str, ...]) -> list[str]:
+        if not offered_by:
             return ["The offer of a draw has lapsed."]
-        if len(asked) == len(self._players):  # The result follows.
-            return []
-        if self._seat is not None and self._players[self._seat] in asked:
+        if len(offered_by) == len(self._players):
+            return []  # Both have agreed, so the end follows.
+        if self._seat is not None and self._players[self._seat] in offered_by:
             return ["You have offered a draw."]
         return ["Your opponent offers a draw. Type /DRAW to accept, or play on."]
 
-    def _result(self, end: events.End) -> str:
-        if not (end.winners or end.tie or end.reason == "finished"):
-            return outcome((), end)
-        if not end.winners:
-            return "The game is a tie!"
+    def _tell_end(self, end: events.End) -> list[str]:
         if self._seat in end.winners:
-            return "Congratulations, you won!"
-        return "Your opponent won the game!"
+            lines = ["Congratulations, you won!"]
+        elif end.winners:
+            lines = ["Your opponent won the game!"]
+        elif end.tie or end.reason == "finished":
+            lines = ["The game is a tie!"]
+        else:
+            lines = [outcome((), end)]
+        if end.ratings:
+            lines.append(ratings(self._players, end))
+        return lines
 
 
-def _plain(view: list[Block]) -> list[Block]:
-    """This screen has the board alone, and its marks as text."""
-    return [{**block, "pieces": None} for block in view if "grid" in block]
+def _draw_board(state: events.State) -> list[str]:
+    """This screen shows only the view's grid, and its marks as plain text."""
+    return draw([{**block, "pieces": None} for block in state.view if "grid" in block])
