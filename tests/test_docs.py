@@ -32,7 +32,7 @@ def test_each_page_is_valid_and_its_links_lead_somewhere(page):
 
 
 def test_the_tutorials_game_tests_and_bot_work(serve, tmp_path):
-    rules, parse, imports, tests, bot = python_blocks(DOCS / "tutorial.rst")
+    rules, parse, imports, tests, bot, *_ = python_blocks(DOCS / "tutorial.rst")
     (tmp_path / "pig.py").write_text(imports + rules + parse)
     (tmp_path / "test_pig.py").write_text(tests)
     assert "2 passed" in run("pytest", cwd=tmp_path).stdout
@@ -42,6 +42,46 @@ def test_the_tutorials_game_tests_and_bot_work(serve, tmp_path):
     assert "You have nothing to hold yet." in played.stdout
     bot = bot.replace("4000", str(serve("game", "pig.py").port))
     assert run("python", "-c", bot).stdout in ("won\n", "lost\n")
+
+
+def test_the_tutorials_protocol_works_after_each_step(serve, tmp_path):
+    blocks = python_blocks(DOCS / "tutorial.rst")
+    rules, parse, imports, _, _, protocol, plugin, on_line, on_event, test = blocks
+    (tmp_path / "pig.py").write_text(imports + rules + parse)
+    (tmp_path / "twisted/plugins").mkdir(parents=True)
+    (tmp_path / "twisted/plugins/pig_plugin.py").write_text(plugin)
+
+    def connect_with(methods):
+        code = protocol.replace("class PigFactory", f"{methods}class PigFactory")
+        (tmp_path / "pig_protocol.py").write_text(code)
+        server = serve("pig", "--store", "memory", env={"PYTHONPATH": "."})
+        assert f"nc 127.0.0.1 {server.port}" in server.output
+        client = Lines(server.port)
+        assert client.read().startswith("HELLO Type PLAY")
+        return client
+
+    assert connect_with("").ask("hello") == "You said hello"
+
+    ann = connect_with(on_line)
+    ann.send("BOT", "DANCE", "QUIT")
+    assert ann.rest() == ["ERROR Type PLAY, BOT, ROLL, HOLD or QUIT."]
+
+    ann = connect_with(on_line + on_event)
+    assert ann.ask("BOT") == "YOUR_TURN 0"
+    assert ann.ask("HOLD") == "ERROR You have nothing to hold yet."
+    assert re.fullmatch(r"NEWS .* rolls a [1-6]\.", ann.ask("ROLL"))
+    while (line := ann.until("YOU")).startswith("YOUR_TURN"):
+        ann.send("HOLD" if int(line.split()[1]) >= 20 else "ROLL")
+    assert line in ("YOU_WON", "YOU_LOST")
+
+    (tmp_path / "test_pig_protocol.py").write_text(test)
+    assert "1 passed" in run("pytest", cwd=tmp_path).stdout
+
+
+def test_guess_the_number_is_played_with_no_server():
+    [code] = python_blocks(DOCS / "protocols" / "guess.rst")
+    summary = run("python", "-c", code).stdout
+    assert summary == "Your best score this session: 2 attempts\n"
 
 
 def test_the_readmes_game_passes_the_check(tmp_path):

@@ -1,9 +1,11 @@
 """Installed in clean environments outside the checkout."""
 
 import shutil
+import subprocess
 import sys
 import tarfile
 from configparser import ConfigParser
+from itertools import count
 from urllib.request import urlopen
 
 import pytest
@@ -171,3 +173,26 @@ def test_a_new_game_is_tested_installed_and_served(serve, tmp_path, wheel, insta
         ann = Native(serve("take-away", bin=bin).port)
         ann.send("BOT easy")
         assert ann.play_out(lambda state: "1")["reason"] == "finished"
+
+
+def test_a_new_game_with_a_protocol_is_tested_installed_and_played_with_netcat(
+    serve, spawn, tmp_path, wheel, install
+):
+    bin = install(wheel)
+    succeed(bin / "twisted-games", "new", "take-away", "--protocol", cwd=tmp_path)
+    tested = run("python", "-m", "unittest", bin=bin, cwd=tmp_path / "take-away")
+    assert tested.returncode == 0, tested.stderr
+    assert "Ran 6 tests" in tested.stderr
+    for flags in ["-e"], []:
+        install(*flags, "./take-away")
+        server = serve("take-away", "--store", "memory", bin=bin)
+        assert f"nc 127.0.0.1 {server.port}" in server.output
+        netcat = spawn(program("nc"), "127.0.0.1", server.port, stdin=subprocess.PIPE)
+        netcat.type("BOT\n")
+        for turn in count():
+            told = netcat.wait_for(rf"(?s)(?:YOUR_TURN.*?){{{turn}}}(YOUR_TURN|YOU_)")
+            if told[1] != "YOUR_TURN":
+                break
+            netcat.type("TAKE 1\n")
+        netcat.wait_for("YOU_WON|YOU_LOST")
+        assert "ERROR" not in netcat.output

@@ -1,1 +1,1 @@
-"""The twisted-games command."""
+"""The twisted-games command. `main` parses it, and the other modules carry it out."""

@@ -1,4 +1,4 @@
-"""Finding the game that a command names."""
+"""Finds the game that a command's argument names: a .py file, or an installed game."""
 
 import os
 
@@ -10,22 +10,28 @@ from twisted_games.plugin import installed
 
 
 def find_games(word: str) -> list[type[Rules]]:
-    """The games in the file `word`, or the installed game of that name."""
+    """Return a file's games, or the installed game of that name. Raises BadGame."""
     if word.endswith(".py") or os.sep in word:
         return load_file(word)
-    if plugin := plugin_of(word):
+    plugin = plugin_of(word)
+    if plugin is not None:
         return [plugin.rules]
     known = ", ".join(game.name for game in installed())
     raise BadGame(f"No game called {word} is installed. Give a .py file, or: {known}.")
 
 
 def find_game(word: str) -> type[Rules]:
-    first, *others = find_games(word)
-    if others:
-        names = ", ".join(game.name for game in (first, *others))
+    """Like `find_games`, but a file must hold exactly one game."""
+    games = find_games(word)
+    if len(games) > 1:
+        names = ", ".join(game.name for game in games)
         raise BadGame(f"{word} holds several games ({names}), and one is needed.")
-    return first
+    return games[0]
 
 
 def plugin_of(name: str) -> IGame | None:
-    return next((g for g in installed() if g.name.lower() == name.lower()), None)
+    """Return the installed game of that name, ignoring case, if there is one."""
+    for game in installed():
+        if game.name.lower() == name.lower():
+            return game
+    return None

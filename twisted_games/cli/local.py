@@ -1,4 +1,9 @@
-"""Playing with no server: a service of one's own, with no port."""
+"""
+Playing with no server, for ``twisted-games play --local`` and for tournaments.
+
+Usually that means a `GameService` in this process, which opens no port. A game with no
+bots has nobody to play against there, so `HotSeat` runs its match directly.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -21,7 +26,7 @@ from twisted_games.protocols.narrator import Narrator
 from twisted_games.service import GameService
 from twisted_games.store.interface import MEMORY, IStore
 
-_QUIT = ("quit", "/quit")
+_QUIT_COMMANDS = ("quit", "/quit")
 _TIME_OUT = "/timeout"
 
 
@@ -32,6 +37,7 @@ def local_server(
     store: IStore | str = MEMORY,
     stand_in: str = "hard",
 ) -> Iterator[GameService]:
+    """Run a service for one game, with no time limit on moves. Faults are printed."""
     service = GameService(
         [game], store=store, move_time=0, reactor=reactor, stand_in=stand_in
     )
@@ -49,73 +55,96 @@ def _show_faults(event: LogEvent) -> None:
 
 
 class HotSeat(Dialogue):
-    """For a game with no bots: people take turns at one keyboard."""
+    """One match, whose players take turns at one keyboard."""
 
     def __init__(
         self, game: type[Rules], size: int, options: dict[str, str], colour: bool
     ) -> None:
         super().__init__()
-        self._match = Match(game, seat_names(size), options, SystemRandom())
+        self._names = seat_names(size)
+        self._match = Match(game, self._names, options, SystemRandom())
         self._narrator = Narrator(colour=colour)
         self._narrator.hints = False
-        #: For each seat, the notes to it alone that it has not been shown.
-        self._unread: list[list[str]] = [[] for _ in range(size)]
+        #: Each seat's private notes, which wait until that seat has the keyboard.
+        self._unread_notes: list[list[str]] = [[] for _ in range(size)]
+
+    @property
+    def _seat(self) -> int | None:
+        """The seat that has the keyboard: the first to move, or None at the end."""
+        to_move = self._match.to_move
+        return to_move[0] if to_move else None
 
     @property
     def prompt(self) -> str | None:
-        match = self._match
-        return f"{match.context.names[match.to_move[0]]}> " if match.to_move else None
+        """The name of the seat that has the keyboard, or None after the end."""
+        return None if self._seat is None else f"{self._names[self._seat]}> "
 
     def begin(self, server: Server) -> None:
+        """Begin the match. The server is not used."""
         self.shown.append("This game has no bots, so take turns here. /quit ends it.")
         self._match.begin()
-        self._tell()
+        self._show_step()
 
     def typed_secret(self, text: str) -> None:
-        moves = self._match.state(self._match.to_move[0]).moves
-        if find_move(text, moves) is None:
+        """Drop a line that looks like a password, unless it is a listed move."""
+        if find_move(text, self._match.state(self._seat).moves) is None:
             super().typed_secret(text)
-        else:  # A move that the game itself has listed is nobody's secret.
+        else:
             self.typed(text)
 
     def typed(self, text: str) -> None:
-        seat = self._match.to_move[0]
+        """Play a move for the seat that has the keyboard, or obey /quit or /timeout."""
+        match = self._match
+        seat = match.to_move[0]
         try:
-            if spell_out(text, self._match.state(seat).moves).lower() in _QUIT:
+            # If the game has a move called "quit", this makes it "MOVE quit".
+            if spell_out(text, match.state(seat).moves).lower() in _QUIT_COMMANDS:
                 self.quit()
-            elif text.lower() == _TIME_OUT and self._match.context.timer is not None:
-                self._match.time_out()
-                self._tell()
+            elif text.lower() == _TIME_OUT and match.context.timer is not None:
+                match.time_out()
+                self._show_step()
             elif text:
-                self._match.move(seat, text)
-                self._tell()
+                match.move(seat, text)
+                self._show_step()
         except Refused as refusal:
             self.shown.append(refusal.message)
 
     def quit(self) -> None:
+        """End at once, since there is no server to tell."""
         self.done = True
 
-    def _tell(self) -> None:
-        match, names = self._match, self._match.context.names
+    def _show_step(self) -> None:
+        """Show the latest step as the seat that now has the keyboard may see it."""
+        match = self._match
         match.inspect()
         if match.fault:
-            raise Failed(
-                f"{explain_fault(match.fault[0], match.game)} ({match.fault[1]})"
-            )
-        seat = match.to_move[0] if match.to_move else None
-        self._narrator.tell(Start("", "", match.game.name, names, seat))
-        public = match.state(None).notes
-        for other, unread in enumerate(self._unread):
-            unread += [note for note in match.state(other).notes if note not in public]
-        notes = [*public]
-        for other in range(len(names)) if seat is None else [seat]:
-            notes += [f"To {names[other]}: {note}" for note in self._unread[other]]
-            self._unread[other].clear()
-        self.shown += self._narrator.tell(replace(match.state(seat), notes=notes))
-        if match.new_timer and match.context.timer is not None and not match.end:
-            self.shown.append(
-                f"No time passes here: {_TIME_OUT} ends the game's timer."
-            )
+            explanation = explain_fault(match.fault.error, match.game)
+            raise Failed(f"{explanation} ({match.fault.doing})")
+
+        # The narrator learns from a Start whose point of view to take.
+        self._narrator.tell(Start("", "", match.game.name, self._names, self._seat))
+        state = replace(match.state(self._seat), notes=self._take_notes())
+        self.shown += self._narrator.tell(state)
         if match.end:
             self.shown += self._narrator.tell(match.end)
             self.done = True
+        elif match.new_timer and match.context.timer is not None:
+            self.shown.append(
+                f"No time passes here: {_TIME_OUT} ends the game's timer."
+            )
+
+    def _take_notes(self) -> tuple[str, ...]:
+        """Return the step's public notes, and the private ones that may be shown."""
+        public = self._match.state(None).notes
+        for seat, unread in enumerate(self._unread_notes):
+            unread += [
+                note for note in self._match.state(seat).notes if note not in public
+            ]
+
+        notes = list(public)
+        for seat, unread in enumerate(self._unread_notes):
+            # After the end, nothing is secret any more.
+            if self._seat is None or seat == self._seat:
+                notes += [f"To {self._names[seat]}: {note}" for note in unread]
+                unread.clear()
+        return tuple(notes)
