@@ -1,4 +1,4 @@
-"""Loading games from a file."""
+"""Loads games from an author's file, and says where in that file an error arose."""
 
 import inspect
 import sys
@@ -13,56 +13,80 @@ from twisted_games.engine.catalogue import BadGame, validate
 from twisted_games.engine.match import GAME_ERRORS, pass_on_ctrl_c
 from twisted_games.engine.rules import Rules
 
-#: How the name of a module that was loaded from a file starts.
+#: A module that was loaded from a file is named with this and then the file's stem.
 FILE_MODULE = "_game_"
 
 
+def load_files(paths: Iterable[str]) -> list[type[Rules]]:
+    """
+    Return the games of all these files. A file that is given twice is loaded once.
+
+    Raises BadGame as `load_file` does, or if two files have a game of the same name.
+    """
+    distinct_paths = {Path(path).resolve(): path for path in paths}
+    games = []
+    path_by_name: dict[str, str] = {}
+    for path in distinct_paths.values():
+        for game in load_file(path):
+            other = path_by_name.get(game.name.lower())
+            if other is not None:
+                raise BadGame(f"{other} and {path} both have a game called {game.name}")
+            path_by_name[game.name.lower()] = path
+            games.append(game)
+    return games
+
+
 def load_file(path: str) -> list[type[Rules]]:
-    """The games that a file defines or names in `__all__`, or BadGame."""
-    module = import_file(path)
-    values, named = vars(module), getattr(module, "__all__", ())
-    classes = [
+    """
+    Return the games that a file defines, or that it imports and names in `__all__`.
+
+    Raises BadGame if it cannot be imported, has no game, or has one that is not valid.
+    """
+    games = [
         cls
-        for cls in _rules_among(values.values())
-        if cls.__module__ == module.__name__ or cls in map(values.get, named)
+        for cls in _own_rules_classes(import_file(path))
+        # A base class with no name is a part of other games, and not one itself.
+        if hasattr(cls, "name") or not cls.__subclasses__()
     ]
-    # A base class with no name is a part of other games, and not one itself.
-    games = [cls for cls in classes if hasattr(cls, "name") or not cls.__subclasses__()]
     if not games:
         raise BadGame(f"{path}:1: no class here extends twisted_games.Rules")
     for game in games:
         validate(game)
-    # Of a class and a subclass that share a name, the subclass is the game.
-    return list({game.name.lower(): game for game in games}.values())
+    # Of a class and a later subclass that share a name, the subclass is the game.
+    by_name = {game.name.lower(): game for game in games}
+    return list(by_name.values())
 
 
-def load_files(paths: Iterable[str]) -> list[type[Rules]]:
-    """Every file's games, whose names must differ. A file may be given twice."""
-    found: dict[str, tuple[str, type[Rules]]] = {}
-    for path in {Path(path).resolve(): path for path in paths}.values():
-        for game in load_file(path):
-            first, _ = found.setdefault(game.name.lower(), (path, game))
-            if first != path:
-                raise BadGame(f"{first} and {path} both have a game called {game.name}")
-    return [game for _, game in found.values()]
-
-
-def _rules_among(values: Iterable[object]) -> list[type[Rules]]:
-    classes = (v for v in values if isinstance(v, type) and issubclass(v, Rules))
-    return [cls for cls in dict.fromkeys(classes) if cls is not Rules]
+def _own_rules_classes(module: ModuleType) -> list[type[Rules]]:
+    """Return each subclass of Rules that the module defines or exports, in order."""
+    values = vars(module)
+    exported = [values.get(name) for name in values.get("__all__", ())]
+    classes = []
+    for value in values.values():
+        if not (isinstance(value, type) and issubclass(value, Rules)):
+            continue
+        is_own = value.__module__ == module.__name__ or value in exported
+        if is_own and value is not Rules and value not in classes:
+            classes.append(value)
+    return classes
 
 
 def import_file(path: str) -> ModuleType:
+    """
+    Run a Python file as a new module. Whatever goes wrong is raised as BadGame.
+
+    The module gets a name of its own, and its folder goes last on `sys.path`. So a game
+    in chess.py can import both the chess package and the files beside it.
+    """
     file = Path(path).absolute()
     if not file.is_file():
         raise BadGame(f"{path}: there is no such file")
-    # Under a name of its own, and with its folder last on the path, so that a game
-    # in chess.py can import both the chess package and its neighbours.
     name = FILE_MODULE + file.stem
-    loader = _Loader(name, str(file))
+    loader = _UncachedLoader(name, str(file))
     spec = spec_from_loader(name, loader)
     assert spec is not None
-    module = sys.modules[name] = module_from_spec(spec)
+    module = module_from_spec(spec)
+    sys.modules[name] = module
     sys.path.append(str(file.parent))
     try:
         loader.exec_module(module)
@@ -72,23 +96,29 @@ def import_file(path: str) -> ModuleType:
     return module
 
 
-class _Loader(SourceFileLoader):
+class _UncachedLoader(SourceFileLoader):
+    """Uses no cached bytecode, which misses a second edit within the same second."""
+
     def path_stats(self, path: str) -> dict[str, float]:
-        # No cached bytecode: it misses an edit made within a second of the last.
-        raise OSError
+        raise OSError  # This is how a loader says that it does not cache.
 
 
 def explain_fault(error: BaseException, game: type[Rules]) -> str:
+    """Explain an error as `explain` does, for the file in which `game` is defined."""
     try:
-        return explain(error, inspect.getfile(game))
+        file = inspect.getfile(game)
     except (OSError, TypeError):
-        return explain(error, game.__name__)
+        file = game.__name__
+    return explain(error, file)
 
 
 def explain(error: BaseException, file: str) -> str:
-    """FILE:LINE: CAUSE, at the last line of `file` that the error passed."""
+    """Return "FILE:LINE: CAUSE", with the innermost line of `file` in the traceback."""
+    kind = type(error).__name__
     if isinstance(error, SyntaxError) and error.filename:
-        return f"{error.filename}:{error.lineno}: {type(error).__name__}: {error.msg}"
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [f":{frame.lineno}" for frame in frames if frame.filename == file]
-    return f"{file}{lines[-1] if lines else ''}: {type(error).__name__}: {error}"
+        return f"{error.filename}:{error.lineno}: {kind}: {error.msg}"
+    place = file
+    for frame in traceback.extract_tb(error.__traceback__):
+        if frame.filename == file:
+            place = f"{file}:{frame.lineno}"
+    return f"{place}: {kind}: {error}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from random import Random
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from twisted_games.checker.verdict import CheckFailed, check
 from twisted_games.engine.catalogue import choose, sizes, validate
@@ -24,6 +24,9 @@ class ScriptedMatch(Generic[R]):
         match = ScriptedMatch(Nim)
         match.play("3", "2")
         assert match.rules.stones == 16
+
+    By default it has the fewest `players` that the game allows, and its default
+    `options`. The same `seed` gives the same random draws. A spectator's seat is None.
 
     A refused move raises Illegal. Whatever the game's code raises is raised here.
     """
@@ -50,11 +53,12 @@ class ScriptedMatch(Generic[R]):
 
     @property
     def rules(self) -> R:
-        """The game's state."""
-        return self._match.rules  # type: ignore[return-value]
+        """The game's own state, which a test may read and change."""
+        return cast(R, self._match.rules)
 
     @property
     def to_move(self) -> list[int]:
+        """The seats that may move, in order. After the end there are none."""
         return list(self._match.to_move)
 
     @property
@@ -65,7 +69,7 @@ class ScriptedMatch(Generic[R]):
 
     @property
     def scores(self) -> list[float] | None:
-        """What `finish` was given, or None."""
+        """The scores that the rules gave to `finish`, by seat, or else None."""
         end = self._match.end
         return list(end.scores) if end and end.scores else None
 
@@ -75,6 +79,7 @@ class ScriptedMatch(Generic[R]):
             self.move(min(self._match.to_move, default=0), text)
 
     def move(self, seat: int, text: str) -> None:
+        """Play `text` as if the player of `seat` had typed it."""
         try:
             self._match.move(seat, clean(text))
         except Refused as refusal:
@@ -82,10 +87,11 @@ class ScriptedMatch(Generic[R]):
         self._raise_any_fault()
 
     def leave(self, seat: int) -> None:
+        """Let that seat's player leave. Raises Illegal if they are not playing."""
         self._depart(seat, "left")
 
     def run_out_of_time(self, seat: int) -> None:
-        """Let that seat's clock run out."""
+        """Let that seat's clock run out. Raises Illegal if it is not playing."""
         self._depart(seat, "timeout")
 
     def _depart(self, seat: int, why: Departure) -> None:
@@ -95,14 +101,14 @@ class ScriptedMatch(Generic[R]):
         self._raise_any_fault()
 
     def time_out(self) -> None:
-        """Let the game's timer run out."""
+        """Let the game's timer run out. Raises Illegal if none is running."""
         if self._match.end or self._match.context.timer is None:
             raise Illegal("No timer is running.", "not_playing")
         self._match.time_out()
         self._raise_any_fault()
 
     def hearers(self, seat: int, text: str) -> list[int] | None:
-        """The other seats that would hear this chat, or None for the whole room."""
+        """Return the other seats that would hear this chat, or None for the room."""
         try:
             seats = self._match.hearers(seat, clean(text))
         except Refused as refusal:
@@ -110,22 +116,22 @@ class ScriptedMatch(Generic[R]):
         return None if seats is None else [other for other in seats if other != seat]
 
     def moves(self, seat: int) -> list[str]:
-        """The legal moves that `seat` is sent."""
+        """Return the legal moves that `seat` is sent."""
         return list(self._match.state(seat).moves)
 
     def notes(self, seat: int | None) -> list[str]:
-        """What was announced to `seat` at the latest step."""
+        """Return what was announced to `seat` at the latest step."""
         return list(self._match.state(seat).notes)
 
     def view(self, seat: int | None) -> list[dict[str, Any]]:
-        """The blocks that `seat` is sent, as in the `state` event."""
+        """Return the blocks that `seat` is sent, as in the `state` event."""
         return self._match.state(seat).view
 
     def data(self, seat: int | None) -> dict[str, Any]:
-        """The `Data` that `seat` is sent."""
+        """Return the values of the `Data` that `seat` is sent."""
         return self._match.state(seat).data
 
     def _raise_any_fault(self) -> None:
         self._match.inspect()
         if self._match.fault:
-            raise self._match.fault[0]
+            raise self._match.fault.error

@@ -1,4 +1,4 @@
-"""Calls the hooks that no move calls: those for chat, and for the search."""
+"""Tries the hooks that no move calls: those for chat, and those for the search."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,92 +7,109 @@ from random import Random
 from msgspec.structs import replace
 
 from twisted_games.checker.purity import Auditor, Impure
-from twisted_games.checker.scripts import Fault, Script
+from twisted_games.checker.scripts import Finding, Script
 from twisted_games.engine.catalogue import can_search, has_hook, writes
 from twisted_games.engine.match import GAME_ERRORS, Match, pass_on_ctrl_c
-from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
-from twisted_games.engine.views import freeze
+from twisted_games.engine.trial import Trial
 from twisted_games.events import Refused
 
-#: A playout is long, so few calls make one.
-_SEARCHING = 0.2
+#: A search or a shortlist is slow, so only this share of the tries includes one.
+_CHANCE_OF_SEARCH = 0.2
 _CHAT = ("hello", "?", "é 1", "x" * 200)
-#: So many calls of `on_resample` without a change show that it does nothing.
-_ENOUGH_IDLE = 20
+#: This many calls of `on_resample` without any change show that it does nothing.
+_ENOUGH_IDLE_RESAMPLES = 20
 
 
-class Hooks:
-    def __init__(self, auditor: Auditor, luck: Random) -> None:
-        self._auditor, self._luck = auditor, luck
+class HookTester:
+    """Tries a game's hooks, and remembers across matches what they have done."""
+
+    def __init__(self, auditor: Auditor, source: Random) -> None:
+        self._auditor = auditor
+        self._source = source
         self._idle_resamples = 0
         self._has_resampled = False
-        #: It is kept for last, since a match's moves show the same fault better.
-        self.search_fault: Fault | None = None
+        self._finding_of_search: Finding | None = None
 
-    @property
-    def resample_is_idle(self) -> bool:
-        return not self._has_resampled and self._idle_resamples >= _ENOUGH_IDLE
-
-    def try_out(self, match: Match, script: Script) -> None:
-        """Raise a Fault, if a hook has one at this step."""
-        luck = self._luck
-        if has_hook(match.game, "on_chat"):
-            seat, text = luck.randrange(script.players), luck.choice(_CHAT)
+    def try_hooks(self, match: Match, script: Script) -> None:
+        """Call each hook in a running match, and raise a Finding if one is at fault."""
+        game = match.game
+        source = self._source
+        if has_hook(game, "on_chat"):
+            seat = source.randrange(script.players)
+            text = source.choice(_CHAT)
             with blame(f"on_chat({seat}, {text!r})", script), suppress(Refused):
                 match.hearers(seat, text)
-        if has_hook(match.game, "on_evaluate"):
-            seat = luck.choice(match.context.active)
+        if has_hook(game, "on_evaluate"):
+            seat = source.choice(match.context.active)
             with blame(f"on_evaluate({seat})", script):
-                match.trial(luck).worth(seat)
-        if has_hook(match.game, "on_shortlist") and luck.random() < _SEARCHING:
-            seat = luck.choice(match.to_move)
+                Trial(match.rules, source).worth(seat)
+        if has_hook(game, "on_shortlist") and source.random() < _CHANCE_OF_SEARCH:
+            seat = source.choice(match.to_move)
             with blame(f"on_shortlist({seat})", script):
-                match.trial(luck).shortlist(seat, luck)
-        if has_hook(match.game, "on_resample"):
-            self._resample(match, luck.choice(match.to_move), script)
-        searches = can_search(match.game) and not writes(match.game, "bot")
-        if searches and self.search_fault is None and luck.random() < _SEARCHING:
-            self._search(match, replace(script, actions=[*script.actions]))
+                Trial(match.rules, source).shortlist(seat, source)
+        if has_hook(game, "on_resample"):
+            self._try_resample(match, script)
+        if can_search(game) and not writes(game, "bot"):
+            self._try_search(match, script)
 
-    def _search(self, match: Match, script: Script) -> None:
-        seat = self._luck.choice(match.to_move)
+    def conclude(self) -> None:
+        """After the last match, raise any Finding that has had to wait until now."""
+        if self._finding_of_search is not None:
+            raise self._finding_of_search
+        if not self._has_resampled and self._idle_resamples >= _ENOUGH_IDLE_RESAMPLES:
+            raise Finding(
+                "on_resample never changes anything, so the search would peek"
+            )
+
+    def _try_search(self, match: Match, script: Script) -> None:
+        """A fault here is kept for last, since real moves may yet show it better."""
+        if self._finding_of_search or self._source.random() >= _CHANCE_OF_SEARCH:
+            return
+        seat = self._source.choice(match.to_move)
+        so_far = replace(script, actions=list(script.actions))
         try:
-            with blame("the search, which passes listed moves to play,", script):
-                for _ in Search(match, seat, self._luck).run(1):
+            with blame("the search, which passes listed moves to play,", so_far):
+                for _ in Search(match, seat, self._source).run(playouts=1):
                     pass
-        except Fault as fault:
-            self.search_fault = fault
+        except Finding as finding:
+            self._finding_of_search = finding
 
-    def _resample(self, match: Match, seat: int, script: Script) -> None:
+    def _try_resample(self, match: Match, script: Script) -> None:
+        seat = self._source.choice(match.to_move)
         call = f"on_resample({seat})"
         with blame(call, script):
-            real = match.trial(self._luck)
-            imagined = real.as_imagined_by(seat, self._luck)
-            known, knows = _known(real.rules, seat), _known(imagined.rules, seat)
-        for part in known:
-            if known[part] != knows[part]:
-                raise Fault(f"{call} changes {part}, which that seat knows", script)
-        if self._auditor.state_of(real.rules) == self._auditor.state_of(imagined.rules):
+            real = Trial(match.rules, self._source)
+            imagined = real.as_imagined_by(seat, self._source)
+            known_before = _known_to(seat, real)
+            known_after = _known_to(seat, imagined)
+        for part in known_before:
+            if known_before[part] != known_after[part]:
+                raise Finding(f"{call} changes {part}, which that seat knows", script)
+
+        real_state = self._auditor.attributes_of(real.rules)
+        if real_state == self._auditor.attributes_of(imagined.rules):
             self._idle_resamples += 1
         else:
             self._has_resampled = True
 
 
-def _known(rules: Rules, seat: int) -> dict[str, object]:
+def _known_to(seat: int, trial: Trial) -> dict[str, object]:
+    """Return what a seat is told, by the words that an error uses for each part."""
     return {
-        "its view": freeze(rules.view(seat), True),
-        "its legal moves": sorted(rules.legal_moves(seat)),
-        "who is to move": set(rules.to_move),
+        "its view": trial.view(seat),
+        "its legal moves": sorted(trial.moves(seat)),
+        "who is to move": set(trial.rules.to_move),
     }
 
 
 @contextmanager
 def blame(call: str, script: Script) -> Iterator[None]:
+    """Turn whatever the block raises into a Finding, which says that `call` fails."""
     try:
         yield
     except Impure as error:
-        raise Fault(str(error), script) from None
+        raise Finding(str(error), script) from None
     except GAME_ERRORS as error:
         pass_on_ctrl_c(error)
-        raise Fault(f"{call} fails", script) from error
+        raise Finding(f"{call} fails", script) from error

@@ -13,149 +13,167 @@ from random import Random
 from msgspec.structs import replace
 
 from twisted_games.checker.hooks import blame
-from twisted_games.checker.scripts import Fault, Script, act, watchdog
+from twisted_games.checker.scripts import Finding, Script, time_limit
 from twisted_games.engine.catalogue import has_hook
-from twisted_games.engine.context import seat_names
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
+from twisted_games.engine.trial import Trial
 from twisted_games.events import Refused
 
-_TRIES_PER_MATCH = 4
 _MOST_MATCHES = 30
+_DRAWS_TRIED_PER_MATCH = 4
 _MOST_ACTIONS = 100
 #: A value that is dealt again survives this many deals in both matches by a chance
 #: of at most one in 4**16.
 _RESAMPLES = 16
+#: Values that lie deeper than this in the state are not looked at.
 _DEEPEST = 6
 
-#: An attribute's name, and then the keys and indexes that lead to a value in it.
-_Path = tuple[str, ...]
+#: The state's simple values, each by the code that selects it, such as "self.hands[0]".
+_Values = dict[str, object]
 
 
-class _Source(Random):
-    """Draws as `Random(seed)` does, except at the draw with the number `changed`."""
+class _AlteredSource(Random):
+    """Draws as `Random(seed)` does, except at the draw with the number `altered`."""
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
+        #: How many draws it has made.
         self.draws = 0
-        self.changed: int | None = None
+        self.altered: int | None = None
         self._other = Random(seed + 1)
-
-    def _is_changed(self) -> bool:
-        self.draws += 1
-        return self.draws - 1 == self.changed
 
     def random(self) -> float:
         usual = super().random()
-        return self._other.random() if self._is_changed() else usual
+        return self._other.random() if self._count_draw() else usual
 
     def getrandbits(self, k: int, /) -> int:
         usual = super().getrandbits(k)
-        return self._other.getrandbits(k) if self._is_changed() else usual
+        return self._other.getrandbits(k) if self._count_draw() else usual
+
+    def _count_draw(self) -> bool:
+        """Count one draw, and return whether it is the altered one."""
+        is_altered = self.draws == self.altered
+        self.draws += 1
+        return is_altered
 
 
 def look_for_peeking(
-    game: type[Rules], scripts: Sequence[Script], luck: Random
+    game: type[Rules], scripts: Sequence[Script], source: Random
 ) -> None:
-    """Raise a Fault if the search can read a drawn value that its seat cannot."""
+    """Raise a Finding if the search can read a drawn value that its seat cannot."""
     if not has_hook(game, "on_resample"):
         return
     for script in scripts[:_MOST_MATCHES]:
-        counter = _Source(script.seed)
-        for _ in _steps(game, script, counter):
-            pass
-        tries = min(counter.draws, _TRIES_PER_MATCH)
-        for draw in luck.sample(range(counter.draws), tries):
-            _compare(game, script, draw, luck)
+        draws = _count_draws(game, script)
+        for draw in source.sample(range(draws), min(draws, _DRAWS_TRIED_PER_MATCH)):
+            _compare_with_altered_draw(game, script, draw, source)
 
 
-def _steps(game: type[Rules], script: Script, source: Random) -> Iterator[Match]:
-    """The match after each step, for as long as it can follow the script."""
-    match = Match(game, seat_names(script.players), script.options, source)
-    with watchdog():
+def _count_draws(game: type[Rules], script: Script) -> int:
+    counter = _AlteredSource(script.seed)
+    for _ in _follow(game, script, counter):
+        pass
+    return counter.draws
+
+
+def _follow(game: type[Rules], script: Script, source: Random) -> Iterator[Match]:
+    """Yield a match before each action, for as long as it can follow the script."""
+    match = script.new_match(game, source)
+    with time_limit():
         match.begin()
     for action in script.actions[:_MOST_ACTIONS]:
         if match.end:
             return
         yield match
         try:
-            with watchdog():
-                act(match, action)
+            with time_limit():
+                action.apply_to(match)
         except Refused:
             return
 
 
-def _compare(game: type[Rules], script: Script, draw: int, luck: Random) -> None:
-    source = _Source(script.seed)
-    source.changed = draw
-    pairs = zip(
-        _steps(game, script, Random(script.seed)),
-        _steps(game, script, source),
+def _compare_with_altered_draw(
+    game: type[Rules], script: Script, draw: int, source: Random
+) -> None:
+    altered_source = _AlteredSource(script.seed)
+    altered_source.altered = draw
+    side_by_side = zip(
+        _follow(game, script, Random(script.seed)),
+        _follow(game, script, altered_source),
         strict=False,
     )
-    #: The seats that cannot tell the two matches apart, and have not been tried.
+    # The seats that cannot yet tell the two matches apart, and have not been tried.
     unaware = set(range(script.players))
-    for count, (real, other) in enumerate(pairs):
-        unaware = {seat for seat in unaware if real.state(seat) == other.state(seat)}
+    for count, (real, altered) in enumerate(side_by_side):
+        unaware = {seat for seat in unaware if real.state(seat) == altered.state(seat)}
         if not unaware:
             return
-        if source.draws <= draw:
-            continue
+        if altered_source.draws <= draw:
+            continue  # The matches do not differ yet.
+
         so_far = replace(script, actions=script.actions[:count])
         for seat in sorted(unaware.intersection(real.to_move)):
             unaware.remove(seat)
-            with blame(f"on_resample({seat})", so_far), watchdog():
-                secrets = _forgotten(real, other, seat, luck)
+            with blame(f"on_resample({seat})", so_far), time_limit():
+                secrets = _never_dealt_again(real, altered, seat, source)
             if secrets:
-                raise Fault(
-                    f"on_resample({seat}) never deals {_as_code(secrets[0])} again, "
+                raise Finding(
+                    f"on_resample({seat}) never deals {secrets[0]} again, "
                     "which is drawn and not shown to that seat, "
                     "so the search would peek",
                     so_far,
                 )
 
 
-def _forgotten(real: Match, other: Match, seat: int, luck: Random) -> list[_Path]:
-    """Where the two states differ, and `on_resample` changes neither."""
-    states = [_values(real.rules), _values(other.rules)]
-    shared = [path for path in states[0] if path in states[1]]
-    paths = [path for path in shared if states[0][path] != states[1][path]]
-    for match, state in zip((real, other), states, strict=True):
+def _never_dealt_again(
+    real: Match, altered: Match, seat: int, source: Random
+) -> list[str]:
+    """Return where the two states differ, and `on_resample` changes neither."""
+    real_values = _values_in(real.rules)
+    altered_values = _values_in(altered.rules)
+    suspects = [
+        place
+        for place, value in real_values.items()
+        if place in altered_values and altered_values[place] != value
+    ]
+    for match, values in (real, real_values), (altered, altered_values):
         for _ in range(_RESAMPLES):
-            if not paths:
+            if not suspects:
                 return []
-            imagined = _values(match.trial(luck).as_imagined_by(seat, luck).rules)
-            paths = [path for path in paths if imagined.get(path, ...) == state[path]]
-    return paths
+            trial = Trial(match.rules, source).as_imagined_by(seat, source)
+            imagined = _values_in(trial.rules)
+            suspects = [
+                place
+                for place in suspects
+                if place in imagined and imagined[place] == values[place]
+            ]
+    return suspects
 
 
-def _values(rules: Rules) -> dict[_Path, object]:
-    """Each number, string and set in the state, by where it is."""
-    found: dict[_Path, object] = {}
+def _values_in(rules: Rules) -> _Values:
+    """Find each number, string and set in the state."""
+    found: _Values = {}
     visited = {id(rules), id(rules.__match__), id(rules.__match__.dice)}
 
-    def visit(path: _Path, value: object) -> None:
+    def visit(place: str, value: object, depth: int) -> None:
         if value is None or isinstance(value, str | int | float | set | frozenset):
-            found[path] = value
-        elif len(path) < _DEEPEST and id(value) not in visited:
+            found[place] = value
+        elif depth < _DEEPEST and id(value) not in visited:
             visited.add(id(value))
-            for key, part in _parts(value):
-                visit((*path, key), part)
+            for selector, part in _parts_of(value):
+                visit(place + selector, part, depth + 1)
 
     for name, value in vars(rules).items():
-        visit((f".{name}",), value)
+        visit(f"self.{name}", value, depth=1)
     return found
 
 
-def _parts(value: object) -> list[tuple[str, object]]:
-    """What a value holds, each with the code that selects it."""
+def _parts_of(value: object) -> list[tuple[str, object]]:
+    """Return what a value holds, each after the code that selects it, such as "[0]"."""
     if isinstance(value, dict):
         return [(f"[{key!r}]", part) for key, part in value.items()]
     if isinstance(value, Sequence):
         return [(f"[{index}]", part) for index, part in enumerate(value)]
     attributes = getattr(value, "__dict__", {})
     return [(f".{name}", part) for name, part in attributes.items()]
-
-
-def _as_code(path: _Path) -> str:
-    return "self" + "".join(path)

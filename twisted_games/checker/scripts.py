@@ -1,10 +1,17 @@
-"""The record of a random match, and playing it again."""
+"""
+A script is the record of one random match, from which it can be played again.
+
+It has the seed of the match's draws, each action that the checker took, and a checksum
+of what came of each. A sound game gives the same checksums every time. A script is also
+what an author is shown with a fault, as the calls of `ScriptedMatch` that lead to it.
+"""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from random import Random
+from typing import Literal
 from zlib import crc32
 
 from msgspec import Struct, field
@@ -14,14 +21,38 @@ from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
 
-#: CPU time for one step.
+#: The CPU time that one step may take.
 STEP_SECONDS = 10.0
 
-#: A seat, and what it typed, or None where it left, or OUT_OF_TIME. Or TIME_OUT.
-Action = tuple[int, str | None]
-TIME_OUT: Action = (-1, None)
-#: The seat's clock ran out. No move can be mistaken for it, as none has a line break.
-OUT_OF_TIME = "out of time\n"
+
+class Action(Struct, frozen=True, array_like=True):
+    """One thing that the checker did to a match."""
+
+    #: The name of the method of ScriptedMatch that does the same.
+    kind: Literal["move", "leave", "run_out_of_time", "time_out"]
+    #: The seat that acts. The game's timer, in a "time_out", has none.
+    seat: int = 0
+    #: What the seat typed, in a "move".
+    text: str = ""
+
+    def apply_to(self, match: Match) -> None:
+        """Make this the match's next step. A move may raise Refused."""
+        if self.kind == "move":
+            match.move(self.seat, self.text)
+        elif self.kind == "leave":
+            match.depart(self.seat, "left")
+        elif self.kind == "run_out_of_time":
+            match.depart(self.seat, "timeout")
+        else:
+            match.time_out()
+
+    def as_code(self) -> str:
+        """Return the line of Python that does the same to a ScriptedMatch."""
+        if self.kind == "move":
+            return f"match.move({self.seat}, {self.text!r})"
+        if self.kind == "time_out":
+            return "match.time_out()"
+        return f"match.{self.kind}({self.seat})"
 
 
 class Script(Struct):
@@ -31,87 +62,83 @@ class Script(Struct):
     options: dict[str, str]
     seed: int
     actions: list[Action] = field(default_factory=list)
-    #: A checksum for the set-up, and one for each action.
-    marks: list[int] = field(default_factory=list)
+    #: One for the setup, and then one for each action.
+    checksums: list[int] = field(default_factory=list)
 
-    def new_match(self, game: type[Rules]) -> Match:
-        return Match(game, seat_names(self.players), self.options, Random(self.seed))
+    def new_match(self, game: type[Rules], source: Random | None = None) -> Match:
+        """Return a match that has not begun. By default it makes the script's draws."""
+        if source is None:
+            source = Random(self.seed)
+        return Match(game, seat_names(self.players), self.options, source)
 
 
-class Fault(Exception):
-    """What is wrong. Its cause, if it has one, is the game's own exception."""
+class Finding(Exception):
+    """
+    A fault that the checker has found, with the script that leads to it, if one does.
+
+    If the game's code raised an exception, that is this one's `__cause__`.
+    """
 
     def __init__(self, problem: str, script: Script | None = None) -> None:
         super().__init__(problem)
         self.script = script
 
 
-def act(match: Match, action: Action) -> None:
-    seat, text = action
-    if action == TIME_OUT:
-        match.time_out()
-    elif text is None:
-        match.depart(seat, "left")
-    elif text == OUT_OF_TIME:
-        match.depart(seat, "timeout")
-    else:
-        match.move(seat, text)
-
-
-def as_code(action: Action) -> str:
-    """The call of ScriptedMatch that does the same."""
-    seat, text = action
-    if action == TIME_OUT:
-        return "match.time_out()"
-    if text == OUT_OF_TIME:
-        return f"match.run_out_of_time({seat})"
-    return f"match.leave({seat})" if text is None else f"match.move({seat}, {text!r})"
-
-
-def mark(match: Match) -> int:
-    """A checksum of the latest step: its draws, and what anyone is shown."""
-    moves = [sorted(match.state(seat).moves) for seat in match.to_move]
-    data = [match.state(seat).data for seat in range(len(match.context.names))]
-    public = match.state(None)
-    hidden = match.context.timer, match.context.scores, bool(match.fault)
-    seen = (match.steps[-1:], moves, data, public.view, public.data, hidden)
-    return crc32(ascii(seen).encode())
+def checksum_of(match: Match) -> int:
+    """Sum up the latest step: its draws, all that anyone is shown, and the timer."""
+    seats = range(len(match.context.names))
+    spectators_state = match.state(None)
+    outcome = (
+        match.steps[-1:],  # This has the draws, and a checksum of the seats' views.
+        [sorted(match.state(seat).moves) for seat in match.to_move],
+        [match.state(seat).data for seat in seats],
+        spectators_state.view,
+        spectators_state.data,
+        match.context.timer,
+        match.context.scores,
+        match.fault is not None,
+    )
+    return crc32(ascii(outcome).encode())
 
 
 def first_difference(game: type[Rules], script: Script) -> int | None:
-    """Play a script again, and return how many actions it takes to go differently."""
+    """Play a script again. Returns after how many actions it differs, or None."""
     match = script.new_match(game)
-    for count, expected in enumerate(script.marks):
-        with watchdog():
+    for count, expected in enumerate(script.checksums):
+        with time_limit():
             if count == 0:
                 match.begin()
             else:
                 try:
-                    act(match, script.actions[count - 1])
+                    script.actions[count - 1].apply_to(match)
                 except Refused:
                     return count
             match.inspect()
-        if mark(match) != expected:
+        if checksum_of(match) != expected:
             return count
     return None
 
 
 @contextmanager
-def watchdog() -> Iterator[None]:
-    """Raise TimeoutError in an endless loop, where signals can."""
+def time_limit() -> Iterator[None]:
+    """
+    Raise TimeoutError in the block once it has used STEP_SECONDS of CPU time.
+
+    This needs a signal, so it does nothing on Windows or outside the main thread.
+    """
     on_main_thread = threading.current_thread() is threading.main_thread()
     if not (on_main_thread and hasattr(signal, "setitimer")):
         yield
         return
 
-    def bark(*_: object) -> None:
+    def interrupt(*_: object) -> None:
         raise TimeoutError(f"one step takes more than {STEP_SECONDS:g} seconds")
 
-    # CPU time, which leaves the ordinary alarm to test runners.
-    before = signal.signal(signal.SIGVTALRM, bark)
+    # Test runners use the ordinary alarm for their own timeouts.
+    former_handler = signal.signal(signal.SIGVTALRM, interrupt)
     signal.setitimer(signal.ITIMER_VIRTUAL, STEP_SECONDS)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)
+        signal.signal(signal.SIGVTALRM, former_handler)

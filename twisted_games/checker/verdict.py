@@ -1,4 +1,12 @@
-"""The whole check, and its report."""
+"""
+The whole check, and its report.
+
+The check stops at its first `Finding`. It goes in this order:
+
+1. It plays random matches, and at once plays each of them a second time.
+2. It looks for the faults that only many matches can show, such as a forgotten seat.
+3. It plays all of the matches again in other processes, under other hash seeds.
+"""
 
 import warnings
 from collections import Counter
@@ -8,32 +16,28 @@ from random import Random
 from time import monotonic
 
 from twisted_games.checker import hash_seeds
-from twisted_games.checker.hooks import Hooks
+from twisted_games.checker.hooks import HookTester
 from twisted_games.checker.peeking import look_for_peeking
 from twisted_games.checker.playout import Playout
 from twisted_games.checker.purity import Auditor
-from twisted_games.checker.scripts import (
-    OUT_OF_TIME,
-    Fault,
-    Script,
-    as_code,
-    first_difference,
-)
+from twisted_games.checker.scripts import Finding, Script, first_difference
 from twisted_games.engine.catalogue import validate
 from twisted_games.engine.rules import Rules
 from twisted_games.loading import explain_fault
 from twisted_games.text import printable
 
+#: The time that a check gets by default.
 SECONDS = 60
-#: No further match is begun after this many moves, so long games stay quick.
+#: No further match is begun after this many moves, so that long games stay quick.
 _ENOUGH_MOVES = 5_000
 _HASH_SEEDS = (1, 2, 3)
-#: Each match is played again here, and under each of those.
-_PLAYS = 2 + len(_HASH_SEEDS)
-#: A seat that sits out so many matches, each of two rounds or more, is forgotten.
-_SAT_OUT = 3
-_ACTIONS_SHOWN = 500
-_SCREENFUL = 15
+#: Each match is played twice here, and once under each hash seed.
+_PLAYS_OF_EACH_MATCH = 2 + len(_HASH_SEEDS)
+#: A seat is forgotten if it has had no turn in this many matches that had time for it.
+_ENOUGH_MATCHES_WITHOUT_A_TURN = 3
+_MOST_ACTIONS_SHOWN = 500
+#: After a longer script than this, the report repeats its first lines at the bottom.
+_ACTIONS_ON_ONE_SCREEN = 15
 
 
 class CheckFailed(AssertionError):
@@ -45,8 +49,10 @@ class Depth:
     """How far a check has got."""
 
     matches: int = 0
+    #: How many of the matches were finished by the game's own rules.
     played_out: int = 0
     moves: int = 0
+    #: The most moves in one match.
     longest: int = 0
 
     def __str__(self) -> str:
@@ -55,8 +61,17 @@ class Depth:
             f"moves {self.moves:,}, most in one match {self.longest:,}"
         )
 
+    def count(self, script: Script, is_played_out: bool) -> None:
+        """Add one match."""
+        moves = sum(action.kind == "move" for action in script.actions)
+        self.matches += 1
+        if is_played_out:
+            self.played_out += 1
+        self.moves += moves
+        self.longest = max(self.longest, moves)
+
     def doubt(self, game: type[Rules]) -> str:
-        """Why no fault found does not mean much, or nothing."""
+        """Say why a check that found no fault is inconclusive, or return "" if not."""
         if self.played_out:
             return ""
         return (
@@ -75,7 +90,8 @@ def check(
     It takes about `seconds` at most, and warns if no match was played to its end.
     """
     depth = examine(game, matches, seed, seconds, lambda doing: None)
-    if not hash_seeds.IS_CHILD and (doubt := depth.doubt(game)):
+    doubt = depth.doubt(game)
+    if doubt and not hash_seeds.IS_CHILD:
         warnings.warn(doubt, stacklevel=2)
 
 
@@ -86,106 +102,119 @@ def examine(
     seconds: float,
     progress: Callable[[str], None],
 ) -> Depth:
-    """`check`, which calls `progress` very often with what it is doing."""
-    validate(game)
-    depth, deadline = Depth(), monotonic() + seconds / _PLAYS
+    """
+    Do what `check` does, but return how far it got in place of a warning.
 
-    def go_on() -> bool:
+    `progress` is called very often, with a few words on what the check is doing.
+    """
+    validate(game)
+    depth = Depth()
+    if hash_seeds.IS_CHILD:
+        return depth
+    deadline = monotonic() + seconds / _PLAYS_OF_EACH_MATCH
+
+    def has_time() -> bool:
         progress(f"playing match {depth.matches + 1}")
         return monotonic() < deadline
 
-    if not hash_seeds.IS_CHILD:
-        try:
-            scripts = _play(game, matches, Random(seed), depth, go_on)
-            _repeat_elsewhere(game, scripts, progress)
-        except Fault as fault:
-            raise CheckFailed(_report(game, fault)) from fault.__cause__
+    try:
+        scripts = _play(game, matches, Random(seed), depth, has_time)
+        _repeat_under_hash_seeds(game, scripts, progress)
+    except Finding as finding:
+        raise CheckFailed(_report(game, finding)) from finding.__cause__
     return depth
 
 
 def _play(
     game: type[Rules],
     matches: int,
-    luck: Random,
+    source: Random,
     depth: Depth,
-    go_on: Callable[[], bool],
+    has_time: Callable[[], bool],
 ) -> list[Script]:
-    auditor, scripts = Auditor(game, luck), list[Script]()
-    hooks, had_a_turn, sat_out = Hooks(auditor, luck), set[int](), Counter[int]()
-    while len(scripts) < matches and depth.moves < _ENOUGH_MOVES and go_on():
-        playout = Playout(game, auditor, hooks, luck)
-        scripts.append(script := playout.play(go_on))
-        _require_same(
+    """Do all of the check that needs no other process, and return its scripts."""
+    auditor = Auditor(game, source)
+    hooks = HookTester(auditor, source)
+    scripts: list[Script] = []
+    had_a_turn: set[int] = set()
+    matches_with_time_for: Counter[int] = Counter()
+    while len(scripts) < matches and depth.moves < _ENOUGH_MOVES and has_time():
+        playout = Playout(game, auditor, hooks, source)
+        script = playout.play(has_time)
+        _require_no_difference(
             script,
             first_difference(game, script),
             "when it is played again, so it uses randomness from outside "
             "self.random, or the time, or state that matches share",
         )
-        moves = sum(text not in (None, OUT_OF_TIME) for _, text in script.actions)
-        depth.matches += 1
-        depth.played_out += playout.is_played_out
-        depth.moves += moves
-        depth.longest = max(depth.longest, moves)
+        scripts.append(script)
+        depth.count(script, playout.is_played_out)
         had_a_turn |= playout.had_a_turn
-        if playout.moves_with_all >= 2 * script.players and not playout.blind_moves:
-            sat_out.update(range(script.players))
-    for seat, count in sat_out.items():
-        if count >= _SAT_OUT and seat not in had_a_turn:
-            raise Fault(f"seat {seat} never gets a turn: is next_turn() missing?")
-    if hooks.search_fault:
-        raise hooks.search_fault
-    if hooks.resample_is_idle:
-        raise Fault("on_resample never changes anything, so the search would peek")
-    look_for_peeking(game, scripts, luck)
+        if playout.had_time_for_every_seat:
+            matches_with_time_for.update(range(script.players))
+
+    for seat, count in matches_with_time_for.items():
+        if count >= _ENOUGH_MATCHES_WITHOUT_A_TURN and seat not in had_a_turn:
+            raise Finding(f"seat {seat} never gets a turn: is next_turn() missing?")
+    hooks.conclude()
+    look_for_peeking(game, scripts, source)
     return scripts
 
 
-def _repeat_elsewhere(
+def _repeat_under_hash_seeds(
     game: type[Rules], scripts: list[Script], progress: Callable[[str], None]
 ) -> None:
     for hash_seed in _HASH_SEEDS:
         progress(f"playing them again under PYTHONHASHSEED={hash_seed}")
         try:
-            found = hash_seeds.differences(game, scripts, hash_seed)
-        except hash_seeds.OutOfReach as why:
+            differences = hash_seeds.differences(game, scripts, hash_seed)
+        except hash_seeds.CannotImport as why:
             warnings.warn(
                 f"{game.name} was not tried under another PYTHONHASHSEED, "
                 f"since a new process cannot import it: {why}",
-                stacklevel=4,
+                stacklevel=4,  # The caller of `check`.
             )
             return
-        for script, count in zip(scripts, found, strict=True):
-            _require_same(
+        for script, difference in zip(scripts, differences, strict=True):
+            _require_no_difference(
                 script,
-                count,
+                difference,
                 f"under PYTHONHASHSEED={hash_seed}, so it depends on the order of a "
                 "set (sort it first), or on something made at import",
             )
 
 
-def _require_same(script: Script, count: int | None, when: str) -> None:
-    if count is not None:
-        del script.actions[count:]
-        raise Fault(f"the match goes differently {when}", script)
+def _require_no_difference(script: Script, difference: int | None, when: str) -> None:
+    """Raise a Finding if the script has a `first_difference`, and cut it off there."""
+    if difference is not None:
+        del script.actions[difference:]
+        raise Finding(f"the match goes differently {when}", script)
 
 
-def _report(game: type[Rules], fault: Fault) -> str:
-    script, cause = fault.script, fault.__cause__
-    lines = [f"{game.name}: {fault}"]
-    if cause is not None:
-        lines.append(f"  {explain_fault(cause, game)}")
-    if script is None:
-        return printable(lines[0])
-    finding = list(lines)
-    options = f", options={script.options}" if script.options else ""
-    lines += [
-        "These moves lead to it:",
-        f"    match = ScriptedMatch({game.__name__}, players={script.players}"
-        f"{options}, seed={script.seed})",
-        *(f"    {as_code(action)}" for action in script.actions[:_ACTIONS_SHOWN]),
-    ]
-    if len(script.actions) > _ACTIONS_SHOWN:
-        lines.append(f"    # and {len(script.actions) - _ACTIONS_SHOWN:,} more")
-    if len(script.actions) > _SCREENFUL:
-        lines += finding
+def _report(game: type[Rules], finding: Finding) -> str:
+    """Write the message of a CheckFailed: the problem, and code that reproduces it."""
+    summary = [f"{game.name}: {finding}"]
+    if finding.__cause__ is not None:
+        summary.append(f"  {explain_fault(finding.__cause__, game)}")
+
+    lines = list(summary)
+    if finding.script is not None:
+        lines.append("These moves lead to it:")
+        lines += [f"    {line}" for line in _as_code(game, finding.script)]
+        if len(finding.script.actions) > _ACTIONS_ON_ONE_SCREEN:
+            lines += summary
     return printable("\n".join(lines))
+
+
+def _as_code(game: type[Rules], script: Script) -> list[str]:
+    arguments = [game.__name__, f"players={script.players}"]
+    if script.options:
+        arguments.append(f"options={script.options}")
+    arguments.append(f"seed={script.seed}")
+
+    lines = [f"match = ScriptedMatch({', '.join(arguments)})"]
+    lines += [action.as_code() for action in script.actions[:_MOST_ACTIONS_SHOWN]]
+    not_shown = len(script.actions) - _MOST_ACTIONS_SHOWN
+    if not_shown > 0:
+        lines.append(f"# and {not_shown:,} more")
+    return lines

@@ -1,1 +1,8 @@
-"""One match: rules, views, dice and search. It knows no player and no room."""
+"""
+The engine plays one match by a game's rules. It knows no player, room or clock.
+
+An author uses `rules` and `views`. The server uses `match`, which is the place to start
+reading, and `catalogue`, which reads what a game's class declares. `steps`, `dice` and
+`replay` let a stored match be played again. `bots`, `search` and `trial` find a bot's
+move.
+"""

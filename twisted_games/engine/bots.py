@@ -5,6 +5,7 @@ from random import Random
 from typing import Any, Literal
 
 from twisted_games.engine.catalogue import can_search, writes
+from twisted_games.engine.match import calls_the_game, not_a_move
 from twisted_games.engine.plain_text import Block
 from twisted_games.engine.rules import Rules
 from twisted_games.events import State
@@ -26,46 +27,46 @@ class BotState:
 
     @classmethod
     def of(cls, seat: int, state: State) -> "BotState":
+        """Copy a `state` event into plain lists and dicts, which a bot may change."""
         last = state.last
         return cls(
-            seat,
-            state.step,
-            {"seat": last.seat, "move": last.move} if last else None,
-            list(state.to_move),
-            list(state.moves),
-            list(state.notes),
-            state.view,
-            state.seconds_left,
-            state.data,
+            seat=seat,
+            step=state.step,
+            last={"seat": last.seat, "move": last.move} if last else None,
+            to_move=list(state.to_move),
+            moves=list(state.moves),
+            notes=list(state.notes),
+            view=state.view,
+            seconds_left=state.seconds_left,
+            data=state.data,
         )
 
 
 def strategy(
     game: type[Rules], level: str, state: State
 ) -> Literal["own", "search", "random"]:
-    """How a bot of this level picks its move."""
+    """Say whether a bot of this level asks the game's `bot`, searches or guesses."""
     if writes(game, "bot") and (level == "hard" or not state.moves):
         return "own"
     # Where there are secrets, a quick answer would tell that the move was forced.
-    fewest = 2 if game.perfect_information else 1
-    if level == "hard" and can_search(game) and len(state.moves) >= fewest:
+    fewest_to_search = 2 if game.perfect_information else 1
+    if level == "hard" and can_search(game) and len(state.moves) >= fewest_to_search:
         return "search"
     return "random"
 
 
+@calls_the_game
 def own_move(game: type[Rules], seat: int, state: State, source: Random) -> str:
-    """The move of the game's own bot. It needs no match, so any process may ask."""
+    """Ask the game's own `bot` for a move. Any process can, as it needs no match."""
     bot = game.bot  # type: ignore[attr-defined]
-    return a_move(bot(BotState.of(seat, state), source), "bot")
-
-
-def a_move(value: object, method: str) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"{method} must return a str, not {value!r}")
-    return value
+    move = bot(BotState.of(seat, state), source)
+    if not isinstance(move, str):
+        raise not_a_move(move, "bot")
+    return move
 
 
 def random_move(state: State, source: Random) -> str:
+    """Pick any of the listed moves. Raises ValueError if there is none."""
     if not state.moves:
         raise ValueError("a bot is to move, and legal_moves lists nothing")
     return source.choice(state.moves)

@@ -1,18 +1,32 @@
-"""What the engine keeps for one instance of a game's rules."""
+"""
+What the engine keeps beside one instance of a game's rules.
 
-from collections.abc import Iterable, Mapping
+The attributes of a `Rules` instance belong to the game's author. So all that the engine
+and the rules tell each other is in one `Context`, at `rules.__match__`. Methods such as
+`finish` and `announce` only write there, and the match reads it when the step is over.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from functools import cache
 from random import Random
-from typing import Any
+
+from msgspec import Struct
 
 from twisted_games.engine.dice import Dice
 
-#: The seat that it is for, or None for everyone, and its text.
-Note = tuple[int | None, str]
+
+class Note(Struct, frozen=True, array_like=True, gc=False):
+    """Something that the rules announced. Its JSON is part of a step's checksum."""
+
+    #: The seat that it is for, or None for everyone.
+    to: int | None
+    text: str
 
 
 class Context:
+    """The engine's side of one instance of a game's rules."""
+
     __slots__ = (
         "acting",
         "active",
@@ -33,46 +47,76 @@ class Context:
     ) -> None:
         self.names = names
         self.options = options
+        #: Where new draws come from. It is None while a match is being replayed.
         self.source = source
+        #: Made at the first draw, as a Random weighs 2.5 KiB and many games use none.
         self.dice: Dice | None = None
+        #: The seats that have not been eliminated.
         self.active = _all_seats(len(names))
+        #: The seat whose move, departure or timeout the rules are handling.
         self.acting = 0
+        #: What has been announced in the step that is under way.
         self.notes: tuple[Note, ...] = ()
+        #: None until the rules finish the match.
         self.winners: tuple[int, ...] | None = None
         self.scores: tuple[float, ...] = ()
         #: Whether everyone is shown the move that is being played.
         self.revealed = False
         #: The whole duration of the game's timer, while one runs.
         self.timer: float | None = None
+        #: Whether the timer was set or stopped in the step that is under way.
         self.timer_is_new = False
 
     @property
     def random(self) -> Dice:
-        # A Random weighs 2.5 KiB, and many games never draw.
+        """The generator that the rules know as `self.random`."""
         if self.dice is None:
             self.dice = Dice(self.source)
         return self.dice
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Context":
-        """For rules that try a move on a copy of themselves."""
-        return self.twin(Random(0))
+    def __deepcopy__(self, memo: dict[int, object]) -> "Context":
+        """Rules may try a move on a copy of themselves, which must not use up draws."""
+        return self.copy_with_source(Random(0))
 
-    def twin(self, source: Random) -> "Context":
-        twin = copy(self)
-        twin.source, twin.dice = source, None
-        return twin
+    def copy_with_source(self, source: Random) -> "Context":
+        """Return a copy whose draws come from `source`, and are not the match's."""
+        other = copy(self)
+        other.source = source
+        other.dice = None
+        return other
 
     def require_seats(self, seats: Iterable[object]) -> None:
+        """Raise ValueError if the rules have named a seat that does not exist."""
         for seat in seats:
             if seat not in range(len(self.names)):
                 raise ValueError(f"{seat!r} is not a seat in this match")
 
 
+class ReadOnlyOptions(Mapping[str, str]):
+    """A match's options, as its rules get them. A MappingProxyType cannot be copied."""
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self._values = values
+
+    def __getitem__(self, name: str) -> str:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(self._values)
+
+
 @cache
 def _all_seats(count: int) -> tuple[int, ...]:
+    """All matches of one size share this tuple, which saves memory."""
     return tuple(range(count))
 
 
 def seat_names(size: int) -> tuple[str, ...]:
-    """Names for the seats of a match that has no lobby."""
+    """Make up names for the seats of a match that has no lobby."""
     return tuple(f"player {number}" for number in range(1, size + 1))

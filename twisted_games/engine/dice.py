@@ -1,9 +1,30 @@
-"""A game's randomness, kept draw by draw so that a match can be replayed."""
+"""
+A game's randomness, recorded draw by draw so that a match can be replayed.
+
+A seed would not be enough. Whoever learnt it could foresee the whole match, and the
+smallest change to a game or to Python would silently deal other cards from it. So the
+generator that the rules get has no state. In a live match it passes each draw on to the
+server's source, and records the answer with the step. In a replay it has no source, and
+gives the recorded answers back.
+
+A draw is recorded as a question and its answer, so that changed rules which ask another
+question are noticed. A step's record is a JSON list of these pairs:
+
+=============== ====================================================================
+Question        Answer
+=============== ====================================================================
+a number n      a whole number from 0 to n - 1
+"random"        a float from 0 up to 1
+"8 bits", etc.  a whole number of that many bits
+"pick"          a list of the items that were picked. A string is recorded as itself,
+                so a word list may change later. Any other item is [index, length].
+=============== ====================================================================
+"""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class Diverged(Exception):
@@ -11,77 +32,66 @@ class Diverged(Exception):
 
 
 class Unreadable(Diverged):
-    """It is the record that is at fault, and not the rules."""
+    """A replay failed because its record is damaged, and not because of the rules."""
+
+
+class _Draw(NamedTuple):
+    question: str | int
+    answer: Any
 
 
 class Dice(Random):
-    """
-    A generator with no state of its own.
-
-    Each draw comes from `source`, or in a replay from the record. A draw is kept
-    with the question that it answered, so rules that ask another are noticed.
-    Strings picked from a list are kept by value, so the list is free to change.
-    """
+    """A generator that records the draws of `source`, or without one replays them."""
 
     def __init__(self, source: Random | None) -> None:
         self.source = source
-        self.gauss_next = None
-        self._drawn: list[list[Any]] = []
-        self._record: list[list[Any]] = []
+        self.gauss_next = None  # Random.gauss needs this.
+        self._made: list[_Draw] = []
+        #: The recorded draws that have yet to be replayed, with the next one last.
+        self._to_replay: list[_Draw] = []
 
     def __new__(cls, source: Random | None) -> "Dice":
+        """Keep `source` from Random, which on Python 3.10 would take it as a seed."""
         return super().__new__(cls)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Random:
-        # A fixed seed: what the copy draws is not recorded, and must come again.
+    def __deepcopy__(self, memo: dict[int, object]) -> Random:
+        # The copy's draws are not recorded, so a fixed seed must make them come again.
         return Random(0)
+
+    # For the engine
 
     @property
     def drawn(self) -> int:
         """How many draws have been made since the last `take`."""
-        return len(self._drawn)
+        return len(self._made)
+
+    def take(self) -> str:
+        """Return the record of the draws since the last call, or "" for no draws."""
+        if not self._made:
+            return ""
+        made = self._made
+        self._made = []
+        return json.dumps(made, separators=(",", ":"))
 
     def load(self, record: str) -> None:
-        """Answer the next draws from `record`, which `take` returned. Or Unreadable."""
+        """Answer the next draws from a record of `take`'s, or raise Unreadable."""
         try:
-            draws = json.loads(record or "[]")[::-1]
-            is_sound = all(_is_possible(question, answer) for question, answer in draws)
+            draws = [_Draw(*pair) for pair in json.loads(record or "[]")[::-1]]
+            is_sound = all(map(_is_possible, draws))
         except (TypeError, ValueError, KeyError):
             is_sound = False
         if not is_sound:
             raise Unreadable("a step's draws are unreadable")
-        self._record = draws
+        self._to_replay = draws
 
-    def take(self) -> str:
-        """The record of the draws since the last call, or "" if there were none."""
-        drawn, self._drawn = self._drawn, []
-        return json.dumps(drawn, separators=(",", ":")) if drawn else ""
-
-    def _draw(self, question: str | int, ask: Callable[[Random], Any]) -> Any:
-        if self.source is not None:
-            answer = ask(self.source)
-        elif self._record and self._record[-1][0] == question:
-            answer = self._record.pop()[1]
-        else:
-            raise Diverged("the rules ask for a draw that was not made")
-        self._drawn.append([question, answer])
-        return answer
-
-    def _pick(self, items: Any, places: Callable[[Random, range], list[int]]) -> Any:
-        def ask(source: Random) -> list[str | list[int]]:
-            chosen = places(source, range(size))
-            return [items[i] if type(items[i]) is str else [i, size] for i in chosen]
-
-        size = len(items)
-        picks = self._draw("pick", ask)
-        if any(type(pick) is not str and pick[1] != size for pick in picks):
-            raise Diverged("a list that was picked from has another length")
-        return [pick if type(pick) is str else items[pick[0]] for pick in picks]
+    # For the rules. Random builds all of its other methods on these.
 
     def random(self) -> float:
+        """Draw a float from 0 up to 1."""
         return float(self._draw("random", lambda source: source.random()))
 
     def getrandbits(self, k: int, /) -> int:
+        """Draw a whole number of `k` bits."""
         return int(self._draw(f"{k} bits", lambda source: source.getrandbits(k)))
 
     def _randbelow(self, n: int) -> int:
@@ -89,25 +99,71 @@ class Dice(Random):
         return int(self._draw(n, lambda source: source.randrange(n)))
 
     def choice(self, seq: Any) -> Any:
-        return self._pick(seq, lambda source, places: [source.choice(places)])[0]
+        """Pick one item, and record it as a "pick"."""
+        [item] = self._pick(seq, lambda source, indexes: [source.choice(indexes)])
+        return item
 
-    def choices(self, population: Any, *args: Any, **kw: Any) -> Any:
-        return self._pick(population, lambda s, places: s.choices(places, *args, **kw))
+    def choices(self, population: Any, *args: Any, **keywords: Any) -> Any:
+        """Pick items that may repeat, and record them as one "pick"."""
+        return self._pick(
+            population,
+            lambda source, indexes: source.choices(indexes, *args, **keywords),
+        )
 
-    def sample(self, population: Any, *args: Any, **kw: Any) -> Any:
-        return self._pick(population, lambda s, places: s.sample(places, *args, **kw))
+    def sample(self, population: Any, *args: Any, **keywords: Any) -> Any:
+        """Pick distinct items, and record them as one "pick"."""
+        return self._pick(
+            population,
+            lambda source, indexes: source.sample(indexes, *args, **keywords),
+        )
 
-    def seed(self, *args: Any, **kw: Any) -> None:
-        """Do nothing: there is no state to seed."""
+    def seed(self, *args: object, **keywords: object) -> None:
+        """Do nothing, since there is no state to seed."""
+
+    def _draw(self, question: str | int, ask: Callable[[Random], Any]) -> Any:
+        """Get an answer from the source by `ask`, or else from the record. Note it."""
+        if self.source is not None:
+            draw = _Draw(question, ask(self.source))
+        elif self._to_replay and self._to_replay[-1].question == question:
+            draw = _Draw(question, self._to_replay.pop().answer)
+        else:
+            raise Diverged("the rules ask for a draw that was not made")
+        self._made.append(draw)
+        return draw.answer
+
+    def _pick(
+        self, items: Sequence[Any], choose: Callable[[Random, range], list[int]]
+    ) -> list[Any]:
+        """Pick the items whose indexes `choose` draws, or those that were recorded."""
+        length = len(items)
+
+        def ask(source: Random) -> list[str | list[int]]:
+            answer: list[str | list[int]] = []
+            for index in choose(source, range(length)):
+                item = items[index]
+                answer.append(item if type(item) is str else [index, length])
+            return answer
+
+        picked = []
+        for recorded in self._draw("pick", ask):
+            if type(recorded) is str:
+                picked.append(recorded)
+                continue
+            index, recorded_length = recorded
+            if recorded_length != length:
+                raise Diverged("a list that was picked from has another length")
+            picked.append(items[index])
+        return picked
 
 
-def _is_possible(question: Any, answer: Any) -> bool:
-    """Whether `Dice` could have recorded this draw. It may raise for one of no form."""
+def _is_possible(draw: _Draw) -> bool:
+    """Whether `Dice` could have recorded this. A malformed draw may raise instead."""
+    question, answer = draw
     if type(question) is int:
         return type(answer) is int and 0 <= answer < question
     if question == "random":
         return bool(0 <= answer < 1)
     if question == "pick":
-        places = [pick for pick in answer if type(pick) is not str]
-        return all(0 <= place < size for place, size in places)
+        by_index = [item for item in answer if type(item) is not str]
+        return all(0 <= index < length for index, length in by_index)
     return type(question) is str and question.endswith(" bits") and type(answer) is int

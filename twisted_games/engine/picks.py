@@ -1,4 +1,9 @@
-"""The moves that a row with `pick` spells."""
+"""
+The moves that a `Row` with `pick` spells.
+
+Such a move is the row's own `move` and then those of the selected pieces, as in
+"pass 2C QS". A game lists each selection in one order, but a player may type any order.
+"""
 
 from twisted_games.engine.plain_text import Block
 from twisted_games.engine.rules import find_move
@@ -6,28 +11,46 @@ from twisted_games.events import State
 
 
 def picked(text: str, row: Block) -> list[list[str]] | None:
-    """The words of each piece that `text` names, sorted. None if it is no such pick."""
-    words, start = text.casefold().split(), row["move"].casefold().split()
-    if words[: len(start)] != start:
+    """
+    Return the pieces of `row` that `text` selects, or None if it is no valid selection.
+
+    Each piece is given as the words of its move. They are sorted and in lower case, so
+    two texts that select the same pieces have equal results.
+    """
+    words = _words(text)
+    prefix = _words(row["move"])
+    if words[: len(prefix)] != prefix:
         return None
-    del words[: len(start)]
-    left, found = [piece.get("move", "").casefold().split() for piece in row["row"]], []
+    del words[: len(prefix)]
+
+    unselected = [_words(piece.get("move", "")) for piece in row["row"]]
+    selected = []
     while words:
-        fitting = [piece for piece in left if piece and words[: len(piece)] == piece]
+        fitting = [
+            piece for piece in unselected if piece and words[: len(piece)] == piece
+        ]
         if not fitting:
             return None
-        found.append(piece := max(fitting, key=len))
-        left.remove(piece)
-        del words[: len(piece)]
-    return sorted(found) if len(found) in row["pick"] else None
+        longest = max(fitting, key=len)
+        selected.append(longest)
+        unselected.remove(longest)
+        del words[: len(longest)]
+    return sorted(selected) if len(selected) in row["pick"] else None
 
 
-def in_order(text: str, state: State) -> str:
-    """The listed move that is `text` but for the order of a pick, or else `text`."""
-    if state.moves and find_move(text, state.moves) is None:
-        for row in state.view:
-            if "pick" in row and (wanted := picked(text, row)) is not None:
-                for move in state.moves:
-                    if picked(move, row) == wanted:
-                        return move
+def in_listed_order(text: str, state: State) -> str:
+    """Return the listed move that selects the same pieces as `text`, or else `text`."""
+    if not state.moves or find_move(text, state.moves) is not None:
+        return text
+    for block in state.view:
+        wanted = picked(text, block) if "pick" in block else None
+        if wanted is None:
+            continue
+        for move in state.moves:
+            if picked(move, block) == wanted:
+                return move
     return text
+
+
+def _words(text: str) -> list[str]:
+    return text.casefold().split()

@@ -1,17 +1,28 @@
-"""Taking a new match through the steps of an earlier one."""
+"""
+Takes a new match through the steps of an earlier one.
+
+A game's state is never stored. It is made again by playing the stored steps, with the
+stored random draws. The server does so after a restart, to take back a move that could
+not be saved, to show a finished match, and to give a worker process a bot's position.
+
+The game may have been edited since. A replay goes on as long as today's rules have the
+same version, accept the same moves and ask for the same draws. What they show is free
+to differ, so checksums are not compared here.
+"""
 
 from collections.abc import Iterator, Sequence
 from random import Random
+from typing import cast, get_args
 
 from msgspec.structs import replace
 
 from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged, Unreadable
-from twisted_games.engine.match import Match
+from twisted_games.engine.match import Match, calls_the_game, mark_as_replay
 from twisted_games.engine.steps import Step
-from twisted_games.events import End, Refused
+from twisted_games.events import Departure, End, Refused
 
-_DEPARTURES = ("resigned", "left", "timeout")
+_DEPARTURES = get_args(Departure)
 
 
 def replay(
@@ -22,66 +33,84 @@ def replay(
     source: Random | None,
 ) -> Iterator[None]:
     """
-    Take a `match` that has no source through its next `steps`, pausing after each.
+    Take a `match` that has no source through its next `steps`, yielding after each.
 
-    Raises Diverged unless the rules have the version that it `began_under`, take the
-    same moves and ask for the same draws. If no rules could have made these steps, the
-    error is Unreadable. What the rules show is free to differ. A match that has an
-    `end` gets that one, even if these rules would go on or score it otherwise.
-    Afterwards the match draws from `source`.
+    `began_under` is the version of the rules that made the steps. If the stored match
+    has an `end`, this one gets it too, even if today's rules would go on or score it
+    otherwise. Afterwards the match draws from `source`.
+
+    Raises Diverged if today's rules cannot follow the steps, or its subclass Unreadable
+    if no rules could have made them.
     """
-    context = match.context
-    if version(match.game) != began_under:
-        raise Diverged(f"it began under version {began_under} of the rules")
-    setup_failed = end is not None and end.reason == "error"
-    if not (match.steps or steps or setup_failed):
-        raise Unreadable("its steps are missing")
+    _require_replayable(match, began_under, steps, end)
     for number, step in enumerate(steps, len(match.steps)):
-        if not _is_well_formed(number, step, len(context.names)):
-            raise Unreadable(f"step {number} is missing or unreadable")
-        seat, kind, text = step.seat, step.kind, step.text
-        draws = step.draws
-        if draws:
-            context.random.load(draws)
-        try:
-            if kind == "setup":
-                match.begin()
-            elif kind == "move":
-                match.move(seat, text)
-            elif kind == "timer":
-                if match.end or context.timer is None:
-                    raise Diverged(f"at step {number}, no timer is running")
-                match.time_out()
-            else:
-                together = [*map(int, text.split())]
-                if match.end or not {seat, *together} <= {*context.active}:
-                    raise Diverged(f"at step {number}, a seat that left is out")
-                match.depart(seat, kind, together)  # type: ignore[arg-type]
-        except Refused as refusal:
-            raise Diverged(f"step {number} is refused: {refusal}") from None
-        if match.fault:
-            raise Diverged(f"step {number} fails: {match.fault[0]!r}")
-        if replace(match.steps[-1], checksum=step.checksum) != step:
-            raise Diverged(f"step {number} makes other draws")
+        _replay_step(match, number, step)
         if end and match.end and number == len(steps) - 1:
             match.overrule(end)
         yield
+
     if match.end and not end:
         raise Diverged("the moves now end the match")
     if end and not match.end:  # It was stopped from outside, or by other rules.
         match.overrule(end)
         yield
-    context.source = source
-    if context.dice is not None:
-        context.dice.source = source
+    match.context.source = source
+    if match.context.dice is not None:
+        match.context.dice.source = source
+
+
+def _require_replayable(
+    match: Match, began_under: int, steps: Sequence[Step], end: End | None
+) -> None:
+    if version(match.game) != began_under:
+        raise Diverged(f"it began under version {began_under} of the rules")
+    # Only a match whose setup failed has no step at all.
+    may_have_no_steps = end is not None and end.reason == "error"
+    if not (match.steps or steps or may_have_no_steps):
+        raise Unreadable("its steps are missing")
+
+
+def _replay_step(match: Match, number: int, step: Step) -> None:
+    """Take one stored step, and raise Diverged unless it goes as it did."""
+    if not _is_well_formed(number, step, len(match.context.names)):
+        raise Unreadable(f"step {number} is missing or unreadable")
+    if step.draws:
+        match.context.random.load(step.draws)
+    try:
+        _take_step(match, number, step)
+    except Refused as refusal:
+        raise Diverged(f"step {number} is refused: {refusal}") from None
+    if match.fault:
+        raise Diverged(f"step {number} fails: {match.fault.error!r}")
+    if replace(match.steps[-1], checksum=step.checksum) != step:
+        raise Diverged(f"step {number} makes other draws")
+    match.steps_replayed = len(match.steps)
+
+
+@calls_the_game
+def _take_step(match: Match, number: int, step: Step) -> None:
+    mark_as_replay()
+    if step.kind == "setup":
+        match.begin()
+    elif step.kind == "move":
+        match.move(step.seat, step.text)
+    elif step.kind == "timer":
+        if match.end or match.context.timer is None:
+            raise Diverged(f"at step {number}, no timer is running")
+        match.time_out()
+    else:
+        together = [int(seat) for seat in step.text.split()]
+        if match.end or not {step.seat, *together} <= set(match.context.active):
+            raise Diverged(f"at step {number}, a seat that left is out")
+        match.depart(step.seat, cast(Departure, step.kind), together)
 
 
 def _is_well_formed(number: int, step: Step, seats: int) -> bool:
-    seat, kind, text = step.seat, step.kind, step.text
-    if not 0 <= seat < seats:
+    """Whether a match with so many `seats` could have had this as its step `number`."""
+    if not 0 <= step.seat < seats:
         return False
     if number == 0:
-        return kind == "setup"
-    if kind in _DEPARTURES:
-        return all(other.isdecimal() for other in text.split())
-    return kind in ("move", "timer")
+        return step.kind == "setup"
+    if step.kind in _DEPARTURES:
+        return all(seat.isdecimal() for seat in step.text.split())
+    return step.kind in ("move", "timer")

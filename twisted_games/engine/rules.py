@@ -1,16 +1,21 @@
-"""The class that a game's author extends."""
+"""
+The class that a game's author extends. docs/rules.rst is its reference.
+
+Authors are promised that every name which that page does not give is theirs, in later
+versions too. So `Rules` can never gain another plain attribute or method. What the
+engine needs has a name like `__match__`, and a new hook's name starts with `on_`.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from copy import deepcopy
 from math import inf, isfinite
 from numbers import Integral, Real
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn, Protocol, TypedDict, cast
 
-from twisted_games.engine.attributes import Given, giving_way
-from twisted_games.engine.context import Context
+from twisted_games.engine.context import Context, Note, ReadOnlyOptions
 from twisted_games.engine.views import View
 
+#: A player whose move is refused is shown this many of the legal moves.
 _MOVES_HINTED = 12
 
 
@@ -23,6 +28,21 @@ class Illegal(Exception):
         super().__init__(message)
         self.message = str(message)
         self.code = str(code)
+
+
+class Declarations(TypedDict):
+    """What a game may declare either in its class's body or as class keywords."""
+
+    title: str
+    teams: tuple[str, ...]
+    lowest_wins: bool
+    bots_stand_in: bool
+    version: int
+
+
+_DEFAULTS = Declarations(
+    title="", teams=(), lowest_wins=False, bots_stand_in=False, version=1
+)
 
 
 class Rules:
@@ -47,46 +67,38 @@ class Rules:
     #: Whether nothing is secret. If so, moves are shown to all and bots may search.
     perfect_information: ClassVar[bool] = False
 
-    #: The players' names, by seat.
-    names = Given[tuple[str, ...]]()
-    #: The seats not eliminated, in order.
-    active = Given[tuple[int, ...]]()
-    #: The value taken for each of `choices`.
-    options = Given[Mapping[str, str]]()
-    #: The only randomness that a game may use.
-    random = Given[Random]()
     #: The seats that may move: at first, seat 0.
     to_move: set[int]
 
-    # Spelled so that no attribute of an author's can collide with it.
     __match__: Context
-    __declared__: ClassVar[Mapping[str, Any]] = {
-        "title": "",
-        "teams": (),
-        "lowest_wins": False,
-        "bots_stand_in": False,
-        "version": 1,
-    }
+    __declared__: ClassVar[Declarations] = _DEFAULTS
 
-    def __init_subclass__(cls, **keywords: Any) -> None:
-        ours = {}
+    def __init_subclass__(cls, **keywords: object) -> None:
+        our_keywords = {}
         try:
             # A keyword that another base takes is that base's, whatever its name.
             super().__init_subclass__(**keywords)
         except TypeError:
-            ours = {k: keywords.pop(k) for k in Rules.__declared__ if k in keywords}
-            if not ours:
+            for name in _DEFAULTS:
+                if name in keywords:
+                    our_keywords[name] = keywords.pop(name)
+            if not our_keywords:
                 raise
             super().__init_subclass__(**keywords)
-        if declared := {**_declared_in_body(cls), **ours}:
-            cls.__declared__ = {**cls.__declared__, **declared}
+
+        declared = {**_declared_in_body(cls), **our_keywords}
+        if declared:
+            # `catalogue.validate` checks the values, where it can name the file.
+            cls.__declared__ = cast(Declarations, {**cls.__declared__, **declared})
+
+    # What a game writes
 
     def setup(self) -> None:
         """Deal the starting state."""
         raise NotImplementedError
 
     def legal_moves(self, seat: int) -> Sequence[str]:
-        """The moves open to `seat`. Games with free-form moves write `parse`."""
+        """List the moves open to `seat`. Games with free-form moves write `parse`."""
         return []
 
     def parse(self, seat: int, text: str) -> str:
@@ -94,9 +106,9 @@ class Rules:
         moves = list(self.legal_moves(seat))
         move = find_move(text, moves)
         if move is None:
-            more = ", ..." if len(moves) > _MOVES_HINTED else "."
-            hint = ", ".join(moves[:_MOVES_HINTED]) + more
-            raise Illegal(f"{text} is not a legal move. Try: {hint}")
+            hint = ", ".join(moves[:_MOVES_HINTED])
+            ending = ", ..." if len(moves) > _MOVES_HINTED else "."
+            raise Illegal(f"{text} is not a legal move. Try: {hint}{ending}")
         return move
 
     def play(self, seat: int, move: str) -> None:
@@ -104,21 +116,63 @@ class Rules:
         raise NotImplementedError
 
     def view(self, seat: int | None) -> View:
-        """All that `seat` may see. A spectator's seat is None."""
+        """Return all that `seat` may see. A spectator's seat is None."""
         raise NotImplementedError
 
     def on_leave(self, seat: int) -> None:
         """An active seat resigned, left or ran out of time. Its team goes with it."""
-        context, team, movers = self.__match__, team_of(self, seat), set(self.to_move)
+        team = team_of(self, seat)
+        movers = set(self.to_move)
         for member in team:
             self.eliminate(member)
-        sides = {team_of(self, other) for other in self.active}
-        if len(sides) == 1:
-            self.finish(winners=sides.pop())
+
+        remaining_teams = {team_of(self, other) for other in self.active}
+        if len(remaining_teams) == 1:
+            self.finish(winners=remaining_teams.pop())
         elif movers and movers <= set(team):
-            if seat not in movers:
-                context.acting = max(movers)
+            if seat not in movers:  # The turn goes on from the teammate who had it.
+                self.__match__.acting = max(movers)
             self.next_turn()
+
+    # What a game may read, and not set
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The players' names, by seat."""
+        return self.__match__.names
+
+    @names.setter
+    def names(self, value: NoReturn) -> None:
+        raise _read_only("names")
+
+    @property
+    def active(self) -> tuple[int, ...]:
+        """The seats that have not been eliminated, in order."""
+        return self.__match__.active
+
+    @active.setter
+    def active(self, value: NoReturn) -> None:
+        raise _read_only("active")
+
+    @property
+    def options(self) -> Mapping[str, str]:
+        """The value that this match has for each of `choices`."""
+        return ReadOnlyOptions(self.__match__.options)
+
+    @options.setter
+    def options(self, value: NoReturn) -> None:
+        raise _read_only("options")
+
+    @property
+    def random(self) -> Random:
+        """The only randomness that a game may use."""
+        return self.__match__.random
+
+    @random.setter
+    def random(self, value: NoReturn) -> None:
+        raise _read_only("random")
+
+    # What a game may call
 
     def next_turn(self) -> None:
         """Give the turn to the next active seat after the one that is acting."""
@@ -141,7 +195,7 @@ class Rules:
         context = self.__match__
         if to is not None:
             context.require_seats([to])
-        context.notes += ((to, str(text)),)
+        context.notes += (Note(to, str(text)),)
 
     def finish(
         self,
@@ -152,62 +206,63 @@ class Rules:
         """End the match. With `scores` alone the best win, and with neither nobody."""
         context = self.__match__
         context.scores = () if scores is None else _by_seat(scores, len(context.names))
-        if winners is None and context.scores:
-            pick = min if self.__declared__["lowest_wins"] else max
-            best = pick([context.scores[seat] for seat in context.active], default=0)
-            winners = [seat for seat in context.active if context.scores[seat] == best]
-        seats = set(() if winners is None else winners)
+        if winners is None:
+            winners = _best_scorers(self) if context.scores else ()
+        seats = set(winners)
         context.require_seats(seats)
         context.winners = tuple(sorted(map(int, seats)))
 
-    @giving_way
     def set_timer(self, seconds: float | None) -> None:
         """Have `on_timeout` called once, after so long. None stops the timer."""
-        if not (seconds is None or (isinstance(seconds, Real) and 0 <= seconds < inf)):
+        is_duration = isinstance(seconds, Real) and 0 <= seconds < inf
+        if seconds is not None and not is_duration:
             raise ValueError(f"a timer takes a number of seconds, not {seconds!r}")
         context = self.__match__
         context.timer = None if seconds is None else float(seconds)
         context.timer_is_new = True
 
-    @giving_way
     def reveal_move(self) -> None:
         """Show everyone the move that is being played."""
         self.__match__.revealed = True
 
 
-def _declared_in_body(game: type[Rules]) -> dict[str, Any]:
-    """An attribute with a declaration's name and another type is the author's own."""
-    body = {name: vars(game).get(name) for name in Rules.__declared__}
-    if isinstance(teams := body["teams"], list | tuple):
-        are_names = all(isinstance(team, str) for team in teams)
-        body["teams"] = tuple(teams) if are_names else None
-    return {
-        name: value
-        for name, value in body.items()
-        if type(value) is type(Rules.__declared__[name])
-    }
+class OptionalHooks(Protocol):
+    """The methods that `Rules` lacks and a game may write. Ask `has_hook` first."""
+
+    def on_timeout(self, seat: int) -> None:
+        """The game's timer has run out, and `seat` is still to move."""
+
+    def on_out_of_time(self, seat: int) -> None:
+        """A seat has run out of time. This is called in place of `on_leave`."""
+
+    def on_chat(self, seat: int, text: str) -> Iterable[int] | None:
+        """Return the seats that hear this chat, or None for the whole room."""
+
+    def on_evaluate(self, seat: int) -> float:
+        """Return the chance, from 0 to 1, that `seat` wins the unfinished match."""
+
+    def on_resample(self, seat: int) -> None:
+        """Deal again all that `seat` cannot know. This is called only on a copy."""
+
+    def on_shortlist(self, seat: int) -> Iterable[str]:
+        """Return the listed moves that a bot should choose among."""
+
+
+def hooks_of(rules: Rules) -> OptionalHooks:
+    """Return the same object, with a type that has the optional hooks."""
+    return cast(OptionalHooks, rules)
 
 
 def team_of(rules: Rules, seat: int) -> tuple[int, ...]:
-    """The seats on that seat's side: with no teams, it alone."""
-    if teams := len(rules.__declared__["teams"]):
-        return tuple(range(seat % teams, len(rules.__match__.names), teams))
-    return (seat,)
-
-
-def _by_seat(scores: Iterable[Any], seats: int) -> tuple[float, ...]:
-    listed = [
-        *(map(scores.get, range(seats)) if isinstance(scores, Mapping) else scores)
-    ]
-    if len(listed) != seats or not all(
-        isinstance(score, Real) and isfinite(score) for score in listed
-    ):
-        raise ValueError(f"scores needs a number for each of {seats} seats: {listed}")
-    return tuple([int(n) if isinstance(n, Integral) else float(n) for n in listed])
+    """Return the seats on that seat's team. In a game with no teams, it is alone."""
+    teams = len(rules.__declared__["teams"])
+    if not teams:
+        return (seat,)
+    return tuple(range(seat % teams, len(rules.__match__.names), teams))
 
 
 def find_move(text: str, moves: Sequence[str]) -> str | None:
-    """The move that is `text` exactly, else the only one that is so ignoring case."""
+    """Return the move that equals `text`, or else the only one that differs in case."""
     if text in moves:
         return text
     folded = text.casefold()
@@ -215,20 +270,41 @@ def find_move(text: str, moves: Sequence[str]) -> str | None:
     return alike.pop() if len(alike) == 1 else None
 
 
-def deal(game: type[Rules], context: Context) -> Rules:
-    """A new instance of `game` in `context`, set up."""
-    rules = game.__new__(game)
-    rules.__match__ = context
-    rules.to_move = {0}
-    rules.__init__()  # type: ignore[misc]
-    rules.setup()
-    return rules
+def _read_only(name: str) -> AttributeError:
+    return AttributeError(
+        f"self.{name} is read-only: the server sets it. "
+        "Give your own attribute another name."
+    )
 
 
-def fork(rules: Rules, source: Random) -> Rules:
-    """A copy to try moves on. It draws from `source`, so it foresees nothing."""
+def _declared_in_body(game: type[Rules]) -> dict[str, object]:
+    """An attribute with a declaration's name and another type is the author's own."""
+    declared: dict[str, object] = {}
+    for name, default in _DEFAULTS.items():
+        value = vars(game).get(name)
+        if name == "teams" and isinstance(value, list | tuple):
+            if all(isinstance(team, str) for team in value):
+                declared[name] = tuple(value)
+        elif type(value) is type(default):
+            declared[name] = value
+    return declared
+
+
+def _by_seat(scores: Iterable[Any], seats: int) -> tuple[float, ...]:
+    """Check a list or a mapping of scores, and return plain numbers by seat."""
+    if isinstance(scores, Mapping):
+        listed = [scores.get(seat) for seat in range(seats)]
+    else:
+        listed = list(scores)
+    numbers = [score for score in listed if isinstance(score, Real) and isfinite(score)]
+    if not len(numbers) == len(listed) == seats:
+        raise ValueError(f"scores needs a number for each of {seats} seats: {listed}")
+    return tuple([int(n) if isinstance(n, Integral) else float(n) for n in numbers])
+
+
+def _best_scorers(rules: Rules) -> list[int]:
+    """Return the active seats that share the best score."""
     context = rules.__match__
-    memo: dict[int, Any] = {id(context): context.twin(source)}
-    if context.dice is not None:
-        memo[id(context.dice)] = source
-    return deepcopy(rules, memo)
+    best_of = min if rules.__declared__["lowest_wins"] else max
+    best = best_of([context.scores[seat] for seat in context.active], default=0)
+    return [seat for seat in context.active if context.scores[seat] == best]

@@ -1,4 +1,17 @@
-"""Monte Carlo tree search: the bot that a game gets for nothing."""
+"""
+Monte Carlo tree search: the `hard` bot of a game that has none of its own.
+
+The search grows a tree of moves from the present position, by one **playout** at a
+time. A playout works on a fresh `Trial`, in which the secrets have been dealt again:
+
+1. It goes down the tree. At each node it takes a move that has not been tried there, or
+   else the one that best combines good results with few visits (the UCB1 rule).
+2. The first new move is added to the tree. From there it plays random moves, to the end
+   of the match or, if the game has `on_evaluate`, only a little further.
+3. Each node on its path is credited with the outcome's worth to the seat that moved.
+
+The best move is the one at the root that was visited most.
+"""
 
 from collections.abc import Iterator
 from math import log, sqrt
@@ -7,116 +20,143 @@ from random import Random
 from twisted_games.engine.bots import random_move
 from twisted_games.engine.catalogue import has_hook
 from twisted_games.engine.match import Match
+from twisted_games.engine.rules import Rules
+from twisted_games.engine.trial import Trial
 
 PLAYOUTS = 1000
 #: A search that has not finished by then plays the best move that it has found.
 SEARCH_SECONDS = 1.5
-_PLAYOUT_LENGTH = 200
-#: With `on_evaluate`, the random moves that follow those of the tree. Where nothing
-#: is hidden they only blur the position. What is hidden shows its worth in play.
-_OPEN_HORIZON, _HIDDEN_HORIZON = 0, 16
+_LONGEST_PLAYOUT = 200
+#: How many random moves come before `on_evaluate`, in a game with secrets. What is
+#: hidden shows its worth only in play. Without secrets, they only blur a position.
+_RANDOM_MOVES_WITH_SECRETS = 16
+#: The higher this is, the more the search tries moves that have done badly so far.
 _EXPLORATION = 0.8
+#: Each move before an outcome makes it count for less: win soon, and lose late.
+_DISCOUNT = 0.99
 
 
 def easy_move(match: Match, seat: int, source: Random) -> str:
-    """A move with no search: any of the game's shortlist, or else any listed move."""
+    """Pick a move at random, from the game's shortlist if it has one."""
     if has_hook(match.game, "on_shortlist"):
-        shortlist = match.trial(source).shortlist(seat, source)
+        shortlist = Trial(match.rules, source).shortlist(seat, source)
         if shortlist:
             return source.choice(shortlist)
     return random_move(match.state(seat), source)
 
 
 class _Node:
-    __slots__ = ("children", "score", "visits")
+    """One seat's move, after those of the nodes above it."""
 
-    def __init__(self) -> None:
-        #: By seat and move. Dice may open other moves on each visit.
+    __slots__ = ("children", "move", "score", "seat", "visits")
+
+    def __init__(self, seat: int, move: str) -> None:
+        self.seat = seat
+        self.move = move
+        #: By seat and move, since dice may open other moves on each visit.
         self.children: dict[tuple[int, str], _Node] = {}
-        #: The sum of the results for the seat that moved into this node.
+        #: The sum of what the playouts through this node were worth to `seat`.
         self.score = 0.0
         self.visits = 0
 
 
 class Search:
-    """A search for one seat's move, in steps small enough to share a thread."""
+    """A search for one seat's move, in pieces small enough to share a thread."""
 
     def __init__(self, match: Match, seat: int, source: Random) -> None:
-        self._position = match.trial(source)
+        self._position = Trial(match.rules, source)
         self._seat = seat
         self._source = source
-        self._root = _Node()
+        self._root = _Node(seat, "")
         self._shortlist = self._position.shortlist(seat, source)
-        self._horizon = _PLAYOUT_LENGTH
-        if has_hook(game := match.game, "on_evaluate"):
-            hidden = not game.perfect_information
-            self._horizon = _HIDDEN_HORIZON if hidden else _OPEN_HORIZON
-        #: The worst and the best result so far, by which differences are judged.
-        self._worst, self._best = 1.0, 0.0
+        self._most_random_moves = _most_random_moves(match.game)
+        #: The range of the outcomes so far, against which differences are judged.
+        self._worst = 1.0
+        self._best = 0.0
 
     def run(self, playouts: int = PLAYOUTS) -> Iterator[None]:
-        """Search, pausing after each move tried. It can be abandoned at any pause."""
+        """Search, yielding after each move tried. It can be abandoned at any yield."""
         is_forced = self._shortlist is not None and len(self._shortlist) == 1
+        # Where there are secrets, a quick answer would tell that the move was forced.
         if is_forced and self._position.rules.perfect_information:
             return
         for _ in range(playouts):
             yield from self._playout()
 
     def best(self) -> str:
-        """The move that the search has tried most."""
-        children = self._root.children
-        if not children:
+        """Return the move that was tried most, or any move if none has been tried."""
+        tried = self._root.children.values()
+        if not tried:
             moves = self._shortlist or self._position.moves(self._seat)
             return self._source.choice(moves)
-        return max(children, key=lambda k: (children[k].visits, children[k].score))[1]
+        return max(tried, key=lambda node: (node.visits, node.score)).move
 
     def _playout(self) -> Iterator[None]:
         trial = self._position.as_imagined_by(self._seat, self._source)
-        path: list[tuple[int, _Node]] = []
-        node: _Node | None = self._root
         seat: int | None = self._seat
-        length = 0
-        while seat is not None and length < _PLAYOUT_LENGTH:
-            if node is None and length >= len(path) + self._horizon:
-                break
+
+        # Down the tree, as far as the first node that is new.
+        path: list[_Node] = []
+        node = self._root
+        while seat is not None and len(path) < _LONGEST_PLAYOUT:
             if node is self._root and self._shortlist:
                 moves = self._shortlist
             else:
                 moves = trial.moves(seat)
-            if not moves:
+            if not moves:  # The turn is free-form, so the playout can go no further.
+                seat = None
                 break
-            if node is None:
-                move = self._source.choice(moves)
-            else:
-                move = self._select(node, seat, moves)
-                child = node.children.setdefault((seat, move), _Node())
-                path.append((seat, child))
-                node = child if child.visits else None
-            seat = trial.play(seat, move)
+            node = self._choose_child(node, seat, moves)
+            path.append(node)
+            seat = trial.play(seat, node.move)
+            yield
+            if not node.visits:
+                break
+
+        # Onwards at random.
+        length = len(path)
+        longest = min(length + self._most_random_moves, _LONGEST_PLAYOUT)
+        while seat is not None and length < longest:
+            seat = trial.play_at_random(seat, self._source)
             length += 1
             yield
-        self._root.visits += 1
-        # A result counts for less the further off it is: win soon, and lose late.
-        worths = {
-            mover: 0.5 + (trial.worth(mover) - 0.5) * 0.99**length
-            for mover in dict(path)
-        }
-        for mover, child in path:
-            child.visits += 1
-            child.score += worths[mover]
-        own = worths.get(self._seat, 0.5)
-        self._worst, self._best = min(self._worst, own), max(self._best, own)
 
-    def _select(self, node: _Node, seat: int, moves: list[str]) -> str:
-        children = node.children
-        untried = [move for move in moves if (seat, move) not in children]
+        self._credit(path, trial, length)
+
+    def _choose_child(self, node: _Node, seat: int, moves: list[str]) -> _Node:
+        """Return a new child for an untried move, or else the most promising child."""
+        untried = [move for move in moves if (seat, move) not in node.children]
         if untried:
-            return self._source.choice(untried)
-        spread = self._best - self._worst or 1.0
-        reach = _EXPLORATION * spread * sqrt(log(node.visits))
+            child = _Node(seat, self._source.choice(untried))
+            node.children[seat, child.move] = child
+            return child
 
-        def promise(move: str) -> float:
-            child = children[seat, move]
-            return child.score / child.visits + reach / sqrt(child.visits)
+        spread = (self._best - self._worst) or 1.0
+        bonus = _EXPLORATION * spread * sqrt(log(node.visits))
 
-        return max(moves, key=promise)
+        def promise(child: _Node) -> float:
+            return child.score / child.visits + bonus / sqrt(child.visits)
+
+        return max([node.children[seat, move] for move in moves], key=promise)
+
+    def _credit(self, path: list[_Node], outcome: Trial, length: int) -> None:
+        """Add a playout of `length` moves to the statistics of each node on `path`."""
+        self._root.visits += 1
+        worth_to: dict[int, float] = {}
+        for node in path:
+            if node.seat not in worth_to:
+                advantage = outcome.worth(node.seat) - 0.5
+                worth_to[node.seat] = 0.5 + advantage * _DISCOUNT**length
+            node.visits += 1
+            node.score += worth_to[node.seat]
+
+        own_worth = worth_to.get(self._seat, 0.5)
+        self._worst = min(self._worst, own_worth)
+        self._best = max(self._best, own_worth)
+
+
+def _most_random_moves(game: type[Rules]) -> int:
+    """Return how far a playout goes on after it has left the tree."""
+    if not has_hook(game, "on_evaluate"):
+        return _LONGEST_PLAYOUT
+    return 0 if game.perfect_information else _RANDOM_MOVES_WITH_SECRETS

@@ -1,4 +1,4 @@
-"""A match's steps, as they are saved and as a log tells them."""
+"""A match's steps, as they are stored and as a log describes them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,14 +9,15 @@ from msgspec import Struct
 class Step(Struct, frozen=True, array_like=True, gc=False):
     """One thing that happened in a match. Its steps are enough to play it again."""
 
+    #: The seat that moved or departed. It is 0 for the setup and for a timer.
     seat: int
     #: "setup", "move", "timer", or a departure: "resigned", "left" or "timeout".
     kind: str
     #: The move as it was typed, or the other seats that departed in the same step.
     text: str
-    #: The record of the random draws that the rules made.
+    #: The random draws that the rules made, as `Dice.take` records them.
     draws: str
-    #: Of all that the seats saw afterwards.
+    #: A CRC-32 of all that the seats saw afterwards.
     checksum: int
 
 
@@ -32,21 +33,25 @@ class Fault(NamedTuple):
     doing: str
 
 
-def tell(seat: int, kind: str, text: str) -> str:
-    """One step in words."""
+def describe_step(seat: int, kind: str, text: str) -> str:
+    """Put one step into words, such as "seat 0 plays 'B2'"."""
     if kind == "timer":
         return "the timer runs out"
-    return f"seat {seat} plays {text!r}" if kind == "move" else f"seat {seat}: {kind}"
+    if kind == "move":
+        return f"seat {seat} plays {text!r}"
+    return f"seat {seat}: {kind}"
 
 
 def story(steps: Sequence[Step], fault: Fault | None) -> list[str]:
-    """What the seats did, in order, up to and including a fault."""
-    told = [tell(step.seat, step.kind, step.text) for step in steps[1:]]
-    return [*told, fault.doing] if fault else told
+    """Describe each step after the setup, and then the one that failed, if any."""
+    lines = [describe_step(step.seat, step.kind, step.text) for step in steps[1:]]
+    if fault is not None:
+        lines.append(fault.doing)
+    return lines
 
 
 def last_move_of(steps: Sequence[Step], seat: int) -> int:
-    """The number of the step in which `seat` last moved, or 0."""
+    """Return the number of the step in which `seat` last moved, or 0."""
     for number in reversed(range(len(steps))):
         if steps[number].seat == seat and steps[number].kind == "move":
             return number

@@ -1,69 +1,119 @@
-"""A copy of a match to try moves on. It makes no views, and keeps no steps."""
+"""
+A trial is a copy of a match's rules, on which a bot tries moves.
 
+It is a deep copy of the game's state, with a context of its own. So nothing that is
+done to it reaches the match. It draws from a source of its own, so it neither foresees
+nor uses up the match's draws. A move on a trial is far cheaper than a real one: it is
+not parsed, no view is made, and no step is kept.
+
+A trial catches nothing. Whatever the game's code raises reaches the caller.
+"""
+
+from copy import deepcopy
 from numbers import Real
 from random import Random
-from typing import Any
 
-from twisted_games.engine.catalogue import has_hook
-from twisted_games.engine.rules import Rules, fork
+from twisted_games.engine.catalogue import has_hook, lowest_wins
+from twisted_games.engine.match import calls_the_game
+from twisted_games.engine.rules import Rules, hooks_of
+from twisted_games.engine.views import FrozenView, freeze
 
-#: How much of a result is the place among the scores, where there are any.
+#: In a game with scores, this much of a result's worth comes from them.
 _SCORES_WEIGHT = 0.5
 
 
 class Trial:
+    """A copy of `rules` that draws from `source`."""
+
     __slots__ = ("rules",)
 
+    @calls_the_game
     def __init__(self, rules: Rules, source: Random) -> None:
-        #: With whichever hooks its game writes.
-        self.rules: Any = fork(rules, source)
+        context = rules.__match__
+        # deepcopy takes these for copies that it has already made.
+        replacements: dict[int, object] = {
+            id(context): context.copy_with_source(source)
+        }
+        if context.dice is not None:  # The game may have kept `self.random` somewhere.
+            replacements[id(context.dice)] = source
+        self.rules = deepcopy(rules, replacements)
 
+    @calls_the_game
     def as_imagined_by(self, seat: int, source: Random) -> "Trial":
-        """A copy, in which all that `seat` cannot know has been dealt again."""
+        """Return a copy in which all that `seat` cannot know has been dealt again."""
         trial = Trial(self.rules, source)
-        if has_hook(type(self.rules), "on_resample"):
-            trial.rules.on_resample(seat)
+        if self._has_hook("on_resample"):
+            hooks_of(trial.rules).on_resample(seat)
         return trial
 
+    @calls_the_game
     def moves(self, seat: int) -> list[str]:
+        """Return the moves that the game lists for `seat`."""
         return list(self.rules.legal_moves(seat))
 
+    @calls_the_game
+    def view(self, seat: int) -> FrozenView:
+        """Return what `seat` would see here, if it were to move."""
+        return freeze(self.rules.view(seat), to_move=True)
+
+    @calls_the_game
     def shortlist(self, seat: int, source: Random) -> list[str] | None:
-        """The moves that a bot is to choose among, or None for all that are listed."""
-        if not has_hook(type(self.rules), "on_shortlist"):
+        """Return the moves that a bot is to choose among, or None for all of them."""
+        if not self._has_hook("on_shortlist"):
             return None
-        moves = list(self.as_imagined_by(seat, source).rules.on_shortlist(seat))
-        if unlisted := set(moves) - set(self.moves(seat)):
+        imagined = self.as_imagined_by(seat, source)
+        moves = list(hooks_of(imagined.rules).on_shortlist(seat))
+        unlisted = set(moves) - set(self.moves(seat))
+        if unlisted:
             raise ValueError(f"on_shortlist must return listed moves, not {unlisted}")
         return moves or None
 
+    @calls_the_game
     def play(self, seat: int, move: str) -> int | None:
-        """Make a listed move, and return the first seat that is then to move."""
-        rules, context = self.rules, self.rules.__match__
-        context.acting, context.notes = seat, ()
-        rules.play(seat, move)
-        if context.winners is not None:
-            return None
-        return next((s for s in context.active if s in rules.to_move), None)
+        """Make a listed move. Returns the first seat that is then to move, if any."""
+        return self._play(seat, move)
 
+    @calls_the_game
+    def play_at_random(self, seat: int, source: Random) -> int | None:
+        """Make any listed move, as `play` does. If there is none, return None."""
+        moves = list(self.rules.legal_moves(seat))
+        return self._play(seat, source.choice(moves)) if moves else None
+
+    def _play(self, seat: int, move: str) -> int | None:
+        context = self.rules.__match__
+        context.acting = seat
+        context.notes = ()
+        self.rules.play(seat, move)
+        if context.winners is None:
+            for other in context.active:
+                if other in self.rules.to_move:
+                    return other
+        return None
+
+    @calls_the_game
     def worth(self, seat: int) -> float:
-        """How good this is for `seat`, from 0 to 1."""
+        """Return how good this position is for `seat`, from 0 (lost) to 1 (won)."""
         context = self.rules.__match__
         if context.winners is None:
-            return self._guess(seat) if seat in context.active else 0.0
+            return self._chance_of_winning(seat) if seat in context.active else 0.0
+
         result = float(seat in context.winners) if context.winners else 0.5
-        scores = context.scores
-        if not scores or min(scores) == max(scores):
+        lowest = min(context.scores, default=0)
+        highest = max(context.scores, default=0)
+        if lowest == highest:
             return result
-        place: float = (scores[seat] - min(scores)) / (max(scores) - min(scores))
-        if self.rules.__declared__["lowest_wins"]:
+        place = (context.scores[seat] - lowest) / (highest - lowest)
+        if lowest_wins(type(self.rules)):
             place = 1 - place
         return result + (place - result) * _SCORES_WEIGHT
 
-    def _guess(self, seat: int) -> float:
-        if not has_hook(type(self.rules), "on_evaluate"):
+    def _chance_of_winning(self, seat: int) -> float:
+        if not self._has_hook("on_evaluate"):
             return 0.5
-        chance = self.rules.on_evaluate(seat)
+        chance: object = hooks_of(self.rules).on_evaluate(seat)
         if not (isinstance(chance, Real) and 0 <= float(chance) <= 1):
             raise ValueError(f"on_evaluate must return from 0 to 1, not {chance!r}")
         return float(chance)
+
+    def _has_hook(self, name: str) -> bool:
+        return has_hook(type(self.rules), name)

@@ -1,30 +1,117 @@
-"""What a seat may see, and its form on the wire: a list of blocks."""
+"""
+A view is all that one seat may see. This module has its parts, and turns it into JSON.
+
+On the wire, a view is a list of **blocks**: one JSON object for each part that is not
+empty. A `Grid`, `Row`, `Table` or `Prompt` checks its arguments and encodes its block
+as soon as it is made. So a mistake is reported at the author's own line, later changes
+to the game's state cannot show through, and a part that is used again costs nothing.
+`freeze` joins the blocks of a whole view.
+
+Every game makes a view for each seat after each move, so this code must be quick. Its
+output must also stay the same, byte for byte, because a stored step has a checksum of
+it. If the bytes changed, a restart would tell every player that their game was updated.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import isfinite
 from typing import Any
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 from msgspec.json import decode
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from twisted_games.codec import encode
-from twisted_games.engine.pieces import Piece, as_text, check_colour
 from twisted_games.engine.plain_text import Block, row_lines, table_lines
 from twisted_games.events import NO_DATA
 
+SHAPES = ("tile", "card", "disc", "die", "back", "cross", "ring", "crown")
+COLOURS = (
+    "red",
+    "blue",
+    "green",
+    "yellow",
+    "orange",
+    "purple",
+    "black",
+    "white",
+    "grey",
+)
 STYLES = ("squares", "checkered", "lines", "hex")
 
+_SEQUENCES = (list, tuple)
+#: A value of exactly one of these types can be sent, and needs no closer look.
+_PLAIN_TYPES = frozenset({str, int, bool})
 
-class _Snapshot:
-    """A part of a view. It is encoded once, so using it again costs nothing more."""
+#: The text of the latest rows and tables is remembered, unless they are long.
+_TEXTS_REMEMBERED = 512
+_LONGEST_REMEMBERED = 4096
+
+
+# Pieces
+
+
+class _PieceKeywords(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """The fields of a Piece that are given by keyword. msgspec needs them in a base."""
+
+    shape: str = "tile"
+    colour: str | None = None
+    move: str | int | None = None
+    label: str | None = None
+    marked: bool = False
+
+
+class Piece(_PieceKeywords, frozen=True):
+    """
+    A tile, a card, a disc or a die. A click on it sends its `move`.
+
+    Screen readers and terminals get its `label`, if it has one, in place of `text`.
+    """
+
+    text: str | int = ""
+
+    def __post_init__(self) -> None:
+        # This runs for each cell of a board, so a sound piece calls no other function.
+        if self.shape not in SHAPES:
+            shapes = ", ".join(SHAPES)
+            raise ValueError(f"a Piece's shape is one of {shapes}: not {self.shape!r}")
+        if self.colour is not None and self.colour not in COLOURS:
+            raise _unknown_colour(self.colour)
+        if type(self.text) is not str:
+            force_setattr(self, "text", _as_text(self.text, "a Piece's text"))
+        if type(self.marked) is not bool:
+            force_setattr(self, "marked", bool(self.marked))
+        if self.move is not None and type(self.move) is not str:
+            force_setattr(self, "move", _as_text(self.move, "a Piece's move"))
+        if self.label is not None and type(self.label) is not str:
+            force_setattr(self, "label", _as_text(self.label, "a Piece's label"))
+
+
+def _unknown_colour(colour: object) -> ValueError:
+    return ValueError(f"a colour is one of {', '.join(COLOURS)}: not {colour!r}")
+
+
+def _as_text(value: object, what: str) -> str:
+    """Return a string or a whole number as a string. `what` names it in the error."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int):
+        return str(value)
+    raise TypeError(f"{what} must be a str, not {value!r}")
+
+
+# The parts of a view
+
+
+class _EncodedPart:
+    """A part of a view that encodes its block when it is made."""
 
     __slots__ = ("_json",)
-    #: Empty if there is nothing to show.
+    #: The block. It is empty if there is nothing to show.
     _json: bytes
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Snapshot) and self._json == other._json
+        return isinstance(other, _EncodedPart) and self._json == other._json
 
     def __hash__(self) -> int:
         return hash(self._json)
@@ -33,7 +120,7 @@ class _Snapshot:
         return f"<{type(self).__name__} {self._json.decode()}>"
 
 
-class Grid(_Snapshot):
+class Grid(_EncodedPart):
     """A board: rows of short strings or pieces, with optional labels."""
 
     __slots__ = ()
@@ -47,53 +134,79 @@ class Grid(_Snapshot):
         style: str = "squares",
         edges: Iterable[str] = (),
     ) -> None:
-        grid = [*map(list, cells)]
-        rows, columns = [*map(str, rows)], [*map(str, columns)]
-        self._json = b""
+        grid: list[list[object]] = list(map(list, cells))
+        row_labels = list(map(str, rows))
+        column_labels = list(map(str, columns))
         if not any(grid):
+            self._json = b""
             return
-        _check_sizes(grid, len(rows), len(columns))
-        block: Block = {"grid": grid, "rows": rows, "columns": columns}
-        if not all(isinstance(cell, str) for row in grid for cell in row):
-            block["grid"] = [
-                [c.text if isinstance(c, Piece) else _plain_cell(c) for c in row]
-                for row in grid
-            ]
-            block["pieces"] = [
-                [cell if isinstance(cell, Piece) else None for cell in row]
-                for row in grid
-            ]
-        if style not in STYLES:
-            styles = ", ".join(STYLES)
-            raise ValueError(f"a Grid's style is one of {styles}: not {style!r}")
+
+        _check_sizes(grid, len(row_labels), len(column_labels))
+        block: Block = {"grid": grid, "rows": row_labels, "columns": column_labels}
+        pieces = _take_out_pieces(grid)
+        if pieces is not None:
+            block["pieces"] = pieces
         if style != "squares":
+            _check_style(style)
             block["style"] = style
-        if edges := [*edges]:
-            if len(edges) != 2:
-                raise ValueError("a Grid's edges are two colours, or none")
-            for colour in edges:
-                check_colour(colour)
-            block["edges"] = edges
+        edge_colours = list(edges)
+        if edge_colours:
+            _check_edges(edge_colours)
+            block["edges"] = edge_colours
         self._json = encode(block)
 
 
 def _check_sizes(grid: Sequence[Sequence[object]], rows: int, columns: int) -> None:
+    """Raise ValueError unless `grid` is a rectangle that fits so many labels."""
     width = len(grid[0])
-    if any(len(row) != width for row in grid):
-        raise ValueError("the rows of a Grid must be equally long")
+    for row in grid:
+        if len(row) != width:
+            raise ValueError("the rows of a Grid must be equally long")
     if rows not in (0, len(grid)):
         raise ValueError("a Grid needs one label for each row, or none")
     if columns not in (0, width):
         raise ValueError("a Grid needs one label for each column, or none")
 
 
-def _plain_cell(cell: object) -> str:
-    if isinstance(cell, str):
-        return cell
-    raise TypeError(f"a Grid's cells must be strings or pieces, not {cell!r}")
+def _take_out_pieces(grid: list[list[object]]) -> list[list[Piece | None]] | None:
+    """
+    Replace each piece in `grid` by its text, since a simple client reads only strings.
+
+    Returns the pieces as a grid of their own, or None if there were none.
+    """
+    pieces = []
+    has_pieces = False
+    for row in grid:
+        row_of_pieces: list[Piece | None] = [None] * len(row)
+        for x, cell in enumerate(row):
+            if type(cell) is str:  # The usual case, which isinstance finds more slowly.
+                continue
+            if isinstance(cell, Piece):
+                row_of_pieces[x] = cell
+                row[x] = cell.text
+                has_pieces = True
+            elif not isinstance(cell, str):
+                raise TypeError(
+                    f"a Grid's cells must be strings or pieces, not {cell!r}"
+                )
+        pieces.append(row_of_pieces)
+    return pieces if has_pieces else None
 
 
-class Row(_Snapshot):
+def _check_style(style: str) -> None:
+    if style not in STYLES:
+        raise ValueError(f"a Grid's style is one of {', '.join(STYLES)}: not {style!r}")
+
+
+def _check_edges(colours: Sequence[str]) -> None:
+    if len(colours) != 2:
+        raise ValueError("a Grid's edges are two colours, or none")
+    for colour in colours:
+        if colour not in COLOURS:
+            raise _unknown_colour(colour)
+
+
+class Row(_EncodedPart):
     """
     A hand, a trick, dice or a keyboard.
 
@@ -114,19 +227,24 @@ class Row(_Snapshot):
         row = [piece if isinstance(piece, Piece) else Piece(piece) for piece in pieces]
         block: Block = {"row": row}
         if label:
-            block["label"] = as_text(label, "a Row's label")
+            block["label"] = _as_text(label, "a Row's label")
         if pick is not None:
-            counts = range(pick, pick + 1) if isinstance(pick, int) else pick
-            if not isinstance(counts, range) or min(counts, default=0) < 0:
-                raise ValueError(f"a Row's pick is a number or a range, not {pick!r}")
-            block["pick"] = [n for n in range(len(row) + 1) if n in counts]
-            block["move"] = as_text(move, "a Row's move")
+            block["pick"] = _possible_counts(pick, len(row))
+            block["move"] = _as_text(move, "a Row's move")
             if all(piece.move is None for piece in row):
                 block["row"] = [replace(piece, move=piece.text) for piece in row]
-        self._json = _with_text(block, row_lines) if row else b""
+        self._json = _encode_with_text(block, row_lines) if row else b""
 
 
-class Table(_Snapshot):
+def _possible_counts(pick: int | range, pieces: int) -> list[int]:
+    """How many a player may select, given a Row's `pick` and its number of pieces."""
+    counts = range(pick, pick + 1) if isinstance(pick, int) else pick
+    if not isinstance(counts, range) or min(counts, default=0) < 0:
+        raise ValueError(f"a Row's pick is a number or a range, not {pick!r}")
+    return [count for count in range(pieces + 1) if count in counts]
+
+
+class Table(_EncodedPart):
     """Scores and the like: rows of strings, numbers and pieces."""
 
     __slots__ = ()
@@ -137,33 +255,58 @@ class Table(_Snapshot):
         *,
         header: Iterable[str | float | Piece] = (),
     ) -> None:
+        # A bare string is a row of one cell, and not a row of its letters.
         table = [[row] if isinstance(row, str) else list(row) for row in rows]
-        header = list(header)
-        width = max(map(len, [header, *table]))
-        for row in [header, *table] if header else table:
+        headings = list(header)
+        all_rows = [headings, *table] if headings else table
+        width = max(map(len, all_rows), default=0)
+        for row in all_rows:
+            _check_table_cells(row)
             row += [""] * (width - len(row))
-            for cell in row:
-                if not (isinstance(cell, Piece) or is_scalar(cell)):
-                    raise TypeError(
-                        f"a Table holds strings, numbers and pieces, not {cell!r}"
-                    )
-        block = {"table": table, "header": header} if header else {"table": table}
-        self._json = _with_text(block, table_lines) if any(table) else b""
+
+        block: Block = {"table": table}
+        if headings:
+            block["header"] = headings
+        self._json = _encode_with_text(block, table_lines) if any(table) else b""
 
 
-class Prompt(_Snapshot):
+def _check_table_cells(row: Iterable[object]) -> None:
+    for cell in row:
+        if type(cell) in _PLAIN_TYPES or isinstance(cell, Piece):
+            continue
+        if not _is_scalar(cell):
+            raise TypeError(f"a Table holds strings, numbers and pieces, not {cell!r}")
+
+
+def _encode_with_text(block: Block, draw: Callable[[Block], list[str]]) -> bytes:
+    """
+    Encode a block with a `text`, which a client shows if it does not know the kind.
+
+    Drawing the text costs far more than encoding, and most rows and tables are the same
+    for several seats or for several moves. So it is drawn once for equal blocks.
+    """
+    json = encode(block)
+    if len(json) > _LONGEST_REMEMBERED:
+        return _add_text(json, draw)
+    return _add_remembered_text(json, draw)
+
+
+def _add_text(json: bytes, draw: Callable[[Block], list[str]]) -> bytes:
+    text = "\n".join(draw(decode(json)))
+    return b'%b,"text":%b}' % (json.removesuffix(b"}"), encode(text))
+
+
+_add_remembered_text = lru_cache(_TEXTS_REMEMBERED)(_add_text)
+
+
+class Prompt(_EncodedPart):
     """What a seat is asked to do. It is dropped unless that seat is to move."""
 
     __slots__ = ()
 
     def __init__(self, text: str) -> None:
-        text = as_text(text, "a Prompt")
+        text = _as_text(text, "a Prompt")
         self._json = encode({"prompt": text, "text": text}) if text else b""
-
-
-def _with_text(block: Block, lines: Callable[[Block], list[str]]) -> bytes:
-    """A client that does not know a kind of block shows its `text`."""
-    return encode({**block, "text": "\n".join(lines(decode(encode(block))))})
 
 
 class Data:
@@ -171,7 +314,7 @@ class Data:
 
     __slots__ = ("_values",)
 
-    def __init__(self, /, **values: Any) -> None:
+    def __init__(self, /, **values: object) -> None:
         self._values = values
 
     def __eq__(self, other: object) -> bool:
@@ -181,53 +324,66 @@ class Data:
         return f"<Data {self._values!r}>"
 
 
+# Whole views
+
 Facts = Mapping[str, str | float | Sequence[str | float]]
 Part = str | Facts | Grid | Row | Table | Prompt | Data
+#: What a game's `view` method returns.
 View = Part | Sequence[Part]
-#: A view's blocks and its data, as JSON.
-Frozen = tuple[Raw, Raw]
 
-NO_VIEW: Frozen = Raw(b"[]"), NO_DATA
-
-_SEQUENCES = (list, tuple)
-_PLAIN = {str, int, bool}
+_ALWAYS_SHOWN = frozenset({Grid, Row, Table})
 
 
-def freeze(view: View, to_move: bool = False) -> Frozen:
+class FrozenView(Struct, frozen=True, gc=False):
+    """A view as JSON, which later moves cannot change."""
+
+    #: A list, with a block for each part that is drawn.
+    blocks: Raw
+    #: An object, with the values of all of the view's `Data`.
+    data: Raw = NO_DATA
+
+
+NO_VIEW = FrozenView(Raw(b"[]"))
+
+
+def freeze(view: View, to_move: bool = False) -> FrozenView:
     """
-    Encode a view as JSON, so that later moves cannot change it.
+    Encode a view. Its prompts are left out unless its seat is `to_move`.
 
     Raises TypeError or ValueError for a view that cannot be sent.
     """
-    blocks, data = [], {}
-    for part in view if isinstance(view, _SEQUENCES) else (view,):
-        if isinstance(part, _Snapshot):
-            if part._json and (to_move or not isinstance(part, Prompt)):
-                blocks.append(part._json)
+    parts: Sequence[Any] = view if isinstance(view, _SEQUENCES) else (view,)
+    blocks = []
+    data: dict[str, object] = {}
+    for part in parts:
+        if type(part) in _ALWAYS_SHOWN:
+            block = part._json
         elif isinstance(part, Data):
             data.update(part._values)
-        elif block := _block(part):
+            continue
+        else:
+            block = _block_of(part, to_move)
+        if block:
             blocks.append(block)
-    return Raw(b"[%b]" % b",".join(blocks)), Raw(encode(data)) if data else NO_DATA
+
+    encoded = Raw(b"[%b]" % b",".join(blocks))
+    if data:
+        return FrozenView(encoded, Raw(encode(data)))
+    return FrozenView(encoded)
 
 
-def facts(blocks: Iterable[Block]) -> dict[str, Any]:
-    """All the facts in a view, in order."""
-    return {k: v for block in blocks for k, v in block.get("facts", {}).items()}
-
-
-def is_scalar(value: object) -> bool:
-    return isinstance(value, str | int) or (
-        isinstance(value, float) and isfinite(value)
-    )
-
-
-def _block(part: object) -> bytes:
-    """A text or facts as JSON, or nothing if it is empty."""
+def _block_of(part: object, to_move: bool) -> bytes:
+    """Return a part's block as JSON, or no bytes if there is nothing to show."""
     if isinstance(part, str):
         return encode({"text": part}) if part else b""
-    if type(part) is dict or isinstance(part, Mapping):
-        return encode(_facts(part)) if part else b""
+    if type(part) is dict:
+        return _block_of_facts(part)
+    if isinstance(part, Prompt) and not to_move:
+        return b""
+    if isinstance(part, _EncodedPart):
+        return part._json
+    if isinstance(part, Mapping):
+        return _block_of_facts(dict(part))
     if isinstance(part, _SEQUENCES):
         raise TypeError("a view's list must be flat; for a board, return Grid(rows)")
     if isinstance(part, Piece):
@@ -238,12 +394,33 @@ def _block(part: object) -> bytes:
     )
 
 
-def _facts(part: Mapping[object, object]) -> Block:
+def _block_of_facts(part: dict[object, object]) -> bytes:
     for name, value in part.items():
-        for item in (name, *value) if isinstance(value, _SEQUENCES) else (name, value):
-            if type(item) not in _PLAIN and not is_scalar(item):
-                raise TypeError(
-                    f"the fact {name!r} must be a str, a number or a list of those, "
-                    f"not {value!r}"
-                )
-    return {"facts": dict(part)}
+        if type(name) not in _PLAIN_TYPES or type(value) not in _PLAIN_TYPES:
+            _check_fact(name, value)
+    return encode({"facts": part}) if part else b""
+
+
+def _check_fact(name: object, value: object) -> None:
+    items = (name, *value) if isinstance(value, _SEQUENCES) else (name, value)
+    for item in items:
+        if type(item) not in _PLAIN_TYPES and not _is_scalar(item):
+            raise TypeError(
+                f"the fact {name!r} must be a str, a number or a list of those, "
+                f"not {value!r}"
+            )
+
+
+def _is_scalar(value: object) -> bool:
+    """Whether `value` is a string, or a number that JSON can hold."""
+    if isinstance(value, float):
+        return isfinite(value)
+    return isinstance(value, str | int)
+
+
+def facts(blocks: Iterable[Block]) -> dict[str, Any]:
+    """Collect all the facts in a decoded view, in order."""
+    found: dict[str, Any] = {}
+    for block in blocks:
+        found.update(block.get("facts", {}))
+    return found

@@ -25,6 +25,15 @@ class RulesTests(WorldCase):
             error = self.assertRaises(AttributeError, setattr, rules, name, [])
             self.assertIn(f"self.{name} is read-only", str(error))
 
+    def test_rules_has_no_name_that_was_promised_to_authors(self):
+        documented = (
+            "players choices perfect_information names active options random "
+            "setup legal_moves parse play view on_leave "
+            "next_turn eliminate announce reveal_move set_timer finish"
+        )
+        names = {name for name in dir(Rules) if not name.startswith("__")}
+        self.assertEqual(names, set(documented.split()))
+
     def test_an_instance_may_have_players_of_its_own(self):
         def setup(self):
             self.players, self.name, self.stones = ["x"], "y", 1

@@ -1,6 +1,9 @@
 """Pieces, rows, tables and prompts: on the wire, and as text."""
 
-from twisted_games import Grid, Piece, Prompt, Row, Rules, Table
+from random import Random
+
+from twisted_games import Data, Grid, Piece, Prompt, Row, Rules, Table
+from twisted_games.engine.match import Match
 from twisted_games.events import Last, State
 from twisted_games.protocols.commentary import Commentary
 from twisted_games.protocols.drawing import draw
@@ -67,6 +70,40 @@ class WireTests(WorldCase):
     def test_a_prompt_is_only_for_who_is_to_move_and_empty_parts_are_left_out(self):
         for seat in 1, None:
             self.assertEqual(blocks(Prompt("Go."), Row([]), Table([]), seat=seat), [])
+
+    def test_a_step_has_the_checksum_that_the_first_release_stored(self):
+        class Everything(Nim):
+            def play(self, seat, move):
+                self.announce("For all.")
+                self.announce("For one.", to=1)
+                super().play(seat, move)
+
+            def view(self, seat):
+                die = Piece(3, shape="die", move=3, label="three", marked=1)
+                return [
+                    "Text",
+                    {"stones": self.stones, "list": [1.5, "é"]},
+                    Grid(["ab"], columns=[1, 2]),
+                    Grid([[QUEEN, ""]], rows="A", style="hex", edges=("red", "blue")),
+                    Row([QUEEN, die], label="Hand"),
+                    Row("xy", pick=range(2), move="give"),
+                    Row(["long"] * 1000),
+                    Table([["Ann", die], "Bob"], header=["Name"]),
+                    Prompt("Go."),
+                    Data(seat=seat),
+                ]
+
+        match = Match(Everything, ("Ann", "Bob"), {"stones": "5"}, Random(0))
+        match.begin()
+        match.move(0, "2")
+        match.move(1, "3")
+        checksums = [step.checksum for step in match.steps]
+        self.assertEqual(checksums, [4246474240, 1187677769, 1682722883])
+
+    def test_making_a_grid_leaves_the_games_own_rows_alone(self):
+        rows = [[QUEEN, "x"]]
+        Grid(rows)
+        self.assertEqual(rows, [[QUEEN, "x"]])
 
     def test_mistakes_are_named(self):
         for make, words in [
