@@ -9,6 +9,13 @@ COLOURS = {"X": "red", "O": "yellow", EMPTY: None}
 DIRECTIONS = [(1, 0), (0, 1), (1, 1), (1, -1)]
 
 
+def piece(disc: str, marked: bool = False) -> Piece:
+    return Piece(disc, shape="disc", colour=COLOURS[disc], marked=marked)
+
+
+PIECES = {disc: piece(disc) for disc in COLOURS}
+
+
 class ConnectFour(Rules):
     """Drop a disc into a column. Four in a line win."""
 
@@ -56,14 +63,12 @@ class ConnectFour(Rules):
         return EMPTY
 
     def view(self, seat: int | None) -> list[Grid | Row]:
-        from_the_top = reversed(range(HEIGHT))
-        rows = [[self.cell(x, y) for x in range(WIDTH)] for y in from_the_top]
-        yours = [] if seat is None else [piece(DISCS[seat])]
+        rows = [[PIECES[EMPTY]] * WIDTH for _ in range(HEIGHT)]
+        for x, column in enumerate(self.columns):
+            for y, disc in enumerate(column):
+                rows[y][x] = PIECES[disc]
+        for x, y in self.winning_cells:
+            rows[y][x] = piece(self.at(x, y), marked=True)
+        rows.reverse()  # A Grid starts at the top.
+        yours = [] if seat is None else [PIECES[DISCS[seat]]]
         return [Grid(rows, columns="1234567"), Row(yours, label="You are")]
-
-    def cell(self, x: int, y: int) -> Piece:
-        return piece(self.at(x, y), marked=(x, y) in self.winning_cells)
-
-
-def piece(disc: str, marked: bool = False) -> Piece:
-    return Piece(disc, shape="disc", colour=COLOURS[disc], marked=marked)
