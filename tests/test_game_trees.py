@@ -75,7 +75,9 @@ def test_the_bot_loses_none_of_all_possible_games():
 def test_the_search_beats_random_play_at_connect_four():
     [game] = load_file(str(EXAMPLES / "connect_four.py"))
     for seed in range(6):
-        luck, hard, match = Random(seed), seed % 2, after(game, [])
+        luck = Random(seed)
+        hard = seed % 2
+        match = after(game, [])
         while not match.end:
             seat = match.to_move[0]
             move = bots.random_move(match.state(seat), luck)

@@ -69,10 +69,13 @@ def test_they_resume_and_replay(serve, released, tmp_path):  # noqa: F811
     old = serve_examples(serve, tmp_path, tmp_path / "examples", bin=released)
     late = seated(old, "loneking", "clock=2")
     take_turns(late, "Qb2 Kg8")
-    luck, running, finished = Random(0), {}, [late]
+    luck = Random(0)
+    running = {}
+    finished = [late]
     for game in [*FILES, "nim"]:
         running[game] = seated(old, game)
-        finished.append(ending := seated(old, game, "points=1" * (game == "hearts")))
+        ending = seated(old, game, "points=1" if game == "hearts" else "")
+        finished.append(ending)
         if game == "werewolf":
             let_a_wolf_choose_a_wolf(running[game])
             let_a_wolf_choose_a_wolf(ending)
