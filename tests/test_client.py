@@ -137,3 +137,15 @@ def test_mistakes_are_one_line(serve):
         (["load", *address, "--game", "chess"], "tictactoe"),
     ]:
         assert cause in one_line_failure(run("twisted-games", *words))
+
+
+@pytest.mark.parametrize(
+    "game, flags", [("nim", []), ("nim", ["--login", "Ann"]), ("guessgame", [])]
+)
+def test_at_a_port_with_another_wire_format_it_suggests_netcat(serve, game, flags):
+    port = serve("hangman").port
+    played = run("twisted-games", "play", game, "127.0.0.1", port, *flags, input="1\n")
+    assert played.returncode == 1
+    [line] = played.stderr.splitlines()
+    assert line.startswith("That port does not")
+    assert line.endswith(f"use netcat: nc 127.0.0.1 {port}")

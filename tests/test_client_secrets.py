@@ -1,6 +1,7 @@
 """Our clients keep passwords and keys from the network and from other players."""
 
 import json
+import re
 import socket
 import subprocess
 from contextlib import suppress
@@ -26,6 +27,10 @@ STARRED = [
     f"register {PASSWORD}",
     f"say /password {PASSWORD}",
 ]
+
+
+def id_and_command(line):
+    return re.match(r"(?:/ID (\S+) )?(.*)", line).groups()
 
 
 class Wire:
@@ -65,9 +70,11 @@ class Wire:
         with suppress(OSError), client.makefile("rb") as lines:
             for line in lines:
                 self.sent += line
-                if code := self.refusals.get(line.decode().partition(" ")[0]):
+                id, command = id_and_command(line.decode())
+                if code := self.refusals.get(command.partition(" ")[0]):
                     refusal = {"event": "error", "code": code, "message": "Not now."}
-                    client.sendall(json.dumps(refusal).encode() + b"\n")
+                    for event in refusal, {"event": "done", "id": id}:
+                        client.sendall(json.dumps(event).encode() + b"\n")
                 else:
                     server.sendall(line)
 
@@ -189,7 +196,7 @@ def test_the_general_screen_sends_a_starred_line_only_as_an_account_command(wire
     assert "You are logged in as Ann." in result.stdout
     assert PASSWORD not in result.stdout
     with_it = [line for line in wire.sent.decode().splitlines() if PASSWORD in line]
-    assert with_it == [f"/REGISTER {PASSWORD}"]
+    assert [id_and_command(line)[1] for line in with_it] == [f"/REGISTER {PASSWORD}"]
 
 
 def test_a_starred_line_is_no_move_at_one_keyboard(tmp_path):

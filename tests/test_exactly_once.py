@@ -64,6 +64,11 @@ class ShakyLink:
     def deliver_unanswered(self):
         self._peer.send(*self._up)
 
+    def move_to(self, world):
+        """The server has crashed, and `world` is the one that was started again."""
+        self._world = world
+        self.cut(noticed=False)
+
     def cut(self, noticed):
         if noticed:
             self._peer.drop()
@@ -104,6 +109,36 @@ def test_with_drops_at_any_point_each_move_and_each_chat_line_counts_once(seed):
     assert answers == [None] * 60
     assert [e for e in entries if e != "other"] == [f"move {n}" for n in range(30)]
     assert [event["text"] for event in told if event["event"] == "chat"] == heard
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_with_restarts_at_any_point_each_move_counts_once(seed, tmp_path):
+    def start(number):
+        return World([Diary], str(tmp_path / "games.db"), seed=number, move_time=0)
+
+    def carry(times):
+        for _ in range(times):
+            link.carry(luck)
+
+    luck, world = Random(seed), start(0)
+    [witness] = world.room("Witness")
+    link, answers = ShakyLink(world), []
+    session = RemoteSession(link, lambda event: None)
+    session.send(commands.Join(witness.code))
+    carry(100)
+    witness.send("START")
+    carry(100)
+    for number in range(8):
+        session.do(commands.Move(f"move {number}")).addBoth(answers.append)
+        carry(luck.randrange(4))
+        world.crash()
+        world = start(number + 1)
+        link.move_to(world)
+        carry(100)
+    view = world.resume(witness).last("state")["view"]
+    world.crash()
+    assert answers == [None] * 8
+    assert view[0]["facts"]["entries"] == [f"move {n}" for n in range(8)]
 
 
 def test_the_same_words_in_another_room_and_a_close_after_a_drop_count_once():

@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from tests.clients import Native, assert_covers, seat_all, take_turns
-from tests.processes import BIN, EXAMPLES, KILLED, ROOT, run, succeed
+from tests.processes import EXAMPLES, KILLED, ROOT, run, succeed
 from tests.terminals import program
 from twisted_games.store.interface import FORMAT
 
@@ -38,17 +38,10 @@ def released(request, tmp_path_factory):
     return folder / "bin"
 
 
-@pytest.fixture(params=["released client", "released server"])
-def sides(request, released):
-    """The client's bin folder, and the server's."""
-    return (released, BIN) if request.param == "released client" else (BIN, released)
-
-
-def test_the_terminal_clients_play(serve, words, tmp_path, sides):
-    client, server = sides
-    arcade = serve("arcade", bin=server).port
+def test_the_released_terminal_clients_play(serve, words, tmp_path, released):
+    arcade = serve("arcade").port
     own = {
-        game: serve(game, *flags, bin=server).port
+        game: serve(game, *flags).port
         for game, flags in [("guessgame", ()), ("tictactoe", ()), ("hangman", words)]
     }
     cells = ["A1", "A2", "A3", "B1", "B3", "C1"]
@@ -61,17 +54,16 @@ def test_the_terminal_clients_play(serve, words, tmp_path, sides):
     ]:
         typed = "".join(f"{line}\n" for line in lines)
         command = "twisted-games", "play", game, "127.0.0.1", port, *flags
-        played = run(*command, bin=client, input=typed, cwd=tmp_path)
+        played = run(*command, bin=released, input=typed, cwd=tmp_path)
         assert (played.returncode, played.stderr) == (0, "")
         assert ending in played.stdout
 
 
-def test_a_bot_and_a_load_play(serve, tmp_path, sides):
-    client, server = sides
-    port = serve("tictactoe", bin=server).port
-    assert run("python", "-c", BOT, port, bin=client, cwd=tmp_path).stdout == "lost\n"
+def test_a_released_bot_and_load_play(serve, tmp_path, released):
+    port = serve("tictactoe").port
+    assert run("python", "-c", BOT, port, bin=released, cwd=tmp_path).stdout == "lost\n"
     load = "load", "127.0.0.1", port, "--matches", "2", "--seconds", "0.3"
-    assert "a second" in run("twisted-games", *load, bin=client, cwd=tmp_path).stdout
+    assert "a second" in run("twisted-games", *load, bin=released, cwd=tmp_path).stdout
 
 
 #: Every bundled game and example, in one file.

@@ -112,3 +112,21 @@ def test_any_other_command_is_refused_or_read_back_from_one_line(word, data):
     assert "\n" not in line
     if "\\n" not in repr(command):
         assert read.checked() == command.checked()
+
+
+@pytest.mark.parametrize("kind", kinds(commands.Command, commands))
+@settings(max_examples=10)
+@given(st.data())
+def test_checking_a_command_keeps_its_id(kind, data):
+    command = data.draw(values(inspect.type_info(kind), LONG_WORD))
+    spellable = data.draw(st.fixed_dictionaries(SPELLABLE.get(kind, {})))
+    assert replace(command, **spellable).checked().command_id == command.command_id
+
+
+@pytest.mark.parametrize(
+    "fields", [{"text": 3}, {"step": "3"}, {"step": True}, {"command_id": 3}]
+)
+def test_a_field_of_the_wrong_type_is_named_at_once(fields):
+    [name] = fields
+    with pytest.raises(TypeError, match=f"Move.{name}"):
+        commands.Move(**{"text": "3", **fields})

@@ -1,17 +1,16 @@
-"""A program that plays on a server."""
+"""A program that plays on a server, over a network."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
 
 from twisted.internet.defer import Deferred, maybeDeferred
-from twisted.internet.interfaces import IStreamClientEndpoint
+from twisted.internet.interfaces import IReactorTime, IStreamClientEndpoint
 from twisted.internet.task import deferLater
 
 from twisted_games import commands, events
 from twisted_games.client import loop
 from twisted_games.client.dialogue import SessionDialogue, Wish
 from twisted_games.client.endpoints import ServerEndpoint, tls_context
-from twisted_games.client.link import Failed, Link
+from twisted_games.client.link import Failed, Link, global_reactor
 from twisted_games.client.session import say_goodbye
 from twisted_games.engine.bots import BotState
 from twisted_games.events import Refused
@@ -21,9 +20,11 @@ __all__ = ["Bot", "BotError", "BotState"]
 
 Choose = Callable[[BotState], str | Awaitable[str]]
 
-_RETRY = 1.0
-#: The move came too late, or may have been lost: look at the match again.
-_OVERTAKEN = ("not_your_turn", "not_playing", "stale", "dropped", "closed")
+#: How long a bot waits before it moves again, if the server could not save its move.
+_RETRY_SECONDS = 1.0
+#: These refusals are not the bot's fault. Its move came too late, or was lost in a
+#: drop, so it looks at the match again.
+_HARMLESS_REFUSALS = ("not_your_turn", "not_playing", "stale", "dropped", "closed")
 
 
 class BotError(Exception):
@@ -44,7 +45,10 @@ class Bot:
     ) -> None:
         if key and not name:
             raise ValueError("a key needs the name of its account, as name=")
-        self._game, self._choose, self._name, self._key = game, choose, name, key
+        self._game = game
+        self._choose = choose
+        self._name = name
+        self._key = key
 
     def play(
         self,
@@ -58,24 +62,20 @@ class Bot:
         ca: str | None = None,
     ) -> str:
         """
-        Play one match, and return "won", "lost" or "tied".
+        Play one match, and return "won", "lost" or "tied". Raises BotError.
 
-        The bot plays whoever comes next, or the server's "easy" or "hard" bot if
-        `against` says so, or in the `room` with that code.
+        The bot plays whoever comes next. With `against`, it plays the server's "easy"
+        or "hard" bot instead, and with `room` it joins the room that has that code.
+        The call blocks, and works from any thread.
         """
 
-        async def main(reactor: Any) -> str:
+        async def main(reactor: IReactorTime) -> str:
             context = tls_context(ca) if tls or ca else None
             endpoint = ServerEndpoint(reactor, host, port, context)
-            return await loop.wait(
-                self.run(
-                    endpoint,
-                    against=against,
-                    room=room,
-                    options=options,
-                    reactor=reactor,
-                )
+            playing = self.run(
+                endpoint, against=against, room=room, options=options, reactor=reactor
             )
+            return await loop.wait(playing)
 
         try:
             return loop.run(main)
@@ -89,28 +89,32 @@ class Bot:
         against: str | None = None,
         room: str | None = None,
         options: Mapping[str, str] | None = None,
-        reactor: Any = None,
+        reactor: IReactorTime | None = None,
     ) -> Deferred[str]:
-        """`play` for a Twisted program, where `choose` may be a coroutine."""
-        if reactor is None:
-            from twisted.internet import reactor
+        """Like `play`, for a Twisted program. Here `choose` may be a coroutine."""
         chosen = {str(name): str(value) for name, value in (options or {}).items()}
-        command: commands.Command = commands.Play(self._game, chosen)
+        command: commands.Command
         if room is not None:
             command = commands.Join(room)
         elif against is not None:
             command = commands.Bot(self._game, against.lower(), chosen)
-        player = _Player(Wish(command, self._name, key=self._key), self._choose)
-        return Deferred.fromCoroutine(player.play(Link(endpoint, reactor)))
+        else:
+            command = commands.Play(self._game, chosen)
+        dialogue = _BotDialogue(Wish(command, self._name, key=self._key), self._choose)
+        link = Link(endpoint, reactor or global_reactor())
+        return Deferred.fromCoroutine(dialogue.play(link))
 
 
-class _Player(SessionDialogue):
+class _BotDialogue(SessionDialogue):
+    """One match. It is a dialogue with no terminal, where `choose` makes the moves."""
+
     def __init__(self, wish: Wish, choose: Choose) -> None:
         super().__init__(wish)
         self.changed = self._wake
         self._choose = choose
         self._result = ""
-        self._news: Deferred[None] | None = None
+        #: What `play` waits on, while it is not the bot's turn.
+        self._next_change: Deferred[None] | None = None
 
     async def play(self, link: Link) -> str:
         self.begin(link)
@@ -123,8 +127,8 @@ class _Player(SessionDialogue):
                 if self.my_turn:
                     await self._move(link.reactor)
                 else:
-                    self._news = Deferred()
-                    await self._news
+                    self._next_change = Deferred()
+                    await self._next_change
         finally:
             self.done = True
             await say_goodbye(self.session, link.reactor)
@@ -133,22 +137,26 @@ class _Player(SessionDialogue):
         return self._result
 
     def _wake(self) -> None:
-        news, self._news = self._news, None
-        if news is not None and not news.called:
-            news.callback(None)
+        waiting = self._next_change
+        self._next_change = None
+        if waiting is not None and not waiting.called:  # It may have been cancelled.
+            waiting.callback(None)
 
-    async def _move(self, reactor: Any) -> None:
+    async def _move(self, reactor: IReactorTime) -> None:
         assert self.start and self.start.seat is not None and self.state
-        start, state = self.start, BotState.of(self.start.seat, self.state)
-        move = " ".join(str(await maybeDeferred(self._choose, state)).splitlines())
-        if not self.my_turn or not self.start or self.start.match != start.match:
+        match_id = self.start.match
+        state = BotState.of(self.start.seat, self.state)
+        choice = await maybeDeferred(self._choose, state)
+        move = " ".join(str(choice).splitlines())
+        # The match may have gone on, or ended, while the bot was thinking.
+        if not (self.my_turn and self.start and self.start.match == match_id):
             return
         try:
             await self.session.do(commands.Move(move, state.step))
         except Refused as refusal:
             if refusal.code == "not_saved":
-                await deferLater(reactor, _RETRY)
-            elif refusal.code not in _OVERTAKEN:
+                await deferLater(reactor, _RETRY_SECONDS)
+            elif refusal.code not in _HARMLESS_REFUSALS:
                 raise BotError(f"The move {move!r} was refused: {refusal}") from None
 
     def event_received(self, event: events.Event) -> None:
@@ -156,18 +164,21 @@ class _Player(SessionDialogue):
             case events.End(reason="error"):
                 raise Failed(outcome((), event))
             case events.End() if self.start is not None:
-                seat = self.start.seat
-                if seat in event.stood_in:
-                    self._result = "lost"
-                elif seat in event.winners:
-                    self._result = "won"
-                else:
-                    has_no_winner = event.reason == "finished" and not event.winners
-                    self._result = "tied" if event.tie or has_no_winner else "lost"
+                self._result = _result_for(self.start.seat, event)
                 self.done = True
             case events.Room(started=True) if self.start is None:
-                self.session.send(commands.Rematch())  # It has come between matches.
+                # The bot has joined between two matches.
+                self.session.send(commands.Rematch())
             case events.Left():
                 raise Failed(f"The bot is out of the room: {event.reason}.")
             case events.Bye() if not self._result:
                 raise Failed("The server has sent the bot away.")
+
+
+def _result_for(seat: int | None, end: events.End) -> str:
+    if seat in end.stood_in:  # One of the server's bots had to finish in its place.
+        return "lost"
+    if seat in end.winners:
+        return "won"
+    has_no_winner = end.reason == "finished" and not end.winners
+    return "tied" if end.tie or has_no_winner else "lost"

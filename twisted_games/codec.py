@@ -11,9 +11,10 @@ from msgspec.json import Decoder, Encoder
 from twisted_games import events
 
 
-def _plain(value: object) -> str | float:
-    """A game may use subclasses of str, int and float, which msgspec does not take."""
+def _as_builtin(value: object) -> str | float:
+    """Convert a game's subclass of str, int or float, which msgspec does not take."""
     if isinstance(value, str):
+        # Not str(value), which would call the subclass's own method, as of an enum.
         return str.__str__(value)
     if isinstance(value, int):
         return int(value)
@@ -22,32 +23,38 @@ def _plain(value: object) -> str | float:
     raise TypeError(f"{value!r} cannot be sent")
 
 
-encode = Encoder(enc_hook=_plain).encode
+#: Returns a value as JSON, in bytes. Raises TypeError if it is not plain data.
+encode = Encoder(enc_hook=_as_builtin).encode
 
 
 def kinds(base: type, *modules: ModuleType) -> list[type]:
-    """The classes in `modules` that are ends of `base`'s line of descent."""
-    found = {
-        value: None
-        for module in modules
-        for value in vars(module).values()
-        if isinstance(value, type) and issubclass(value, base)
-    }
-    return [kind for kind in found if not found.keys() & kind.__subclasses__()]
+    """
+    List the concrete subclasses of `base` that `modules` hold, each once.
+
+    A class counts as concrete if none of the others derives from it.
+    """
+    found: list[type] = []
+    for module in modules:
+        for value in vars(module).values():
+            is_subclass = isinstance(value, type) and issubclass(value, base)
+            if is_subclass and value not in found:
+                found.append(value)
+    parents = {parent for kind in found for parent in kind.__bases__}
+    return [kind for kind in found if kind not in parents]
 
 
 def decoder(base: type, *modules: ModuleType) -> Decoder[Any]:
-    """Reads any of the `kinds`, by its tag."""
-    return Decoder(reduce(or_, kinds(base, *modules)))
+    """Make a decoder that reads any of the `kinds`, which it tells apart by tag."""
+    union = reduce(or_, kinds(base, *modules))
+    return Decoder(union)
 
 
-_events = decoder(events.Event, events)
+_event_decoder: Decoder[events.Event] = decoder(events.Event, events)
 
 
 def decode_event(line: bytes | Raw) -> events.Event | None:
-    """The event on a line, or None for text and for events of later versions."""
+    """Return the event on a line, or None if it is text or an event not known here."""
     try:
-        event: events.Event = _events.decode(line)
+        return _event_decoder.decode(line)
     except (DecodeError, UnicodeDecodeError):
         return None
-    return event

@@ -1,8 +1,12 @@
 """
-What a session is told: frozen values, with ids in place of objects.
+The events: what the server tells a session.
 
-An event's fields are its keys in the native protocol's JSON. Only `detail` and
-`Paired` have no place there.
+An event is delivered only after whatever it reports has been saved. It is a frozen
+value that names things by their ids and holds no live object, so many sessions can
+share it, and it can be sent to another process.
+
+An event's fields are its keys in the native protocol's JSON, where a field that has its
+default is left out. Only `detail` and `Paired` never appear there.
 """
 
 from collections.abc import Sequence
@@ -66,12 +70,18 @@ __all__ = [
 
 #: The version of the native protocol, which `Hello` gives.
 PROTOCOL = 1
-#: Goes up when commands are added to it. The first release sends none.
-REVISION = 2
+#: It goes up when something is added to the protocol. Revision 2 added the commands
+#: that need a slash, and 3 added ids.
+REVISION = 3
 
 
 class Refused(Exception):
-    """A command was not carried out. People read `message`; programs read `code`."""
+    """
+    A command was not carried out, and has changed nothing.
+
+    `message` is a sentence for people. `code` is a word for programs, such as
+    "not_your_turn".
+    """
 
     def __init__(self, code: str, message: str, *, told: bool = False) -> None:
         super().__init__(message)
@@ -81,34 +91,43 @@ class Refused(Exception):
         self.told = told
 
     def as_event(self) -> "Error":
-        """The event that tells a session of this refusal."""
+        """Return the event that tells a session of this refusal."""
         return Error(self.code, self.message)
 
 
 class Event(
     Struct, frozen=True, tag_field="event", tag=str.lower, omit_defaults=True, gc=False
 ):
-    """Something that a session is told."""
+    """The base class of all that a session can be told."""
 
 
 class Hello(Event, frozen=True):
-    """Who this session is. `token` is the secret that `Resume` takes."""
+    """
+    Says who the session's player is. It is the first event of every session.
+
+    It comes again when the session becomes another player, as after `Resume`. `token`
+    is the secret that `Resume` takes, and `games` has the names of the server's games.
+    """
 
     protocol: int
     name: str
     token: str
     games: tuple[str, ...]
+    #: A server that sends none has the first revision.
     revision: int = 1
     #: Whether the session is logged in.
     account: bool = False
     #: Whether others could read this connection, so that it must carry no password.
     insecure: bool = False
     #: The `command_id` of the player's latest command that had one and changed
-    #: something. It is empty if there is none, or if the server has restarted since.
+    #: something. It is kept only in memory, so it is empty after a restart, or after
+    #: another server of a cluster has become the leader.
     last_command_id: str = ""
 
 
 class Named(Event, frozen=True):
+    """The session's player now has this name."""
+
     name: str
 
 
@@ -119,28 +138,47 @@ class Error(Event, frozen=True):
     message: str
 
     def refused(self) -> Refused:
-        """What `do` fails with."""
+        """Return the exception that a session's `do` fails with for this error."""
         return Refused(self.code, self.message, told=True)
 
 
 class Notice(Event, frozen=True):
+    """
+    News from the server that answers no command, such as a warning of the clock.
+
+    `message` is a sentence for people, and `code` is a word for programs.
+    """
+
     code: str
     message: str
 
 
 class Help(Event, frozen=True):
+    """The answer to the command `Help`: lines of text for a person."""
+
     text: str
 
 
 class Pong(Event, frozen=True):
-    pass
+    """The answer to `Ping`."""
 
 
 class Bye(Event, frozen=True):
-    pass
+    """The player has left the server, as by `Quit`. The session is over."""
+
+
+class Done(Event, frozen=True):
+    """
+    Ends the answer to a line of the native protocol that began with this id.
+
+    It exists only on the wire. A session fires the Deferred of `do` in its place.
+    """
+
+    id: str
 
 
 def insecure() -> Refused:
+    """Return the refusal for a secret on a connection that others could read."""
     return Refused(
         "insecure",
         "This connection is not encrypted, so it cannot carry a password or a key. "
@@ -149,6 +187,7 @@ def insecure() -> Refused:
 
 
 def closed() -> Refused:
+    """Return the refusal for a command to a session that is over. No event tells it."""
     return Refused("closed", "The session is closed.", told=True)
 
 
@@ -166,19 +205,26 @@ BEHIND = Notice("behind", "Your connection fell behind, so some news was skipped
 # Rooms
 
 
+#: What has just happened to a player in a room. See `RoomDetail.change`.
 Change = Literal["created", "joined", "left", "kicked", "seen", ""]
-#: Why a match is not rated, or nothing if it is.
+#: Why a match is not rated. It is empty if the match is rated.
 Unrated = Literal[
     "by_choice", "clock", "bot", "guest", "alone", "unplayed", "unfinished", ""
 ]
 
 
 class Waiting(Event, frozen=True):
+    """The player is in the queue for this game. `Start` comes when a match is found."""
+
     game: str
 
 
 class Paired(Event, frozen=True):
-    """To one who stood by, before `Start`: each opponent's host and port, if any."""
+    """
+    Comes before `Start`, to a player who sent `StandBy`.
+
+    It has each opponent's host and port, or None for one who has no address.
+    """
 
     addresses: tuple[tuple[str, int] | None, ...]
 
@@ -186,18 +232,25 @@ class Paired(Event, frozen=True):
 class RoomDetail(Struct, frozen=True):
     """What a protocol with a format of its own may need to know about a room."""
 
-    #: Longer than the room's code, and not open to guessing.
+    #: The room's long id. Unlike its code, it cannot be guessed.
     id: str
     name: str
     options: dict[str, str]
     started: bool
-    #: What has just happened to `player`, if anything. After a return, "seen" if
-    #: they had been told of the match's start and of any end.
+    #: What has just happened to `player`, if anything. For a player who comes back, it
+    #: is "seen" if they had already been told of the match's start, and of any end.
     change: Change = ""
     player: str = ""
 
 
 class Room(Event, frozen=True):
+    """
+    Describes the room that the player is in.
+
+    It comes on entering a room, and again when its players or its host change.
+    """
+
+    #: The code that `Join` and `Watch` take.
     room: str
     game: str
     host: str
@@ -211,17 +264,21 @@ class Room(Event, frozen=True):
     title: str = ""
     #: Seat `s` is in team `s % len(teams)`.
     teams: tuple[str, ...] = ()
-    #: A server always says whether its next match would be rated and, if not, why.
+    #: Whether its next match would be rated. If not, `unrated` says why.
     rated: bool | None = None
     unrated: Unrated = ""
 
 
 class Watchers(Event, frozen=True):
+    """How many spectators are connected to the room, with the names of up to 50."""
+
     count: int
     names: tuple[str, ...]
 
 
 class Chat(Event, frozen=True):
+    """A line that somebody in the room has said. In JSON, `sender` is "from"."""
+
     sender: str = field(name="from")
     text: str
     #: Whether the game let only some seats hear it.
@@ -229,16 +286,31 @@ class Chat(Event, frozen=True):
 
 
 class Presence(Event, frozen=True):
+    """
+    A player in the room has lost their connection, or has come back.
+
+    `seconds_left` is how much longer their seat is kept, while that time is running.
+    """
+
     player: str
     connected: bool
     seconds_left: int | None = None
 
 
 class Left(Event, frozen=True):
+    """
+    The player is no longer in their room or queue.
+
+    `reason` is "left", "kicked", "closed", "replaced" or "logged_out". A session over a
+    network adds "expired".
+    """
+
     reason: str
 
 
 class Rematch(Event, frozen=True):
+    """The players who have asked for a rematch. It is empty when all are withdrawn."""
+
     asked: tuple[str, ...]
 
 
@@ -251,13 +323,17 @@ LAST = (Bye(), Left("replaced"), SHUTDOWN, UNAVAILABLE, RECONNECT)
 
 #: How many lines of chat a `Story` holds.
 CHAT_RETOLD = 50
+#: The `data` of a state whose view has none.
 NO_DATA = Raw(b"{}")
 
+#: How a player can go out of a match, other than by its rules.
 Departure = Literal["resigned", "left", "timeout"]
 
 
 class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What one player has done in a room."""
+    """
+    One player's wins in this room's matches, and their best score if they have one.
+    """
 
     player: str
     wins: int
@@ -265,10 +341,18 @@ class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Start(Event, frozen=True):
+    """
+    A match has begun, or the player has come to one that began earlier.
+
+    A `State` always follows. `match` is the match's id, and `room` is its room's code.
+    """
+
     match: str
     room: str
     game: str
+    #: The players' names, by seat.
     players: tuple[str, ...]
+    #: The receiver's seat, or None for a spectator.
     seat: int | None
     host: str = ""
     options: dict[str, str] = {}
@@ -278,30 +362,45 @@ class Start(Event, frozen=True):
     title: str = ""
     teams: tuple[str, ...] = ()
     tally: tuple[Standing, ...] = ()
-    #: A server always says whether it is rated and, if it is not, why.
+    #: Whether the match is rated. If not, `unrated` says why.
     rated: bool | None = None
     unrated: Unrated = ""
 
 
 class Last(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Which seat made a step, and with which move."""
+
     seat: int
+    #: None if the move is hidden from the receiver, or if the seat has departed.
     move: str | None
     #: Whether a bot made the move, in place of the seat's player.
     by_bot: bool = False
 
 
 class _EncodedState(Event, frozen=True):
+    """The fields of `State`, with `view` and `data` still as JSON."""
+
+    #: It counts moves, departures and timers, from 0.
     step: int
+    #: None if no seat made this step.
     last: Last | None
+    #: The seats that may move. It is empty when the match is over.
     to_move: tuple[int, ...]
+    #: The receiver's legal moves, if it is to move and the game lists them.
     moves: tuple[str, ...]
+    #: What the game has said to the receiver in this step.
     notes: tuple[str, ...]
     view: Raw
+    #: The time left on the clock or the game's timer, if either runs.
     seconds_left: int | None = None
+    #: How the seat in `last` went out, if this step is a departure.
     departure: str | None = None
     data: Raw = NO_DATA
+    #: All the seats that are out of the match.
     out: tuple[int, ...] = ()
+    #: The other seats that departed in this step.
     together: tuple[int, ...] = ()
+    #: The seats that a bot plays in place of their player.
     stood_in: tuple[int, ...] = ()
     #: The seats that would hear the receiver's chat, or None for the whole room.
     hearers: tuple[int, ...] | None = None
@@ -309,20 +408,22 @@ class _EncodedState(Event, frozen=True):
 
 class State(_EncodedState, frozen=True):
     """
-    One seat's share of a match, after a step.
+    A match as one seat, or a spectator, may see it. One comes after every step.
 
-    `view` and `data` are kept as JSON, which most receivers only pass on. Each
+    `view` and `data` are kept as JSON, since most receivers only pass them on. Each
     reading decodes them afresh, so no reader can change what another gets.
     """
 
     @property  # type: ignore[misc]
     def view(self) -> list[dict[str, Any]]:  # type: ignore[override]
-        blocks: list[dict[str, Any]] = _thaw(super().view)
+        """What the game shows the receiver, as blocks such as a text or a grid."""
+        blocks: list[dict[str, Any]] = _decoded(super().view)
         return blocks
 
     @property  # type: ignore[misc]
     def data(self) -> dict[str, Any]:  # type: ignore[override]
-        values: dict[str, Any] = _thaw(super().data)
+        """The values that the game has put in its view's `Data`, for programs."""
+        values: dict[str, Any] = _decoded(super().data)
         return values
 
     def __repr__(self) -> str:
@@ -330,8 +431,8 @@ class State(_EncodedState, frozen=True):
         return f"State({', '.join(shown)})"
 
 
-def _thaw(value: object) -> Any:
-    """A test may have given a State plain values."""
+def _decoded(value: object) -> Any:
+    """Decode a field. One that is not JSON, as in a State that a test made, is kept."""
     return decode(value) if isinstance(value, Raw) else value
 
 
@@ -343,6 +444,13 @@ class Rating(Struct, frozen=True, gc=False):
 
 
 class End(Event, frozen=True):
+    """
+    The match is over. It follows the last `State`, and `winners` are seats.
+
+    `reason` is "finished", "resigned", "left", "timeout", "agreed", or "error" if the
+    game's code failed.
+    """
+
     winners: tuple[int, ...]
     reason: str
     scores: tuple[int | float, ...] = ()
@@ -358,13 +466,13 @@ class End(Event, frozen=True):
 
 
 class Draw(Event, frozen=True):
-    """The players whose offers of a draw stand."""
+    """The players who are offering a draw. It is empty when the offers have lapsed."""
 
     asked: tuple[str, ...]
 
 
 class StoryStep(Struct, frozen=True, omit_defaults=True):
-    """What a `State` said had happened."""
+    """One step in a `Story`. Its fields are those that the step's `State` had."""
 
     step: int
     last: Last | None
@@ -374,19 +482,24 @@ class StoryStep(Struct, frozen=True, omit_defaults=True):
 
 
 class Story(Event, frozen=True):
-    """After a return: the latest of what this player was told, or would have been."""
+    """
+    Recent steps and chat, for a player who has come back and may have missed them.
+
+    It holds only what this player was told, or would have been told had they stayed.
+    """
 
     notes: tuple[str, ...] = ()
     chat: tuple[Chat, ...] = ()
     steps: tuple[StoryStep, ...] = ()
-    #: The step of their own last move.
+    #: The step that the player's own last move made, or 0 if they have not moved.
     moved: int = 0
 
     def unheard(self, heard: Sequence[Chat]) -> tuple[Chat, ...]:
-        """The part of `chat` that follows what was `heard` before the drop."""
-        for count in range(min(len(heard), len(self.chat)), 0, -1):
-            if tuple(heard[-count:]) == self.chat[:count]:
-                return self.chat[count:]
+        """Return the part of `chat` that follows what was `heard` before the drop."""
+        # Find the longest run of lines that ends `heard` and begins `chat`.
+        for overlap in range(min(len(heard), len(self.chat)), 0, -1):
+            if tuple(heard[-overlap:]) == self.chat[:overlap]:
+                return self.chat[overlap:]
         return self.chat
 
 
@@ -394,6 +507,8 @@ class Story(Event, frozen=True):
 
 
 class RoomEntry(Struct, frozen=True, omit_defaults=True):
+    """One room in `Rooms`. `playing` says whether a match is running there."""
+
     room: str
     game: str
     players: tuple[str, ...]
@@ -402,6 +517,8 @@ class RoomEntry(Struct, frozen=True, omit_defaults=True):
 
 
 class Rooms(Event, frozen=True):
+    """The newest public rooms. `total` also counts those that are not in the list."""
+
     total: int
     rooms: tuple[RoomEntry, ...]
     #: How many accounts the server has.
@@ -409,6 +526,13 @@ class Rooms(Event, frozen=True):
 
 
 class GameEntry(Struct, frozen=True, omit_defaults=True):
+    """
+    One game in `Games`.
+
+    `players` has the numbers of players that it allows. `choices` has the values that
+    each of its options may take.
+    """
+
     game: str
     description: str
     players: tuple[int, ...]
@@ -422,17 +546,20 @@ class GameEntry(Struct, frozen=True, omit_defaults=True):
 
 
 class Games(Event, frozen=True):
+    """The games that the server has. It answers the command `Games`."""
+
     games: tuple[GameEntry, ...]
 
 
 class MatchEntry(Struct, frozen=True, omit_defaults=True):
-    """A finished match."""
+    """A finished match and its result, which reads as in `End`. `match` is its id."""
 
     match: str
     game: str
     players: tuple[str, ...]
     winners: tuple[int, ...]
     reason: str
+    #: The time in UTC, such as "2026-01-31T12:00:00Z".
     ended: str
     tie: bool = False
     scores: tuple[int | float, ...] = ()
@@ -440,11 +567,17 @@ class MatchEntry(Struct, frozen=True, omit_defaults=True):
 
 
 class History(Event, frozen=True):
+    """
+    One page of finished matches, the newest first. `more` says if there are older.
+    """
+
     matches: tuple[MatchEntry, ...]
     more: bool = False
 
 
 class Replay(Event, frozen=True):
+    """A finished match, with every state as a spectator saw it, and its result."""
+
     match: str
     game: str
     players: tuple[str, ...]
@@ -452,7 +585,8 @@ class Replay(Event, frozen=True):
     winners: tuple[int, ...]
     reason: str
     tie: bool = False
-    #: Why `states` has only the last, if the match cannot be played again.
+    #: If today's rules cannot play the match again, this says why, and `states` has
+    #: only the last state.
     why: str = ""
     scores: tuple[int | float, ...] = ()
     stood_in: tuple[int, ...] = ()
@@ -476,6 +610,8 @@ class Forgotten(Event, frozen=True):
 
 
 class MineEntry(Struct, frozen=True, omit_defaults=True):
+    """One room in `Mine`. `to_move` has the names of the players who may move."""
+
     room: str
     game: str
     players: tuple[str, ...]
@@ -486,25 +622,31 @@ class MineEntry(Struct, frozen=True, omit_defaults=True):
 
 
 class Mine(Event, frozen=True):
-    """Those where it is the account's move come first."""
+    """The rooms where the account has a seat. Those where it is to move come first."""
 
     rooms: tuple[MineEntry, ...]
 
 
 class TopEntry(Struct, frozen=True, omit_defaults=True):
+    """One account in `Top`, with the number of matches that have counted for it."""
+
     name: str
     matches: int
     rating: int | None = None
-    #: In a game of one player, in place of a rating: the best.
+    #: The best score. A game for one player has it in place of a rating.
     score: int | float | None = None
 
 
 class Top(Event, frozen=True):
+    """A game's standings, the best account first."""
+
     game: str
     players: tuple[TopEntry, ...]
 
 
 class ProfileEntry(Struct, frozen=True, omit_defaults=True):
+    """An account's results in one game. `rating` and `score` are as in `TopEntry`."""
+
     game: str
     matches: int
     wins: int
@@ -514,11 +656,15 @@ class ProfileEntry(Struct, frozen=True, omit_defaults=True):
 
 
 class Profile(Event, frozen=True):
+    """An account's results in each game that it has played."""
+
     name: str
     games: tuple[ProfileEntry, ...]
 
 
 class WhoEntry(Struct, frozen=True, omit_defaults=True):
+    """One player in `Who`. `account` says whether they are logged in."""
+
     name: str
     account: bool
     connected: bool
@@ -528,25 +674,31 @@ class WhoEntry(Struct, frozen=True, omit_defaults=True):
 
 
 class Who(Event, frozen=True):
+    """For an admin: the server's players. `total` also counts those not in the list."""
+
     total: int
     players: tuple[WhoEntry, ...]
 
 
 class BanEntry(Struct, frozen=True, omit_defaults=True):
+    """One ban or mute in `Bans`, with the addresses that it bars."""
+
     name: str
     kind: Literal["ban", "mute"]
     account: bool
     addresses: tuple[str, ...] = ()
-    #: Until it ends for a guest, and for the addresses.
+    #: The time until the addresses are free again, and until a guest's ban ends.
     seconds_left: int | None = None
 
 
 class Bans(Event, frozen=True):
+    """For an admin: the bans and mutes that are in force."""
+
     bans: tuple[BanEntry, ...]
 
 
 class Password(Event, frozen=True):
-    """The answer to `Reset`."""
+    """For an admin: the new password that `Reset` has given an account."""
 
     name: str
     password: str

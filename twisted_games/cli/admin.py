@@ -1,10 +1,10 @@
-"""twisted-games admin"""
+"""The command `twisted-games admin`: one command to a server's admin socket."""
 
 from argparse import Namespace
-from typing import Any
 
 from twisted.internet.endpoints import UNIXClientEndpoint
 from twisted.internet.error import ConnectError
+from twisted.internet.interfaces import IReactorTime
 
 from twisted_games.client import loop
 from twisted_games.client.link import Failed
@@ -16,10 +16,11 @@ from twisted_games.protocols.narrator import Narrator
 
 
 def admin(args: Namespace) -> None:
+    """Send the command, or HELP if none is given, and print the server's answer."""
     command = grammar.read(" ".join(args.command), (), admin=True) or Help()
     path = args.path.removeprefix("unix:")
 
-    async def main(reactor: Any) -> list[Event]:
+    async def main(reactor: IReactorTime) -> list[Event]:
         return await loop.wait(_send(reactor, path, command))
 
     narrator = Narrator()
@@ -28,7 +29,8 @@ def admin(args: Namespace) -> None:
             print(line)
 
 
-async def _send(reactor: Any, path: str, command: Command) -> list[Event]:
+async def _send(reactor: IReactorTime, path: str, command: Command) -> list[Event]:
+    """Return the events that answer `command`. Raises Refused if it is refused."""
     heard: list[Event] = []
     endpoint = UNIXClientEndpoint(reactor, path)
     try:
@@ -42,4 +44,4 @@ async def _send(reactor: Any, path: str, command: Command) -> list[Event]:
         await session.do(command)
     finally:
         await session.close()
-    return heard[1:]  # After the Hello.
+    return heard[1:]  # The first event is the session's Hello.

@@ -1,10 +1,13 @@
-"""twisted-games play"""
+"""The command `twisted-games play`: a terminal client, with a server or without."""
 
 import os
+import shlex
 import sys
 from argparse import Namespace
 from dataclasses import replace
-from typing import Any
+from functools import partial
+
+from twisted.internet.interfaces import IReactorTime
 
 from twisted_games import commands
 from twisted_games.cli.games import find_game, plugin_of
@@ -15,70 +18,102 @@ from twisted_games.client.conversation import Conversation
 from twisted_games.client.dialogue import Dialogue, Wish
 from twisted_games.client.endpoints import ServerEndpoint, tls_context
 from twisted_games.client.keys import Keys
-from twisted_games.client.link import PATIENCE, Failed, Link
+from twisted_games.client.link import PATIENCE, Failed, Link, OtherWireFormat
 from twisted_games.client.terminal import open_terminal, wants_colour
 from twisted_games.engine.catalogue import choose, has_bots, sizes
+from twisted_games.interfaces import IGame
 from twisted_games.plugin import DEFAULT_PORT, dialogue_of
 from twisted_games.protocols import grammar
 
 
 def play(args: Namespace) -> None:
+    """Run the client until the player quits or it is done. Raises Failed."""
+    main = _play_locally if args.local else _play_on_server
     try:
-        loop.run(lambda reactor: (_local if args.local else _remote)(reactor, args))
+        loop.run(partial(main, args))
+    except OtherWireFormat:
+        raise
     except Failed as failure:
-        unserved = args.game.endswith(".py") and not (args.local or args.host)
-        raise Failed(f"{failure}{' With no server, use --local.' * unserved}") from None
+        if args.game.endswith(".py") and not (args.local or args.host):
+            raise Failed(f"{failure} With no server, use --local.") from None
+        raise
 
 
-async def _remote(reactor: Any, args: Namespace) -> None:
-    name = find_game(args.game).name if args.game.endswith(".py") else args.game
-    plugin = plugin_of(name)
-    tls = tls_context(args.ca) if args.tls or args.ca else None
+async def _play_on_server(args: Namespace, reactor: IReactorTime) -> None:
+    game = find_game(args.game).name if args.game.endswith(".py") else args.game
+    plugin = plugin_of(game)
+    host = args.host or "localhost"
     port = args.port or (plugin.default_port if plugin else DEFAULT_PORT)
-    host, wish = args.host or "localhost", _wish(name, args)
+    tls = tls_context(args.ca) if args.tls or args.ca else None
     endpoint = ServerEndpoint(reactor, host, port, tls)
     keys = Keys(f"{host.lower()}:{port}")
-    if args.logout:
-        return await loop.wait(log_out(args.logout, endpoint, keys, reactor))
-    if args.login:
-        wish = replace(wish, name=args.login)
-        wish = await loop.wait(log_in(wish, endpoint, keys, reactor))
-    dialogue = dialogue_of(plugin, wish, wants_colour())
-    patience = args.reconnect
-    if patience is None and not sys.stdin.isatty():  # Nobody is there to press Ctrl-C.
-        patience = PATIENCE
-    link = Link(endpoint, reactor, patience)
-    await Conversation(dialogue, open_terminal()).run(link)
+    wish = _wish(game, args)
+
+    try:
+        if args.logout:
+            await loop.wait(log_out(args.logout, endpoint, keys, reactor))
+            return
+        if args.login:
+            wish = replace(wish, name=args.login)
+            wish = await loop.wait(log_in(wish, endpoint, keys, reactor))
+        dialogue = dialogue_of(plugin, wish, wants_colour())
+        link = Link(endpoint, reactor, _patience(args))
+        await Conversation(dialogue, open_terminal()).run(link)
+    except OtherWireFormat as failure:
+        netcat = "nc" if tls is None else "ncat --ssl"
+        raise OtherWireFormat(
+            f"{failure} To type its own commands, use netcat: "
+            f"{netcat} {shlex.quote(host)} {port}"
+        ) from None
 
 
-async def _local(reactor: Any, args: Namespace) -> None:
+def _patience(args: Namespace) -> float | None:
+    """Return for how long the client tries to come back after a drop. See `Link`."""
+    seconds: float | None = args.reconnect
+    if seconds is None and not sys.stdin.isatty():
+        return PATIENCE  # Nobody is there to end a day's wait with Ctrl-C.
+    return seconds
+
+
+async def _play_locally(args: Namespace, reactor: IReactorTime) -> None:
     if args.host or args.join or args.watch or args.login or args.logout:
         raise Failed("--local takes no host, port, room or login.")
     game = find_game(args.game)
-    size = sizes(game)[0]
+    fewest_players = sizes(game)[0]
+    needs_opponents = fewest_players > 1
+
     dialogue: Dialogue
-    if size > 1 and not has_bots(game):
-        dialogue = HotSeat(game, size, choose(game, _options(args)), wants_colour())
+    if needs_opponents and not has_bots(game):
+        options = dict(word.split("=", 1) for word in args.option)
+        dialogue = HotSeat(game, fewest_players, choose(game, options), wants_colour())
     else:
-        if size > 1 and not (args.bot or args.create):
+        if needs_opponents and not (args.bot or args.create):
             args.bot = "hard"
-        plugin = None if args.game.endswith(".py") else plugin_of(game.name)
+        plugin: IGame | None = None
+        if not args.game.endswith(".py"):
+            plugin = plugin_of(game.name)
         dialogue = dialogue_of(plugin, _wish(game.name, args), wants_colour())
     with local_server(reactor, game) as server:
         await Conversation(dialogue, open_terminal()).run(server)
 
 
-def _options(args: Namespace) -> dict[str, str]:
-    return dict(word.split("=", 1) for word in args.option)
-
-
 def _wish(game: str, args: Namespace) -> Wish:
-    if args.join or args.watch:
-        way = commands.Join if args.join else commands.Watch
-        return Wish(way(args.join or args.watch), args.name, os.isatty(0))
-    # As words, since a room's clock is given as an option too.
-    verb = "BOT" if args.bot else "CREATE" if args.create else "PLAY"
-    words = [verb, game, args.bot or "", *args.option]
-    command = grammar.read(" ".join(words), [game])
+    return Wish(_first_command(game, args), args.name, paced=os.isatty(0))
+
+
+def _first_command(game: str, args: Namespace) -> commands.Command:
+    """Return the command that gets the player into a match, as the flags ask."""
+    if args.join:
+        return commands.Join(args.join)
+    if args.watch:
+        return commands.Watch(args.watch)
+    if args.bot:
+        words = ["BOT", game, args.bot]
+    elif args.create:
+        words = ["CREATE", game]
+    else:
+        words = ["PLAY", game]
+    # The grammar reads the options, since it knows that clock=60 is not the game's.
+    command = grammar.read(" ".join([*words, *args.option]), [game])
     assert command is not None
-    return Wish(command, args.name, os.isatty(0))
+    return command

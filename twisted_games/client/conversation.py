@@ -1,4 +1,11 @@
-"""Runs a dialogue between a terminal and a server. prompt_toolkit makes it asyncio."""
+"""
+Runs a dialogue between a terminal and a server.
+
+This is asyncio code, because the line editor, prompt_toolkit, needs an asyncio loop.
+Two tasks run side by side. One reads the player's lines and gives them to the dialogue.
+The other waits until the dialogue is done. The server's events need no task: they reach
+the dialogue from the reactor, and the dialogue then asks for the screen to be updated.
+"""
 
 import asyncio
 import signal
@@ -10,6 +17,8 @@ from twisted_games.client.terminal import Terminal
 
 
 class Conversation:
+    """One run of a terminal client, from connecting to the last line on the screen."""
+
     def __init__(self, dialogue: Dialogue, terminal: Terminal) -> None:
         self._dialogue = dialogue
         self._terminal = terminal
@@ -17,17 +26,21 @@ class Conversation:
         self._ended = asyncio.Event()
 
     async def run(self, server: Server) -> None:
-        """Talk until the dialogue is done, or raise what it failed with."""
+        """Talk until the dialogue is done, and raise its failure if it has one."""
         self._dialogue.changed = self._update
         if isinstance(server, Link):
             self._dialogue.begin(server)
             await wait(server.open())
         else:
             self._dialogue.call(self._dialogue.begin, server)
-        # From now on there is a server to say goodbye to.
+
+        # From now on, Ctrl-C has a server to say goodbye to.
         loop = asyncio.get_running_loop()
         signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self._quit))
-        tasks = [*map(asyncio.create_task, (self._type(), self._wait_for_the_end()))]
+        tasks = [
+            asyncio.create_task(self._read_lines()),
+            asyncio.create_task(self._wait_for_the_end()),
+        ]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             done.pop().result()
@@ -52,35 +65,45 @@ class Conversation:
             self._dialogue.call(self._dialogue.quit)
 
     def _update(self) -> None:
-        dialogue = self._dialogue = self._dialogue.successor or self._dialogue
+        """Show what the dialogue has to show, and see whether it is ending."""
+        if self._dialogue.successor is not None:
+            self._dialogue = self._dialogue.successor
+        dialogue = self._dialogue
         self._terminal.update(dialogue.shown, dialogue)
         dialogue.shown = []
         self._changed.set()
+
         if dialogue.done or dialogue.quitting:
-            seconds = 0 if dialogue.done or dialogue.away else GOODBYE_SECONDS
+            may_get_an_answer = not (dialogue.done or dialogue.away)
+            seconds = GOODBYE_SECONDS if may_get_an_answer else 0
             asyncio.get_running_loop().call_later(seconds, self._ended.set)
 
-    async def _type(self) -> None:
+    async def _read_lines(self) -> None:
         while not (self._dialogue.quitting or self._dialogue.done):
             text = await self._terminal.read()
-            while not (self._terminal.live or self._is_wanted(text)):
+            while not (self._terminal.is_live or self._is_wanted(text)):
                 self._changed.clear()
                 await self._changed.wait()
             self._terminal.taken(text)
-            dialogue = self._dialogue
-            if text is None:
-                self._quit()
-            elif dialogue.away:
-                dialogue.shown.append("Not connected: that line was dropped.")
-                self._update()
-            else:
-                dialogue.call(dialogue.entered, text)
+            self._enter(text)
+        # It is for the other task to end the conversation, after the goodbye.
         await asyncio.Future()
 
     def _is_wanted(self, text: str | None) -> bool:
+        """Return whether the dialogue is ready for a line from a pipe, or its end."""
         dialogue = self._dialogue
         if dialogue.away or dialogue.done or dialogue.quitting:
             return False
-        return dialogue.prompt is not None or bool(
-            text and dialogue.takes_unasked(text)
-        )
+        if dialogue.prompt is not None:
+            return True
+        return text is not None and dialogue.takes_unasked(text)
+
+    def _enter(self, text: str | None) -> None:
+        dialogue = self._dialogue
+        if text is None:
+            self._quit()
+        elif dialogue.away:
+            dialogue.shown.append("Not connected: that line was dropped.")
+            self._update()
+        else:
+            dialogue.call(dialogue.entered, text)

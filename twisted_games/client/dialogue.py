@@ -1,16 +1,27 @@
-"""A client's side of a conversation with a player and a server."""
+"""
+Dialogues: what a terminal client shows its player, and what their typing means.
+
+A dialogue does no input or output at the terminal. It is told what the player has typed
+and what the server has sent, and it answers by changing its attributes: it adds lines
+to `shown`, offers a `prompt`, or sets `done`. A `Conversation` shows them.
+
+Everything that happens reaches a dialogue through `Dialogue.call`. That method turns an
+exception into the dialogue's `failure`, and afterwards calls `changed`.
+
+There are two base classes. A `SessionDialogue` uses a session, on a native port or in
+this process. A `LineDialogue` speaks the wire format of a game's own port.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from twisted.python.failure import Failure
 
 from twisted_games import commands, events
 from twisted_games.client.advice import how_to_register, reminded_room, reword_reminder
-from twisted_games.client.link import Failed, Link
-from twisted_games.client.session import DROPPED, RemoteSession
+from twisted_games.client.link import Failed, Link, OtherWireFormat
+from twisted_games.client.session import DROPPED, NOT_NATIVE, RemoteSession
 from twisted_games.commands import Command
 from twisted_games.events import Event
 from twisted_games.interfaces import IHub, ISession, Receiver
@@ -25,7 +36,7 @@ SECRET_DROPPED = "That line looks like a password, so it was dropped."
 
 @dataclass(frozen=True)
 class Wish:
-    """How a player wants to get into a match."""
+    """How a player wants to get into a match, and as whom."""
 
     #: Play, Bot, Create, Join or Watch.
     command: Command
@@ -34,31 +45,39 @@ class Wish:
     paced: bool = False
     #: With a key, `name` is an account to log in to.
     key: str = field(default="", repr=False)
-    #: The code of a room where the account has a seat to take up, before `command`.
+    #: The code of a room whose match the account has dropped out of. If it is set, the
+    #: player joins that room in place of sending `command`.
     dropped_room: str = ""
 
     @property
     def is_quick(self) -> bool:
+        """Whether the player asks for a quick match, with whoever comes next."""
         return isinstance(self.command, commands.Play)
 
 
 class Dialogue:
     """
-    A client writes `begin`, `typed` and `quit`, and may raise Failed in any of them.
+    The base class. A subclass writes `begin`, `typed` and `quit`.
 
-    Whoever runs it sets `changed`, and there empties `shown`.
+    Any of its methods may raise Failed, which ends the client with that message.
     """
 
-    #: What a terminal shows before its cursor while nothing is asked.
+    #: What a terminal shows before its cursor while there is no `prompt`.
     idle_prompt = ""
 
     def __init__(self) -> None:
+        #: Lines for the screen. Whoever runs the dialogue shows them, and empties this.
         self.shown: list[str] = []
+        #: What the Tab key may complete.
         self.completions: Sequence[str] = ()
+        #: It is called after anything has happened. Whoever runs the dialogue sets it.
         self.changed: Callable[[], object] = lambda: None
         #: Whether the connection has dropped, and may come back.
         self.away = False
-        self.quitting = self.done = False
+        #: Whether the player has asked to quit.
+        self.quitting = False
+        self.done = False
+        #: The exception that has ended the dialogue, if one has.
         self.failure: BaseException | None = None
         #: Another dialogue that has taken over.
         self.successor: Dialogue | None = None
@@ -67,14 +86,15 @@ class Dialogue:
 
     @property
     def prompt(self) -> str | None:
-        """What the player is asked, or None while the client waits."""
+        """What the player is asked, or None while the client waits for the server."""
         return None
 
     def begin(self, server: Server) -> None:
+        """Start talking to the server. A link may not be connected yet."""
         raise NotImplementedError
 
     def entered(self, text: str) -> None:
-        """The player entered a line. At a terminal, that can be at any time."""
+        """Take a line from the player. At a terminal, one can come at any time."""
         if holds_secret(text):
             self.typed_secret(text)
         else:
@@ -91,26 +111,29 @@ class Dialogue:
             self.shown.append(f"{how_to_register()} To log in, use --login NAME.")
 
     def quit(self) -> None:
-        """Say goodbye, and set `done` then or when the server has answered."""
+        """Say goodbye, and set `done`, either now or when the server has answered."""
         raise NotImplementedError
 
     def closed(self) -> None:
-        """The conversation has ended well."""
+        """Show any last words. It is called if the dialogue ends with no failure."""
 
     def takes_unasked(self, text: str) -> bool:
-        """Whether a piped line need not wait for a prompt."""
+        """Return whether this piped line may be taken while there is no prompt."""
         return False
 
-    def call(self, method: Callable[..., object], *args: Any) -> None:
-        """The one way in for whatever happens."""
-        if not self.done:
-            try:
-                method(*args)
-            except BaseException as failure:
-                self.failure, self.done = failure, True
-            self.changed()
+    def call(self, method: Callable[..., object], *args: object) -> None:
+        """Run a method unless the dialogue is done, and keep what it raises."""
+        if self.done:
+            return
+        try:
+            method(*args)
+        except BaseException as failure:
+            self.failure = failure
+            self.done = True
+        self.changed()
 
     def open_session(self, server: Server, receive: Receiver) -> ISession:
+        """Open a session whose events reach `receive` through `call`."""
         guarded = partial(self.call, receive)
         if isinstance(server, Link):
             self._may_have_accounts = True
@@ -118,36 +141,48 @@ class Dialogue:
         return server.session(guarded)
 
     def went_away(self) -> None:
-        self.away, self.done = True, self.quitting
-        self.shown += [DROPPED.message] * (not self.done)
+        """Note a drop. A player who was quitting has no need to come back."""
+        self.away = True
+        self.done = self.quitting
+        if not self.done:
+            self.shown.append(DROPPED.message)
 
     def came_back(self) -> None:
-        self.shown += ["Reconnected."] * self.away
+        """Note that the server is answering, and say so if there had been a drop."""
+        if self.away:
+            self.shown.append("Reconnected.")
         self.away = False
 
     def gave_up(self, why: str) -> None:
+        """End because the server is gone. It is a failure, unless the player quit."""
         if not self.quitting:
             raise Failed(why)
         self.done = True
 
 
 class LineDialogue(Dialogue):
-    """For a game's own port. A client also writes `opened`, `heard` and `go_native`."""
+    """
+    A dialogue in a game's own wire format. It is its link's `Listener`.
+
+    A subclass also writes `opened`, `heard` and `go_native`.
+    """
 
     link: Link
 
     def opened(self) -> None:
-        """A connection was made."""
+        """Send the first lines on a new connection, which may follow a drop."""
         raise NotImplementedError
 
     def heard(self, line: bytes) -> None:
+        """Act on a line from the server. Raise OtherWireFormat if it is foreign."""
         raise NotImplementedError
 
     def go_native(self, server: Server) -> None:
-        """The server gives sessions, and does not speak the game's own format."""
+        """Go on with a session, since the server does not speak the game's format."""
         raise NotImplementedError
 
     def begin(self, server: Server) -> None:
+        """Listen to a link. A server in this process has only sessions."""
         if isinstance(server, Link):
             self.link = server
             server.attach(self)
@@ -155,78 +190,98 @@ class LineDialogue(Dialogue):
             self.go_native(server)
 
     def connected(self) -> None:
+        """Pass a new connection on to `opened`."""
         self.call(self.opened)
 
     def line_received(self, line: bytes) -> None:
+        """Pass a line on to `heard`, unless it is the native protocol's greeting."""
         if line.startswith(WELCOME.encode()):
             self.call(self.go_native, self.link)
         else:
             self.call(self.heard, line)
 
     def dropped(self) -> None:
+        """Pass a drop on to `went_away`."""
         self.call(self.went_away)
 
     def lost(self, why: str) -> None:
+        """Pass the end of the link on to `gave_up`."""
         self.call(self.gave_up, why)
 
     def seat_kept_for(self) -> float:
+        """Return 0. A subclass overrides this if its port keeps seats after a drop."""
         return 0
 
 
 class SessionDialogue(Dialogue):
-    """Gets into a match, and back into it after a drop. Write `event_received`."""
+    """
+    A dialogue that gets its player into a match, and back into it after a drop.
+
+    It logs in or takes a name, and sends the wish's command. Until the player has
+    `arrived`, any refusal ends the dialogue, and what is lost in a drop is sent again.
+    A subclass writes `event_received` and `typed`.
+    """
 
     def __init__(self, wish: Wish) -> None:
         super().__init__()
         self.wish = wish
         self.name = ""
+        #: The latest of these events. The last two are None outside a match.
         self.hello: events.Hello | None = None
         self.start: events.Start | None = None
         self.state: events.State | None = None
         #: Whether the player has reached a queue or a room.
         self.arrived = False
+        #: How many commands that were sent with `ask` are not settled yet.
         self.unanswered = 0
-        #: For a server that has forgotten the player, as after a restart.
+        #: It is kept for a server that forgets the player, as after a restart.
         self._login = commands.Login(wish.name, wish.key) if wish.key else None
-        self._logged_in = False
+        self._is_logged_in = False
         self._dropped_room = wish.dropped_room
 
     @property
     def playing(self) -> bool:
+        """Whether a match is running in the player's room."""
         return self.state is not None and bool(self.state.to_move)
 
     @property
     def my_turn(self) -> bool:
-        start, state = self.start, self.state
-        if start is None or state is None or self.unanswered or self.away:
+        """Whether the player is to move, is connected, and waits for no answer."""
+        if self.start is None or self.state is None or self.unanswered or self.away:
             return False
-        return start.seat in state.to_move
+        return self.start.seat in self.state.to_move
 
     def event_received(self, event: Event) -> None:
+        """Show an event. The attributes above already take it into account."""
         raise NotImplementedError
 
     def begin(self, server: Server) -> None:
+        """Open the session. Its `Hello` sets the rest going."""
         self.session = self.open_session(server, self._receive)
 
     def ask(self, command: Command) -> None:
-        def settled(result: Failure | None) -> None:
-            self.unanswered -= 1
-            self.call(self._answered)
-
+        """Send a command, and count it as `unanswered` until it is settled."""
         self.unanswered += 1
-        self.session.do(command).addBoth(settled)
+        self.session.do(command).addBoth(self._settled)
 
     def quit(self) -> None:
+        """Send Quit. The server's `Bye` ends the dialogue."""
         self.quitting = True
         self.session.send(commands.Quit())
 
-    def _answered(self) -> None:
-        if not (self.arrived or self.unanswered or self.quitting):
-            self._enter()  # The last try was lost in a drop.
+    # Getting into a match
 
-    def _enter(self) -> None:
-        if self._login is not None and not self._logged_in:
-            self.ask(self._login)  # And nothing more, or a guest might play.
+    def _settled(self, result: Failure | None) -> None:
+        # A refusal needs nothing more, since it has also come as an Error.
+        self.unanswered -= 1
+        self.call(self._enter_if_needed)
+
+    def _enter_if_needed(self) -> None:
+        if self.arrived or self.unanswered or self.quitting:
+            return
+        if self._login is not None and not self._is_logged_in:
+            # Nothing is queued behind it. If it failed, a guest would play.
+            self.ask(self._login)
             return
         if self.wish.name and self._login is None:
             self.ask(commands.Name(self.wish.name))
@@ -241,56 +296,88 @@ class SessionDialogue(Dialogue):
             return not self.arrived and command.room.upper() == room
         return self._dropped_room == room
 
+    # Events
+
     def _receive(self, event: Event) -> None:
+        """Note an event, and pass it to `event_received` if it is to be shown."""
         match event:
             case events.Hello():
-                self.came_back()
-                first, self.hello, self.name = self.hello is None, event, event.name
-                if self._logged_in and not event.account:
-                    self._login = None  # It was ended.
-                self._logged_in = event.account
-                if self.wish.paced and event.revision > 1:
-                    self.session.send(commands.Pace())
-                if not (self.arrived or self.unanswered):
-                    self._enter()
-                if not first:
-                    return
-            case events.Room() if (
-                self.start and self.start.seat is None and self.name in event.players
-            ):
-                self.start = self.state = None  # A spectator has taken a seat.
+                self._hello_received(event)
+            case events.Left():
+                self._left_received(event)
+            case events.Notice():
+                self._notice_received(event)
+            case events.Error() if not self.arrived and event.code != "dropped":
+                raise Failed(event.message)
+            case _:
+                self._note(event)
+                self.event_received(event)
+
+    def _note(self, event: Event) -> None:
+        match event:
+            case events.State():
+                self.state = event
+            case events.Start():
+                self.start = event
+                self.state = None
+                self.arrived = True
+                self._dropped_room = ""
+            case events.Room():
+                self.arrived = True
+                was_watching = self.start is not None and self.start.seat is None
+                if was_watching and self.name in event.players:
+                    self._forget_match()
+            case events.Waiting():
+                self.arrived = True
             case events.Named():
                 self.name = event.name
             case events.Account():
-                self.name, self._logged_in = event.name, True
+                self.name = event.name
+                self._is_logged_in = True
                 self._login = commands.Login(event.name, event.key)
-            case events.Waiting() | events.Room():
-                self.arrived = True
-            case events.Start():
-                self.start, self.state, self.arrived = event, None, True
-                self._dropped_room = ""
-            case events.State():
-                self.state = event
-            case events.Error(code) if not self.arrived and code != "dropped":
-                raise Failed(event.message)
-            case events.Left("replaced"):
-                raise Failed("You came back on another connection.")
-            case events.Left("expired"):
-                if self.playing:
-                    raise Failed(PLACE_LOST)
-                self.start, self.state, self.arrived = None, None, False
-                self._logged_in = False
-                return
-            case events.Left():
-                self.start = self.state = None
-            case events.Notice("seat"):
-                if self._is_joining(reminded_room(event)):
-                    return
-                event = reword_reminder(event, self.name)
-            case events.Notice("dropped"):
-                return self.went_away()
-            case events.Notice("idle" | "lost" | "banned"):
-                return self.gave_up(event.message)
             case events.Bye():
                 self.done = True
-        self.event_received(event)
+
+    def _hello_received(self, hello: events.Hello) -> None:
+        is_first = self.hello is None
+        self.came_back()
+        self.hello = hello
+        self.name = hello.name
+        if self._is_logged_in and not hello.account:
+            self._login = None  # The login was ended, so its key no longer works.
+        self._is_logged_in = hello.account
+        if self.wish.paced:
+            self.session.send(commands.Pace())
+        self._enter_if_needed()
+        if is_first:
+            self.event_received(hello)
+
+    def _left_received(self, left: events.Left) -> None:
+        if left.reason == "replaced":
+            raise Failed("You came back on another connection.")
+        if left.reason == "expired":
+            if self.playing:
+                raise Failed(PLACE_LOST)
+            # A guest's Hello follows, on which the player starts from the beginning.
+            self._forget_match()
+            self.arrived = False
+            self._is_logged_in = False
+        else:
+            self._forget_match()
+            self.event_received(left)
+
+    def _notice_received(self, notice: events.Notice) -> None:
+        if notice == NOT_NATIVE:
+            raise OtherWireFormat(notice.message)
+        if notice.code == "dropped":
+            self.went_away()
+        elif notice.code in ("idle", "lost", "banned"):
+            self.gave_up(notice.message)
+        elif notice.code != "seat":
+            self.event_received(notice)
+        elif not self._is_joining(reminded_room(notice)):
+            self.event_received(reword_reminder(notice, self.name))
+
+    def _forget_match(self) -> None:
+        self.start = None
+        self.state = None

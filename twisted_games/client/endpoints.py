@@ -1,25 +1,36 @@
-"""The endpoint for a host and a port as people give them."""
+"""The endpoint for a host and a port, with failures that a player can understand."""
 
 import asyncio
 import os
 import socket
 import ssl
-from typing import Any
+from typing import cast
 
 from twisted.internet import error
+from twisted.internet.address import HostnameAddress
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.internet.endpoints import HostnameEndpoint
-from twisted.internet.interfaces import IStreamClientEndpoint
+from twisted.internet.interfaces import (
+    IProtocol,
+    IProtocolFactory,
+    IReactorTime,
+    IStreamClientEndpoint,
+    ITransport,
+)
 from twisted.internet.protocol import connectionDone
 from zope.interface import implementer
 
 from twisted_games.client.link import Failed
 
-_PATIENCE = 10
+_CONNECT_SECONDS = 10
 
 
 def tls_context(ca: str | None) -> ssl.SSLContext:
-    """Verifies the server against the file `ca`, or the system's authorities."""
+    """
+    Make a context that verifies a server against the file `ca`. Raises Failed.
+
+    With None, it trusts the system's certificate authorities.
+    """
     try:
         return ssl.create_default_context(cafile=ca)
     except ssl.SSLError:
@@ -30,49 +41,69 @@ def tls_context(ca: str | None) -> ssl.SSLContext:
 
 @implementer(IStreamClientEndpoint)
 class ServerEndpoint:
-    """It needs the asyncio reactor. If it cannot connect, it raises Failed."""
+    """A server's address, with or without TLS. It needs the reactor of `loop.run`."""
 
     def __init__(
-        self, reactor: Any, host: str, port: int, tls: ssl.SSLContext | None = None
+        self,
+        reactor: IReactorTime,
+        host: str,
+        port: int,
+        tls: ssl.SSLContext | None = None,
     ) -> None:
-        self._reactor, self._host, self._port, self._tls = reactor, host, port, tls
+        self._reactor = reactor
+        self._host = host
+        self._port = port
+        self._tls = tls
 
-    def connect(self, protocolFactory: Any) -> Deferred[Any]:
+    def connect(self, protocolFactory: IProtocolFactory) -> Deferred[IProtocol]:
+        """Connect a new protocol, or fail with a Failed that says why in one line."""
         return Deferred.fromCoroutine(self._connect(protocolFactory))
 
-    async def _connect(self, factory: Any) -> Any:
-        host, port = self._host, self._port
+    async def _connect(self, factory: IProtocolFactory) -> IProtocol:
         try:
             if self._tls is None:
-                endpoint = HostnameEndpoint(self._reactor, host, port, _PATIENCE)
-                return await endpoint.connect(factory)
-            # Twisted's own TLS needs an extra, which a client does not have to have.
-            making = asyncio.get_running_loop().create_connection(
-                lambda: _Adapter(factory.buildProtocol(None)), host, port, ssl=self._tls
-            )
-            made = asyncio.ensure_future(asyncio.wait_for(making, _PATIENCE))
-            return (await Deferred.fromFuture(made))[1].protocol
+                return await self._connect_plainly(factory)
+            return await self._connect_with_tls(factory)
         except (CancelledError, asyncio.CancelledError):
             raise CancelledError from None
         except Exception as problem:  # Twisted, asyncio and idna each have their own.
-            raise Failed(
-                f"Cannot connect to {host}:{port}: {_cause(problem)}."
-            ) from None
+            address = f"{self._host}:{self._port}"
+            raise Failed(f"Cannot connect to {address}: {_cause(problem)}.") from None
+
+    async def _connect_plainly(self, factory: IProtocolFactory) -> IProtocol:
+        endpoint = HostnameEndpoint(
+            self._reactor, self._host, self._port, _CONNECT_SECONDS
+        )
+        protocol: IProtocol = await endpoint.connect(factory)
+        return protocol
+
+    async def _connect_with_tls(self, factory: IProtocolFactory) -> IProtocol:
+        """Use asyncio's TLS, since Twisted's needs packages that a client may lack."""
+        address = HostnameAddress(self._host.encode(), self._port)
+
+        def build_adapter() -> _Adapter:
+            return _Adapter(cast(IProtocol, factory.buildProtocol(address)))
+
+        connecting = asyncio.get_running_loop().create_connection(
+            build_adapter, self._host, self._port, ssl=self._tls
+        )
+        task = asyncio.ensure_future(asyncio.wait_for(connecting, _CONNECT_SECONDS))
+        _, adapter = await Deferred.fromFuture(task)
+        return adapter.protocol
 
 
 class _Adapter(asyncio.Protocol):
-    """An asyncio protocol that is a Twisted protocol's transport."""
+    """An asyncio protocol that serves as the transport of a Twisted protocol."""
 
-    disconnecting = False
-
-    def __init__(self, protocol: Any) -> None:
+    def __init__(self, protocol: IProtocol) -> None:
         self.protocol = protocol
 
-    def connection_made(self, transport: Any) -> None:
-        self.write, self.loseConnection = transport.write, transport.close
-        self.abortConnection = transport.abort
+    # What asyncio calls
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
         self.socket = transport.get_extra_info("socket")
-        self.protocol.makeConnection(self)
+        self.protocol.makeConnection(cast(ITransport, self))
 
     def data_received(self, data: bytes) -> None:
         self.protocol.dataReceived(data)
@@ -80,8 +111,24 @@ class _Adapter(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self.protocol.connectionLost(connectionDone)
 
+    # What the Twisted protocol uses
+
+    disconnecting = False
+
+    def write(self, data: bytes) -> None:
+        self._transport.write(data)
+
+    def loseConnection(self) -> None:
+        self.disconnecting = True
+        self._transport.close()
+
+    def abortConnection(self) -> None:
+        self.disconnecting = True
+        self._transport.abort()
+
 
 def _cause(problem: Exception) -> str:
+    """Return a few plain words for why a connection could not be made."""
     if isinstance(problem, ssl.SSLCertVerificationError):
         return f"its certificate is not trusted ({problem.verify_message.rstrip('.')})"
     if isinstance(problem, ssl.SSLError):

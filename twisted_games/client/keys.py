@@ -1,4 +1,4 @@
-"""A terminal client's keys, in a file that only its user can read."""
+"""The keys that `twisted-games play --login` keeps, in a file only its user reads."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,11 @@ from twisted_games.names import name_key
 
 
 class Keys:
-    """One server's, by name. A key is never offered to another server."""
+    """
+    The stored keys for one server, by the name of the account.
+
+    `server` is its host and port. A key is never offered to any other server.
+    """
 
     def __init__(self, server: str) -> None:
         folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
@@ -19,18 +23,23 @@ class Keys:
         self._server = server
 
     def get(self, name: str) -> str:
-        return self._read().get(self._server, {}).get(name_key(name), "")
+        """Return the account's key, or an empty string if none is stored."""
+        by_name = self._read().get(self._server, {})
+        return by_name.get(name_key(name), "")
 
     def put(self, name: str, key: str) -> None:
-        """An empty key is none."""
+        """Store the account's key. An empty one removes the key that was there."""
         keys = self._read()
-        keys.setdefault(self._server, {})[name_key(name)] = key
+        by_name = keys.setdefault(self._server, {})
+        by_name[name_key(name)] = key
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        # Only its owner can read a temporary file, and it replaces the old one whole.
         with NamedTemporaryFile(dir=self.path.parent, delete=False) as file:
             file.write(json.format(json.encode(keys)) + b"\n")
         os.replace(file.name, self.path)
 
     def _read(self) -> dict[str, dict[str, str]]:
+        """Return all the keys in the file, by server and then by name."""
         try:
             return json.decode(self.path.read_bytes(), type=dict[str, dict[str, str]])
         except FileNotFoundError:

@@ -1,55 +1,72 @@
-"""Many matches at once, to measure a server."""
+"""
+Plays many matches at once, to measure a server.
+
+Each room has a session for each of its players. They make random moves from those that
+the game lists, and ask for a rematch whenever a match ends. A move's latency is the
+time from sending it until another player in the room is told of it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from random import Random
 from time import perf_counter
-from typing import Any
+from typing import NamedTuple
 
 from twisted.internet.defer import Deferred, DeferredList, FirstError, gatherResults
-from twisted.internet.interfaces import IStreamClientEndpoint
+from twisted.internet.interfaces import IReactorTime, IStreamClientEndpoint
 from twisted.internet.task import deferLater
 
 from twisted_games import commands, events
 from twisted_games.client.link import Failed
 from twisted_games.client.session import connect, say_goodbye
-from twisted_games.interfaces import ISession
+from twisted_games.interfaces import ISession, Receiver
 
-_OPENED_AT_ONCE = 50
+_ROOMS_OPENED_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
 class Result:
+    """What a run has measured."""
+
     seconds: float
-    #: For each move, the seconds until another player saw it, least first.
+    #: Each move's latency in seconds, the least first.
     latencies: list[float]
 
     @property
     def moves(self) -> int:
+        """How many moves were made and seen."""
         return len(self.latencies)
 
     def percentile(self, percent: float) -> float:
-        return self.latencies[min(self.moves - 1, int(self.moves * percent / 100))]
+        """Return the latency that this share of the moves did not exceed."""
+        index = int(self.moves * percent / 100)
+        return self.latencies[min(index, self.moves - 1)]
 
 
 class Load:
-    """Call `open` and `run`, and at last `close`."""
+    """
+    The rooms of one run. Call `open`, then `run`, and in the end `close`.
+
+    Each player thinks for `pace` seconds before a move.
+    """
 
     def __init__(
-        self, reactor: Any, endpoint: IStreamClientEndpoint, pace: float
+        self, reactor: IReactorTime, endpoint: IStreamClientEndpoint, pace: float
     ) -> None:
-        self.reactor, self.pace = reactor, pace
-        self.luck = Random(0)
+        self.reactor = reactor
+        self.pace = pace
+        self.random = Random(0)
         self.latencies: list[float] = []
-        self.running = False
-        #: Why the run cannot go on.
+        self.is_running = False
+        #: Why the run cannot go on, if it cannot.
         self.trouble = ""
         self._endpoint = endpoint
         self._sessions: list[ISession] = []
         self._rooms: list[_Room] = []
 
-    async def connect(self, receive: Callable[[events.Event], None]) -> ISession:
+    async def connect(self, receive: Receiver) -> ISession:
+        """Open a session that `close` will end. It does not come back after a drop."""
         session = await connect(
             self._endpoint, receive, reactor=self.reactor, patience=0
         )
@@ -57,8 +74,10 @@ class Load:
         return session
 
     async def open(self, game: str, size: int, matches: int) -> None:
-        while left := min(matches - len(self._rooms), _OPENED_AT_ONCE):
-            rooms = [_Room(self, game, size) for _ in range(left)]
+        """Start so many matches, of `size` players each. Nobody moves until `run`."""
+        while len(self._rooms) < matches:
+            count = min(matches - len(self._rooms), _ROOMS_OPENED_AT_ONCE)
+            rooms = [_Room(self, game, size) for _ in range(count)]
             self._rooms += rooms
             opening = [Deferred.fromCoroutine(room.open()) for room in rooms]
             try:
@@ -69,54 +88,85 @@ class Load:
     async def run(
         self, seconds: float, progress: Callable[[float, int], None]
     ) -> Result:
-        """Play for so long. `progress` gets the time and the moves, each second."""
-        began, self.running = perf_counter(), True
+        """
+        Play for so long, or raise Failed.
+
+        Once a second, `progress` is given the seconds and the moves so far.
+        """
+        began = perf_counter()
+        self.is_running = True
         for room in self._rooms:
             # People do not all move in the same instant.
-            self.reactor.callLater(self.luck.random() * self.pace, room.move)
-        while (left := began + seconds - perf_counter()) > 0 and not self.trouble:
-            await deferLater(self.reactor, min(1, left))
-            progress(perf_counter() - began, len(self.latencies))
+            self.reactor.callLater(self.random.random() * self.pace, room.move)
+
+        elapsed = 0.0
+        while elapsed < seconds and not self.trouble:
+            await deferLater(self.reactor, min(1, seconds - elapsed))
+            elapsed = perf_counter() - began
+            progress(elapsed, len(self.latencies))
         if self.trouble:
             raise Failed(self.trouble)
         return Result(perf_counter() - began, sorted(self.latencies))
 
     async def close(self) -> None:
-        self.running = False
-        await DeferredList([say_goodbye(s, self.reactor) for s in self._sessions])
+        """Have every player quit, and wait until all their connections are gone."""
+        self.is_running = False
+        goodbyes = [say_goodbye(session, self.reactor) for session in self._sessions]
+        await DeferredList(goodbyes)
+
+
+class _Turn(NamedTuple):
+    """A player who is to move, and the moves that they may choose from."""
+
+    player: int
+    moves: tuple[str, ...]
+
+
+class _SentMove(NamedTuple):
+    player: int
+    sent_at: float
 
 
 class _Room:
-    """Players who make listed moves, and ask for a rematch at each end."""
+    """One room's players, numbered as they joined, since their seats rotate."""
 
     def __init__(self, load: Load, game: str, size: int) -> None:
-        self._load, self._game = load, game
+        self._load = load
+        self._game = game
+        self._size = size
+        self._code = ""
+        #: Both are by player.
         self._sessions: list[ISession] = []
         self._seats: list[int | None] = [None] * size
-        self._code = ""
-        #: Who is to move and their moves; and then who moved, and when.
-        self._due: tuple[int, tuple[str, ...]] | None = None
-        self._unseen: tuple[int, float] | None = None
+        self._turn: _Turn | None = None
+        #: The latest move, until another player has seen it.
+        self._unseen: _SentMove | None = None
 
     async def open(self) -> None:
-        for player in range(len(self._seats)):
+        for player in range(self._size):
             session = await self._load.connect(partial(self._receive, player))
             self._sessions.append(session)
-            # Private, so that it stays out of the players' lists and history.
-            create = commands.Create(self._game, private=True)
-            await session.do(commands.Join(self._code) if player else create)
+            if player == 0:
+                # It is private, so that it stays out of the players' lists and history.
+                await session.do(commands.Create(self._game, private=True))
+            else:
+                await session.do(commands.Join(self._code))
         await self._sessions[0].do(commands.Start())
 
     def move(self) -> None:
-        if self._due is not None and self._load.running:
-            (player, moves), self._due = self._due, None
-            self._unseen = player, perf_counter()
-            self._sessions[player].send(commands.Move(self._load.luck.choice(moves)))
+        turn = self._turn
+        if turn is None or not self._load.is_running:
+            return
+        self._turn = None
+        self._unseen = _SentMove(turn.player, perf_counter())
+        move = self._load.random.choice(turn.moves)
+        self._sessions[turn.player].send(commands.Move(move))
 
     def _receive(self, player: int, event: events.Event) -> None:
         match event:
             case events.State():
-                self._state(player, event)
+                self._measure(player, event)
+                self._take_turn(player, event)
             case events.Start():
                 self._seats[player] = event.seat
             case events.End():
@@ -128,19 +178,24 @@ class _Room:
             case events.Notice("lost"):
                 self._load.trouble = "The server closed a connection."
 
-    def _state(self, player: int, state: events.State) -> None:
-        load, alone = self._load, len(self._seats) == 1
-        if state.step and self._unseen and (alone or self._unseen[0] != player):
-            load.latencies.append(perf_counter() - self._unseen[1])
+    def _measure(self, player: int, state: events.State) -> None:
+        if self._unseen is None or state.step == 0:
+            return
+        # In a game for one, there is nobody else to see the move.
+        if player != self._unseen.player or self._size == 1:
+            self._load.latencies.append(perf_counter() - self._unseen.sent_at)
             self._unseen = None
-        # One seat at a time, even where several may move.
-        if state.to_move[:1] != (self._seats[player],):
+
+    def _take_turn(self, player: int, state: events.State) -> None:
+        load = self._load
+        # Only the first seat moves, even where several may, so each move can be timed.
+        if not state.to_move or state.to_move[0] != self._seats[player]:
             return
         if not state.moves:
             load.trouble = f"{self._game} lists no moves to choose from."
             return
-        self._due = player, state.moves
-        if load.pace and load.running:
+        self._turn = _Turn(player, state.moves)
+        if load.pace and load.is_running:
             load.reactor.callLater(load.pace, self.move)
         else:
             self.move()

@@ -1,4 +1,10 @@
-"""A reactor for the length of one call, for programs that have none."""
+"""
+A reactor for the length of one call, for programs that have none.
+
+Twisted's global reactor can be run only once in a process, but `Bot.play` may be called
+many times, and from any thread. The terminal's line editor also needs an asyncio loop.
+So each call gets an asyncio loop of its own, with a Twisted reactor on top of it.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
@@ -10,21 +16,19 @@ from twisted.internet.defer import Deferred, ensureDeferred
 T = TypeVar("T")
 
 
-def run(main: Callable[[Any], Awaitable[T]]) -> T:
-    """
-    Run an asyncio coroutine, which is given a reactor on its own event loop.
-
-    The global reactor is left alone, so any thread may do this, and do it again.
-    """
+def run(main: Callable[[AsyncioSelectorReactor], Awaitable[T]]) -> T:
+    """Run the asyncio coroutine `main(reactor)` to its end, and return its result."""
     loop = asyncio.SelectorEventLoop()
     reactor = AsyncioSelectorReactor(loop)
-    # The loop is run and not the reactor, which would claim to be the process's one.
+    # Only the loop is run. Running the reactor would make it claim the process's
+    # signals and its main thread. So its threads are started and stopped here.
     resolvers = reactor.getThreadPool()
     resolvers.start()
     try:
         return loop.run_until_complete(main(reactor))
     finally:
-        if tasks := asyncio.all_tasks(loop):
+        tasks = asyncio.all_tasks(loop)
+        if tasks:
             for task in tasks:
                 task.cancel()
             loop.run_until_complete(asyncio.wait(tasks))
@@ -36,5 +40,5 @@ def run(main: Callable[[Any], Awaitable[T]]) -> T:
 
 
 def wait(work: Deferred[T] | Coroutine[Deferred[Any], Any, T]) -> "asyncio.Future[T]":
-    """Twisted's work, as something that an asyncio coroutine can await."""
+    """Wrap a Deferred or a Twisted coroutine, so that asyncio code can await it."""
     return ensureDeferred(work).asFuture(asyncio.get_running_loop())

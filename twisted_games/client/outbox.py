@@ -1,14 +1,41 @@
-"""A remote session's commands: one at a time, and each carried out once."""
+"""
+The commands of a session over a network: sent one at a time, and carried out once.
+
+Commands wait in a queue, and only the first is ever on its way. Its line has an id,
+which the server repeats in a `Done` event when the answer is complete. That settles the
+command: it has failed if an `Error` came before the `Done`, and otherwise succeeded.
+
+If the connection drops before the `Done`, the command is *in doubt*. The server may
+have carried it out, or may never have seen it. Once the player is back, the first of
+these rules that fits decides:
+
+1. Its error had already come. It has failed.
+2. It does no harm twice, as a question does not. It is sent again.
+3. The new `Hello` has its id as `last_command_id`. It has succeeded.
+4. It is a line of chat. It is sent again.
+5. It is a move in the match that the player is still in. A restart makes the server
+   forget the id, but not the move. So it has succeeded if the player has moved since it
+   was sent, and is otherwise sent again. That is safe, because a move names the step
+   that it answers, and the server takes only one move from a seat for a step.
+6. It fails with the code "dropped". It is not sent again, because it might mean
+   something else by now, as an offer of a draw does in a later position.
+
+One case is left. Chat is not saved, so a line that the server passed on just before it
+crashed, and whose `Done` was lost in the crash, is said a second time.
+"""
 
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
+from secrets import token_hex
 
+from msgspec.structs import replace
 from twisted.internet.defer import Deferred
 
 from twisted_games import commands, events
-from twisted_games.client.progress import Progress
+from twisted_games.client.place import Place, Position
 from twisted_games.commands import Command, Move, Secretive
 from twisted_games.events import Error, Event, Refused, closed
 from twisted_games.protocols import grammar
@@ -20,8 +47,12 @@ INSECURE = Error(
     "or ask the server's host for --plain-passwords.",
 )
 _IN_DOUBT = Error("dropped", "The connection was lost, so that may not have been done.")
-_OVERTAKEN = Error("stale", "That move was not played: the match has gone on.")
-#: Sending one of these again does no harm.
+_STALE = Error("stale", "That move was not played: the match has gone on.")
+
+#: How each id begins that a session has made up, and that its user is not shown.
+OWN_ID_PREFIX = "auto-"
+
+#: Sending one of these twice does no harm.
 _REPEATABLE = (
     commands.Bans,
     commands.Games,
@@ -41,195 +72,230 @@ _REPEATABLE = (
     commands.Top,
     commands.Who,
 )
-#: These lead to no other match and no other step.
-_STAY_IN_PLACE = (commands.Draw, commands.Pace, commands.Say)
+#: These lead to no other match and to no other step.
+_KEEP_THE_POSITION = (commands.Draw, commands.Pace, commands.Say)
 
 
 @dataclass
-class _Asked:
+class _Entry:
+    """A command that is not settled yet."""
+
     command: Command
-    done: Deferred[None] | None
-    #: For a move: the match and the step that it answers.
-    position: tuple[str, int] | None = None
-    #: Once it is sent: `Progress.of` it, as that then was.
-    progress: int | None = None
-    #: Whether a PING has followed it, whose pong will settle it.
-    fenced: bool = False
+    id: str
+    #: Fires when the command is settled, if anybody waits for that.
+    settled: Deferred[None] | None
+    is_sent: bool = False
+    #: The server's refusal, if one has come.
     error: Error | None = None
-    #: Whether it only tries the connection, so that nobody is told of its pong.
-    is_probe: bool = False
+    #: For a move: the state that it answers, once that is known.
+    position: Position | None = None
+    #: For a move: `Place.last_own_step` at the time when it was sent.
+    last_own_step: int = 0
 
 
 class Outbox:
     """
-    The wire does not say when an answer is complete, so a PING follows a command.
+    The queue of one session's commands. It sends nothing until `start_sending`.
 
-    A move needs none: the state that it makes, or an error, settles it.
+    `write` sends a line to the server. `tell` gives the session's user an event, and
+    the user may add commands or close the session from within that call.
     """
 
     def __init__(
-        self, write: Callable[..., None], tell: Callable[[Event], None]
+        self, place: Place, write: Callable[[str], None], tell: Callable[[Event], None]
     ) -> None:
-        #: Whether the server has taken the session, and has /AT and `Story`.
-        self.ready = self.has_at = False
         #: Whether the server has said that others could read the present connection.
-        self.insecure = False
-        self._write, self._tell = write, tell
-        self._progress = Progress()
-        self._asked: deque[_Asked] = deque()
-        self._answering = self._sending = False
+        self.is_insecure = False
+        self._place = place
+        self._write = write
+        self._tell = tell
+        self._queue: deque[_Entry] = deque()
+        self._may_send = False
+        self._is_sending = False
+        #: True while the user is being told a state, until they answer with a move.
+        self._is_telling_state = False
+        #: From the latest `Hello`.
+        self._last_command_id = ""
+        # The random part keeps these apart from the ids of the player's other sessions.
+        self._id_prefix = f"{OWN_ID_PREFIX}{token_hex(4)}-"
+        self._numbers = count(1)
 
-    def add(self, command: Command, done: Deferred[None] | None) -> None:
-        asked = _Asked(command, done)
-        # Behind other commands, a move is for wherever they lead.
-        if isinstance(command, Move) and (
-            self._answering
-            or all(
-                a.is_probe or isinstance(a.command, _STAY_IN_PLACE) for a in self._asked
-            )
-        ):
-            asked.position, self._answering = self._position(command), False
-        self._asked.append(asked)
-        self._send()
+    @property
+    def is_empty(self) -> bool:
+        """Whether every command is settled."""
+        return not self._queue
 
-    def probe(self) -> bool:
-        """Make sure that an answer is on its way. Returns False if none is needed."""
-        if not self._asked and self.ready and self._progress.has_place:
-            self._asked.append(_Asked(commands.Ping(), None, is_probe=True))
-            self._send()
-        return bool(self._asked)
+    # Commands out
 
-    def _position(self, move: Move) -> tuple[str, int] | None:
-        match, step = self._progress.match, self._progress.step
-        return (
-            None if step is None else (match, step if move.step is None else move.step)
-        )
+    def add(self, command: Command, settled: Deferred[None] | None) -> None:
+        """Queue a command. `settled` will fire, or fail with Refused."""
+        command_id = command.command_id or f"{self._id_prefix}{next(self._numbers)}"
+        entry = _Entry(command, command_id, settled)
+        if isinstance(command, Move) and self._is_move_for_latest_state():
+            entry.position = self._position_for(command)
+            self._is_telling_state = False
+        self._queue.append(entry)
+        self._send_next()
 
-    def _send(self) -> None:
-        if self._sending:
+    def _is_move_for_latest_state(self) -> bool:
+        """If not, a new move is for the state that the commands before it lead to."""
+        if self._is_telling_state:
+            return True
+        return all(isinstance(one.command, _KEEP_THE_POSITION) for one in self._queue)
+
+    def _position_for(self, move: Move) -> Position | None:
+        latest = self._place.position
+        if latest is None or move.step is None:
+            return latest
+        return Position(latest.match, move.step)
+
+    def _send_next(self) -> None:
+        # Refusing a command runs the user's code, which may add another one.
+        if self._is_sending:
             return
-        self._sending = True
-        while self.ready and self._asked and self._asked[0].progress is None:
-            asked = self._asked[0]
+        self._is_sending = True
+        while self._may_send and self._queue and not self._queue[0].is_sent:
+            entry = self._queue[0]
+            if isinstance(entry.command, Move):
+                entry.position = entry.position or self._position_for(entry.command)
+                entry.last_own_step = self._place.last_own_step
             try:
-                line = self._spell(asked)
+                line = self._line_for(entry)
             except Refused as refusal:
-                self._refuse(Error(refusal.code, refusal.message))
+                self._refuse_first(refusal.as_event())
             else:
-                asked.progress = self._progress.of(asked.command)
-                asked.fenced = asked.position is None and line != "PING"
-                self._write(*([line, "PING"] if asked.fenced else [line]))
-        self._sending = False
+                entry.is_sent = True
+                self._write(line)
+        self._is_sending = False
 
-    def _spell(self, asked: _Asked) -> str:
-        move, now = asked.command, self._progress
-        if not isinstance(move, Move):
-            return self._line(move)
-        asked.position = asked.position or self._position(move)
-        if asked.position is None:
-            return grammar.write(Move(move.text))
-        match, step = asked.position
-        if match != now.match or not (self.has_at or step == now.step):
-            raise _OVERTAKEN.refused()
-        return grammar.write(Move(move.text, step if self.has_at else None))
+    def _line_for(self, entry: _Entry) -> str:
+        """
+        Return the line to send, or raise Refused.
 
-    def _line(self, command: Command) -> str:
-        """Checked as it is sent, since a command may have waited through a drop."""
-        if self.insecure and isinstance(command, Secretive):
+        It is checked only now, since the command may have waited through a drop.
+        """
+        command = entry.command
+        if self.is_insecure and isinstance(command, Secretive):
             raise INSECURE.refused()
-        return grammar.write(command)
+        if isinstance(command, Move) and entry.position is not None:
+            if entry.position.match != self._place.match:
+                raise _STALE.refused()
+            command = Move(command.text, entry.position.step)
+        return grammar.with_id(entry.id, grammar.write(command))
+
+    # Events in
 
     def deliver(self, event: Event) -> None:
-        """Pass on an event from the server, and see what it settles."""
-        asked = self._asked[0] if self.ready and self._asked else None
-        self._progress.note(event)
-        if asked is None or type(event) is not events.Pong or _is_ping(asked):
-            self._answering = type(event) is events.State
-            self._tell(event)
-            self._answering = False
-        if asked is None or not self._asked or self._asked[0] is not asked:
-            return
+        """Take an event from the server, and pass it on unless it is a `Done`."""
+        on_its_way = self._command_on_its_way()
         match event:
-            case events.State() if not asked.fenced and asked.position:
-                if not event.to_move:  # The end follows, and perhaps an error.
-                    asked.fenced = True
-                    self._write("PING")
-                elif self._progress.of(asked.command) != asked.progress:
-                    self._settle(None)
-            case events.Pong():
-                self._settle(asked.error)
-            case Error() if asked.fenced and asked.error is None:
-                asked.error = event
-            case Error():  # A server of the first release may refuse a PING too.
-                self._settle(asked.error or event)
+            case events.Done():
+                if on_its_way is not None and on_its_way.id == event.id:
+                    self._settle_first(on_its_way.error)
+                return
+            case Error() if on_its_way is not None:
+                on_its_way.error = on_its_way.error or event
+            case events.Hello():
+                self._last_command_id = event.last_command_id
+                if event.last_command_id.startswith(OWN_ID_PREFIX):
+                    event = replace(event, last_command_id="")
 
-    def come_back(self) -> None:
-        """The server has said where the player is. Settle what was on its way."""
-        self._progress.came_back()
-        if self._asked and (asked := self._asked[0]).progress is not None:
-            command, now = asked.command, self._progress
-            in_its_match = (
-                asked.position and asked.position[0] == now.match and now.step
-            )
-            if asked.error is not None:
-                self._settle(asked.error)
-            elif now.of(command) > asked.progress and (
-                in_its_match or not asked.position
-            ):
-                self._settle(None)
-            elif self._may_repeat(asked):
-                asked.progress = None
-            else:
-                self._refuse(_IN_DOUBT)
-        self.ready = True
-        self._send()
+        self._place.note(event)
+        self._is_telling_state = isinstance(event, events.State)
+        self._tell(event)
+        self._is_telling_state = False
 
-    def _may_repeat(self, asked: _Asked) -> bool:
-        now = self._progress
-        if asked.position is None:
-            said = isinstance(asked.command, commands.Say) and self.has_at
-            return said or isinstance(asked.command, _REPEATABLE)
-        match, step = asked.position
-        same = match == now.match and now.step is not None
-        return same and (self.has_at or step == now.step)
+    def _command_on_its_way(self) -> _Entry | None:
+        if self._may_send and self._queue and self._queue[0].is_sent:
+            return self._queue[0]
+        return None
 
-    def _refuse(self, error: Error) -> None:
-        asked = self._asked[0]
+    def _refuse_first(self, error: Error) -> None:
+        """Refuse the first command as the server would: by an event, and then `do`."""
         self._tell(error)
-        if self._asked and self._asked[0] is asked:
-            self._settle(error)
+        self._settle_first(error)
 
-    def _settle(self, error: Error | None) -> None:
-        done = self._asked.popleft().done
-        if done is not None and error is not None:
-            done.errback(error.refused())
-        elif done is not None:
-            done.callback(None)
-        self._send()
+    def _settle_first(self, error: Error | None) -> None:
+        if not self._queue:  # The user has just closed the session.
+            return
+        settled = self._queue.popleft().settled
+        if settled is not None:
+            if error is None:
+                settled.callback(None)
+            else:
+                settled.errback(error.refused())
+        self._send_next()
+
+    # Drops
+
+    def stop_sending(self) -> None:
+        """Hold all commands back, because the connection has dropped."""
+        self._may_send = False
+
+    def start_sending(self) -> None:
+        """Go on, now that the server has said who the player is, and where."""
+        if self._queue and self._queue[0].is_sent:
+            self._resolve_doubt(self._queue[0])
+        self._may_send = True
+        self._send_next()
+
+    def _resolve_doubt(self, entry: _Entry) -> None:
+        """Apply the numbered rules of this module's docstring to the first command."""
+        if entry.error is not None:
+            self._settle_first(entry.error)
+        elif isinstance(entry.command, _REPEATABLE):
+            entry.is_sent = False
+        elif entry.id == self._last_command_id:
+            self._make_up_for_lost_answer(entry.command)
+            self._settle_first(None)
+        elif isinstance(entry.command, commands.Say):
+            entry.is_sent = False
+        elif self._is_move_in_present_match(entry):
+            if self._place.last_own_step > entry.last_own_step:
+                self._settle_first(None)
+            else:
+                entry.is_sent = False
+        else:
+            self._refuse_first(_IN_DOUBT)
+
+    def _make_up_for_lost_answer(self, command: Command) -> None:
+        """The answer to RESUME says where the player is, but not what they left."""
+        if isinstance(command, commands.Leave) and self._place.is_in_room_or_queue:
+            self.deliver(events.Left("left"))
+
+    def _is_move_in_present_match(self, entry: _Entry) -> bool:
+        present = self._place.position
+        if entry.position is None or present is None:
+            return False
+        return entry.position.match == present.match
+
+    # The end
 
     def take_quit(self) -> Deferred[None] | None:
-        """Whoever waits for the Quit that has just been answered."""
-        if self._asked and isinstance(self._asked[0].command, commands.Quit):
-            return self._asked.popleft().done
+        """
+        Remove the first command if it is a Quit, and return its Deferred if it has one.
+
+        The server hangs up after `Bye`, so no `Done` comes to settle a Quit.
+        """
+        if self._queue and isinstance(self._queue[0].command, commands.Quit):
+            return self._queue.popleft().settled
         return None
 
     def close(self) -> None:
-        """Send what has waited, as a session in the server's process would."""
-        left, self._asked, connected, self.ready = (
-            self._asked,
-            deque(),
-            self.ready,
-            False,
-        )
-        for asked in left:
-            if connected and asked.progress is None:
-                with suppress(Refused):
-                    bound, command = asked.position, asked.command
-                    self._write(self._spell(asked) if bound else self._line(command))
-        for asked in left:
-            if asked.done is not None:
-                asked.done.errback(closed())
+        """
+        Fail every command's Deferred with "closed".
 
-
-def _is_ping(asked: _Asked) -> bool:
-    return isinstance(asked.command, commands.Ping) and not asked.is_probe
+        Commands that were still waiting are sent all the same, if there is a
+        connection, because a session in the server's process would carry them out too.
+        """
+        unsettled = list(self._queue)
+        self._queue.clear()
+        if self._may_send:
+            for entry in unsettled:
+                if not entry.is_sent:
+                    with suppress(Refused):
+                        self._write(self._line_for(entry))
+        self._may_send = False
+        for entry in unsettled:
+            if entry.settled is not None:
+                entry.settled.errback(closed())

@@ -1,4 +1,10 @@
-"""The player's end: a line editor at a terminal, and plain lines anywhere else."""
+"""
+The player's end of a client: where they type, and where they read.
+
+At a real terminal it is a line editor, with history and completion, above which the
+server's news is printed. Anywhere else, as in a pipe, it reads and prints plain lines.
+Wherever the client itself shows what was typed, it shows a password as stars.
+"""
 
 import asyncio
 import os
@@ -26,77 +32,97 @@ from twisted_games.transports.framing import LINE_LIMIT, decode
 
 
 def wants_colour() -> bool:
-    dumb = os.environ.get("TERM") == "dumb"
-    return sys.stdout.isatty() and not (dumb or os.environ.get("NO_COLOR"))
+    """Return whether the output is a terminal whose user has not turned colour off."""
+    return _has_capable_screen() and not os.environ.get("NO_COLOR")
+
+
+def _has_capable_screen() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def open_terminal() -> "Terminal":
-    if os.isatty(0) and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+    """Return a line editor if input and output allow one, and otherwise plain lines."""
+    if os.isatty(0) and _has_capable_screen():
         return _Editor()
     return _Plain()
 
 
-class Terminal:
-    """Where the player types and reads."""
+def read_unbuffered_line() -> bytes:
+    """Read one line of standard input, and leave the rest for whoever reads next."""
+    with open(0, "rb", buffering=0, closefd=False) as pipe:
+        return pipe.readline(LINE_LIMIT)
 
-    #: Whether a line counts when it is typed, and does not wait for a prompt.
-    live = False
+
+class Terminal:
+    """What a `Conversation` needs of the place where the player types and reads."""
+
+    #: Whether a person is typing, so that each line counts at once. Otherwise a line
+    #: waits until the dialogue has a prompt for it.
+    is_live = False
 
     def update(self, lines: Sequence[str], dialogue: Dialogue) -> None:
         """Show `lines`, and below them what `dialogue` now asks."""
 
     async def read(self) -> str | None:
-        """The next line, or None at the end of input."""
+        """Return the next line, or None at the end of input."""
         raise NotImplementedError
 
     def taken(self, text: str | None) -> None:
-        """The line that `read` returned is being used."""
+        """Note that the line which `read` returned is now given to the dialogue."""
 
 
 class _Plain(Terminal):
+    """Plain lines, for a pipe or for a terminal that cannot move its cursor."""
+
     def __init__(self) -> None:
-        self.live = os.isatty(0)
-        self._asked: str | None = None
+        self.is_live = os.isatty(0)
+        #: The prompt that the output ends with, if it ends with one.
+        self._open_prompt: str | None = None
 
     def update(self, lines: Sequence[str], dialogue: Dialogue) -> None:
         prompt = None if dialogue.quitting or dialogue.done else dialogue.prompt
-        if lines or prompt != self._asked:
-            text = "".join(f"{line}\n" for line in lines) + (prompt or "")
-            print("\n" * bool(self._asked) + text, end="", flush=True)
-            self._asked = prompt
+        if not lines and prompt == self._open_prompt:
+            return
+        text = "".join(f"{line}\n" for line in lines)
+        if self._open_prompt:
+            text = "\n" + text
+        print(text + (prompt or ""), end="", flush=True)
+        self._open_prompt = prompt
 
     async def read(self) -> str | None:
         loop = asyncio.get_running_loop()
-        result = loop.create_future()
+        result: asyncio.Future[bytes] = loop.create_future()
 
         def wait_for_line() -> None:
             line = b""
-            # Unbuffered, so the rest is left for whoever reads the pipe next.
-            with suppress(OSError), open(0, "rb", 0, closefd=False) as pipe:
-                line = pipe.readline(LINE_LIMIT)
+            with suppress(OSError):
+                line = read_unbuffered_line()
             with suppress(RuntimeError):  # The client has ended meanwhile.
                 loop.call_soon_threadsafe(result.set_result, line)
 
-        # A daemon, since asyncio's own threads would be waited for at exit.
+        # It is a daemon thread, since Python would wait at exit for one of asyncio's.
         Thread(target=wait_for_line, daemon=True).start()
         line = await asyncio.shield(result)
         return clean(decode(line)) if line else None
 
     def taken(self, text: str | None) -> None:
-        if not self.live or text is None:
-            print(
-                masked(text or ""), end="\n" if text or self._asked else "", flush=True
-            )
-        self._asked = None
+        # A terminal echoes a typed line. Nothing echoes a pipe, or the end of input.
+        was_echoed = self.is_live and text is not None
+        if not was_echoed and (text or self._open_prompt):
+            print(masked(text or ""), flush=True)
+        self._open_prompt = None
 
 
 def _secret_line(text: str) -> str | None:
-    """The first line that is starred out. What is pasted may have several lines."""
-    return next(filter(holds_secret, [*text.split("\n"), clean(text)]), None)
+    """Return the first line of `text` that holds a secret. A paste may have several."""
+    for line in [*text.split("\n"), clean(text)]:
+        if holds_secret(line):
+            return line
+    return None
 
 
 class _HidesPasswords(InMemoryHistory, Processor):
-    """From the screen, and from the arrow keys."""
+    """Keeps passwords off the screen, and out of the history that the arrows recall."""
 
     def append_string(self, string: str) -> None:
         if _secret_line(string) is None:
@@ -108,7 +134,9 @@ class _HidesPasswords(InMemoryHistory, Processor):
 
 
 class _Editor(Terminal, Completer):
-    live = True
+    """A line editor, with the server's news printed above the line being typed."""
+
+    is_live = True
 
     def __init__(self) -> None:
         self._prompt = ""
@@ -116,9 +144,10 @@ class _Editor(Terminal, Completer):
         output = create_output()
         if isinstance(output, Vt100_Output):
             output.enable_cpr = False  # Not needed, and some terminals never answer.
+        hider = _HidesPasswords()
         self._session = PromptSession[str](
             lambda: self._prompt,
-            history=(hider := _HidesPasswords()),
+            history=hider,
             input_processors=[hider],
             completer=self,
             complete_while_typing=False,
@@ -137,8 +166,10 @@ class _Editor(Terminal, Completer):
 
     def update(self, lines: Sequence[str], dialogue: Dialogue) -> None:
         app = self._session.app
-        ending = dialogue.quitting or dialogue.done
-        self._prompt = "" if ending else dialogue.prompt or dialogue.idle_prompt
+        if dialogue.quitting or dialogue.done:
+            self._prompt = ""
+        else:
+            self._prompt = dialogue.prompt or dialogue.idle_prompt
         self._completions = dialogue.completions
         if lines:
             if app.is_running:
@@ -156,6 +187,7 @@ class _Editor(Terminal, Completer):
         except EOFError:
             return None
         except asyncio.CancelledError:
+            # The client is ending. The editor must first give the terminal back.
             app.erase_when_done = True
             reading.cancel()
             with suppress(asyncio.CancelledError, EOFError):

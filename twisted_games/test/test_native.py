@@ -60,6 +60,101 @@ class ArrivalTests(WorldCase):
         self.assertTrue(ann.closed)
 
 
+def done(id):
+    return {"event": "done", "id": id}
+
+
+class IdTests(WorldCase):
+    def test_done_follows_all_of_a_commands_events_and_goes_only_to_its_sender(self):
+        ann, bob = self.world().match()
+        answer = ann.send("/ID a-1 RESIGN")
+        self.assertEqual(kinds(answer), ["state", "end", "done"])
+        self.assertEqual(answer[-1], done("a-1"))
+        self.assertEqual(kinds(bob.read()), ["state", "end"])
+
+    def test_a_move_and_its_done_are_one_write(self):
+        ann, _ = self.world().match()
+        writes = []
+        ann.transport.write = writes.append
+        ann.send("/ID 1 MOVE B2")
+        self.assertEqual([len(data.splitlines()) for data in writes], [2])
+
+    def test_a_line_that_has_no_other_answer_gets_done(self):
+        ann = self.world().program()
+        answer = ann.send("/ID 1 /PACE", "/ID 2", "/ID 3 ")
+        self.assertEqual(answer, [done("1"), done("2"), done("3")])
+
+    def test_done_follows_every_kind_of_refusal(self):
+        world = self.world()
+        ann, _ = world.match()
+        world.store.broken = True
+        for line, code in {
+            "DANCE": "unknown_command",
+            "/ID 8 PING": "unknown_command",
+            "JOIN": "bad_arguments",
+            "SAY " + "x" * 100_000: "too_long",
+            "MOVE D4": "illegal_move",
+            "MOVE B2": "not_saved",
+            "REPLAY nothing": "unknown_match",
+        }.items():
+            error, last = ann.send_and_wait(f"/ID 7 {line}")
+            self.assertEqual((error["code"], last), (code, done("7")))
+            self.assertEqual(ann.refusal("DANCE"), "unknown_command")
+
+    def test_lines_that_arrive_together_are_answered_in_order(self):
+        ann = self.world().program()
+        ann.write(b"/ID 1 HELP\n/ID 2 DANCE\nPING\n/ID 3\n/ID 4 PING\n")
+        self.assertEqual(
+            [event.get("id", event["event"]) for event in ann.read()],
+            ["help", "1", "error", "2", "pong", "3", "pong", "4"],
+        )
+
+    def test_a_bad_id_is_refused_and_its_command_is_not_carried_out(self):
+        ann = self.world().program()
+        for id in "", "x" * 41, "é", 'a"b':
+            self.assertEqual(ann.refusal(f"/ID {id} PING"), "bad_arguments")
+        self.assertEqual(kinds(ann.send(f"/ID {'x' * 40} PING")), ["pong", "done"])
+
+    def test_bye_is_the_last_event_even_with_an_id(self):
+        ann = self.world().program()
+        self.assertEqual(kinds(ann.send("/ID 1 QUIT")), ["bye"])
+        self.assertTrue(ann.closed)
+
+    def test_text_mode_has_no_ids(self):
+        ann = self.world().person()
+        ann.read()
+        self.assertEqual(ann.send("/ID 1 PING"), ["ID is not a command. Type HELP."])
+
+    def test_after_a_drop_hello_has_the_id_of_the_last_command_that_did_something(self):
+        world = self.world()
+        ann, _ = world.match()
+        ann.send("/ID moved MOVE B2", "/ID said SAY hello")
+        ann.send("/ID refused MOVE A1", "/ID asked PING", "SAY with no id")
+        ann.drop()
+        for _ in range(2):
+            again = world.program()
+            hello, *_, last = again.send(f"/ID back RESUME {ann.token}")
+            self.assertEqual((hello["last_command_id"], last), ("said", done("back")))
+
+    def test_a_command_that_could_not_be_saved_leaves_the_id_as_it_was(self):
+        world = self.world()
+        ann, _ = world.match()
+        ann.send("/ID said SAY hello")
+        world.store.broken = True
+        ann.send("/ID moved MOVE B2")
+        self.assertHas(ann.send("JSON")[0], last_command_id="said")
+
+    def test_a_restart_forgets_the_id(self):
+        path = self.path()
+        world = self.world(path=path)
+        ann, _ = world.match()
+        ann.send("/ID moved MOVE B2")
+        world.crash()
+        ann = self.world(path=path, seed=1).resume(ann)
+        self.assertNotIn("last_command_id", ann.last("hello"))
+        self.assertEqual(ann.last("story")["moved"], 1)
+
+
 class QueueTests(WorldCase):
     def test_those_who_ask_for_the_same_are_seated_in_order_of_arrival(self):
         world = self.world(Nim)
