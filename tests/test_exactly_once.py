@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from twisted.internet.defer import succeed
 
+from tests.clients import Native, seat_all
 from twisted_games import Rules, commands, events
 from twisted_games.client.session import RemoteSession
 from twisted_games.test.harness import Peer, World
@@ -182,3 +183,21 @@ def test_a_client_in_a_room_notices_silence_and_only_silence():
     world.wait(45)
     assert heard[-1].code == "dropped"
     world.crash()
+
+
+@pytest.mark.slow
+def test_ids_hold_on_a_server_that_follows_and_through_its_takeover(cluster):
+    leader, follower = cluster.add("tictactoe"), cluster.add("tictactoe")
+    ann, bob = Native(follower.port, "Ann"), Native(follower.port, "Bob")
+    seat_all([ann, bob])
+    ann.do("/ID said SAY hello", "done", id="said")
+    ann = Native(follower.port).resume(ann.token)
+    assert ann.latest["hello"]["last_command_id"] == "said"
+
+    leader.kill()
+    ann.do("/ID moved /AT 0 A1", "done", id="moved")
+    assert ann.latest["state"]["step"] == 1
+    ann = Native(follower.port).resume(ann.token)
+    assert ann.latest["hello"]["last_command_id"] == "moved"
+    told = [event["event"] for event in bob.news()]
+    assert (told.count("chat"), told.count("state")) == (1, 1)
