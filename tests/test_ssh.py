@@ -124,8 +124,8 @@ def test_a_stalled_login_is_dropped_after_30_seconds(tmp_path):
 def test_keys_get_no_more_window_while_their_echo_is_not_read():
     world, sent = World(), []
     wire = SimpleNamespace(
-        session=None,
-        blocked=False,
+        shell=None,
+        is_full=False,
         transport=StringTransport(),
         factory=SimpleNamespace(
             scheduler=world.service.scheduler, lines=world.service.factory()
@@ -138,8 +138,8 @@ def test_keys_get_no_more_window_while_their_echo_is_not_read():
     service = SSHFactory.services[b"ssh-connection"]()
     service.transport = wire
     service.ssh_CHANNEL_OPEN(NS(b"session") + struct.pack(">3L", 0, 10, 32768))
-    wire.session.request_pty_req(packRequest_pty_req(b"xterm", (24, 80, 0, 0), b""))
-    wire.session.request_shell(b"")
+    wire.shell.request_pty_req(packRequest_pty_req(b"xterm", (24, 80, 0, 0), b""))
+    wire.shell.request_shell(b"")
     for _ in range(40):
         service.ssh_CHANNEL_DATA(struct.pack(">L", 0) + NS(b"x" * 200))
     assert MSG_CHANNEL_WINDOW_ADJUST not in sent

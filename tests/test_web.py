@@ -14,6 +14,7 @@ from wsproto import events as ws
 from tests.clients import Lines, Native, WebSocket, seat_all, take_turns
 from tests.processes import linux_only
 from twisted_games.test.harness import World
+from twisted_games.transports.proxies import Client
 from twisted_games.transports.web import WebFactory
 from twisted_games.transports.websocket import WebSocket as Bridge
 
@@ -101,7 +102,8 @@ def bridged(world):
     """A WebSocket in memory, after its handshake, and the client's side of it."""
     socket, wire = StringTransport(), Connection(ConnectionType.CLIENT)
     lines = world.service.factory().buildProtocol(socket.getPeer())
-    return Bridge(socket, lines, b""), socket, wire
+    client = Client.at_the_end_of(socket)
+    return Bridge(socket, world.service.scheduler, lines, b"", client), socket, wire
 
 
 @given(

@@ -1,4 +1,10 @@
-"""A whole server as one service, for any Twisted program."""
+"""
+A whole server as one service, for any Twisted program.
+
+`GameService` puts the parts together: a store, a scheduler, and a hub with its lobby.
+With a store that several servers share, a member of the cluster stands in for the hub.
+The service opens no port. It makes factories, which its owner listens with.
+"""
 
 import os
 from collections.abc import Callable, Iterable
@@ -20,13 +26,13 @@ from twisted_games.commands import BOT_LEVELS
 from twisted_games.engine.catalogue import BadGame, validate
 from twisted_games.engine.rules import Rules
 from twisted_games.events import MatchEntry
-from twisted_games.interfaces import IGame, IHub, ISession, Receiver, require_receiver
+from twisted_games.interfaces import IGame, ISession, Receiver, require_receiver
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.lobby.requests import Enter, Reported, Sweep
 from twisted_games.protocols import GameFactory, GameProtocol, NativeProtocol
 from twisted_games.protocols.base import AdminFactory
-from twisted_games.protocols.connections import Connections
+from twisted_games.protocols.connections import Connections, IHost
 from twisted_games.protocols.grammar import help_text
 from twisted_games.scheduler import Scheduler, TaskGroup
 from twisted_games.server.clock import SteadyClock, clock_of
@@ -38,26 +44,27 @@ from twisted_games.server.settings import Settings
 from twisted_games.store.interface import MEMORY, IStore, StoreError
 from twisted_games.store.places import store_at
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A lone server never imports the cluster, which needs an extra.
     from twisted_games.cluster.member import Member
 
 __all__ = ["GameService", "StoreError"]
 
 #: How long a stop waits for players to take their last lines.
-_FAREWELL = 1.0
-_DAY = 86400
+_FAREWELL_SECONDS = 1.0
+_SECONDS_PER_DAY = 86400
 
 
-@implementer(IHub)
+@implementer(IHost)
 class GameService(Service):
     """
     One lobby for `games`, with its store and its bots.
 
-    It binds no port, prints nothing, and leaves the process alone. `startService`
-    raises StoreError if the store cannot be used.
+    It binds no port, prints nothing, and changes no setting of the process.
+    `startService` raises StoreError if the store cannot be used. It provides `IHub`,
+    and docs/library.rst describes its arguments.
     """
 
-    #: Whether bots think in worker processes, which only a whole server starts.
+    #: Whether bots think in worker processes. Only twistd's servers set it.
     starts_processes = False
 
     def __init__(
@@ -91,14 +98,17 @@ class GameService(Service):
             raise TypeError(f"on_result must be a function, not {on_result!r}")
         if stand_in not in BOT_LEVELS:
             raise ValueError(f"stand_in must be one of {BOT_LEVELS}, not {stand_in!r}")
+
         self.reactor = reactor
         self.clock = clock_of(reactor)
         self.scheduler = Scheduler(self.clock)
-        self.connections = Connections()
+        self.connections = Connections(self.clock)
         self.log = RateLimitedLog()
         self._results = None
         if on_result is not None:
-            self._results = ResultCalls(on_result, self._reported, self.clock, self.log)
+            self._results = ResultCalls(
+                on_result, self._result_reported, self.clock, self.log
+            )
         self.store = _store_at(store)
         self.games = _rules_of(games)
         self.metrics = Metrics()
@@ -118,7 +128,7 @@ class GameService(Service):
             max_absent_per_address=max_absent_per_address,
             stand_in=stand_in,
             starts_processes=False,
-            finished=self._finished,
+            finished=self._match_finished,
             reports_results=on_result is not None,
             help_text=help_text,
         )
@@ -145,31 +155,31 @@ class GameService(Service):
     @property
     def trouble(self) -> str:
         """Why nobody can play here just now, or an empty string."""
-        return (
-            "the server is not running"
-            if self._server is None
-            else self._server.trouble
-        )
+        if self._server is None:
+            return "the server is not running"
+        return self._server.trouble
 
     def factory(self, protocol: type[GameProtocol] | None = None) -> GameFactory:
-        """A factory for any endpoint: of the native protocol, or of `protocol`."""
+        """Make a factory for any endpoint. It speaks `protocol`, or the native one."""
         return GameFactory(None, self, protocol or NativeProtocol)
 
     def admin_factory(self) -> GameFactory:
-        """The native protocol with the admin's commands, for all who can connect."""
+        """Make a native factory that gives the admin's commands to all who connect."""
         return AdminFactory(None, self, NativeProtocol)
 
     def resource(
         self, allow_origins: Iterable[str] = (), *, trust_proxies: Iterable[str] = ()
     ) -> IResource:
         """
-        The page and its WebSocket, for any path. It needs the `web` extra.
+        Make the page and its WebSocket, to put at any path. It needs the `web` extra.
 
-        It believes a proxy on loopback, and those in the networks of `trust_proxies`.
+        Pages from `allow_origins` may use the WebSocket too. X-Forwarded-For is
+        believed from loopback, and from the networks in `trust_proxies`.
         """
         from twisted_games.transports.web import Page
 
-        return Page(self.factory(), _as_list(allow_origins), _as_list(trust_proxies))
+        origins = _as_list(allow_origins)
+        return Page(self.factory(), self.scheduler, origins, _as_list(trust_proxies))
 
     def session(
         self,
@@ -182,7 +192,7 @@ class GameService(Service):
         insecure: bool = False,
         admin: bool = False,
     ) -> ISession:
-        """A player inside this process. See IHub. An `admin` may moderate."""
+        """Open a session, as `IHub` describes. An `admin` may also moderate."""
         enter = Enter(
             peer_of(address),
             transient,
@@ -195,7 +205,7 @@ class GameService(Service):
     def open_session(
         self, receive: Receiver, enter: Enter, flush: Callable[[], object] | None = None
     ) -> ISession:
-        """`session`, for the library's own tools, which can say more of the player."""
+        """Like `session`, for the library's own tools, which fill in `enter`."""
         if self._server is None or not self.running:
             raise RuntimeError("A GameService has sessions only while it is running.")
         require_receiver(receive)
@@ -232,26 +242,25 @@ class GameService(Service):
             self.log.minute_passed()
         if isinstance(self.clock, SteadyClock):
             self.clock.stop()
-        await self.connections.see_off(self.clock, _FAREWELL)
-        if not self.running:
+        await self.connections.wait_until_closed(_FAREWELL_SECONDS)
+        if not self.running:  # It may have been started again meanwhile.
             self.scheduler.clear()
 
     def _each_minute(self, tasks: TaskGroup) -> None:
         tasks.after(60, self._each_minute, tasks)
         self.log.minute_passed()
-        for connection in list(self.connections.open):
-            connection.minute_passed()
         self.store.tidy()
         if self.hub is not None:
             self.hub.submit(None, Sweep())
             if self._keep is not None:
-                self.hub.pruner.prune(self.reactor.seconds() - self._keep * _DAY)
+                kept_seconds = self._keep * _SECONDS_PER_DAY
+                self.hub.pruner.prune(self.reactor.seconds() - kept_seconds)
 
-    def _finished(self, record: MatchRecord) -> None:
+    def _match_finished(self, record: MatchRecord) -> None:
         if self._results is not None:
             self._results.call(record)
 
-    def _reported(self, match: int) -> None:
+    def _result_reported(self, match: int) -> None:
         if self.hub is not None:
             self.hub.submit(None, Reported(match))
 
@@ -259,12 +268,14 @@ class GameService(Service):
         if self._results is not None:
             await self._results.wait()
 
-    # For its connections
+    # The rest of IHost, for the connections
 
     def count_refusal(self, code: str) -> None:
+        """Count a line that a protocol has refused by itself, for the metrics."""
         self.metrics.count_refusal(code)
 
     def log_failure(self, doing: str, failure: Failure | None = None) -> None:
+        """Log a protocol's mistake, unless the log has had too many this minute."""
         self.log.failure(doing, failure)
 
 
@@ -281,10 +292,9 @@ def _as_list(texts: Iterable[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)
 
 
-def _store_at(place: Any) -> IStore:
+def _store_at(place: object) -> IStore:
     if IStore.providedBy(place):
-        store: IStore = place
-        return store
+        return IStore(place)
     path = place.path if isinstance(place, FilePath) else place
     if not isinstance(path, str | bytes | os.PathLike):
         raise TypeError(f'store must be a path, a URL or "{MEMORY}", not {place!r}')

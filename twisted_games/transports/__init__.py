@@ -1,1 +1,10 @@
-"""What lies beneath a line protocol: terminals' bytes, limits, the web and SSH."""
+"""
+What lies beneath a game's protocol: the ways in to a server, and their limits.
+
+`framing` turns bytes into lines, and `outlet` sends lines out. Both serve the
+`Connection` in `protocols/connection.py`, which is the place to begin reading.
+
+A WebSocket (`web`, `websocket`) and an SSH shell (`ssh` and its neighbours) carry lines
+inside another protocol, and `tunnel` says what they have in common. `limits` counts
+connections, while `proxies` and `security` find out who is at the far end of one.
+"""

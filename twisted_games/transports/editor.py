@@ -1,22 +1,34 @@
-"""A line editor for a remote terminal that does no echoing of its own. No I/O."""
+"""
+A line editor for a remote terminal that does no echoing of its own, as under SSH.
+
+The bottom row of the screen shows a prompt and the line that is being typed. When the
+server has lines to show, the editor clears that row, prints them, and draws the row
+again below them. There is no I/O here.
+"""
 
 import codecs
+from typing import NamedTuple
 
 from wcwidth import wcwidth
 
 from twisted_games.text import masked, printable
-from twisted_games.transports.framing import (
-    LINE_LIMIT,
-    Answer,
-    Framer,
-    Interrupt,
-    decode,
-)
+from twisted_games.transports.framing import Answer, Framer, Item, decode
 
 _PROMPT = "> "
-# One key may redraw the whole line.
-_WIDEST = 300
-_CLEAR_LINE = "\r\x1b[K"
+#: For a terminal that does not say how wide it is.
+_USUAL_COLUMNS = 80
+#: One key may redraw the whole row, so a client must not choose just any width.
+_MOST_COLUMNS = 300
+_CLEAR_ROW = "\r\x1b[K"
+
+
+class Typed(NamedTuple):
+    """What some keys have brought about."""
+
+    #: The bytes that show them on the screen.
+    echo: bytes
+    #: The input that they have completed.
+    items: list[Item]
 
 
 class Editor:
@@ -25,42 +37,52 @@ class Editor:
     def __init__(self, columns: int) -> None:
         self.columns = columns
         self._framer = Framer()
+        #: What the bottom row shows now.
         self._shown = ""
 
-    def type(self, keys: bytes) -> tuple[bytes, bytes]:
-        """Take keystrokes. Return their echo, and the input that they complete."""
-        echo, entered = "", b""
+    def type(self, keys: bytes) -> Typed:
+        """Take the keys that the player has pressed."""
+        echo = ""
+        items: list[Item] = []
         for item in self._framer.feed(keys):
+            if isinstance(item, Answer):
+                continue  # This is no telnet client.
             if isinstance(item, bytes):
-                echo += self._show(_PROMPT + masked(printable(decode(item)))) + "\r\n"
-                entered += item + b"\r\n"
-            elif not isinstance(item, Answer):
-                echo += "\r\n"
-                entered += (
-                    b"\x03" if item == Interrupt() else b"?" * LINE_LIMIT + b"?\r\n"
-                )
+                echo += self._show(_PROMPT + masked(printable(decode(item))))
+            echo += "\r\n"
             self._shown = ""
-        return (echo + self._show(self._line())).encode(), entered
+            items.append(item)
+        echo += self._show(self._bottom_row())
+        return Typed(echo.encode(), items)
 
     def print(self, lines: bytes) -> bytes:
-        """What to send so that `lines` appear above the line being typed."""
+        """Return what to send so that `lines` appear above the line being typed."""
         self._shown = ""
-        return _CLEAR_LINE.encode() + lines + self._show(self._line()).encode()
+        return self.clear() + lines + self._show(self._bottom_row()).encode()
 
     def clear(self) -> bytes:
-        return _CLEAR_LINE.encode()
+        """Return what to send to empty the bottom row."""
+        return _CLEAR_ROW.encode()
 
-    def _line(self) -> str:
+    def _bottom_row(self) -> str:
         """The prompt and as much of the line's end as fits, since it must not wrap."""
-        # Not final, so half a character waits for its other half.
-        text = printable(codecs.utf_8_decode(self._framer.partial, "replace", False)[0])
-        text = masked(text)
-        room = max(1, min(self.columns or 80, _WIDEST) - len(_PROMPT) - 1)
+        # The decoding is not final, so half a character waits for its other half.
+        typed, _ = codecs.utf_8_decode(self._framer.partial, "replace", False)
+        text = masked(printable(typed))
+        columns = min(self.columns or _USUAL_COLUMNS, _MOST_COLUMNS)
+        columns_left = max(1, columns - len(_PROMPT) - 1)
         start = len(text)
-        while start and (room := room - max(0, wcwidth(text[start - 1]))) >= 0:
+        while start > 0:
+            columns_left -= max(0, wcwidth(text[start - 1]))
+            if columns_left < 0:
+                break
             start -= 1
         return _PROMPT + text[start:]
 
-    def _show(self, line: str) -> str:
-        shown, self._shown = self._shown, line
-        return line[len(shown) :] if line.startswith(shown) else _CLEAR_LINE + line
+    def _show(self, row: str) -> str:
+        """Return the least that must be sent for the bottom row to show `row`."""
+        shown = self._shown
+        self._shown = row
+        if row.startswith(shown):
+            return row.removeprefix(shown)
+        return _CLEAR_ROW + row

@@ -9,21 +9,14 @@ from twisted.conch.ssh import keys
 
 
 class BadHostKey(Exception):
-    """The message is one line that says why."""
+    """A host key cannot be used. The message is one line that says why."""
 
 
 def load(path: str) -> keys.Key:
-    """The key at `path`. If there is none, one is made, for its owner's eyes only."""
+    """Read the private key at `path`, making it if need be. Raises BadHostKey."""
     try:
         if not os.path.exists(path):
-            made = keys.Key(Ed25519PrivateKey.generate()).toString("openssh")
-            # Linked into place whole, since two servers may start in one folder.
-            with NamedTemporaryFile(dir=os.path.dirname(path)) as file:
-                file.write(made)
-                file.flush()
-                os.fsync(file.fileno())
-                with suppress(FileExistsError):
-                    os.link(file.name, path)
+            _create(path)
         key: keys.Key = keys.Key.fromFile(path)
     except OSError as error:
         raise BadHostKey(f"cannot use the host key {path}: {error.strerror}") from None
@@ -37,3 +30,15 @@ def load(path: str) -> keys.Key:
             "give an Ed25519, ECDSA or RSA key"
         )
     return key
+
+
+def _create(path: str) -> None:
+    """Write a new key, in a file that only its owner can read."""
+    key = keys.Key(Ed25519PrivateKey.generate())
+    # It is linked into place whole, since two servers may start in one folder.
+    with NamedTemporaryFile(dir=os.path.dirname(path)) as file:
+        file.write(key.toString("openssh"))
+        file.flush()
+        os.fsync(file.fileno())
+        with suppress(FileExistsError):
+            os.link(file.name, path)

@@ -1,4 +1,10 @@
-"""An HTTP site with no log, no uploads and no patience."""
+"""
+An HTTP site that is safe to leave open to anyone, for the page and the metrics.
+
+Twisted's own `Site` logs each request, stores a body of any size, waits as long as
+bytes trickle in, and answers requests whether or not the answers are read. This one
+does none of that.
+"""
 
 from typing import Any
 
@@ -11,26 +17,31 @@ from twisted.web.server import Request, Site
 from twisted_games.scheduler import Scheduler
 from twisted_games.transports.intake import Intake
 
-#: For a request to arrive, and for its response to be read.
+#: How long a request may take to arrive, and its response to be read.
 REQUEST_SECONDS = 30
-#: A browser opens six to load the page, and each counts against the limits.
+#: How long a connection is kept between requests. A browser opens six of them to load
+#: the page, and each counts against the limits.
 _IDLE_SECONDS = 3
 
 
 class _NoBody(Request):
+    """A request that cuts its client off at the first byte of a body."""
+
     channel: Any
 
     def handleContentChunk(self, data: bytes) -> None:
-        # Twisted would spool a body of any size to disk.
         self.channel.transport.abortConnection()
 
 
 class _Channel(HTTPChannel):
-    """It answers requests no faster than the answers are read."""
+    """One connection. It parses requests no faster than the answers are read."""
 
-    factory: Any
+    factory: "QuietSite"
     transport: Any
-    _blocked = _idle = False
+    #: Whether the socket's buffer is full.
+    _is_full = False
+    #: Whether it is between requests.
+    _is_idle = False
 
     def connectionMade(self) -> None:
         self._intake = Intake(
@@ -39,37 +50,40 @@ class _Channel(HTTPChannel):
         super().connectionMade()  # type: ignore[no-untyped-call]
 
     def _is_ready(self) -> bool:
-        return not (self._blocked or self.transport.disconnecting)
+        return not (self._is_full or self.transport.disconnecting)
 
     def dataReceived(self, data: bytes) -> None:
-        if self._idle:
-            self._idle = False
+        if self._is_idle:
+            self._is_idle = False
             self.setTimeout(REQUEST_SECONDS)  # type: ignore[no-untyped-call]
         self._intake.feed(data)
 
     def requestDone(self, request: Request) -> None:
         super().requestDone(request)  # type: ignore[no-untyped-call]
         if self.persistent and not self._intake.waiting:
-            self._idle = True
+            self._is_idle = True
             self.setTimeout(_IDLE_SECONDS)  # type: ignore[no-untyped-call]
 
     def pauseProducing(self) -> None:
-        self._blocked = True
+        self._is_full = True
 
     def resumeProducing(self) -> None:
-        self._blocked = False
-        self._intake.go_on()
+        self._is_full = False
+        self._intake.resume()
 
     def resetTimeout(self) -> None:
-        """A request that comes a byte at a time gets no more time for that."""
+        """Do nothing, so that a request gains no time by coming a byte at a time."""
 
     def loseConnection(self) -> None:
         self.setTimeout(REQUEST_SECONDS)  # type: ignore[no-untyped-call]
         super().loseConnection()  # type: ignore[no-untyped-call]
 
     def timeoutConnection(self) -> None:
-        idle, self._idle = self._idle, False
-        (self.loseConnection if idle else self.transport.abortConnection)()
+        if self._is_idle:
+            self._is_idle = False
+            self.loseConnection()
+        else:
+            self.transport.abortConnection()
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         self._intake.stop()
@@ -77,6 +91,8 @@ class _Channel(HTTPChannel):
 
 
 class QuietSite(Site):
+    """Serves `root`. A flood of requests is parsed in `scheduler`."""
+
     noisy = False
     displayTracebacks = False
     protocol = _Channel  # type: ignore[assignment]
@@ -91,6 +107,7 @@ class QuietSite(Site):
         self.scheduler = scheduler
 
     def logPrefix(self) -> str:
+        """Name the port in Twisted's log."""
         return "Listener (http)"
 
     def acceptableProtocols(self) -> list[bytes]:
@@ -98,7 +115,7 @@ class QuietSite(Site):
         return [b"http/1.1"]
 
     def startFactory(self) -> None:
-        """There is no log to open."""
+        """Do nothing, since there is no log to open."""
 
-    def log(self, request: Any) -> None:
+    def log(self, request: object) -> None:
         """Log no request."""

@@ -1,76 +1,90 @@
-"""Reading from a socket no faster than its share of the server allows."""
+"""
+Feeds a parser no faster than its connection's share of the server allows.
+
+One read may bring 64 KiB of tiny WebSocket frames, SSH packets or HTTP requests, and
+to parse them all at once would hold up every other player. So only a small read is
+parsed at once. A larger one is parsed a slice at a time in the scheduler, at the
+expense of the sender's address. The socket is paused until all of it has been parsed,
+so no more than one read ever waits.
+"""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from twisted.internet.interfaces import IAddress
 
 from twisted_games.addresses import peer_of
 from twisted_games.scheduler import Scheduler
+from twisted_games.transports.sockets import Source
 
-#: Whatever frames, packets or requests fit in this, parsing them takes little time.
+#: Whatever lines, frames, packets or requests fit in this many bytes parse quickly.
 SLICE = 512
 
 
 class Intake:
     """
-    Hands a socket's bytes to `parse`: a few at once, and any more in slices.
+    Hands the bytes from `source` to `parse`, but only while `is_ready` returns true.
 
-    They wait while the connection is not `ready`, and `go_on` must be called when
-    it is again. The socket is paused meanwhile, so what waits is bounded.
-
-    The slices count against the socket's peer or, if that is a proxy, the `sender`.
+    Its owner must call `resume` when it is ready again. The work is charged to the
+    source's peer or, if that is a proxy, to the `sender` behind it.
     """
 
     __slots__ = (
+        "_is_ready",
+        "_is_scheduled",
         "_parse",
-        "_ready",
         "_scheduler",
         "_sender",
-        "_socket",
-        "_working",
+        "_source",
         "waiting",
     )
 
     def __init__(
         self,
-        socket: Any,
+        source: Source,
         scheduler: Scheduler,
         parse: Callable[[bytes], object],
-        ready: Callable[[], bool],
+        is_ready: Callable[[], bool] = lambda: True,
         sender: IAddress | None = None,
     ) -> None:
-        self._sender = sender
-        self._socket, self._scheduler = socket, scheduler
-        self._parse, self._ready = parse, ready
-        self._working = False
+        #: The bytes that have not been parsed yet.
         self.waiting = b""
+        self._source = source
+        self._scheduler = scheduler
+        self._parse = parse
+        self._is_ready = is_ready
+        self._sender = sender
+        self._is_scheduled = False
 
     def feed(self, data: bytes) -> None:
-        if self.waiting or len(data) > SLICE or not self._ready():
+        """Take one read."""
+        if self.waiting or len(data) > SLICE or not self._is_ready():
             self.waiting += data
-            self._socket.pauseProducing()
-            self.go_on()
+            self._source.pauseProducing()
+            self.resume()
         else:
             self._parse(data)
 
-    def go_on(self) -> None:
-        if self.waiting and not self._working:
-            self._working = True
-            sender = self._sender or self._socket.getPeer()
-            self._scheduler.run(peer_of(sender), self._work())
+    def resume(self) -> None:
+        """Have the scheduler go on with whatever waits."""
+        if self.waiting and not self._is_scheduled:
+            self._is_scheduled = True
+            sender = self._sender or self._source.getPeer()
+            self._scheduler.run(peer_of(sender), self._parse_slices())
 
     def stop(self) -> None:
-        """Throw away what waits, and leave the socket alone from now on."""
-        self.waiting, self._parse = b"", lambda data: None
+        """Throw away what waits and all that follows, and let go of the owner."""
+        self.waiting = b""
+        self._parse = lambda data: None
+        self._is_ready = lambda: True
 
-    def _work(self) -> Iterator[None]:
-        while self.waiting and self._ready():
-            data, self.waiting = self.waiting[:SLICE], self.waiting[SLICE:]
+    def _parse_slices(self) -> Iterator[None]:
+        while self.waiting and self._is_ready():
+            data = self.waiting[:SLICE]
+            self.waiting = self.waiting[SLICE:]
             if not self.waiting:
-                self._socket.resumeProducing()
+                self._source.resumeProducing()
             self._parse(data)
             if self.waiting:
-                self._socket.pauseProducing()  # A parser may have resumed it.
+                self._source.pauseProducing()  # The parser may have resumed it.
                 yield
-        self._working = False
+        self._is_scheduled = False

@@ -1,5 +1,8 @@
 """
-Limits on connections, for each address and in all, the same on every way in.
+Limits on connections, for each address and in all, the same on every port.
+
+A `LimitingFactory` puts a `_Gate` between each socket and its protocol. The gate counts
+the connection, and turns it away with one line if it is over a limit.
 
 A connection counts towards the total from its start. It counts against an address as
 soon as the player's own is known:
@@ -29,18 +32,27 @@ from twisted.internet.protocol import Factory, connectionDone
 from twisted.protocols.policies import ProtocolWrapper
 from twisted.python.failure import Failure
 from twisted.web.http_headers import Headers
-from zope.interface import alsoProvides, implementer
+from zope.interface import Attribute, Interface, alsoProvides, implementer
 
 from twisted_games.addresses import peer_of, subscriber
 from twisted_games.events import Refused
 from twisted_games.transports.proxies import TrustedProxies
+from twisted_games.transports.sockets import layers_of
 
-#: How many who were turned away may take their time to hang up, and how long.
-_LINGERING, _LINGER_SECONDS = 16, 5
+#: A client that is turned away has this long to read why, and to hang up.
+_LINGER_SECONDS = 5
+#: No more clients than this get that time at once, since each holds a descriptor.
+_MOST_LINGERING = 16
+
+
+class ISpeaksFirst(Interface):
+    """A factory whose protocols write as soon as they connect, as in SSH."""
+
+    greeting: bytes = Attribute("What they write. Its `turn_away` begins with it too.")
 
 
 class ConnectionLimits:
-    """Counts the open connections. A limit of 0 is none."""
+    """Counts the open connections of all ports. A limit of 0 means no limit."""
 
     def __init__(
         self,
@@ -52,45 +64,56 @@ class ConnectionLimits:
         self.clock = clock
         #: The reactor cannot watch a descriptor with this number, or a higher.
         self.descriptors = descriptors
-        self.lingering = 0
+        #: The open connections by their way in, such as "tcp" or "web".
         self.by_way: Counter[str] = Counter()
+        #: How many clients have been turned away, and how many of them are still here.
         self.turned_away = 0
-        self._by_host: Counter[str] = Counter()
+        self.lingering = 0
+        self._by_address: Counter[str] = Counter()
         self._most = most
         self._most_per_address = most_per_address
 
     def can_watch(self, transport: Any) -> bool:
+        """Whether the reactor is able to watch this transport's descriptor."""
         # On Windows the limit is on their count, and not on their numbers.
-        limited = self.descriptors and os.name == "posix"
-        return not limited or transport.fileno() < self.descriptors
+        is_limited = self.descriptors and os.name == "posix"
+        return not is_limited or transport.fileno() < self.descriptors
 
     def enter(self, way: str, transport: Any) -> None:
+        """Count a new connection towards the total, or raise Refused."""
         if 0 < self._most <= self.by_way.total() or not self.can_watch(transport):
             raise Refused("server_full", "The server is full. Try again later.")
         self.by_way[way] += 1
 
-    def require_room(self, peer: IAddress) -> None:
-        if 0 < self._most_per_address <= self._by_host[subscriber(peer_of(peer))]:
+    def check_address(self, peer: IAddress) -> None:
+        """Raise Refused if the peer's address may have no further connection."""
+        if 0 < self._most_per_address <= self._by_address[subscriber(peer_of(peer))]:
             raise Refused("server_full", "Too many connections from your address.")
 
-    def locate(self, peer: IAddress) -> str:
-        self.require_room(peer)
-        host = subscriber(peer_of(peer))
-        if host:
-            self._by_host[host] += 1
-        return host
+    def count_address(self, peer: IAddress) -> str:
+        """Count a connection against its address and return that, or raise Refused."""
+        self.check_address(peer)
+        address = subscriber(peer_of(peer))
+        if address:
+            self._by_address[address] += 1
+        return address
 
-    def leave(self, way: str, host: str | None) -> None:
+    def leave(self, way: str, address: str | None) -> None:
+        """Stop counting a connection. `address` is what `count_address` returned."""
         self.by_way[way] -= 1
-        if host:
-            self._by_host[host] -= 1
-            if not self._by_host[host]:
-                del self._by_host[host]
+        if address:
+            self._by_address[address] -= 1
+            if not self._by_address[address]:
+                del self._by_address[address]
 
 
 @implementer(IProtocolNegotiationFactory)
 class LimitingFactory(Factory[Any]):
-    """Passes connections within the limits to `wrapped`, which has `turn_away`."""
+    """
+    Passes the connections that are within the limits on to the factory `wrapped`.
+
+    The others are sent what `wrapped.turn_away(refusal)` returns.
+    """
 
     noisy = False
 
@@ -116,193 +139,225 @@ class LimitingFactory(Factory[Any]):
         return []
 
     def logPrefix(self) -> str:
+        """Name the port in Twisted's log."""
         return f"Listener ({self.way})"
 
     def startFactory(self) -> None:
+        """Start the wrapped factory too."""
         self.wrapped.doStart()
 
     def stopFactory(self) -> None:
+        """Stop the wrapped factory too."""
         self.wrapped.doStop()
 
-    def buildProtocol(self, addr: IAddress | None) -> Any:
-        return _Limited(self)
+    def buildProtocol(self, addr: IAddress | None) -> "_Gate":
+        """Make a gate, which builds the real protocol if it lets the client in."""
+        return _Gate(self)
 
 
 @implementer(IProtocol, IHalfCloseableProtocol)
-class _Limited:
-    """Stands between a transport and its protocol, on the way in only."""
+class _Gate:
+    """
+    A socket's protocol, which counts the connection and passes its input on.
+
+    The real protocol writes straight to the socket. Once the connection is counted,
+    `dataReceived` is the real protocol's own method, so the gate costs a move nothing.
+    """
 
     __slots__ = (
-        "_counted",
+        "_address",
         "_factory",
-        "_host",
-        "_lingering",
+        "_is_counted",
+        "_linger_timer",
         "dataReceived",
-        "inner",
+        "protocol",
         "transport",
     )
 
     def __init__(self, factory: LimitingFactory) -> None:
+        self.dataReceived: Callable[[bytes], None] = self._first_data_received
+        #: The real protocol, or None if the client was turned away or has gone.
+        self.protocol: Any = None
         self._factory = factory
-        self.inner: Any = None
-        self._counted = False
-        self.dataReceived: Callable[[bytes], Any] = self._locate
+        self._is_counted = False
         #: What it counts against: "" for nobody, and None until its peer is known.
-        self._host: str | None = None
-        self._lingering: IDelayedCall | None = None
+        self._address: str | None = None
+        self._linger_timer: IDelayedCall | None = None
 
     def makeConnection(self, transport: Any) -> None:
         self.transport = transport
         self.connectionMade()
 
     def connectionMade(self) -> None:
-        factory, transport = self._factory, self.transport
+        factory = self._factory
+        transport = self.transport
         try:
             factory.limits.enter(factory.way, transport)
-            self._counted = True
+            self._is_counted = True
             if factory.proxied:
-                _pass_half_close(transport, self)
+                self._ask_for_half_close()
             else:
                 self._count_peer()
         except Refused as refusal:
             self._turn_away(refusal)
-        else:
-            self.inner = factory.wrapped.buildProtocol(transport.getPeer())
-            self.inner.makeConnection(transport)
-            if not factory.proxied:
-                self.stand_aside()
+            return
+        self.protocol = factory.wrapped.buildProtocol(transport.getPeer())
+        self.protocol.makeConnection(transport)
+        if not factory.proxied:
+            self.pass_input_to(self.protocol)
+
+    def pass_input_to(self, protocol: Any) -> None:
+        self.protocol = protocol
+        self.dataReceived = protocol.dataReceived
+
+    def _ask_for_half_close(self) -> None:
+        """Twisted's PROXY wrapper would take a half-close for the end."""
+        wrapper: Any = self.transport
+        if isinstance(self.transport, ProtocolWrapper):
+            alsoProvides(wrapper, IHalfCloseableProtocol)
+            wrapper.readConnectionLost = self.readConnectionLost
+
+    # Counting against an address
 
     def _count_peer(self) -> None:
         peer = self.transport.getPeer()
         proxies = self._factory.http_proxies
         if proxies is not None and proxies.trusts(peer):
-            self._host = ""
+            self._address = ""
         else:
-            self._host = self._factory.limits.locate(peer)
+            self._address = self._factory.limits.count_address(peer)
+
+    def _first_data_received(self, data: bytes) -> None:
+        """On a PROXY protocol port, the header has now been read and names the peer."""
+        try:
+            self._count_peer()
+        except Refused as refusal:
+            protocol = self.protocol
+            self.protocol = None
+            protocol.connectionLost(connectionDone)  # So that it writes no more.
+            wrapped = self._factory.wrapped
+            greeting = wrapped.greeting if ISpeaksFirst.providedBy(wrapped) else b""
+            self._turn_away(refusal, already_sent=greeting)
+        else:
+            self.pass_input_to(self.protocol)
+            self.dataReceived(data)
 
     def admit_request(self, headers: Headers) -> None:
-        limits, proxies = self._factory.limits, self._factory.http_proxies
-        if self._host or proxies is None:
+        proxies = self._factory.http_proxies
+        if self._address or proxies is None:
             return
+        limits = self._factory.limits
         try:
-            limits.require_room(proxies.client_of(self.transport, headers).address)
+            limits.check_address(proxies.client_of(self.transport, headers).address)
         except Refused:
             limits.turned_away += 1
             raise
 
     def count_client(self, address: IAddress) -> None:
-        if not self._host:
-            self._host = self._factory.limits.locate(address)
+        if not self._address:
+            self._address = self._factory.limits.count_address(address)
 
-    def stand_aside(self) -> None:
-        """Let bytes go straight to the protocol."""
-        self.dataReceived = self.inner.dataReceived
-
-    def _locate(self, data: bytes) -> None:
-        """Behind a proxy, the peer is known only once its header has been read."""
-        try:
-            self._count_peer()
-        except Refused as refusal:
-            inner, self.inner = self.inner, None
-            inner.connectionLost(connectionDone)  # So that it writes no more.
-            self._turn_away(refusal, getattr(self._factory.wrapped, "greeting", b""))
-        else:
-            self.stand_aside()
-            self.dataReceived(data)
+    # The end
 
     def _turn_away(self, refusal: Refused, already_sent: bytes = b"") -> None:
-        limits, transport = self._factory.limits, self.transport
+        limits = self._factory.limits
+        transport = self.transport
         self.dataReceived = _ignore
         limits.turned_away += 1
-        transport.write(
-            self._factory.wrapped.turn_away(refusal).removeprefix(already_sent)
-        )
+        farewell = self._factory.wrapped.turn_away(refusal)
+        transport.write(farewell.removeprefix(already_sent))
         transport.unregisterProducer()
         if not limits.can_watch(transport):
-            _close_at_once(transport)
+            _close_without_reactor(transport)
             return
+
         limits.lingering += 1
-        self._lingering = limits.clock.callLater(
+        self._linger_timer = limits.clock.callLater(
             _LINGER_SECONDS, transport.abortConnection
         )
-        if ISSLTransport.providedBy(transport) or limits.lingering > _LINGERING:
+        if ISSLTransport.providedBy(transport) or limits.lingering > _MOST_LINGERING:
             transport.loseConnection()
         else:
-            # To close on a client that is still writing would reset it, unread.
+            # A full close would reset a client that is still writing, and it would
+            # never read why.
             transport.loseWriteConnection()
 
     def readConnectionLost(self) -> None:
-        if self._host is not None and IHalfCloseableProtocol.providedBy(self.inner):
-            self.inner.readConnectionLost()
+        has_begun = self._address is not None
+        if has_begun and IHalfCloseableProtocol.providedBy(self.protocol):
+            self.protocol.readConnectionLost()
         else:
             self.transport.unregisterProducer()
             self.transport.loseConnection()
 
     def writeConnectionLost(self) -> None:
-        """The server never closes only its own half."""
+        """Do nothing, and wait for the client that was turned away to hang up."""
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        inner, self.inner, self.dataReceived = self.inner, None, _ignore
-        if self._lingering is not None:
-            self._factory.limits.lingering -= 1
-            if self._lingering.active():
-                self._lingering.cancel()
-        if self._counted:
-            self._factory.limits.leave(self._factory.way, self._host)
-        if inner is not None:
-            inner.connectionLost(reason)
+        limits = self._factory.limits
+        if self._linger_timer is not None:
+            limits.lingering -= 1
+            if self._linger_timer.active():
+                self._linger_timer.cancel()
+        if self._is_counted:
+            limits.leave(self._factory.way, self._address)
+
+        protocol = self.protocol
+        self.protocol = None
+        self.transport = None
+        self.dataReceived = _ignore
+        if protocol is not None:
+            protocol.connectionLost(reason)
 
 
 def _ignore(data: bytes) -> None:
     pass
 
 
+def _close_without_reactor(transport: Any) -> None:
+    """Send what was written and close, as the reactor would if it could watch."""
+    *_, socket = layers_of(transport)
+    socket.loseConnection()
+    socket.doWrite()
+    socket.stopWriting()
+    socket.connectionLost(connectionDone)
+
+
+# For the web port. A program's own `Site` has no gates, and so no limits.
+
+
 def admit_request(transport: Any, headers: Headers) -> None:
     """Raise Refused if a proxy's request is from an address that is at its limit."""
-    if limited := _limits_on(transport):
-        limited.admit_request(headers)
+    gate = _protocol_of(transport)
+    if isinstance(gate, _Gate):
+        gate.admit_request(headers)
 
 
 def count_client(transport: Any, address: IAddress) -> None:
     """Count a proxy's connection against the client whose request was just admitted."""
-    if limited := _limits_on(transport):
-        limited.count_client(address)
+    gate = _protocol_of(transport)
+    if isinstance(gate, _Gate):
+        gate.count_client(address)
 
 
-def _limits_on(transport: Any) -> _Limited | None:
-    """An embedder's own Site has none."""
-    name = "wrappedProtocol" if isinstance(transport, ProtocolWrapper) else "protocol"
-    protocol = getattr(transport, name, None)
-    return protocol if isinstance(protocol, _Limited) else None
-
-
-def switch_protocol(transport: Any, make: Callable[[], Any]) -> None:
-    """End the transport's protocol, and give it another, within the same limits."""
-    owner, name = transport, "protocol"
-    if isinstance(transport, ProtocolWrapper):
-        name = "wrappedProtocol"
-    if isinstance(getattr(owner, name), _Limited):
-        owner, name = getattr(owner, name), "inner"
-    getattr(owner, name).connectionLost(connectionDone)
+def switch_protocol(transport: Any, build: Callable[[], object]) -> None:
+    """End the transport's protocol, and put what `build` returns in its place."""
+    current = _protocol_of(transport)
+    old = current.protocol if isinstance(current, _Gate) else current
+    old.connectionLost(connectionDone)
     transport.unregisterProducer()
     transport.resumeProducing()
-    setattr(owner, name, make())
-    if owner is not transport:
-        owner.stand_aside()
+
+    if isinstance(current, _Gate):
+        current.pass_input_to(build())
+    elif isinstance(transport, ProtocolWrapper):
+        transport.wrappedProtocol = build()  # type: ignore[assignment]
+    else:
+        transport.protocol = build()
 
 
-def _close_at_once(transport: Any) -> None:
-    """Do what the reactor would, if it could watch this socket."""
-    while isinstance(transport, ProtocolWrapper):
-        transport = transport.transport
-    transport.loseConnection()
-    transport.doWrite()
-    transport.stopWriting()
-    transport.connectionLost(connectionDone)
-
-
-def _pass_half_close(wrapper: Any, limited: _Limited) -> None:
-    """Twisted's PROXY wrapper would take a half-close for the end."""
-    if isinstance(wrapper, ProtocolWrapper):
-        alsoProvides(wrapper, IHalfCloseableProtocol)
-        wrapper.readConnectionLost = limited.readConnectionLost  # type: ignore[attr-defined]
+def _protocol_of(transport: Any) -> Any:
+    """Return what the transport gives its input to. A test's transport may not say."""
+    if isinstance(transport, ProtocolWrapper):
+        return transport.wrappedProtocol
+    return getattr(transport, "protocol", None)

@@ -20,7 +20,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from typing import Any
 
 from twisted.internet.address import IPv4Address, IPv6Address
 from twisted.internet.interfaces import IAddress
@@ -28,11 +27,14 @@ from twisted.web.http_headers import Headers
 
 from twisted_games.addresses import is_local, parse_host, peer_of
 from twisted_games.transports.security import is_protected, is_secure
+from twisted_games.transports.sockets import Socket
 
+#: For error messages: what `parse_network` takes.
 NETWORK_WANTED = "an IP address or a network, such as 10.0.0.5 or 10.0.0.0/24"
 
 _IN_BRACKETS = re.compile(r"\[(.*)\](?::[0-9]+)?").fullmatch
 _WITH_A_PORT = re.compile(r"([^:]*):[0-9]+").fullmatch
+#: An IPv4 address that is mapped into IPv6 follows a prefix of this many bits.
 _MAPPED_PREFIX_BITS = 96
 
 
@@ -45,12 +47,17 @@ class Client:
     is_secure: bool
 
     @classmethod
-    def at_the_end_of(cls, socket: Any) -> "Client":
+    def at_the_end_of(cls, socket: Socket) -> "Client":
+        """Return the socket's own peer, for when no proxy is in between."""
         return cls(socket.getPeer(), is_secure(socket))
 
 
 def parse_network(text: str) -> IPv4Network | IPv6Network:
-    """Raise ValueError also for 10.0.0.5/8, which may be meant as one address."""
+    """
+    Parse an IP address or a network, or raise ValueError.
+
+    10.0.0.5/8 is an error, because it may be meant as one address or as millions.
+    """
     network = ip_network(text)
     if isinstance(network, IPv6Network) and network.network_address.ipv4_mapped:
         bits = network.prefixlen - _MAPPED_PREFIX_BITS
@@ -59,7 +66,7 @@ def parse_network(text: str) -> IPv4Network | IPv6Network:
 
 
 class TrustedProxies:
-    """Loopback, Unix sockets, and the addresses in `networks`."""
+    """The peers whose headers are believed: loopback, Unix sockets and `networks`."""
 
     def __init__(self, networks: Iterable[str] = ()) -> None:
         self._networks = []
@@ -71,17 +78,20 @@ class TrustedProxies:
                 raise ValueError(message) from None
 
     def trusts(self, address: IAddress) -> bool:
+        """Whether a peer at `address` is believed about whom it forwards."""
         peer = peer_of(address)
         if peer is None or is_local(peer):
             return True
-        host = parse_host(peer[0])
+        text, _ = peer
+        host = parse_host(text)
         return host is not None and any(host in network for network in self._networks)
 
-    def client_of(self, socket: Any, headers: Headers) -> Client:
-        """Who sent a request that arrived on `socket` with these headers."""
+    def client_of(self, socket: Socket, headers: Headers) -> Client:
+        """Find who sent a request that arrived on `socket` with these headers."""
         entries = _list_in(headers, b"x-forwarded-for")
         schemes = _list_in(headers, b"x-forwarded-proto")
-        if not ((entries or schemes) and self.trusts(socket.getPeer())):
+        is_forwarded = bool(entries or schemes)
+        if not is_forwarded or not self.trusts(socket.getPeer()):
             return Client.at_the_end_of(socket)
 
         # From the socket's peer back to the client, or as far as it is known.
@@ -98,8 +108,9 @@ class TrustedProxies:
             return Client(route[-1], is_secure=True)
         if not schemes:
             return Client(route[-1], is_protected(socket))
-        # Most proxies replace this header. If they append, the client's own word
-        # may come before theirs.
+        # The scheme that counts is from the proxy that met the client. Most proxies
+        # replace this header. If they append to it, the client may have written the
+        # first entries, so only as many are read as there are proxies.
         proxies = max(1, len(route) - 1)
         scheme = schemes[-proxies:][0]
         return Client(route[-1], is_secure=scheme.lower() in ("https", "wss"))
@@ -112,8 +123,9 @@ def _list_in(headers: Headers, name: bytes) -> list[str]:
 
 
 def _parse_entry(entry: str) -> IAddress | None:
-    """An address, which may come with a port and, in IPv6, brackets and a zone."""
-    if found := _IN_BRACKETS(entry) or _WITH_A_PORT(entry):
+    """Parse an address, which may come with a port, brackets and an IPv6 zone."""
+    found = _IN_BRACKETS(entry) or _WITH_A_PORT(entry)
+    if found:
         entry = found[1]
     host = parse_host(entry)
     if host is None:

@@ -1,13 +1,18 @@
-"""The page, and beside it at ws a line protocol over WebSocket."""
+"""
+The web port: the files of the page, and beside them a WebSocket at the path `ws`.
+
+A WebSocket begins as an HTTP request. Once `_Handshake` has accepted that, it takes the
+socket away from HTTP and gives it to a `WebSocket`.
+"""
 
 from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import PurePath
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 from twisted.web.pages import errorPage
-from twisted.web.resource import Resource
+from twisted.web.resource import IResource, Resource
 from twisted.web.server import NOT_DONE_YET, Request
 from twisted.web.util import redirectTo
 from wsproto import ConnectionType
@@ -16,12 +21,14 @@ from wsproto.handshake import H11Handshake
 
 from twisted_games.events import Refused
 from twisted_games.interfaces import IGameFactory
+from twisted_games.scheduler import Scheduler
 from twisted_games.transports.http import QuietSite
 from twisted_games.transports.limits import admit_request, count_client, switch_protocol
 from twisted_games.transports.proxies import TrustedProxies
+from twisted_games.transports.tunnel import LineProtocol
 from twisted_games.transports.websocket import WebSocket
 
-_TYPES = {
+_CONTENT_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
     ".js": "text/javascript",
@@ -40,33 +47,48 @@ _HEADERS = {
 
 
 class Page(Resource):
-    """It works under any path, since all of its own addresses are relative."""
+    """
+    The page and its WebSocket, whose protocols come from `lines`.
+
+    It works under any path, since all of its own links are relative. Pages from
+    `origins` may use the WebSocket too, and `proxies` are the trusted networks.
+    """
 
     def __init__(
-        self, lines: IGameFactory, origins: Iterable[str], proxies: Iterable[str]
+        self,
+        lines: IGameFactory,
+        scheduler: Scheduler,
+        origins: Iterable[str],
+        proxies: Iterable[str],
     ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         for file in files("twisted_games.transports").joinpath("page").iterdir():
-            if kind := _TYPES.get(PurePath(file.name).suffix):
+            content_type = _CONTENT_TYPES.get(PurePath(file.name).suffix)
+            if content_type is not None:
                 path = b"" if file.name == "index.html" else file.name.encode()
-                self.putChild(path, _File(file.read_bytes(), kind))
-        self.putChild(b"ws", _Socket(lines, origins, TrustedProxies(proxies)))
+                self.putChild(path, _File(file.read_bytes(), content_type))
+        handshake = _Handshake(lines, scheduler, origins, TrustedProxies(proxies))
+        self.putChild(b"ws", handshake)
 
     def render_GET(self, request: Request) -> bytes:
-        """Add the slash that those addresses need."""
+        """Redirect from /play to /play/, since relative links need the slash."""
         assert request.prepath
         return redirectTo(f"./{quote(request.prepath[-1])}/".encode(), request)
 
 
 class WebFactory(QuietSite):
-    def getResourceFor(self, request: Any) -> Any:
+    """The site of a whole server, which keeps the limits on connections."""
+
+    def getResourceFor(self, request: Any) -> IResource:
+        """Find the resource, unless the player's address is at its limit."""
         try:
             admit_request(request.channel.transport, request.requestHeaders)
         except Refused as refusal:
             return errorPage(503, "Service Unavailable", refusal.message)
-        return super().getResourceFor(request)  # type: ignore[no-untyped-call]
+        return IResource(super().getResourceFor(request))  # type: ignore[no-untyped-call]
 
     def turn_away(self, refusal: Refused) -> bytes:
+        """Return the whole response for a client that there is no room for."""
         return (
             "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain\r\n"
             f"Connection: close\r\n\r\n{refusal.message}\n"
@@ -74,10 +96,12 @@ class WebFactory(QuietSite):
 
 
 class _File(Resource):
-    def __init__(self, content: bytes, kind: str) -> None:
+    """One of the page's files, served from memory."""
+
+    def __init__(self, content: bytes, content_type: str) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._content = content
-        self._headers = {**_HEADERS, "Content-Type": f"{kind}; charset=utf-8"}
+        self._headers = {**_HEADERS, "Content-Type": f"{content_type}; charset=utf-8"}
 
     def render_GET(self, request: Request) -> bytes:
         for name, value in self._headers.items():
@@ -86,31 +110,43 @@ class _File(Resource):
         return b"" if request.method == b"HEAD" else self._content
 
 
-class _Socket(Resource):
+class _Handshake(Resource):
+    """Turns a request into a WebSocket."""
+
     def __init__(
-        self, lines: IGameFactory, origins: Iterable[str], proxies: TrustedProxies
+        self,
+        lines: IGameFactory,
+        scheduler: Scheduler,
+        origins: Iterable[str],
+        proxies: TrustedProxies,
     ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._lines = lines
+        self._scheduler = scheduler
         self._proxies = proxies
         self._origins = {origin.lower().rstrip("/") for origin in origins}
 
     def render_GET(self, request: Request) -> bytes | int:
         request.setHeader("Content-Type", "text/plain")
-        if not self._is_welcome(request):
+        if not self._has_allowed_origin(request):
             request.setResponseCode(403)
             return b"Pages from that origin may not connect: see --allow-origin.\n"
-        if (acceptance := _accept(request)) is None:
+        acceptance = _accept(request)
+        if acceptance is None:
             request.setResponseCode(400)
             return b"This is a WebSocket. The page is beside it.\n"
+
         socket: Any = request.channel.transport
         client = self._proxies.client_of(socket, request.requestHeaders)
         count_client(socket, client.address)
-        lines = self._lines.buildProtocol(client.address)
-        switch_protocol(socket, lambda: WebSocket(socket, lines, acceptance, client))
+        lines = cast(LineProtocol, self._lines.buildProtocol(client.address))
+        switch_protocol(
+            socket,
+            lambda: WebSocket(socket, self._scheduler, lines, acceptance, client),
+        )
         return NOT_DONE_YET
 
-    def _is_welcome(self, request: Request) -> bool:
+    def _has_allowed_origin(self, request: Request) -> bool:
         # Browsers always send an origin. Programs need not.
         origin = (request.getHeader(b"origin") or b"").decode("latin-1").lower()
         host = (request.getHeader(b"host") or b"").decode("latin-1").lower()
@@ -119,14 +155,15 @@ class _Socket(Resource):
 
 
 def _accept(request: Request) -> bytes | None:
-    """The answer to a WebSocket's handshake, if the request is one."""
-    headers = request.requestHeaders.getAllRawHeaders()
+    """Return the answer to a WebSocket's handshake, or None if this is not one."""
+    if request.method != b"GET":
+        return None
+    headers = []
+    for name, values in request.requestHeaders.getAllRawHeaders():
+        headers += [(name, value) for value in values]
     handshake = H11Handshake(ConnectionType.SERVER)
     try:
-        handshake.initiate_upgrade_connection(
-            [(name, value) for name, values in headers for value in values],
-            request.path,
-        )
-    except Exception:  # wsproto, h11 and idna each have their own.
+        handshake.initiate_upgrade_connection(headers, request.path)
+    except Exception:  # wsproto, h11 and idna each raise errors of their own.
         return None
-    return handshake.send(AcceptConnection()) if request.method == b"GET" else None
+    return handshake.send(AcceptConnection())
