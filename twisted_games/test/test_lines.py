@@ -7,6 +7,7 @@ from twisted_games.games.hangman.rules import Hangman
 from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.test.harness import Peer, WorldCase, kinds
+from twisted_games.transports.framing import decode
 
 PUTTY = bytes.fromhex("fffb1f fffb20 fffb18 fffb27 fffd01 fffb03 fffd03")
 REFUSALS = bytes.fromhex("fffe1f fffe20 fffe18 fffe27 fffc01 fffe03 fffc03")
@@ -157,6 +158,11 @@ class TextTests(WorldCase):
         ann = self.world().program()
         ann.write(b"NAME Jos\xe9 \x8aa\n")
         self.assertEqual(ann.last("named")["name"], "José Ša")
+
+    def test_a_line_is_utf_8_exactly_if_all_of_it_is_valid(self):
+        for text in "café", "NAME José", "JOSÉ’s café", "GIF89a é":
+            for encoding in "utf-8", "cp1252":
+                self.assertEqual(decode(text.encode(encoding)), text)
 
     def test_names_of_any_script_are_taken(self):
         ann = self.world().program()

@@ -85,8 +85,8 @@ def decode(line: bytes) -> str:
     """
     Read a line as UTF-8 or, if it is not valid UTF-8, as Windows-1252.
 
-    A detector such as chardet does not suit one short line. It takes a name that ends
-    in an accented letter for UTF-8 that was cut short, and it imports as it goes.
+    A detector such as chardet does not suit one short line. It takes some lines in
+    Windows-1252 for UTF-8 that was cut short, and it imports codecs as it goes.
     """
     try:
         return line.decode()
