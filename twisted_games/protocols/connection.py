@@ -23,20 +23,21 @@ room's news. When it has caught up, it gets a recap instead. See `_Lag`.
 
 A connection goes through these states. It may skip some, but never goes back.
 
-=========== ========================================== ======= ====== =======
-State       What has happened                          Input   Output Session
-=========== ========================================== ======= ====== =======
-OPEN                                                   read    sent   open
-HALF_CLOSED The client has said that it sends no more. queued  sent   open
-LAST_LINES  The socket has closed, but input waits or  a few   none   open
-            is under way. It has one second to finish. queued
-DISMISSED   The session has ended. The protocol has    none    sent   closed
-            been told to hang up, and may take a while.
-CLOSING     The protocol has hung up, and the client   none    rest   closed
-            is reading what was sent before.
-ENDING      The protocol's `connectionLost` is running. none   none   either
-CLOSED      All is over.                               none    none   closed
-=========== ========================================== ======= ====== =======
+=========== ============================================= ========= ======== =======
+State       What has happened                             Input     Writes   Session
+=========== ============================================= ========= ======== =======
+OPEN        The client has connected.                     read      sent     open
+HALF_CLOSED The client has said that it will send no      the rest  sent     open
+            more. It may still be reading.
+LAST_LINES  The socket has closed. The lines that came    a few     dropped  open
+            just before get one second to finish.
+DISMISSED   The session has ended. The protocol has been  dropped   sent     closed
+            told to hang up, and may take a while.
+CLOSING     The protocol has hung up, and the client is   dropped   dropped  closed
+            reading what was written before.
+ENDING      The protocol's `connectionLost` is running.   dropped   dropped  either
+CLOSED      All is over.                                  dropped   dropped  closed
+=========== ============================================= ========= ======== =======
 """
 
 from collections.abc import Iterable, Iterator

@@ -108,10 +108,11 @@ class ForwardingTests(WorldCase):
         self.assertEqual(len(self.flushLoggedErrors(RuntimeError)), 1)
 
     def test_the_servers_own_session_needs_no_adapter(self):
-        session = self.world().program().protocol.session
+        world = self.world()
+        session = world.program().protocol.session
         for name in IConnectionSession.names(all=True):
             self.assertTrue(hasattr(session, name), name)
-        self.assertIn(session, session._owner.by_id.values())
+        self.assertIn(session, world.hub.sessions.by_id.values())
 
 
 class ScriptedTests(WorldCase):
