@@ -14,11 +14,11 @@ from twisted_games.events import (
     Notice,
     Refused,
 )
-from twisted_games.lobby import speech
+from twisted_games.lobby import chat
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.matchmaking import require_no_place
 from twisted_games.lobby.players import PERSON, TRANSIENT, Player, player_id
-from twisted_games.lobby.profiles import remind
+from twisted_games.lobby.queries import remind
 from twisted_games.lobby.recap import recap
 from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
 from twisted_games.lobby.rooms import Room
@@ -127,7 +127,7 @@ class Arrivals:
             raise Refused("name_taken", f"The name {command.name} is registered.")
         if player.account:
             raise Refused("busy", "An account keeps its name. To be a guest: /LOGOUT")
-        clock = speech.clock_after(
+        clock = chat.clock_after(
             self._lobby, player, player.rename_clock, "changing your name"
         )
         self._claim(command.name, player)

@@ -9,7 +9,7 @@ from twisted_games import commands, events
 from twisted_games.commands import Command, Request
 from twisted_games.engine.catalogue import entry
 from twisted_games.events import Refused
-from twisted_games.lobby import in_room, matchmaking, profiles, requests
+from twisted_games.lobby import in_room, matchmaking, queries, requests
 from twisted_games.lobby.admin import Admin
 from twisted_games.lobby.arrivals import Arrivals
 from twisted_games.lobby.detached import Detached
@@ -39,8 +39,8 @@ _IN_THE_LOBBY: dict[type, Callable[[Lobby, Player, Any], None]] = {
     commands.Draw: in_room.draw,
     commands.Rematch: in_room.rematch,
     commands.Leave: in_room.leave,
-    commands.Mine: profiles.mine,
-    commands.Profile: profiles.profile,
+    commands.Mine: queries.mine,
+    commands.Profile: queries.profile,
 }
 _OF_ADMINS: dict[type, Callable[[Admin, Player, Any], None]] = {
     commands.Who: Admin.who,

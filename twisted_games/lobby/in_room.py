@@ -4,7 +4,7 @@ from twisted_games import commands
 from twisted_games.engine.catalogue import sizes
 from twisted_games.engine.match import GAME_ERRORS
 from twisted_games.events import CHAT_RETOLD, Chat, Left, Refused
-from twisted_games.lobby import speech
+from twisted_games.lobby import chat
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import Player
 from twisted_games.lobby.recap import match_of
@@ -131,7 +131,7 @@ def draw(lobby: Lobby, player: Player, command: commands.Draw) -> None:
 
 def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
     room = _room(player)
-    clock = speech.clock_after(lobby, player, player.chat_clock, "chatting")
+    clock = chat.clock_after(lobby, player, player.chat_clock, "chatting")
     match, seats = room.match, None
     hearers = room.members
     if command.begun_for is not None:

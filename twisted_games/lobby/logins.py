@@ -12,7 +12,7 @@ from twisted_games.lobby.arrivals import Arrivals
 from twisted_games.lobby.guesses import Allowance, Backoff, Target
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.players import Player
-from twisted_games.lobby.profiles import remind
+from twisted_games.lobby.queries import remind
 from twisted_games.lobby.records import AccountRecord, Visitor
 from twisted_games.lobby.requests import (
     BAD_LOGIN,
