@@ -14,6 +14,7 @@ from twisted_games.games.hangman.rules import Hangman
 from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS
+from twisted_games.lobby.requests import Expire
 from twisted_games.lobby.undo import UndoSet
 from twisted_games.test.games import Auction, Race
 from twisted_games.test.harness import Peer, World
@@ -69,8 +70,8 @@ def assert_consistent(lobby):
     assert set(members) == {p for p in players if p.room}
     for player in players:
         if player.away:
-            deadline = lobby.deadlines.times.get(player.key, inf)
-            assert deadline <= max(lobby.absences.until(player), lobby.batch.now)
+            deadline = lobby.deadlines.times.get(Expire("absence", player.key), inf)
+            assert deadline <= max(lobby.absences.kept_until(player), lobby.batch.now)
             assert deadline < inf or player.room.playing
         assert player.room or not player.is_bot
     assert set(rooms.by_code.values()) == set(rooms.by_id.values())

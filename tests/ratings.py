@@ -40,4 +40,4 @@ class Club:
         match = Match(game, tuple(names), {}, Random(0))
         match.begin()
         match.move(0, " ".join(map(str, scores)))
-        return match.end.winners, ratings.count(self._accounts, names, match, 0)
+        return match.end.winners, ratings.save_results(self._accounts, names, match, 0)

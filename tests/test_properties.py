@@ -13,7 +13,7 @@ from tests.properties import (
     any_bytes_are_survived,
     framing_ignores_splits,
 )
-from twisted_games.lobby.recap import recap
+from twisted_games.lobby.queries import recap
 
 AWKWARD = [
     *(
@@ -132,7 +132,7 @@ def everything(crowd):
             player.queue,
             player.session,
             player.room
-            and (player.room.host.name, [p.name for p in player.room.asked]),
+            and (player.room.host.name, [p.name for p in player.room.rematch_requests]),
             [_plain(event) for event in recap(lobby, player)],
         )
         for player in lobby.roster.by_key.values()

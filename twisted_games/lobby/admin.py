@@ -1,4 +1,9 @@
-"""The admin's commands. The dispatcher has checked who sent them."""
+"""
+The admin's commands: listing players, announcing, closing, banning and forgetting.
+
+The dispatcher lets only an admin's session reach these handlers. `bans.py` explains
+what bans, mutes and bars are.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -13,9 +18,9 @@ from twisted_games.addresses import subscriber
 from twisted_games.events import Bye, Notice, Refused
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.logins import Logins
-from twisted_games.lobby.players import Player
-from twisted_games.lobby.records import AccountRecord, BanRecord, MatchRecord, PastSeat
+from twisted_games.lobby.records import BanRecord, MatchRecord, PastSeat
 from twisted_games.lobby.requests import Erase, MayChange, PasswordReset
+from twisted_games.lobby.rooms import Player
 from twisted_games.names import mentions, name_key
 from twisted_games.text import clean, series
 
@@ -23,227 +28,265 @@ _PLAYERS_LISTED = 1000
 
 
 class Admin:
+    """Handles an admin's requests. Each handler takes the admin's player first."""
+
     def __init__(self, lobby: Lobby, logins: Logins) -> None:
         self._lobby = lobby
         self._logins = logins
+        self._bans = lobby.bans
         self._tell = lobby.batch.tell
 
+    def _confirm(self, admin: Player, message: str) -> None:
+        self._tell([admin], Notice("done", message))
+
+    # Players and rooms
+
     def who(self, admin: Player, command: commands.Who) -> None:
-        everyone = self._lobby.roster.by_key.values()
-        people = [p for p in everyone if not (p.is_bot or p.admin)]
-        people = [p for p in people if p.room or not p.away]
-        people.sort(key=lambda player: (player.away, player.name.casefold()))
+        """List the people who are connected, and then those away from a room."""
+        people = []
+        for player in self._lobby.roster.by_key.values():
+            has_only_a_name = player.away and player.room is None
+            if not (player.is_bot or player.admin or has_only_a_name):
+                people.append(player)
+        people.sort(key=lambda person: (person.away, person.name.casefold()))
         entries = [
             events.WhoEntry(
-                player.name,
-                bool(player.account),
-                not player.away,
-                player.peer[0] if player.peer else "",
-                player.room.code if player.room else "",
-                bool(self._lobby.bans.mutes_of(player)),
+                name=person.name,
+                account=bool(person.account),
+                connected=not person.away,
+                address=person.peer[0] if person.peer else "",
+                room=person.room.code if person.room else "",
+                muted=bool(self._bans.muted_ids(person)),
             )
-            for player in people[:_PLAYERS_LISTED]
+            for person in people[:_PLAYERS_LISTED]
         ]
         self._tell([admin], events.Who(len(people), tuple(entries)))
 
     def announce(self, admin: Player, command: commands.Announce) -> None:
-        hearers = [p for p in self._lobby.roster.by_session.values() if p is not admin]
+        """Send a notice to everybody else who is connected."""
+        connected = self._lobby.roster.by_session.values()
+        hearers = [player for player in connected if player is not admin]
         self._tell(hearers, Notice("announcement", command.text))
-        self._done(admin, f"Announced to {len(hearers)} connected.")
+        self._confirm(admin, f"Announced to {len(hearers)} connected.")
 
     def close(self, admin: Player, command: commands.Close) -> None:
+        """Close a room. A running match in it ends with no winner."""
         code = clean(command.room)[:40].upper()
-        if (room := self._lobby.rooms.by_code.get(code)) is None:
+        room = self._lobby.rooms.by_code.get(code)
+        if room is None:
             raise Refused("unknown_room", f"There is no room {code}.")
         self._lobby.seating.close(room)
-        self._done(admin, f"Room {code} is closed.")
+        self._confirm(admin, f"Room {code} is closed.")
+
+    def _disconnect(self, players: Sequence[Player], why: Notice) -> None:
+        for player in players:
+            self._lobby.withdraw(player, by_choice=False)
+            self._tell([player], why, Bye())
+            self._lobby.remove(player)
+
+    # Mutes and bans
 
     def mute(self, admin: Player, command: commands.Mute) -> None:
-        ban, players = self._sanction("mute", command.name)
-        if self._lobby.bans.on(ban.id) == "ban":
-            raise Refused("bad_arguments", f"{ban.name} is already banned.")
-        self._lobby.bans.add(ban)
+        """Stop an account or a guest from chatting, and from choosing names."""
+        mute, players = self._new_ban("mute", clean(command.name))
+        if self._bans.kind_on(mute.id) == "ban":
+            raise Refused("bad_arguments", f"{mute.name} is already banned.")
+        self._bans.add(mute)
         self._tell(players, Notice("muted", "The server's host has muted you."))
-        self._done(admin, f"{ban.name} is muted{' for a day' * (not ban.account)}.")
+        how_long = "" if mute.account else " for a day"
+        self._confirm(admin, f"{mute.name} is muted{how_long}.")
 
     def ban(self, admin: Player, command: commands.Ban) -> None:
-        lobby, name = self._lobby, clean(command.name)
-        is_a_player = lobby.accounts.named(name) or self._guest(name)
-        if not is_a_player and (address := _address_in(name)):
-            lobby.bans.bar(address, lobby.batch.date)
-            self._done(admin, _barred([address]))
-            return
-        ban, players = self._sanction("ban", name)
+        """Ban the account or the guest of that name. Otherwise bar it as an address."""
+        name = clean(command.name)
+        is_a_player = self._lobby.accounts.named(name) or self._guest_named(name)
+        address = "" if is_a_player else _parse_address(name)
+        if address:
+            self._bans.bar(address, self._lobby.batch.date)
+            self._confirm(admin, _describe_bar([address]))
+        else:
+            self._ban_player(admin, name)
+
+    def _ban_player(self, admin: Player, name: str) -> None:
+        """Send a player away, and bar those of their addresses that nobody shares."""
+        ban, players = self._new_ban("ban", name)
         addresses = self._addresses_of(ban.id, players)
         shared = addresses & self._addresses_of_others(ban.id, players)
         barred = addresses - shared
-        earlier = lobby.bans.by_id.get(ban.id)
-        if earlier is not None and lobby.bans.seconds_left(earlier):
+        earlier = self._bans.by_id.get(ban.id)
+        if earlier is not None and self._bans.seconds_left(earlier):
             barred.update(earlier.addresses)
-        lobby.bans.add(ban := replace(ban, addresses=tuple(sorted(barred))))
-        self._throw_out(players, Notice("banned", "The server's host has banned you."))
+        ban = replace(ban, addresses=tuple(sorted(barred)))
+
+        self._bans.add(ban)
+        self._disconnect(players, Notice("banned", "The server's host has banned you."))
         if ban.account:
-            self._logins.save(replace(lobby.accounts.by_id[ban.id], logins=()))
-        self._done(admin, _describe_ban(ban, sorted(shared - barred)))
+            self._logins.save(replace(self._lobby.accounts.by_id[ban.id], logins=()))
+        self._confirm(admin, _describe_ban(ban, sorted(shared - barred)))
 
-    def _addresses_of(self, id: str, players: list[Player]) -> set[str]:
-        """Those of the last day, except this machine's own."""
-        used = {subscriber(player.peer) for player in players if player.peer}
-        used |= {v.address for v in self._lobby.visits.recent() if v.account == id}
-        return {address for address in used if not _is_loopback(address)}
+    def _new_ban(
+        self, kind: Literal["ban", "mute"], name: str
+    ) -> tuple[BanRecord, Sequence[Player]]:
+        """Return a record for the account or guest of this name, and its players."""
+        date = self._lobby.batch.date
+        account = self._lobby.accounts.named(name)
+        if account is not None:
+            ban = BanRecord(account.id, account.name, kind, date, account=True)
+            return ban, self._lobby.roster.of_account(account.id)
+        guest = self._guest_named(name)
+        if guest is None:
+            raise Refused("unknown_player", f"Nobody here is called {name[:40]}.")
+        return BanRecord(guest.id, guest.name, kind, date), [guest]
 
-    def _addresses_of_others(self, id: str, players: list[Player]) -> set[str]:
+    def _guest_named(self, name: str) -> Player | None:
+        """Find the person with this very name, and not one that only looks like it."""
+        player = self._lobby.roster.by_name.get(name_key(name))
+        if player is None or player.is_bot or name_key(player.name) != name_key(name):
+            return None
+        return player
+
+    def _addresses_of(self, id: str, players: Sequence[Player]) -> set[str]:
+        """Those that these players have used in the last day, except loopback."""
+        addresses = {subscriber(player.peer) for player in players if player.peer}
+        for visitor in self._lobby.visits.recent():
+            if visitor.account == id:
+                addresses.add(visitor.address)
+        return {address for address in addresses if not _is_loopback(address)}
+
+    def _addresses_of_others(self, id: str, players: Sequence[Player]) -> set[str]:
         """Those that anybody else has used in the last day, unless they are banned."""
-        lobby = self._lobby
-        here = [p for p in lobby.roster.by_key.values() if p not in players]
-        before = [v for v in lobby.visits.recent() if v.account != id]
-        return {
-            *(subscriber(player.peer) for player in here if not player.admin),
-            *(v.address for v in before if lobby.bans.on(v.account) != "ban"),
-        }
+        addresses = set()
+        for other in self._lobby.roster.by_key.values():
+            if other not in players and not other.admin:
+                addresses.add(subscriber(other.peer))
+        for visitor in self._lobby.visits.recent():
+            if visitor.account != id and self._bans.kind_on(visitor.account) != "ban":
+                addresses.add(visitor.address)
+        return addresses
 
     def unban(self, admin: Player, command: commands.Unban) -> None:
-        name, bans = clean(command.name), self._lobby.bans
-        if (address := _address_in(name)) and bans.barring(address):
-            bans.unbar(address)
-            self._done(admin, f"{address} is no longer barred.")
+        """Lift the bar on an address, or end every ban and mute under a name."""
+        name = clean(command.name)
+        address = _parse_address(name)
+        if address and self._bans.barring(address):
+            self._bans.unbar(address)
+            self._confirm(admin, f"{address} is no longer barred.")
             return
-        found = self._bans_named(name)
-        if not any(map(bans.holds, found)):
+        bans = self._bans_named(name)
+        if not any(self._bans.is_in_force(ban) for ban in bans):
             state = "not barred" if address else "neither banned nor muted"
             raise Refused("unknown_player", f"{name[:40]} is {state}.")
-        for ban in found:
-            bans.end(ban.id)
-        self._done(admin, f"{found[0].name} may play and chat again.")
+        for ban in bans:
+            self._bans.end(ban.id)
+        self._confirm(admin, f"{bans[0].name} may play and chat again.")
 
     def _bans_named(self, name: str) -> list[BanRecord]:
-        bans = self._lobby.bans.by_id.values()
-        return [ban for ban in bans if name_key(ban.name) == name_key(name)]
+        key = name_key(name)
+        return [ban for ban in self._bans.by_id.values() if name_key(ban.name) == key]
 
     def list_bans(self, admin: Player, command: commands.Bans) -> None:
-        bans, entries = self._lobby.bans, []
-        for ban in sorted(filter(bans.holds, bans.by_id.values()), key=_name):
-            left = ceil(bans.seconds_left(ban))
-            addresses = ban.addresses if left else ()
-            ends = left if addresses or not ban.account else None
+        """List the bans, mutes and bars that are in force, by name."""
+        bans = [ban for ban in self._bans.by_id.values() if self._bans.is_in_force(ban)]
+        bans.sort(key=lambda ban: name_key(ban.name))
+        entries = []
+        for ban in bans:
+            seconds_left = ceil(self._bans.seconds_left(ban))
+            addresses = ban.addresses if seconds_left else ()
+            runs_out = bool(addresses) or not ban.account
+            shown = seconds_left if runs_out else None
             entries.append(
-                events.BanEntry(ban.name, ban.kind, ban.account, addresses, ends)
+                events.BanEntry(ban.name, ban.kind, ban.account, addresses, shown)
             )
         self._tell([admin], events.Bans(tuple(entries)))
 
+    # Resetting and forgetting accounts. The server does the slow parts, so each of
+    # these commands reaches the lobby as several requests, beginning with `MayChange`.
+
     def may_change(self, admin: Player, request: MayChange) -> None:
+        """Raise Refused unless the account exists."""
         self._lobby.accounts.require(request.name)
 
     def reset(self, admin: Player, request: PasswordReset) -> None:
+        """Give an account a new password, and log it out everywhere."""
         account = self._lobby.accounts.require(request.name)
         self._tell([admin], events.Password(account.name, ""))
         self._logins.save(replace(account, password=request.password, logins=()))
 
     def erase(self, admin: Player, request: Erase) -> None:
+        """Take an account's name out of some of its finished matches."""
         self._erase([PastSeat(*seat) for seat in request.seats])
 
     def forget(self, admin: Player, command: commands.Forget) -> None:
-        """The last step: `erase` has dealt with the finished matches."""
+        """Delete an account, and every trace of its name that `erase` has left."""
         lobby = self._lobby
         account = lobby.accounts.require(command.name)
-        gone = Notice("logged_out", "The server's host has deleted your account.")
-        self._close_rooms_of(lambda record: account.id in record.players)
-        self._erase_running_matches(account.name)
-        self._throw_out(self._players_of(account), gone)
+        self._close_rooms(lambda record: account.id in record.players)
+        self._erase_from_running_matches(account.name)
+        why = Notice("logged_out", "The server's host has deleted your account.")
+        self._disconnect(lobby.roster.of_account(account.id), why)
+
         for room in lobby.rooms.by_id.values():
             if mentions(room.name, account.name):
                 room.name = room.code
                 lobby.batch.save_room(room)
-        for ban in self._bans_named(account.name):
-            lobby.bans.end(ban.id)
-            for address in ban.addresses:  # They stay barred for their day.
-                if lobby.bans.seconds_left(ban) and not lobby.bans.barring(address):
-                    lobby.bans.bar(address, ban.since)
-        for session, card in list(lobby.detached.items()):
-            if card.account == account.id:
-                lobby.detached[session] = replace(card, name="")
+        self._erase_from_bans(account.name)
+        for session, snapshot in list(lobby.detached.items()):
+            if snapshot.account == account.id:
+                lobby.detached[session] = replace(snapshot, name="")
         lobby.visits.forget(account.id)
         lobby.accounts.forget(account)
-        self._clear_screens(account.name)
+        self._erase_from_clients(account.name)
 
-    def _erase_running_matches(self, name: str) -> None:
-        """Those that a guest has left, whose name was registered afterwards."""
-        matches = [room.match for room in self._lobby.rooms.by_match.values()]
-        self._erase(
-            [
-                PastSeat(match.record.number, seat)
-                for match in filter(None, matches)
-                for seat, seated in enumerate(match.record.names)
-                if name_key(seated) == name_key(name)
-            ]
-        )
+    def _erase_from_running_matches(self, name: str) -> None:
+        """These may have the name from a guest who left before it was registered."""
+        seats = []
+        for room in self._lobby.rooms.by_match.values():
+            assert room.match is not None
+            record = room.match.record
+            for seat, seated_name in enumerate(record.names):
+                if name_key(seated_name) == name_key(name):
+                    seats.append(PastSeat(record.number, seat))
+        self._erase(seats)
 
     def _erase(self, seats: list[PastSeat]) -> None:
         numbers = {seat.match for seat in seats}
-        self._close_rooms_of(lambda record: record.number in numbers)
+        self._close_rooms(lambda record: record.number in numbers)
         self._lobby.batch.changes.erased += seats
 
-    def _close_rooms_of(self, is_erased: Callable[[MatchRecord], bool]) -> None:
-        """A room cannot outlive the steps of its match."""
+    def _close_rooms(self, is_erased: Callable[[MatchRecord], bool]) -> None:
+        """Close the rooms whose matches lose their steps, and could not be restored."""
         for room in list(self._lobby.rooms.by_id.values()):
             if room.match is not None and is_erased(room.match.record):
                 self._lobby.seating.close(room)
 
-    def _clear_screens(self, name: str) -> None:
+    def _erase_from_bans(self, name: str) -> None:
+        """End the bans under this name. Their addresses stay barred for their day."""
+        for ban in self._bans_named(name):
+            self._bans.end(ban.id)
+            for address in ban.addresses:
+                if self._bans.seconds_left(ban) and not self._bans.barring(address):
+                    self._bans.bar(address, ban.since)
+
+    def _erase_from_clients(self, name: str) -> None:
         """Have every client drop the lists and the chat that may show the name."""
         roster = self._lobby.roster
         hearers = [player for player in roster.by_session.values() if not player.admin]
         self._tell(hearers, events.Forgotten())
         for player in roster.by_key.values():
             if player.room is not None:
-                player.chat = tuple(
-                    [said for said in player.chat if said.sender != name]
-                )
+                player.chat = tuple(line for line in player.chat if line.sender != name)
                 self._tell([player], events.Story(chat=player.chat))
 
-    def _sanction(
-        self, kind: Literal["ban", "mute"], name: str
-    ) -> tuple[BanRecord, list[Player]]:
-        """A record for the account or the guest of this name, and its players."""
-        lobby, name, now = self._lobby, clean(name), self._lobby.batch.date
-        if account := lobby.accounts.named(name):
-            ban = BanRecord(account.id, account.name, kind, now, account=True)
-            return ban, self._players_of(account)
-        if (guest := self._guest(name)) is None:
-            raise Refused("unknown_player", f"Nobody here is called {name[:40]}.")
-        return BanRecord(guest.id, guest.name, kind, now), [guest]
 
-    def _guest(self, name: str) -> Player | None:
-        player = self._lobby.roster.by_name.get(name_key(name))
-        if player is None or player.is_bot or name_key(player.name) != name_key(name):
-            return None
-        return player
-
-    def _players_of(self, account: AccountRecord) -> list[Player]:
-        return [*self._lobby.roster.by_account.get(account.id, ())]
-
-    def _throw_out(self, players: list[Player], why: Notice) -> None:
-        for player in players:
-            self._lobby.withdraw(player, by_choice=False)
-            self._tell([player], why, Bye())
-            self._lobby.remove(player)
-
-    def _done(self, admin: Player, message: str) -> None:
-        self._tell([admin], Notice("done", message))
-
-
-def _name(ban: BanRecord) -> str:
-    return name_key(ban.name)
-
-
-def _address_in(text: str) -> str:
-    """What "192.0.2.7" or "ADDRESS 192.0.2.7" would bar, or nothing for other text."""
+def _parse_address(text: str) -> str:
+    """Read "192.0.2.7" or "ADDRESS 192.0.2.7". Any other text gives no address."""
     try:
-        host = ip_interface(re.sub(r"(?i)^address\s+", "", text))
+        interface = ip_interface(re.sub(r"(?i)^address\s+", "", text))
     except ValueError:
         return ""
-    address = subscriber((str(getattr(host, "ipv4_mapped", None) or host.ip), 0))
-    if host.network.num_addresses > ip_network(address).num_addresses:
+    host = getattr(interface, "ipv4_mapped", None) or interface.ip
+    address = subscriber((str(host), 0))
+    if interface.network.num_addresses > ip_network(address).num_addresses:
         raise Refused("bad_arguments", "Give one address, or in IPv6 one /64.")
     return address
 
@@ -252,19 +295,21 @@ def _is_loopback(address: str) -> bool:
     return address == subscriber(("::1", 0)) or address.startswith("127.")
 
 
-def _barred(addresses: Sequence[str]) -> str:
+def _describe_bar(addresses: Sequence[str]) -> str:
     return f"New guests and sign-ups from {series(addresses)} are barred for a day."
 
 
-def _describe_ban(ban: BanRecord, spared: Sequence[str]) -> str:
-    sentences = [f"{ban.name} is {'banned' if ban.account else 'sent away'}."]
+def _describe_ban(ban: BanRecord, shared: Sequence[str]) -> str:
+    """Tell the admin what a ban has done, and which shared addresses it left open."""
+    verdict = "banned" if ban.account else "sent away"
+    sentences = [f"{ban.name} is {verdict}."]
     if ban.addresses:
-        sentences.append(_barred(ban.addresses))
-    for address in spared:
+        sentences.append(_describe_bar(ban.addresses))
+    for address in shared:
         sentences.append(
             f"{address} is not barred, since another account or guest used it today. "
             f"To bar it all the same: BAN {address}"
         )
-    if not (ban.addresses or spared):
+    if not ban.addresses and not shared:
         sentences.append("No address is barred: none is known but this machine's.")
     return " ".join(sentences)

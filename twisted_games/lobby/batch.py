@@ -15,10 +15,9 @@ from msgspec import Struct
 from twisted_games.engine.match import Match
 from twisted_games.engine.steps import Fault
 from twisted_games.events import Error, Event
-from twisted_games.lobby.players import Player
 from twisted_games.lobby.records import Changes, MatchRecord, MemberRecord, Visitor
 from twisted_games.lobby.requests import BotTurn
-from twisted_games.lobby.rooms import Room
+from twisted_games.lobby.rooms import Player, Room
 from twisted_games.lobby.undo import Undo, UndoDict
 
 _NO_CHANGES = Changes()
@@ -94,7 +93,7 @@ class Batch:
         self.now = 0.0
         #: Unix time.
         self.date = 0.0
-        self._stamp = 0.0
+        self._last_unique_date = 0.0
         #: False from a commit that fails until one that succeeds.
         self.saving = True
         #: The hub sets this. It asks the store whether it can save, or raises
@@ -162,17 +161,29 @@ class Batch:
             self.changes.visits[visitor] = seen
             self.unsaved_visits.discard(visitor)
 
-    def stamp(self) -> float:
-        """The date, but after the last one given, so that results keep their order."""
-        later = nextafter(self._stamp, inf)
-        self._stamp = later if 0 < later - self.date < 1 else self.date
-        return self._stamp
+    def unique_date(self) -> float:
+        """
+        Return the date, made a hair later if it would not follow the last one returned.
+
+        The history is sorted by the dates at which matches ended. This keeps those
+        that end in one batch in their order.
+        """
+        just_after = nextafter(self._last_unique_date, inf)
+        # A gap of a second or more means that the system's clock has been set back.
+        if 0 < just_after - self.date < 1:
+            self._last_unique_date = just_after
+        else:
+            self._last_unique_date = self.date
+        return self._last_unique_date
 
     def tell(self, players: Iterable[Player], *events: Event) -> None:
         """Address `events` to those of `players` who have a session."""
-        sessions = tuple([p.session for p in players if p.session is not None])
+        sessions: list[int] = []
+        for player in players:
+            if player.session is not None:
+                sessions.append(player.session)
         for event in events:
-            self.outcome.messages.append(Message(sessions, event))
+            self.outcome.messages.append(Message(tuple(sessions), event))
 
     def tell_session(self, session: int, event: Event) -> None:
         """Address an event to one session."""
@@ -183,6 +194,7 @@ class Batch:
         self._unsaved_rooms[room.id] = room
 
     def save_member(self, player: Player, room: Room) -> None:
+        """Have it saved that the player is in the room, with their present name."""
         self.changes.members[player.key] = MemberRecord(
             player.key, room.id, player.name, player.kind, player.account, player.login
         )

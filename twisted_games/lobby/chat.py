@@ -1,24 +1,82 @@
 """
-Who may put words before others, by chat or by a new name, and how often.
+Chat: who hears it, and who may put words before others how often.
 
-A player has a clock for each. Every use puts that clock ahead by the interval, and it
-may lead the server's by no more than one burst.
+The whole room hears chat, with two exceptions while a match runs. Spectators are heard
+only by each other, so that they cannot help a player. And a game with an `on_chat` hook
+chooses which seats hear each seat.
+
+A new name also puts words before others, so the same mutes and limits hold for it. The
+limit is a token bucket, kept as one time for each player. Every use costs `_INTERVAL`
+seconds, and that time says until when the uses so far are paid for. It may be ahead of
+the present by the cost of `_BURST` uses.
 """
 
-from twisted_games.events import Refused
+from twisted_games import commands
+from twisted_games.engine.match import GAME_ERRORS
+from twisted_games.events import CHAT_RETOLD, Chat, Refused
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.players import Player
+from twisted_games.lobby.rooms import Player, Room
 
 _BURST = 10
 _INTERVAL = 0.5
-_ROUNDING = 0.001
+#: Keeps an error of rounding from refusing the last use of a burst.
+_TOLERANCE = 0.001
 
 
-def clock_after(lobby: Lobby, player: Player, clock: float, doing: str) -> float:
-    """Where one more use would put `clock`. Raises Refused if there may be none."""
-    if lobby.bans.mutes_of(player):
+def charge(lobby: Lobby, player: Player, paid_until: float, doing: str) -> float:
+    """
+    Return what `paid_until` becomes with one more use, or raise Refused.
+
+    The caller stores the result, once nothing else can refuse the command.
+    """
+    if lobby.bans.muted_ids(player):
         raise Refused("muted", "The server's host has muted you.")
-    ahead = max(clock, lobby.batch.now) + _INTERVAL
-    if ahead - lobby.batch.now > _BURST * _INTERVAL + _ROUNDING:
+    paid_until = max(paid_until, lobby.batch.now) + _INTERVAL
+    if paid_until - lobby.batch.now > _BURST * _INTERVAL + _TOLERANCE:
         raise Refused("too_fast", f"You are {doing} too fast.")
-    return ahead
+    return paid_until
+
+
+def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
+    """Carry out SAY. Each hearer also keeps the line, for the recap after a return."""
+    room = player.require_room()
+    paid_until = charge(lobby, player, player.chat_paid_until, "chatting")
+    if command.begun_for is not None:
+        _require_no_more_hearers(room, player, command.begun_for)
+
+    match = room.match
+    hearers = room.members
+    is_aside = False
+    if match is not None and player in match.seats:
+        try:
+            seats = match.hearers(match.seats[player], command.text)
+        except Refused:
+            raise
+        except GAME_ERRORS as error:
+            lobby.referee.fail(room, match, error, "on_chat")
+            return
+        if seats is not None:
+            hearers = tuple(one for one, seat in match.seats.items() if seat in seats)
+            is_aside = True
+    elif room.playing:
+        hearers = tuple(room.spectators)
+
+    player.chat_paid_until = paid_until
+    line = Chat(player.name, command.text, is_aside)
+    lobby.batch.tell(hearers, line)
+    for hearer in hearers:
+        hearer.chat = (*hearer.chat, line)[-CHAT_RETOLD:]
+
+
+def _require_no_more_hearers(
+    room: Room, player: Player, begun_for: tuple[int, ...]
+) -> None:
+    """Keep a secret from leaking if the audience grew while it was being typed."""
+    match = room.match
+    audience = match.audience(match.seats.get(player)) if match else None
+    if audience is None or not set(audience) <= set(begun_for):
+        raise Refused(
+            "more_hearers",
+            "That was not sent, because more players hear you now than before. "
+            "If it is meant for them all, send it again.",
+        )

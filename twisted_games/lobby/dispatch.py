@@ -1,62 +1,31 @@
-"""The one door into the lobby: a table from each request to what carries it out."""
+"""
+The one way into the lobby: it finds the handler for each request, and calls it.
 
-from collections.abc import Callable, Collection
-from itertools import islice
-from types import MethodType
+A handler of a player's request takes the `Player` and the request. Before it is called,
+the request has passed its own `checked`, and the dispatcher has seen to it that a guest
+from a barred address only logs in, and that only an admin sends an admin's commands.
+"""
+
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from twisted_games import commands, events
 from twisted_games.commands import Command, Request
-from twisted_games.engine.catalogue import entry
 from twisted_games.events import Refused
-from twisted_games.lobby import in_room, matchmaking, queries, requests
+from twisted_games.lobby import chat, matchmaking, queries, requests
 from twisted_games.lobby.admin import Admin
 from twisted_games.lobby.arrivals import Arrivals
-from twisted_games.lobby.detached import Detached
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.logins import Logins
-from twisted_games.lobby.players import Player
-from twisted_games.lobby.rooms import Room
+from twisted_games.lobby.rooms import Player, Room
+from twisted_games.lobby.snapshots import DetachedSessions
 
-_ROOMS_LISTED = 100
-_WAITING_ROOMS_LISTED = 1000
+#: Its second argument is a request of the class under which a table has the handler.
+_Handler = Callable[[Player, Any], None]
 
-_IN_THE_LOBBY: dict[type, Callable[[Lobby, Player, Any], None]] = {
-    commands.Play: matchmaking.play,
-    commands.StandBy: matchmaking.stand_by,
-    commands.Bot: matchmaking.bot,
-    commands.Create: matchmaking.create,
-    commands.Join: matchmaking.join,
-    commands.Watch: matchmaking.watch,
-    commands.Start: in_room.start,
-    commands.Kick: in_room.kick,
-    commands.Host: in_room.hand_over,
-    commands.Seat: in_room.seat,
-    commands.Move: in_room.move,
-    commands.Say: in_room.say,
-    commands.Look: in_room.look,
-    commands.Resign: in_room.resign,
-    commands.Draw: in_room.draw,
-    commands.Rematch: in_room.rematch,
-    commands.Leave: in_room.leave,
-    commands.Mine: queries.mine,
-    commands.Profile: queries.profile,
-}
-_OF_ADMINS: dict[type, Callable[[Admin, Player, Any], None]] = {
-    commands.Who: Admin.who,
-    commands.Announce: Admin.announce,
-    commands.Close: Admin.close,
-    commands.Mute: Admin.mute,
-    commands.Ban: Admin.ban,
-    commands.Unban: Admin.unban,
-    commands.Bans: Admin.list_bans,
-    commands.Forget: Admin.forget,
-    requests.MayChange: Admin.may_change,
-    requests.Erase: Admin.erase,
-    requests.PasswordReset: Admin.reset,
-}
 #: All that a new guest at a barred address may do: enough to log in or to come back.
-_NOT_BARRED = (
+_ALLOWED_WHEN_BARRED = (
     commands.Find,
     commands.Games,
     commands.Json,
@@ -71,94 +40,85 @@ _NOT_BARRED = (
     requests.Locate,
     requests.LoggedIn,
 )
-
-
-class BotFault(Exception):
-    """A bot's thinking failed. The message is the traceback of that."""
+#: The server may submit these for a session that the lobby has already let go.
+_IGNORED_WHEN_CLOSED = (requests.CatchUp, requests.Drop, requests.Locate)
 
 
 class Dispatcher:
+    """Applies requests to one lobby."""
+
     def __init__(self, lobby: Lobby) -> None:
-        self.arrivals = arrivals = Arrivals(lobby)
-        logins = Logins(lobby, arrivals)
-        self.detached = Detached(lobby, arrivals)
-        self._admin = Admin(lobby, logins)
         self._lobby = lobby
-        self._tell = tell = lobby.batch.tell
-        self._of_players: dict[type, Callable[[Player, Any], None]] = {
-            **{kind: MethodType(do, lobby) for kind, do in _IN_THE_LOBBY.items()},
-            **dict.fromkeys(_OF_ADMINS, self._administer),
-            commands.Json: arrivals.greet,
-            commands.Pace: arrivals.pace,
-            commands.Name: arrivals.name,
-            commands.Rename: arrivals.rename,
-            commands.Resume: arrivals.resume,
-            commands.SignOut: arrivals.sign_out,
-            commands.Quit: arrivals.quit,
-            requests.Locate: arrivals.locate,
-            requests.CatchUp: arrivals.catch_up,
-            requests.Drop: arrivals.drop,
-            requests.Attempt: logins.attempt,
-            requests.Registered: logins.register,
-            requests.LoggedIn: logins.log_in,
-            requests.PasswordChanged: logins.change_password,
-            commands.Logout: logins.log_out,
-            commands.Rooms: self._list_rooms,
-            commands.Find: self._find,
-            commands.Games: self._list_games,
-            commands.Ping: lambda player, _: tell([player], events.Pong()),
-        }
+        self._players = lobby.roster.by_session
+        self._arrivals = Arrivals(lobby)
+        self.detached = DetachedSessions(lobby, self._arrivals)
+        self._handlers = _handlers(lobby, self._arrivals)
 
     def apply(self, session: int | None, request: Request) -> None:
-        """Carry out a session's request or, with no session, the server's."""
+        """
+        Carry out a session's request or, with no session, one of the server's own.
+
+        Raises Refused. After any other exception, the batch must be rolled back.
+        """
         if session is None:
-            self._apply_own(request)
-        elif (player := self._lobby.roster.by_session.get(session)) is not None:
-            if player.barred and not isinstance(request, _NOT_BARRED):
-                self._lobby.bans.require_unbarred(player.peer)
-                player.barred = False
-            if player.missed and isinstance(request, Command):
-                self.arrivals.has_heard(player)
-            changes_before = len(self._lobby.batch.undo)
-            self._of_players[type(request)](player, request.checked())
-            has_id = isinstance(request, Command) and request.command_id
-            if has_id and len(self._lobby.batch.undo) > changes_before:
-                player.last_command_id = has_id
-        elif session in self._lobby.detached:
+            self._apply_for_server(request)
+            return
+        player = self._players.get(session)
+        if player is None:
+            self._apply_without_player(session, request)
+            return
+
+        if player.barred and not isinstance(request, _ALLOWED_WHEN_BARRED):
+            self._lobby.bans.require_unbarred(player.peer)
+            player.barred = False  # The bar has ended.
+        if player.missed is not None and isinstance(request, Command):
+            self._forget_event_if_heard(player)
+
+        handler = self._handlers[type(request)]
+        if isinstance(request, Command) and request.command_id:
+            self._apply_and_note_id(handler, player, request)
+        else:
+            handler(player, request.checked())
+
+    def _apply_and_note_id(
+        self, handler: _Handler, player: Player, command: Command
+    ) -> None:
+        """
+        Carry out a command, and keep its id if it has changed anything.
+
+        A client whose connection dropped finds that id in its next `Hello`, and so
+        knows whether to send the command again. One that changed nothing is always safe
+        to repeat, and must not hide the id of an earlier one that is not.
+        """
+        changes_before = self._lobby.batch.change_count
+        handler(player, command.checked())
+        if self._lobby.batch.change_count > changes_before:
+            player.last_command_id = command.command_id
+
+    def _forget_event_if_heard(self, player: Player) -> None:
+        """A command in a later batch shows that the `missed` event did reach them."""
+        if player.missed and player.missed.batch < self._lobby.batch.number:
+            player.missed = None
+
+    def _apply_without_player(self, session: int, request: Request) -> None:
+        """The session is new, or is detached, or its player has gone."""
+        if session in self._lobby.detached:
             if isinstance(request, requests.Drop):
                 self._lobby.detached.discard(session)
-            else:  # Its server is back, before anybody has noticed.
+            else:  # Its server is back, before the leader has noticed.
                 self.detached.attach(session)
                 self.apply(session, request)
         elif isinstance(request, requests.Enter):
-            self.arrivals.enter(session, request)
-        elif not isinstance(
-            request, requests.Drop | requests.Locate | requests.CatchUp
-        ):
+            self._arrivals.enter(session, request)
+        elif not isinstance(request, _IGNORED_WHEN_CLOSED):
             raise events.closed()
 
-    def room_of(self, session: int | None, request: Request) -> Room | None:
-        """The room that a request was about, if that can still be told."""
-        rooms = self._lobby.rooms
+    def _apply_for_server(self, request: Request) -> None:
         match request:
-            case requests.Expire(item):
-                return rooms.by_id.get(item) or rooms.by_match.get(item)
-            case requests.BotMove(turn):
-                return rooms.by_match.get(turn.match)
-        player = self._lobby.roster.by_session.get(session or 0)
-        return player.room if player else None
-
-    def _administer(self, player: Player, request: Request) -> None:
-        if not player.admin:
-            raise Refused("unknown_command", "That command is the server's host's.")
-        _OF_ADMINS[type(request)](self._admin, player, request)
-
-    def _apply_own(self, request: Request) -> None:
-        match request:
-            case requests.Expire(item):
-                self._expire(item)
+            case requests.Expire():
+                self._expire(request)
             case requests.BotMove() | requests.BotFailure():
-                self._play_bot(request)
+                self._lobby.referee.play_bot(request)
             case requests.Detach():
                 self.detached.detach(request)
             case requests.Attach(session):
@@ -168,74 +128,107 @@ class Dispatcher:
             case requests.Reported(number):
                 self._lobby.batch.changes.unreported[number] = None
 
-    def excuse(self, session: int) -> None:
-        """A command could not be saved. That must not cost its sender the match."""
-        player = self._lobby.roster.by_session.get(session)
-        if player is not None and player.room is not None:
-            match = player.room.match
-            if match is not None and match.seats.get(player) in match.to_move:
-                self._lobby.clocks.wind(match)
-
-    def _expire(self, item: str) -> None:
+    def _expire(self, deadline: requests.Expire) -> None:
         lobby = self._lobby
-        when = lobby.deadlines.times.get(item)
-        if when is None or when > lobby.batch.now:
-            return  # An earlier command of this batch has moved it.
-        lobby.deadlines.set(item, None)
-        if player := lobby.roster.by_key.get(item):
-            self.arrivals.lapse(player)
-        elif room := lobby.rooms.by_code.get(item):
-            lobby.seating.count_watchers(room)
-        elif (room := lobby.rooms.by_match.get(item)) and room.match:
-            lobby.referee.check_timer(room, room.match)
-        elif (room := lobby.rooms.by_id[item]).asked:
-            lobby.seating.rematch_if_agreed(room)
-        elif room.match is not None:
-            lobby.referee.check_clock(room, room.match)
-
-    def _play_bot(self, answer: requests.BotMove | requests.BotFailure) -> None:
-        room, referee = self._lobby.rooms.waiting_on(answer.turn), self._lobby.referee
-        if room is None or room.match is None:
+        if not lobby.deadlines.take(deadline, lobby.batch.now):
             return
-        if isinstance(answer, requests.BotFailure):
-            fault = BotFault(answer.traceback)
-        else:
-            try:
-                referee.move(room, room.match, answer.turn.seat, answer.text)
-                return
-            except Refused as why:
-                fault = BotFault(f"the bot's move {answer.text!r} was refused: {why}")
-        referee.fail(room, room.match, fault, "the bot's turn")
+        if deadline.kind == "absence":
+            self._arrivals.check_absence(lobby.roster.by_key[deadline.id])
+            return
 
-    def _list_games(self, player: Player, command: commands.Games) -> None:
-        games = self._lobby.games.values()
-        self._tell([player], events.Games(tuple(map(entry, games))))
+        room = lobby.rooms.of_deadline(deadline)
+        assert room is not None, "a room's deadlines are cancelled when it closes"
+        if deadline.kind == "watchers":
+            lobby.seating.announce_watchers(room)
+        elif deadline.kind == "rematch":
+            lobby.seating.start_rematch_if_agreed(room)
+        elif deadline.kind == "clock" and room.match is not None:
+            lobby.referee.check_clock(room, room.match)
+        elif deadline.kind == "timer" and room.match is not None:
+            lobby.referee.check_timer(room, room.match)
 
-    def _list_rooms(self, player: Player, command: commands.Rooms) -> None:
-        lobby = self._lobby
-        rooms: Collection[Room] = lobby.rooms.listed
-        newest, most = reversed(lobby.rooms.listed), _ROOMS_LISTED
-        if command.waiting_for:
-            game = lobby.games.named(command.waiting_for)
-            rooms = [room for room in lobby.rooms.waiting if room.game is game]
-            newest, most = reversed(rooms), _WAITING_ROOMS_LISTED
-        entries = [
-            events.RoomEntry(
-                room.code,
-                room.game.name,
-                room.names,
-                room.playing,
-                room.detail() if command.waiting_for else None,
-            )
-            for room in islice(newest, most)
-        ]
-        accounts = len(lobby.accounts.by_id)
-        self._tell([player], events.Rooms(len(rooms), tuple(entries), accounts))
+    def room_of(self, session: int | None, request: Request) -> Room | None:
+        """Find the room that a request was about, for the log, if it still can be."""
+        if isinstance(request, requests.Expire):
+            return self._lobby.rooms.of_deadline(request)
+        if isinstance(request, requests.BotMove):
+            return self._lobby.rooms.by_match.get(request.turn.match)
+        player = None if session is None else self._players.get(session)
+        return player.room if player else None
 
-    def _find(self, player: Player, command: commands.Find) -> None:
-        if command.kind == "player":
-            self.arrivals.find(command.id)
-        elif command.kind != "match":
-            self._lobby.room_by_id(player, command.id, command.kind == "waiting room")
-        elif command.id not in self._lobby.rooms.by_match:
-            raise Refused("unknown_match", "There is no such game, or it is over.")
+    def excuse(self, session: int) -> None:
+        """Restart the clock of a player who is to move, but whose command was lost."""
+        player = self._players.get(session)
+        if player is None or player.room is None:
+            return
+        match = player.room.match
+        if match is not None and match.seats.get(player) in match.to_move:
+            self._lobby.clocks.restart(match)
+
+
+def _handlers(lobby: Lobby, arrivals: Arrivals) -> dict[type[Request], _Handler]:
+    """Make the table of every request that a session with a player can submit."""
+    logins = Logins(lobby, arrivals)
+    admin = Admin(lobby, logins)
+    return {
+        commands.Move: lobby.referee.move,
+        commands.Resign: lobby.referee.resign,
+        commands.Draw: lobby.referee.offer_draw,
+        commands.Start: lobby.seating.start,
+        commands.Rematch: lobby.seating.rematch,
+        commands.Kick: lobby.seating.kick,
+        commands.Host: lobby.seating.change_host,
+        commands.Seat: lobby.seating.swap_seats,
+        commands.Say: partial(chat.say, lobby),
+        commands.Play: partial(matchmaking.play, lobby),
+        commands.StandBy: partial(matchmaking.stand_by, lobby),
+        commands.Bot: partial(matchmaking.bot, lobby),
+        commands.Create: partial(matchmaking.create, lobby),
+        commands.Join: partial(matchmaking.join, lobby),
+        commands.Watch: partial(matchmaking.watch, lobby),
+        commands.Leave: partial(matchmaking.leave, lobby),
+        commands.Ping: partial(queries.ping, lobby),
+        commands.Look: partial(queries.look, lobby),
+        commands.Find: partial(queries.find, lobby),
+        commands.Games: partial(queries.list_games, lobby),
+        commands.Rooms: partial(queries.list_rooms, lobby),
+        commands.Mine: partial(queries.list_own_rooms, lobby),
+        commands.Profile: partial(queries.profile, lobby),
+        commands.Json: arrivals.greet,
+        commands.Pace: arrivals.pace,
+        commands.Name: arrivals.rename,
+        commands.Rename: arrivals.rename,
+        commands.Resume: arrivals.resume,
+        commands.SignOut: arrivals.sign_out,
+        commands.Quit: arrivals.quit,
+        requests.Locate: arrivals.locate,
+        requests.CatchUp: arrivals.catch_up,
+        requests.Drop: arrivals.drop,
+        requests.Attempt: logins.attempt,
+        requests.Registered: logins.register,
+        requests.LoggedIn: logins.log_in,
+        requests.PasswordChanged: logins.change_password,
+        commands.Logout: logins.log_out,
+        commands.Who: _for_admins(admin.who),
+        commands.Announce: _for_admins(admin.announce),
+        commands.Close: _for_admins(admin.close),
+        commands.Mute: _for_admins(admin.mute),
+        commands.Ban: _for_admins(admin.ban),
+        commands.Unban: _for_admins(admin.unban),
+        commands.Bans: _for_admins(admin.list_bans),
+        commands.Forget: _for_admins(admin.forget),
+        requests.MayChange: _for_admins(admin.may_change),
+        requests.Erase: _for_admins(admin.erase),
+        requests.PasswordReset: _for_admins(admin.reset),
+    }
+
+
+def _for_admins(handler: _Handler) -> _Handler:
+    """Wrap a handler so that it refuses everybody but an admin."""
+
+    def handle(player: Player, request: Request) -> None:
+        if not player.admin:
+            raise Refused("unknown_command", "That command is the server's host's.")
+        handler(player, request)
+
+    return handle

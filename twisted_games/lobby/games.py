@@ -8,13 +8,17 @@ from twisted_games.text import clean
 
 
 class Games(dict[str, type[Rules]]):
-    """By their names in lower case."""
+    """Each game's rules, by the game's name in lower case."""
 
     def __init__(self, games: Iterable[type[Rules]]) -> None:
         super().__init__({game.name.lower(): game for game in games})
 
     def named(self, name: str) -> type[Rules]:
-        """The game called `name` or, with no name, the only one."""
+        """
+        Return the game that a player has asked for, or raise Refused.
+
+        The name may be empty if the server has only one game.
+        """
         if name.lower() in self:
             return self[name.lower()]
         known = ", ".join(game.name for game in self.values())

@@ -1,7 +1,9 @@
 """
 The limits that keep room codes and passwords from being guessed.
 
-Tokens, keys and rooms' ids have no such limit, since they are too long to guess.
+An `Allowance` limits how often one address may do something in a minute. That does not
+stop a guesser who has many addresses, so `PasswordBackoff` also slows down the tries at
+each account. Tokens, keys and rooms' ids need no limit: they are too long to guess.
 """
 
 from math import ceil
@@ -10,22 +12,24 @@ from typing import NamedTuple
 from twisted_games.addresses import subscriber
 from twisted_games.events import Refused
 from twisted_games.lobby.batch import Batch
-from twisted_games.lobby.players import Player
+from twisted_games.lobby.rooms import Player
 from twisted_games.lobby.undo import UndoDict
 
-#: What one address may use of an allowance in a minute.
+#: How often one address may use an allowance in a minute.
 MOST_A_MINUTE = 60
 _MINUTE = 60
 
-#: Wrong passwords in a row, after which each further try must wait.
+#: After this many wrong passwords in a row, each further try must wait.
 FREE_TRIES = 5
+#: That wait doubles from one second up to this many.
 LONGEST_WAIT = 60
+#: After this many seconds with no try, the count starts again.
 _FORGIVEN_AFTER = 3600
 
 
 class _Minute(NamedTuple):
     ends: float
-    used: int
+    uses: int
 
 
 class Allowance:
@@ -33,35 +37,44 @@ class Allowance:
 
     def __init__(self, batch: Batch, too_many: str) -> None:
         self._batch = batch
-        self._too_many = f"{too_many} Try again in a minute."
+        self._message = f"{too_many} Try again in a minute."
         #: By address. The minute that ends first is first.
         self._minutes: UndoDict[str, _Minute] = UndoDict(batch.undo)
 
     def require_some(self, player: Player) -> None:
-        if self._minute_of(player).used >= MOST_A_MINUTE:
-            raise Refused("too_fast", self._too_many)
+        """Raise Refused if the player's address has used its allowance up."""
+        if self._minute_of(player).uses >= MOST_A_MINUTE:
+            raise Refused("too_fast", self._message)
 
     def use(self, player: Player) -> None:
-        ends, used = self._minute_of(player)
-        self._minutes[subscriber(player.peer)] = _Minute(ends, used + 1)
+        """Count one use by the player's address. This never refuses."""
+        minute = self._minute_of(player)
+        self._minutes[subscriber(player.peer)] = _Minute(minute.ends, minute.uses + 1)
 
     def give_back(self, player: Player) -> None:
-        ends, used = self._minute_of(player)
-        if used:
-            self._minutes[subscriber(player.peer)] = _Minute(ends, used - 1)
+        """Take back a use that was counted in advance."""
+        minute = self._minute_of(player)
+        if minute.uses:
+            address = subscriber(player.peer)
+            self._minutes[address] = _Minute(minute.ends, minute.uses - 1)
 
     def _minute_of(self, player: Player) -> _Minute:
-        minutes, now = self._minutes, self._batch.now
-        while minutes:
-            oldest = next(iter(minutes))
-            if minutes[oldest].ends > now:
+        self._drop_past_minutes()
+        minute = self._minutes.get(subscriber(player.peer))
+        # A rollback can put a past minute behind one that still runs.
+        if minute is None or minute.ends <= self._batch.now:
+            return _Minute(ends=self._batch.now + _MINUTE, uses=0)
+        return minute
+
+    def _drop_past_minutes(self) -> None:
+        while self._minutes:
+            oldest = next(iter(self._minutes))
+            if self._minutes[oldest].ends > self._batch.now:
                 break
-            minutes.discard(oldest)
-        minute = minutes.get(subscriber(player.peer))
-        return minute if minute and minute.ends > now else _Minute(now + _MINUTE, 0)
+            self._minutes.discard(oldest)
 
 
-class Target(NamedTuple):
+class LoginTarget(NamedTuple):
     """What wrong passwords are counted against."""
 
     account: str
@@ -71,33 +84,34 @@ class Target(NamedTuple):
 
 
 class _Tries(NamedTuple):
-    number: int
-    #: When the next may be made.
-    next_at: float
+    in_a_row: int
+    next_allowed_at: float
 
 
-class Backoff:
+class PasswordBackoff:
     """Doubles the wait between the tries at one account's password."""
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
-        self._tries: UndoDict[Target, _Tries] = UndoDict(batch.undo)
+        self._tries: UndoDict[LoginTarget, _Tries] = UndoDict(batch.undo)
 
-    def try_now(self, target: Target) -> None:
+    def count_try(self, target: LoginTarget) -> None:
         """Count a try as wrong until `succeeded`, or refuse it if it comes too soon."""
         now = self._batch.now
-        number, next_at = self._tries.get(target, _Tries(0, now))
-        if now < next_at:
+        tries = self._tries.get(target, _Tries(in_a_row=0, next_allowed_at=now))
+        if now < tries.next_allowed_at:
             raise Refused(
                 "too_fast",
                 "Too many wrong passwords for that account. "
-                f"Try again in {ceil(next_at - now)} s.",
+                f"Try again in {ceil(tries.next_allowed_at - now)} s.",
             )
-        number = 1 if now > next_at + _FORGIVEN_AFTER else number + 1
+        is_forgiven = now > tries.next_allowed_at + _FORGIVEN_AFTER
+        in_a_row = 1 if is_forgiven else tries.in_a_row + 1
         wait = 0
-        if number >= FREE_TRIES:
-            wait = min(2 ** (number - FREE_TRIES), LONGEST_WAIT)
-        self._tries[target] = _Tries(number, now + wait)
+        if in_a_row >= FREE_TRIES:
+            wait = min(2 ** (in_a_row - FREE_TRIES), LONGEST_WAIT)
+        self._tries[target] = _Tries(in_a_row, now + wait)
 
-    def succeeded(self, target: Target) -> None:
+    def succeeded(self, target: LoginTarget) -> None:
+        """Forget the wrong tries, because the right password has been given."""
         self._tries.discard(target)

@@ -1,4 +1,17 @@
-"""Registering, and logging in and out. The lobby sees no secret, only hashes."""
+"""
+Registering, logging in and out, and changing a password.
+
+Hashing a password is slow, so `server/logins.py` does it in a thread, between two
+requests to the lobby:
+
+1. `Attempt` asks whether the session may try. This is where guessers are stopped.
+2. `Registered`, `LoggedIn` or `PasswordChanged` brings the hashes. The lobby may have
+   changed in the meantime, so the checks are made again. A wrong password never gets
+   this far, which is why an attempt is counted as a failure in advance.
+
+Each time that an account is opened with its password, it gains a *login*, whose key
+opens it again without the password. The lobby sees only hashes of passwords and keys.
+"""
 
 import re
 
@@ -9,10 +22,9 @@ from twisted_games.addresses import subscriber
 from twisted_games.events import Account, Notice, Presence, Refused, insecure
 from twisted_games.lobby import matchmaking
 from twisted_games.lobby.arrivals import Arrivals
-from twisted_games.lobby.guesses import Allowance, Backoff, Target
+from twisted_games.lobby.guesses import Allowance, LoginTarget, PasswordBackoff
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.players import Player
-from twisted_games.lobby.queries import remind
+from twisted_games.lobby.queries import remind_of_seats
 from twisted_games.lobby.records import AccountRecord, Visitor
 from twisted_games.lobby.requests import (
     BAD_LOGIN,
@@ -21,19 +33,19 @@ from twisted_games.lobby.requests import (
     PasswordChanged,
     Registered,
 )
-from twisted_games.lobby.rooms import Room
+from twisted_games.lobby.rooms import Player, Room
 from twisted_games.names import likenesses
 
-#: An account's keys. One more ends the one that has gone longest unused.
+#: An account has this many logins at most. One more ends the longest unused.
 MOST_LOGINS = 100
-#: How long after giving the password a player may change it.
-PROOF_SECONDS = 300
+#: For this many seconds after giving the password, a player may change it.
+_PASSWORD_CHANGE_SECONDS = 300
 
-_RESERVED = re.compile(r"(guest|bot)-[0-9]+|operator")
+_RESERVED_NAME = re.compile(r"(guest|bot)-[0-9]+|operator")
 
 
 class Logins:
-    """What an `Attempt` checks is checked again once the hashing is done."""
+    """Handles the requests by which players use their accounts."""
 
     def __init__(self, lobby: Lobby, arrivals: Arrivals) -> None:
         self._lobby = lobby
@@ -41,9 +53,12 @@ class Logins:
         self._arrivals = arrivals
         self._new_passwords = Allowance(lobby.batch, "Too many new passwords.")
         self._failed_logins = Allowance(lobby.batch, "Too many failed logins.")
-        self._backoff = Backoff(lobby.batch)
+        self._backoff = PasswordBackoff(lobby.batch)
+
+    # Before the hashing
 
     def attempt(self, player: Player, request: Attempt) -> None:
+        """Raise Refused unless the player may have a password hashed."""
         _require_secure(player)
         if request.kind == "login":
             self._attempt_login(player, request.name)
@@ -51,139 +66,167 @@ class Logins:
         if request.kind == "register":
             self._require_may_register(player)
         else:
-            self._require_proof(player)
+            self._require_recent_password(player)
         self._new_passwords.require_some(player)
 
     def _attempt_login(self, player: Player, name: str) -> None:
-        """It counts as a failure in advance, since only a success is reported back."""
         account = self._accounts.named(name)
-        _require_may_become(player, account)
+        _require_may_log_in(player, account)
         if account is None or not self._is_expected(player, account):
             self._failed_logins.require_some(player)
-        if account is not None and not self._cannot_wait(player, account):
-            self._backoff.try_now(self._target(player, account))
+        if account is not None and not self._is_urgent(player, account):
+            self._backoff.count_try(self._target(player, account))
         self._failed_logins.use(player)
         player.has_tried_a_password = True
 
-    def _cannot_wait(self, player: Player, account: AccountRecord) -> bool:
-        """
-        Whether the account is about to lose a seat, so each connection gets one try.
-
-        Otherwise its opponent could win by guessing, which would keep its owner out.
-        """
-        holders = self._lobby.roster.by_account.get(account.id, ())
-        is_at_stake = any(map(self._lobby.absences.is_holding_up_a_match, holders))
-        return is_at_stake and not player.has_tried_a_password
-
     def _is_expected(self, player: Player, account: AccountRecord) -> bool:
-        """Whether the failures of others at this address must not hold it up."""
-        holders = self._lobby.roster.by_account.get(account.id, ())
-        has_a_place = any(holder.room is not None for holder in holders)
-        return has_a_place or self._target(player, account).from_familiar_address
+        """Whether the login is likely, so that its address's failures are ignored."""
+        players = self._lobby.roster.of_account(account.id)
+        is_in_a_room = any(other.room is not None for other in players)
+        return is_in_a_room or self._target(player, account).from_familiar_address
 
-    def _target(self, player: Player, account: AccountRecord) -> Target:
+    def _is_urgent(self, player: Player, account: AccountRecord) -> bool:
+        """
+        Whether this try skips the backoff, because the account is about to lose a seat.
+
+        Each connection gets one such try. Otherwise an opponent could win by guessing
+        passwords, which would keep the account's owner out until their grace is over.
+        """
+        if player.has_tried_a_password:
+            return False
+        players = self._lobby.roster.of_account(account.id)
+        return any(self._lobby.absences.is_holding_up_a_match(one) for one in players)
+
+    def _target(self, player: Player, account: AccountRecord) -> LoginTarget:
         visitor = Visitor(subscriber(player.peer), account.id)
-        return Target(account.id, visitor in self._lobby.visits)
+        return LoginTarget(account.id, self._lobby.visits.is_recent(visitor))
+
+    # After the hashing
 
     def register(self, player: Player, request: Registered) -> None:
+        """Turn a guest into an account with the same name."""
         self._require_may_register(player)
         self._new_passwords.use(player)
-        # With the guest's id, so that its seat, its kicks and its history carry over.
+        # It takes the guest's id, so that their seat, kicks and history carry over.
         account = AccountRecord(player.id, player.name, request.password)
-        self._log_in(player, account, request.login, proved=True)
+        self._become(player, account, request.login, gave_password=True)
 
     def log_in(self, player: Player, request: LoggedIn) -> None:
+        """Log a player in by a password or a key. A guest stays in their room."""
         _require_secure(player)
         account = self._accounts.named(request.name)
-        _require_may_become(player, account)
+        _require_may_log_in(player, account)
         if account is None or not _opens(request, account):
             raise Refused(*BAD_LOGIN)
-        if request.password:
+        gave_password = bool(request.password)
+        if gave_password:
             self._failed_logins.give_back(player)
             self._backoff.succeeded(self._target(player, account))
-        if self._lobby.bans.on(account.id) == "ban":
+        if self._lobby.bans.kind_on(account.id) == "ban":
             raise Refused("banned", "That account is banned.")
+
         room = player.room
         if room is not None and not player.account:
-            self._clear_the_way(player, account, room)
-        self._log_in(player, account, request.login, proved=bool(request.password))
+            self._keep_one_place(player, account, room)
+        self._become(player, account, request.login, gave_password)
         if room is not None and player.room is None:
             matchmaking.take_seat_back(self._lobby, player, room)
         if player.paced:
-            remind(self._lobby, player)
+            remind_of_seats(self._lobby, player)
 
-    def _clear_the_way(self, guest: Player, account: AccountRecord, room: Room) -> None:
-        """An account has one place in a room, and a seat that it has comes first."""
+    def _keep_one_place(
+        self, guest: Player, account: AccountRecord, room: Room
+    ) -> None:
+        """
+        See that the account has one place in the room, once this guest has logged in.
+
+        If it has a seat there, the guest gives up their own place, and the caller gives
+        them that seat. If it is only watching, the guest's place is the one that stays.
+        """
         lobby = self._lobby
         if account.id in room.kicked:
             raise Refused("kicked", "The host of this room sent that account out.")
-        holders = lobby.roster.by_account.get(account.id, ())
-        twin = next((holder for holder in holders if holder.room is room), None)
-        if twin is not None and twin in room.players:
-            if twin.away:  # The guest was told so, and will not hear the room's news.
-                lobby.batch.tell([guest], Presence(twin.name, True))
+        member = lobby.member_of_account(room, account.id)
+        if member is not None and member in room.players:
+            if member.away:
+                # The guest will be outside the room when it is told of this return.
+                lobby.batch.tell([guest], Presence(member.name, True))
             lobby.withdraw(guest, by_choice=False)
             return
-        matchmaking.require_room_to_spare(lobby, account.id)
-        if twin is not None:
-            matchmaking.replace_twin(lobby, twin)
+        matchmaking.require_below_room_limit(lobby, account.id)
+        if member is not None:
+            matchmaking.remove_as_replaced(lobby, member)
 
     def change_password(self, player: Player, request: PasswordChanged) -> None:
-        account = self._require_proof(player)
+        """Set a new password, which ends every earlier login and token."""
+        account = self._require_recent_password(player)
         self._new_passwords.use(player)
         account = replace(account, password=request.password, logins=())
         self._arrivals.renew_token(player)
         self._lobby.batch.tell([player], Notice("done", "The password is changed."))
-        self._log_in(player, account, request.login, proved=True)
+        self._become(player, account, request.login, gave_password=True)
 
-    def log_out(self, player: Player, command: commands.Logout) -> None:
-        account = self._accounts.of(player)
-        self._arrivals.become_guest(player)
-        others = tuple([login for login in account.logins if login != player.login])
-        self.save(replace(account, logins=others))
-
-    def save(self, account: AccountRecord) -> None:
-        """Save an account, and end the sessions of the logins that it has lost."""
-        self._accounts.save(account)
-        for player in self._lobby.roster.by_account.get(account.id, ()):
-            if player.session is not None and player.login not in account.logins:
-                ended = Notice("logged_out", f"You are logged out of {account.name}.")
-                self._lobby.batch.tell([player], ended)
-                self._arrivals.become_guest(player)
-
-    def _log_in(
-        self, player: Player, account: AccountRecord, login: str, proved: bool
+    def _become(
+        self, player: Player, account: AccountRecord, login: str, gave_password: bool
     ) -> None:
-        batch, was_a_guest = self._lobby.batch, not player.account
-        player.muted_as, player.barred = self._lobby.bans.mutes_of(player), False
-        self._lobby.roster.log_in(player, account.id, account.name, login)
-        self._lobby.visits.note(player)
-        player.proved_at = batch.now if proved else None
+        """Log the player in, once every check has passed, and save the account."""
+        lobby = self._lobby
+        was_a_guest = not player.account
+        player.muted_as = lobby.bans.muted_ids(player)
+        player.barred = False
+        player.password_given_at = lobby.batch.now if gave_password else None
+        lobby.roster.log_in(player, account.id, account.name, login)
+        lobby.visits.note(player)
+
+        # Using the latest login again saves nothing, and so works on a full disk.
         if account.logins[-1:] != (login,):
             others = [other for other in account.logins if other != login]
             self.save(replace(account, logins=(*others, login)[-MOST_LOGINS:]))
+        lobby.batch.tell([player], Account(account.name, ""))
         if player.room is not None:
-            batch.save_member(player, player.room)
-        batch.tell([player], Account(account.name, ""))
-        if player.room is not None and was_a_guest:
-            self._lobby.seating.introduce(player, player.room)
+            lobby.batch.save_member(player, player.room)
+            if was_a_guest:
+                lobby.seating.announce_identity(player, player.room)
+
+    # Ending logins
+
+    def log_out(self, player: Player, command: commands.Logout) -> None:
+        """Carry out LOGOUT, which ends this login on every connection that uses it."""
+        account = self._accounts.of(player)
+        self._arrivals.become_guest(player)
+        others = tuple(login for login in account.logins if login != player.login)
+        self.save(replace(account, logins=others))
+
+    def save(self, account: AccountRecord) -> None:
+        """Save an account, and log out the sessions whose logins it no longer has."""
+        self._accounts.save(account)
+        for player in self._lobby.roster.of_account(account.id):
+            if player.session is not None and player.login not in account.logins:
+                notice = Notice("logged_out", f"You are logged out of {account.name}.")
+                self._lobby.batch.tell([player], notice)
+                self._arrivals.become_guest(player)
+
+    # Checks
 
     def _require_may_register(self, player: Player) -> None:
         self._lobby.bans.require_unbarred(player.peer)
         if player.account:
             raise Refused("busy", f"You are already logged in, as {player.name}.")
-        if any(map(_RESERVED.fullmatch, likenesses(player.name))):
+        if any(_RESERVED_NAME.fullmatch(key) for key in likenesses(player.name)):
             how = "/RENAME" if player.room else "NAME"
-            why = (
-                f"{player.name} cannot be registered. Choose a name first, with {how}."
+            raise Refused(
+                "bad_name",
+                f"{player.name} cannot be registered. Choose a name first, with {how}.",
             )
-            raise Refused("bad_name", why)
         if self._accounts.has_name_like(player.name):
             raise Refused("name_taken", f"The name {player.name} is taken.")
 
-    def _require_proof(self, player: Player) -> AccountRecord:
-        account, then = self._accounts.of(player), player.proved_at
-        if then is None or self._lobby.batch.now - then > PROOF_SECONDS:
+    def _require_recent_password(self, player: Player) -> AccountRecord:
+        """Return the player's account. A token or a key alone may not take it over."""
+        account = self._accounts.of(player)
+        given_at = player.password_given_at
+        now = self._lobby.batch.now
+        if given_at is None or now - given_at > _PASSWORD_CHANGE_SECONDS:
             is_busy = player.queue or (player.room and player.room.playing)
             leave = "LEAVE, and " if is_busy else ""
             why = f"First {leave}give the old password: /LOGIN {account.name}:password"
@@ -192,6 +235,7 @@ class Logins:
 
 
 def _opens(request: LoggedIn, account: AccountRecord) -> bool:
+    """Whether the account still has the password or the login that was checked."""
     if request.password:
         return request.password == account.password
     return request.login in account.logins
@@ -202,10 +246,12 @@ def _require_secure(player: Player) -> None:
         raise insecure()
 
 
-def _require_may_become(player: Player, account: AccountRecord | None) -> None:
-    """A guest takes their place in a room with them, unless it is in a match."""
+def _require_may_log_in(player: Player, account: AccountRecord | None) -> None:
+    """A running match keeps its players, and an account's place stays its own."""
     room = player.room
-    if player.queue is not None or (room and room.playing and player in room.players):
+    is_in_a_match = room is not None and room.playing and player in room.players
+    if is_in_a_match or player.queue is not None:
         raise Refused("busy", "You cannot log in from a match or a queue.")
-    if room and player.account and (account is None or account.id != player.account):
+    is_own_account = account is not None and account.id == player.account
+    if room is not None and player.account and not is_own_account:
         raise Refused("busy", f"This place is {player.name}'s. Log out or leave first.")

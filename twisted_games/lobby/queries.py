@@ -1,61 +1,221 @@
-"""What can be asked about one account: its rooms, and its results."""
+"""
+What the lobby reports without changing anything.
+
+The first half makes the *recap*: the events that bring a player up to date, as if they
+had been there all along. A player gets one after a return, on beginning to watch, and
+after their connection has fallen behind. The second half answers the commands that only
+ask. (History, replays and standings come from the store: see `server/reader.py`.)
+"""
+
+from collections.abc import Collection
+from itertools import islice
+
+from msgspec.structs import replace
 
 from twisted_games import commands, events
+from twisted_games.engine import catalogue
+from twisted_games.engine.steps import last_move_of
+from twisted_games.events import Event, Refused
 from twisted_games.lobby.lobby import Lobby
-from twisted_games.lobby.players import Player
 from twisted_games.lobby.ratings import rating
-from twisted_games.lobby.rooms import Room
+from twisted_games.lobby.rooms import Player, Room, RoomMatch
+
+_ROOMS_LISTED = 100
+_WAITING_ROOMS_LISTED = 1000
+_EMPTY_STORY = events.Story()
+
+# The recap
 
 
-def mine(lobby: Lobby, player: Player, command: commands.Mine) -> None:
-    entries = [
-        _entry(lobby, holder, holder.room)
-        for holder in lobby.roster.by_account[lobby.accounts.of(player).id]
-        if holder.room is not None and holder in holder.room.players
+def recap(lobby: Lobby, player: Player) -> list[Event]:
+    """Return the events that tell a player where they are, and how things stand."""
+    room = player.room
+    if room is None:
+        return [events.Waiting(player.queue.game)] if player.queue else []
+    match = room.match_shown_to(player)
+    told = _recap_of_match(lobby, player, room, match) if match else [room.event()]
+    told += recap_of_members(lobby, room)
+    story = _story(player, match)
+    if story != _EMPTY_STORY:
+        told.append(story)
+    return told
+
+
+def recap_of_members(lobby: Lobby, room: Room) -> list[Event]:
+    """Say who is away, who wants a draw or a rematch, and who is watching."""
+    told: list[Event] = []
+    for player in room.players:
+        if player.away:
+            told.append(lobby.absences.presence(player, room))
+    if room.draw_offers:
+        told.append(room.draw_event())
+    if room.rematch_requests:
+        told.append(room.rematch_event())
+    if room.watchers.count:
+        told.append(room.watchers)
+    return told
+
+
+def _recap_of_match(
+    lobby: Lobby, player: Player, room: Room, match: RoomMatch
+) -> list[Event]:
+    unrated: events.Unrated = ""
+    if not match.record.rated:
+        # If the room has no reason now, a guest has registered since the match began.
+        unrated = room.why_unrated(more_may_join=False) or "guest"
+    has_seen_it = match.announced_in_batch < player.first_unheard_batch
+    start = room.start_event(match, unrated, "seen" if has_seen_it else "")
+
+    told: list[Event] = [
+        replace(start, seat=match.seats.get(player)),
+        _state(lobby, player, match),
     ]
-    entries.sort(key=lambda e: (not e.your_move, not e.playing, e.seconds_left or 0))
-    lobby.batch.tell([player], events.Mine(tuple(entries)))
+    if match.record.end:
+        told.append(replace(match.record.end, tally=match.standings_after))
+    if room.names != match.record.names or room.players != tuple(match.seats):
+        told.append(room.event())  # The players are no longer those that Start gave.
+    return told
 
 
-def remind(lobby: Lobby, player: Player) -> None:
-    """Tell a person of the running matches that their account has dropped out of."""
-    for holder in lobby.roster.by_account.get(player.account, ()):
-        room = holder.room
-        if room is None or room.is_slow or not (holder.away and holder in room.active):
-            continue
-        left = lobby.absences.presence(holder, room).seconds_left
-        term = "" if left is None else f" for {left} s more"
-        text = f"Your seat in {room.game.name} is kept{term}."
-        text += f" To play on, type: JOIN {room.code}"
-        lobby.batch.tell([player], events.Notice("seat", text))
+def _state(lobby: Lobby, player: Player, match: RoomMatch) -> events.State:
+    seat = match.seats.get(player)
+    return match.players_state(seat, lobby.clocks.seconds_left(match))
 
 
-def _entry(lobby: Lobby, holder: Player, room: Room) -> events.MineEntry:
-    match = room.match
-    seats = match.to_move if match else ()
-    return events.MineEntry(
-        room.code,
-        room.game.name,
-        room.names,
-        room.playing,
-        tuple([match.record.names[seat] for seat in seats]) if match else (),
-        room.active_seat(holder) in seats,
-        lobby.clocks.seconds_left(match) if match else None,
+def _story(player: Player, match: RoomMatch | None) -> events.Story:
+    """The latest chat and steps, as this player was told them or would have been."""
+    if match is None:
+        return events.Story(chat=player.chat)
+    seat = match.seats.get(player)
+    steps = tuple(step for step in match.retell(seat) if step.last or step.notes)
+    return events.Story(
+        notes=tuple(note for step in steps for note in step.notes),
+        chat=player.chat,
+        steps=steps,
+        moved=0 if seat is None else last_move_of(match.steps, seat),
     )
 
 
+def remind_of_seats(lobby: Lobby, player: Player) -> None:
+    """Tell a person of the running matches that their account has dropped out of."""
+    for other in lobby.roster.of_account(player.account):
+        room = other.room
+        if room is None or room.is_slow:
+            continue
+        if not other.away or other not in room.active_players:
+            continue
+        seconds_left = lobby.absences.presence(other, room).seconds_left
+        how_long = "" if seconds_left is None else f" for {seconds_left} s more"
+        text = (
+            f"Your seat in {room.game.name} is kept{how_long}. "
+            f"To play on, type: JOIN {room.code}"
+        )
+        lobby.batch.tell([player], events.Notice("seat", text))
+
+
+# Commands that only ask
+
+
+def ping(lobby: Lobby, player: Player, command: commands.Ping) -> None:
+    """Answer PING, by which a client learns that the server is still there."""
+    lobby.batch.tell([player], events.Pong())
+
+
+def look(lobby: Lobby, player: Player, command: commands.Look) -> None:
+    """Answer LOOK with the state of the player's match, or else with their room."""
+    room = player.require_room()
+    match = room.match_shown_to(player)
+    lobby.batch.tell([player], _state(lobby, player, match) if match else room.event())
+
+
+def find(lobby: Lobby, player: Player, command: commands.Find) -> None:
+    """Refuse the command unless the player, the room or the match exists."""
+    if command.kind == "player":
+        lobby.person_by_token(command.id)
+    elif command.kind == "match":
+        if command.id not in lobby.rooms.by_match:
+            raise Refused("unknown_match", "There is no such game, or it is over.")
+    else:
+        must_be_waiting = command.kind == "waiting room"
+        lobby.room_by_id(player, command.id, must_be_waiting)
+
+
+def list_games(lobby: Lobby, player: Player, command: commands.Games) -> None:
+    """Answer GAMES with each game's description and choices."""
+    entries = tuple(catalogue.entry(game) for game in lobby.games.values())
+    lobby.batch.tell([player], events.Games(entries))
+
+
+def list_rooms(lobby: Lobby, player: Player, command: commands.Rooms) -> None:
+    """Answer ROOMS with the newest public rooms, and the number of them all."""
+    rooms: Collection[Room]
+    if command.waiting_for:
+        game = lobby.games.named(command.waiting_for)
+        rooms = [room for room in lobby.rooms.waiting if room.game is game]
+        newest = islice(reversed(rooms), _WAITING_ROOMS_LISTED)
+    else:
+        rooms = lobby.rooms.listed
+        newest = islice(reversed(lobby.rooms.listed), _ROOMS_LISTED)
+    entries = [
+        events.RoomEntry(
+            room=room.code,
+            game=room.game.name,
+            players=room.names,
+            playing=room.playing,
+            detail=room.detail() if command.waiting_for else None,
+        )
+        for room in newest
+    ]
+    account_count = len(lobby.accounts.by_id)
+    lobby.batch.tell([player], events.Rooms(len(rooms), tuple(entries), account_count))
+
+
+def list_own_rooms(lobby: Lobby, player: Player, command: commands.Mine) -> None:
+    """Answer MINE with the rooms where the account has a seat, by urgency."""
+    account = lobby.accounts.of(player)
+    entries = []
+    for other in lobby.roster.of_account(account.id):
+        if other.room is not None and other in other.room.players:
+            entries.append(_own_room_entry(lobby, other, other.room))
+    entries.sort(key=_urgency)
+    lobby.batch.tell([player], events.Mine(tuple(entries)))
+
+
+def _own_room_entry(lobby: Lobby, player: Player, room: Room) -> events.MineEntry:
+    entry = events.MineEntry(
+        room.code, room.game.name, room.names, room.playing, to_move=(), your_move=False
+    )
+    match = room.match
+    if match is None:
+        return entry
+    return replace(
+        entry,
+        to_move=tuple(match.record.names[seat] for seat in match.to_move),
+        your_move=room.active_seat(player) in match.to_move,
+        seconds_left=lobby.clocks.seconds_left(match),
+    )
+
+
+def _urgency(entry: events.MineEntry) -> tuple[bool, bool, int]:
+    """A key that sorts one's own moves first, then running matches, by time left."""
+    return not entry.your_move, not entry.playing, entry.seconds_left or 0
+
+
 def profile(lobby: Lobby, player: Player, command: commands.Profile) -> None:
-    accounts = lobby.accounts
-    account = accounts.require(command.name) if command.name else accounts.of(player)
+    """Answer PROFILE with an account's results in each game."""
+    if command.name:
+        account = lobby.accounts.require(command.name)
+    else:
+        account = lobby.accounts.of(player)
     entries = [
         events.ProfileEntry(
-            one.game,
-            one.matches,
-            one.wins,
-            one.ties,
-            rating(one.skill) if one.skill else None,
-            one.best,
+            game=results.game,
+            matches=results.matches,
+            wins=results.wins,
+            ties=results.ties,
+            rating=rating(results.skill) if results.skill else None,
+            score=results.best,
         )
-        for _, one in sorted(accounts.results(account.id).items())
+        for _, results in sorted(lobby.accounts.results(account.id).items())
     ]
     lobby.batch.tell([player], events.Profile(account.name, tuple(entries)))

@@ -1,39 +1,47 @@
-"""What is saved: plain values that pass between the lobby and the store."""
+"""
+What is saved: plain values that pass between the lobby and the store.
+
+`RoomRecord`, `Results` and `BanRecord` are stored as JSON. The keys of that JSON, and
+the order of the fields in the small records inside it, are part of the store's format.
+"""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from twisted_games.engine.steps import Step
 from twisted_games.events import End
 
-#: Wins and the best score, by a player's id.
-Tally = dict[str, tuple[int, int | float | None]]
+# Matches
 
 
 @dataclass(slots=True)
 class MatchRecord:
     """A match's set-up, and its result once it has one."""
 
+    #: The store's key. Matches are numbered in the order in which they start.
     number: int
+    #: The random id that players see.
     id: str
     game: str
+    #: The name of the player in each seat.
     names: tuple[str, ...]
     options: dict[str, str]
     private: bool
-    #: The `version` of the rules that it began under.
+    #: The `version` of the rules that the match began under.
     version: int = 1
     end: End | None = None
-    #: Unix time.
+    #: When it ended, in Unix time.
     ended: float | None = None
-    #: The blocks that a spectator last saw, as JSON.
+    #: The spectators' view of its last step, as JSON.
     last_view: str | None = None
     #: Whether it began as a rated match.
     rated: bool = False
-    #: While a room has it: the id of the person in each seat, or nothing for a bot.
+    #: The id of the person in each seat, or "" for a bot. This is filled in only while
+    #: a room has the match.
     players: tuple[str, ...] = ()
-    #: Whether its row is unreadable, so that it only stands in for the match.
+    #: Whether the match's row is unreadable, so that this record is a placeholder.
     is_damaged: bool = False
 
     @property
@@ -52,8 +60,57 @@ class StepRecord(Struct, frozen=True, gc=False):
     step: Step
 
 
+class PastSeat(NamedTuple):
+    """A seat in a stored match."""
+
+    #: The `number` of the match.
+    match: int
+    seat: int
+
+
+# Rooms
+
+
+class TallyRow(
+    Struct, frozen=True, array_like=True, forbid_unknown_fields=True, gc=False
+):
+    """What one player has achieved in one room."""
+
+    wins: int
+    best_score: int | float | None
+
+
+#: A room's running score, by the id of each player.
+Tally = dict[str, TallyRow]
+
+
+class ViewsChecksum(NamedTuple):
+    """
+    How the first steps of a match looked, after an update had changed the game's views.
+
+    Each stored step keeps the checksum of the views that it was played with. So every
+    later restart would find the same update again, if this did not record it.
+    """
+
+    step_count: int
+    checksum: int
+
+
+class ClockReading(NamedTuple):
+    """How much of a slow game's clock had been used, for the sake of a restart."""
+
+    #: The match's `number` and its count of steps say which move was being timed.
+    match: int
+    step_count: int
+    seconds_used: float
+
+
+VIEWS_NEVER_UPDATED = ViewsChecksum(step_count=0, checksum=0)
+NO_CLOCK_READING = ClockReading(match=0, step_count=0, seconds_used=0.0)
+
+
 class RoomRecord(Struct, frozen=True, omit_defaults=True):
-    """An open room. It knows its players by their ids, and is stored as JSON."""
+    """An open room. It refers to players by their ids. `Room` explains its fields."""
 
     id: str
     code: str
@@ -61,38 +118,32 @@ class RoomRecord(Struct, frozen=True, omit_defaults=True):
     game: str
     options: dict[str, str]
     host: str
-    #: Each player, and their seat in the latest match if they have one.
+    #: Each player's id, and their seat in the latest match if they have one.
     players: list[tuple[str, int | None]]
-    #: The number of its latest match.
+    #: The `number` of its latest match.
     match: int | None = None
-    #: Unix time.
     opened: float = 0.0
     private: bool = False
-    #: Seconds for a move, where the room set its own.
     clock: float | None = None
     closes_with_host: bool = False
-    asked: tuple[str, ...] = ()
+    rematch_requests: tuple[str, ...] = field(default=(), name="asked")
     kicked: tuple[str, ...] = ()
-    #: If the game was redrawn during that match: after how many steps, and a
-    #: checksum of those steps as they were then drawn.
-    redrawn: tuple[int, int] = (0, 0)
-    #: In a slow game: a match, its number of steps, and the seconds then used.
-    used: tuple[int, int, float] = (0, 0, 0.0)
-    #: Of the matches before the latest.
+    updated_views: ViewsChecksum = field(default=VIEWS_NEVER_UPDATED, name="redrawn")
+    clock_reading: ClockReading = field(default=NO_CLOCK_READING, name="used")
     tally: Tally = {}
-    #: Whether the host has set the seats for the next match.
-    arranged: bool = False
-    #: Whether its host asked for matches that are not rated.
+    seats_arranged: bool = field(default=False, name="arranged")
     unrated: bool = False
     draw_offers: tuple[str, ...] = ()
-    #: The real host, while `host` stands in.
     absent_host: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class MemberRecord:
+    """A player or a spectator of an open room."""
+
     #: The hash of the player's token.
     key: str
+    #: The room's id.
     room: str
     name: str
     #: "person", "transient", or a bot's level.
@@ -104,27 +155,32 @@ class MemberRecord:
 
 @dataclass(frozen=True, slots=True)
 class SavedRoom:
-    """All that it takes to bring a room back."""
+    """All that it takes to bring a room back after a restart."""
 
     room: RoomRecord
     members: list[MemberRecord]
     match: MatchRecord | None
     steps: list[Step]
-    #: What is unreadable, if anything. The other fields then hold what is not.
+    #: What is unreadable, if anything. The other fields then hold what could be read.
     damage: str = ""
 
 
+# Accounts and moderation
+
+
 class AccountRecord(Struct, frozen=True, gc=False):
+    """A registered name, and the secrets that open it."""
+
     id: str
     name: str
-    #: Its Argon2 hash.
+    #: The Argon2 hash of its password.
     password: str
-    #: The hashes of its keys, the latest to be used last.
+    #: The hashes of its logins' keys. The one that was used most recently is last.
     logins: tuple[str, ...] = ()
 
 
 class Results(Struct, frozen=True, omit_defaults=True, gc=False):
-    """An account's rated matches of one game."""
+    """An account's results in the rated matches of one game."""
 
     account: str
     name: str
@@ -132,10 +188,11 @@ class Results(Struct, frozen=True, omit_defaults=True, gc=False):
     matches: int = 0
     wins: int = 0
     ties: int = 0
-    #: OpenSkill's mu and sigma or, in a game of one player, the best score.
+    #: In a game of several players: the fields of a `ratings.Skill`.
     skill: tuple[float, float] | None = None
+    #: In a game of one player: the best score.
     best: int | float | None = None
-    #: The standings' order: the highest rank first, and then whoever had it first.
+    #: The standings put the highest rank first, and among equals the earliest `since`.
     rank: float | None = None
     since: float = 0.0
     #: The points that it has gained from each opponent's account, the latest last.
@@ -143,13 +200,17 @@ class Results(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class BanRecord(Struct, frozen=True, omit_defaults=True):
-    #: An account's or a guest's. Where only an address is barred, that address.
+    """A ban or a mute of an account or a guest, or a bar on an address."""
+
+    #: The id of the account or the guest. If only an address is barred, that address.
     id: str
     name: str
     kind: Literal["ban", "mute"]
-    #: Unix time.
+    #: When it began, in Unix time.
     since: float
+    #: Whether `id` is an account's.
     account: bool = False
+    #: The addresses that it bars.
     addresses: tuple[str, ...] = ()
 
 
@@ -157,28 +218,26 @@ class Visitor(NamedTuple):
     """Somebody who has used an address."""
 
     address: str
-    #: An account's id, or nothing for any guest.
+    #: An account's id, or "" for any guest.
     account: str
-
-
-class PastSeat(NamedTuple):
-    """A seat in a stored match."""
-
-    match: int
-    seat: int
 
 
 @dataclass(frozen=True, slots=True)
 class SavedAccounts:
+    """All that the lobby loads at its start, apart from the rooms."""
+
     accounts: list[AccountRecord]
     results: list[Results]
     bans: list[BanRecord]
-    #: When each was last seen, in Unix time. The earliest is first.
+    #: When each visitor was last seen, in Unix time. The earliest is first.
     visits: dict[Visitor, float]
 
 
+# One commit
+
+
 class Changes(Struct):
-    """What must be saved before anyone hears of it. None stands for a removal."""
+    """What one commit saves. In each dict, a value of None deletes that key's row."""
 
     started: list[MatchRecord] = []
     steps: list[StepRecord] = []
@@ -189,13 +248,14 @@ class Changes(Struct):
     results: list[Results] = []
     bans: dict[str, BanRecord | None] = {}
     visits: dict[Visitor, float | None] = {}
-    #: These lose their names, and their matches lose their steps.
+    #: These seats lose their names, and their matches lose their steps.
     erased: list[PastSeat] = []
-    #: The numbers of finished matches whose results the embedding program is owed.
+    #: The numbers of the finished matches that `on_result` has yet to be called for.
     unreported: dict[int, Literal[True] | None] = {}
 
     @property
     def of_accounts(self) -> bool:
+        """Whether anything changes in the tables of accounts and moderation."""
         return bool(
             self.accounts or self.results or self.bans or self.visits or self.erased
         )

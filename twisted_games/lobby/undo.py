@@ -1,16 +1,19 @@
 """
-Taking back changes to the lobby that the store could not save.
+The undo log, which takes back changes to the lobby that the store could not save.
 
-Objects and dicts here note each change as it is made, so the lobby is written
-with plain assignments and cannot forget one.
+A request changes the lobby in memory before its changes are committed. If the commit
+fails, the lobby must again be exactly as it was. So every change adds an entry to the
+log, and each entry knows how to reverse its change. After a commit the log is cleared.
+
+The objects and containers in this module add those entries by themselves. Code that
+uses them is written with plain assignments, and cannot forget an entry.
 """
 
 from collections.abc import Collection, Iterator
 from itertools import count
-from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Generic, TypeVar
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import force_setattr
 
 K = TypeVar("K")
@@ -19,30 +22,68 @@ V = TypeVar("V")
 _serial_numbers = count()
 
 
-class Undo(list[tuple[Any, ...]]):
-    """Calls that reverse recent changes, each a function and its arguments."""
+class UndoEntry(Struct, eq=False):
+    """One change, with all that is needed to reverse it."""
+
+    def undo(self) -> None:
+        """Reverse the change without logging. All later ones have been reversed."""
+        raise NotImplementedError
+
+
+class Undo(list[UndoEntry]):
+    """The log: every change since the last commit, the oldest first."""
 
     def rewind(self) -> None:
-        """Reverse every change since the last `clear`, newest first."""
+        """Reverse every change, the newest first. This leaves the log empty."""
         while self:
-            function, *arguments = self.pop()
-            function(*arguments)
+            self.pop().undo()
+
+    def assign(self, target: object, name: str, value: object) -> None:
+        """Set an attribute of an object that is not `Undoable`, and note the change."""
+        self.append(_AttributeChange(target, name, getattr(target, name)))
+        setattr(target, name, value)
+
+
+class _AttributeChange(UndoEntry):
+    target: object
+    name: str
+    old_value: object
+
+    def undo(self) -> None:
+        setattr(self.target, self.name, self.old_value)
 
 
 class Undoable(Struct, eq=False):
-    """An object whose attributes hold immutable values, and can be put back."""
+    """
+    An object that notes every assignment to its fields.
+
+    Only assignments are noted. So a field must hold a value that is never changed in
+    place, or one of this module's containers.
+    """
 
     _undo: Undo
 
     def __setattr__(self, name: str, value: object) -> None:
-        self._undo.append((force_setattr, self, name, getattr(self, name)))
+        self._undo.append(FieldChange(self, name, getattr(self, name)))
         force_setattr(self, name, value)
 
-    __repr__ = object.__repr__  # A Struct's would show a player's token.
+    __repr__ = object.__repr__  # A Struct's own would show a player's token.
+
+
+class FieldChange(UndoEntry):
+    """An assignment to a field of an `Undoable`."""
+
+    target: Undoable
+    name: str
+    old_value: object
+
+    def undo(self) -> None:
+        """Give the field its old value."""
+        force_setattr(self.target, self.name, self.old_value)
 
 
 class UndoDict(dict[K, V]):
-    """A dict in which `d[key] = value` and `discard` can be reversed."""
+    """A dict that notes `d[key] = value` and `discard`, but no other change."""
 
     __slots__ = ("_undo",)
 
@@ -50,69 +91,103 @@ class UndoDict(dict[K, V]):
         self._undo = undo
 
     def __setitem__(self, key: K, value: V) -> None:
-        if key in self:
-            self._undo.append((dict.__setitem__, self, key, self[key]))
-        else:
-            self._undo.append((dict.__delitem__, self, key))
+        self._undo.append(ItemChange(self, key, self.get(key, UNSET)))
         dict.__setitem__(self, key, value)
 
     def discard(self, key: K) -> None:
+        """Remove the key, if it is there."""
         if key in self:
-            self._undo.append((dict.__setitem__, self, key, self.pop(key)))
+            self._undo.append(ItemChange(self, key, self.pop(key)))
+
+
+class ItemChange(UndoEntry, Generic[K, V]):
+    """An item of an `UndoDict` that was added, replaced or removed."""
+
+    table: dict[K, V]
+    key: K
+    #: UNSET if the key was not in the table.
+    old_value: V | UnsetType
+
+    def undo(self) -> None:
+        """Give the key its old value, or remove it if it had none."""
+        if isinstance(self.old_value, UnsetType):
+            del self.table[self.key]
+        else:
+            dict.__setitem__(self.table, self.key, self.old_value)
 
 
 class UndoCounter(UndoDict[K, int]):
-    """It holds no key whose count is zero."""
+    """A count for each key. It holds no key whose count is zero."""
 
     __slots__ = ()
 
     def add_to_count(self, key: K, amount: int) -> None:
-        if total := self.get(key, 0) + amount:
+        """Change a key's count by `amount`, which may be negative."""
+        total = self.get(key, 0) + amount
+        if total:
             self[key] = total
         else:
             self.discard(key)
 
 
 class UndoSet(Collection[K]):
-    """A set in order of arrival. An item that is put back returns to its place."""
+    """
+    A set that keeps its items in the order in which they were added.
 
-    __slots__ = ("_in_order", "_serials", "_undo")
+    When a removal is undone, the item returns to its old place in that order. For that
+    purpose each item has a serial number.
+    """
+
+    __slots__ = ("_is_sorted", "_serials", "_undo")
 
     def __init__(self, undo: Undo) -> None:
         self._undo = undo
         self._serials: dict[K, int] = {}
-        self._in_order = True
+        self._is_sorted = True
 
     def add(self, item: K) -> None:
+        """Put the item last, unless it is already in the set."""
         if item not in self._serials:
-            self._undo.append((UndoSet._take_out, self, item))
+            self._undo.append(_MembershipChange(self, item, None))
             self._serials[item] = next(_serial_numbers)
 
     def discard(self, item: K) -> None:
+        """Remove the item, if it is there."""
         if item in self._serials:
-            self._undo.append((UndoSet._put_back, self, item, self._serials.pop(item)))
+            self._undo.append(_MembershipChange(self, item, self._serials.pop(item)))
 
-    def _take_out(self, item: K) -> None:
-        del self._serials[item]
+    def _restore(self, item: K, serial: int | None) -> None:
+        if serial is None:
+            del self._serials[item]
+        else:
+            self._serials[item] = serial
+            self._is_sorted = False  # One sort will serve a whole rollback.
 
-    def _put_back(self, item: K, serial: int) -> None:
-        self._serials[item] = serial
-        self._in_order = False
-
-    def _ordered(self) -> dict[K, int]:
-        if not self._in_order:
-            self._serials = dict(sorted(self._serials.items(), key=itemgetter(1)))
-            self._in_order = True
+    def _sorted(self) -> dict[K, int]:
+        if not self._is_sorted:
+            items = sorted(self._serials, key=self._serials.__getitem__)
+            self._serials = {item: self._serials[item] for item in items}
+            self._is_sorted = True
         return self._serials
 
     def __iter__(self) -> Iterator[K]:
-        return iter(self._ordered())
+        return iter(self._sorted())
 
     def __reversed__(self) -> Iterator[K]:
-        return reversed(self._ordered())
+        return reversed(self._sorted())
 
     def __contains__(self, item: object) -> bool:
         return item in self._serials
 
     def __len__(self) -> int:
         return len(self._serials)
+
+
+class _MembershipChange(UndoEntry, Generic[K]):
+    items: UndoSet[K]
+    item: K
+    #: None if the item was not in the set.
+    old_serial: int | None
+
+    def undo(self) -> None:
+        self.items._restore(self.item, self.old_serial)
