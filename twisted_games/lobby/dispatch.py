@@ -75,13 +75,14 @@ class Dispatcher:
             self._forget_event_if_heard(player)
 
         handler = self._handlers[type(request)]
-        if isinstance(request, Command) and request.command_id:
-            self._apply_and_note_id(handler, player, request)
+        command_id = getattr(request, "command_id", "")  # Only a Command has one.
+        if command_id:
+            self._apply_and_note_id(handler, player, request, command_id)
         else:
             handler(player, request.checked())
 
     def _apply_and_note_id(
-        self, handler: _Handler, player: Player, command: Command
+        self, handler: _Handler, player: Player, command: Request, command_id: str
     ) -> None:
         """
         Carry out a command, and keep its id if it has changed anything.
@@ -93,7 +94,7 @@ class Dispatcher:
         changes_before = self._lobby.batch.change_count
         handler(player, command.checked())
         if self._lobby.batch.change_count > changes_before:
-            player.last_command_id = command.command_id
+            player.last_command_id = command_id
 
     def _forget_event_if_heard(self, player: Player) -> None:
         """A command in a later batch shows that the `missed` event did reach them."""

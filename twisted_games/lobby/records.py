@@ -80,7 +80,7 @@ class TallyRow(
     best_score: int | float | None
 
 
-#: A room's running score, by the id of each player.
+#: A room's running score, by player's id. One who has no win or score may have no row.
 Tally = dict[str, TallyRow]
 
 

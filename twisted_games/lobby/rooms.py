@@ -240,10 +240,10 @@ class RoomMatch(Match):
         self.standings_before = old.standings_before
 
     def added_to(self, tally: Tally, seats: Mapping[Player, int]) -> Tally:
-        """Return a copy of `tally` with these players' results, if the match ended."""
+        """Return `tally` with these players' wins and scores added, as a new dict."""
         tally = dict(tally)
         end = self.end
-        if end is None:
+        if end is None or not (end.winners or end.scores):
             return tally
         for player, seat in seats.items():
             if seat in end.stood_in:  # What a bot achieved is not the player's.
@@ -452,7 +452,8 @@ class Room(Undoable):
         if self.match is None:
             return {}
         tally = self.match.added_to(self.tally, self.match.seats)
-        return {id: tally[id] for id in _ids(self.players) if id in tally}
+        present = _ids(self.players)
+        return {id: row for id, row in tally.items() if id in present}
 
     def standings(self, tally: Tally) -> tuple[events.Standing, ...]:
         """A row for each player, or none while nobody has a win or a score."""
