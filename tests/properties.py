@@ -35,7 +35,9 @@ class Dicey(Race):
 
 
 class Plain(TicTacToe):
-    bot, perfect_information = None, False  # So that its bots need no time.
+    # So that its bots need no time.
+    bot = None
+    perfect_information = False
 
 
 class Secretive(Hangman):
@@ -60,7 +62,9 @@ def framing_ignores_splits(data, cuts):
 
 
 def assert_consistent(lobby):
-    roster, rooms = lobby.roster, lobby.rooms
+    """Check that the lobby's tables agree with each other, and with its players."""
+    roster = lobby.roster
+    rooms = lobby.rooms
     players = set(roster.by_name.values())
     assert players == set(roster.by_key.values()) >= set(roster.by_session.values())
     queued = [p for queue in lobby.queues.values() for p in queue]
@@ -82,7 +86,8 @@ def assert_consistent(lobby):
         open_ = not room.private and (room.playing or not room.match)
         assert (room in rooms.listed) == open_
         if room.playing:
-            match, seats = room.match, room.match.seats
+            match = room.match
+            seats = match.seats
             assert set(seats) == set(room.players)
             assert (
                 set(match.to_move) <= set(match.context.active) <= set(seats.values())
@@ -90,7 +95,9 @@ def assert_consistent(lobby):
 
 
 def assert_empty(world):
-    lobby, rooms = world.lobby, world.lobby.rooms
+    """Check that nothing is left of the players who have been on the server."""
+    lobby = world.lobby
+    rooms = lobby.rooms
     kept = [*vars(lobby.roster).values(), *vars(rooms).values(), lobby.queues]
     assert [held for held in kept if isinstance(held, dict | UndoSet) and held] == []
     assert (lobby.deadlines.times, world.hub.sessions.by_id) == ({}, {})
@@ -150,15 +157,15 @@ class Crowd:
         self.world.turn()
         assert self._faults == []
         assert_consistent(self.world.lobby)
-        news = []
+        received = []
         for who, peer in enumerate(self.peers):
             text = _TELNET.sub(b"", peer.raw()).decode()
             assert not _UNSAFE.search(text), text
             lines = re.findall(r"([^\r\n]*)\r?\n", text)
             if self.protocols[who] == "hangman":
                 assert all({"event", "error"} & set(json.loads(line)) for line in lines)
-            news.append(lines)
-        return news
+            received.append(lines)
+        return received
 
     def __exit__(self, failure, *_):
         try:

@@ -70,34 +70,34 @@ def test_any_bytes_get_safe_answers(protocol, data):
     any_bytes_are_survived(protocol, data)
 
 
-def stir(crowd, luck, tokens):
+def send_random_commands(crowd, random, tokens):
     """A few commands, drops and returns, all in one reactor turn."""
-    for _ in range(luck.choice([1, 1, 2, 5])):
-        who = luck.randrange(len(crowd.protocols))
-        native, player = (
-            crowd.protocols[who] == "native",
-            crowd.player(who),
-        )
+    for _ in range(random.choice([1, 1, 2, 5])):
+        who = random.randrange(len(crowd.protocols))
+        native = crowd.protocols[who] == "native"
+        player = crowd.player(who)
         if player:
             tokens[who].add(player.token)
-        if luck.random() < 0.04:
+        if random.random() < 0.04:
             crowd.reconnect(who)
-            if player and luck.random() < 0.7:
+            if player and random.random() < 0.7:
                 verb = "JSON\nRESUME" if native else "user resume"
                 crowd.write(who, f"{verb} {player.token}\n".encode())
         else:
-            line = luck.choice(NATIVE if native else HANGMAN)
+            line = random.choice(NATIVE if native else HANGMAN)
             crowd.write(who, f"{line}\n".encode())
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_any_commands_keep_the_lobby_consistent_and_secrets_secret(seed):
-    luck, tokens, endings = Random(seed), [set() for _ in range(5)], 0
+    random = Random(seed)
+    tokens = [set() for _ in range(5)]
+    endings = 0
     with Crowd(*CROWDS[seed % 2]) as crowd:
         for _ in range(500):
-            crowd.world.store.broken = luck.random() < 0.1
-            stir(crowd, luck, tokens)
-            crowd.world.reactor.advance(luck.choice([0, 0, 0, 1, 4]))
+            crowd.world.store.broken = random.random() < 0.1
+            send_random_commands(crowd, random, tokens)
+            crowd.world.reactor.advance(random.choice([0, 0, 0, 1, 4]))
             for who, lines in enumerate(crowd.settle()):
                 others = set().union(*tokens) - tokens[who]
                 text = "\n".join(lines)
@@ -107,7 +107,7 @@ def test_any_commands_keep_the_lobby_consistent_and_secrets_secret(seed):
 
 
 def shows_the_word_only_at_the_end(text):
-    """Returns how often it shows it."""
+    """Check that only a finished match shows the word. Returns how often it does."""
     shown = list(re.finditer(" ?".join(SECRET), text))
     for word in shown:
         line = text[text.rfind("\n", 0, word.start()) + 1 :].partition("\n")[0]
@@ -123,7 +123,7 @@ def shows_the_word_only_at_the_end(text):
     return len(shown)
 
 
-def everything(crowd):
+def visible_state(crowd):
     """All that a refused turn must leave as it was."""
     lobby = crowd.world.lobby
     return {
@@ -149,22 +149,26 @@ def _plain(event):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_command_that_is_not_saved_changes_nothing_and_reaches_nobody(seed):
-    luck, refused = Random(seed), 0
+    random = Random(seed)
+    refused = 0
     with Crowd(*CROWDS[seed % 2]) as crowd:
         for _ in range(400):
-            who = luck.randrange(len(crowd.protocols))
+            who = random.randrange(len(crowd.protocols))
             if crowd.peers[who].closed:
                 crowd.reconnect(who)
             crowd.settle()
-            line = luck.choice(NATIVE if crowd.protocols[who] == "native" else HANGMAN)
-            before, crowd.world.store.broken = everything(crowd), True
+            line = random.choice(
+                NATIVE if crowd.protocols[who] == "native" else HANGMAN
+            )
+            before = visible_state(crowd)
+            crowd.world.store.broken = True
             crowd.write(who, f"{line}\n".encode())
-            news = crowd.settle()
+            received = crowd.settle()
             crowd.world.store.broken = False
-            if "could not save" in "".join(news[who]):
+            if "could not save" in "".join(received[who]):
                 refused += 1
-                assert everything(crowd) == before
-                assert sum(map(len, news)) == 1
+                assert visible_state(crowd) == before
+                assert sum(map(len, received)) == 1
                 crowd.write(who, f"{line}\n".encode())
                 crowd.settle()
     assert refused > 20

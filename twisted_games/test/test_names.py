@@ -64,8 +64,8 @@ class NameTests(WorldCase):
         world = self.world(path=(path := self.path()))
         ian = world.registered("Ian")
         [account] = world.lobby.accounts.by_id.values()
-        twin = replace(account, id="twin", name="ꓲan")
-        world.store.commit(Changes(accounts={twin.id: twin}))
+        lookalike = replace(account, id="lookalike", name="ꓲan")
+        world.store.commit(Changes(accounts={lookalike.id: lookalike}))
         world.crash()
         world = self.world(path=path, seed=1)
         for name in "Ian", "ꓲan":
