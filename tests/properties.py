@@ -14,6 +14,7 @@ from twisted_games.games.hangman.rules import Hangman
 from twisted_games.games.tictactoe.protocol import TicTacToeFactory
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS
+from twisted_games.lobby.requests import Expire
 from twisted_games.lobby.undo import UndoSet
 from twisted_games.test.games import Auction, Race
 from twisted_games.test.harness import Peer, World
@@ -34,7 +35,9 @@ class Dicey(Race):
 
 
 class Plain(TicTacToe):
-    bot, perfect_information = None, False  # So that its bots need no time.
+    # So that its bots need no time.
+    bot = None
+    perfect_information = False
 
 
 class Secretive(Hangman):
@@ -59,7 +62,9 @@ def framing_ignores_splits(data, cuts):
 
 
 def assert_consistent(lobby):
-    roster, rooms = lobby.roster, lobby.rooms
+    """Check that the lobby's tables agree with each other, and with its players."""
+    roster = lobby.roster
+    rooms = lobby.rooms
     players = set(roster.by_name.values())
     assert players == set(roster.by_key.values()) >= set(roster.by_session.values())
     queued = [p for queue in lobby.queues.values() for p in queue]
@@ -69,8 +74,8 @@ def assert_consistent(lobby):
     assert set(members) == {p for p in players if p.room}
     for player in players:
         if player.away:
-            deadline = lobby.deadlines.times.get(player.key, inf)
-            assert deadline <= max(lobby.absences.until(player), lobby.batch.now)
+            deadline = lobby.deadlines.times.get(Expire("absence", player.key), inf)
+            assert deadline <= max(lobby.absences.kept_until(player), lobby.batch.now)
             assert deadline < inf or player.room.playing
         assert player.room or not player.is_bot
     assert set(rooms.by_code.values()) == set(rooms.by_id.values())
@@ -81,7 +86,8 @@ def assert_consistent(lobby):
         open_ = not room.private and (room.playing or not room.match)
         assert (room in rooms.listed) == open_
         if room.playing:
-            match, seats = room.match, room.match.seats
+            match = room.match
+            seats = match.seats
             assert set(seats) == set(room.players)
             assert (
                 set(match.to_move) <= set(match.context.active) <= set(seats.values())
@@ -89,7 +95,9 @@ def assert_consistent(lobby):
 
 
 def assert_empty(world):
-    lobby, rooms = world.lobby, world.lobby.rooms
+    """Check that nothing is left of the players who have been on the server."""
+    lobby = world.lobby
+    rooms = lobby.rooms
     kept = [*vars(lobby.roster).values(), *vars(rooms).values(), lobby.queues]
     assert [held for held in kept if isinstance(held, dict | UndoSet) and held] == []
     assert (lobby.deadlines.times, world.hub.sessions.by_id) == ({}, {})
@@ -149,15 +157,15 @@ class Crowd:
         self.world.turn()
         assert self._faults == []
         assert_consistent(self.world.lobby)
-        news = []
+        received = []
         for who, peer in enumerate(self.peers):
             text = _TELNET.sub(b"", peer.raw()).decode()
             assert not _UNSAFE.search(text), text
             lines = re.findall(r"([^\r\n]*)\r?\n", text)
             if self.protocols[who] == "hangman":
                 assert all({"event", "error"} & set(json.loads(line)) for line in lines)
-            news.append(lines)
-        return news
+            received.append(lines)
+        return received
 
     def __exit__(self, failure, *_):
         try:
