@@ -15,8 +15,19 @@ from pathlib import Path
 import pytest
 
 from tests.clients import Native
-from tests.processes import BIN, EXAMPLES, PATIENCE, linux_only, one_line_failure, run
+from tests.processes import (
+    BIN,
+    EXAMPLES,
+    PATIENCE,
+    linux_only,
+    one_line_failure,
+    run,
+    succeed,
+)
 from tests.tournaments import FIRST, faults, play, results, write
+from twisted_games import events
+from twisted_games.protocols.native import to_json
+from twisted_games.tournament.programs import python_command
 from twisted_games.tournament.schedule import one_round
 
 CONNECT_FOUR = EXAMPLES / "connect_four.py"
@@ -150,6 +161,72 @@ def test_moves_may_be_made_at_once(entrants, tournament):
     game = EXAMPLES / "rock_paper_scissors.py"
     table, _ = results(tournament(game, *files, "easy", "--json"))
     assert [(one["matches"], one["faults"]) for one in table.values()] == [(4, 0)] * 3
+
+
+def test_choose_is_called_once_for_each_move_and_keeps_its_globals(
+    entrants, tournament, tmp_path
+):
+    """Each sees the other's move while its own is on its way. Neither chooses again."""
+    counts = (
+        "calls = 0\n"
+        "def choose(state):\n"
+        "    global calls\n"
+        "    calls += 1\n"
+        "    open(__file__ + '.calls', 'w').write(str(calls))\n"
+        "    return {!r}\n"
+    )
+    files = entrants({f"{hand}.py": counts.format(hand) for hand in ("rock", "paper")})
+    game = EXAMPLES / "rock_paper_scissors.py"
+    flags = "--rounds", "10", "--clock", "0", "--no-sandbox", "--json"
+    table, matches = results(tournament(game, *files, *flags))
+    assert table["paper"]["won"] == 20
+    rounds = sum(sum(match["scores"]) for match in matches)
+    assert [int((tmp_path / f"{file}.calls").read_text()) for file in files] == [
+        rounds,
+        rounds,
+    ]
+
+
+def test_a_python_file_that_fails_after_a_match_is_blamed_in_plain_words(
+    entrants, tournament
+):
+    """Unlike a program, it is not free to exit between matches."""
+    fails_in_second_match = (
+        "import os\n"
+        "matches = 0\n"
+        "def choose(state):\n"
+        "    global matches\n"
+        "    matches += state.step < 2\n"
+        "    return state.moves[0] if matches == 1 else {}\n"
+    )
+    failures = {"exits": "os._exit(3)", "raises": "{}['key']", "blank": "' '"}
+    files = entrants(
+        {
+            f"{name}/{name}.py": fails_in_second_match.format(failure)
+            for name, failure in failures.items()
+        }
+    )
+    found = {}
+    for name, file in zip(failures, files, strict=True):
+        _, matches = results(tournament("tictactoe", file, "easy", "--json"))
+        [found[name]] = faults(matches, name)
+    assert found.pop("exits") == "crashed: it exited with status 3"
+    assert found.pop("blank") == "played '': A move cannot be blank."
+    assert re.fullmatch(r"crashed: /.*/raises.py:6: KeyError: 'key'", found["raises"])
+
+
+def test_a_python_file_is_run_by_a_program_that_speaks_the_native_protocol(
+    entrants, tmp_path
+):
+    checks = "import sys\nassert 'twisted' not in sys.modules\nprint('noise')\n"
+    [file] = entrants({"a.py": checks + FIRST})
+    start = events.Start("m", "r", "nim", ("a", "b"), seat=0)
+    first = events.State(0, None, (0,), ("take 1",), (), [])
+    second = events.State(2, None, (0,), ("take 2",), (), [])
+    told = start, first, first, second, events.Pong(), events.End((0,), "finished")
+    lines = "".join(f"{to_json(event).decode()}\n" for event in told)
+    said = succeed(*python_command(tmp_path / file), input=lines).splitlines()
+    assert said == ["PLAY", "/AT 0 take 1", "PING", "/AT 2 take 2", "PING", "PLAY"]
 
 
 @pytest.mark.slow

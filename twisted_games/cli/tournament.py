@@ -1,4 +1,4 @@
-"""twisted-games tournament"""
+"""The command `twisted-games tournament`: it checks, plays, and then reports."""
 
 import asyncio
 import os
@@ -9,7 +9,8 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from pathlib import Path
 from time import monotonic
-from typing import Any
+
+from twisted.internet.interfaces import IReactorTime
 
 from twisted_games import commands
 from twisted_games.cli.games import find_game, plugin_of
@@ -21,13 +22,12 @@ from twisted_games.engine.catalogue import choose, sizes, teams, title
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
 from twisted_games.lobby.players import PERSON
+from twisted_games.service import GameService
 from twisted_games.store.address import is_address
 from twisted_games.store.interface import MEMORY
 from twisted_games.text import clean
 from twisted_games.tournament import field, report
-from twisted_games.tournament.entrants import Entrant
-from twisted_games.tournament.launchers import Unconfined
-from twisted_games.tournament.processes import MIB, Reaper
+from twisted_games.tournament.processes import MIB, Reaper, Unconfined
 from twisted_games.tournament.programs import Program
 from twisted_games.tournament.results import (
     Played,
@@ -40,177 +40,220 @@ from twisted_games.tournament.sandbox.bubblewrap import Sandbox
 from twisted_games.tournament.schedule import Table, one_round
 from twisted_games.tournament.store import WatchedStore
 
+#: The value of --csv or --json when it is given no file.
 _STANDARD_OUTPUT = "-"
 
 
 def tournament(args: Namespace) -> None:
-    game, began = find_game(args.game), monotonic()
+    """
+    Run the tournament that `args` describe, and report on it even if it stops early.
+
+    Raises Failed for a mistaken command, a failed store or an unwritten report, and
+    KeyboardInterrupt after Ctrl-C.
+    """
+    game = find_game(args.game)
     if is_address(args.store):
         raise Failed("A tournament's --store is a file, and not a database's URL.")
-    store = WatchedStore(args.store)
     with closing(Reaper()) as reaper:
+        contest = _Tournament(args, game, reaper)
+        loop.run(contest.play)
+    contest.report()
+
+
+class _Tournament:
+    """One run of the command. Making it finds the entrants and prepares the sandbox."""
+
+    def __init__(self, args: Namespace, game: type[Rules], reaper: Reaper) -> None:
+        self._args = args
+        self._game = game
+        self._began = monotonic()
+        self._store = WatchedStore(args.store)
+        self._played: list[Played] = []
+        self._progress = Progress(game.name)
+
         sandbox = None if args.no_sandbox else Sandbox(reaper, args.memory * MIB)
         launcher = sandbox or Unconfined(reaper)
-        entrants, left_out = field.gather(args.entrants, game, launcher)
-        schedule = _schedule(game, len(entrants)) * args.rounds
-        _check_outputs(args)
-        files = [entrant.path for entrant in entrants if isinstance(entrant, Program)]
-        notes = sandbox.prepare(files, _outputs(args)) if sandbox and files else []
-        notes.append(f"{len(entrants)} entrants will play {len(schedule):,} matches.")
-        played = loop.run(
-            lambda reactor: _play(reactor, args, game, store, entrants, schedule, notes)
-        )
-    played = without_walkovers(played, {e.label for e in entrants if not e.has_moved})
-    labels = [entrant.label for entrant in entrants]
-    table = standings(labels, played, game.__declared__["lowest_wins"])
-    stopped = len(played) < len(schedule)
-    count = f"{len(schedule):,} matches"
-    if stopped:
-        count = f"stopped after {len(played):,} of {count}"
-    try:
+        self._entrants, self._left_out = field.gather(args.entrants, game, launcher)
+        self._schedule = _one_round(game, len(self._entrants)) * args.rounds
+        _check_report_files(args)
+
+        files = [each.path for each in self._entrants if isinstance(each, Program)]
+        self._sandbox_notes: list[str] = []
+        if sandbox is not None and files:
+            self._sandbox_notes = sandbox.prepare(files, _files_written(args))
+
+    async def play(self, reactor: IReactorTime) -> None:
+        """Play until the schedule's end, Ctrl-C, or a failure of the store."""
+        asked = dict(word.split("=", 1) for word in self._args.option)
+        options = choose(self._game, asked)
+        create = commands.Create(self._game.name, options, self._args.clock).checked()
+        # A hard stand-in would search for every move in a faulty entrant's matches.
+        with local_server(reactor, self._game, self._store, stand_in="easy") as service:
+            self._require_usable_store(service)
+            self._announce()
+            runner = Runner(service, self._entrants, create, self._match_finished)
+            playing = asyncio.create_task(runner.run(self._schedule))
+            asyncio.get_running_loop().add_signal_handler(signal.SIGINT, playing.cancel)
+            self._store.on_failure = playing.cancel
+            try:
+                with suppress(asyncio.CancelledError):
+                    await playing
+            except Refused:
+                if self._store.failure is None:
+                    raise
+        self._progress.clear()
+
+    def _require_usable_store(self, service: GameService) -> None:
+        lobby = service.lobby
+        assert lobby is not None
+        players = lobby.roster.by_key.values()
+        if lobby.accounts.by_id or any(player.kind == PERSON for player in players):
+            path = self._args.store
+            raise Failed(f"{path} is a server's, with players. Give another --store.")
+        if self._store.failure is not None:
+            raise self._store.failure
+
+    def _announce(self) -> None:
+        for note in self._sandbox_notes:
+            print(clean(note), file=sys.stderr)
+        entrants = len(self._entrants)
+        matches = len(self._schedule)
+        print(f"{entrants} entrants will play {matches:,} matches.", file=sys.stderr)
+
+    def _match_finished(self, match: Played) -> None:
+        if self._store.failure is not None:
+            return  # The match may have ended by a refused move, which nobody caused.
+        self._played.append(match)
+        done = len(self._played)
+        self._progress.show(f"{done:,} of {len(self._schedule):,} matches")
+
+    @property
+    def _stopped_early(self) -> bool:
+        return len(self._played) < len(self._schedule)
+
+    def report(self) -> None:
+        """Print and write the results, and then raise whatever went wrong."""
+        labels = [entrant.label for entrant in self._entrants]
+        never_moved = {each.label for each in self._entrants if not each.has_moved}
+        self._played = without_walkovers(self._played, never_moved)
+        rows = standings(labels, self._played, self._game.__declared__["lowest_wins"])
+        try:
+            self._print_text(rows)
+        finally:  # A full disk or a closed pipe must not cost the other reports too.
+            failures = self._write_csv_and_json(rows)
+
+        if self._store.failure is not None:
+            cause = self._store.failure
+            failures.insert(
+                0, f"The store failed, which is no entrant's fault: {cause}."
+            )
+        if failures:
+            raise Failed(" ".join(failures))
+        if self._stopped_early:
+            raise KeyboardInterrupt
+
+    def _print_text(self, rows: list[Standing]) -> None:
+        count = f"{len(self._schedule):,} matches"
+        if self._stopped_early:
+            count = f"stopped after {len(self._played):,} of {count}"
+        seconds = monotonic() - self._began
+        is_output_taken = _STANDARD_OUTPUT in (self._args.csv, self._args.json)
         print(
-            f"{title(game) or game.name}: {count}, in {monotonic() - began:.0f} s",
-            report.as_text(table, played, left_out),
-            _how_to_browse(args, played, entrants),
+            f"{title(self._game) or self._game.name}: {count}, in {seconds:.0f} s",
+            report.as_text(rows, self._played, self._left_out),
+            self._how_to_browse(),
             sep="\n\n",
-            file=sys.stderr if _STANDARD_OUTPUT in (args.csv, args.json) else None,
+            file=sys.stderr if is_output_taken else sys.stdout,
             flush=True,
         )
-    finally:  # A full disk, or a closed pipe, must not cost the results in every form.
-        failures = _write_reports(args, game, table, played, left_out)
-    if store.failure is not None:
-        failures.insert(
-            0, f"The store failed, which is no entrant's fault: {store.failure}."
-        )
-    if failures:
-        raise Failed(" ".join(failures))
-    if stopped:
-        raise KeyboardInterrupt
+
+    def _how_to_browse(self) -> str:
+        if self._args.store == MEMORY or not self._played:
+            return "No replay was kept."
+        lines = []
+        for entrant in self._entrants:
+            if entrant.name != entrant.label:
+                lines.append(f"In the replays, {entrant.label} is {entrant.name}.")
+
+        store = shlex.quote(self._args.store)
+        # The first match with no fault, if there is one.
+        sample = min(self._played, key=lambda match: any(match.faults))
+        arcade = "twistd -n arcade"
+        replay = f"twisted-games replay {store} {sample.match}"
+        if not plugin_of(self._args.game):
+            game_file = shlex.quote(self._args.game)
+            arcade += f" {game_file}"
+            replay += f" --game {game_file}"
+        lines += [
+            "To browse the replays at http://127.0.0.1:8000/, to list them, "
+            "to show one:",
+            f"  {arcade} --store {store} --interface 127.0.0.1 --web 8000",
+            f"  twisted-games history {store} --limit {len(self._played)}",
+            f"  {replay}",
+        ]
+        return "\n".join(lines)
+
+    def _write_csv_and_json(self, rows: list[Standing]) -> list[str]:
+        """Write whichever were asked for. Return a sentence for each that failed."""
+        failures = []
+        if self._args.csv:
+            text = report.as_csv(rows, self._played)
+            # Without a byte order mark, Excel takes UTF-8 for its own code page.
+            encoding = "utf-8" if text.isascii() else "utf-8-sig"
+            failures.append(_write(self._args.csv, text, encoding))
+        if self._args.json:
+            text = report.as_json(self._game.name, rows, self._played, self._left_out)
+            failures.append(_write(self._args.json, text, "utf-8"))
+        return [failure for failure in failures if failure]
 
 
-def _schedule(game: type[Rules], entrants: int) -> list[Table]:
-    seats = next((size for size in sizes(game) if size > 1), 1)
+def _one_round(game: type[Rules], entrants: int) -> list[Table]:
+    """Schedule a round with the fewest seats. Entrants play alone only if they must."""
+    seats = min((size for size in sizes(game) if size > 1), default=1)
     if entrants < seats:
         raise Failed(f"{game.name} needs {seats} entrants. easy and hard may be some.")
     return one_round(entrants, seats, len(teams(game)))
 
 
-async def _play(
-    reactor: Any,
-    args: Namespace,
-    game: type[Rules],
-    store: WatchedStore,
-    entrants: list[Entrant],
-    schedule: list[Table],
-    notes: list[str],
-) -> list[Played]:
-    """Play until the end, Ctrl-C, or the store's failure. `notes` are printed first."""
-    options = choose(game, dict(word.split("=", 1) for word in args.option))
-    room = commands.Create(game.name, options, args.clock).checked()
-    played: list[Played] = []
-    progress = Progress(game.name)
-
-    def finished(match: Played) -> None:
-        if store.failure is None:  # After that, a refused move is nobody's fault.
-            played.append(match)
-            progress.show(f"{len(played):,} of {len(schedule):,} matches")
-
-    # With a hard one, a faulty entrant's matches would take a search for every move.
-    with local_server(reactor, game, store, stand_in="easy") as service:
-        lobby = service.lobby
-        assert lobby is not None
-        people = any(p.kind == PERSON for p in lobby.roster.by_key.values())
-        if people or lobby.accounts.by_id:
-            raise Failed(
-                f"{args.store} is a server's, with players. Give another --store."
-            )
-        if store.failure is not None:
-            raise store.failure
-        print(*map(clean, notes), sep="\n", file=sys.stderr)
-        playing = asyncio.create_task(
-            Runner(service, entrants, room, finished).run(schedule)
-        )
-        asyncio.get_running_loop().add_signal_handler(signal.SIGINT, playing.cancel)
-        store.on_failure = playing.cancel
-        try:
-            with suppress(asyncio.CancelledError):
-                await playing
-        except Refused:
-            if store.failure is None:
-                raise
-    progress.clear()
-    return played
-
-
-def _check_outputs(args: Namespace) -> None:
-    """Now, and not when the results are in."""
-    if args.csv == args.json and args.csv:
+def _check_report_files(args: Namespace) -> None:
+    """Fail now, and not after all the matches, if --csv or --json cannot be written."""
+    if args.csv and args.csv == args.json:
         raise Failed("--csv and --json need a file each.")
-    for flag, path in ("--csv", args.csv), ("--json", args.json):
-        if path and path != _STANDARD_OUTPUT:
-            program = os.path.isfile(path) and os.access(path, os.X_OK)
-            if (
-                path.lower().endswith(".py")
-                or path in commands.BOT_LEVELS
-                or (program and not path.lower().endswith(f".{flag[2:]}"))
-            ):
-                raise Failed(
-                    f"{flag} would write over {path}. Put it after the entrants."
-                )
-            open(path, "a").close()
+    for kind, path in ("csv", args.csv), ("json", args.json):
+        if not path or path == _STANDARD_OUTPUT:
+            continue
+        if _looks_like_an_entrant(path, kind):
+            raise Failed(
+                f"--{kind} would write over {path}. Put it after the entrants."
+            )
+        open(path, "a").close()
 
 
-def _outputs(args: Namespace) -> list[Path]:
-    """The files that the tournament writes."""
-    names = [
-        name for name in (args.csv, args.json) if name and name != _STANDARD_OUTPUT
-    ]
+def _looks_like_an_entrant(path: str, kind: str) -> bool:
+    """In `--csv a.py b.py`, the flag has taken the first entrant for its file."""
+    if path.lower().endswith(".py") or path in commands.BOT_LEVELS:
+        return True
+    if path.lower().endswith(f".{kind}"):
+        return False  # Some file systems mark every file as executable.
+    return os.path.isfile(path) and os.access(path, os.X_OK)
+
+
+def _files_written(args: Namespace) -> list[Path]:
+    """The reports and the store, which no entrant may read."""
+    names = [args.csv, args.json]
+    names = [name for name in names if name and name != _STANDARD_OUTPUT]
     if args.store != MEMORY:
         names.append(args.store)
     return [Path(name).resolve() for name in names]
 
 
-def _write_reports(
-    args: Namespace,
-    game: type[Rules],
-    table: list[Standing],
-    played: list[Played],
-    left_out: list[str],
-) -> list[str]:
-    """Write those of --csv and --json. Returns a sentence for each that failed."""
-    sheet = report.as_csv(table, played)
-    failures = []
-    for path, text, encoding in (
-        # Without the mark, Excel takes UTF-8 for its own code page.
-        (args.csv, sheet, "utf-8" if sheet.isascii() else "utf-8-sig"),
-        (args.json, report.as_json(game.name, table, played, left_out), "utf-8"),
-    ):
-        if path == _STANDARD_OUTPUT:
-            sys.stdout.write(text)
-        elif path:
-            try:
-                Path(path).write_text(text, encoding, newline="")
-            except OSError as error:
-                failures.append(f"{path} could not be written: {error.strerror}.")
-    return failures
-
-
-def _how_to_browse(
-    args: Namespace, played: list[Played], entrants: list[Entrant]
-) -> str:
-    if args.store == MEMORY or not played:
-        return "No replay was kept."
-    store = shlex.quote(args.store)
-    file = "" if plugin_of(args.game) else f" {shlex.quote(args.game)}"
-    sample = min(played, key=lambda match: any(match.faults)).match
-    renamed = "".join(
-        f"In the replays, {e.label} is {e.name}.\n"
-        for e in entrants
-        if e.name != e.label
-    )
-    return renamed + (
-        "To browse the replays at http://127.0.0.1:8000/, to list them, to show one:\n"
-        f"  twistd -n arcade{file} --store {store} --interface 127.0.0.1 --web 8000\n"
-        f"  twisted-games history {store} --limit {len(played)}\n"
-        f"  twisted-games replay {store} {sample}{file and ' --game'}{file}"
-    )
+def _write(path: str, text: str, encoding: str) -> str:
+    """Write a report. Return a sentence if that fails, or else an empty string."""
+    if path == _STANDARD_OUTPUT:
+        sys.stdout.write(text)
+        return ""
+    try:
+        Path(path).write_text(text, encoding, newline="")
+    except OSError as error:
+        return f"{path} could not be written: {error.strerror}."
+    return ""

@@ -1,1 +1,12 @@
-"""Programs that all play each other, each in a process of its own."""
+"""
+A tournament, in which bots all play each other on a server in this process.
+
+`field` finds the entrants, and `schedule` says who plays whom. `runner` plays those
+matches, `results` turns them into standings, and `report` writes the standings out.
+
+Each entrant has a session on the server (`entrants`). One that is a file also has a
+process (`processes`) that speaks the native protocol (`programs`), usually in a
+`sandbox`. For a Python file, that process is `python_entrant`.
+
+This package uses asyncio, on the event loop that the server's reactor runs on.
+"""

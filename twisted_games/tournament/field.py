@@ -1,4 +1,9 @@
-"""The entrants that a command line names."""
+"""
+Finds the entrants that a command line names: bots' levels, files and folders.
+
+A folder may hold anything that students have handed in. So each file in it is taken
+for an entrant, for code that is not an entrant, or for data. No file is run to decide.
+"""
 
 import os
 import symtable
@@ -16,14 +21,13 @@ from twisted_games.engine.catalogue import has_bots
 from twisted_games.engine.rules import Rules
 from twisted_games.text import clean
 from twisted_games.tournament.entrants import Entrant
-from twisted_games.tournament.executables import Executable
-from twisted_games.tournament.launchers import Launcher
-from twisted_games.tournament.python_files import PythonFile
+from twisted_games.tournament.processes import Launcher
+from twisted_games.tournament.programs import Program, PythonProgram
 from twisted_games.tournament.runnable import is_meant_to_run
 
 #: To parse a longer Python file would take too much memory.
 _LONGEST_PARSED = 1 << 20
-#: A file with another suffix is taken for data, unless it starts as a program does.
+#: A file that does not enter is worth mentioning if it has one of these suffixes.
 _CODE_SUFFIXES = (
     *(".py", ".ipynb", ".sh", ".js", ".ts", ".rb", ".pl", ".php", ".lua", ".r"),
     *(".c", ".cpp", ".cs", ".go", ".rs", ".hs", ".java", ".jar", ".kt", ".exe"),
@@ -31,53 +35,62 @@ _CODE_SUFFIXES = (
 
 
 class Field(NamedTuple):
+    """Who takes part in a tournament, and who may have been meant to."""
+
     entrants: list[Entrant]
     #: A sentence for each file that may have been meant to enter, and did not.
     left_out: list[str]
 
 
 def gather(words: Sequence[str], game: type[Rules], launcher: Launcher) -> Field:
+    """Make an entrant for each bot and file that `words` stand for. Raises Failed."""
+    names: list[str] = []
     left_out: list[str] = []
-    found: list[Entrant] = []
-    words = [one for word in words for one in _expanded(word, left_out)]
-    for word, label in zip(words, _labels(words), strict=True):
-        if word in BOT_LEVELS:
-            if not has_bots(game):
-                raise Failed(f"{game.name} has no bots, so {word} cannot enter.")
-            found.append(Entrant(label, word))
-        elif not os.path.isfile(word):
-            raise Failed(f"{word} does not exist.")
+    for word in words:
+        if word not in BOT_LEVELS and os.path.isdir(word):
+            names += _entrants_in(Path(word), left_out)
         else:
-            kind = PythonFile if is_python(word) else Executable
-            found.append(kind(label, _located(word), launcher))
-    return Field(found, left_out)
+            names.append(word)
+
+    entrants = []
+    for name, label in zip(names, _labels(names), strict=True):
+        entrants.append(_make_entrant(name, label, game, launcher))
+    return Field(entrants, left_out)
 
 
-def _located(word: str) -> Path:
-    """Its path with no link among the folders, so that each folder has one name."""
-    path = Path(word)
-    return path.parent.resolve() / path.name
+def _make_entrant(
+    name: str, label: str, game: type[Rules], launcher: Launcher
+) -> Entrant:
+    if name in BOT_LEVELS:
+        if not has_bots(game):
+            raise Failed(f"{game.name} has no bots, so {name} cannot enter.")
+        return Entrant(label, level=name)
+    if not os.path.isfile(name):
+        raise Failed(f"{name} does not exist.")
+    # Links among the folders are resolved, so that each folder has only one name.
+    path = Path(name).parent.resolve() / Path(name).name
+    if is_python(name):
+        return PythonProgram(label, path, launcher)
+    return Program(label, path, launcher)
 
 
-def _expanded(word: str, left_out: list[str]) -> list[str]:
+def _entrants_in(folder: Path, left_out: list[str]) -> list[str]:
     """
-    A folder stands for the entrants in it and below it.
+    The paths of the entrants in `folder` and below it.
 
-    Other code is named at once. Unless it is an entrant's helper, it may be a student's
-    failed entry, so it is added to `left_out` too.
+    Any other code is mentioned on standard error. Unless it is an entrant's helper, it
+    may be a student's failed entry, so a sentence on it is added to `left_out` too.
     """
-    if word in BOT_LEVELS or not os.path.isdir(word):
-        return [word]
-    folder = Path(word)
     reasons = {path: _why_no_entrant(path) for path in _visible_files(folder)}
-    found = [path for path, why in reasons.items() if not why]
-    for path, why in reasons.items():
-        if why and _is_code(path):
-            sentence = clean(f"{path} {why}.")
+    entrants = [path for path, reason in reasons.items() if not reason]
+    for path, reason in reasons.items():
+        if reason and _is_code(path):
+            sentence = clean(f"{path} {reason}.")
             print(f"Left out: {sentence}", file=sys.stderr)
-            if not _is_a_helper(path, found, folder):
+            if not _is_a_helper(path, entrants, folder):
                 left_out.append(sentence)
-    return [os.path.join(".", path) for path in found]
+    # With "./" in front, a file called "easy" is not taken for the server's bot.
+    return [os.path.join(".", path) for path in entrants]
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
@@ -94,7 +107,7 @@ def _is_code(path: Path) -> bool:
 
 
 def _is_a_helper(path: Path, entrants: Sequence[Path], named: Path) -> bool:
-    """Whether it is in or below a subfolder of `named` that is one entrant's own."""
+    """Whether `path` is in or below a subfolder of `named` with just one entrant."""
     for entrant in entrants:
         own = entrant.parent
         if own == named or not path.is_relative_to(own):
@@ -105,6 +118,7 @@ def _is_a_helper(path: Path, entrants: Sequence[Path], named: Path) -> bool:
 
 
 def _why_no_entrant(path: Path) -> str:
+    """Words to follow the file's name, or an empty string if it is an entrant."""
     if is_python(path.name):
         return "" if has_choose(path) else "has no choose"
     return "" if is_meant_to_run(path) else "is no program, as it has no #! line"
@@ -130,18 +144,28 @@ def has_choose(path: Path) -> bool:
 
 
 def is_python(name: str) -> bool:
+    """Whether a file of this name is run as Python, and not as a program."""
     return name.lower().endswith(".py")
 
 
-def _labels(words: Sequence[str]) -> list[str]:
-    """A file's name; where several share one, with its folder; else with a number."""
-    paths = [Path(word).absolute() for word in words]
-    stems = Counter(path.stem for path in set(paths))
-    seen: Counter[str] = Counter()
+def _labels(names: Sequence[str]) -> list[str]:
+    """
+    A different label for each entrant.
+
+    A label is the file's name without its suffix: "bot". If different files share that,
+    it has the folder too: "ann/bot". If it is still taken, it has a number: "easy (2)".
+    """
+    paths = [Path(name).absolute() for name in names]
+    files_by_stem = Counter(path.stem for path in set(paths))
+    times_used: Counter[str] = Counter()
     labels = []
-    for word, path in zip(words, paths, strict=True):
-        shared = stems[path.stem] > 1 and word not in BOT_LEVELS
-        label = clean(f"{path.parent.name}/{path.stem}" if shared else path.stem)
-        seen[label] += 1
-        labels.append(f"{label} ({seen[label]})" if seen[label] > 1 else label)
+    for name, path in zip(names, paths, strict=True):
+        if files_by_stem[path.stem] > 1 and name not in BOT_LEVELS:
+            label = clean(f"{path.parent.name}/{path.stem}")
+        else:
+            label = clean(path.stem)
+        times_used[label] += 1
+        if times_used[label] > 1:
+            label = f"{label} ({times_used[label]})"
+        labels.append(label)
     return labels

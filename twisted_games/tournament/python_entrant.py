@@ -1,58 +1,113 @@
 """
-The program that runs an entrant's Python file.
+The small program that plays for an entrant's Python file, in the native protocol.
 
-It says READY, and then answers each line, a seat and a state, with MOVE and the move.
-In place of either it may say FAULT and why. On SIGURG it says AT and where it is.
+Like any other entrant, it reads JSON events and writes commands:
+
+- `PLAY` says that it is ready for a match. It sends that when the file has loaded, and
+  again after each `end`.
+- `/AT step move` answers a state with what the file's `choose(state)` has returned.
+- `PING` follows each move. Until the `pong` it chooses no other, because the states
+  that come before the `pong` may be older than that move. So `choose` is called once
+  for each move, even in a game where several seats move at once.
+- `SAY` tells why it cannot go on. The tournament puts that in its report.
+
+Every Python entrant starts one of these, so it imports neither Twisted nor the client.
 """
 
 import os
 import signal
 import sys
 import traceback
+from collections.abc import Callable, Iterable
+from functools import partial
 from types import FrameType
 
-from msgspec.json import decode
-
+from twisted_games import events
+from twisted_games.codec import decode_event
 from twisted_games.engine.bots import BotState
 from twisted_games.engine.catalogue import BadGame
-from twisted_games.events import State
 from twisted_games.loading import explain, import_file
 from twisted_games.text import clean
 
-#: It goes to a whole process group, so it is one that a sandbox's processes ignore.
-WHERE = signal.SIGURG
-_LONGEST = 1000
+#: On this signal the program says which line of the file it is running. The signal goes
+#: to a whole process group, so it is one that other processes ignore by default.
+WHERE_SIGNAL = signal.SIGURG
+_LONGEST_TEXT = 1000
+
+
+class _Connection:
+    """Takes standard input and output over, out of the reach of `print` and `input`."""
+
+    def __init__(self) -> None:
+        self.lines: Iterable[bytes] = os.fdopen(os.dup(0), "rb")
+        self._output = os.dup(1)
+        nothing = os.open(os.devnull, os.O_RDWR)
+        for descriptor in 0, 1, 2:
+            os.dup2(nothing, descriptor)
+
+    def send(self, *lines: str) -> None:
+        # Unbuffered, so that a signal handler may send too.
+        os.write(self._output, "".join(f"{line}\n" for line in lines).encode())
+
+    def say(self, text: object) -> None:
+        self.send(f"SAY {_one_line(text)}")
 
 
 def main(path: str = "") -> None:
-    if not path:  # A trial, of whether Python and this package can be loaded.
+    """Play for the file at `path`. With none, only show that Python can get so far."""
+    if not path:
         return
-    questions, answers = open(os.dup(0), "rb"), os.dup(1)  # noqa: SIM115
-    # So that neither `print` nor `input` can reach the conversation.
-    nothing = os.open(os.devnull, os.O_RDWR)
-    for standard in 0, 1, 2:
-        os.dup2(nothing, standard)
-
-    def say(word: str, text: object = "") -> None:
-        line = clean(" ".join(str(text).splitlines()))[:_LONGEST]
-        os.write(answers, f"{word} {line}\n".encode())
-
-    def say_where(number: int, frame: FrameType | None) -> None:
-        own = [f for f in traceback.extract_stack(frame) if f.filename == path]
-        say("AT", f"{path}:{own[-1].lineno}: {own[-1].line}" if own else "")
-
-    signal.signal(WHERE, say_where)
+    connection = _Connection()
+    signal.signal(WHERE_SIGNAL, partial(_say_where, connection, path))
     sys.argv = [path]
     try:
         choose = getattr(import_file(path), "choose", None)
     except BadGame as error:
-        return say("FAULT", error)
+        connection.say(error)
+        return
     if not callable(choose):
-        return say("FAULT", f"{path} has no function choose(state)")
-    say("READY")
-    for line in questions:
-        state = BotState.of(*decode(line, type=tuple[int, State]))
-        try:
-            say("MOVE", choose(state))
-        except BaseException as error:
-            say("FAULT", explain(error, path))
+        connection.say(f"{path} has no function choose(state)")
+        return
+    try:
+        _play(connection, choose)
+    except BaseException as error:  # The file may even call sys.exit.
+        connection.say(explain(error, path))
+
+
+def _play(connection: _Connection, choose: Callable[[BotState], object]) -> None:
+    """Play one match after another, until the input ends."""
+    seat: int | None = None
+    state: events.State | None = None
+    awaits_pong = False
+    connection.send("PLAY")
+    for line in connection.lines:
+        match event := decode_event(line):
+            case events.Start():
+                seat = event.seat
+            case events.State():
+                state = event
+            case events.Pong():
+                awaits_pong = False
+            case events.End() if seat is not None:
+                seat = None
+                state = None
+                connection.send("PLAY")
+        if awaits_pong or seat is None or state is None:
+            continue
+        if seat in state.to_move:
+            move = _one_line(choose(BotState.of(seat, state)))
+            connection.send(f"/AT {state.step} {move}", "PING")
+            awaits_pong = True
+
+
+def _say_where(
+    connection: _Connection, path: str, signal_number: int, frame: FrameType | None
+) -> None:
+    """Say the file's innermost running line, or nothing if none of it is running."""
+    stack = traceback.extract_stack(frame)
+    own = [entry for entry in stack if entry.filename == path]
+    connection.say(f"{path}:{own[-1].lineno}: {own[-1].line}" if own else "")
+
+
+def _one_line(value: object) -> str:
+    return clean(" ".join(str(value).splitlines()))[:_LONGEST_TEXT]

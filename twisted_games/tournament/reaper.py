@@ -1,9 +1,14 @@
 """
 A program that cleans up after a tournament, however the tournament ends.
 
-Each line of its input is JSON. A number is the id of a process group, which is sent
-when it begins and again when it ends. A string is a temporary folder. When the input
-closes, the groups that are left are killed, and the folders removed.
+Each line of its input is one of these, in JSON:
+
+- `["kill", 123]`: kill that process group at the end.
+- `["forget", 123]`: that group has already ended.
+- `["remove", "/tmp/folder"]`: remove that folder at the end.
+
+The end is when the input closes. The kernel sees to that even if the tournament is
+killed. The program runs with no site packages, so it imports only the standard library.
 """
 
 import json
@@ -15,13 +20,18 @@ from contextlib import suppress
 
 
 def main() -> None:
+    """Read to the end of the input, and then clean up."""
     groups: set[int] = set()
     folders: list[str] = []
-    for item in map(json.loads, sys.stdin):
-        if isinstance(item, str):
-            folders.append(item)
+    for line in sys.stdin:
+        action, target = json.loads(line)
+        if action == "kill":
+            groups.add(target)
+        elif action == "forget":
+            groups.discard(target)
         else:
-            groups ^= {item}
+            folders.append(target)
+
     for group in groups:
         with suppress(OSError):
             os.killpg(group, signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""A tournament's results: for a terminal, a spreadsheet or a program."""
+"""A tournament's results: as text for a terminal, as CSV, and as JSON."""
 
 import csv
 import io
@@ -8,104 +8,132 @@ from collections.abc import Sequence
 from msgspec import json
 
 from twisted_games.engine.plain_text import align
-from twisted_games.tournament.results import Played, Standing
+from twisted_games.tournament.results import GAME_FAILED, Played, Standing
 
-_HEADS = ("place", "entrant", "points", "matches", "won", "tied", "lost", "faults")
-_CAUSES_SHOWN = 3
+#: Each is also the name of a field of Standing.
+_HEADINGS = ("place", "entrant", "points", "matches", "won", "tied", "lost", "faults")
+#: The text shows this many different faults for each entrant.
+_FAULTS_SHOWN = 3
+#: With more entrants than this, the cross table's columns are set closer together.
+_MOST_WIDE_COLUMNS = 16
 #: A spreadsheet takes a cell that starts with one of these for a formula.
-_FORMULA = ("=", "+", "-", "@")
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def as_text(
-    table: Sequence[Standing], matches: Sequence[Played], left_out: Sequence[str] = ()
+    standings: Sequence[Standing],
+    matches: Sequence[Played],
+    left_out: Sequence[str] = (),
 ) -> str:
-    parts = [_standings(table), _cross_table(table), _faults(table, matches)]
+    """The standings, the cross table, the faults, and whatever did not count."""
+    sections = [
+        _standings_lines(standings),
+        _cross_table_lines(standings),
+        _fault_lines(standings, matches),
+    ]
     if left_out:
-        parts.append(["These did not enter:", *left_out])
-    if void := [match.match for match in matches if match.reason == "error"]:
-        count = f"{len(void)} of the matches, such as {void[0]}"
-        parts.append([f"The game's own code failed in {count}. They do not count."])
-    return "\n\n".join("\n".join(lines) for lines in parts if lines)
+        sections.append(["These did not enter:", *left_out])
+    failed = [match.match for match in matches if match.reason == GAME_FAILED]
+    if failed:
+        which = f"{len(failed)} of the matches, such as {failed[0]}"
+        sections.append([f"The game's own code failed in {which}. They do not count."])
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def _standings(table: Sequence[Standing]) -> list[str]:
-    scored = any(one.score is not None for one in table)
-    rows = [[*_HEADS, *["mean score"] * scored]]
-    for one in table:
-        counts = one.matches, one.won, one.tied, one.lost, one.faults
-        score = "" if one.score is None else f"{one.score:.2f}"
-        rows.append([f"{one.place}.", one.entrant, _halves(one.points)])
-        rows[-1] += [*map(str, counts), *[score] * scored]
-    return align(rows)
+def _standings_lines(standings: Sequence[Standing]) -> list[str]:
+    has_scores = any(row.score is not None for row in standings)
+    headings = list(_HEADINGS)
+    if has_scores:
+        headings.append("mean score")
+    table = [headings]
+    for row in standings:
+        cells = [f"{row.place}.", row.entrant, _in_halves(row.points)]
+        cells += map(str, [row.matches, row.won, row.tied, row.lost, row.faults])
+        if has_scores:
+            cells.append("" if row.score is None else f"{row.score:.2f}")
+        table.append(cells)
+    return align(table)
 
 
-def _cross_table(table: Sequence[Standing]) -> list[str]:
-    if not any(one.against for one in table):
+def _cross_table_lines(standings: Sequence[Standing]) -> list[str]:
+    if not any(row.against for row in standings):
         return []
-    numbers = [str(number) for number in range(1, len(table) + 1)]
-    rows = [["", "", *numbers]]
-    for number, one in zip(numbers, table, strict=True):
-        cells = [one.against.get(other.entrant) for other in table]
-        shown = ["-" if cell is None else _halves(cell) for cell in cells]
-        rows.append([number, one.entrant, *shown])
-    gap = " " if len(table) > 16 else "  "
-    return ["Each row's points in its matches with each column:", *align(rows, gap)]
+    numbers = [str(number) for number in range(1, len(standings) + 1)]
+    table = [["", "", *numbers]]
+    for number, row in zip(numbers, standings, strict=True):
+        cells = [number, row.entrant]
+        for other in standings:
+            points = row.against.get(other.entrant)
+            cells.append("-" if points is None else _in_halves(points))
+        table.append(cells)
+    gap = " " if len(standings) > _MOST_WIDE_COLUMNS else "  "
+    return ["Each row's points in its matches with each column:", *align(table, gap)]
 
 
-def _halves(points: float) -> str:
+def _in_halves(points: float) -> str:
+    """Write 0.5 as ½, 2.0 as 2, and 2.5 as 2½."""
     whole = int(points)
-    return f"{whole or ''}½" if points > whole else str(whole)
+    if points == whole:
+        return str(whole)
+    return f"{whole}½" if whole else "½"
 
 
-def _faults(table: Sequence[Standing], matches: Sequence[Played]) -> list[str]:
+def _fault_lines(standings: Sequence[Standing], matches: Sequence[Played]) -> list[str]:
     lines = []
-    for one in table:
-        causes = _causes(one.entrant, matches)
-        for cause, ids in [*causes.items()][:_CAUSES_SHOWN]:
-            where = f"{len(ids)} matches, such as" if ids[1:] else "match"
-            lines.append(f"{one.entrant} {cause} ({where} {ids[0]})")
-        if len(causes) > _CAUSES_SHOWN:
-            lines.append(f"{one.entrant} has more faults, which --json lists")
+    for row in standings:
+        faults = _matches_by_fault(row.entrant, matches)
+        for fault, ids in list(faults.items())[:_FAULTS_SHOWN]:
+            where = "match" if len(ids) == 1 else f"{len(ids)} matches, such as"
+            lines.append(f"{row.entrant} {fault} ({where} {ids[0]})")
+        if len(faults) > _FAULTS_SHOWN:
+            lines.append(f"{row.entrant} has more faults, which --json lists")
     return ["Faults:", *lines] if lines else []
 
 
-def _causes(entrant: str, matches: Sequence[Played]) -> dict[str, list[str]]:
-    causes = defaultdict(list)
+def _matches_by_fault(entrant: str, matches: Sequence[Played]) -> dict[str, list[str]]:
+    """An entrant's faults, earliest first, each with the ids of its matches."""
+    found = defaultdict(list)
     for match in matches:
         for label, fault in zip(match.entrants, match.faults, strict=True):
             if fault and label == entrant:
-                causes[fault].append(match.match)
-    return causes
+                found[fault].append(match.match)
+    return found
 
 
-def as_csv(table: Sequence[Standing], matches: Sequence[Played]) -> str:
+def as_csv(standings: Sequence[Standing], matches: Sequence[Played]) -> str:
     """A row for each entrant: its standing, its first fault, and the cross table."""
-    others = [one.entrant for one in table if one.against]
-    rows: list[list[object]] = [[*_HEADS, "mean score", "first fault", *others]]
-    for one in table:
-        fault = next(iter(_causes(one.entrant, matches)), "")
-        rows.append([*(getattr(one, head) for head in _HEADS), one.score, fault])
-        rows[-1] += map(one.against.get, others)
+    opponents = [row.entrant for row in standings if row.against]
     text = io.StringIO()
-    csv.writer(text).writerows([*map(_cell, row)] for row in rows)
+    writer = csv.writer(text)
+    headings = [*_HEADINGS, "mean score", "first fault", *opponents]
+    writer.writerow(map(_csv_cell, headings))
+    for row in standings:
+        first_fault = next(iter(_matches_by_fault(row.entrant, matches)), "")
+        cells: list[object] = [getattr(row, heading) for heading in _HEADINGS]
+        cells += [row.score, first_fault]
+        cells += [row.against.get(opponent) for opponent in opponents]
+        writer.writerow(map(_csv_cell, cells))
     return text.getvalue()
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, str) and value.startswith(_FORMULA):
+def _csv_cell(value: object) -> object:
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
         return f"'{value}"
-    return f"{value:.10g}" if isinstance(value, float) else value
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return value
 
 
 def as_json(
     game: str,
-    table: Sequence[Standing],
+    standings: Sequence[Standing],
     matches: Sequence[Played],
     left_out: Sequence[str] = (),
 ) -> str:
+    """All the results as one line of JSON, with every match and every fault."""
     document = {
         "game": game,
-        "standings": table,
+        "standings": standings,
         "matches": matches,
         "left_out": left_out,
     }

@@ -1,8 +1,8 @@
 """
 Why a file cannot be run as a program.
 
-The system's own errors mislead. A script with CR LF endings, for one, is "not found",
-since the carriage return is taken for part of its interpreter's name.
+The system's own errors mislead. For example, a script with CR LF line endings is "not
+found", because the carriage return is taken for part of its interpreter's name.
 """
 
 import codecs
@@ -10,8 +10,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-#: How a program starts on Linux, and on macOS.
+#: The first bytes of a compiled program on Linux, and on macOS.
 _COMPILED = b"\x7fELF", b"\xcf\xfa\xed\xfe"
+#: The first bytes of a script that an editor has given a byte order mark.
 _MARKED_SCRIPTS = (
     codecs.BOM_UTF8 + b"#!",
     codecs.BOM_UTF16_LE + "#!".encode("utf-16-le"),
@@ -21,13 +22,17 @@ _LONGEST_FIRST_LINE = 256
 
 
 def is_meant_to_run(path: Path) -> bool:
-    """Whether it is a script or a compiled program, if perhaps a faulty one."""
+    """Whether the file starts like a script or a program, even a faulty one."""
     starts = b"#!", *_MARKED_SCRIPTS, *_COMPILED
     return _first_line(path).startswith(starts)
 
 
 def obstacles(path: Path, find_program: Callable[[str], str | None]) -> list[str]:
-    """All that keeps it from running, each as a clause."""
+    """
+    Everything that keeps the file from running, each as a clause for the report.
+
+    `find_program` looks an interpreter up where the entrant would find it.
+    """
     if not os.access(path, os.R_OK):
         return ["Permission denied, so it needs chmod +r"]
     found = []
@@ -56,7 +61,7 @@ def _interpreters(line: bytes) -> list[str]:
     """The programs that a #! line names: one, or env and the one that env runs."""
     words = os.fsdecode(line[2:]).split()
     if not words or not os.path.isabs(words[0]):
-        return []  # A relative one is in the entrant's own folder, if anywhere.
+        return []  # A relative path leads into the entrant's own folder.
     if os.path.basename(words[0]) == "env" and len(words) == 2:
         return words
     return words[:1]

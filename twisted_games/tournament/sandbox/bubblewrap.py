@@ -37,14 +37,15 @@ from twisted_games.client.link import Failed
 from twisted_games.text import clean
 from twisted_games.tournament.entrants import Fault
 from twisted_games.tournament.processes import MIB, Process, Reaper
-from twisted_games.tournament.python_files import python_command
+from twisted_games.tournament.programs import python_command
 from twisted_games.tournament.sandbox import system_calls, usage
 from twisted_games.tournament.sandbox.own_files import CannotCopy, Copy, OwnFiles
 from twisted_games.tournament.sandbox.system_files import SystemFiles
 
 SCRATCH_BYTES = 64 * MIB
-#: Of one entrant. A thread counts as a process.
+#: For all of one entrant. A thread counts as a process.
 MOST_PROCESSES = 64
+#: For each of its processes.
 MOST_OPEN_FILES = 256
 
 _SCRATCH = "/tmp"
@@ -57,7 +58,8 @@ _PACKAGES = {
     "setpriv": "util-linux",
 }
 _NAMESPACES = "--unshare-all", "--unshare-user", "--disable-userns"
-#: To map /dev/zero is to take shared memory. /dev/full reads alike, and has no map.
+#: Each device in the sandbox, and the real one behind it. Mapping /dev/zero would give
+#: shared memory, which no limit counts. /dev/full reads the same, and cannot be mapped.
 _DEVICES = {
     "/dev/null": "/dev/null",
     "/dev/zero": "/dev/full",
@@ -71,7 +73,7 @@ _DEVICE_LINKS = {
     "/dev/stderr": "/proc/self/fd/2",
     "/dev/shm": _SCRATCH,
 }
-#: The pipes are root's, so another user could not open /dev/stderr.
+#: The pipes belong to root. Without this, `nobody` could not open /dev/stderr.
 _SHARE_PIPES = 'chmod a+rw /proc/$$/fd/0 /proc/$$/fd/1 /proc/$$/fd/2 && exec "$@"'
 
 
@@ -86,31 +88,32 @@ class Unavailable(Failed):
 
 
 class Sandbox:
-    """A Launcher that confines. Call `prepare` before `start`."""
+    """The Launcher that confines entrants. Call `prepare` once, before `start`."""
 
     def __init__(self, reaper: Reaper, most_memory: int) -> None:
         self._reaper = reaper
         self._most_memory = most_memory
         self._system = SystemFiles()
-        #: Of each entrant's own files.
+        #: For each entrant, the copy of its own files.
         self._copies: dict[Path, Copy] = {}
-        #: Why an entrant has none.
-        self._refusals: dict[Path, str] = {}
+        #: For an entrant that has no copy, the reason.
+        self._copy_failures: dict[Path, str] = {}
 
     def prepare(self, entrants: Sequence[Path], outputs: Sequence[Path]) -> list[str]:
         """
         Try the sandbox and copy the entrants' files, or raise Failed.
 
-        `outputs` are the store and the reports. The store must not be open yet, since
-        a look into it would undo SQLite's locks. Returns notes for the teacher.
+        `outputs` are the store and the reports. The store must not be open yet, because
+        closing a second descriptor of it would release SQLite's locks. Returns notes
+        for the teacher.
         """
         self._tools = _find_tools()
         self._refuse_if_shown([*entrants, *outputs])
         folder = Path(tempfile.mkdtemp(prefix="twisted-games-")).resolve()
         self._reaper.remove_at_end(folder)
-        self._filter = folder / "filter"
+        self._filter_path = folder / "filter"
         try:
-            system_calls.write_filter(self._filter)
+            system_calls.write_filter(self._filter_path)
         except (ImportError, RuntimeError) as error:
             raise Unavailable(str(error), "Install libseccomp and pyseccomp") from None
         self._try_out()
@@ -119,32 +122,36 @@ class Sandbox:
             try:
                 self._copies[entrant] = self._own_files.copy(entrant)
             except CannotCopy as error:
-                self._refusals[entrant] = str(error)
+                self._copy_failures[entrant] = str(error)
         return self._own_files.notes
 
     def advice(self, entrant: Path, fault: str) -> str:
-        if entrant in self._refusals:  # It never ran, so it missed no file.
+        """Say which hidden files may have caused the fault, or return ""."""
+        if entrant in self._copy_failures:  # It never ran, so it missed no file.
             return ""
         return self._own_files.advice(entrant, fault)
 
     def find_program(self, name: str) -> str | None:
+        """Look on the sandbox's PATH, among the files that the sandbox shows."""
         found = shutil.which(name, path=self._system.environment["PATH"])
         return found if found and self._system.shows(Path(found)) else None
 
     async def start(self, entrant: Path, command: Sequence[str]) -> Process:
-        if entrant in self._refusals:
-            raise Fault(self._refusals[entrant])
-        with open(self._filter, "rb") as rules:
-            chain = self._chain(self._copies[entrant], entrant.parent, rules.fileno())
+        """Run `command` in a new sandbox, and watch what its processes use."""
+        if entrant in self._copy_failures:
+            raise Fault(self._copy_failures[entrant])
+        with open(self._filter_path, "rb") as filter_file:
+            own = self._copies[entrant]
+            chain = self._chain(own, entrant.parent, filter_file.fileno())
             process = await Process.start(
                 [*chain, *command],
                 self._reaper,
                 folder=Path("/"),
                 environment=self._environment(),
-                descriptors=[rules.fileno()],
+                descriptors=[filter_file.fileno()],
             )
         process.is_wrapped = True
-        process.accompany(usage.enforce(process, self._most_memory))
+        process.run_alongside(usage.enforce(process, self._most_memory))
         return process
 
     def _refuse_if_shown(self, secrets: Iterable[Path]) -> None:
@@ -156,22 +163,24 @@ class Sandbox:
                 )
 
     def _try_out(self) -> None:
-        """So that no entrant is blamed for a sandbox that does not work."""
+        """Start Python in a sandbox, so that no entrant is blamed if that fails."""
         if not usage.can_be_measured():
             raise Unavailable("/proc lists no process's children", "Use a stock kernel")
-        with open(self._filter, "rb") as rules:
+        with open(self._filter_path, "rb") as filter_file:
+            chain = self._chain(None, Path("/"), filter_file.fileno())
             trial = subprocess.run(
-                [*self._chain(None, Path("/"), rules.fileno()), *python_command()],
+                [*chain, *python_command(None)],
                 input=b"",
                 capture_output=True,
                 env=self._environment(),
-                pass_fds=[rules.fileno()],
+                pass_fds=[filter_file.fileno()],
                 start_new_session=True,
             )
         if trial.returncode:
-            said = trial.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            errors = trial.stderr.decode(errors="replace").strip()
+            last_line = clean(errors.split("\n")[-1]).rstrip(".")
             raise Unavailable(
-                clean(said).rstrip(".") or f"bwrap ended with {trial.returncode}",
+                last_line or f"bwrap ended with {trial.returncode}",
                 "Install bubblewrap 0.8 or later and allow it user namespaces",
             )
 
@@ -182,18 +191,18 @@ class Sandbox:
             "TMPDIR": _SCRATCH,
             "LANG": "C.UTF-8",
             "PYTHONDONTWRITEBYTECODE": "1",
-            # Or numpy starts a thread for each core, which may be over the limit.
+            # Otherwise numpy starts a thread for each core, which may be too many.
             "OMP_NUM_THREADS": "1",
         }
 
-    def _chain(self, own: Copy | None, folder: Path, rules: int) -> list[str]:
+    def _chain(self, own: Copy | None, folder: Path, filter_fd: int) -> list[str]:
         """The words that come before the entrant's own command."""
         # If the machine does run out of memory, the kernel ends entrants first.
         chain = [self._tools["choom"], "-n", "1000", "--"]
         if os.geteuid() == 0:
             chain += self._become_nobody(own)
         chain += [self._tools["bwrap"], "--die-with-parent", *_NAMESPACES]
-        chain += ["--hostname", "sandbox", "--seccomp", str(rules)]
+        chain += ["--hostname", "sandbox", "--seccomp", str(filter_fd)]
         chain += ["--size", str(SCRATCH_BYTES), "--tmpfs", _SCRATCH]
         if own is not None:  # First, since Python may be in a folder below it.
             chain += ["--ro-bind", str(own.copy), str(own.place)]
@@ -207,12 +216,15 @@ class Sandbox:
         return [*chain, *self._limits()]
 
     def _become_nobody(self, own: Copy | None) -> list[str]:
+        """The words that gather the files as root, and then give up root."""
         bwrap = self._tools["bwrap"]
         chain = ["/bin/sh", "-c", _SHARE_PIPES, "sh", bwrap, "--die-with-parent"]
         chain += ["--dev", "/dev", "--bind", "/proc", "/proc"]
-        # The next bwrap finds itself, and the entrant's copy, where they are now.
-        others = [Path(bwrap)] if own is None else [Path(bwrap), own.copy]
-        # The folders that bwrap makes unasked are for their owner alone.
+        # The second bwrap needs its own program and the copy, under their real paths.
+        others = [Path(bwrap)]
+        if own is not None:
+            others.append(own.copy)
+        # If bwrap made the folders above by itself, only root could enter them.
         for folder in sorted(_folders_above([*self._system.paths, *others])):
             chain += ["--dir", str(folder)]
         chain += ["--dir", "/tmp", *self._system.mounts]
@@ -222,7 +234,8 @@ class Sandbox:
         return [*chain, "--reuid", _NOBODY, "--regid", _NOBODY, "--"]
 
     def _limits(self) -> list[str]:
-        # Not the address space, of which Java, Node and Go reserve gigabytes unused.
+        """The words that set the resource limits, never above the teacher's own."""
+        # The address space has no limit: Java, Node and Go reserve gigabytes of it.
         wanted = {
             "data": (resource.RLIMIT_DATA, self._most_memory),
             "nproc": (resource.RLIMIT_NPROC, MOST_PROCESSES),
@@ -243,6 +256,7 @@ def _folders_above(paths: Iterable[Path]) -> set[Path]:
 
 
 def _find_tools() -> dict[str, str]:
+    """The path of each program of the chain, by name. Raises Unavailable."""
     if sys.platform != "linux":
         raise Unavailable("that takes Linux", "Use Linux, perhaps in a virtual machine")
     tools = {}

@@ -22,7 +22,11 @@ _TABLE_SIZE = re.compile(rb"^FDSize:\s*(\d+)", re.MULTILINE)
 
 
 def of_descriptors(thread: Path) -> int:
-    """`thread` is a folder in /proc. Each thread may have descriptors of its own."""
+    """
+    The bytes to charge for a thread's open files. `thread` is its folder in /proc.
+
+    Each thread is charged, because a thread may have a table of descriptors of its own.
+    """
     try:
         try:
             count = len(os.listdir(thread / "fd"))
@@ -35,10 +39,10 @@ def of_descriptors(thread: Path) -> int:
 
 def of_sandbox(thread: Path) -> int:
     """
-    For the sockets and the scratch files of the whole sandbox that `thread` is in.
+    The bytes to charge for the sockets and the files in /tmp of `thread`'s sandbox.
 
     This includes those that no descriptor refers to, such as a closed socket whose
-    data is still unread. OSError: the thread has ended.
+    data is still unread. Raises OSError if the thread has ended.
     """
     sockets = _number(_SOCKETS, thread / "net/sockstat")
     scratch = os.statvfs(thread / "root/tmp")

@@ -30,23 +30,30 @@ from twisted_games.tournament.processes import MIB
 MOST_FILES = 10_000
 MOST_BYTES = 512 * MIB
 
+#: How the names end of the files that a store keeps beside itself.
 _BESIDE_A_STORE = "-wal", "-shm", "-lock", "-journal"
-#: What may hold an entrant's code, under a name that is no entrant's.
-_COPIES = "~", ".bak", ".orig", ".pyc", ".zip", ".tar", ".tgz", ".tar.gz", ".7z", ".rar"
+#: Backups and archives may hold a rival's code, under a name that is no entrant's.
+_BACKUPS = "~", ".bak", ".orig", ".pyc"
+_ARCHIVES = ".zip", ".tar", ".tgz", ".tar.gz", ".7z", ".rar"
 #: The heading of the standings as CSV or as text, or the start of the JSON.
 _REPORT = re.compile(rb'place[, ]+entrant[, ]+points|\A\{"game":"[^"]*","standings"')
 _HEAD_BYTES = 4096
-#: How the names start of what tools leave in a folder, which no entrant misses.
+#: Where an SQLite file's header says which program it belongs to.
+_APPLICATION_ID_BYTES = slice(68, 72)
+#: Tools leave files whose names start like this. No entrant misses them.
 _LEFT_BY_TOOLS = "__pycache__", ".git", ".venv", ".DS_Store"
 
 
 class Owner(Enum):
+    """Whose folder an entrant is in, which decides how much of it is shown."""
+
     #: The folder holds one entrant, and the rest is taken to be that entrant's.
     #: The current folder counts only if no other file has entered the tournament.
     ENTRANT = auto()
     #: It holds several. Archives, backups and bots that did not enter are left out.
     SEVERAL = auto()
-    #: It is the current folder, or above that. Of the above, only modules are shown.
+    #: It is the current folder, or above that. Only Python modules and packages are
+    #: shown, and no bots.
     TEACHER = auto()
     #: It is the home folder or the temporary one, or above those. Nothing is shown.
     PRIVATE = auto()
@@ -82,12 +89,22 @@ class CannotCopy(Exception):
 
 
 class Copy(NamedTuple):
+    """An entrant's copied folder or, if it may see nothing else, its copied file."""
+
+    #: Where the copy really is.
     copy: Path
     #: The path that the sandbox shows it under.
     place: Path
 
 
 class OwnFiles:
+    """
+    Makes each entrant's copy in the folder `copies`, and remembers what it left out.
+
+    `outputs` are the files that the tournament writes, and `mounted` is what the
+    sandbox shows anyway. None of the paths may have a link among its folders.
+    """
+
     def __init__(
         self,
         entrants: Sequence[Path],
@@ -95,19 +112,16 @@ class OwnFiles:
         copies: Path,
         mounted: Sequence[Path],
     ) -> None:
-        """
-        The copies are made in `copies`. `mounted` is what the sandbox shows anyway.
-
-        No path has a link among its folders.
-        """
+        #: Sentences for the teacher, on the folders of which little is shown.
         self.notes: list[str] = []
         self._entrants = set(entrants)
         self._copies = copies
         self._mounted = mounted
-        #: How many there are in each folder or below it.
+        #: For each folder, how many entrants are in it or below it.
         self._entrants_in = Counter(
             folder for entrant in set(entrants) for folder in entrant.parents
         )
+        #: These are never copied, and neither is anything below them.
         self._hidden = {*entrants, *self._entrants_in, *outputs, *mounted, copies}
         self._hidden.update([Path.cwd(), Path.home().resolve()])
         #: For each folder, what its entrants see besides themselves.
@@ -118,7 +132,12 @@ class OwnFiles:
         self._copied: dict[Path, Path] = {}
 
     def copy(self, entrant: Path) -> Copy:
-        """Copy what it may read. OSError is not its fault, but a full disk's."""
+        """
+        Copy what the entrant may read.
+
+        Raises CannotCopy if the entrant is to blame, and OSError if it is not, as when
+        the disk is full.
+        """
         if entrant.is_symlink():  # It may lead to a rival, or to the teacher's file.
             raise CannotCopy(f"{entrant} is a symbolic link, and not the file itself")
         if not os.access(entrant, os.R_OK):
@@ -126,12 +145,7 @@ class OwnFiles:
         folder = entrant.parent
         owner = self._owner(folder)
         if folder not in self._shared:
-            try:
-                self._shared[folder] = self._choose(folder, owner)
-            except (OSError, RecursionError) as error:
-                raise CannotCopy(f"{folder} cannot be read: {error}") from None
-            if self._hides_files(folder):
-                self._advice[folder] = _ADVICE[owner]
+            self._survey(folder, owner)
         files = [entrant, *self._shared[folder]]
         if sum(file.lstat().st_size for file in files) > MOST_BYTES:
             raise CannotCopy(f"{folder} holds over {MOST_BYTES // MIB} MiB")
@@ -141,7 +155,7 @@ class OwnFiles:
         self._make_mount_points(folder, copy)
         for made, _, _ in os.walk(copy):
             os.chmod(made, 0o755)
-        if owner is Owner.PRIVATE:  # A whole copy of /tmp would cover the scratch.
+        if owner is Owner.PRIVATE:  # Showing all of /tmp would cover the writable one.
             return Copy(copy / entrant.name, entrant)
         return Copy(copy, folder)
 
@@ -151,6 +165,15 @@ class OwnFiles:
             if rival.is_relative_to(entrant.parent) and _is_missed(rival, fault):
                 return _ADVICE_ON_A_RIVAL.format(name=clean(rival.name))
         return self._advice.get(entrant.parent, "")
+
+    def _survey(self, folder: Path, owner: Owner) -> None:
+        """Decide what is shown of a folder, once for all the entrants in it."""
+        try:
+            self._shared[folder] = self._files_to_show(folder, owner)
+        except (OSError, RecursionError) as error:
+            raise CannotCopy(f"{folder} cannot be read: {error}") from None
+        if self._hides_files(folder):
+            self._advice[folder] = _ADVICE[owner]
 
     def _hides_files(self, folder: Path) -> bool:
         """Whether anything is left out but entrants, results and what tools leave."""
@@ -162,10 +185,7 @@ class OwnFiles:
             try:
                 if path == folder or path in partly_shown:
                     waiting += filter(self._may_be_needed, set(path.iterdir()) - shown)
-                elif path.is_dir():
-                    if any(path.iterdir()):
-                        return True
-                elif path.is_symlink() or (path.is_file() and not _holds_results(path)):
+                elif _is_worth_mentioning(path):
                     return True
             except OSError:  # What cannot be read was not copied either.
                 return True
@@ -184,7 +204,7 @@ class OwnFiles:
             return Owner.TEACHER
         return Owner.SEVERAL if self._entrants_in[folder] > 1 else Owner.ENTRANT
 
-    def _choose(self, folder: Path, owner: Owner) -> list[Path]:
+    def _files_to_show(self, folder: Path, owner: Owner) -> list[Path]:
         if owner is Owner.PRIVATE:
             self.notes.append(f"Entrants in {folder} see no file beside them.")
             return []
@@ -197,7 +217,7 @@ class OwnFiles:
                 files.append(file)
                 if len(chosen) + len(files) > MOST_FILES:
                     raise CannotCopy(f"{folder} holds over {MOST_FILES:,} files")
-            # A bot that did not enter is somebody's too, with all in its subfolder.
+            # A bot that did not enter is somebody's work too, as is its subfolder.
             if owner is Owner.ENTRANT or not any(map(_is_a_bot, files)):
                 chosen += files
         return chosen
@@ -217,7 +237,7 @@ class OwnFiles:
             if owner is not Owner.TEACHER or (path / "__init__.py").exists():
                 for entry in path.iterdir():
                     yield from self._files(entry, owner)
-        elif path.is_file() and _suits(path.name, owner) and not _holds_results(path):
+        elif path.is_file() and _may_show_file(path, owner):
             yield path
 
     def _copy_file(self, file: Path, copy: Path) -> None:
@@ -232,7 +252,11 @@ class OwnFiles:
             self._copied[file] = copy
 
     def _make_mount_points(self, folder: Path, copy: Path) -> None:
-        """For a Python below the folder. bwrap cannot add to a read-only copy."""
+        """
+        Make an empty place for each of the system's paths that lies below the folder.
+
+        A virtual environment often does, and bwrap cannot add to a read-only copy.
+        """
         for path in self._mounted:
             if path.is_relative_to(folder):
                 point = copy / path.relative_to(folder)
@@ -251,10 +275,19 @@ def _is_missed(file: Path, fault: str) -> bool:
     return is_named and ("No such file" in fault or "not found" in fault)
 
 
-def _suits(name: str, owner: Owner) -> bool:
-    if owner is Owner.TEACHER:
-        return is_python(name)
-    return owner is Owner.ENTRANT or not name.lower().endswith(_COPIES)
+def _is_worth_mentioning(hidden: Path) -> bool:
+    """Whether an entrant could have had a use for this file, link or folder."""
+    if hidden.is_dir():
+        return any(hidden.iterdir())
+    return hidden.is_symlink() or (hidden.is_file() and not _holds_results(hidden))
+
+
+def _may_show_file(file: Path, owner: Owner) -> bool:
+    if owner is Owner.TEACHER and not is_python(file.name):
+        return False
+    if owner is Owner.SEVERAL and file.name.lower().endswith(_BACKUPS + _ARCHIVES):
+        return False
+    return not _holds_results(file)
 
 
 def _is_a_bot(file: Path) -> bool:
@@ -268,5 +301,5 @@ def _holds_results(file: Path) -> bool:
     with open(file, "rb") as opened:
         head = opened.read(_HEAD_BYTES)
     if head.startswith(b"SQLite format 3\0"):
-        return int.from_bytes(head[68:72], "big") == APPLICATION_ID
+        return int.from_bytes(head[_APPLICATION_ID_BYTES], "big") == APPLICATION_ID
     return _REPORT.search(head) is not None

@@ -1,4 +1,9 @@
-"""The system calls that namespaces leave open, and that an entrant is refused."""
+"""
+The system calls that an entrant is refused, although its namespaces would allow them.
+
+Most of them would let it hold memory that `usage` cannot measure. A refused call fails
+with EPERM. Every call that is not named here is allowed.
+"""
 
 import errno
 import mmap
@@ -6,14 +11,14 @@ import socket
 from pathlib import Path
 
 _REFUSED = (
-    # These hold memory that counts towards no process, and so towards no cap.
+    # These hold memory that counts towards no process, and so towards no limit.
     *("memfd_create", "memfd_secret", "shmget", "msgget", "semget", "io_uring_setup"),
     *("inotify_init", "inotify_init1", "fanotify_init", "bpf"),
     # With these a pipe can hold on to larger pages than it is charged for.
     *("splice", "vmsplice"),
     # The teacher's session keyring is inherited, and no namespace hides it.
     *("add_key", "keyctl", "request_key"),
-    # The sandbox's first process is bubblewrap's, which ends all the others.
+    # These could take over bubblewrap's first process, which must end all the others.
     *("ptrace", "process_vm_writev"),
     # The scheduler may give each session a share of the cores, whatever its priority.
     "setsid",
@@ -25,7 +30,7 @@ _INT = 0xFFFFFFFF
 
 
 def write_filter(path: Path) -> None:
-    """Write a filter for bwrap's --seccomp. RuntimeError: there is no libseccomp."""
+    """Write a filter for bwrap's --seccomp. Raises RuntimeError without libseccomp."""
     import pyseccomp  # Only Linux has it, and the import loads the library.
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
@@ -34,7 +39,7 @@ def write_filter(path: Path) -> None:
         # An old libseccomp does not know the newest calls, and gives -1 for them.
         if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, call) != -1:
             rules.add_rule(refuse, call)
-    # Anonymous shared memory outlives its pages' mappings, so it escapes the cap too.
+    # Anonymous shared memory outlives its pages' mappings, so no limit counts it.
     shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
     flags = pyseccomp.Arg(3, pyseccomp.MASKED_EQ, shared, shared)
     rules.add_rule(refuse, "mmap", flags)
