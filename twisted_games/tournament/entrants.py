@@ -16,7 +16,7 @@ import asyncio
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from twisted_games import commands, events
 from twisted_games.client.loop import wait
@@ -112,11 +112,9 @@ class Entrant:
         if self._lasting_fault:
             raise Fault(self._lasting_fault)
         moving = asyncio.create_task(self._make_moves())
+        endings: list[asyncio.Future[Any]] = [moving, self._timed_out, self._ended]
         try:
-            await asyncio.wait(
-                [moving, self._timed_out, self._ended],
-                return_when=asyncio.FIRST_COMPLETED,
-            )
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
             if moving.done():
                 moving.result()  # Raises its Fault.
         finally:
