@@ -3,13 +3,25 @@
 import os
 import re
 import select
+import shlex
+import shutil
 import signal
 import socket
+import sys
 
 import pytest
 
 from tests.clients import Lines, Native, seat_all, take_turns
-from tests.processes import BIN, PATIENCE, linux_only, one_line_failure, run
+from tests.processes import (
+    BIN,
+    EXAMPLES,
+    PATIENCE,
+    ROOT,
+    linux_only,
+    one_line_failure,
+    run,
+    succeed,
+)
 
 LOOPBACK = "--interface", "127.0.0.1"
 
@@ -159,3 +171,96 @@ def test_a_broken_plugin_does_not_stop_the_others(serve, tmp_path):
     games = Native(server.port).latest["hello"]["games"]
     assert games == ["guessgame", "hangman", "nim", "tictactoe"]
     assert "on purpose" in server.output
+
+
+def banner_of(server):
+    """The lines that it printed before twistd began to log."""
+    return re.split(r"(?m)^\d{4}-", server.output)[0].splitlines()
+
+
+OWN_PROTOCOL = """
+from twisted_games.plugin import Game
+from twisted_games.protocols import GameProtocol
+from twisted_games.test.games import Nim
+
+class Knock(GameProtocol):
+    how_to_begin = {!r}
+
+nim = Game(Nim, protocol=Knock)
+"""
+
+
+@pytest.mark.parametrize("advice", [["Type KNOCK to begin."], []])
+def test_the_banner_says_how_to_join_and_then_what_to_type(serve, tmp_path, advice):
+    plugins = tmp_path / "twisted" / "plugins"
+    plugins.mkdir(parents=True)
+    (plugins / "knock.py").write_text(OWN_PROTOCOL.format("".join(advice)))
+    server = serve("nim", "--web", "0", env={"PYTHONPATH": str(tmp_path)})
+    assert banner_of(server) == [
+        f"Listening on 127.0.0.1:{server.port}",
+        f"Listening on 127.0.0.1:{server.ports['web']} (web)",
+        f"To join: http://127.0.0.1:{server.ports['web']}/",
+        f"To join: nc 127.0.0.1 {server.port}",
+        *advice,
+    ]
+
+
+@pytest.mark.parametrize(
+    "command, game",
+    [
+        (["guessgame"], "guessgame"),
+        (["hangman"], "hangman"),
+        (["game", EXAMPLES / "nim.py"], "nim"),
+        (["arcade"], "GAME"),
+    ],
+)
+def test_each_command_suggests_the_client_and_netcat(serve, command, game):
+    server = serve(*command)
+    assert banner_of(server)[1:3] == [
+        f"To join: twisted-games play {game} 127.0.0.1 {server.port}",
+        f"To join: nc 127.0.0.1 {server.port}",
+    ]
+
+
+def test_a_unix_sockets_files_are_removed_after_a_change_of_folder(spawn, tmp_path):
+    """This fails if Twisted changes the private name under which it keeps the path."""
+    (tmp_path / "run").mkdir()
+    flags = "--port", "unix:games.sock", "--store", "memory"
+    server = spawn(BIN / "twistd", "-n", "--rundir", "run", "arcade", *flags)
+    server.wait_for("Serving")
+    assert (tmp_path / "games.sock").is_socket()
+    assert server.stop() == 0
+    assert "Traceback" not in server.output
+    assert list(tmp_path.rglob("*.sock*")) == []
+
+
+@pytest.mark.parametrize(
+    "given, passed_on",
+    [
+        ("", "arcade --web 4080 --ssh 2222 NIM"),
+        ("--store memory", "arcade --web 4080 --ssh 2222 --store memory NIM"),
+        ("--port 4001", "arcade --web 4080 --ssh 2222 --port 4001 NIM"),
+        ("--web 80", "arcade --ssh 2222 --web 80 NIM"),
+        ("--grace 5 --ssh=22", "arcade --web 4080 --grace 5 --ssh=22 NIM"),
+        ("hangman --port 8081", "hangman --port 8081"),
+    ],
+)
+def test_the_serve_script_keeps_each_usual_port_that_no_flag_replaces(
+    tmp_path, given, passed_on
+):
+    """It runs in a copy of the project, whose twistd only prints its arguments."""
+    root = tmp_path / "a project"
+    shutil.copytree(ROOT / "scripts", root / "scripts")
+    for folder in "examples", ".venv/bin":
+        (root / folder).mkdir(parents=True)
+    nim = shutil.copy(EXAMPLES / "nim.py", root / "examples")
+    (root / "setup.cfg").touch()
+    (root / ".venv/installed-all").touch()
+    for name, line in {
+        "twistd": 'printf "%s\\n" "$@"',
+        "python": f'exec {shlex.quote(sys.executable)} "$@"',
+    }.items():
+        (root / ".venv/bin" / name).write_text(f"#!/bin/sh\n{line}\n")
+        (root / ".venv/bin" / name).chmod(0o755)
+    words = succeed(root / "scripts/serve", *given.split()).splitlines()
+    assert words == ["-n", *(nim if w == "NIM" else w for w in passed_on.split())]

@@ -1,4 +1,4 @@
-"""/metrics for Prometheus, and /healthz."""
+"""The site of --metrics: /metrics for Prometheus, and /healthz for a load balancer."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -23,63 +23,79 @@ from twisted_games.service import GameService
 from twisted_games.transports.http import QuietSite
 from twisted_games.transports.limits import ConnectionLimits
 
-_LAG_PROBE = 0.25
+_PREFIX = "twisted_games_"
+#: How often a timer is set, to see how late it fires.
+_LAG_TIMER_SECONDS = 0.25
 
 
-class _Collector(Collector):
+class _ServerFigures(Collector):
+    """Reads the server's figures afresh each time that Prometheus asks for them."""
+
     def __init__(self, service: GameService, limits: ConnectionLimits) -> None:
         self._service = service
         self._limits = limits
         self._lag = durations("reactor_lag_seconds", "How late a timer fires.")
-        service.reactor.callLater(0, self._probe, None)
+        # The time until the reactor's first turn is the start, and is not lag.
+        service.reactor.callLater(0, self._set_lag_timer)
 
-    def _probe(self, expected: float | None) -> None:
-        now = self._service.reactor.seconds()
-        if expected is not None:
-            self._lag.observe(max(0.0, now - expected))
-        self._service.reactor.callLater(_LAG_PROBE, self._probe, now + _LAG_PROBE)
+    def _set_lag_timer(self) -> None:
+        reactor = self._service.reactor
+        due = reactor.seconds() + _LAG_TIMER_SECONDS
+        reactor.callLater(_LAG_TIMER_SECONDS, self._measure_lag, due)
+
+    def _measure_lag(self, due: float) -> None:
+        self._lag.observe(max(0.0, self._service.reactor.seconds() - due))
+        self._set_lag_timer()
 
     def collect(self) -> Iterator[Metric]:
-        metrics, lobby = self._service.metrics, self._service.lobby
-        opened = [*lobby.rooms.by_id.values()] if lobby else []
-        rooms = Counter(room.game.name for room in opened)
-        running = Counter(room.game.name for room in opened if room.playing)
+        metrics = self._service.metrics
+        lobby = self._service.lobby
+        rooms = list(lobby.rooms.by_id.values()) if lobby else []
+        open_rooms = self._by_game(Counter(room.game.name for room in rooms))
+        playing = [room for room in rooms if room.playing]
+        running = self._by_game(Counter(room.game.name for room in playing))
+        finished = self._by_game(metrics.matches)
         refusals = metrics.refusals + Counter(server_full=self._limits.turned_away)
 
-        def by_game(counts: Counter[str]) -> dict[str, int]:
-            return {game.name: counts[game.name] for game in self._service.games}
-
-        gauge, counter = GaugeMetricFamily, CounterMetricFamily
-        yield _family(
-            gauge, "connections", "Open connections.", "way", self._limits.by_way
-        )
-        yield _family(gauge, "rooms", "Open rooms.", "game", by_game(rooms))
-        yield _family(
-            gauge, "running_matches", "Matches in play.", "game", by_game(running)
-        )
-        yield _family(
-            counter, "matches", "Finished matches.", "game", by_game(metrics.matches)
-        )
-        yield _family(counter, "moves", "Saved moves.", "game", by_game(metrics.moves))
-        yield _family(counter, "refusals", "Refused commands.", "code", refusals)
+        yield _gauge("connections", "Open connections.", "way", self._limits.by_way)
+        yield _gauge("rooms", "Open rooms.", "game", open_rooms)
+        yield _gauge("running_matches", "Matches in play.", "game", running)
+        yield _counter("matches", "Finished matches.", "game", finished)
+        yield _counter("moves", "Saved moves.", "game", self._by_game(metrics.moves))
+        yield _counter("refusals", "Refused commands.", "code", refusals)
         yield _histogram(metrics.commits)
         yield _histogram(self._lag)
         if self._service.store.is_shared:
-            leads = "1 while this server runs the lobby."
-            yield gauge("twisted_games_leader", leads, int(lobby is not None))
-            taken = "Times that this server has begun to lead."
-            yield counter("twisted_games_takeovers", taken, metrics.takeovers)
-            yield _histogram(metrics.link)
+            yield from self._collect_for_cluster()
+
+    def _collect_for_cluster(self) -> Iterator[Metric]:
+        metrics = self._service.metrics
+        yield GaugeMetricFamily(
+            f"{_PREFIX}leader",
+            "1 while this server runs the lobby.",
+            int(self._service.lobby is not None),
+        )
+        yield CounterMetricFamily(
+            f"{_PREFIX}takeovers",
+            "Times that this server has begun to lead.",
+            metrics.takeovers,
+        )
+        yield _histogram(metrics.link)
+
+    def _by_game(self, counts: Counter[str]) -> dict[str, int]:
+        """The count for every game that is served, even if it is 0."""
+        return {game.name: counts[game.name] for game in self._service.games}
 
 
-def _family(
-    kind: type[GaugeMetricFamily | CounterMetricFamily],
-    name: str,
-    meaning: str,
-    label: str,
-    values: Mapping[str, int],
-) -> Metric:
-    family = kind(f"twisted_games_{name}", meaning, labels=[label])
+def _gauge(name: str, meaning: str, label: str, values: Mapping[str, int]) -> Metric:
+    family = GaugeMetricFamily(_PREFIX + name, meaning, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family
+
+
+def _counter(name: str, meaning: str, label: str, values: Mapping[str, int]) -> Metric:
+    family = CounterMetricFamily(_PREFIX + name, meaning, labels=[label])
     for key, value in values.items():
         family.add_metric([key], value)
     return family
@@ -89,7 +105,7 @@ def _histogram(histogram: Histogram) -> Metric:
     """Its buckets, count and sum, without the time at which it was made."""
     [family] = histogram.collect()
     family.samples = [
-        one for one in family.samples if not one.name.endswith("_created")
+        sample for sample in family.samples if not sample.name.endswith("_created")
     ]
     return family
 
@@ -98,7 +114,7 @@ class _Metrics(Resource):
     def __init__(self, service: GameService, limits: ConnectionLimits) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._registry = CollectorRegistry()
-        self._registry.register(_Collector(service, limits))
+        self._registry.register(_ServerFigures(service, limits))
         ProcessCollector(registry=self._registry)
 
     def render_GET(self, request: Request) -> bytes:
@@ -113,12 +129,14 @@ class _Health(Resource):
 
     def render_GET(self, request: Request) -> bytes:
         request.setHeader("Content-Type", "text/plain")
-        if trouble := self._service.trouble:
+        trouble = self._service.trouble
+        if trouble:
             request.setResponseCode(503)
         return f"{trouble or 'ok'}\n".encode()
 
 
 def metrics_site(service: GameService, limits: ConnectionLimits) -> Site:
+    """Make the site, and begin to measure how late the reactor's timers fire."""
     root = Resource()
     root.putChild(b"metrics", _Metrics(service, limits))
     root.putChild(b"healthz", _Health(service))

@@ -1,12 +1,22 @@
-"""A GameService with its ports, put together from flags, as a whole process."""
+"""
+A whole server process: a `GameService` with its ports, put together from the flags.
+
+twistd makes the service, then forks if it is a daemon, and then starts the service.
+Only before the fork can a failure be one plain line and an exit status. So whatever
+can fail is done when a `Server` is made: it binds its ports and claims its store. It
+opens the store only when it is started, since no connection or thread survives a fork.
+"""
 
 import signal
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from types import FrameType
+from typing import cast
 
 from twisted.application.service import MultiService
 from twisted.internet.defer import Deferred, gatherResults, maybeDeferred
+from twisted.internet.interfaces import IListeningPort, IProtocolFactory
+from twisted.internet.posixbase import PosixReactorBase
 
 from twisted_games.engine.rules import Rules
 from twisted_games.interfaces import IGameFactory, IHub
@@ -14,21 +24,12 @@ from twisted_games.server.log import log
 from twisted_games.service import GameService
 from twisted_games.store.interface import MEMORY, StoreError
 from twisted_games.store.places import store_at
-from twisted_games.tap.collector import hold_the_collector, pace_the_collector
-from twisted_games.tap.default_store import require_no_forsaken_store
-from twisted_games.tap.listeners import (
-    CannotStart,
-    adopt_lock,
-    is_proxied,
-    is_tls,
-    listen,
-    most_connections,
-    place_of,
-    require_extra,
-    watchable,
-)
+from twisted_games.tap import listeners
+from twisted_games.tap.banner import Banner
+from twisted_games.tap.collector import Collector, raise_threshold
+from twisted_games.tap.listeners import CannotStart, Place, Port, require_extra
 from twisted_games.tap.log_limits import LogLimits
-from twisted_games.tap.options import Port, ServerOptions
+from twisted_games.tap.options import ServerOptions
 from twisted_games.tap.watchdog import Watchdog
 from twisted_games.transports.limits import ConnectionLimits, LimitingFactory
 from twisted_games.transports.proxies import TrustedProxies
@@ -36,9 +37,10 @@ from twisted_games.transports.proxies import TrustedProxies
 
 class Server(MultiService):
     """
-    Binds its ports and checks its store when made, and serves when started.
+    Serves `games` as the `options` say, or ends the process with one line.
 
-    Only before twistd forks can a failure be one line and an exit status.
+    `build_factory` makes the factory for --port. By default that port speaks the native
+    protocol, as the web and SSH ports always do.
     """
 
     def __init__(
@@ -46,25 +48,37 @@ class Server(MultiService):
         options: ServerOptions,
         games: Iterable[type[Rules]],
         build_factory: Callable[[IHub], IGameFactory] | None = None,
-        has_client: bool = True,
     ) -> None:
         # Not before now: twistd has only just installed the one that --reactor chose.
         from twisted.internet import reactor
 
         super().__init__()  # type: ignore[no-untyped-call]
-        self._reactor: Any = reactor
+        self._reactor = cast(PosixReactorBase, reactor)
         self._options = options
-        self._listeners: list[Any] = []
-        self._lines: list[str] = []
-        self._hints: list[str] = []
-        most = most_connections(options["max-connections"], reactor)
+        self._listeners: list[IListeningPort] = []
+        self._watchdog = Watchdog()
         try:
-            store = store_at(options["store"], options["sync"] == "full")
-        except StoreError as error:
+            self._add_services(games)
+            self._open_ports(build_factory)
+            options.require_no_forgotten_store()
+            self.games.store.claim()
+        except (CannotStart, StoreError) as error:
+            for listener in self._listeners:
+                # No reactor will run, so `stopListening` would leave a socket's file.
+                listener.connectionLost(None)  # type: ignore[attr-defined]
             options.fail(error)
-        self.games = service = GameService(
+
+    def announce(self, hints: bool = True) -> "Server":
+        """Print where the server listens and, with `hints`, how to join and begin."""
+        print(self._banner.text(hints), flush=True)
+        return self
+
+    def _add_services(self, games: Iterable[type[Rules]]) -> None:
+        options = self._options
+        most = listeners.most_connections(options["max-connections"], self._reactor)
+        self.games = GameService(
             games,
-            store=store,
+            store=store_at(options["store"], options["sync"] == "full"),
             grace=options["grace"],
             move_time=options["move-time"],
             keep=options["keep"],
@@ -72,146 +86,133 @@ class Server(MultiService):
             max_absent_per_address=options["max-per-address"],
             plain_passwords=bool(options["plain-passwords"]),
         )
-        service.starts_processes = True
-        limits = most, options["max-per-address"]
-        self._limits = ConnectionLimits(service.clock, *limits, watchable(reactor))
-        # In this order, so that the first two cover the replays at the start.
-        self._watchdog = Watchdog()
-        for part in self._watchdog, LogLimits(service.log), service:
-            part.setServiceParent(self)  # type: ignore[no-untyped-call]
-        try:
-            factory = build_factory(service) if build_factory else service.factory()
-            self._open_ports(factory, has_client)
-            if options.has_default_store:
-                require_no_forsaken_store(options.command, service.store.location)
-            service.store.claim()
-        except (CannotStart, StoreError) as error:
-            for listener in self._listeners:
-                listener.connectionLost(None)  # Removes a Unix socket's file.
-            options.fail(error)
+        self.games.starts_processes = True
+        self._limits = ConnectionLimits(
+            self.games.clock,
+            most,
+            options["max-per-address"],
+            listeners.most_descriptors(self._reactor),
+        )
+        # The games start last, so that the others cover the restoring of matches.
+        for service in self._watchdog, LogLimits(self.games.log), self.games:
+            service.setServiceParent(self)  # type: ignore[no-untyped-call]
 
-    def announce(self, hints: bool = True) -> "Server":
-        """Say where the server listens, and perhaps how to join it."""
-        print(*self._lines, *(self._hints if hints else ()), sep="\n", flush=True)
-        return self
+    def _count_players(self) -> int:
+        """A lobby also has absent players, and a cluster's follower has no lobby."""
+        lobby = self.games.lobby
+        in_lobby = 0 if lobby is None else len(lobby.roster.by_key)
+        return max(in_lobby, self.games.session_count)
 
-    def _open_ports(self, factory: IGameFactory, has_client: bool) -> None:
-        options, service = self._options, self.games
-        game = service.games[0].name if len(service.games) == 1 else "GAME"
+    # Ports. The modules for the web, SSH and metrics are imported only when they are
+    # asked for, because they need extras or are slow to load.
+
+    def _open_ports(self, build_factory: Callable[[IHub], IGameFactory] | None) -> None:
+        options = self._options
+        factory = build_factory(self.games) if build_factory else self.games.factory()
+        self._banner = Banner(self.games.games, factory)
         for port in options["port"]:
-            tls = " --tls" * is_tls(port)
-            client = f"twisted-games play {game} {{host}} {{port}}{tls}"
-            netcat = not (tls or (has_client and factory.game))
-            hints = [client] * has_client + ["nc {host} {port}"] * netcat
-            self._open("tcp", port, factory, *hints)
-        # Imported only when asked for: they need extras, and Conch is slow to load.
+            self._listen_for_players("tcp", port, factory)
         for port in options["web"]:
-            require_extra("web", "--web")
-            from twisted_games.transports.web import WebFactory
-
-            networks = options["trust-proxy"]
-            page = service.resource(options["allow-origin"], trust_proxies=networks)
-            scheme = "https" if is_tls(port) else "http"
-            self._open(
-                "web",
-                port,
-                WebFactory(page, service.scheduler),
-                f"{scheme}://{{host}}:{{port}}/",
-                http_proxies=TrustedProxies(networks),
-            )
+            self._open_web(port)
         for port in options["ssh"]:
-            require_extra("ssh", "--ssh")
-            from twisted_games.transports import host_key, ssh
-
-            try:
-                key = host_key.load(options["host-key"])
-            except host_key.BadHostKey as error:
-                raise CannotStart(error) from None
-            self._open(
-                "ssh",
-                port,
-                ssh.SSHFactory(service.scheduler, service.factory(), key),
-                "ssh -p {port} YOURNAME@{host}",
-            )
-        if options["admin"]:  # Outside the limits, so that a full server has a host.
-            self._listen("admin", options["admin"], None, service.admin_factory())
+            self._open_ssh(port)
+        # These two are outside the limits, so that a host can reach a full server.
+        if options["admin"]:
+            self._listen("admin", options["admin"], None, self.games.admin_factory())
         for port in options["metrics"]:
-            from twisted_games.tap.monitoring import metrics_site
+            self._open_metrics(port)
 
-            self._listen(
-                "metrics", port, "127.0.0.1", metrics_site(service, self._limits)
-            )
+    def _open_web(self, port: Port) -> None:
+        require_extra("web", "--web")
+        from twisted_games.transports.web import WebFactory
 
-    def _open(
+        proxies = self._options["trust-proxy"]
+        page = self.games.resource(self._options["allow-origin"], trust_proxies=proxies)
+        factory = WebFactory(page, self.games.scheduler)
+        self._listen_for_players("web", port, factory, TrustedProxies(proxies))
+
+    def _open_ssh(self, port: Port) -> None:
+        require_extra("ssh", "--ssh")
+        from twisted_games.transports import host_key, ssh
+
+        try:
+            key = host_key.load(self._options["host-key"])
+        except host_key.BadHostKey as error:
+            raise CannotStart(error) from None
+        factory = ssh.SSHFactory(self.games.scheduler, self.games.factory(), key)
+        self._listen_for_players("ssh", port, factory)
+
+    def _open_metrics(self, port: Port) -> None:
+        from twisted_games.tap.monitoring import metrics_site
+
+        site = metrics_site(self.games, self._limits)
+        self._listen("metrics", port, "127.0.0.1", site)
+
+    def _listen_for_players(
         self,
         way: str,
         port: Port,
-        factory: object,
-        *hints: str,
+        factory: IProtocolFactory,
         http_proxies: TrustedProxies | None = None,
     ) -> None:
-        limited = LimitingFactory(
-            self._limits, way, factory, is_proxied(port), http_proxies
-        )
-        self._limits.by_way[way] += 0
-        host, number = self._listen(way, port, self._options["interface"], limited)
-        host = "localhost" if host == "0.0.0.0" else host
-        if number is not None and not is_proxied(port):
-            self._hints += [
-                f"To join: {h.format(host=host, port=number)}" for h in hints
-            ]
+        """Listen within the limits on connections, which all such ports share."""
+        is_proxied = listeners.is_proxied(port)
+        limited = LimitingFactory(self._limits, way, factory, is_proxied, http_proxies)
+        # So that /metrics shows 0 for this way before anybody has used it.
+        self._limits.by_way.setdefault(way, 0)
+        self._listen(way, port, self._options["interface"], limited)
 
     def _listen(
-        self, way: str, port: Port, interface: str | None, factory: object
-    ) -> tuple[str, int | None]:
-        listener = listen(self._reactor, port, interface, factory)
+        self, way: str, port: Port, interface: str | None, factory: IProtocolFactory
+    ) -> None:
+        listener = listeners.listen(self._reactor, port, interface, factory)
         self._listeners.append(listener)
-        host, number = place_of(listener)
-        place = host if number is None else f"{host}:{number}"
-        self._lines.append(f"Listening on {place}" + f" ({way})" * (way != "tcp"))
-        return host, number
+        self._banner.add(way, port, Place.of(listener))
+
+    # Starting and stopping
 
     def privilegedStartService(self) -> None:
+        """Take the Unix sockets' locks over, now that twistd may have forked."""
         for listener in self._listeners:
-            adopt_lock(listener)
+            listeners.adopt_lock(listener)
 
     def startService(self) -> None:
-        signal.signal(signal.SIGTERM, self._terminated)
-        hold_the_collector()
+        """Open the store and restore its matches. SIGTERM can interrupt that."""
+        signal.signal(signal.SIGTERM, self._on_sigterm)
+        raise_threshold()
         try:
             super().startService()  # type: ignore[no-untyped-call]
         except StoreError as error:
             if self._options.daemon:
                 raise  # SystemExit would leave the daemon's parent waiting.
-            sys.stderr = sys.__stderr__
+            sys.stderr = sys.__stderr__  # twistd has sent it to the log.
             self._options.fail(error)
-        self._reactor.callWhenRunning(self._take_over_the_process)
+        self._reactor.callWhenRunning(self._on_reactor_running)
 
-    def _take_over_the_process(self) -> None:
-        # The reactor has put in its own, after which twistd dies of the signal.
-        signal.signal(signal.SIGTERM, self._terminated)
-        pace_the_collector(self.games.clock, self._population)
+    def _on_reactor_running(self) -> None:
+        # The reactor has installed its own handler. With that one, twistd would end by
+        # the signal and not with status 0.
+        signal.signal(signal.SIGTERM, self._on_sigterm)
+        Collector(self.games.clock, self._count_players).start()
         log.info(
             "Serving {games}, with the store at {store}.",
             games=", ".join(game.name.lower() for game in self.games.games),
             store=self.games.store.location,
         )
 
-    def _population(self) -> int:
-        lobby = self.games.lobby
-        players = 0 if lobby is None else len(lobby.roster.by_key)
-        return max(players, self.games.session_count)
-
-    def _terminated(self, *_: object) -> None:
+    def _on_sigterm(self, number: int, frame: FrameType | None) -> None:
         self._watchdog.hurried = True
-        self._reactor.callFromThread(self._stop)
+        self._reactor.callFromThread(self._stop_reactor)
 
-    def _stop(self) -> None:
-        if self.running:
+    def _stop_reactor(self) -> None:
+        if self.running:  # A second SIGTERM may come while it is stopping.
             self._reactor.stop()
 
-    def stopService(self) -> Deferred[Any]:
-        stopping = [maybeDeferred(port.stopListening) for port in self._listeners]
+    def stopService(self) -> Deferred[list[object]]:
+        """Close the ports, and wait until the players have been told."""
+        stopping: list[Deferred[object]] = [
+            maybeDeferred(listener.stopListening) for listener in self._listeners
+        ]
         stopping.append(super().stopService())  # type: ignore[no-untyped-call]
         if self.games.store.location == MEMORY:
             log.info("Stopped. The store was in memory, so its matches are gone.")

@@ -6,7 +6,7 @@ import weakref
 from twisted.internet.task import Clock
 from twisted.trial.unittest import TestCase
 
-from twisted_games.tap.collector import hold_the_collector, pace_the_collector
+from twisted_games.tap.collector import Collector, raise_threshold
 
 
 class Cycle:
@@ -19,9 +19,9 @@ class CollectorTests(TestCase):
         """Whether so many old cycles outlast a second, once they are garbage."""
         self.addCleanup(gc.set_threshold, *gc.get_threshold())
         self.addCleanup(gc.unfreeze)
-        hold_the_collector()
+        raise_threshold()
         clock, present = Clock(), [0]
-        pace_the_collector(clock, lambda: present[0])
+        Collector(clock, lambda: present[0]).start()
         _held = [[] for _ in range(100 * players)]
         present[0], cycles = players, [Cycle() for _ in range(garbage)]
         gc.collect(1)
@@ -38,3 +38,15 @@ class CollectorTests(TestCase):
 
     def test_a_large_server_waits_for_more(self):
         self.assertTrue(self.survives(25_000, players=2000))
+
+    def test_young_garbage_is_freed_although_the_threshold_is_far_off(self):
+        self.addCleanup(gc.set_threshold, *gc.get_threshold())
+        self.addCleanup(gc.unfreeze)
+        raise_threshold()
+        clock = Clock()
+        Collector(clock, lambda: 0).start()
+        for _ in range(3):
+            cycle = weakref.ref(Cycle())
+            self.assertIsNotNone(cycle())
+            clock.advance(0.2)
+            self.assertIsNone(cycle())
