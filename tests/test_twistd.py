@@ -94,6 +94,19 @@ def test_a_store_serves_one_server_at_a_time(serve, tmp_path):
     )
 
 
+def test_a_change_of_port_does_not_leave_a_clubs_accounts_behind(serve, tmp_path):
+    club = serve("arcade", "--store", "arcade-4000.db")
+    Native(club.port, "Ann").do("/REGISTER plum jam on toast", "account")
+    club.stop()
+    moved = "--port", "unix:games.sock"
+    line = one_line_failure(run("twistd", "-n", "arcade", *moved, cwd=tmp_path))
+    assert "give --store arcade-4000.db to keep them, or --store arcade.db" in line
+    assert not (tmp_path / "arcade.db").exists()
+    club.start_again()  # A store that is in use has not been left behind.
+    serve("arcade", *moved)
+    assert (tmp_path / "arcade.db").exists()
+
+
 def test_sigterm_tells_the_players_and_keeps_their_match(serve):
     server = serve("tictactoe", "--store", "games.db")
     ann, bob = players = [Native(server.port), Native(server.port)]
