@@ -27,7 +27,7 @@ LAYERS = [
     "commands|events|codec|text|names|addresses",
 ]
 PURE = re.compile(
-    rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|word_\w+|letters|gallows|sitting|score))(\.|$)"
+    rf"({'|'.join(LAYERS[-3:])}|games\.\w+\.(rules|words|word_\w+|letters|score))(\.|$)"
 )
 
 

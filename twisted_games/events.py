@@ -151,6 +151,8 @@ class Notice(Event, frozen=True):
 
     code: str
     message: str
+    #: With the code "seat": the code of the room where the seat is kept.
+    room: str = ""
 
 
 class Help(Event, frozen=True):

@@ -136,7 +136,7 @@ class _Tournament:
         labels = [entrant.label for entrant in self._entrants]
         never_moved = {each.label for each in self._entrants if not each.has_moved}
         self._played = without_walkovers(self._played, never_moved)
-        rows = standings(labels, self._played, self._game.__declared__["lowest_wins"])
+        rows = standings(labels, self._played, lowest_wins(self._game))
         try:
             self._print_text(rows)
         finally:  # A full disk or a closed pipe must not cost the other reports too.

@@ -39,9 +39,9 @@ class Lobby:
         source: Random,
         move_time: float,
         grace: float,
-        most_absent: tuple[int, int],
+        most_absent: AbsenceLimits,
     ) -> None:
-        """`source` gives all randomness. `most_absent` has `AbsenceLimits`' fields."""
+        """All of the lobby's randomness comes from `source`."""
         batch = Batch()
         self.batch = batch
         self.games = Games(games)
@@ -53,7 +53,7 @@ class Lobby:
         self.visits = Visits(batch)
         self.clocks = Clocks(batch, self.deadlines)
         self.absences = Absences(
-            batch, self.roster, self.deadlines, grace, AbsenceLimits(*most_absent)
+            batch, self.roster, self.deadlines, grace, most_absent
         )
         self.referee = Referee(
             batch, self.rooms, self.clocks, self.absences, self.accounts, source

@@ -110,7 +110,7 @@ def remind_of_seats(lobby: Lobby, player: Player) -> None:
             f"Your seat in {room.game.name} is kept{how_long}. "
             f"To play on, type: JOIN {room.code}"
         )
-        lobby.batch.tell([player], events.Notice("seat", text))
+        lobby.batch.tell([player], events.Notice("seat", text, room.code))
 
 
 # Commands that only ask

@@ -23,7 +23,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from openskill.models import BradleyTerryFull
 
-from twisted_games.engine.catalogue import is_solo, teams
+from twisted_games.engine.catalogue import is_solo, lowest_wins, teams
 from twisted_games.engine.match import Match
 from twisted_games.events import End, Rating, Unrated
 from twisted_games.lobby.accounts import Accounts
@@ -149,7 +149,7 @@ def _with_best_score(results: Results, match: Match, end: End, date: float) -> R
 def _merit(match: Match, score: float) -> float:
     """Turn a score into a number that is higher the better the score is."""
     # It is a float because a database has no room for every integer.
-    return float(-score if match.game.__declared__["lowest_wins"] else score)
+    return float(-score if lowest_wins(match.game) else score)
 
 
 def _sides(match: Match) -> list[range]:

@@ -23,7 +23,7 @@ from msgspec import Struct
 
 from twisted_games import events
 from twisted_games.addresses import Peer
-from twisted_games.engine.catalogue import is_solo, teams, title
+from twisted_games.engine.catalogue import is_solo, lowest_wins, teams, title
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
@@ -259,7 +259,7 @@ class RoomMatch(Match):
     def _better_score(self, old: int | float | None, new: int | float) -> int | float:
         if old is None:
             return new
-        return min(old, new) if self.game.__declared__["lowest_wins"] else max(old, new)
+        return min(old, new) if lowest_wins(self.game) else max(old, new)
 
 
 class Room(Undoable):

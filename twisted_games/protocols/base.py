@@ -78,6 +78,8 @@ class GameProtocol(LineReceiver):
     MAX_LENGTH = LINE_LIMIT
     #: Whether the player leaves with the connection, instead of being waited for.
     transient = False
+    #: One sentence that says what to type first. The server prints it when it starts.
+    how_to_begin = ""
 
     #: A `GameFactory`, or any other factory that has a `hub`.
     factory: Any = None

@@ -48,6 +48,8 @@ class NativeProtocol(GameProtocol):
     the SSH server does.
     """
 
+    how_to_begin = "Type PLAY to play whoever comes next, or HELP for all commands."
+
     #: A name to take in place of a guest's, if it is free.
     wanted_name = ""
     #: If this is set, the connection logs in to the account called `wanted_name`.

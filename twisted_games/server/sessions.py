@@ -35,7 +35,7 @@ from twisted_games import events
 from twisted_games.addresses import Peer
 from twisted_games.commands import Command, Request, require_command
 from twisted_games.events import LAST, SHUTDOWN, Error, Event, Refused, closed
-from twisted_games.interfaces import ISession, Receiver
+from twisted_games.interfaces import IConnectionSession, Receiver
 from twisted_games.lobby.batch import Message, Outcome, Receipt
 from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
 from twisted_games.lobby.rooms import CROWD
@@ -68,7 +68,7 @@ class _LobbyStep(Struct):
     secret: str
 
 
-@implementer(ISession)
+@implementer(IConnectionSession)
 class Session:
     """One player's line to the server. The methods up to `close` are `ISession`."""
 

@@ -7,6 +7,7 @@ from random import Random
 from twisted.internet.interfaces import IReactorTime
 
 from twisted_games.engine.rules import Rules
+from twisted_games.lobby.absences import AbsenceLimits
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.records import MatchRecord
 from twisted_games.scheduler import Scheduler
@@ -46,7 +47,7 @@ class Settings:
 
     def new_lobby(self) -> Lobby:
         """An empty lobby with these settings."""
-        limits = self.max_absent, self.max_absent_per_address
+        limits = AbsenceLimits(self.max_absent, self.max_absent_per_address)
         lobby = Lobby(self.games, self.source, self.move_time, self.grace, limits)
         lobby.batch.reports_results = self.reports_results
         return lobby

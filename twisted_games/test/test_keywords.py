@@ -75,7 +75,7 @@ class DeclarationTests(WorldCase):
             def set_timer(self):
                 return "mine"
 
-        class Old(Nim, Mixin):
+        class Old(Mixin, Nim):
             title, teams, lowest_wins, bots_stand_in, scores = 1, 2, 3, 4, 5
             reveal_move = timer = "mine"
 

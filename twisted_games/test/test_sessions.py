@@ -22,7 +22,7 @@ class SessionTests(WorldCase):
 
     def test_it_begins_as_a_guest(self):
         _, [hello] = self.open(self.world(Nim))
-        self.assertEqual(hello, events.Hello(1, "guest-1", hello.token, ("nim",), 2))
+        self.assertEqual(hello, events.Hello(1, "guest-1", hello.token, ("nim",), 3))
 
     def test_do_fires_after_the_commit_and_the_events(self):
         world = self.world(Nim)

@@ -4,7 +4,7 @@ from twisted.internet.task import Clock
 
 from twisted_games import scheduler
 from twisted_games.engine.search import PLAYOUTS
-from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS
+from twisted_games.lobby.absences import ABANDONED_MATCH_SECONDS, AbsenceLimits
 from twisted_games.protocols import commentary
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import WorldCase, alternate, kinds
@@ -99,7 +99,7 @@ class ReplayTests(SharingCase):
 class AbsenceTests(WorldCase):
     def limited(self, in_all=0, per_address=3):
         world = self.world()
-        world.lobby.absences.limits = in_all, per_address
+        world.lobby.absences.limits = AbsenceLimits(in_all, per_address)
         return world
 
     def leave_behind(self, world, line, hosts):

@@ -17,7 +17,7 @@ from msgspec.json import decode
 
 from twisted_games.client.dialogue import LineDialogue, Server, Wish
 from twisted_games.client.general import GeneralDialogue
-from twisted_games.client.link import MATCH_SECONDS, Failed
+from twisted_games.client.link import MATCH_SECONDS, Failed, OtherWireFormat
 from twisted_games.games.hangman import screen
 from twisted_games.games.hangman.documents import (
     ErrorDocument,
@@ -240,7 +240,7 @@ class HangmanDialogue(LineDialogue):
             else:
                 self._event_received(convert(document, EventDocument))
         except (ValueError, LookupError, TypeError):
-            raise Failed(_NOT_HANGMAN) from None
+            raise OtherWireFormat(_NOT_HANGMAN) from None
         while self._typed_ahead and not (self._awaits_answer or self._is_resuming):
             self.typed(self._typed_ahead.popleft())
 
@@ -341,7 +341,7 @@ class HangmanDialogue(LineDialogue):
 
     def _draw(self, game: Game) -> None:
         if self._last_room is None:
-            raise Failed(_NOT_HANGMAN)
+            raise OtherWireFormat(_NOT_HANGMAN)
         self._show(*screen.draw_game(game, self._last_room, self._name))
 
 
