@@ -13,9 +13,9 @@ asker still gets exactly one answer.
 
 from psycopg.pq import PGnotify
 
+from twisted_games.cluster import outbox as mail
 from twisted_games.cluster.messages import Answers, read_answers
 from twisted_games.lobby.batch import Message
-from twisted_games.store.postgres import mail
 
 
 class Answer(Message, frozen=True):

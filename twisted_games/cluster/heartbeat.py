@@ -11,7 +11,8 @@ from threading import Event, Thread
 from time import monotonic
 from typing import Any, Protocol
 
-from twisted_games.store.postgres import mail, servers
+from twisted_games.cluster import outbox as mail
+from twisted_games.store.postgres import servers
 from twisted_games.store.postgres.connection import Address, Connection, cause
 from twisted_games.store.postgres.servers import Report
 from twisted_games.store.postgres.store import try_lock

@@ -16,9 +16,10 @@ from psycopg.pq import PGnotify
 
 from twisted_games.addresses import Peer
 from twisted_games.cluster import messages
+from twisted_games.cluster import outbox as mail
 from twisted_games.cluster.answers import Answer
-from twisted_games.cluster.listener import Listener
 from twisted_games.cluster.messages import APART, Answers, Letter, Submission, read_card
+from twisted_games.cluster.notifications import Listener
 from twisted_games.cluster.tokens import Keys
 from twisted_games.codec import encode
 from twisted_games.commands import Request, Resume
@@ -32,7 +33,7 @@ from twisted_games.server.hub import Hub
 from twisted_games.server.settings import Settings
 from twisted_games.store.forgetting import deletes_an_account
 from twisted_games.store.interface import StoreError, Unsavable
-from twisted_games.store.postgres import mail, servers
+from twisted_games.store.postgres import servers
 from twisted_games.store.postgres.connection import Connection
 from twisted_games.store.postgres.servers import SESSION_BITS, Report
 from twisted_games.store.postgres.store import PostgresStore

@@ -10,11 +10,12 @@ from psycopg.pq import PGnotify
 from twisted.internet.defer import Deferred
 
 from twisted_games.cluster import messages
+from twisted_games.cluster import outbox as mail
 from twisted_games.cluster.answers import Arrived
 from twisted_games.cluster.forwarder import Forwarder
 from twisted_games.cluster.heartbeat import BEAT, Heartbeat
 from twisted_games.cluster.leader import Leader
-from twisted_games.cluster.listener import Listener
+from twisted_games.cluster.notifications import Listener
 from twisted_games.commands import Request
 from twisted_games.lobby.snapshots import SessionSnapshot
 from twisted_games.scheduler import TaskGroup
@@ -23,7 +24,7 @@ from twisted_games.server.questions import Questions
 from twisted_games.server.sessions import Sessions
 from twisted_games.server.settings import Settings
 from twisted_games.store.interface import StoreError
-from twisted_games.store.postgres import mail, servers
+from twisted_games.store.postgres import servers
 from twisted_games.store.postgres.connection import Connection, cause
 from twisted_games.store.postgres.servers import Report
 from twisted_games.store.postgres.store import PostgresStore
