@@ -10,7 +10,7 @@ import pytest
 from tests.clients import Hangman, Lines, Native, WebSocket, seat_all, take_turns
 from tests.cluster import metric
 from tests.postgres import PASSWORD
-from tests.processes import BIN, EXAMPLES
+from tests.processes import BIN, EXAMPLES, run
 from tests.terminals import ssh_command
 
 EMBEDDED = """
@@ -35,9 +35,65 @@ async def main(reactor):
 task.react(main)
 """
 
+#: In one turn, one session sends a command that no leader knows, and one a good one.
+ODD_COMMAND = """
+import sys
+from twisted.internet import task
+from twisted_games import commands
+from twisted_games.games.tictactoe.rules import TicTacToe
+from twisted_games.service import GameService
+
+class Odd(commands.Command, frozen=True):
+    pass
+
+async def main(reactor):
+    service = GameService([TicTacToe], store=sys.argv[1])
+    service.startService()
+    ann, bob = service.session(lambda event: None), service.session(lambda event: None)
+    await ann.do(commands.Name("Ann"))
+    await bob.do(commands.Name("Bob"))
+    odd, good = ann.do(Odd()), bob.do(commands.Games())
+    print(await odd.addErrback(lambda failure: failure.value.code), await good)
+    await service.stopService()
+
+task.react(main)
+"""
+
+LONE = """
+import sys
+from twisted.internet import task
+from twisted.internet.defer import Deferred
+from twisted_games import commands
+from twisted_games.games.tictactoe.rules import TicTacToe
+from twisted_games.service import GameService
+
+async def main(reactor):
+    ended = Deferred()
+    service = GameService([TicTacToe], store="games.db", on_result=ended.callback)
+    service.startService()
+    players = [service.session(lambda event: None) for _ in range(2)]
+    for player in players:
+        await player.do(commands.Play("tictactoe"))
+    for step, cell in enumerate("A1 B1 A2 B2 A3".split()):
+        await players[step % 2].do(commands.Move(cell))
+    print((await ended).reason)
+    await service.stopService()
+    print(*sys.modules)
+
+task.react(main)
+"""
+
 
 def kinds(events):
     return [event["event"] for event in events]
+
+
+def test_a_lone_server_imports_neither_the_cluster_nor_psycopg(tmp_path):
+    reason, *modules = run("python", "-c", LONE, cwd=tmp_path).stdout.split()
+    assert reason == "finished"
+    assert "twisted_games.store.sqlite.store" in modules
+    unwanted = "twisted_games.cluster", "twisted_games.store.postgres", "psycopg"
+    assert [module for module in modules if module.startswith(unwanted)] == []
 
 
 def test_names_queues_chat_spectators_and_history_reach_across_servers(
@@ -153,6 +209,11 @@ def test_a_game_service_joins_them_and_leaves_nothing_behind(cluster, spawn):
     assert program.wait() == 0
     assert program.output == "Waiting.\nresigned\nLeft behind: []\n"
     assert cluster.sql("SELECT count(*) FROM servers") == [(1,)]
+
+
+def test_a_command_that_the_leader_could_not_decode_is_refused_alone(cluster):
+    program = run("python", "-c", ODD_COMMAND, cluster.url)
+    assert program.stdout == "server_error None\n", program.stderr
 
 
 @pytest.mark.slow

@@ -9,8 +9,9 @@ from types import SimpleNamespace
 import pytest
 
 from tests.processes import one_line_failure, run
+from twisted_games.engine.steps import Step
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.lobby.records import Changes
+from twisted_games.lobby.records import Changes, StepRecord
 from twisted_games.store.interface import StoreError
 from twisted_games.store.sqlite import backup
 from twisted_games.store.sqlite.store import SQLiteStore
@@ -249,7 +250,9 @@ def test_on_a_nearly_full_disk_a_step_is_saved_if_the_probe_passes(path):
         return True
 
     def step(number, size):
-        return Changes(steps=[(7, number, 0, "move", "x" * size, "", 0)])
+        return Changes(
+            steps=[StepRecord(7, number, Step(0, "move", "x" * size, "", 0))]
+        )
 
     (store := SQLiteStore(str(path))).open()
     verdicts = set()

@@ -20,7 +20,7 @@ from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.cluster import member
 from twisted_games.service import GameService
 
-member.STUCK = 1
+member.STUCK_SECONDS = 1
 block = lambda result: threading.Event().wait()
 service = GameService([TicTacToe], store=sys.argv[1], on_result=block)
 service.startService()
@@ -62,16 +62,17 @@ def setting(postgres, name, value):
 
 
 def test_nobody_hears_of_a_commit_that_a_synchronous_standby_lacks(cluster, players):
-    (ann, bob), (first, second) = players, cluster.servers
+    ann, bob = players
+    first, second = cluster.servers
     waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
     with setting(cluster.postgres, "synchronous_standby_names", "absent"):
         eventually(lambda: ann.send("SAY hello") or cluster.sql(waiting) == [(1,)])
-        letters = cluster.sql("SELECT max(number) FROM letters")
+        last_outbox_row = cluster.sql("SELECT max(number) FROM letters")
         first.wait_for("no answer for")
         silence = "SELECT now() - seen > '7 s' FROM servers WHERE id = 1"
         eventually(lambda: cluster.sql(silence) == [(True,)])
         assert (cluster.sql(waiting), metric(second, "leader")) == ([(1,)], 0)
-        assert cluster.sql("SELECT max(number) FROM letters") == letters
+        assert cluster.sql("SELECT max(number) FROM letters") == last_outbox_row
     eventually(cluster.is_whole)
     assert bob.do("RESIGN", "end")["reason"] == "resigned"
 
@@ -86,7 +87,7 @@ def test_a_database_that_is_read_only_is_away(cluster, players):
     take_turns(players, "A1")
 
 
-def test_commands_are_refused_while_no_letter_can_be_saved(cluster, players):
+def test_commands_are_refused_while_no_outbox_row_can_be_saved(cluster, players):
     cluster.sql("REVOKE INSERT ON letters FROM club")
     assert players[0].do("MOVE A1", "error")["code"] == "not_saved"
     refusal = json.loads(Lines(cluster.servers[1].port).read())

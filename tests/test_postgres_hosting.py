@@ -11,10 +11,11 @@ from tests.clients import Native, assert_covers, seat_all, take_turns
 from tests.cluster import eventually, is_healthy
 from tests.postgres import PASSWORD
 from tests.processes import EXAMPLES, ROOT, one_line_failure, run
-from twisted_games.lobby.records import Changes
+from twisted_games.engine.steps import Step
+from twisted_games.lobby.records import Changes, StepRecord
 from twisted_games.store.address import is_address, without_passwords
 from twisted_games.store.interface import FORMAT, StoreError
-from twisted_games.store.postgres.schema import LEADING
+from twisted_games.store.postgres.schema import LEADER_LOCK
 from twisted_games.store.postgres.store import PostgresStore
 
 STORES = ROOT / "tests/stores"
@@ -60,7 +61,7 @@ def test_a_migration_that_fails_changes_nothing(postgres):
 @pytest.mark.parametrize(
     "sign",
     [
-        f"SELECT pg_advisory_lock({LEADING})",
+        f"SELECT pg_advisory_lock({LEADER_LOCK})",
         "INSERT INTO twisted_games.servers DEFAULT VALUES;"
         "SET application_name = 'twisted_games 1'",
     ],
@@ -166,8 +167,9 @@ def test_a_probe_fails_for_as_long_as_a_step_cannot_be_saved(postgres):
     with closing(store := PostgresStore(url)):
         store.open()
         postgres.sql("ALTER TABLE steps ADD CONSTRAINT no_room CHECK (false)", url)
-        with pytest.raises(StoreError):
-            store.commit(Changes(steps=[(1, 0, 0, "setup", "", "", 0)]))
+        step = StepRecord(1, 0, Step(0, "setup", "", "", 0))
+        with pytest.raises(StoreError, match="no_room"):
+            store.commit(Changes(steps=[step]))
         with pytest.raises(StoreError, match="no_room"):
             store.probe()
         postgres.sql("ALTER TABLE steps DROP CONSTRAINT no_room", url)

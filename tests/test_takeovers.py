@@ -1,12 +1,21 @@
 """What players see when one of several servers, or their database, is in trouble."""
 
+from contextlib import contextmanager
+
 import pytest
+from twisted.internet.defer import Deferred
+from twisted.internet.testing import MemoryReactorClock
 
 from tests.clients import Native, seat_all, take_turns
 from tests.cluster import eventually, get, is_healthy, metric
 from tests.postgres import Store
 from tests.processes import EXAMPLES, one_line_failure, run
-from twisted_games.store.postgres.schema import LEADING
+from twisted_games.cluster.leader import Leader
+from twisted_games.lobby.referee import LONG_MATCH
+from twisted_games.lobby.requests import Enter
+from twisted_games.server.backlog import Submission
+from twisted_games.service import GameService
+from twisted_games.store.postgres.schema import LEADER_LOCK
 from twisted_games.test.games import Nim
 from twisted_games.test.harness import World
 
@@ -28,6 +37,21 @@ class Slow(games.Nim):
     def play(self, seat, move):
         super().play(seat, move)
         work(3.5)
+"""
+
+#: One player makes all the moves. `{view}` tells two versions of it apart.
+LONG = """
+from twisted_games.test import games
+
+class Long(games.Nim):
+    def setup(self):
+        self.stones = 1000
+
+    def next_turn(self):
+        pass
+
+    def view(self, seat):
+        return "{view}"
 """
 
 
@@ -156,6 +180,96 @@ def test_a_store_that_cannot_save_refuses_only_what_needs_saving(cluster, pair):
 
 
 @pytest.mark.slow
+def test_a_new_leader_goes_on_if_it_cannot_save_what_loading_has_changed(
+    cluster, tmp_path
+):
+    for view in "plain", "redrawn":
+        (tmp_path / f"{view}.py").write_text(LONG.format(view=view))
+    first, second = cluster.add("game", "plain.py"), cluster.add("game", "redrawn.py")
+    ann, bob = players = [Native(second.port), Native(second.port)]
+    seat_all(players)
+    cluster.sql("REVOKE INSERT ON rooms, steps FROM club")
+    first.kill()
+    assert ann.expect("notice")["code"] == "updated"
+    assert bob.do("SAY hello", "chat") == ann.expect("chat")
+    assert ann.do("MOVE 1", "error")["code"] == "not_saved"
+    cluster.sql("GRANT INSERT ON rooms, steps TO club")
+    assert ann.do("MOVE 1", "state")["step"] == 1
+
+
+@pytest.mark.slow
+def test_a_session_goes_on_after_the_backoff_for_a_long_replay(cluster, tmp_path):
+    (tmp_path / "long.py").write_text(LONG.format(view="plain"))
+    _, second = cluster.add("game", "long.py"), cluster.add("game", "long.py")
+    ann, _ = players = [Native(second.port), Native(second.port)]
+    seat_all(players)
+    for _ in range(LONG_MATCH + 1):
+        ann.do("MOVE 1", "state")
+    # The probe's trial step still fits, so the move is made and has to be rolled back.
+    cluster.sql("ALTER TABLE steps ADD CONSTRAINT no_room CHECK (match < 0) NOT VALID")
+    assert ann.do("MOVE 1", "error")["code"] == "not_saved"
+    cluster.sql("ALTER TABLE steps DROP CONSTRAINT no_room")
+    assert ann.do("MOVE 1", "state")["step"] == LONG_MATCH + 2
+
+
+def test_a_new_leader_plays_the_turn_of_a_bot_and_reports_a_result_that_was_owed(
+    postgres,
+):
+    url = postgres.new_database()
+    world = World([Nim], url, store=Store, on_result=lambda entry: Deferred())
+    world.program().send("BOT easy", "RESIGN")
+    ann = world.program()
+    ann.send("BOT easy")
+    commit = world.store.commit
+
+    def commit_and_break(changes):
+        commit(changes)
+        world.store.broken = True
+
+    world.store.commit = commit_and_break
+    assert ann.send("MOVE 1")[-1]["step"] == 1
+    world.crash()
+
+    results = []
+    with term(url, on_result=results.append) as (_, reactor, _):
+        reactor.pump([0.1] * 20)
+    assert [entry.reason for entry in results] == ["resigned"]
+    assert postgres.sql("SELECT max(step) FROM steps", url) == [(2,)]
+
+
+def test_a_leader_that_has_lost_its_connection_carries_nothing_more_out(postgres):
+    """A deadline reads the connection, and then hurries the requests that wait."""
+    url = postgres.new_database()
+    with term(url) as (leader, _, losses):
+        postgres.sql("SELECT pg_terminate_backend(pid, 9000) FROM leader", url)
+        eventually(lambda: leader.submit_arrived([]) or losses)
+        leader.carry_out([Submission(1, Enter(None, False, None))])
+        assert (len(losses), leader.snapshot(1)) == (1, None)
+
+
+@contextmanager
+def term(url, **options):
+    """A leader in this process, with its reactor, and the reasons why it has ended."""
+    reactor, losses = MemoryReactorClock(), []
+    service = GameService([Nim], store=url, reactor=reactor, **options)
+    service.store.claim()
+
+    def on_lost(why):
+        losses.append(why)
+        leader.resign()
+        service.store.close()
+
+    db = service.store.address.connect()
+    leader = Leader(service._settings, service.store, db, on_lost)
+    try:
+        leader.begin(1, "{}")
+        yield leader, reactor, losses
+    finally:
+        if not losses:
+            on_lost("the test is over")
+
+
+@pytest.mark.slow
 def test_a_server_that_the_store_has_forgotten_sends_its_players_round_again(
     cluster, pair
 ):
@@ -196,7 +310,7 @@ def test_a_leader_that_is_only_busy_is_not_deposed(cluster, tmp_path):
     world.crash()
     (tmp_path / "slow.py").write_text(SLOW)
     with cluster.postgres.connect(cluster.url) as holder:  # Until both have started.
-        holder.execute("SELECT pg_advisory_lock(%s)", [LEADING])
+        holder.execute("SELECT pg_advisory_lock(%s)", [LEADER_LOCK])
         servers = [cluster.add("game", "slow.py", healthy=False) for _ in range(2)]
     eventually(lambda: any("This server leads" in server.output for server in servers))
     tables = [[Native(server.port) for server in servers] for _ in range(2)]

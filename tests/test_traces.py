@@ -11,9 +11,10 @@ import pytest
 from tests.clients import Native, seat_all
 from tests.cluster import eventually
 from tests.processes import ROOT
+from twisted_games.engine.steps import Step
 from twisted_games.events import End
-from twisted_games.lobby.records import AccountRecord, Changes, MatchRecord
-from twisted_games.store.sqlite import scrubbing
+from twisted_games.lobby.records import AccountRecord, Changes, MatchRecord, StepRecord
+from twisted_games.store.sqlite import schema, scrubbing
 from twisted_games.store.sqlite.store import SQLiteStore
 from twisted_games.test.games import Nim, Race
 from twisted_games.test.harness import World
@@ -66,8 +67,8 @@ def play(store, numbers, luck):
     for match in matches:
         match.end, match.ended = End((0,), "finished"), 1.0
         match.last_view = f'["{match.names[0]} won{"!" * luck.randrange(400)}"]'
-        step = match.number, 0, 0, "move", f"vote {match.names[0]}", "", 0
-        store.commit(Changes(steps=[step], ended=[match]))
+        step = Step(0, "move", f"vote {match.names[0]}", "", 0)
+        store.commit(Changes(steps=[StepRecord(match.number, 0, step)], ended=[match]))
 
 
 def forget(store, account=ANNIKA):
@@ -88,10 +89,56 @@ def test_no_file_holds_a_trace_even_of_rows_that_moved_between_pages(store, tmp_
 
 
 def test_secure_delete_alone_would_leave_traces(store, tmp_path, monkeypatch):
-    monkeypatch.setattr(scrubbing, "_zero_unused_middles", lambda *_: None)
+    monkeypatch.setattr(scrubbing, "_zero_gaps", lambda *_: None)
     play(store, range(1, 2000), Random(0))
     forget(store)
     assert traces(tmp_path) == ["./games.db"]
+
+
+@pytest.mark.parametrize(
+    "layout", ["page_size = 512", "page_size = 65536", "auto_vacuum = FULL"]
+)
+def test_a_scrub_changes_no_row_whatever_the_files_layout(tmp_path, layout):
+    path = str(tmp_path / "games.db")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(f"PRAGMA {layout}")
+        schema.create(db)
+    with closing(store := SQLiteStore(path, False)):
+        store.open()
+        store.commit(Changes(accounts={ANNIKA.id: ANNIKA}))
+        play(store, range(1, 600), Random(0))
+        store.commit(Changes(erased=store.archive.past_seats(ANNIKA)))
+        kept = [row for row in store._db.iterdump() if "Annika" not in row]
+        store.commit(Changes(accounts={ANNIKA.id: None}))
+    assert traces(tmp_path) == []
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert list(db.iterdump()) == kept
+
+
+def test_an_empty_page_of_the_largest_size_is_scrubbed(tmp_path):
+    path = str(tmp_path / "games.db")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("PRAGMA page_size = 65536")
+        schema.create(db)
+        db.execute("INSERT INTO bans VALUES ('a1', 'ban', 'Annika')")
+        db.commit()
+        db.execute("DELETE FROM bans")
+        scrubbing.mark_as_owed(db)
+    assert traces(tmp_path) != []
+    with closing(store := SQLiteStore(path)):
+        store.open()
+        assert traces(tmp_path) == []
+
+
+def test_a_scrub_works_after_the_program_has_changed_its_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with closing(store := SQLiteStore("games.db", False)):
+        store.open()
+        store.commit(Changes(accounts={ANNIKA.id: ANNIKA}))
+        monkeypatch.chdir(tmp_path.parent)
+        forget(store)
+        assert not scrubbing.is_owed(store._db)
 
 
 @pytest.mark.parametrize("then", ["commit", "tidy", "restart"])
@@ -147,7 +194,7 @@ def test_a_room_that_is_set_aside_loses_the_name(tmp_path, as_a_guest):
 
 
 def dump_holds(cluster, word):
-    """A dump has the bodies of letters in hexadecimal."""
+    """A dump has the bodies of outbox rows in hexadecimal."""
     dump = subprocess.check_output([cluster.postgres._bin / "pg_dump", cluster.url])
     return word.lower().encode() in dump.lower() or word.encode().hex() in dump.decode()
 
@@ -168,7 +215,7 @@ def test_no_dump_holds_a_trace_whatever_became_of_the_servers(cluster, tmp_path)
         assert dump_holds(cluster, "Annika")
         admin.do("FORGET Annika", "notice")
         assert cluster.sql("SELECT id FROM servers ORDER BY 1") == [(1,), (3,)]
-        dying.kill()  # With letters that name her unread.
+        dying.kill()  # With outbox rows that name her unread.
         eventually(lambda: cluster.sql("SELECT id FROM servers") == [(1,)])
         assert not dump_holds(cluster, "Annika")
         assert not dump_holds(cluster, "argon2")

@@ -1,125 +1,185 @@
 """
-A thread that shows life, looks at the other servers, and stands for the lead.
+The thread that shows a server's life, judges the others, and stands for election.
 
-It goes on while the reactor is busy, and it makes the reactor's connections for it.
-After any failure, all of a server's connections are made anew.
+It is a thread so that it goes on while the reactor is busy: a leader that loads a large
+lobby is not dead. It also makes the reactor's connections, since connecting may block.
+
+A server has up to four connections:
+
+============== =======================================================================
+the heartbeat  stays in this thread
+the link       carries requests out and outbox rows in. It is handed to the reactor.
+the candidate  tries to take the lock. Once it has it, it is handed to the new leader.
+the archive    belongs to the store, and is made when it is first needed
+============== =======================================================================
+
+After any failure, of this thread or of the reactor, all are closed and made anew. So
+there is only one way to recover, and a leader in trouble always gives up the lock.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from threading import Event, Thread
 from time import monotonic
-from typing import Any, Protocol
+from typing import Protocol
 
-from twisted_games.cluster import outbox as mail
+from twisted.internet.interfaces import IReactorFromThreads
+
+from twisted_games.cluster import notifications, versions
 from twisted_games.store.postgres import servers
-from twisted_games.store.postgres.connection import Address, Connection, cause
+from twisted_games.store.postgres.connection import (
+    Address,
+    Connection,
+    cause,
+    closed_on_failure,
+)
 from twisted_games.store.postgres.servers import Report
 from twisted_games.store.postgres.store import try_lock
 
-BEAT = 0.25
-#: The least time between a server's elections, since each loads the whole lobby.
-_BETWEEN_TERMS = 5.0
+BEAT_SECONDS = 0.25
+#: The least time between one server's elections, since each loads the whole lobby.
+_SECONDS_BETWEEN_TERMS = 5.0
 
 
-class Owner(Protocol):
-    """It is called in the reactor's thread, and owns the connections that it gets."""
+class HeartbeatOwner(Protocol):
+    """Its methods are called in the reactor's thread, and own any `db` they get."""
 
-    #: The number of the last letter that it has read.
-    read: int
-    #: When its reactor counts as stuck, unless it has turned by then.
+    #: The number of the last outbox row that it has read.
+    last_read: int
+    #: When its reactor counts as stuck, unless it has moved this on by then.
     stuck_at: float
 
-    def linked(self, server: int, db: Connection) -> None: ...
+    def on_linked(self, server: int, db: Connection) -> None:
+        """Take a new link. `server` is a new id if the store has forgotten the old."""
 
-    def reported(self, report: Report, asked_at: float) -> None: ...
+    def on_report(self, report: Report, asked_at: float) -> None:
+        """Take the state of the cluster, which is no older than `asked_at`."""
 
-    def elected(self, db: Connection) -> None: ...
+    def on_elected(self, db: Connection) -> None:
+        """Take the connection that has won the lock."""
 
-    def lose(self, why: str) -> None: ...
+    def on_database_lost(self, why: str) -> None:
+        """Close all connections. A new link will follow when one can be made."""
+
+    def on_other_version(self) -> None:
+        """Stop taking part in the cluster for good. The heartbeat has ended."""
 
 
 class Heartbeat:
-    def __init__(self, reactor: Any, address: Address, member: Owner) -> None:
-        self._call: Callable[..., None] = reactor.callFromThread
+    """One server's thread. Its public methods are for the reactor's thread."""
+
+    def __init__(
+        self, reactor: IReactorFromThreads, address: Address, owner: HeartbeatOwner
+    ) -> None:
+        self._reactor = reactor
         self._address = address
-        self._member = member
+        self._owner = owner
+        self._server = 0
+        self._next_election_at = monotonic()
         self._thread = Thread(target=self._run, daemon=True)
         self._woken = Event()
-        self._is_broken = self._is_stopped = self._is_back = False
-        self._stands_at = monotonic()
+        self._must_reconnect = Event()
+        self._must_stop = Event()
 
     def start(self) -> int:
-        """Returns the server's id, or raises StoreError."""
+        """Join the cluster, and return the server's id. Raises StoreError."""
         address = self._address
-        with closing(servers.connect(address)) as db, address.explained("join"):
-            self._server = server = servers.register(db)
+        with closing(servers.connect(address)) as db, address.as_store_errors("join"):
+            versions.claim_cluster(db, address.location)
+            server = servers.register(db)
+        self._server = server
         self._thread.start()
         return server
 
     def wake(self) -> None:
+        """Have the next beat come at once, and with it the next report."""
         self._woken.set()
 
-    def start_anew(self) -> None:
-        """The reactor has lost a connection."""
-        self._is_broken = True
+    def reconnect(self) -> None:
+        """Have all connections made anew, because the reactor has lost one."""
+        self._must_reconnect.set()
 
     def stop(self) -> None:
-        self._is_stopped = True
+        """End the thread, but do not wait long for one that is blocked."""
+        self._must_stop.set()
         self.wake()
-        self._thread.join(BEAT)
+        self._thread.join(BEAT_SECONDS)
+
+    # In the thread
 
     def _run(self) -> None:
-        while not self._is_stopped:
-            self._is_broken = False
+        was_away = False
+        while not self._must_stop.is_set():
+            self._must_reconnect.clear()
             try:
-                self._live()
+                self._connect_and_beat(was_away)
                 why = "the connections are made anew"
-            except Exception as error:  # Nothing may end this thread.
+            except versions.OtherVersion:
+                self._reactor.callFromThread(self._owner.on_other_version)
+                return
+            except Exception as error:  # No other failure may end this thread.
                 why = cause(error)
-            self._is_back = True
-            self._call(self._member.lose, why)
-            self._rest()
+            was_away = True
+            self._reactor.callFromThread(self._owner.on_database_lost, why)
+            self._sleep()
 
-    def _live(self) -> None:
-        with closing(self._rejoin()) as db, ExitStack() as standing:
-            server, name = self._server, servers.name_of(self._server)
-            spare = standing.enter_context(closing(self._address.connect(name)))
-            with ExitStack() as unless_handed_over:
-                link = self._address.connect(name)
-                unless_handed_over.callback(link.close)
-                mail.listen(link, server)
-                unless_handed_over.pop_all()
-            self._call(self._member.linked, server, link)
-            trimmed, is_elected = 0, False
-            while not (self._is_stopped or self._is_broken):
-                read, asked_at = self._member.read, monotonic()
-                if asked_at > self._member.stuck_at:
-                    self._rest()
-                    continue
-                if not servers.beat(db, server, trimmed, read):
+    def _connect_and_beat(self, was_away: bool) -> None:
+        name = servers.connection_name(self._server)
+        with closing(servers.connect(self._address, name)) as db:
+            self._rejoin(db, was_away)
+            name = servers.connection_name(self._server)
+            with ExitStack() as unless_elected:
+                candidate = unless_elected.enter_context(
+                    closing(self._address.connect(name))
+                )
+                self._hand_over_a_link(name)
+                is_elected = False
+                for _ in self._beats(db):
+                    if not is_elected and self._stand_for_election(candidate):
+                        is_elected = True
+                        unless_elected.pop_all()
+                        self._reactor.callFromThread(self._owner.on_elected, candidate)
+
+    def _rejoin(self, db: Connection, was_away: bool) -> None:
+        versions.require_same_version(versions.leaders_channel(db))
+        servers.end_earlier_connections(db, self._server)
+        if not servers.is_remembered(db, self._server, self._owner.last_read):
+            servers.leave(db, self._server)
+            self._server = servers.register(db)
+            self._owner.last_read = 0
+        servers.prepare_to_beat(db, self._server, was_away)
+
+    def _hand_over_a_link(self, name: str) -> None:
+        with closed_on_failure(self._address.connect(name)) as link:
+            notifications.listen(link, notifications.outbox_channel(self._server))
+            link.execute("SET synchronous_commit = off")  # It only sends requests.
+        self._reactor.callFromThread(self._owner.on_linked, self._server, link)
+
+    def _beats(self, db: Connection) -> Iterator[None]:
+        """Beat, report and yield, until the connections must be made anew."""
+        discarded_up_to = 0
+        while not (self._must_stop.is_set() or self._must_reconnect.is_set()):
+            last_read = self._owner.last_read
+            now = monotonic()
+            # A server whose reactor is stuck falls silent, so that it is replaced.
+            if now <= self._owner.stuck_at:
+                if not servers.beat(db, self._server, discarded_up_to, last_read):
                     return
-                trimmed = read
-                self._call(self._member.reported, servers.judge(db, server), asked_at)
-                if not is_elected and asked_at > self._stands_at and try_lock(spare):
-                    is_elected, self._stands_at = True, asked_at + _BETWEEN_TERMS
-                    standing.pop_all()
-                    self._call(self._member.elected, spare)
-                self._rest()
+                discarded_up_to = last_read
+                report = servers.judge(db, self._server)
+                versions.require_same_version(report.channel)
+                self._reactor.callFromThread(self._owner.on_report, report, now)
+                yield
+            self._sleep()
 
-    def _rejoin(self) -> Connection:
-        with ExitStack() as unless_all_goes_well:
-            db = servers.connect(self._address, servers.name_of(self._server))
-            unless_all_goes_well.callback(db.close)
-            servers.cut_off_earlier(db, self._server)
-            if not servers.is_remembered(db, self._server, self._member.read):
-                servers.leave(db, self._server)
-                self._server, self._member.read = servers.register(db), 0
-            servers.settle_in(db, self._server, self._is_back)
-            unless_all_goes_well.pop_all()
-            return db
+    def _stand_for_election(self, candidate: Connection) -> bool:
+        now = monotonic()
+        if now < self._next_election_at or not try_lock(candidate):
+            return False
+        self._next_election_at = now + _SECONDS_BETWEEN_TERMS
+        return True
 
-    def _rest(self) -> None:
-        if not self._is_stopped:
-            self._woken.wait(BEAT)
+    def _sleep(self) -> None:
+        if not self._must_stop.is_set():
+            self._woken.wait(BEAT_SECONDS)
             self._woken.clear()

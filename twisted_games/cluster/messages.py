@@ -1,82 +1,91 @@
-"""What members and their leader say to each other, as JSON."""
+"""The values that pass between the members and their leader, as JSON."""
 
-import inspect
-import sys
-from contextlib import suppress
-from zlib import crc32
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from twisted_games import commands
+from twisted_games import commands, events
 from twisted_games.codec import decoder, encode
-from twisted_games.engine.catalogue import entry
-from twisted_games.engine.rules import Rules
+from twisted_games.commands import Request
 from twisted_games.lobby import requests
 from twisted_games.lobby.batch import Receipt
 from twisted_games.lobby.snapshots import SessionSnapshot
 
+R = TypeVar("R", bound=Request)
 
-class Submission(Struct, frozen=True, array_like=True, gc=False):
+#: The snapshots that have changed, by session. None is for one that has left the lobby.
+ChangedSnapshots = dict[int, SessionSnapshot | None]
+
+
+class NumberedRequest(Struct, Generic[R], frozen=True, array_like=True, gc=False):
     """A session's request, on its way to the leader."""
 
-    #: Counts up on each server, so that one that is sent again is known.
+    #: Counts up on each server, so that the leader knows one that is sent again.
     number: int
     session: int
-    #: Read apart, since a leader of an earlier version may not know it.
-    request: Raw
-    spares: tuple[str, ...]
+    request: R
+    #: The keys of new tokens that the session's server has reserved for it.
+    reserved_token_keys: tuple[str, ...]
 
 
-class Letter(Struct, omit_defaults=True, gc=False):
+class EncodedMessage(Struct, frozen=True, array_like=True, gc=False):
+    """An event that is encoded once, for all the servers whose sessions get it."""
+
+    #: All who get it, on any server.
+    sessions: tuple[int, ...]
+    #: The event as JSON, or `NOT_STORED`.
+    event: Raw
+
+
+#: Keeps the place of an event that travels in the commit's `Answers` instead.
+NOT_STORED = Raw(b"null")
+
+
+class OutboxRow(Struct, omit_defaults=True, gc=False):
     """What one commit has for one server's sessions."""
 
-    #: Each with all who hear it, on any server. It is `APART` if it is in `Answers`.
-    events: list[tuple[tuple[int, ...], Raw]] = []
+    messages: list[EncodedMessage] = []
     receipts: list[Receipt] = []
-    #: Those that have changed, or None for a session that the lobby has let go.
-    cards: dict[int, SessionSnapshot | None] = {}
-    #: Whether an account was deleted, whose name the earlier letters may hold.
-    follows_a_forget: bool = False
+    snapshots: ChangedSnapshots = {}
+    #: Whether the commit deleted an account, whose name earlier rows may hold.
+    deletes_an_account: bool = False
 
 
 class Answers(Struct, array_like=True, gc=False):
-    """The events that are missing from one letter, in order. They are not stored."""
+    """The events that were left out of one outbox row, in order."""
 
-    letter: int
+    row_number: int
     events: list[Raw]
 
 
-APART = Raw(b"null")
+_request_decoder = decoder(Request, commands, requests)
+_event_decoder = decoder(events.Event, events)
+#: The union of all classes of request, which is made at run time.
+_AnyRequest: Any = _request_decoder.type
 
-read_submissions = Decoder(list[Submission]).decode
-read_request = decoder(commands.Request, commands, requests).decode
-read_letter = Decoder(Letter).decode
-read_answers = Decoder(Answers).decode
-read_card = Decoder(SessionSnapshot).decode
-_read_games = Decoder(dict[str, int]).decode
+#: All that one server may have to decode from another.
+TYPES = (
+    NumberedRequest[_AnyRequest],
+    OutboxRow,
+    Answers,
+    _event_decoder.type,
+)
+
+decode_requests: Callable[[bytes], list[NumberedRequest[Request]]] = Decoder(
+    list[NumberedRequest[_AnyRequest]]
+).decode
+decode_event: Callable[[Raw], events.Event] = _event_decoder.decode
+decode_outbox_row = Decoder(OutboxRow).decode
+decode_answers = Decoder(Answers).decode
+decode_snapshot = Decoder(SessionSnapshot).decode
 
 
-def describe(games: list[type[Rules]]) -> str:
-    """Each game's name, and a checksum of what it offers and of its module."""
+def require_decodable(request: Request) -> None:
+    """
+    Raise an exception unless the leader could decode `request`.
 
-    def checksum(game: type[Rules]) -> int:
-        source = ""
-        with suppress(OSError, TypeError, KeyError):
-            source = inspect.getsource(sys.modules[game.__module__])
-        return crc32(encode([entry(game), source]))
-
-    return encode({game.name: checksum(game) for game in games}).decode()
-
-
-def differences(own: str, leaders: str) -> list[str]:
-    ours, theirs = _read_games(own), _read_games(leaders)
-    return [
-        *(f"it has no {name}" for name in ours if name not in theirs),
-        *(f"it also has {name}" for name in theirs if name not in ours),
-        *(
-            f"it has another version of {name}"
-            for name, checksum in ours.items()
-            if theirs.get(name, checksum) != checksum
-        ),
-    ]
+    Many sessions' requests travel in one message, which one bad request would spoil.
+    """
+    _request_decoder.decode(encode(request))

@@ -1,4 +1,8 @@
-"""Telling a database's address from a file's name, and keeping its password unseen."""
+"""
+Telling a database's address from a file's name, and keeping its password unseen.
+
+This needs no psycopg, so that it can be asked before that is known to be installed.
+"""
 
 import re
 
@@ -10,18 +14,29 @@ _KEYWORDS = (
     r"|(ssl|gss|keepalives|require|oauth_|scram_)\w*"
 )
 _ADDRESS = re.compile(
-    rf"(?i)\s*(postgres(ql)?:|[a-z][\w+]+://)|(.*\s)?({_KEYWORDS})\s*="
-    r"|.*\b(host|dbname)="
+    rf"""
+    \s* postgres(ql)?:              # PostgreSQL's URL, even without its slashes
+    | \s* [a-z][\w+]+://            # any other URL
+    | (.*\s)? ({_KEYWORDS}) \s* =   # one of libpq's keywords, as a word of its own
+    | .* \b(host|dbname)=           # the commonest two, after any punctuation
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_IN_A_URL = re.compile(r"(?<=://)\S*(?=@)")
-_AFTER_A_KEYWORD = re.compile(r"(password\s*=\s*)('(\\.|[^'\\])*'|[^\s&]+)")
+_LOGIN_IN_A_URL = re.compile(r"(?<=://)\S*(?=@)")
+#: The keyword is group 1. Its value is either quoted, or ends at a space or an "&".
+_PASSWORD_KEYWORD = re.compile(r"(password\s*=\s*)('(\\.|[^'\\])*'|[^\s&]+)")
 
 
 def is_address(place: str) -> bool:
-    """Also if it is a wrong one, which must not become a file's name."""
+    """
+    Whether `place` is meant as a database's address.
+
+    A mistyped address counts too, or it would become a file with a password for a name.
+    """
     return _ADDRESS.match(place) is not None
 
 
 def without_passwords(text: str) -> str:
-    """For a message that quotes a command line."""
-    return _AFTER_A_KEYWORD.sub(r"\1...", _IN_A_URL.sub("...", text))
+    """Hide every database password in `text`, which may quote a command line."""
+    text = _LOGIN_IN_A_URL.sub("...", text)
+    return _PASSWORD_KEYWORD.sub(r"\1...", text)

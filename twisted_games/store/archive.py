@@ -1,4 +1,9 @@
-"""Reading a store, which is safe while a server writes to it."""
+"""
+Reading a store of either kind: its history, its accounts, and the rooms at a start.
+
+An archive has a connection of its own, so it can be read in a thread while the server
+goes on writing. `IArchive` gives the contract of the methods that the server uses.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -18,31 +23,43 @@ from twisted_games.lobby.records import (
     SavedAccounts,
     SavedRoom,
 )
-from twisted_games.store import accounts, forgetting, parsing
+from twisted_games.store import accounts, forgetting, rows
 from twisted_games.store.interface import IArchive
-from twisted_games.store.sql import ALL, Database, Row
+from twisted_games.store.sql import NO_LIMIT, Database, Row
 
-_MATCH = "number, id, game, names, options, private, ended, winners, reason"
-_STEP = "step, seat, kind, move, draws, mark"
-_IN_ROOMS = "IN (SELECT match FROM rooms)"
+#: The ids of the people in matches, by a match's number and a seat.
+PlayerIds = dict[tuple[int | None, int | None], str]
+#: Rooms' members, by the id of the room. A member who is unreadable is None.
+MembersByRoom = defaultdict[str, list[MemberRecord | None]]
+
+_STEP_COLUMNS = "step, seat, kind, move, draws, mark"
+_IN_AN_OPEN_ROOM = "IN (SELECT match FROM rooms)"
 
 
 @implementer(IArchive)
 class Archive:
-    """`lend` gives the database for a while, and turns its errors into StoreError."""
+    """
+    Reads a store through `borrow`, from one thread at a time.
 
-    #: The columns that came with format 2.
-    _later = "version, tie, last_view, scores, stood_in, rated, ratings"
-    _later_of_members = "account, login"
+    `borrow` gives a connection for the length of a `with` block, and turns the block's
+    database errors into StoreError.
+    """
 
-    def __init__(self, lend: Callable[[], AbstractContextManager[Database]]) -> None:
-        self._lend = lend
+    #: A subclass for an older format selects constants for the columns that it lacks.
+    _MATCH_COLUMNS = ", ".join(rows.MatchRow._fields)
+    _MEMBER_COLUMNS = "key, room, name, kind, account, login"
+
+    def __init__(self, borrow: Callable[[], AbstractContextManager[Database]]) -> None:
+        self._borrow = borrow
         self._one_reader = Lock()
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
-        with self._one_reader, self._lend() as db:
+        """Give the connection, once no other thread is using it."""
+        with self._one_reader, self._borrow() as db:
             yield db
+
+    # Finished matches
 
     def history(
         self,
@@ -53,138 +70,205 @@ class Archive:
         game: str = "",
         before: str = "",
     ) -> list[MatchRecord] | None:
-        values: list[object] = [player or int(private)]
+        """Return finished matches, the newest first, or None if `before` is unknown."""
+        # Each of the two orders is that of an index, so that no list needs sorting.
+        values: list[object]
         if player:
-            query, order = "JOIN seats ON match = number WHERE player = ?", "match DESC"
+            clauses = "JOIN seats ON match = number WHERE player = ?"
+            values = [player]
+            order = "match DESC"
         else:
-            query, order = "WHERE private = ?", "ended DESC, number DESC"
+            clauses = "WHERE private = ?"
+            values = [int(private)]
+            order = "ended DESC, number DESC"
         if game:
-            query += " AND game = ?"
+            clauses += " AND game = ?"
             values.append(game)
+
         with self.reading() as db:
             if before:
-                if (last := self._finished(db, before)) is None:
+                last_listed = self._finished_match(db, before)
+                if last_listed is None:
                     return None
-                query += " AND match < ?" if player else " AND (ended, number) < (?, ?)"
-                values += [last.number] if player else [last.ended, last.number]
-            query += f" AND ended IS NOT NULL ORDER BY {order} LIMIT ?"
-            return self._matches(db, query, *values, _limit(most))
+                if player:
+                    clauses += " AND match < ?"
+                    values.append(last_listed.number)
+                else:
+                    clauses += " AND (ended, number) < (?, ?)"
+                    values += [last_listed.ended, last_listed.number]
+            clauses += f" AND ended IS NOT NULL ORDER BY {order} LIMIT ?"
+            return self._select_matches(db, clauses, *values, _limit(most))
 
     def finished(self, id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
+        """Return a finished match and up to `most` steps. None if there is none."""
         with self.reading() as db:
-            if (record := self._finished(db, id)) is None:
+            match = self._finished_match(db, id)
+            if match is None:
                 return None
-            query = f"SELECT {_STEP} FROM steps WHERE match = ? ORDER BY step LIMIT ?"
-            rows = db.execute(query, (record.number, _limit(most))).fetchall()
-        return record, parsing.steps(rows)
+            found = db.execute(
+                f"SELECT {_STEP_COLUMNS} FROM steps WHERE match = ? "
+                "ORDER BY step LIMIT ?",
+                (match.number, _limit(most)),
+            ).fetchall()
+        return match, rows.read_steps(found)
 
-    def _finished(self, db: Database, id: str) -> MatchRecord | None:
-        found = self._matches(db, "WHERE id = ? AND ended IS NOT NULL", id)
+    def unreported(self) -> list[MatchRecord]:
+        """Return the matches that `on_result` is still owed, except damaged ones."""
+        clauses = "WHERE number IN (SELECT match FROM unreported) ORDER BY ended"
+        with self.reading() as db:
+            matches = self._select_matches(db, clauses)
+        return [match for match in matches if not match.is_damaged]
+
+    def _finished_match(self, db: Database, id: str) -> MatchRecord | None:
+        found = self._select_matches(db, "WHERE id = ? AND ended IS NOT NULL", id)
         return found[0] if found else None
 
-    def _matches(self, db: Database, which: str, *values: object) -> list[MatchRecord]:
-        query = f"SELECT {_MATCH}, {self._later} FROM matches {which}"
-        return [*map(parsing.match, db.execute(query, values).fetchall())]
+    def _select_matches(
+        self, db: Database, clauses: str, *values: object
+    ) -> list[MatchRecord]:
+        query = f"SELECT {self._MATCH_COLUMNS} FROM matches {clauses}"
+        found = db.execute(query, values).fetchall()
+        return [rows.read_match(rows.MatchRow(*row)) for row in found]
+
+    # Accounts
 
     def accounts(self) -> SavedAccounts:
+        """Return all accounts, results, bans and visits, for a lobby that starts."""
         with self.reading() as db:
-            return accounts.read(db)
+            return accounts.read_all(db)
 
     def check_accounts(self) -> None:
         """Raise StoreError if an account, a result or a ban is unreadable."""
         with self.reading() as db:
-            accounts.read_records(db)
+            accounts.read_without_visits(db)
 
     def has_accounts(self) -> bool:
+        """Whether anybody has registered. No account is decoded for this."""
         with self.reading() as db:
             return bool(db.execute("SELECT 1 FROM accounts LIMIT 1").fetchall())
 
     def account(self, name: str) -> AccountRecord | None:
+        """Return the account that has this name, however it is capitalised."""
         with self.reading() as db:
             return accounts.named(db, name)
 
     def past_seats(self, account: AccountRecord) -> list[PastSeat]:
+        """Return the account's seats in finished matches, and guests' of its name."""
         with self.reading() as db:
             return forgetting.past_seats(db, account)
 
-    def unreported(self) -> list[MatchRecord]:
-        which = "WHERE number IN (SELECT match FROM unreported) ORDER BY ended"
-        with self.reading() as db:
-            return [match for match in self._matches(db, which) if not match.is_damaged]
-
     def top(self, game: str, most: int) -> list[Results]:
+        """Return the results of a game's best accounts, leaving banned ones out."""
         with self.reading() as db:
             return accounts.top(db, game, most)
 
     def leaders_games(self) -> list[str]:
+        """Return no names, since only a cluster's store has a leader."""
         return []
 
+    # Open rooms
+
     def rooms(self) -> list[SavedRoom]:
-        """The rooms that were open, the oldest first. Nobody may be writing."""
+        """
+        Return the rooms that were open, the oldest first.
+
+        This takes several queries, so nobody may be writing to the store meanwhile.
+        """
         with self.reading() as db:
-            members = self._members(db)
-            rooms = self._rooms(db)
-            matches = self._matches_of(db, rooms)
-            steps = _steps_in_rooms(db)
+            members_by_room = self._members_by_room(db)
+            rooms = self._open_rooms(db)
+            matches = self._matches_of_rooms(db, rooms)
+            step_rows = _step_rows_of_rooms(db)
+
         saved = []
-        for room in sorted(rooms, key=lambda r: (r.opened, r.match or 0)):
-            own, match = members[room.id], matches.get(room.match)
-            readable = [member for member in own if member is not None]
-            damage = ""
-            if not room.code:
-                damage = "its room is unreadable"
-            elif len(readable) < len(own):
-                damage = "one of its members is unreadable"
-            elif room.match is not None and (match is None or match.is_damaged):
-                damage = "its match is missing or unreadable"
-            own_steps = parsing.steps(steps[room.match])
-            saved.append(SavedRoom(room, readable, match, own_steps, damage))
+        for room in sorted(rooms, key=lambda room: (room.opened, room.match or 0)):
+            members = members_by_room[room.id]
+            match = matches.get(room.match)
+            saved.append(
+                SavedRoom(
+                    room=room,
+                    members=[member for member in members if member is not None],
+                    match=match,
+                    steps=rows.read_steps(step_rows[room.match]),
+                    damage=_damage(room, members, match),
+                )
+            )
         return saved
 
-    def _members(self, db: Database) -> dict[str, list[MemberRecord | None]]:
-        """By their room's id. One that is unreadable is None."""
-        members = defaultdict(list)
-        query = f"SELECT key, room, name, kind, {self._later_of_members} FROM members"
-        for row in db.execute(query).fetchall():
-            members[row[1]].append(parsing.member(row))
+    def _members_by_room(self, db: Database) -> MembersByRoom:
+        members: MembersByRoom = defaultdict(list)
+        query = f"SELECT room, {self._MEMBER_COLUMNS} FROM members"
+        for room, *columns in db.execute(query).fetchall():
+            members[room].append(rows.read_member(tuple(columns)))
         return members
 
-    def _matches_of(
-        self, db: Database, rooms: list[RoomRecord]
-    ) -> dict[int | None, MatchRecord]:
-        ids = self._seats(db, rooms)
-        matches: dict[int | None, MatchRecord] = {}
-        for match in self._matches(db, f"WHERE number {_IN_ROOMS}"):
-            seats = range(len(match.names))
-            match.players = tuple([ids.get((match.number, s), "") for s in seats])
-            matches[match.number] = match
-        return matches
-
-    def _rooms(self, db: Database) -> list[RoomRecord]:
-        """One that is unreadable has only its id and its match, and no code."""
+    def _open_rooms(self, db: Database) -> list[RoomRecord]:
         rooms = []
         query = "SELECT id, match, record FROM rooms"
         for id, match, record in db.execute(query).fetchall():
-            room = parsing.room(record)
-            if room is None or (room.id, room.match) != (id, match):
-                number = match if isinstance(match, int) else None
-                room = RoomRecord(str(id), "", "", "", {}, "", [], number)
+            room = rows.read_room(record)
+            if room is None or room.id != id or room.match != match:
+                room = _unreadable_room(id, match)
             rooms.append(room)
         return rooms
 
-    def _seats(self, db: Database, rooms: list[RoomRecord]) -> dict[Row, str]:
-        """The players' ids, by match and seat."""
-        query = f"SELECT match, seat, player FROM seats WHERE match {_IN_ROOMS}"
-        return {row[:2]: str(row[2]) for row in db.execute(query).fetchall()}
+    def _matches_of_rooms(
+        self, db: Database, rooms: list[RoomRecord]
+    ) -> dict[int | None, MatchRecord]:
+        """Return each room's latest match, with its `players`, by its number."""
+        ids = self._player_ids(db, rooms)
+        matches: dict[int | None, MatchRecord] = {}
+        for match in self._select_matches(db, f"WHERE number {_IN_AN_OPEN_ROOM}"):
+            seats = range(len(match.names))
+            match.players = tuple(ids.get((match.number, seat), "") for seat in seats)
+            matches[match.number] = match
+        return matches
+
+    def _player_ids(self, db: Database, rooms: list[RoomRecord]) -> PlayerIds:
+        query = f"SELECT match, seat, player FROM seats WHERE match {_IN_AN_OPEN_ROOM}"
+        found = db.execute(query).fetchall()
+        return {(match, seat): str(player) for match, seat, player in found}
 
 
 def _limit(most: int) -> int:
-    return ALL if most < 0 else min(most, ALL)
+    """Return the LIMIT for `most` rows, where a negative number stands for all."""
+    return NO_LIMIT if most < 0 else min(most, NO_LIMIT)
 
 
-def _steps_in_rooms(db: Database) -> dict[int | None, list[Row]]:
-    steps: dict[int | None, list[Row]] = defaultdict(list)
-    query = f"SELECT match, {_STEP} FROM steps WHERE match {_IN_ROOMS}"
-    for row in db.execute(f"{query} ORDER BY match, step").fetchall():
-        steps[row[0]].append(row[1:])
-    return steps
+def _step_rows_of_rooms(db: Database) -> defaultdict[int | None, list[Row]]:
+    """Return the rows of the steps of each room's latest match, by its number."""
+    step_rows: defaultdict[int | None, list[Row]] = defaultdict(list)
+    query = (
+        f"SELECT match, {_STEP_COLUMNS} FROM steps WHERE match {_IN_AN_OPEN_ROOM} "
+        "ORDER BY match, step"
+    )
+    for match, *columns in db.execute(query).fetchall():
+        step_rows[match].append(tuple(columns))
+    return step_rows
+
+
+def _unreadable_room(id: object, match: object) -> RoomRecord:
+    """Return what is known of a room without its record. Its empty code marks it."""
+    return RoomRecord(
+        id=str(id),
+        code="",
+        name="",
+        game="",
+        options={},
+        host="",
+        players=[],
+        match=match if isinstance(match, int) else None,
+    )
+
+
+def _damage(
+    room: RoomRecord, members: list[MemberRecord | None], match: MatchRecord | None
+) -> str:
+    """Say what is unreadable about a room, or return an empty string."""
+    if not room.code:
+        return "its room is unreadable"
+    if None in members:
+        return "one of its members is unreadable"
+    if room.match is not None and (match is None or match.is_damaged):
+        return "its match is missing or unreadable"
+    return ""

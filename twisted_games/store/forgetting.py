@@ -1,10 +1,12 @@
 """
 Deleting an account, and its name from past matches.
 
+This takes several commits, so that players never wait long. `past_seats` finds where
+the name is, `erase` takes it out of a few seats at a time, and `delete_account` comes
+last. The caller of those two holds a transaction.
+
 An erased seat keeps its place in the match's result, with an empty name. The match
 loses its steps and its last view, since either may show the name.
-
-To write, the caller holds a transaction.
 """
 
 from collections.abc import Sequence
@@ -15,99 +17,119 @@ from msgspec.structs import replace
 
 from twisted_games.lobby.records import AccountRecord, Changes, PastSeat
 from twisted_games.names import mentions, name_key
-from twisted_games.store import parsing
-from twisted_games.store.sql import Database, records, to_json
+from twisted_games.store import rows
+from twisted_games.store.sql import UNREADABLE, Database, select_records, to_json
 
 #: How many seats one set of statements erases.
 ERASED_AT_ONCE = 100
 
 
 def past_seats(db: Database, account: AccountRecord) -> list[PastSeat]:
-    """This reads every match, since its owner may have played as a guest before."""
+    """
+    Return the account's seats in finished matches, and guests' seats with its name.
+
+    Its owner may have played as a guest before, so this has to read every match.
+    """
     own = db.execute(
         "SELECT match, seat FROM seats JOIN matches ON number = match "
         "WHERE player = ? AND ended IS NOT NULL",
         (account.id,),
     )
-    seats = {PastSeat(*row) for row in own.fetchall()}
-    alike = db.execute(
+    seats = {PastSeat(match, seat) for match, seat in own.fetchall()}
+    candidates = db.execute(
         "SELECT number, names FROM matches "
         "WHERE lower(names) LIKE lower(?) AND ended IS NOT NULL",
         (f"%{to_json(account.name)}%",),
     )
-    for match, names in alike.fetchall():
-        seats.update(_seats_called(account.name, match, names))
+    for match, stored_names in candidates.fetchall():
+        seats.update(_seats_called(account.name, match, stored_names))
     return sorted(seats)
 
 
-def deletes_an_account(changes: Changes) -> bool:
-    return None in changes.accounts.values()
-
-
-def delete_account(db: Database, id: str) -> None:
-    """The lobby has taken the account out of its own rooms, and saved them."""
-    query = "SELECT record FROM accounts WHERE id = ?"
-    for account in records(db, AccountRecord, query, id):
-        _leave_rooms_set_aside(db, account)
-    seats = db.execute("SELECT match, seat FROM seats WHERE player = ?", (id,))
-    erase(db, [PastSeat(*row) for row in seats.fetchall()])
-    db.execute("DELETE FROM results WHERE account = ?", (id,))
-    db.execute("DELETE FROM accounts WHERE id = ?", (id,))
-
-
-def _leave_rooms_set_aside(db: Database, account: AccountRecord) -> None:
-    """Its owner may be in one as a guest, from before the name was registered."""
-    places = db.execute(
-        "SELECT key, rooms.id, match, record FROM members "
-        "LEFT JOIN rooms ON rooms.id = room "
-        "WHERE account = ? OR lower(name) = lower(?)",
-        (account.id, account.name),
-    )
-    for key, id, match, record in places.fetchall():
-        db.execute("DELETE FROM members WHERE key = ?", (key,))
-        found = db.execute("SELECT names FROM matches WHERE number = ?", (match,))
-        for (names,) in found.fetchall():
-            erase(db, _seats_called(account.name, match, names))
-        room = parsing.room(record)
-        if room is not None and mentions(room.name, account.name):
-            renamed = to_json(replace(room, name=room.code))
-            db.execute("UPDATE rooms SET record = ? WHERE id = ?", (renamed, id))
-
-
-def _seats_called(name: str, match: int, names: str) -> list[PastSeat]:
-    keys = map(name_key, _names(names))
-    return [PastSeat(match, n) for n, key in enumerate(keys) if key == name_key(name)]
-
-
-def _names(stored: str) -> list[str]:
-    """There are none if they are damaged, and then erasing a seat erases them all."""
-    try:
-        return decode(stored, type=list[str])
-    except parsing.UNREADABLE:
-        return []
-
-
 def erase(db: Database, seats: Sequence[PastSeat]) -> None:
+    """Take the names out of these seats, and delete their matches' steps."""
     for first in range(0, len(seats), ERASED_AT_ONCE):
         _erase_some(db, seats[first : first + ERASED_AT_ONCE])
 
 
 def _erase_some(db: Database, seats: Sequence[PastSeat]) -> None:
     matches = [match for match, _ in seats]
-    listed = f"({', '.join('?' * len(matches))})"
-    found = db.execute(
-        f"SELECT number, names FROM matches WHERE number IN {listed}", matches
-    )
-    names = {number: _names(text) for number, text in found.fetchall()}
+    places = ", ".join("?" * len(matches))
+    query = f"SELECT number, names FROM matches WHERE number IN ({places})"
+    names_by_match = {
+        match: _decode_names(stored_names)
+        for match, stored_names in db.execute(query, matches).fetchall()
+    }
     for match, seat in seats:
-        if seat in range(len(names.get(match, ()))):  # It may have been pruned.
-            names[match][seat] = ""
-    # A match that was set aside has not ended, and now it never can go on.
+        names = names_by_match.get(match, [])  # The match may have been pruned.
+        if seat in range(len(names)):
+            names[seat] = ""
+
+    # A match that was set aside has not ended. Without steps it never can, so end it.
     db.executemany(
         "UPDATE matches SET names = ?, last_view = NULL, "
         "ended = coalesce(ended, ?), winners = coalesce(winners, '[]'), "
         "reason = coalesce(reason, 'left') WHERE number = ?",
-        [(to_json(kept), time(), number) for number, kept in names.items()],
+        [(to_json(names), time(), match) for match, names in names_by_match.items()],
     )
-    db.execute(f"DELETE FROM steps WHERE match IN {listed}", matches)
+    db.execute(f"DELETE FROM steps WHERE match IN ({places})", matches)
     db.executemany("DELETE FROM seats WHERE match = ? AND seat = ?", seats)
+
+
+def deletes_an_account(changes: Changes) -> bool:
+    """Whether a commit of these changes calls `delete_account`."""
+    return None in changes.accounts.values()
+
+
+def delete_account(db: Database, id: str) -> None:
+    """
+    Delete an account, its results, and its name wherever that is still left.
+
+    The lobby must already have taken it out of the open rooms, and have saved those.
+    """
+    query = "SELECT record FROM accounts WHERE id = ?"
+    for account in select_records(db, AccountRecord, query, id):
+        _remove_from_rooms_set_aside(db, account)
+    seats = db.execute("SELECT match, seat FROM seats WHERE player = ?", (id,))
+    erase(db, [PastSeat(match, seat) for match, seat in seats.fetchall()])
+    db.execute("DELETE FROM results WHERE account = ?", (id,))
+    db.execute("DELETE FROM accounts WHERE id = ?", (id,))
+
+
+def _remove_from_rooms_set_aside(db: Database, account: AccountRecord) -> None:
+    """
+    The lobby does not hold these rooms, so they have to be changed here.
+
+    The account's owner may be in one as a guest, from before the name was registered.
+    """
+    memberships = db.execute(
+        "SELECT key, rooms.id, match, record FROM members "
+        "LEFT JOIN rooms ON rooms.id = room "
+        "WHERE account = ? OR lower(name) = lower(?)",
+        (account.id, account.name),
+    )
+    for key, room_id, match, record in memberships.fetchall():
+        db.execute("DELETE FROM members WHERE key = ?", (key,))
+        found = db.execute("SELECT names FROM matches WHERE number = ?", (match,))
+        for (stored_names,) in found.fetchall():
+            erase(db, _seats_called(account.name, match, stored_names))
+        room = rows.read_room(record)
+        if room is not None and mentions(room.name, account.name):
+            renamed = to_json(replace(room, name=room.code))
+            db.execute("UPDATE rooms SET record = ? WHERE id = ?", (renamed, room_id))
+
+
+def _seats_called(name: str, match: int, stored_names: str) -> list[PastSeat]:
+    return [
+        PastSeat(match, seat)
+        for seat, seats_name in enumerate(_decode_names(stored_names))
+        if name_key(seats_name) == name_key(name)
+    ]
+
+
+def _decode_names(stored_names: str) -> list[str]:
+    """Damaged names count as none, so that erasing one seat erases them all."""
+    try:
+        return decode(stored_names, type=list[str])
+    except UNREADABLE:
+        return []

@@ -17,7 +17,7 @@ from twisted_games.lobby.records import (
 
 #: The location of a store that is gone when its server stops.
 MEMORY = "memory"
-#: The version of the tables, in every kind of store.
+#: The version of the tables, which is the same in every kind of store.
 FORMAT = 3
 
 
@@ -30,8 +30,9 @@ class Unsavable(StoreError):
 
 
 class Pruned(NamedTuple):
-    """One round of deleting old matches."""
+    """What one round of deleting old matches has done."""
 
+    #: How many were deleted.
     matches: int
     #: Whether another round may find more.
     more: bool
@@ -49,45 +50,52 @@ class IArchive(Interface):
         before: str = "",
     ) -> list[MatchRecord] | None:
         """
-        The newest of public rooms, of private ones, or of the `player` with this id.
+        Return up to `most` finished matches, the newest first. -1 stands for all.
 
-        `most` may be -1 for all. It is None if no finished match has the id `before`.
+        They are those of the `player` with this id, if one is given. Otherwise they are
+        those of public rooms or, with `private`, those of private rooms. `game` leaves
+        other games out. `before` is the id of a match at which an earlier list stopped,
+        and the result is None if no finished match has that id.
         """
 
     def finished(id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
-        """The match with this id and up to `most` of its steps, unless it runs."""
+        """Return a finished match and up to `most` steps. None if there is none."""
 
     def accounts() -> SavedAccounts:
-        """All of them, for a lobby that is starting."""
+        """Return all accounts, results, bans and visits, for a lobby that starts."""
 
     def account(name: str) -> AccountRecord | None:
-        """The account with this name."""
+        """Return the account that has this name, however it is capitalised."""
 
     def past_seats(account: AccountRecord) -> list[PastSeat]:
-        """In finished matches: the account's seats, and guests' that had its name."""
+        """Return the account's seats in finished matches, and guests' of its name."""
 
     def unreported() -> list[MatchRecord]:
-        """The finished matches that `Changes.unreported` has listed, oldest first."""
+        """Return the matches that `on_result` is still owed, the oldest first."""
 
     def leaders_games() -> list[str]:
-        """The names of the games that are played, if several servers share it."""
+        """Return the names of the games of a cluster's leader, if there is one."""
 
     def top(game: str, most: int) -> list[Results]:
-        """The results of the best accounts that are not banned."""
+        """Return the results of a game's best accounts, leaving banned ones out."""
 
 
 class IStore(Interface):
-    """What a lobby keeps."""
+    """Where one lobby's changes are saved."""
 
     is_shared: bool = Attribute("Whether several servers may be given it at once.")
     location: str = Attribute("Where it is, in a form that is fit for a log.")
     archive: IArchive = Attribute(
-        "While the store is open. Unless it is in memory, any thread may read this."
+        "Reads the open store. Any thread may use it, unless the store is in memory."
     )
     last_number: int = Attribute("The highest match number when it was opened.")
 
     def claim() -> None:
-        """Check the store and, unless it is shared, reserve it. A fork may follow."""
+        """
+        Check the store and, unless it is shared, keep other servers out of it.
+
+        This leaves no connection open, so the process may fork before `open`.
+        """
 
     def open() -> list[SavedRoom]:
         """Claim it if need be, get ready to commit, and return its rooms."""
@@ -99,11 +107,11 @@ class IStore(Interface):
         """
         Raise StoreError if a step could not be saved now. Nothing is changed.
 
-        After a commit has failed, and until one succeeds, this tries a real write.
+        From a commit that fails until one that succeeds, this tries a real write.
         """
 
     def prune(ended_before: float) -> Pruned:
-        """Delete a little of the old matches."""
+        """Delete a few of the matches that ended before this Unix time."""
 
     def tidy() -> None:
         """Clear away what is no longer needed. It is called each minute."""

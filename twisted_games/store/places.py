@@ -1,4 +1,4 @@
-"""From what a host gives as a store's place, to the store."""
+"""From a store's place, which is a path or a database's address, to the store."""
 
 from contextlib import AbstractContextManager
 from importlib import import_module
@@ -6,31 +6,31 @@ from importlib import import_module
 from twisted_games.store.address import is_address
 from twisted_games.store.archive import Archive
 from twisted_games.store.interface import IStore, StoreError
-from twisted_games.store.sqlite import reading as sqlite
+from twisted_games.store.sqlite import reading as sqlite_reading
 from twisted_games.store.sqlite.store import SQLiteStore
 
 
 def store_at(place: str, survive_power_cuts: bool = True) -> IStore:
-    """Nothing is opened yet."""
+    """Return the right kind of store for `place`, without opening anything."""
     if not is_address(place):
         return SQLiteStore(place, survive_power_cuts)
-    require_postgres()
+    _require_psycopg()
     from twisted_games.store.postgres.store import PostgresStore
 
     return PostgresStore(place, survive_power_cuts)
 
 
 def reading(place: str) -> AbstractContextManager[Archive]:
-    """Check the store, and read it, changing nothing."""
+    """Check the store at `place`, and give its archive. The store is not changed."""
     if not is_address(place):
-        return sqlite.reading(place)
-    require_postgres()
-    from twisted_games.store.postgres import reading as postgres
+        return sqlite_reading.reading(place)
+    _require_psycopg()
+    from twisted_games.store.postgres import reading as postgres_reading
 
-    return postgres.reading(place)
+    return postgres_reading.reading(place)
 
 
-def require_postgres() -> None:
+def _require_psycopg() -> None:
     try:
         import_module("psycopg")
     except ImportError:

@@ -1,21 +1,38 @@
-"""Matches and rooms as rows, which are the same in every store."""
+"""
+Matches, steps, rooms and members as rows, which are the same in every store.
 
-from collections.abc import Iterable, Mapping
+The first half turns records into rows, and the second half turns rows into records.
 
-from msgspec.structs import astuple
+Reading is the longer half, because a row may be damaged. A flipped bit can leave any
+value in any column, and SQLite gives it back as it is. So each row is checked, and one
+that fails spoils only its own match or room.
+"""
 
-from twisted_games.lobby.records import (
-    MatchRecord,
-    MemberRecord,
-    RoomRecord,
-    StepRecord,
+from collections.abc import Iterable
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta, Struct, convert
+from msgspec.json import decode
+
+from twisted_games.engine.steps import LOST_STEP, Step
+from twisted_games.events import End, Rating
+from twisted_games.lobby.records import MatchRecord, MemberRecord, RoomRecord
+from twisted_games.store.sql import UNREADABLE, Row, to_json
+
+# From records to rows
+
+#: The columns of a match that are written at its start, and those written at its end.
+START_COLUMNS = (
+    "number",
+    "id",
+    "game",
+    "names",
+    "options",
+    "private",
+    "version",
+    "rated",
 )
-from twisted_games.store.interface import Pruned
-from twisted_games.store.sql import ALL, Database, Row, to_json
-
-#: The columns of a match that its start gives, and those that its end does.
-START = ("number", "id", "game", "names", "options", "private", "version", "rated")
-END = (
+END_COLUMNS = (
     "ended",
     "winners",
     "reason",
@@ -26,85 +43,198 @@ END = (
     "ratings",
 )
 
-_PRUNED_AT_ONCE, _STEPS_PRUNED_AT_ONCE = 50, 2000
 
-
-def start(m: MatchRecord) -> Row:
-    names, options = to_json(m.names), to_json(m.options)
-    private, rated = int(m.private), int(m.rated)
-    return m.number, m.id, m.game, names, options, private, m.version, rated
-
-
-def end(m: MatchRecord) -> Row:
-    if m.end is None:
-        return None, None, None, 0, None, None, None, None
+def match_start(match: MatchRecord) -> Row:
+    """Return the values for `START_COLUMNS`."""
     return (
-        m.ended,
-        to_json(m.end.winners),
-        m.end.reason,
-        int(m.end.tie),
-        m.last_view,
-        to_json(m.end.scores) if m.end.scores else None,
-        to_json(m.end.stood_in) if m.end.stood_in else None,
-        to_json(m.end.ratings) if m.end.ratings else None,
+        match.number,
+        match.id,
+        match.game,
+        to_json(match.names),
+        to_json(match.options),
+        int(match.private),
+        match.version,
+        int(match.rated),
     )
 
 
-def steps(records: Iterable[StepRecord]) -> list[Row]:
-    return [(record.match, record.number, *astuple(record.step)) for record in records]
+def match_end(match: MatchRecord) -> Row:
+    """Return the values for `END_COLUMNS`, which are empty while the match runs."""
+    end = match.end
+    if end is None:
+        return tuple(0 if column == "tie" else None for column in END_COLUMNS)
+    return (
+        match.ended,
+        to_json(end.winners),
+        end.reason,
+        int(end.tie),
+        match.last_view,
+        to_json(end.scores) if end.scores else None,
+        to_json(end.stood_in) if end.stood_in else None,
+        to_json(end.ratings) if end.ratings else None,
+    )
 
 
 def seats(matches: Iterable[MatchRecord]) -> list[Row]:
-    return [
-        (m.number, seat, id) for m in matches for seat, id in enumerate(m.players) if id
-    ]
+    """Return a row of `seats` for each person in these matches. Bots have none."""
+    found: list[Row] = []
+    for match in matches:
+        for seat, player in enumerate(match.players):
+            if player:
+                found.append((match.number, seat, player))
+    return found
 
 
-def rooms(changed: Mapping[str, RoomRecord | None]) -> list[Row]:
-    return [(r.id, r.match, to_json(r)) for r in changed.values() if r]
+def room(room: RoomRecord) -> Row:
+    """Return a row of `rooms`, whose first two columns repeat a part of its record."""
+    return room.id, room.match, to_json(room)
 
 
-def members(changed: Mapping[str, MemberRecord | None]) -> list[Row]:
-    return [
-        (m.key, m.room, m.name, m.kind, m.account, m.login)
-        for m in changed.values()
-        if m
-    ]
-
-
-def removed(changed: Mapping[str, object] | Mapping[int, object]) -> list[Row]:
-    return [(key,) for key, value in changed.items() if value is None]
-
-
-def unreported(changed: Mapping[int, object]) -> list[Row]:
-    return [(number,) for number, is_owed in changed.items() if is_owed]
-
-
-def prune_old(db: Database, ended_before: float) -> Pruned:
-    """Delete a little of the old matches, except those that are still needed."""
-    old = (
-        "private IN (0, 1) AND ended < ? "
-        "AND number NOT IN (SELECT match FROM rooms WHERE match IS NOT NULL) "
-        "AND number NOT IN (SELECT match FROM unreported)"
+def member(member: MemberRecord) -> Row:
+    """Return a row of `members`, which `read_member` reads back."""
+    return (
+        member.key,
+        member.room,
+        member.name,
+        member.kind,
+        member.account,
+        member.login,
     )
-    return prune(db, old, ended_before, _PRUNED_AT_ONCE, _STEPS_PRUNED_AT_ONCE)
 
 
-def prune(
-    db: Database, condition: str, bound: float, most: int = ALL, most_steps: int = ALL
-) -> Pruned:
-    """Delete finished matches that meet `condition`."""
-    found = db.execute(
-        "SELECT number, (SELECT max(step) FROM steps WHERE match = number) "
-        f"FROM matches WHERE ended IS NOT NULL AND {condition} LIMIT ?",
-        (bound, most),
-    ).fetchall()
-    for deleted, (number, last) in enumerate(found):
-        first = max(0, (last or 0) - most_steps)
-        db.execute("DELETE FROM steps WHERE match = ? AND step >= ?", (number, first))
-        if first:  # A long match goes in several parts, from its end.
-            return Pruned(deleted, more=True)
-        most_steps -= last or 0
-        db.execute("DELETE FROM seats WHERE match = ?", (number,))
-        db.execute("DELETE FROM matches WHERE number = ?", (number,))
-    return Pruned(len(found), more=len(found) == most)
+# From rows to records
+
+_Checksum = Annotated[int, Meta(ge=0, lt=1 << 32)]
+#: Unix time, up to the year 5000.
+_Date = Annotated[float, Meta(ge=0, le=1e11)]
+
+
+class _StepRow(Struct, array_like=True, gc=False):
+    """A row of `steps`, without its match. Converting a row to this checks it."""
+
+    step: int
+    seat: int
+    kind: str
+    move: str
+    draws: str
+    mark: _Checksum
+
+
+class MatchRow(NamedTuple):
+    """A row of `matches` as it was found, in the order of the columns of SQLite."""
+
+    number: Any
+    id: Any
+    game: Any
+    names: Any
+    options: Any
+    private: Any
+    ended: Any
+    winners: Any
+    reason: Any
+    version: Any
+    tie: Any
+    last_view: Any
+    scores: Any
+    stood_in: Any
+    rated: Any
+    ratings: Any
+
+
+def read_steps(found: Iterable[Row]) -> list[Step]:
+    """
+    Return one match's steps, from its rows in order.
+
+    The first row that is missing or unreadable ends the list, as LOST_STEP.
+    """
+    steps: list[Step] = []
+    for values in found:
+        try:
+            row = convert(values, _StepRow)
+        except UNREADABLE:
+            return [*steps, LOST_STEP]
+        if row.step != len(steps):
+            return [*steps, LOST_STEP]
+        steps.append(Step(row.seat, row.kind, row.move, row.draws, row.mark))
+    return steps
+
+
+def read_member(row: Row) -> MemberRecord | None:
+    """Return the member in a row of `members`, or None if it is unreadable."""
+    if not all(isinstance(value, str) for value in row):
+        return None
+    return MemberRecord(*row)
+
+
+def read_room(record: str) -> RoomRecord | None:
+    """Return the room in a row's column `record`, or None if it is unreadable."""
+    try:
+        return decode(record, type=RoomRecord)
+    except UNREADABLE:
+        return None
+
+
+def read_match(row: MatchRow) -> MatchRecord:
+    """Return the match. If it is unreadable, it has no players and ends in an error."""
+    try:
+        return _read_sound_match(row)
+    except UNREADABLE:
+        return MatchRecord(
+            number=row.number,
+            id=_text_or_none(row.id) or "?",
+            game=_text_or_none(row.game) or "?",
+            names=(),
+            options={},
+            private=bool(row.private),
+            end=End((), "error"),
+            ended=_date_or_zero(row.ended),
+            is_damaged=True,
+        )
+
+
+def _read_sound_match(row: MatchRow) -> MatchRecord:
+    match = MatchRecord(
+        number=convert(row.number, int),
+        id=convert(row.id, str),
+        game=convert(row.game, str),
+        names=decode(row.names, type=tuple[str, ...]),
+        options=decode(row.options, type=dict[str, str]),
+        private=bool(row.private),
+        version=convert(row.version, int),
+        last_view=_text_or_none(row.last_view),
+        rated=bool(row.rated),
+    )
+    if row.ended is not None or row.reason is not None:
+        match.ended = convert(row.ended, _Date)
+        match.end = _read_end(row, len(match.names))
+    return match
+
+
+def _read_end(row: MatchRow, seat_count: int) -> End:
+    end = End(
+        winners=decode(row.winners, type=tuple[int, ...]),
+        reason=convert(row.reason, str),
+        scores=decode(row.scores or "[]", type=tuple[int | float, ...]),
+        stood_in=decode(row.stood_in or "[]", type=tuple[int, ...]),
+        ratings=decode(row.ratings or "[]", type=tuple[Rating, ...]),
+        tie=bool(row.tie),
+    )
+    for seat in end.winners + end.stood_in:
+        if not 0 <= seat < seat_count:
+            raise ValueError("the result names a seat that the match lacks")
+    for by_seat in end.scores, end.ratings:
+        if by_seat and len(by_seat) != seat_count:
+            raise ValueError("the result is for another number of seats")
+    return end
+
+
+def _text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def _date_or_zero(value: object) -> float:
+    try:
+        date: float = convert(value, _Date)
+    except UNREADABLE:
+        return 0.0
+    return date

@@ -1,4 +1,9 @@
-"""Copying a store into PostgreSQL or out of it, table by table."""
+"""
+Copying a store into PostgreSQL or out of it, table by table.
+
+Each side is a file or a database. A source is opened as a `_Source`, and a target as a
+function that writes one table. What only running servers need is not copied.
+"""
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -10,7 +15,7 @@ from typing import NamedTuple
 from twisted_games.store.address import is_address
 from twisted_games.store.interface import StoreError
 from twisted_games.store.postgres import reading, schema
-from twisted_games.store.postgres.connection import Address
+from twisted_games.store.postgres.connection import Address, Connection
 from twisted_games.store.postgres.store import try_lock
 from twisted_games.store.sql import Row
 from twisted_games.store.sqlite import backup
@@ -18,39 +23,55 @@ from twisted_games.store.sqlite import reading as sqlite_reading
 from twisted_games.store.sqlite import schema as sqlite_schema
 from twisted_games.store.sqlite.store import SQLiteStore
 
-Write = Callable[[str, Iterable[Row]], None]
+#: Takes a table's name and all of its rows.
+_WriteTable = Callable[[str, Iterable[Row]], None]
 
-_STRIDE = 10_000
+#: This many rows are fetched at once, and go between two reports of progress.
+_ROWS_AT_ONCE = 10_000
 
 
-class Source(NamedTuple):
-    #: Gives the rows of a query.
-    read: Callable[[str], Iterable[Row]]
+class _Source(NamedTuple):
+    """A store that is being read as of one moment."""
+
+    select: Callable[[str], Iterable[Row]]
     format: int
-    copied: backup.Copied
+    findings: backup.Copied
 
 
 def copy(place: str, to: str, report: Callable[[float], None]) -> backup.Copied:
-    """As of one moment, into a store with nothing in it: whole, or not at all."""
-    source = _from_postgres if is_address(place) else _from_file
-    target = _to_postgres if is_address(to) else _to_file
+    """
+    Copy the store at `place` to an empty place: whole, or not at all.
+
+    Now and then `report` is given the part that is done, from 0 to 1.
+    """
+    open_source = _from_postgres if is_address(place) else _from_file
+    open_target = _to_postgres if is_address(to) else _to_file
+    with open_source(place) as source, open_target(to) as write_table:
+        _copy_tables(source, write_table, report)
+    return source.findings
+
+
+def _copy_tables(
+    source: _Source, write_table: _WriteTable, report: Callable[[float], None]
+) -> None:
+    tables = schema.tables_of(source.format)
+    total = 0
+    for table in tables:
+        [(count,)] = source.select(f"SELECT count(*) FROM {table}")
+        total += count
     done = 0
 
-    def rows(table: str) -> Generator[Row, None, None]:
+    def rows_of(table: str) -> Generator[Row, None, None]:
         nonlocal done
-        for row in read(f"SELECT {_columns(table)} FROM {table}"):
-            if not (done := done + 1) % _STRIDE:
+        for row in source.select(f"SELECT {_columns(table)} FROM {table}"):
+            done += 1
+            if done % _ROWS_AT_ONCE == 0:
                 report(done / total)
             yield row
 
-    with source(place) as (read, format, copied), target(to) as write:
-        tables = schema.tables_of(format)
-        counts = [[*read(f"SELECT count(*) FROM {table}")] for table in tables]
-        total = sum(count for [(count,)] in counts)
-        for table in tables:
-            with closing(each := rows(table)):
-                write(table, each)
-    return copied
+    for table in tables:
+        with closing(rows_of(table)) as rows:
+            write_table(table, rows)
 
 
 def _columns(table: str) -> str:
@@ -58,79 +79,90 @@ def _columns(table: str) -> str:
 
 
 @contextmanager
-def _from_postgres(url: str) -> Iterator[Source]:
-    def read(query: str) -> Iterator[Row]:
-        with address.explained("read"), db.cursor("copied") as cursor:
-            cursor.itersize = _STRIDE
+def _from_postgres(url: str) -> Iterator[_Source]:
+    address = Address(url)
+
+    def select(query: str) -> Iterator[Row]:
+        # A cursor with a name leaves its rows in the database until they are needed.
+        with address.as_store_errors("read"), db.cursor("copied") as cursor:
+            cursor.itersize = _ROWS_AT_ONCE
             yield from cursor.execute(query)
 
-    with reading.checked(address := Address(url)) as db:
-        db.patience = inf
+    with reading.opened(address) as db:
+        db.timeout_seconds = inf
         db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        yield Source(read, schema.check(db, address.location), backup.Copied())
+        format = schema.checked_format(db, address.location)
+        yield _Source(select, format, backup.Copied())
 
 
 @contextmanager
-def _from_file(path: str) -> Iterator[Source]:
-    def read(query: str) -> Iterator[Row]:
-        with sqlite_reading.explained(path):
+def _from_file(path: str) -> Iterator[_Source]:
+    def select(query: str) -> Iterator[Row]:
+        with sqlite_reading.as_store_errors(path):
             yield from db.execute(query)
 
     with ExitStack() as stack:
         db = stack.enter_context(sqlite_reading.opened(path))
-        with sqlite_reading.explained(path):
+        with sqlite_reading.as_store_errors(path):
             is_format_1 = sqlite_schema.format_of(db) == 1
-            is_damaged = bool(sqlite_schema.damage(db))
-        copied = backup.Copied()
-        if is_format_1 or is_damaged:  # A copy is put right, and the original is not.
+            is_damaged = bool(sqlite_schema.find_damage(db))
+
+        findings = backup.Copied()
+        if is_format_1 or is_damaged:
+            # The original must not change, so a temporary copy is rescued or migrated.
             folder = stack.enter_context(TemporaryDirectory())
-            interim = os.path.join(folder, "store.db")
-            copied = backup.copy(path, interim, lambda done: None)
+            temporary = os.path.join(folder, "store.db")
+            findings = backup.copy(path, temporary, lambda done: None)
             if is_format_1:
-                (store := SQLiteStore(interim)).open()
+                store = SQLiteStore(temporary)
+                store.open()
                 store.close()
-            db = stack.enter_context(sqlite_reading.opened(interim))
+            db = stack.enter_context(sqlite_reading.opened(temporary))
         db.execute("BEGIN")
-        yield Source(read, sqlite_schema.format_of(db), copied)
+        yield _Source(select, sqlite_schema.format_of(db), findings)
 
 
 @contextmanager
-def _to_postgres(url: str) -> Iterator[Write]:
-    def write(table: str, rows: Iterable[Row]) -> None:
+def _to_postgres(url: str) -> Iterator[_WriteTable]:
+    def write_table(table: str, rows: Iterable[Row]) -> None:
         with db.cursor().copy(f"COPY {table} ({_columns(table)}) FROM STDIN") as sink:
             for row in rows:
                 sink.write_row(row)
 
     address = Address(url)
-    where = address.location
-    with closing(address.connect()) as db, address.explained("write to"):
-        if not try_lock(db):
-            raise StoreError(f"{where} is in use by a server: stop its servers first")
-        format = schema.check(db, where)
-        tables = schema.tables_of(format) if format else []
-        if any(db.execute(f"SELECT FROM {table} LIMIT 1").rowcount for table in tables):
-            raise StoreError(f"{where} holds a store, and a copy never overwrites")
-        schema.ensure(db, where)
-        db.patience = inf
+    with closing(address.connect()) as db, address.as_store_errors("write to"):
+        _lock_an_empty_store(db, address.location)
+        schema.bring_up_to_date(db, address.location)
+        db.timeout_seconds = inf
         with db.transaction():
-            db.execute("DELETE FROM cards; DELETE FROM letters; DELETE FROM servers")
-            yield write
+            db.execute(schema.FORGET_ALL_SERVERS)
+            yield write_table
             db.execute(f"ANALYZE {', '.join(schema.TABLES)}")
 
 
+def _lock_an_empty_store(db: Connection, location: str) -> None:
+    if not try_lock(db):
+        raise StoreError(f"{location} is in use by a server: stop its servers first")
+    format = schema.checked_format(db, location)
+    if not format:
+        return
+    for table in schema.tables_of(format):
+        if db.execute(f"SELECT FROM {table} LIMIT 1").rowcount:
+            raise StoreError(f"{location} holds a store, and a copy never overwrites")
+
+
 @contextmanager
-def _to_file(path: str) -> Iterator[Write]:
-    def write(table: str, rows: Iterable[Row]) -> None:
+def _to_file(path: str) -> Iterator[_WriteTable]:
+    def write_table(table: str, rows: Iterable[Row]) -> None:
         places = ", ".join("?" * len(schema.TABLES[table]))
-        db.executemany(
-            f"INSERT INTO {table} ({_columns(table)}) VALUES ({places})", rows
-        )
+        insert = f"INSERT INTO {table} ({_columns(table)}) VALUES ({places})"
+        db.executemany(insert, rows)
 
     with (
-        backup.new_file(path) as partial,
-        closing(sqlite_schema.open_new(partial)) as db,
-        db,
+        backup.new_file(path) as unfinished,
+        closing(sqlite_schema.open_new(unfinished)) as db,
     ):
         db.execute("BEGIN")
         sqlite_schema.create(db)
-        yield write
+        yield write_table
+        db.commit()

@@ -11,10 +11,14 @@ from psycopg import sql
 from twisted_games.store.interface import FORMAT, StoreError
 from twisted_games.store.postgres.connection import Connection
 
-#: Advisory locks: the leader's, and one for making the tables. "TwGa", and a number.
-LEADING, _CREATING = 0x54774761_00000001, 0x54774761_00000002
+# The keys of advisory locks. Each is "TwGa" and a number.
+#: Whoever holds this is the store's one writer.
+LEADER_LOCK = 0x54774761_00000001
+_MIGRATION_LOCK = 0x54774761_00000002
 
-#: Each table's columns and their types. They mean what they mean in SQLite.
+_OLDEST_POSTGRESQL = 14_00_00
+
+#: Each table's columns and their types. `sqlite/schema.py` says what they mean.
 TABLES = {
     "matches": {
         "number": "bigint",
@@ -45,9 +49,14 @@ TABLES = {
     },
     "seats": {"match": "bigint", "seat": "integer", "player": "text"},
     "rooms": {"id": "text", "match": "bigint", "record": "text"},
-    "members": dict.fromkeys(
-        ["key", "room", "name", "kind", "account", "login"], "text"
-    ),
+    "members": {
+        "key": "text",
+        "room": "text",
+        "name": "text",
+        "kind": "text",
+        "account": "text",
+        "login": "text",
+    },
     "accounts": {"id": "text", "name_key": "text", "record": "text"},
     "results": {
         "account": "text",
@@ -63,7 +72,7 @@ TABLES = {
 
 _NEW_IN_FORMAT_3 = ("visits", "unreported")
 
-_KEYS = """
+_KEYS_OF_FORMAT_2 = """
 ALTER TABLE matches ADD PRIMARY KEY (number), ADD UNIQUE (id);
 CREATE INDEX finished ON matches (private, ended, number) WHERE ended IS NOT NULL;
 CREATE INDEX finished_by_game ON matches (game, private, ended, number)
@@ -79,11 +88,13 @@ CREATE INDEX standings ON results (game, rank DESC, since);
 ALTER TABLE bans ADD PRIMARY KEY (id);
 """
 
-# What running servers need. A copy of the store has none of it.
-_CLUSTER = """
+# What running servers need. A copy of the store has none of it. The tables and columns
+# keep the names that they were released with: `letters` is the outbox, and `cards`
+# holds the sessions' snapshots.
+_CLUSTER_OF_FORMAT_2 = """
 CREATE TABLE servers (
     id integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (MAXVALUE 100000000 CYCLE),
-    seen timestamptz NOT NULL DEFAULT now(),  -- its latest sign of life
+    seen timestamptz NOT NULL DEFAULT now(),  -- its latest heartbeat
     since timestamptz NOT NULL                -- the end of its latest silence
         DEFAULT pg_postmaster_start_time()
 );
@@ -110,7 +121,7 @@ ALTER TABLE visits ADD PRIMARY KEY (address, account);
 ALTER TABLE unreported ADD PRIMARY KEY (match);
 ALTER TABLE format REPLICA IDENTITY FULL;
 ALTER TABLE leader REPLICA IDENTITY FULL,
-    ADD last_forget bigint NOT NULL DEFAULT 0;  -- the newest letter at that FORGET
+    ADD last_forget bigint NOT NULL DEFAULT 0;  -- the newest outbox row at a FORGET
 DELETE FROM cards;
 DELETE FROM letters;
 DELETE FROM servers;
@@ -120,20 +131,34 @@ ALTER TABLE servers
 UPDATE format SET number = 3;
 """
 
+#: Deletes all that servers have left for each other. None of them may be running.
+FORGET_ALL_SERVERS = "DELETE FROM cards; DELETE FROM letters; DELETE FROM servers"
+
 _CONNECTED_SERVERS = """
 SELECT FROM servers JOIN pg_stat_activity ON application_name = 'twisted_games ' || id
 WHERE datname = current_database()"""
 
 
 def tables_of(format: int) -> list[str]:
-    """Those of `TABLES` that a store of this format has, from format 2 on."""
-    return [table for table in TABLES if format >= 3 or table not in _NEW_IN_FORMAT_3]
+    """Return those of `TABLES` that a store of this format has, from format 2 on."""
+    if format >= 3:
+        return list(TABLES)
+    return [table for table in TABLES if table not in _NEW_IN_FORMAT_3]
 
 
-def check(db: Connection, location: str) -> int:
-    """The store's format, or 0 if there is none. Raises StoreError if it is unfit."""
+def has_connected_servers(db: Connection) -> bool:
+    """Whether a server that has joined the cluster is still connected to it."""
+    return db.execute(_CONNECTED_SERVERS).rowcount > 0
+
+
+def checked_format(db: Connection, location: str) -> int:
+    """
+    Return the store's format, or 0 if the database holds no store yet.
+
+    It raises StoreError if this version cannot use the database, or the store in it.
+    """
     encoding = db.info.parameter_status("server_encoding")
-    if db.info.server_version < 140000:
+    if db.info.server_version < _OLDEST_POSTGRESQL:
         raise StoreError(f"{location} is older than PostgreSQL 14")
     if encoding != "UTF8":
         raise StoreError(f"{location} has the encoding {encoding}, and not UTF8")
@@ -154,17 +179,17 @@ def check(db: Connection, location: str) -> int:
     return int(found)
 
 
-def ensure(db: Connection, location: str) -> None:
-    """Make or migrate the tables, in one transaction. Several servers may try."""
-    if check(db, location) == FORMAT:
+def bring_up_to_date(db: Connection, location: str) -> None:
+    """Make or migrate the tables in one transaction. Servers may try it at once."""
+    if checked_format(db, location) == FORMAT:
         return
     with db.transaction():
-        db.execute("SELECT pg_advisory_xact_lock(%s)", [_CREATING])
-        found = check(db, location)
+        db.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+        found = checked_format(db, location)
         if found == FORMAT:
             return
         if found:
-            _take_from_older_servers(db, location)
+            _prepare_migration(db, location)
         else:
             _create_format_2(db)
         for table in _NEW_IN_FORMAT_3:
@@ -179,20 +204,19 @@ def _create_format_2(db: Connection) -> None:
         db.execute("CREATE SCHEMA twisted_games")
     for table in tables_of(2):
         _create_table(db, table)
-    db.execute(_KEYS + _CLUSTER)
+    db.execute(_KEYS_OF_FORMAT_2 + _CLUSTER_OF_FORMAT_2)
     db.execute("CREATE TABLE format AS SELECT 2 AS number")
 
 
 def _create_table(db: Connection, table: str) -> None:
-    typed = ", ".join(f"{name} {kind}" for name, kind in TABLES[table].items())
-    db.execute(f"CREATE TABLE twisted_games.{table} ({typed})")
+    columns = ", ".join(f"{name} {kind}" for name, kind in TABLES[table].items())
+    db.execute(f"CREATE TABLE twisted_games.{table} ({columns})")
 
 
-def _take_from_older_servers(db: Connection, location: str) -> None:
-    """Raise StoreError if one runs. Else none can lead until the transaction ends."""
+def _prepare_migration(db: Connection, location: str) -> None:
+    """Raise StoreError if an older server runs, and else keep any from leading."""
     lock = "SELECT WHERE pg_try_advisory_xact_lock(%s)"
-    is_served = db.execute(_CONNECTED_SERVERS).rowcount
-    if is_served or not db.execute(lock, [LEADING]).rowcount:
+    if has_connected_servers(db) or not db.execute(lock, [LEADER_LOCK]).rowcount:
         raise StoreError(
             f"{location} has format 2, and a server of an older version is using it: "
             "stop all of those first, and this one will migrate it"

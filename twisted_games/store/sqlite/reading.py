@@ -1,4 +1,4 @@
-"""A store's file, opened for reading."""
+"""Opening a store's file only to read it, and putting SQLite's errors into one line."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -7,41 +7,49 @@ from contextlib import closing, contextmanager
 from twisted_games.store.archive import Archive
 from twisted_games.store.interface import StoreError
 from twisted_games.store.sql import Damaged
-from twisted_games.store.sqlite import format_1, schema
+from twisted_games.store.sqlite import schema
+from twisted_games.store.sqlite.format_1 import Format1Archive
 from twisted_games.text import clean
 
-
-def archive_of(db: sqlite3.Connection, path: str) -> Archive:
-    @contextmanager
-    def lend() -> Iterator[sqlite3.Connection]:
-        with explained(path):
-            yield db
-
-    return format_1.OldArchive(lend) if schema.format_of(db) == 1 else Archive(lend)
-
-
-@contextmanager
-def opened(path: str) -> Iterator[sqlite3.Connection]:
-    """A store of a known format, whose pages may be damaged."""
-    schema.check_header(path)
-    with explained(path):
-        db = schema.open_read_only(path)
-    with closing(db):
-        with explained(path):
-            schema.check_format(db, path)
-        yield db
+_LONGEST_CAUSE = 200
 
 
 @contextmanager
 def reading(path: str) -> Iterator[Archive]:
-    """Check the store at `path`, and read it."""
-    with opened(path) as db, explained(path):
+    """Check the store at `path`, and give its archive. Raises StoreError."""
+    with opened(path) as db, as_store_errors(path):
         schema.check_pages(db, path)
         yield archive_of(db, path)
 
 
 @contextmanager
-def explained(path: str) -> Iterator[None]:
+def opened(path: str) -> Iterator[sqlite3.Connection]:
+    """Give a read-only connection to a store, whose pages have not been checked."""
+    schema.check_header(path)
+    with as_store_errors(path):
+        db = schema.open_read_only(path)
+    with closing(db):
+        with as_store_errors(path):
+            schema.check_format(db, path)
+        yield db
+
+
+def archive_of(db: sqlite3.Connection, path: str) -> Archive:
+    """Return an archive that reads through `db`, and suits the store's format."""
+
+    @contextmanager
+    def borrow() -> Iterator[sqlite3.Connection]:
+        with as_store_errors(path):
+            yield db
+
+    if schema.format_of(db) == 1:
+        return Format1Archive(borrow)
+    return Archive(borrow)
+
+
+@contextmanager
+def as_store_errors(path: str) -> Iterator[None]:
+    """Turn a failure to read the store at `path` into a StoreError."""
     try:
         yield
     except Damaged as error:
@@ -53,8 +61,9 @@ def explained(path: str) -> Iterator[None]:
 
 
 def cause(error: Exception, path: str) -> str:
-    """One line, with the way out if pages are damaged."""
-    line = clean(str(error))[:200]
+    """Describe an error in one line, with the remedy if a page is damaged."""
+    line = clean(str(error))[:_LONGEST_CAUSE]
+    # Only damage raises the base class. Without a schema, no rows can be rescued.
     if type(error) is sqlite3.DatabaseError and "schema" not in line:
         return f"{line}. Rescue its rows with: twisted-games copy {path} NEW.db"
     return line

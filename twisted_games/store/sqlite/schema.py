@@ -1,4 +1,10 @@
-"""The store's file format, and the checks that a file passes before it is used."""
+"""
+The tables of a store's file, and the checks that a file passes before it is used.
+
+A new store is made by the same statements that migrate an old one, so the two cannot
+differ. The columns keep the names that they were released with: in `steps`, `move` is
+a Step's `text`, and `mark` is its `checksum`.
+"""
 
 import os
 import sqlite3
@@ -9,7 +15,8 @@ from twisted_games.store.interface import FORMAT, StoreError
 #: "TwGa", in the file's header.
 APPLICATION_ID = 0x54774761
 
-_MATCHES = (
+#: The part of format 1 that every later format has kept.
+_KEPT_FROM_FORMAT_1 = (
     """CREATE TABLE matches (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
@@ -105,62 +112,61 @@ SINCE_FORMAT_2 = (
 
 # Checking every page takes time in proportion to the file. Above this size only
 # the pages that a start reads are checked, so that history never slows a start.
-_CHECKED_WHOLE = 4 << 20
+_LARGEST_CHECKED_WHOLE = 4 << 20
+
+# The file's header, as in https://www.sqlite.org/fileformat2.html, section 1.3.
+_HEADER_SIZE = 100
+_MAGIC = b"SQLite format 3\0"
+_APPLICATION_ID_FIELD = slice(68, 72)
+_WRITE_VERSION_FIELD = 18
+_WITHOUT_WAL = 1
 
 
 def create(db: sqlite3.Connection) -> None:
     """Give an empty database its tables. The caller holds a transaction."""
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    for statement in *_MATCHES, *SINCE_FORMAT_1, *SINCE_FORMAT_2:
+    for statement in *_KEPT_FROM_FORMAT_1, *SINCE_FORMAT_1, *SINCE_FORMAT_2:
         db.execute(statement)
 
 
 def format_of(db: sqlite3.Connection) -> int:
-    """0 for an empty database."""
+    """Return the number of the store's format, or 0 for an empty database."""
     number: int = db.execute("PRAGMA user_version").fetchone()[0]
     return number
 
 
-def check_header(path: str) -> None:
-    """Raise StoreError for another program's file, before SQLite can touch it."""
-    try:
-        with open(path, "rb") as file:
-            header = file.read(100)
-    except OSError as error:
-        raise StoreError(f"cannot read {path}: {error.strerror}") from None
-    ours = int.from_bytes(header[68:72], "big") == APPLICATION_ID
-    if not (header.startswith(b"SQLite format 3\0") and ours):
-        raise StoreError(f"{path} is not a Twisted Games store")
-    log = f"{os.path.realpath(path)}-wal"
-    if header[18] == 1 and os.path.exists(log) and os.path.getsize(log):
-        # A copy has no log, and SQLite would play this one into it.
-        raise StoreError(
-            f"{path} is a copy, and {log} is an older store's: remove that"
-        )
+# Connections
 
 
 def open_read_only(path: str) -> sqlite3.Connection:
-    """A connection that changes nothing, for one thread at a time."""
+    """Return a connection that changes nothing, for one thread at a time."""
     uri = Path(path).absolute().as_uri() + "?mode=ro"
     db = sqlite3.connect(uri, uri=True, check_same_thread=False)
     try:
         format_of(db)
     except sqlite3.DatabaseError:
         db.close()
-        real = os.path.realpath(path)
-        served = any(os.path.exists(real + end) for end in ("-shm", "-journal"))
-        if served or os.access(os.path.dirname(real), os.W_OK):
+        real_path = os.path.realpath(path)
+        if not _is_idle_in_a_read_only_folder(real_path):
             raise
-        # A copy in a folder where SQLite cannot make the index of its log.
-        way = "&vfs=unix-none" if os.path.exists(f"{real}-wal") else "&immutable=1"
-        db = sqlite3.connect(uri + way, uri=True, check_same_thread=False)
+        # SQLite cannot make the shared index of the write-ahead log in this folder.
+        # With no writer it needs neither that nor locks.
+        has_log = os.path.exists(f"{real_path}-wal")
+        uri += "&vfs=unix-none" if has_log else "&immutable=1"
+        db = sqlite3.connect(uri, uri=True, check_same_thread=False)
         db.execute("PRAGMA locking_mode = EXCLUSIVE")
     db.text_factory = text_or_bytes
     return db
 
 
+def _is_idle_in_a_read_only_folder(real_path: str) -> bool:
+    if os.path.exists(f"{real_path}-shm") or os.path.exists(f"{real_path}-journal"):
+        return False  # A server may be writing.
+    return not os.access(os.path.dirname(real_path), os.W_OK)
+
+
 def open_new(path: str) -> sqlite3.Connection:
-    """A connection that fills a copy, which is thrown away if anything fails."""
+    """Return a connection that fills a copy. If anything fails, discard the file."""
     db = sqlite3.connect(path)
     db.execute("PRAGMA journal_mode = OFF")
     db.execute("PRAGMA secure_delete = ON")
@@ -168,35 +174,62 @@ def open_new(path: str) -> sqlite3.Connection:
 
 
 def text_or_bytes(stored: bytes) -> str | bytes:
-    """Text that is not UTF-8 is then one bad value, and does not fail its query."""
+    """Decode text, so that invalid UTF-8 is one bad value and not a failed query."""
     try:
         return stored.decode()
     except UnicodeDecodeError:
         return stored
 
 
+# Checks
+
+
+def check_header(path: str) -> None:
+    """Raise StoreError for another program's file, before SQLite can touch it."""
+    try:
+        with open(path, "rb") as file:
+            header = file.read(_HEADER_SIZE)
+    except OSError as error:
+        raise StoreError(f"cannot read {path}: {error.strerror}") from None
+    application_id = int.from_bytes(header[_APPLICATION_ID_FIELD], "big")
+    if not header.startswith(_MAGIC) or application_id != APPLICATION_ID:
+        raise StoreError(f"{path} is not a Twisted Games store")
+
+    # A copy has no write-ahead log, and SQLite would play a stray one into it.
+    is_copy = header[_WRITE_VERSION_FIELD] == _WITHOUT_WAL
+    log = f"{os.path.realpath(path)}-wal"
+    if is_copy and os.path.exists(log) and os.path.getsize(log):
+        raise StoreError(
+            f"{path} is a copy, and {log} is an older store's: remove that"
+        )
+
+
 def check_format(db: sqlite3.Connection, path: str) -> None:
     """Raise StoreError or sqlite3.Error unless this version knows the format."""
-    version = format_of(db)
-    if version > FORMAT:
+    found = format_of(db)
+    if found > FORMAT:
         raise StoreError(
-            f"{path} has format {version}, which is newer than this version's "
+            f"{path} has format {found}, which is newer than this version's "
             f"({FORMAT}): upgrade twisted_games"
         )
-    if version < 1:
+    if found < 1:
         raise StoreError(f"{path} is damaged: its format is unknown")
 
 
 def check_pages(db: sqlite3.Connection, path: str) -> None:
     """Raise sqlite3.Error if the file is small enough to be checked, and damaged."""
-    if os.path.getsize(path) <= _CHECKED_WHOLE and (found := damage(db)):
-        raise sqlite3.DatabaseError(found)
+    if os.path.getsize(path) <= _LARGEST_CHECKED_WHOLE:
+        damage = find_damage(db)
+        if damage:
+            raise sqlite3.DatabaseError(damage)
 
 
-def damage(db: sqlite3.Connection, table: str = "") -> str:
-    """The first fault in the file, or in one table and its indexes, if there is one."""
+def find_damage(db: sqlite3.Connection, table: str = "") -> str:
+    """Describe a fault in the file, or in one table and its indexes, if it has one."""
+    # The pragma takes either a table's name, or the number of faults to stop at.
+    scope = table or "1"
     try:
-        (verdict,) = db.execute(f"PRAGMA integrity_check({table or 1})").fetchone()
+        (verdict,) = db.execute(f"PRAGMA integrity_check({scope})").fetchone()
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise

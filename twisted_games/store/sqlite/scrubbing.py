@@ -3,16 +3,27 @@ Removing the last traces of deleted rows from a store's files.
 
 With `secure_delete`, SQLite writes zeros over a row that it deletes. Two kinds of copy
 survive that. The write-ahead log holds old versions of pages. And when SQLite moves
-rows to another page, it leaves their bytes behind in the old page's unused middle,
-between the page's list of rows and the rows themselves.
+rows to another page, it leaves their bytes behind in the old page's *gap*:
 
-VACUUM would remove both, but it rewrites the whole store while every player waits. So
-this empties the log, and then reads the file once and zeroes each unused middle. SQLite
-gives those bytes no meaning, so neither a reader nor a crash can be harmed by that.
-The layout of a page is in https://www.sqlite.org/fileformat2.html, section 1.6.
+    | header | an offset for each row |      the gap      | the rows |
+
+VACUUM would remove both, but it rewrites the whole store while every player waits. So a
+scrub empties the log, and then reads the file once and writes zeros into each gap. The
+layout of a page is in https://www.sqlite.org/fileformat2.html, section 1.6.
+
+This writes to the file behind SQLite's back. That is safe for these reasons:
+
+- SQLite gives the bytes of a gap no meaning. So a reader may see the old bytes or the
+  zeros, and a crash may leave any part of them written. A power cut does not harm the
+  bytes beside a write, which is what SQLite itself assumes ("powersafe overwrite").
+- The scrub holds the write lock, and the log is empty. So no commit and no checkpoint
+  can change a page between the reading of its header and the write.
+- A page with rows is known by its first byte. Where another kind of page could begin
+  with the same byte, VACUUM is used after all.
+- A page whose header contradicts its offsets is damaged, and is left as it is.
 
 The commit that deletes an account adds a row to `unscrubbed`, and a finished scrub
-removes it. So a scrub that a reader or a crash has prevented is made up for.
+removes it. So a scrub that a reader or a crash has prevented is made up for later.
 """
 
 import os
@@ -22,48 +33,59 @@ from io import FileIO
 
 #: The size of a page's header, by its first byte, for the pages that hold rows.
 _HEADER_SIZES = {2: 12, 5: 12, 10: 8, 13: 8}
-#: The other pages begin with a page's number, which from here on could look the same.
+#: In such a header: the number of rows, and the offset at which the gap ends.
+_ROW_COUNT_AND_GAP_END = struct.Struct(">3xHH")
+#: An offset has two bytes, so the end of the largest page is written as 0.
+_LARGEST_PAGE_SIZE = 65536
+#: Other pages begin with a page's number. From here on, its first byte could be a 2.
 _MOST_PAGES = 2 << 24
-_PAGES_AT_ONCE = 256
-#: In a page's header: its number of rows, and where the first of them begins.
-_ROWS_AND_START = struct.Struct(">3xHH")
+_PAGES_PER_READ = 256
 
 
-def owe(db: sqlite3.Connection) -> None:
-    """The caller holds the transaction that deletes an account."""
+def mark_as_owed(db: sqlite3.Connection) -> None:
+    """Note that a scrub is needed, within the transaction that deletes an account."""
     db.execute("INSERT OR IGNORE INTO unscrubbed VALUES (1)")
 
 
 def is_owed(db: sqlite3.Connection) -> bool:
+    """Whether an account has been deleted since the last finished scrub."""
     return bool(db.execute("SELECT 1 FROM unscrubbed").fetchall())
 
 
 def scrub(db: sqlite3.Connection, file: FileIO) -> bool:
     """
-    Returns False if another connection is in the way. The caller rolls back on errors.
+    Scrub the store and return True, or return False if another connection prevents it.
 
-    `file` is the store's. It must stay open for as long as `db` does, because closing
-    any descriptor of a file gives up all of the process's locks on it.
+    `file` is the store's, opened by its real path. It must stay open for as long as
+    `db` does, because closing any descriptor of a file gives up all of the process's
+    locks on it. After OSError or sqlite3.Error, the caller must roll back.
     """
     if not _empty_the_log(db):
         return False
-    page_size, pages, has_page_maps = db.execute(
-        "SELECT * FROM pragma_page_size, pragma_page_count, pragma_auto_vacuum"
-    ).fetchone()
-    if has_page_maps or pages >= _MOST_PAGES:  # Its pages cannot be told apart.
-        db.execute("VACUUM")
-        if not _empty_the_log(db):
-            return False
-        db.execute("DELETE FROM unscrubbed")
-        return True
-    db.execute("BEGIN IMMEDIATE")  # With an empty log, nobody else can now write.
-    if os.path.getsize(f"{os.path.realpath(file.name)}-wal"):
+    db.execute("BEGIN IMMEDIATE")
+    if os.path.getsize(f"{file.name}-wal"):  # Another program has just committed.
         db.execute("ROLLBACK")
         return False
-    _zero_unused_middles(file, page_size, pages)
-    db.execute("PRAGMA shrink_memory")  # Else cached pages would bring them back.
+
+    page_size, page_count, has_pointer_maps = db.execute(
+        "SELECT * FROM pragma_page_size, pragma_page_count, pragma_auto_vacuum"
+    ).fetchone()
+    if has_pointer_maps or page_count >= _MOST_PAGES:
+        db.execute("ROLLBACK")
+        return _scrub_by_vacuum(db)
+
+    _zero_gaps(file, page_size, page_count)
+    db.execute("PRAGMA shrink_memory")  # Or cached pages would bring the bytes back.
     db.execute("DELETE FROM unscrubbed")
     db.execute("COMMIT")
+    return True
+
+
+def _scrub_by_vacuum(db: sqlite3.Connection) -> bool:
+    db.execute("VACUUM")
+    if not _empty_the_log(db):
+        return False
+    db.execute("DELETE FROM unscrubbed")
     return True
 
 
@@ -72,24 +94,37 @@ def _empty_the_log(db: sqlite3.Connection) -> bool:
     return not is_blocked
 
 
-def _zero_unused_middles(file: FileIO, page_size: int, pages: int) -> None:
-    zeros = bytes(page_size)
-    # The first page has the file's header, and only the schema.
-    for offset in range(page_size, pages * page_size, _PAGES_AT_ONCE * page_size):
-        file.seek(offset)
-        chunk = file.read(_PAGES_AT_ONCE * page_size)
-        for page in range(0, len(chunk), page_size):
-            if (header_size := _HEADER_SIZES.get(chunk[page])) is None:
-                continue
-            rows, end = _ROWS_AND_START.unpack_from(chunk, page)
-            start = header_size + 2 * rows
-            if not start < end <= page_size:
-                continue
-            unused = zeros[: end - start]
-            if chunk.startswith(unused, page + start):
-                continue
-            places = struct.unpack_from(f">{rows}H", chunk, page + header_size)
-            if min(places, default=end) >= end:  # Else the header is damaged.
-                file.seek(offset + page + start)
-                file.write(unused)
+def _zero_gaps(file: FileIO, page_size: int, page_count: int) -> None:
+    # Page 0 is left out. It begins with the file's header, and holds only the schema.
+    for first in range(1, page_count, _PAGES_PER_READ):
+        size = min(_PAGES_PER_READ, page_count - first) * page_size
+        file.seek(first * page_size)
+        pages = file.read(size)
+        if len(pages) != size:
+            raise OSError("the file could not be read to its end")
+
+        for start in range(0, size, page_size):
+            gap = _gap_to_zero(pages[start : start + page_size])
+            if gap:
+                file.seek(first * page_size + start + gap.start)
+                if file.write(bytes(len(gap))) != len(gap):
+                    raise OSError("a gap could not be written to its end")
     os.fsync(file.fileno())
+
+
+def _gap_to_zero(page: bytes) -> range | None:
+    """Return a page's gap, unless it has none, is clean already, or is damaged."""
+    header_size = _HEADER_SIZES.get(page[0])
+    if header_size is None:
+        return None
+    row_count, end = _ROW_COUNT_AND_GAP_END.unpack_from(page)
+    end = end or _LARGEST_PAGE_SIZE
+    start = header_size + 2 * row_count
+    if not start < end <= len(page):
+        return None
+    if page.startswith(bytes(end - start), start):
+        return None
+    row_offsets = struct.unpack_from(f">{row_count}H", page, header_size)
+    if min(row_offsets, default=end) < end:
+        return None
+    return range(start, end)
