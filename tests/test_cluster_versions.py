@@ -6,11 +6,11 @@ from msgspec import defstruct
 from tests.clients import Native, seat_all, take_turns
 from tests.cluster import eventually, get, metric
 from tests.processes import one_line_failure, run
-from twisted_games.cluster import versions
+from twisted_games.store.postgres import versions
 
 #: A server that loads this game is of another version.
 OTHER = """
-from twisted_games.cluster import versions
+from twisted_games.store.postgres import versions
 from twisted_games.games.tictactoe import rules
 
 versions.VERSION = "00000000"

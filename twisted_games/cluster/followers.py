@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
 
-from twisted_games.cluster.messages import NumberedRequest
 from twisted_games.commands import Request
 from twisted_games.lobby.requests import Attach, Detach
 from twisted_games.lobby.snapshots import SessionSnapshot
 from twisted_games.server.log import RateLimitedLog
+from twisted_games.store.postgres.messages import NumberedRequest
 from twisted_games.store.postgres.servers import Report, server_of
 
 

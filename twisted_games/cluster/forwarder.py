@@ -16,8 +16,6 @@ from math import inf
 
 from msgspec import DecodeError
 
-from twisted_games.cluster import messages
-from twisted_games.cluster.messages import NOT_STORED, NumberedRequest, OutboxRow
 from twisted_games.cluster.tokens import MembersTokens
 from twisted_games.codec import encode
 from twisted_games.commands import Ping, Request
@@ -38,6 +36,8 @@ from twisted_games.lobby.requests import CatchUp, Drop, Enter, Locate
 from twisted_games.lobby.snapshots import SessionSnapshot
 from twisted_games.server.sessions import MISTAKE, NOT_SAVED, Sessions
 from twisted_games.server.settings import Settings
+from twisted_games.store.postgres import messages
+from twisted_games.store.postgres.messages import NOT_STORED, NumberedRequest, OutboxRow
 
 _CLOSED = closed().as_event()
 _UNREACHABLE = Error(NOT_SAVED.code, UNAVAILABLE.message)

@@ -25,8 +25,8 @@ from typing import Protocol
 
 from twisted.internet.interfaces import IReactorFromThreads
 
-from twisted_games.cluster import notifications, versions
-from twisted_games.store.postgres import servers
+from twisted_games.cluster import notifications
+from twisted_games.store.postgres import servers, versions
 from twisted_games.store.postgres.connection import (
     Address,
     Connection,

@@ -20,9 +20,8 @@ from msgspec.structs import replace
 from psycopg.pq import PGnotify
 
 from twisted_games.addresses import Peer
-from twisted_games.cluster import messages, notifications
+from twisted_games.cluster import notifications
 from twisted_games.cluster.followers import Followers
-from twisted_games.cluster.messages import ChangedSnapshots
 from twisted_games.cluster.outbox import Answer, OutboxWriter, read_snapshots
 from twisted_games.cluster.tokens import LeadersTokens
 from twisted_games.commands import Resume
@@ -35,8 +34,9 @@ from twisted_games.server.hub import Hub
 from twisted_games.server.settings import Settings
 from twisted_games.store.forgetting import deletes_an_account
 from twisted_games.store.interface import StoreError, Unsavable
-from twisted_games.store.postgres import servers
+from twisted_games.store.postgres import messages, servers
 from twisted_games.store.postgres.connection import Connection
+from twisted_games.store.postgres.messages import ChangedSnapshots
 from twisted_games.store.postgres.servers import Report
 from twisted_games.store.postgres.store import PostgresStore
 

@@ -34,7 +34,7 @@ from psycopg.pq import PGnotify
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IReactorFromThreads
 
-from twisted_games.cluster import notifications, versions
+from twisted_games.cluster import notifications
 from twisted_games.cluster.forwarder import Forwarder
 from twisted_games.cluster.heartbeat import BEAT_SECONDS, Heartbeat
 from twisted_games.cluster.leader import Leader, Stage
@@ -48,7 +48,7 @@ from twisted_games.server.questions import Questions
 from twisted_games.server.sessions import Sessions
 from twisted_games.server.settings import Settings
 from twisted_games.store.interface import StoreError
-from twisted_games.store.postgres import servers
+from twisted_games.store.postgres import servers, versions
 from twisted_games.store.postgres.connection import Connection, cause
 from twisted_games.store.postgres.servers import Report
 from twisted_games.store.postgres.store import PostgresStore

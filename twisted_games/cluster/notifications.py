@@ -31,9 +31,9 @@ from twisted.internet.interfaces import IReactorFDSet, IReadDescriptor
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
-from twisted_games.cluster import versions
 from twisted_games.scheduler import TaskGroup
 from twisted_games.server.settings import Settings
+from twisted_games.store.postgres import versions
 from twisted_games.store.postgres.connection import Connection, cause
 
 #: A server's id follows this, in the name of its outbox's channel.

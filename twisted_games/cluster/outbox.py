@@ -25,19 +25,19 @@ import psycopg
 from msgspec import Raw
 from psycopg.pq import PGnotify
 
-from twisted_games.cluster import messages, notifications
-from twisted_games.cluster.messages import (
+from twisted_games.cluster import notifications
+from twisted_games.codec import encode
+from twisted_games.lobby.batch import Message, Outcome
+from twisted_games.lobby.snapshots import SessionSnapshot
+from twisted_games.store.postgres import messages, servers
+from twisted_games.store.postgres.connection import Connection
+from twisted_games.store.postgres.messages import (
     NOT_STORED,
     Answers,
     ChangedSnapshots,
     EncodedMessage,
     OutboxRow,
 )
-from twisted_games.codec import encode
-from twisted_games.lobby.batch import Message, Outcome
-from twisted_games.lobby.snapshots import SessionSnapshot
-from twisted_games.store.postgres import servers
-from twisted_games.store.postgres.connection import Connection
 from twisted_games.store.postgres.servers import server_of
 from twisted_games.store.postgres.writing import Statement
 from twisted_games.store.sql import to_json

@@ -22,12 +22,11 @@ from zlib import crc32
 from msgspec.inspect import Field, TupleType, Type, UnionType, multi_type_info
 from msgspec.json import decode
 
-from twisted_games.cluster import messages
 from twisted_games.codec import encode
 from twisted_games.engine.catalogue import entry
 from twisted_games.engine.rules import Rules
 from twisted_games.store.interface import FORMAT, StoreError
-from twisted_games.store.postgres import schema
+from twisted_games.store.postgres import messages, schema
 from twisted_games.store.postgres.connection import Connection
 
 # The library's version
