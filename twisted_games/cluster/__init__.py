@@ -61,12 +61,12 @@ it finds that the cluster's version has changed.
 `leader.py`         one term: the hub whose sessions are elsewhere
 `followers.py`      what the leader knows of each server, and of its sessions
 `outbox.py`         writing a commit's outbox rows, and reading them
-`messages.py`       the values that pass between servers
 `notifications.py`  LISTEN and NOTIFY: channels, long messages, and the reactor
 `tokens.py`         how a lobby gives out tokens that it never sees
-`versions.py`       keeping other versions out, and noticing other games
+`games.py`          noticing that the leader has other games
 =================== ==================================================================
 
-The tables are in `store/postgres/schema.py`, and the SQL that judges which servers are
-alive is in `store/postgres/servers.py`.
+The database's side is in `store/postgres/`: the tables in `schema.py`, the values that
+pass between servers in `messages.py`, the check of versions in `versions.py`, and the
+SQL that judges which servers are alive in `servers.py`.
 """

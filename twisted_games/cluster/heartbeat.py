@@ -85,7 +85,6 @@ class Heartbeat:
         """Join the cluster, and return the server's id. Raises StoreError."""
         address = self._address
         with closing(servers.connect(address)) as db, address.as_store_errors("join"):
-            versions.claim_cluster(db, address.location)
             server = servers.register(db)
         self._server = server
         self._thread.start()

@@ -36,6 +36,7 @@ from twisted.internet.interfaces import IReactorFromThreads
 
 from twisted_games.cluster import notifications
 from twisted_games.cluster.forwarder import Forwarder
+from twisted_games.cluster.games import describe_games, differences_of_games
 from twisted_games.cluster.heartbeat import BEAT_SECONDS, Heartbeat
 from twisted_games.cluster.leader import Leader, Stage
 from twisted_games.cluster.notifications import Listener
@@ -48,7 +49,7 @@ from twisted_games.server.questions import Questions
 from twisted_games.server.sessions import Sessions
 from twisted_games.server.settings import Settings
 from twisted_games.store.interface import StoreError
-from twisted_games.store.postgres import servers, versions
+from twisted_games.store.postgres import servers
 from twisted_games.store.postgres.connection import Connection, cause
 from twisted_games.store.postgres.servers import Report
 from twisted_games.store.postgres.store import PostgresStore
@@ -116,7 +117,7 @@ class Member:
         self._forwarder = Forwarder(settings, self.sessions)
         reactor = cast(IReactorFromThreads, settings.reactor)
         self._heartbeat = Heartbeat(reactor, self._store.address, self)
-        self._games = versions.describe_games(settings.games)
+        self._games = describe_games(settings.games)
 
         self._state = State.JOINING
         self._leaderless_since = self._clock.seconds()
@@ -287,7 +288,7 @@ class Member:
         self._forwarder.send_all_again()
         self._schedule_end_of_turn()
 
-        differences = versions.differences_of_games(self._games, report.games)
+        differences = differences_of_games(self._games, report.games)
         if differences:
             log.warn(
                 "The leader's games differ from this server's, and are the ones that "

@@ -10,8 +10,10 @@ Any server may read it, but only the one that holds its lock can write a match.
 `connection.py` connections that never wait long, and errors without the password
 `schema.py`     the tables, and their migration
 `servers.py`    the list of servers: their heartbeats, and cutting off a silent one
+`messages.py`   the values that pass through the database between servers
+`versions.py`   keeping servers of another version out
 `copying.py`    `twisted-games copy`, when either side is a database
 =============== ======================================================================
 
-What the servers say to each other through the database is in the package `cluster`.
+The package `cluster` explains how the servers work together.
 """

@@ -1,4 +1,9 @@
-"""The values that pass between the members and their leader, as JSON."""
+"""
+The values that pass through the database between a cluster's servers, as JSON.
+
+The package `cluster` explains what they are for. They are defined here because their
+shape is a part of the version that a server must have to use the store.
+"""
 
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar

@@ -14,7 +14,7 @@ from zope.interface import implementer
 from twisted_games.lobby.records import Changes, SavedRoom
 from twisted_games.store import accounts, forgetting, pruning
 from twisted_games.store.interface import IStore, Pruned, StoreError, Unsavable
-from twisted_games.store.postgres import schema, servers
+from twisted_games.store.postgres import schema, servers, versions
 from twisted_games.store.postgres.connection import (
     Address,
     Connection,
@@ -63,14 +63,15 @@ class PostgresStore:
         self.archive = ClusterArchive(self._archive_connection.borrow)
 
     def claim(self) -> None:
-        """Make or migrate the tables, and check that this server's role may join."""
+        """Make or migrate the tables, and check that this server may join the others."""
         address = self.address
         with closing(address.connect()) as db, address.as_store_errors("set up"):
             schema.bring_up_to_date(db, self.location)
         with closing(servers.connect(address)) as db, address.as_store_errors("join"):
             missing_right = servers.missing_right(db)
-        if missing_right:
-            raise StoreError(f"cannot join {self.location}: {missing_right}")
+            if missing_right:
+                raise StoreError(f"cannot join {self.location}: {missing_right}")
+            versions.claim_cluster(db, self.location)
 
     def open(self) -> list[SavedRoom]:
         """Take the lock, and return the open rooms. Raises StoreError."""

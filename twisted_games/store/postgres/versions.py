@@ -1,5 +1,5 @@
 """
-Keeping servers of another version out of a cluster, and noticing other games.
+Keeping servers of another version out of a cluster.
 
 Two servers can work together if they have the same store format, and if their messages
 have the same shape. `VERSION` is a checksum of both. It is computed, so that nobody has
@@ -9,27 +9,17 @@ The leader's channel begins with that checksum, so the row in `leader` always sa
 version the cluster runs. Only a server that is starting may change that, and only while
 no other is connected. A server that was cut off meanwhile finds the change when it is
 back, and stops taking part before it has read or written anything.
-
-Games are another matter. Only the leader's are played, so others may differ from them.
 """
 
-import inspect
-import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from zlib import crc32
 
 from msgspec.inspect import Field, TupleType, Type, UnionType, multi_type_info
-from msgspec.json import decode
 
 from twisted_games.codec import encode
-from twisted_games.engine.catalogue import entry
-from twisted_games.engine.rules import Rules
 from twisted_games.store.interface import FORMAT, StoreError
 from twisted_games.store.postgres import messages, schema
 from twisted_games.store.postgres.connection import Connection
-
-# The library's version
 
 # The attributes of msgspec's descriptions of types that say how a value is encoded.
 _CONSTANTS = ("tag", "array_like", "values")
@@ -103,30 +93,3 @@ def claim_cluster(db: Connection, location: str) -> None:
         # This version could not read their snapshots and outbox rows.
         db.execute(schema.FORGET_ALL_SERVERS)
         db.execute("UPDATE leader SET pid = 0, channel = %s", [channel_prefix()])
-
-
-# The games' versions
-
-
-def describe_games(games: list[type[Rules]]) -> str:
-    """Return each game's name with a checksum of its offer and module, as JSON."""
-    return encode({game.name: _checksum_of_game(game) for game in games}).decode()
-
-
-def _checksum_of_game(game: type[Rules]) -> int:
-    source = ""
-    with suppress(OSError, TypeError, KeyError):  # Not every class has a file.
-        source = inspect.getsource(sys.modules[game.__module__])
-    return crc32(encode([entry(game), source]))
-
-
-def differences_of_games(own_games: str, leaders_games: str) -> list[str]:
-    """Say how the leader's games differ. Both arguments are from `describe_games`."""
-    ours = decode(own_games, type=dict[str, int])
-    theirs = decode(leaders_games, type=dict[str, int])
-    differences = [f"it has no {name}" for name in ours if name not in theirs]
-    differences += [f"it also has {name}" for name in theirs if name not in ours]
-    for name, checksum in ours.items():
-        if name in theirs and theirs[name] != checksum:
-            differences.append(f"it has another version of {name}")
-    return differences
