@@ -63,7 +63,7 @@ class PostgresStore:
         self.archive = ClusterArchive(self._archive_connection.borrow)
 
     def claim(self) -> None:
-        """Make or migrate the tables, and check that this server may join the others."""
+        """Make or migrate the tables, and check that this server may join."""
         address = self.address
         with closing(address.connect()) as db, address.as_store_errors("set up"):
             schema.bring_up_to_date(db, self.location)
