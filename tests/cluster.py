@@ -1,4 +1,4 @@
-"""Real servers on one database, each by a link that can be cut."""
+"""Real servers on one database, each through a link that can be cut."""
 
 import signal
 from contextlib import ExitStack, suppress
@@ -11,15 +11,17 @@ from tests.proxy import Proxy
 
 
 def eventually(condition):
-    """For what another process gives no sign of."""
+    """Poll until `condition()` is true, where a process gives no sign to wait for."""
     for _ in range(PATIENCE * 20):
-        if found := condition():
+        found = condition()
+        if found:
             return found
         Event().wait(0.05)
     raise AssertionError(f"{condition} never held")
 
 
 def get(server, path):
+    """Return the status and the text of a page on the server's metrics port."""
     try:
         answer = urlopen(f"http://127.0.0.1:{server.ports['metrics']}{path}", None, 30)
     except HTTPError as error:
@@ -29,6 +31,7 @@ def get(server, path):
 
 
 def metric(server, name):
+    """Return a metric's value, summed over its labels."""
     lines = get(server, "/metrics")[1].splitlines()
     found = [line for line in lines if line.startswith(f"twisted_games_{name}")]
     return sum(float(line.split()[-1]) for line in found)
@@ -39,16 +42,22 @@ def is_healthy(server):
 
 
 class Cluster(ExitStack):
-    """The first server that is added leads."""
+    """A new database and its servers, of which the first to be added leads."""
 
     def __init__(self, postgres, folder, cuttable=True):
         super().__init__()
-        self.postgres, self.url = postgres, postgres.new_database()
-        self.servers, self.links = [], {}
-        self._folder, self._cuttable = folder, cuttable
+        self.postgres = postgres
+        self.url = postgres.new_database()
+        self.servers = []
+        #: Each server's proxy to the database, if links are `cuttable`.
+        self.links = {}
+        self._folder = folder
+        self._cuttable = cuttable
 
     def add(self, *args, healthy=True, **options):
-        url, link = self.url, None
+        """Start a server and, if it is to be `healthy`, wait until it has a leader."""
+        url = self.url
+        link = None
         if self._cuttable:
             link = self.enter_context(Proxy(self.postgres.port))
             url = url.replace(f":{self.postgres.port}/", f":{link.port}/")
@@ -62,6 +71,8 @@ class Cluster(ExitStack):
         return server
 
     def leader(self, among=None):
+        """Wait until a server leads, and return it."""
+
         def leading():
             with suppress(OSError):
                 return [s for s in among or self.servers if metric(s, "leader")]

@@ -1,4 +1,11 @@
-"""The fault test: three servers, matches across them, and one fault in each round."""
+"""
+The fault test: three servers, matches across them, and one fault in each round.
+
+In a round, twelve pairs of players move as fast as they can. One server or the database
+is harmed and then mended, and the players finish their matches. Each player checks that
+it sees every step once and in order. The trial then checks that the store has exactly
+the moves that were seen, and that only the holder of the lock has ever written one.
+"""
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
@@ -62,11 +69,22 @@ class Player:
     """Moves as fast as it can, and goes to another server only if its own has ended."""
 
     def __init__(self, round, server, login, luck):
-        self.server, self.seen, self.moves, self.missed_someone = server, {}, 0, False
-        self._round, self._luck = round, luck
+        self.server = server
+        #: The move of each step that it has seen, by match and step.
+        self.seen = {}
+        self.moves = 0
+        #: Whether it has been told that its opponent was dropped.
+        self.missed_someone = False
+        self._round = round
+        self._luck = luck
         self.client = Native(server.port)
         self.client.do(f"/LOGIN {login}", "account")
-        self._place = self._sent = None
+        #: The match and the step of the latest state, unless it may have missed some.
+        self._match = None
+        self._step = None
+        #: The last line that it sent, and the state or the end that called for it.
+        self._sent_line = None
+        self._sent_for = None
         self._has_returned = False
 
     def play(self):
@@ -79,7 +97,9 @@ class Player:
             self.client.close()
             self.server = self._luck.choice(self._round.cluster.others(self.server))
             self.client = Native(self.server.port).resume(self.client.token)
-            self._place, self._sent, self._has_returned = None, None, True
+            self._match = None
+            self._sent_for = None
+            self._has_returned = True
 
     def _play(self):
         client = self.client
@@ -95,31 +115,34 @@ class Player:
                     self._send((match, "end"), "REMATCH")
                 case {"event": "notice", "code": "behind"}:
                     assert self.server is self._round.victim, "a survivor was dropped"
-                    self._place = None
+                    self._match = None
                 case {"event": "presence", "connected": False}:
                     self.missed_someone = True
                 case {"event": "error", "code": "not_saved"}:
                     Event().wait(0.1)
-                    client.send(self._sent[1])
+                    client.send(self._sent_line)
                 case {"event": "error"} | {"event": "left"}:
                     # One who is back cannot know whether their last request arrived.
                     assert self._has_returned, event
                     assert event.get("code") == "busy", event
 
     def _see(self, match, step, state):
-        if self._place is not None:
-            expected = self._place[1] + 1 if self._place[0] == match else 0
-            assert step == expected, f"step {step} of {match} after {self._place}"
-        self._place, self.moves = (match, step), self.moves + 1
+        if self._match is not None:
+            expected = self._step + 1 if self._match == match else 0
+            assert step == expected, f"{match}:{step} after {self._match}:{self._step}"
+        self._match = match
+        self._step = step
+        self.moves += 1
         if step:
             move = state["last"]["move"]
             assert self.seen.setdefault((match, step), move) == move
         if self.client.latest["start"]["seat"] in state["to_move"]:
-            self._send(self._place, f"MOVE {self._luck.choice(state['moves'])}")
+            self._send((match, step), f"MOVE {self._luck.choice(state['moves'])}")
 
     def _send(self, occasion, line):
-        if self._sent is None or self._sent[0] != occasion:
-            self._sent = occasion, line
+        if self._sent_for != occasion:
+            self._sent_for = occasion
+            self._sent_line = line
             self.client.send(line)
 
 
@@ -131,7 +154,8 @@ class Trial:
         for _ in range(3):
             cluster.add("game", "games.py")
         cluster.sql(_WITNESS)
-        self.cluster, self.logins = cluster, []
+        self.cluster = cluster
+        self.logins = []
         for number in range(2 * _TABLES):
             name = f"player{chr(97 + number)}{number}"
             with closing(Native(cluster.servers[number % 3].port, name)) as new:
@@ -145,7 +169,8 @@ class Trial:
         return len(seen), len({match for match, _ in seen})
 
     def _check_the_store(self, seen):
-        sql, ids = self.cluster.sql, {match for match, _ in seen}
+        sql = self.cluster.sql
+        ids = {match for match, _ in seen}
         stored = sql(
             "SELECT id, step, move FROM matches JOIN steps ON match = number "
             f"WHERE step > 0 AND id = ANY ('{{{','.join(ids)}}}')"
@@ -166,16 +191,24 @@ class Trial:
 
 
 class Round:
+    """Players at their tables, from their first move through a fault to the end."""
+
     def __init__(self, cluster, logins, luck):
-        self.cluster, self._luck = cluster, luck
-        #: The server that is at fault; the same, if its connections may close.
-        self.victim = self.ending = None
-        self._goes_on, self._is_over = {}, False
+        self.cluster = cluster
+        self._luck = luck
+        #: The server that is harmed.
+        self.victim = None
+        #: The same server, if the harm closes its players' connections.
+        self.ending = None
+        #: Whether each match is followed by a rematch, so that both players agree.
+        self._goes_on = {}
+        self._is_over = False
         players = [
             Player(self, cluster.servers[at % 3], login, Random(luck.random()))
             for at, login in enumerate(logins)
         ]
-        self._players, self._tables = players, [*zip(*[iter(players)] * 2, strict=True)]
+        self._players = players
+        self._tables = list(zip(players[::2], players[1::2], strict=True))
         for at, (host, guest) in enumerate(self._tables):
             game = "count", "tictactoe"
             code = host.client.do(f"CREATE {game[at % 2]}", "room")["room"]
@@ -226,29 +259,47 @@ class Round:
 
     def _interrupt_the_database(self, fault):
         postgres = self.cluster.postgres
-        (postgres.stop if fault == "restart" else postgres.crash)()
+        if fault == "restart":
+            postgres.stop()
+        else:
+            postgres.crash()
         Event().wait(self._luck.uniform(0, 2))  # How long it is away.
         postgres.start()
 
     def _harm(self, fault, whom):
-        cluster, leader = self.cluster, self.cluster.leader()
-        victim = (
-            leader if whom == "leader" else self._luck.choice(cluster.others(leader))
-        )
-        self.victim = victim
-        spared = [t for t in self._tables if all(p.server is not victim for p in t)]
+        self.victim = self.cluster.leader()
+        if whom == "follower":
+            self.victim = self._luck.choice(self.cluster.others(self.victim))
         if fault in ("kill", "stop"):
-            self.ending = victim
-            victim.kill() if fault == "kill" else victim.stop()
-            self._play_on(self._players)
-            assert "#critical]" not in victim.output, victim.output
-            victim.start_again()
+            self._end_and_restart(self.victim, fault)
         else:
-            link = cluster.links[victim]
-            cluster.freeze(victim) if fault == "freeze" else link.go_silent(
-                fault == "deafen"
-            )
-            self._until(lambda: any(p.missed_someone for p in self._players))
-            self._play_on([player for table in spared for player in table])
-            cluster.thaw(victim) if fault == "freeze" else link.reset()
-        self._until(cluster.is_whole)
+            self._silence_for_a_while(self.victim, fault)
+        self._until(self.cluster.is_whole)
+
+    def _end_and_restart(self, victim, fault):
+        self.ending = victim
+        if fault == "kill":
+            victim.kill()
+        else:
+            victim.stop()
+        self._play_on(self._players)
+        assert "#critical]" not in victim.output, victim.output
+        victim.start_again()
+
+    def _silence_for_a_while(self, victim, fault):
+        link = self.cluster.links[victim]
+        spared = []
+        for table in self._tables:
+            if all(player.server is not victim for player in table):
+                spared += table
+
+        if fault == "freeze":
+            self.cluster.freeze(victim)
+        else:
+            link.go_silent(fault == "deafen")
+        self._until(lambda: any(player.missed_someone for player in self._players))
+        self._play_on(spared)
+        if fault == "freeze":
+            self.cluster.thaw(victim)
+        else:
+            link.reset()

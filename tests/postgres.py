@@ -20,7 +20,9 @@ PASSWORD = "s3cret-w0rd"
 
 
 class Store(Breakable, PostgresStore):
-    is_shared = False  # So that one lobby has it, on a clock that the test turns.
+    """A database for a lone hub with no cluster, on a clock that the test turns."""
+
+    is_shared = False
 
     def dump(self):
         return repr([self.db.execute(f"TABLE {name}").fetchall() for name in TABLES])
@@ -36,6 +38,7 @@ def free_port():
 
 
 def _programs():
+    """Return the folder of PostgreSQL's programs, or skip the test."""
     found = shutil.which("initdb") or max(
         glob("/usr/lib/postgresql/*/bin/initdb"), default=None
     )
@@ -49,15 +52,17 @@ class Postgres:
 
     def __init__(self, **settings):
         self._settings = [f"--{name}={value}" for name, value in settings.items()]
-        self._bin, self.port, self._numbers = _programs(), free_port(), count()
+        self._bin = _programs()
+        self._numbers = count()
+        self.port = free_port()
         self.folder = mkdtemp(prefix="postgres")
-        self._as = {"cwd": self.folder}
+        self._process_options = {"cwd": self.folder}
         if os.getuid() == 0:  # It refuses to run as root.
-            self._as["user"] = "nobody"
+            self._process_options["user"] = "nobody"
             shutil.chown(self.folder, "nobody")
         flags = "-U postgres -E UTF8 --no-locale --no-sync"
         flags += " --auth-local=trust --auth-host=scram-sha-256"
-        succeed(self._bin / "initdb", "data", *flags.split(), **self._as)
+        succeed(self._bin / "initdb", "data", *flags.split(), **self._process_options)
         self.start()
         self.sql(f"CREATE ROLE club LOGIN PASSWORD '{PASSWORD}'")
 
@@ -71,7 +76,9 @@ class Postgres:
     def start(self):
         flags = ["-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", self.folder]
         flags += self._settings
-        self.process = Process([self._bin / "postgres", *flags], **self._as)
+        self.process = Process(
+            [self._bin / "postgres", *flags], **self._process_options
+        )
         self.process.wait_for("ready to accept connections")
 
     def stop(self):

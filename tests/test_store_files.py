@@ -48,7 +48,7 @@ def test_a_first_start_that_is_killed_at_any_statement_leaves_a_store(tmp_path):
     assert statement > 15
 
 
-def test_so_does_one_that_is_killed_in_the_middle_of_its_commit(tmp_path):
+def test_a_first_start_that_is_killed_in_its_commit_leaves_a_store(tmp_path):
     """Its journal says that the file had no pages, and the file has them all."""
     with closing(sqlite3.connect(tmp_path / "made.db", isolation_level=None)) as db:
         db.execute("PRAGMA synchronous = OFF")  # So that the journal is whole at once.
@@ -61,7 +61,7 @@ def test_so_does_one_that_is_killed_in_the_middle_of_its_commit(tmp_path):
 
 
 @pytest.mark.slow
-def test_and_a_server_killed_at_50_moments_of_its_first_second(tmp_path):
+def test_a_server_killed_at_any_moment_of_its_first_second_leaves_a_store(tmp_path):
     def kill(number, moment):
         (folder := tmp_path / str(number)).mkdir()
         flags = "--port", "0", "--interface", "127.0.0.1", "--store", "games.db"

@@ -270,7 +270,7 @@ def term(url, **options):
 
 
 @pytest.mark.slow
-def test_a_server_that_the_store_has_forgotten_sends_its_players_round_again(
+def test_a_server_that_the_store_has_forgotten_has_its_players_connect_again(
     cluster, pair
 ):
     """As after a failover to a replica that was behind."""
