@@ -212,6 +212,23 @@ def test_hangmans_own_port_gives_no_guest_a_registered_name(serve):
     assert answer["error"] == "NameTaken"
 
 
+def play_until_killed(server, keys, names, source):
+    with suppress(OSError):
+        players = [Native(server.port) for _ in names]
+        for player, name in zip(players, names, strict=True):
+            player.do(f"/LOGIN {name}:{keys[name]}", "account")
+        while True:
+            seat_all(players)
+            while (state := players[0].latest["state"])["to_move"]:
+                mover = players[state["to_move"][0]]
+                move = source.choice(mover.latest["state"]["moves"])
+                resigns = state["step"] >= 2 and source.random() < 0.05
+                mover.send("RESIGN" if resigns else f"MOVE {move}")
+                for player in players:
+                    player.expect("state")
+            players.reverse()
+
+
 @pytest.mark.slow
 def test_after_kills_at_random_moments_ratings_are_those_of_the_results(
     serve, tmp_path
@@ -219,25 +236,12 @@ def test_after_kills_at_random_moments_ratings_are_those_of_the_results(
     server, luck = serve("tictactoe", "--store", "club.db", "--grace", "0"), Random(0)
     keys = {name: register(server.port, name).key for name in "ABCDEF"}
 
-    def play_on(names, source):
-        with suppress(OSError):
-            players = [Native(server.port) for _ in names]
-            for player, name in zip(players, names, strict=True):
-                player.do(f"/LOGIN {name}:{keys[name]}", "account")
-            while True:
-                seat_all(players)
-                while (state := players[0].latest["state"])["to_move"]:
-                    mover = players[state["to_move"][0]]
-                    move = source.choice(mover.latest["state"]["moves"])
-                    resigns = state["step"] >= 2 and source.random() < 0.05
-                    mover.send("RESIGN" if resigns else f"MOVE {move}")
-                    for player in players:
-                        player.expect("state")
-                players.reverse()
-
     for _ in range(8):
         tables = [(luck.sample([*keys], 2), Random(luck.random())) for _ in range(6)]
-        threads = [Thread(target=play_on, args=table) for table in tables]
+        threads = [
+            Thread(target=play_until_killed, args=(server, keys, *table))
+            for table in tables
+        ]
         for thread in threads:
             thread.start()
         # A moment some way into the matches, told by their ends and not by a sleep.

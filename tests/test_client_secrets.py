@@ -14,7 +14,7 @@ from tests.processes import BIN, one_line_failure, run
 from twisted_games import commands, events
 from twisted_games.bot import Bot, BotError
 from twisted_games.client import connect, loop
-from twisted_games.client.dialogue import SECRET_DROPPED, Wish
+from twisted_games.client.dialogue import SECRET_DROPPED, Intent
 from twisted_games.client.endpoints import ServerEndpoint
 from twisted_games.client.general import GeneralDialogue
 from twisted_games.client.keys import Keys
@@ -238,7 +238,7 @@ def test_the_operators_console_drops_a_starred_line(serve):
 
 @pytest.mark.parametrize("screen", [GeneralDialogue, TicTacToeDialogue])
 def test_a_screen_says_nothing_when_an_account_is_deleted(screen):
-    dialogue = screen(Wish(commands.Play("tictactoe")))
+    dialogue = screen(Intent(commands.Play("tictactoe")))
     kept, deleted = events.Chat("Bob", "good luck"), events.Chat("Zoe", "hello")
     for event in kept, deleted, events.Forgotten(), events.Story(chat=(kept,)):
         dialogue.event_received(event)

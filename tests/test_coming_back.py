@@ -26,7 +26,14 @@ class Knowledge:
         self.draw_offers = []
 
     def hear(self, event):
-        kind, match = event["event"], self.match
+        match = self.match
+        self.hear_of_place(event, match)
+        self.hear_of_match(event, match)
+        self.hear_of_people(event)
+        self.away &= set(self.room.get("players", ()))
+
+    def hear_of_place(self, event, match):
+        kind = event["event"]
         if kind in ("room", "start"):
             if event["room"] != self.room.get("room"):
                 self.leave()
@@ -39,6 +46,9 @@ class Knowledge:
                 self.leave()
             case "room" if self.name in event["players"] and match.get("seat") is None:
                 self.match = {}
+
+    def hear_of_match(self, event, match):
+        match event["event"]:
             case "start":
                 self.match = {key: event[key] for key in ("match", "players", "seat")}
                 self.match["steps"], self.asked = {}, []
@@ -56,6 +66,9 @@ class Knowledge:
                 self.draw_offers = []
             case "draw":
                 self.draw_offers = event["asked"]
+
+    def hear_of_people(self, event):
+        match event["event"]:
             case "presence":
                 (self.away.discard if event["connected"] else self.away.add)(
                     event["player"]
@@ -70,7 +83,6 @@ class Knowledge:
                 self.chat = event.get("chat", [])
                 for step in event.get("steps", []):
                     self.note(step)
-        self.away &= set(self.room.get("players", ()))
 
     def note(self, step):
         if step["last"] or step.get("notes"):

@@ -97,6 +97,17 @@ def views_of(replay):
     return [state["view"] for state in replay["states"]]
 
 
+def kill_the_migration_at_each_statement(tmp_path):
+    for statement in range(1, 99):
+        if run("python", "-c", KILLED, statement, cwd=tmp_path).returncode != -9:
+            assert statement > 12
+            break
+        assert (
+            "Traceback"
+            not in run("twisted-games", "history", "games.db", cwd=tmp_path).stderr
+        )
+
+
 @pytest.mark.parametrize("killed", [False, True], ids=["at once", "after kills"])
 def test_its_store_migrates_resumes_and_replays(serve, released, tmp_path, killed):
     (tmp_path / "games.py").write_text(GAMES)
@@ -123,14 +134,8 @@ def test_its_store_migrates_resumes_and_replays(serve, released, tmp_path, kille
     old.kill()
     assert len(seated) == len(replays) == 7
 
-    for statement in range(1, 99 * killed):
-        if run("python", "-c", KILLED, statement, cwd=tmp_path).returncode != -9:
-            assert statement > 12
-            break
-        assert (
-            "Traceback"
-            not in run("twisted-games", "history", "games.db", cwd=tmp_path).stderr
-        )
+    if killed:
+        kill_the_migration_at_each_statement(tmp_path)
 
     new = serve("game", "games.py", "--store", "games.db")
     assert_covers(Native(new.port).do("HISTORY", "history"), history)

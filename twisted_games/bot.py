@@ -8,7 +8,7 @@ from twisted.internet.task import deferLater
 
 from twisted_games import commands, events
 from twisted_games.client import loop
-from twisted_games.client.dialogue import SessionDialogue, Wish
+from twisted_games.client.dialogue import Intent, SessionDialogue
 from twisted_games.client.endpoints import ServerEndpoint, tls_context
 from twisted_games.client.link import Failed, Link, global_reactor
 from twisted_games.client.session import say_goodbye
@@ -100,7 +100,9 @@ class Bot:
             command = commands.Bot(self._game, against.lower(), chosen)
         else:
             command = commands.Play(self._game, chosen)
-        dialogue = _BotDialogue(Wish(command, self._name, key=self._key), self._choose)
+        dialogue = _BotDialogue(
+            Intent(command, self._name, key=self._key), self._choose
+        )
         link = Link(endpoint, reactor or global_reactor())
         return Deferred.fromCoroutine(dialogue.play(link))
 
@@ -108,8 +110,8 @@ class Bot:
 class _BotDialogue(SessionDialogue):
     """One match. It is a dialogue with no terminal, where `choose` makes the moves."""
 
-    def __init__(self, wish: Wish, choose: Choose) -> None:
-        super().__init__(wish)
+    def __init__(self, intent: Intent, choose: Choose) -> None:
+        super().__init__(intent)
         self.changed = self._wake
         self._choose = choose
         self._result = ""

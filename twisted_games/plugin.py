@@ -14,7 +14,7 @@ from twisted.plugin import IPlugin, getPlugins
 from twisted.python import usage
 from zope.interface import implementer
 
-from twisted_games.client.dialogue import Dialogue, Wish
+from twisted_games.client.dialogue import Dialogue, Intent
 from twisted_games.client.general import GeneralDialogue
 from twisted_games.engine.catalogue import BadGame, describe, validate
 from twisted_games.engine.rules import Rules
@@ -79,16 +79,16 @@ class Game:
         """Whether `twisted-games play` has a client for this game's own protocol."""
         return type(self)._dialogue is not Game._dialogue
 
-    def _dialogue(self, wish: Wish, colour: bool) -> Dialogue:
+    def _dialogue(self, intent: Intent, colour: bool) -> Dialogue:
         """The terminal client that `twisted-games play` runs for this game."""
-        return GeneralDialogue(wish, colour)
+        return GeneralDialogue(intent, colour)
 
 
-def dialogue_of(game: IGame | None, wish: Wish, colour: bool) -> Dialogue:
+def dialogue_of(game: IGame | None, intent: Intent, colour: bool) -> Dialogue:
     """The game's own terminal client where it has one, or else the general one."""
     if isinstance(game, Game):
-        return game._dialogue(wish, colour)
-    return GeneralDialogue(wish, colour)
+        return game._dialogue(intent, colour)
+    return GeneralDialogue(intent, colour)
 
 
 @cache

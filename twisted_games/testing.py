@@ -132,6 +132,6 @@ class ScriptedMatch(Generic[R]):
         return self._match.state(seat).data
 
     def _raise_any_fault(self) -> None:
-        self._match.inspect()
+        self._match.require_spectators_view()
         if self._match.fault:
             raise self._match.fault.error

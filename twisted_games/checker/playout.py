@@ -111,7 +111,7 @@ class Playout:
     def _inspect(self) -> None:
         """Look at the step that has just been made, and record its checksum."""
         match = self._match
-        match.inspect()
+        match.require_spectators_view()
         if match.fault:
             error, doing = match.fault
             if isinstance(error, Stuck | Impure):

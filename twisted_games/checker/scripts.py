@@ -113,7 +113,7 @@ def first_difference(game: type[Rules], script: Script) -> int | None:
                     script.actions[count - 1].apply_to(match)
                 except Refused:
                     return count
-            match.inspect()
+            match.require_spectators_view()
         if checksum_of(match) != expected:
             return count
     return None

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from twisted_games.engine.match import MOST_MOVES
+from twisted_games.engine.match import MOST_STEPS
 from twisted_games.events import Event, History
 from twisted_games.loading import load_file
 from twisted_games.plugin import installed
@@ -31,7 +31,7 @@ def replay(args: Namespace) -> None:
         stored = archive.finished(args.match, _NO_LIMIT)
 
     # It yields None after each step, so that a server can pause, and the result last.
-    *_, result = replaying(args.match, stored, games, MOST_MOVES)
+    *_, result = replaying(args.match, stored, games, MOST_STEPS)
     assert result is not None
     _show(result, args.json)
     # `why` says why only the end can be shown. The cause may be missing or new rules.

@@ -116,7 +116,7 @@ class HotSeat(Dialogue):
     def _show_step(self) -> None:
         """Show the latest step as the seat that now has the keyboard may see it."""
         match = self._match
-        match.inspect()
+        match.require_spectators_view()
         if match.fault:
             explanation = explain_fault(match.fault.error, match.game)
             raise Failed(f"{explanation} ({match.fault.doing})")

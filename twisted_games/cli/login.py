@@ -15,7 +15,7 @@ from twisted.internet.interfaces import IReactorTime, IStreamClientEndpoint
 
 from twisted_games import commands, events
 from twisted_games.client.advice import how_to_register, reminded_room
-from twisted_games.client.dialogue import Wish
+from twisted_games.client.dialogue import Intent
 from twisted_games.client.keys import Keys
 from twisted_games.client.link import Failed, OtherWireFormat
 from twisted_games.client.outbox import INSECURE
@@ -32,25 +32,25 @@ _KEY_NOT_ENDED = (
 
 
 async def log_in(
-    wish: Wish, endpoint: IStreamClientEndpoint, keys: Keys, reactor: IReactorTime
-) -> Wish:
+    intent: Intent, endpoint: IStreamClientEndpoint, keys: Keys, reactor: IReactorTime
+) -> Intent:
     """
-    Return `wish` with a key that the server has just accepted for its name.
+    Return `intent` with a key that the server has just accepted for its name.
 
-    If the wish is for a quick match, and the account has dropped out of a running match
-    of that game, the wish also gains that match's room.
+    If the intent is for a quick match, and the account has dropped out of a running
+    match of that game, the intent also gains that match's room.
     """
     heard: list[Event] = []
     session = await _connect(endpoint, heard.append, reactor)
     try:
-        key = keys.get(wish.name)
-        if not (key and await _log_in_by_key(session, wish.name, key)):
-            key = await _log_in_by_password(session, heard, wish.name)
-            keys.put(wish.name, key)
+        key = keys.get(intent.name)
+        if not (key and await _log_in_by_key(session, intent.name, key)):
+            key = await _log_in_by_password(session, heard, intent.name)
+            keys.put(intent.name, key)
         room = ""
-        if isinstance(wish.command, commands.Play):
-            room = await _dropped_room(session, heard, wish.command.game)
-        return replace(wish, key=key, dropped_room=room)
+        if isinstance(intent.command, commands.Play):
+            room = await _dropped_room(session, heard, intent.command.game)
+        return replace(intent, key=key, dropped_room=room)
     finally:
         await say_goodbye(session, reactor)
 

@@ -15,7 +15,7 @@ from twisted_games.cli.local import HotSeat, local_server
 from twisted_games.cli.login import log_in, log_out
 from twisted_games.client import loop
 from twisted_games.client.conversation import Conversation
-from twisted_games.client.dialogue import Dialogue, Wish
+from twisted_games.client.dialogue import Dialogue, Intent
 from twisted_games.client.endpoints import ServerEndpoint, tls_context
 from twisted_games.client.keys import Keys
 from twisted_games.client.link import PATIENCE, Failed, Link, OtherWireFormat
@@ -47,16 +47,16 @@ async def _play_on_server(args: Namespace, reactor: IReactorTime) -> None:
     tls = tls_context(args.ca) if args.tls or args.ca else None
     endpoint = ServerEndpoint(reactor, host, port, tls)
     keys = Keys(f"{host.lower()}:{port}")
-    wish = _wish(game, args)
+    intent = _intent(game, args)
 
     try:
         if args.logout:
             await loop.wait(log_out(args.logout, endpoint, keys, reactor))
             return
         if args.login:
-            wish = replace(wish, name=args.login)
-            wish = await loop.wait(log_in(wish, endpoint, keys, reactor))
-        dialogue = dialogue_of(plugin, wish, wants_colour())
+            intent = replace(intent, name=args.login)
+            intent = await loop.wait(log_in(intent, endpoint, keys, reactor))
+        dialogue = dialogue_of(plugin, intent, wants_colour())
         link = Link(endpoint, reactor, _patience(args))
         await Conversation(dialogue, open_terminal()).run(link)
     except OtherWireFormat as failure:
@@ -92,13 +92,13 @@ async def _play_locally(args: Namespace, reactor: IReactorTime) -> None:
         plugin: IGame | None = None
         if not args.game.endswith(".py"):
             plugin = plugin_of(game.name)
-        dialogue = dialogue_of(plugin, _wish(game.name, args), wants_colour())
+        dialogue = dialogue_of(plugin, _intent(game.name, args), wants_colour())
     with local_server(reactor, game) as server:
         await Conversation(dialogue, open_terminal()).run(server)
 
 
-def _wish(game: str, args: Namespace) -> Wish:
-    return Wish(_first_command(game, args), args.name, paced=os.isatty(0))
+def _intent(game: str, args: Namespace) -> Intent:
+    return Intent(_first_command(game, args), args.name, paced=os.isatty(0))
 
 
 def _first_command(game: str, args: Namespace) -> commands.Command:

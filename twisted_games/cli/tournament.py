@@ -18,7 +18,7 @@ from twisted_games.cli.local import local_server
 from twisted_games.cli.progress import Progress
 from twisted_games.client import loop
 from twisted_games.client.link import Failed
-from twisted_games.engine.catalogue import choose, sizes, teams, title
+from twisted_games.engine.catalogue import choose, lowest_wins, sizes, teams, title
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
 from twisted_games.lobby.players import PERSON

@@ -35,7 +35,7 @@ SECRET_DROPPED = "That line looks like a password, so it was dropped."
 
 
 @dataclass(frozen=True)
-class Wish:
+class Intent:
     """How a player wants to get into a match, and as whom."""
 
     #: Play, Bot, Create, Join or Watch.
@@ -217,14 +217,14 @@ class SessionDialogue(Dialogue):
     """
     A dialogue that gets its player into a match, and back into it after a drop.
 
-    It logs in or takes a name, and sends the wish's command. Until the player has
+    It logs in or takes a name, and sends the intent's command. Until the player has
     `arrived`, any refusal ends the dialogue, and what is lost in a drop is sent again.
     A subclass writes `event_received` and `typed`.
     """
 
-    def __init__(self, wish: Wish) -> None:
+    def __init__(self, intent: Intent) -> None:
         super().__init__()
-        self.wish = wish
+        self.intent = intent
         self.name = ""
         #: The latest of these events. The last two are None outside a match.
         self.hello: events.Hello | None = None
@@ -235,9 +235,9 @@ class SessionDialogue(Dialogue):
         #: How many commands that were sent with `ask` are not settled yet.
         self.unanswered = 0
         #: It is kept for a server that forgets the player, as after a restart.
-        self._login = commands.Login(wish.name, wish.key) if wish.key else None
+        self._login = commands.Login(intent.name, intent.key) if intent.key else None
         self._is_logged_in = False
-        self._dropped_room = wish.dropped_room
+        self._dropped_room = intent.dropped_room
 
     @property
     def playing(self) -> bool:
@@ -283,15 +283,15 @@ class SessionDialogue(Dialogue):
             # Nothing is queued behind it. If it failed, a guest would play.
             self.ask(self._login)
             return
-        if self.wish.name and self._login is None:
-            self.ask(commands.Name(self.wish.name))
+        if self.intent.name and self._login is None:
+            self.ask(commands.Name(self.intent.name))
         if self._dropped_room:
             self.ask(commands.Join(self._dropped_room))
         else:
-            self.ask(self.wish.command)
+            self.ask(self.intent.command)
 
     def _is_joining(self, room: str) -> bool:
-        command = self.wish.command
+        command = self.intent.command
         if isinstance(command, commands.Join | commands.Watch):
             return not self.arrived and command.room.upper() == room
         return self._dropped_room == room
@@ -346,7 +346,7 @@ class SessionDialogue(Dialogue):
         if self._is_logged_in and not hello.account:
             self._login = None  # The login was ended, so its key no longer works.
         self._is_logged_in = hello.account
-        if self.wish.paced:
+        if self.intent.paced:
             self.session.send(commands.Pace())
         self._enter_if_needed()
         if is_first:

@@ -1,7 +1,7 @@
 """The terminal client that plays any game."""
 
 from twisted_games import commands, events
-from twisted_games.client.dialogue import SECRET_DROPPED, SessionDialogue, Wish
+from twisted_games.client.dialogue import SECRET_DROPPED, Intent, SessionDialogue
 from twisted_games.commands import Command
 from twisted_games.engine.rules import find_move
 from twisted_games.events import Event, Refused
@@ -19,8 +19,8 @@ class GeneralDialogue(SessionDialogue):
 
     idle_prompt = _PROMPT
 
-    def __init__(self, wish: Wish, colour: bool = False) -> None:
-        super().__init__(wish)
+    def __init__(self, intent: Intent, colour: bool = False) -> None:
+        super().__init__(intent)
         self._narrator = Narrator(colour=colour)
         #: Whether the player is in a queue, or in a room that another host must start.
         self._is_waiting_for_start = False

@@ -111,7 +111,7 @@ class Leader(Hub):
             self._began_at = monotonic()
             self._outbox = OutboxWriter(db, self._channel)
             [(self._saved_guests,)] = db.execute("SELECT guests FROM leader")
-            self.lobby.roster.guests = self._saved_guests
+            self.lobby.roster.last_guest_number = self._saved_guests
             try:
                 self.start()
                 self._take_over(read_snapshots(db))
@@ -136,8 +136,8 @@ class Leader(Hub):
         self.stage = Stage.TAKING_OVER
         for session, snapshot in snapshots.items():
             self._followers.note_saved(session, snapshot)
-            self._tokens.add_reserved(session, snapshot.spares)
-        self.dispatcher.detached.take_over(snapshots)
+            self._tokens.add_reserved(session, snapshot.reserved_token_keys)
+        self.dispatcher.detached_sessions.take_over(snapshots)
         super().carry_out([])
 
     def reconcile(self, report: Report, asked_at: float) -> None:
@@ -239,7 +239,7 @@ class Leader(Hub):
         statement = self._outbox.statement(
             outcome, snapshots, deletes_an_account(changes)
         )
-        guests = self.lobby.roster.guests
+        guests = self.lobby.roster.last_guest_number
         if guests != self._saved_guests:
             statement.add_write("counted", "UPDATE leader SET guests = %s", guests)
         self._postgres.commit(changes, statement)
@@ -257,7 +257,9 @@ class Leader(Hub):
         for session in changed_sessions(self.lobby) | self._tokens.changed_sessions:
             snapshot = self.snapshot(session) or self.lobby.detached.get(session)
             if snapshot is not None:
-                snapshot = replace(snapshot, spares=self._tokens.reserved_for(session))
+                snapshot = replace(
+                    snapshot, reserved_token_keys=self._tokens.reserved_for(session)
+                )
             if snapshot != self._followers.snapshots.get(session):
                 changed[session] = snapshot
         return changed

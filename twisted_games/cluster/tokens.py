@@ -53,7 +53,7 @@ class MembersTokens:
         self, session: int, snapshot: SessionSnapshot | None
     ) -> tuple[str, ...]:
         """Make as many tokens as the session is short of, and return their keys."""
-        unused = len(snapshot.spares) if snapshot else 0
+        unused = len(snapshot.reserved_token_keys) if snapshot else 0
         missing = range(_RESERVED_PER_SESSION - unused)
         return tuple([self._keep(session, new_id(self._source)) for _ in missing])
 
@@ -63,8 +63,8 @@ class MembersTokens:
             self._tokens.pop(session, None)
             return
         tokens = self._tokens.get(session, {})
-        if len(tokens) > 1 + len(snapshot.spares):
-            for key in tokens.keys() - {snapshot.key, *snapshot.spares}:
+        if len(tokens) > 1 + len(snapshot.reserved_token_keys):
+            for key in tokens.keys() - {snapshot.key, *snapshot.reserved_token_keys}:
                 del tokens[key]
 
     def _keep(self, session: int, token: str) -> str:

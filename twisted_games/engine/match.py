@@ -50,7 +50,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 #: A match that has not ended after this many steps is stuck.
-MOST_MOVES = 100_000
+MOST_STEPS = 100_000
 #: After this many timers with no move between them, nobody is playing.
 MOST_TIMERS = 100
 #: A player who returns is told again of this many of the latest steps.
@@ -411,8 +411,8 @@ class Match:
                 moves[seat] = _as_strings(self.rules.legal_moves(seat))
         if not moves:
             raise Stuck("the match is not finished, and nobody is to move")
-        if len(self.steps) >= MOST_MOVES:
-            raise Stuck(f"the match has not ended after {MOST_MOVES:,} moves")
+        if len(self.steps) >= MOST_STEPS:
+            raise Stuck(f"the match has not ended after {MOST_STEPS:,} moves")
         return moves
 
     def _pass_the_turn(
@@ -597,7 +597,7 @@ class Match:
             return Fault(error, "the spectators' view")
         return None
 
-    def inspect(self) -> None:
+    def require_spectators_view(self) -> None:
         """Make the spectators' view for an author's tool, where a failure is fatal."""
         fault = self.open_to_spectators()
         if fault is not None:
@@ -635,7 +635,7 @@ class Match:
             hearers,
         )
 
-    def players_state(self, seat: int | None, seconds_left: int | None) -> State:
+    def state_for_player(self, seat: int | None, seconds_left: int | None) -> State:
         """
         Return the state for the player of `seat`, rather than for a bot that stands in.
 

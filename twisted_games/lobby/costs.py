@@ -48,7 +48,7 @@ def _room_that_hears(
     return player.room if is_heard else None
 
 
-def racing(lobby: Lobby, expired: list[Expire]) -> set[int]:
+def sessions_at_risk(lobby: Lobby, expired: list[Expire]) -> set[int]:
     """Return the sessions whose commands these deadlines could make too late."""
     sessions = set()
     for deadline in expired:

@@ -51,7 +51,7 @@ class Dispatcher:
         self._lobby = lobby
         self._players = lobby.roster.by_session
         self._arrivals = Arrivals(lobby)
-        self.detached = DetachedSessions(lobby, self._arrivals)
+        self.detached_sessions = DetachedSessions(lobby, self._arrivals)
         self._handlers = _handlers(lobby, self._arrivals)
 
     def apply(self, session: int | None, request: Request) -> None:
@@ -107,7 +107,7 @@ class Dispatcher:
             if isinstance(request, requests.Drop):
                 self._lobby.detached.discard(session)
             else:  # Its server is back, before the leader has noticed.
-                self.detached.attach(session)
+                self.detached_sessions.attach(session)
                 self.apply(session, request)
         elif isinstance(request, requests.Enter):
             self._arrivals.enter(session, request)
@@ -121,9 +121,9 @@ class Dispatcher:
             case requests.BotMove() | requests.BotFailure():
                 self._lobby.referee.play_bot(request)
             case requests.Detach():
-                self.detached.detach(request)
+                self.detached_sessions.detach(request)
             case requests.Attach(session):
-                self.detached.attach(session)
+                self.detached_sessions.attach(session)
             case requests.Sweep():
                 self._lobby.visits.sweep()
             case requests.Reported(number):
@@ -157,7 +157,7 @@ class Dispatcher:
         player = None if session is None else self._players.get(session)
         return player.room if player else None
 
-    def excuse(self, session: int) -> None:
+    def restart_clock_of(self, session: int) -> None:
         """Restart the clock of a player who is to move, but whose command was lost."""
         player = self._players.get(session)
         if player is None or player.room is None:

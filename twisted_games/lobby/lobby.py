@@ -52,9 +52,7 @@ class Lobby:
         self.bans = Bans(batch)
         self.visits = Visits(batch)
         self.clocks = Clocks(batch, self.deadlines)
-        self.absences = Absences(
-            batch, self.roster, self.deadlines, grace, most_absent
-        )
+        self.absences = Absences(batch, self.roster, self.deadlines, grace, most_absent)
         self.referee = Referee(
             batch, self.rooms, self.clocks, self.absences, self.accounts, source
         )

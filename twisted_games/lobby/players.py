@@ -119,7 +119,7 @@ class Roster:
         self.absent: UndoDict[AbsenceGroup, UndoSet[Player]] = UndoDict(undo)
         self.tokens = Tokens(source)
         #: The number in the latest made-up name, such as 7 for "guest-7".
-        self.guests = 0
+        self.last_guest_number = 0
         self._undo = undo
 
     # Adding and removing
@@ -171,8 +171,8 @@ class Roster:
         """Return a free name such as "guest-7" or "bot-8"."""
         prefix = "bot" if kind in BOT_LEVELS else "guest"
         while True:
-            self.guests += 1
-            name = f"{prefix}-{self.guests}"
+            self.last_guest_number += 1
+            name = f"{prefix}-{self.last_guest_number}"
             if name not in self.by_name:
                 return name
 

@@ -79,7 +79,7 @@ def _recap_of_match(
 
 def _state(lobby: Lobby, player: Player, match: RoomMatch) -> events.State:
     seat = match.seats.get(player)
-    return match.players_state(seat, lobby.clocks.seconds_left(match))
+    return match.state_for_player(seat, lobby.clocks.seconds_left(match))
 
 
 def _story(player: Player, match: RoomMatch | None) -> events.Story:

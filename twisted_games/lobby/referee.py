@@ -180,7 +180,7 @@ class Referee:
         batch = self._batch
         seconds_left = self._clocks.seconds_left(match)
         # The two give the same, unless a bot has taken somebody's place.
-        state_for = match.players_state if match.stood_in else match.state
+        state_for = match.state_for_player if match.stood_in else match.state
         bot_seats = match.stood_in
         for player, seat in match.seats.items():
             if player.session is not None:

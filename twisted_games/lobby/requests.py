@@ -5,13 +5,12 @@ Like commands, requests are frozen values, so that a cluster can send them from 
 server to another. Some are submitted on behalf of a session, and some with no session.
 """
 
-from typing import Literal, NamedTuple, NoReturn
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from twisted_games.addresses import Peer
 from twisted_games.commands import Request
-from twisted_games.events import Refused
 
 #: The code and the message for a failed login. They do not say which part was wrong.
 BAD_LOGIN = "bad_login", "The name or the password is wrong."
@@ -67,18 +66,6 @@ class Attach(Request, frozen=True):
     """In a cluster: a session's server can be reached again."""
 
     session: int
-
-
-class Unknown(Request, frozen=True):
-    """Stands for a request from a server of a later version."""
-
-    def checked(self) -> NoReturn:
-        """Refuse the request, since this version cannot read it."""
-        raise Refused("unknown_command", "That needs an upgrade that is under way.")
-
-
-# Accounts. In these requests, `password` is the hash of a password, and `login` is the
-# hash of a login's key. The lobby never sees the secrets themselves.
 
 
 class Attempt(Request, frozen=True):
@@ -222,7 +209,7 @@ class SessionSnapshot(Struct, frozen=True, omit_defaults=True, gc=False):
     #: Whether its server is out of reach, so that it counts as dropped.
     is_detached: bool = False
     #: The keys of the unused tokens that its server has made ready for it.
-    spares: tuple[str, ...] = ()
+    reserved_token_keys: tuple[str, ...] = ()
     barred: bool = False
 
     @property

@@ -239,7 +239,7 @@ class Hub:
         self._batch.outcome.has_failures = True
 
         if session is not None and why is NOT_SAVED:
-            self.dispatcher.excuse(session)
+            self.dispatcher.restart_clock_of(session)
         # The rollback has set an Expire's deadline again, and Sweeps keep coming.
         if session is None and not isinstance(submission.request, Expire | Sweep):
             self.tasks.after(_RETRY_SECONDS, self.submit, None, submission.request)
@@ -323,7 +323,7 @@ class Hub:
         expired = self.lobby.deadlines.due(self._batch.now, _DEADLINES_PER_TURN)
 
         # A move that has reached the server is in time, however long it has waited.
-        self._hurry(costs.racing(self.lobby, expired))
+        self._hurry(costs.sessions_at_risk(self.lobby, expired))
         if not self.tasks.is_stopped:
             self._arrived.extend(Submission(None, request) for request in expired)
             self._run_batch()

@@ -6,7 +6,7 @@ from random import SystemRandom
 
 from twisted_games import Grid, Illegal, Rules
 from twisted_games.engine.catalogue import BadGame
-from twisted_games.engine.match import MOST_MOVES, Match, Stuck
+from twisted_games.engine.match import MOST_STEPS, Match, Stuck
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.plugin import Game
 from twisted_games.test.games import Auction, Nim, Race
@@ -229,7 +229,7 @@ class FaultTests(WorldCase):
         self.assertEndsAlone(game, "MOVE 1", cause="nobody is to move")
 
     def test_a_match_has_a_limit_on_its_moves(self):
-        self.assertEqual(MOST_MOVES, 100_000)
+        self.assertEqual(MOST_STEPS, 100_000)
         played = ScriptedMatch(nim_with(play=lambda self, seat, move: None))
         played.play(*["1"] * 99_999)
         self.assertRaises(Stuck, played.play, "1")

@@ -6,7 +6,7 @@ there is no server, it goes on with a session. The player sees the same in both 
 """
 
 from twisted_games import commands, events
-from twisted_games.client.dialogue import LineDialogue, Server, Wish
+from twisted_games.client.dialogue import Intent, LineDialogue, Server
 from twisted_games.client.link import Failed, OtherWireFormat
 from twisted_games.games.guess import rules
 from twisted_games.games.guess.rules import CORRECT, HIGHER, LOWER, Guess
@@ -23,9 +23,9 @@ _AGAIN = "Play again? (y/n) "
 class GuessDialogue(LineDialogue):
     """Any number of rounds on one connection, with the best score among them."""
 
-    def __init__(self, wish: Wish) -> None:
+    def __init__(self, intent: Intent) -> None:
         super().__init__()
-        self._wish = wish
+        self._intent = intent
         self._score = Score()
         self._question = _GUESS
         #: None while the client speaks the game's own wire format.
@@ -51,11 +51,11 @@ class GuessDialogue(LineDialogue):
     def go_native(self, server: Server) -> None:
         """Open a session, and start a round or take up the one that was dropped."""
         self._session = self.open_session(server, self._event_received)
-        if self._wish.key:
-            self._session.send(commands.Login(self._wish.name, self._wish.key))
-        if self._wish.dropped_room:
+        if self._intent.key:
+            self._session.send(commands.Login(self._intent.name, self._intent.key))
+        if self._intent.dropped_room:
             self._catching_up = True
-            self._session.send(commands.Join(self._wish.dropped_room))
+            self._session.send(commands.Join(self._intent.dropped_room))
         else:
             self._start_round()
         if self._guess is not None:  # It went out in the wrong format.

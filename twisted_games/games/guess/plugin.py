@@ -1,6 +1,6 @@
 """The plugin behind ``twistd guessgame`` and ``twisted-games play guessgame``."""
 
-from twisted_games.client.dialogue import Dialogue, Wish
+from twisted_games.client.dialogue import Dialogue, Intent
 from twisted_games.games.guess.client import GuessDialogue
 from twisted_games.games.guess.protocol import GuessFactory
 from twisted_games.games.guess.rules import Guess
@@ -12,11 +12,11 @@ class _GuessGame(Game):
 
     _factory = GuessFactory
 
-    def _dialogue(self, wish: Wish, colour: bool) -> Dialogue:
+    def _dialogue(self, intent: Intent, colour: bool) -> Dialogue:
         # Rooms and spectators exist only in the native protocol, and its client.
-        if wish.is_quick:
-            return GuessDialogue(wish)
-        return super()._dialogue(wish, colour)
+        if intent.is_quick:
+            return GuessDialogue(intent)
+        return super()._dialogue(intent, colour)
 
 
 guessgame = _GuessGame(Guess, default_port=5000)

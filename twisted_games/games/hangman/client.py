@@ -15,7 +15,7 @@ from collections.abc import Callable
 from msgspec import convert
 from msgspec.json import decode
 
-from twisted_games.client.dialogue import LineDialogue, Server, Wish
+from twisted_games.client.dialogue import Intent, LineDialogue, Server
 from twisted_games.client.general import GeneralDialogue
 from twisted_games.client.link import MATCH_SECONDS, Failed, OtherWireFormat
 from twisted_games.games.hangman import screen
@@ -44,10 +44,10 @@ class HangmanDialogue(LineDialogue):
 
     idle_prompt = "> "
 
-    def __init__(self, wish: Wish, colour: bool = False) -> None:
+    def __init__(self, intent: Intent, colour: bool = False) -> None:
         super().__init__()
         self.completions = list(_COMMANDS)
-        self._wish = wish
+        self._intent = intent
         self._colour = colour
 
         #: The player's name and secret id. Both are empty until they have registered.
@@ -79,7 +79,7 @@ class HangmanDialogue(LineDialogue):
 
     def go_native(self, server: Server) -> None:
         """Hand over to the general client, since the server is not on its own port."""
-        successor = GeneralDialogue(self._wish, self._colour)
+        successor = GeneralDialogue(self._intent, self._colour)
         successor.changed = self.changed
         self.successor = successor
         successor.begin(server)
@@ -302,8 +302,8 @@ class HangmanDialogue(LineDialogue):
         self._wanted_room = ""
         if not self._token:
             # This answers the connection's first request.
-            if self._wish.name:
-                self._request(f"user register {self._wish.name}")
+            if self._intent.name:
+                self._request(f"user register {self._intent.name}")
         elif not wanted:
             self._show(*screen.list_rooms(rooms))
         elif not self._join_listed_room(wanted):

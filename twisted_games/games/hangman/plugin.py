@@ -4,7 +4,7 @@ import sys
 
 from twisted.application.service import IService
 
-from twisted_games.client.dialogue import Dialogue, Wish
+from twisted_games.client.dialogue import Dialogue, Intent
 from twisted_games.games.hangman import word_files, words
 from twisted_games.games.hangman.client import HangmanDialogue
 from twisted_games.games.hangman.letters import letters, read_own
@@ -111,11 +111,11 @@ class _HangmanGame(Game):
             print(clean(note), file=sys.stderr)
         return server.announce()
 
-    def _dialogue(self, wish: Wish, colour: bool) -> Dialogue:
+    def _dialogue(self, intent: Intent, colour: bool) -> Dialogue:
         # Room codes, bots and spectators exist only in the native protocol.
-        if wish.is_quick:
-            return HangmanDialogue(wish, colour)
-        return super()._dialogue(wish, colour)
+        if intent.is_quick:
+            return HangmanDialogue(intent, colour)
+        return super()._dialogue(intent, colour)
 
 
 hangman = _HangmanGame(Hangman, default_port=8080)

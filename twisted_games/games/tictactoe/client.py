@@ -1,6 +1,6 @@
 """The tic-tac-toe client: one game, on the same screen as the operator's."""
 
-from twisted_games.client.dialogue import SessionDialogue, Wish
+from twisted_games.client.dialogue import Intent, SessionDialogue
 from twisted_games.client.link import Failed
 from twisted_games.commands import Draw, Move
 from twisted_games.events import End, Event, Left
@@ -11,8 +11,8 @@ from twisted_games.protocols.narrator import LEFT
 class TicTacToeDialogue(SessionDialogue):
     """Plays one match, and then quits."""
 
-    def __init__(self, wish: Wish, colour: bool = False) -> None:
-        super().__init__(wish)
+    def __init__(self, intent: Intent, colour: bool = False) -> None:
+        super().__init__(intent)
         self._screen = Screen(colour)
 
     @property

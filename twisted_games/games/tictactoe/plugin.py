@@ -5,7 +5,7 @@ import sys
 
 from twisted.application.service import IService
 
-from twisted_games.client.dialogue import Dialogue, Wish
+from twisted_games.client.dialogue import Dialogue, Intent
 from twisted_games.commands import Bot, Play
 from twisted_games.games.tictactoe.client import TicTacToeDialogue
 from twisted_games.games.tictactoe.console import Console, in_foreground
@@ -60,11 +60,11 @@ class _TicTacToeGame(Game):
             Console(server.games).setServiceParent(server)  # type: ignore[no-untyped-call]
         return server.announce(hints=not options["console"])
 
-    def _dialogue(self, wish: Wish, colour: bool) -> Dialogue:
+    def _dialogue(self, intent: Intent, colour: bool) -> Dialogue:
         # The game's own screen cannot show a waiting room, or a match to a spectator.
-        if isinstance(wish.command, Play | Bot):
-            return TicTacToeDialogue(wish, colour)
-        return super()._dialogue(wish, colour)
+        if isinstance(intent.command, Play | Bot):
+            return TicTacToeDialogue(intent, colour)
+        return super()._dialogue(intent, colour)
 
 
 tictactoe = _TicTacToeGame(TicTacToe, default_port=55000)
