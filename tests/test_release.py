@@ -97,6 +97,25 @@ def views_of(replay):
     return [state["view"] for state in replay["states"]]
 
 
+def fill_with_matches(server, luck):
+    """Of each game, finish one match and begin another. Return players and replays."""
+    seated, replays = [], {}
+    for game in Native(server.port).do("GAMES", "games")["games"]:
+        for most in 40, 2:
+            players = [Native(server.port) for _ in range(min(2, game["players"][-1]))]
+            seat_all(players, f"CREATE {game['game']}")
+            play_some(players, luck, most)
+            if most == 2:
+                seated.append(players)
+                continue
+            for player in players:
+                player.send("RESIGN")
+            players[0].expect("end")
+            id = players[0].latest["start"]["match"]
+            replays[id] = Native(server.port).do(f"REPLAY {id}", "replay")
+    return seated, replays
+
+
 def kill_the_migration_at_each_statement(tmp_path):
     for statement in range(1, 99):
         if run("python", "-c", KILLED, statement, cwd=tmp_path).returncode != -9:
@@ -116,20 +135,8 @@ def test_its_store_migrates_resumes_and_replays(serve, released, tmp_path, kille
     )
     subprocess.run(["tar", "x"], input=archive, cwd=tmp_path, check=True)
     old = serve("game", "games.py", "--store", "games.db", bin=released)
-    luck, seated, replays = Random(0), [], {}
-    for game in Native(old.port).do("GAMES", "games")["games"]:
-        for most in 40, 2:
-            players = [Native(old.port) for _ in range(min(2, game["players"][-1]))]
-            seat_all(players, f"CREATE {game['game']}")
-            play_some(players, luck, most)
-            if most == 2:
-                seated.append(players)
-                continue
-            for player in players:
-                player.send("RESIGN")
-            players[0].expect("end")
-            id = players[0].latest["start"]["match"]
-            replays[id] = Native(old.port).do(f"REPLAY {id}", "replay")
+    luck = Random(0)
+    seated, replays = fill_with_matches(old, luck)
     history = Native(old.port).do("HISTORY", "history")
     old.kill()
     assert len(seated) == len(replays) == 7

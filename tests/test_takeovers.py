@@ -242,7 +242,7 @@ def test_a_leader_that_has_lost_its_connection_carries_nothing_more_out(postgres
     url = postgres.new_database()
     with term(url) as (leader, _, losses):
         postgres.sql("SELECT pg_terminate_backend(pid, 9000) FROM leader", url)
-        eventually(lambda: leader.submit_arrived([]) or losses)
+        eventually(lambda: leader.fetch_requests([]) or losses)
         leader.carry_out([Submission(1, Enter(None, False, None))])
         assert (len(losses), leader.snapshot(1)) == (1, None)
 

@@ -1,4 +1,18 @@
-"""Write a turn-based game's rules in one small class and get a whole server."""
+"""
+Write a turn-based game's rules in one small class and get a whole server.
+
+This module has what a game's author needs. To read the server's source, follow a move:
+
+    protocols/connection.py   cuts a socket's bytes into lines
+    protocols/native.py       turns a line into a command, and events into lines
+    server/sessions.py        passes on one command at a time, and delivers events
+    server/hub.py             applies, commits and delivers. Begin here.
+    lobby/referee.py          finds the player's match, and notes what to save and tell
+    engine/match.py           calls the game's rules
+    store/sqlite/store.py     saves
+
+`service.py` puts those together, and `scheduler.py` shares long work out fairly.
+"""
 
 from twisted_games.engine.rules import Illegal, Rules
 from twisted_games.engine.views import Data, Grid, Piece, Prompt, Row, Table

@@ -45,7 +45,7 @@ def is_local(peer: Peer | None) -> bool:
     return host is not None and host.is_loopback
 
 
-def subscriber(peer: Peer | None) -> str:
+def address_key(peer: Peer | None) -> str:
     """
     Return what counts as one address in a limit, or "" if there is no peer.
 

@@ -56,6 +56,7 @@ class IConnectionSession(ISession):
     unsettled: object = Attribute("True while Hello or a command's events are to come.")
     peer: Peer | None = Attribute("The player's address, as the hub knows it.")
     listening: bool = Attribute("Set to False when nobody can read an answer.")
+    can_catch_up: bool = Attribute("Whether `catch_up` may be called.")
     flush: Callable[[], object] | None = Attribute("Is called after each delivery.")
 
     def close(orderly: bool = True) -> Deferred[None]:

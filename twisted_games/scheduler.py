@@ -11,8 +11,9 @@ The time is charged to the address that caused the work, and the address that ha
 least goes next. So an address gains nothing by asking for more, or by opening more
 connections. It only makes its own queue longer.
 
-`FairQueue` decides whose turn it is, for the other three classes:
+This module has four classes:
 
+- `FairQueue` decides which address goes next.
 - `Scheduler` runs iterators in the reactor's thread.
 - `TaskGroup` holds one owner's work and timers, so that it can abandon them together.
 - `Pool` shares out a few places for work that runs in a thread or another process.
@@ -30,7 +31,7 @@ from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.logger import Logger
 
-from twisted_games.addresses import Peer, subscriber
+from twisted_games.addresses import Peer, address_key
 
 T = TypeVar("T")
 
@@ -141,7 +142,7 @@ class Scheduler:
 
         Its time is charged to the address of `peer`. None stands for the server itself.
         """
-        self._queue.add(subscriber(peer), work)
+        self._queue.add(address_key(peer), work)
         if self._next_turn is None:
             self._next_turn = self.clock.callLater(0, self._take_turn)
 
@@ -320,7 +321,7 @@ class Pool:
 
         It is 1 while nothing waits. Work that can be cut short divides its time by it.
         """
-        address = subscriber(peer)
+        address = address_key(peer)
         waiting = len(self._held_back.get(address, ()))
         waiting += len(self._queue.waiting.get(address, ()))
         own_load = (waiting + 1) / self._places_per_address
@@ -328,12 +329,12 @@ class Pool:
         return max(own_load, 1) * max(addresses / self._places, 1)
 
     def _enter(self, ticket: _Ticket) -> None:
-        address = subscriber(ticket.peer)
+        address = address_key(ticket.peer)
         self._held_back.setdefault(address, deque()).append(ticket)
         self._advance(address)
 
     def _leave(self, ticket: _Ticket, seconds: float) -> None:
-        address = subscriber(ticket.peer)
+        address = address_key(ticket.peer)
         self._queue.charge(address, seconds)
         self._running -= 1
         self._past_first_stage[address] -= 1
@@ -353,6 +354,8 @@ class Pool:
         while self._queue.waiting and self._running < self._places:
             _, ticket = self._queue.pop()
             self._running += 1
-            # Through the scheduler, so that beginning is charged to the address, and
-            # so that work which ends at once does not recurse.
-            self._tasks.call(ticket.peer, ticket.admitted.callback, None)
+            # It begins in the scheduler, so that work which ends at once does not
+            # recurse. A place that others may want must not stand idle behind its
+            # address's flood.
+            payer = ticket.peer if self._places == inf else None
+            self._tasks.call(payer, ticket.admitted.callback, None)

@@ -155,7 +155,7 @@ class GameService(Service):
     @property
     def trouble(self) -> str:
         """Why nobody can play here just now, or an empty string."""
-        if self._server is None:
+        if self._server is None or not self.running:
             return "the server is not running"
         return self._server.trouble
 

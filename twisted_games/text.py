@@ -25,7 +25,9 @@ _SECRET_COMMAND = r"((register|password)\s|login\s([^:]*:|\s*\S*))"
 #: In text for others: such a command with its slash, or a login anywhere in the text.
 _SECRET_IN_TEXT = re.compile(rf"(?i)^/{_SECRET_COMMAND}|\blogin\s[^:]{{1,30}}:\S{{2}}")
 #: The same as a whole line, or typed by mistake as the text of another command.
-_BEFORE_A_SECRET = re.compile(rf"(?i)\s*/?((say|move|announce)\s+/)?{_SECRET_COMMAND}")
+_BEFORE_A_SECRET = re.compile(
+    rf"(?i)\s*(/id\s+\S+\s+)?/?((say|move|announce)\s+/)?{_SECRET_COMMAND}"
+)
 
 
 # Safe text

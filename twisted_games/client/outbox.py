@@ -20,8 +20,8 @@ these rules that fits decides:
 6. It fails with the code "dropped". It is not sent again, because it might mean
    something else by now, as an offer of a draw does in a later position.
 
-One case is left. Chat is not saved, so a line that the server passed on just before it
-crashed, and whose `Done` was lost in the crash, is said a second time.
+One case is left. The server keeps ids only in memory. So a line of chat is said a
+second time if its `Done` is lost, and the server restarts before the client is back.
 """
 
 from collections import deque

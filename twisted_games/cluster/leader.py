@@ -31,9 +31,10 @@ from twisted_games.lobby.rooms import Room
 from twisted_games.lobby.snapshots import SessionSnapshot, changed_sessions
 from twisted_games.server.backlog import Submission
 from twisted_games.server.hub import Hub
+from twisted_games.server.sessions import Sessions
 from twisted_games.server.settings import Settings
 from twisted_games.store.forgetting import deletes_an_account
-from twisted_games.store.interface import StoreError, Unsavable
+from twisted_games.store.interface import BadValue, StoreError
 from twisted_games.store.postgres import messages, servers
 from twisted_games.store.postgres.connection import Connection
 from twisted_games.store.postgres.messages import ChangedSnapshots
@@ -81,11 +82,12 @@ class Leader(Hub):
     def __init__(
         self,
         settings: Settings,
+        sessions: Sessions,
         store: PostgresStore,
         db: Connection,
         on_lost: Callable[[str], None],
     ) -> None:
-        super().__init__(settings)
+        super().__init__(settings, sessions)
         self.stage = Stage.LOADING
         self._postgres = store
         self._on_lost = on_lost
@@ -166,7 +168,7 @@ class Leader(Hub):
                     self._tokens.add_reserved(new.session, new.reserved_token_keys)
                 self.submit(new.session, new.request)
 
-    def submit_arrived(self, sessions: Collection[int]) -> None:
+    def fetch_requests(self, sessions: Collection[int]) -> None:
         """Submit the requests of all sessions that wait on the connection."""
         self._listener.doRead()
 
@@ -222,7 +224,7 @@ class Leader(Hub):
         if self._listener.db.closed or self.stage is Stage.TAKING_OVER:
             return True
         is_the_stores_fault = isinstance(error, StoreError) and not isinstance(
-            error, Unsavable
+            error, BadValue
         )
         # If outbox rows alone cannot be saved, then neither can a refusal.
         return is_the_stores_fault and changes is None

@@ -45,8 +45,7 @@ from twisted_games.commands import Request
 from twisted_games.lobby.snapshots import SessionSnapshot
 from twisted_games.scheduler import TaskGroup
 from twisted_games.server.log import log
-from twisted_games.server.questions import Questions
-from twisted_games.server.sessions import Sessions
+from twisted_games.server.questions import new_sessions
 from twisted_games.server.settings import Settings
 from twisted_games.store.interface import StoreError
 from twisted_games.store.postgres import servers
@@ -100,10 +99,7 @@ class Member:
 
     def __init__(self, settings: Settings) -> None:
         assert isinstance(settings.store, PostgresStore)
-        self.sessions = Sessions(settings, self._submit)
-        self.sessions.answerers = Questions(
-            settings, self.sessions, self._snapshot
-        ).table
+        self.sessions = new_sessions(settings, self._submit, self._snapshot)
         #: It is None unless this server leads.
         self.leader: Leader | None = None
         #: The heartbeat reads these two. See `HeartbeatOwner`.
@@ -305,7 +301,9 @@ class Member:
             return
         self.stuck_at = inf  # Loading may take any time. The next tick sets it again.
         try:
-            self.leader = Leader(self._settings, self._store, db, self._reconnect)
+            self.leader = Leader(
+                self._settings, self.sessions, self._store, db, self._reconnect
+            )
             self.leader.begin(self._server, self._games)
         except (StoreError, OSError) as error:
             why = str(error)

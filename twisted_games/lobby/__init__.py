@@ -13,8 +13,9 @@ requests and the time. It gives back changes to save, events to send, and deadli
 4. The hub commits the batch and then sends its events. If the commit fails, it calls
    `lobby.Lobby.rollback`, which reverses the changes by means of the undo log.
 
-Nothing here ever waits. Code that must act later sets a deadline, and when that time
-has come the hub submits an `Expire` request, which flows in the same way.
+Nothing here waits, except for the hub's `probe` of the store. Code that must act later
+sets a deadline, and when that time has come the hub submits an `Expire` request, which
+flows in the same way.
 
 **The modules.** Each imports only from its own group, and from the groups above it.
 

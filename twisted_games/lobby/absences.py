@@ -23,7 +23,7 @@ is limited for each address, and for the whole server.
 from math import ceil, inf
 from typing import NamedTuple
 
-from twisted_games.addresses import subscriber
+from twisted_games.addresses import address_key
 from twisted_games.events import Presence
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.deadlines import Deadlines
@@ -260,7 +260,7 @@ def _kept_for(player: Player) -> Kept:
 def _groups(player: Player, kept: Kept) -> tuple[AbsenceGroup, ...]:
     """The whole server's group, and then that of the player's address if known."""
     whole_server = AbsenceGroup(None, kept)
-    address = subscriber(player.peer)
+    address = address_key(player.peer)
     if not address:
         return (whole_server,)
     return whole_server, AbsenceGroup(address, kept)

@@ -14,7 +14,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from twisted_games import commands, events
-from twisted_games.addresses import subscriber
+from twisted_games.addresses import address_key
 from twisted_games.events import Bye, Notice, Refused
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.logins import Logins
@@ -147,7 +147,7 @@ class Admin:
 
     def _addresses_of(self, id: str, players: Sequence[Player]) -> set[str]:
         """Those that these players have used in the last day, except loopback."""
-        addresses = {subscriber(player.peer) for player in players if player.peer}
+        addresses = {address_key(player.peer) for player in players if player.peer}
         for visitor in self._lobby.visits.recent():
             if visitor.account == id:
                 addresses.add(visitor.address)
@@ -158,7 +158,7 @@ class Admin:
         addresses = set()
         for other in self._lobby.roster.by_key.values():
             if other not in players and not other.admin:
-                addresses.add(subscriber(other.peer))
+                addresses.add(address_key(other.peer))
         for visitor in self._lobby.visits.recent():
             if visitor.account != id and self._bans.kind_on(visitor.account) != "ban":
                 addresses.add(visitor.address)
@@ -285,14 +285,14 @@ def _parse_address(text: str) -> str:
     except ValueError:
         return ""
     host = getattr(interface, "ipv4_mapped", None) or interface.ip
-    address = subscriber((str(host), 0))
+    address = address_key((str(host), 0))
     if interface.network.num_addresses > ip_network(address).num_addresses:
         raise Refused("bad_arguments", "Give one address, or in IPv6 one /64.")
     return address
 
 
 def _is_loopback(address: str) -> bool:
-    return address == subscriber(("::1", 0)) or address.startswith("127.")
+    return address == address_key(("::1", 0)) or address.startswith("127.")
 
 
 def _describe_bar(addresses: Sequence[str]) -> str:

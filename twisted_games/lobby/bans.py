@@ -14,7 +14,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from twisted_games.addresses import Peer, subscriber
+from twisted_games.addresses import Peer, address_key
 from twisted_games.events import Refused
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.records import BanRecord, Visitor
@@ -71,11 +71,11 @@ class Bans:
 
     def check_newcomer(self, guest: Player) -> None:
         """Mark a new guest whose address is barred. A later bar does not touch them."""
-        guest.barred = not guest.admin and bool(self.barring(subscriber(guest.peer)))
+        guest.barred = not guest.admin and bool(self.barring(address_key(guest.peer)))
 
     def require_unbarred(self, peer: Peer | None) -> None:
         """Raise Refused if the address is barred."""
-        if self.barring(subscriber(peer)):
+        if self.barring(address_key(peer)):
             raise Refused(
                 "banned",
                 "The server's host has barred new guests and sign-ups at your address. "
@@ -144,7 +144,7 @@ class Visits:
         """Record that the player is using their address now."""
         if player.peer is None or not player.known:
             return
-        visitor = Visitor(subscriber(player.peer), player.account)
+        visitor = Visitor(address_key(player.peer), player.account)
         self._last_seen.discard(visitor)  # So that it moves to the end.
         self._set(visitor, self._batch.date)
 

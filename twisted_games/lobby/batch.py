@@ -1,10 +1,10 @@
 """
 What the lobby's requests produce, gathered for the hub.
 
-The lobby does no I/O. A request changes the lobby in memory, and notes here what
-follows from that: in `changes`, what the store must save, and in `outcome`, what may be
-done once it is saved. The hub then commits the changes and calls `make_final`, or rolls
-back.
+The lobby does no I/O, except that it may ask the hub to `probe` the store. A request
+changes the lobby in memory, and notes here what follows from that: in `changes`, what
+the store must save, and in `outcome`, what may be done once it is saved. The hub then
+commits the changes and calls `make_final`, or rolls back.
 """
 
 from collections.abc import Callable, Iterable
@@ -23,7 +23,7 @@ from twisted_games.lobby.undo import Undo, UndoDict
 _NO_CHANGES = Changes()
 
 
-class CannotSave(Exception):
+class StoreIsDown(Exception):
     """The store cannot save just now, so the request must be rolled back."""
 
 
@@ -94,10 +94,10 @@ class Batch:
         #: Unix time.
         self.date = 0.0
         self._last_unique_date = 0.0
-        #: False from a commit that fails until one that succeeds.
-        self.saving = True
+        #: True from when the store is found to be down until a commit saves something.
+        self.in_outage = False
         #: The hub sets this. It asks the store whether it can save, or raises
-        #: CannotSave.
+        #: StoreIsDown.
         self.probe: Callable[[], object] = lambda: None
         #: Whether the store lists each finished match, until `on_result` has had it.
         self.reports_results = False
@@ -124,7 +124,10 @@ class Batch:
 
     def gather(self) -> Changes | None:
         """
-        All that must be saved, with each room as it now is. None if there is nothing.
+        Return all that must be saved, or None if there is nothing.
+
+        It completes `changes` with each room as it now is, with the visits that have
+        waited for a commit, and with the results that `on_result` will be owed.
         """
         changes = self.changes
         for id, room in self._unsaved_rooms.items():

@@ -71,8 +71,13 @@ class Dispatcher:
         if player.barred and not isinstance(request, _ALLOWED_WHEN_BARRED):
             self._lobby.bans.require_unbarred(player.peer)
             player.barred = False  # The bar has ended.
-        if player.missed is not None and isinstance(request, Command):
-            self._forget_event_if_heard(player)
+        missed = player.missed
+        if (
+            missed is not None
+            and isinstance(request, Command)
+            and missed.batch < self._lobby.batch.number
+        ):
+            player.missed = None  # A later command shows that the event did reach them.
 
         handler = self._handlers[type(request)]
         command_id = getattr(request, "command_id", "")  # Only a Command has one.
@@ -88,18 +93,13 @@ class Dispatcher:
         Carry out a command, and keep its id if it has changed anything.
 
         A client whose connection dropped finds that id in its next `Hello`, and so
-        knows whether to send the command again. One that changed nothing is always safe
-        to repeat, and must not hide the id of an earlier one that is not.
+        knows whether to send the command again. One that only asks, such as LOOK, is
+        always safe to repeat, and its id is not kept.
         """
         changes_before = self._lobby.batch.change_count
         handler(player, command.checked())
         if self._lobby.batch.change_count > changes_before:
             player.last_command_id = command_id
-
-    def _forget_event_if_heard(self, player: Player) -> None:
-        """A command in a later batch shows that the `missed` event did reach them."""
-        if player.missed and player.missed.batch < self._lobby.batch.number:
-            player.missed = None
 
     def _apply_without_player(self, session: int, request: Request) -> None:
         """The session is new, or is detached, or its player has gone."""
@@ -158,7 +158,9 @@ class Dispatcher:
         return player.room if player else None
 
     def restart_clock_of(self, session: int) -> None:
-        """Restart the clock of a player who is to move, but whose command was lost."""
+        """
+        Restart the clock of a player who is to move, but whose command was not saved.
+        """
         player = self._players.get(session)
         if player is None or player.room is None:
             return

@@ -9,7 +9,7 @@ each account. Tokens, keys and rooms' ids need no limit: they are too long to gu
 from math import ceil
 from typing import NamedTuple
 
-from twisted_games.addresses import subscriber
+from twisted_games.addresses import address_key
 from twisted_games.events import Refused
 from twisted_games.lobby.batch import Batch
 from twisted_games.lobby.rooms import Player
@@ -49,18 +49,18 @@ class Allowance:
     def use(self, player: Player) -> None:
         """Count one use by the player's address. This never refuses."""
         minute = self._minute_of(player)
-        self._minutes[subscriber(player.peer)] = _Minute(minute.ends, minute.uses + 1)
+        self._minutes[address_key(player.peer)] = _Minute(minute.ends, minute.uses + 1)
 
     def give_back(self, player: Player) -> None:
         """Take back a use that was counted in advance."""
         minute = self._minute_of(player)
         if minute.uses:
-            address = subscriber(player.peer)
+            address = address_key(player.peer)
             self._minutes[address] = _Minute(minute.ends, minute.uses - 1)
 
     def _minute_of(self, player: Player) -> _Minute:
         self._drop_past_minutes()
-        minute = self._minutes.get(subscriber(player.peer))
+        minute = self._minutes.get(address_key(player.peer))
         # A rollback can put a past minute behind one that still runs.
         if minute is None or minute.ends <= self._batch.now:
             return _Minute(ends=self._batch.now + _MINUTE, uses=0)

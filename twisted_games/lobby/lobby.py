@@ -1,7 +1,7 @@
 """
 `Lobby`: all the state that requests work on, and the operations that span its parts.
 
-A request either raises Refused and changes nothing, or changes the lobby and adds to
+A request either raises Refused, or changes the lobby and adds to
 its `batch`. The hub then saves the batch and delivers its events, or calls `rollback`.
 
 A refusal is not rolled back, so a handler makes its checks before its changes. Only
@@ -70,7 +70,13 @@ class Lobby:
     # When the store fails
 
     def rollback(self) -> int:
-        """Take back the whole batch. Return how many steps had to be replayed."""
+        """
+        Take back the whole batch. Return how many steps had to be replayed.
+
+        If a match will not replay, because its game does not repeat itself, it is ended
+        with the reason "error". That is the one thing that players are told although it
+        is not saved. The store keeps the match as it was, and a restart tries it again.
+        """
         self.batch.undo.rewind()
         self.batch.outcome = Outcome()
         replayed = self.referee.rebuild()
@@ -80,10 +86,11 @@ class Lobby:
         return replayed
 
     def give_back_time(self, seconds: float) -> None:
-        """Add the length of an outage, in which nobody could move, to every clock."""
+        """Between batches: add the length of an outage to every match's time limits."""
         for room in self.rooms.by_match.values():
             if room.match is not None:
                 self.clocks.give_back(room, room.match, seconds)
+        self.batch.undo.clear()  # The next batch's rollback must not undo this.
 
     # Finding what a player has asked for
 

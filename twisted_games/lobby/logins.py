@@ -18,7 +18,7 @@ import re
 from msgspec.structs import replace
 
 from twisted_games import commands
-from twisted_games.addresses import subscriber
+from twisted_games.addresses import address_key
 from twisted_games.events import Account, Notice, Presence, Refused, insecure
 from twisted_games.lobby import matchmaking
 from twisted_games.lobby.arrivals import Arrivals
@@ -98,7 +98,7 @@ class Logins:
         return any(self._lobby.absences.is_holding_up_a_match(one) for one in players)
 
     def _target(self, player: Player, account: AccountRecord) -> LoginTarget:
-        visitor = Visitor(subscriber(player.peer), account.id)
+        visitor = Visitor(address_key(player.peer), account.id)
         return LoginTarget(account.id, self._lobby.visits.is_recent(visitor))
 
     # After the hashing

@@ -140,7 +140,7 @@ class Referee:
         """Make the next step undoable, and return how many steps the match has now."""
         batch = self._batch
         step_count = len(match.steps)
-        if step_count > LONG_MATCH or not batch.saving:
+        if step_count > LONG_MATCH or batch.in_outage:
             # Taking the step back would be slow, or is likely, so ask the store first.
             batch.probe()
         batch.undo.append(
@@ -151,7 +151,7 @@ class Referee:
         return step_count
 
     def _publish(self, room: Room, match: RoomMatch, step_count: int) -> None:
-        """Save and tell what has happened to a match that had `step_count` steps."""
+        """Note what to save and to tell of a match that had `step_count` steps."""
         batch = self._batch
         if len(match.steps) > step_count:  # Stopping a match adds no step.
             step = match.steps[step_count]
@@ -446,8 +446,14 @@ class Clocks:
     room's "clock" deadline alone. That deadline is therefore usually early. `check`
     then does no more than to set it again.
 
-    Nobody loses on time that they could not use: while all of a match's people are
-    away, or while the store cannot save a move.
+    Nobody loses on time that they could not use. A match whose people are all away is
+    paused. And during an outage of the store, in which no move can be saved:
+
+    - A clock or a timer that runs out has no effect. It only asks for a write, about
+      once a second, so that an idle server too notices when the outage is over.
+    - A player to move whose command is refused as "not_saved" has the clock restarted.
+      They have shown that they were there, and cannot know when to try again.
+    - When the outage ends, `give_back` adds its length to every clock and timer.
     """
 
     def __init__(self, batch: Batch, deadlines: Deadlines) -> None:
@@ -535,7 +541,7 @@ class Clocks:
         self._batch.tell(_people_to_move(match), warning)
 
     def _run_out(self, room: Room, match: RoomMatch) -> list[int]:
-        if not self._batch.saving:
+        if self._batch.in_outage:
             # They may have tried to move. This write shows whether they now can.
             self._batch.save_room(room)
             return []
@@ -573,7 +579,7 @@ class Clocks:
         if room.is_paused:
             self._deadlines.set("timer", match.record.id, now + _PAUSED_TIMER_SECONDS)
             return False
-        if not self._batch.saving:
+        if self._batch.in_outage:
             self._deadlines.set("timer", match.record.id, now)
             self._batch.save_room(room)  # This write shows whether moves work again.
             return False

@@ -178,7 +178,8 @@ def _reopen(
     room.closes_with_host = record.closes_with_host
     room.unrated = record.unrated
     room.kicked = record.kicked
-    room.tally = record.tally
+    if match is not None:  # Otherwise the room begins anew.
+        room.tally = record.tally
     room.seats_arranged = record.seats_arranged
     room.match = match
     seats = _restore_members(lobby, room, saved)

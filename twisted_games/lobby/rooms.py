@@ -12,7 +12,7 @@ finished  `match` has ended. The next one begins when every person asks for a re
 An open room always has a person among its players, and one such person is its host.
 
 `Player` and `Room` note every assignment in the undo log. This module only describes
-them and answers questions about them. `seating.py` and `referee.py` change them.
+them and answers questions about them. The requests' handlers change them.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -190,6 +190,11 @@ class RoomMatch(Match):
 
     It is not `Undoable`, since a game's state cannot be put back. After a rollback the
     referee replaces it with a new one, for which it replays the saved steps.
+
+    The attributes below are carried over to that new match. A step's checkpoint puts
+    `clock` and `deadline` back, and other changes go through `Undo.assign`. Only a
+    clock that is restarted without a step is not put back, which merely gives more
+    time.
     """
 
     __slots__ = (

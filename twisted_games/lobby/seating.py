@@ -2,7 +2,7 @@
 Who is in a room: putting players in, taking them out, and the commands that do so.
 
 Every change of a room's members goes through `Seating`, which does all that follows
-from it: it saves the room, tells the members, passes the role of host on, takes a
+from it: it saves the room, tells the members, finds a leaving host's heir, takes a
 leaver out of the running match, and closes a room that has no person left.
 
 The methods that take a command check it, and may raise Refused. The others check

@@ -6,7 +6,8 @@ fails, the lobby must again be exactly as it was. So every change adds an entry 
 log, and each entry knows how to reverse its change. After a commit the log is cleared.
 
 The objects and containers in this module add those entries by themselves. Code that
-uses them is written with plain assignments, and cannot forget an entry.
+uses them is written with plain assignments. It must only keep to the operations that
+each class lists: `del` on an `UndoDict`, for one, is not noted.
 """
 
 from collections.abc import Collection, Iterator

@@ -17,13 +17,14 @@ connectionLost       connectionLost, after the last line
 ==================== ===============================================================
 
 The last of these has one name for both calls, and a subclass may override it without
-calling `super`. So each class's `connectionLost` is decorated with `_after_last_line`.
+calling `super`. So `_delay_connection_lost` decorates that method of the class.
 """
 
 from collections.abc import Callable
 from functools import wraps
 from types import MethodType
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from twisted.internet.interfaces import IHalfCloseableProtocol, IReactorTime
 from twisted.internet.protocol import Factory, connectionDone
@@ -41,7 +42,7 @@ from twisted_games.interfaces import (
     ISession,
     require_receiver,
 )
-from twisted_games.protocols.connection import Connection, State
+from twisted_games.protocols.connection import Connection, Phase
 from twisted_games.protocols.connections import IHost
 from twisted_games.protocols.hub_adapter import HubAdapter
 from twisted_games.transports.framing import LINE_LIMIT
@@ -50,18 +51,29 @@ from twisted_games.transports.framing import LINE_LIMIT
 _MISSPELT = {"eventReceived": "event_received", "line_received": "lineReceived"}
 
 
-def _after_last_line(connection_lost: Callable[..., None]) -> Callable[..., None]:
-    """Make a `connectionLost` run only when its connection is the caller."""
+#: The methods that `_delay_connection_lost` has made.
+_delayed: WeakSet[Callable[..., None]] = WeakSet()
+
+
+def _delay_connection_lost(cls: type["GameProtocol"]) -> None:
+    """Have the class's `connectionLost` run only when its connection is the caller."""
+    connection_lost = cls.connectionLost
+    if connection_lost in _delayed:
+        return
 
     @wraps(connection_lost)
-    def decorated(self: "GameProtocol", reason: Failure = connectionDone) -> None:
-        connection = self.transport
-        if isinstance(connection, Connection) and connection.state is not State.ENDING:
-            connection.connectionLost(reason)
-        else:
+    def delayed(self: "GameProtocol", reason: Failure = connectionDone) -> None:
+        connection = self._connection
+        if connection is None or connection.phase is Phase.ENDING:
             connection_lost(self, reason)
+        else:
+            connection.connectionLost(reason)
 
-    return decorated
+    _delayed.add(delayed)
+    # It replaces the method where that was written, unless that is in a plain mixin.
+    owner = next(base for base in cls.__mro__ if "connectionLost" in vars(base))
+    target = owner if issubclass(owner, GameProtocol) else cls
+    target.connectionLost = delayed  # type: ignore[method-assign]
 
 
 @implementer(IGameProtocol, IHalfCloseableProtocol)
@@ -86,6 +98,8 @@ class GameProtocol(LineReceiver):
     #: The player's session. It is set before `connectionMade` is called.
     session: ISession
     transport: Connection
+    #: The same, even if a subclass has put a wrapper of its own into `transport`.
+    _connection: Connection | None = None
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -94,11 +108,6 @@ class GameProtocol(LineReceiver):
             is_written = getattr(cls, right) is not getattr(GameProtocol, right)
             if hasattr(cls, wrong) and not is_written:
                 raise TypeError(f"{cls.__name__}.{wrong} must be spelled {right}")
-
-        # It may also come from a mixin, which this method has not seen.
-        owner = next(base for base in cls.__mro__ if "connectionLost" in vars(base))
-        if owner is cls or not issubclass(owner, GameProtocol):
-            cls.connectionLost = _after_last_line(cls.connectionLost)  # type: ignore[method-assign]
 
     @property
     def player(self) -> str | None:
@@ -155,7 +164,9 @@ class GameProtocol(LineReceiver):
         if getattr(self.factory, "hub", None) is None:
             name = type(self).__name__
             raise TypeError(f"{name} must be built by GameService.factory({name})")
+        _delay_connection_lost(type(self))
         self.transport = Connection(transport, self, _host_of(self.factory))
+        self._connection = self.transport
         try:
             self.session = self.transport.open_session(
                 is_admin=isinstance(self.factory, AdminFactory),
@@ -177,7 +188,6 @@ class GameProtocol(LineReceiver):
     def writeConnectionLost(self) -> None:
         """Do nothing, since the server never closes only its own half."""
 
-    @_after_last_line
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         """The connection has closed, and its last lines have been dealt with."""
         super().connectionLost(reason)

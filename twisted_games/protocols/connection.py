@@ -11,9 +11,11 @@ how the socket's calls reach it. It lets a protocol be simple, by keeping four p
 is given the next item only when it has finished with the last, the commands that it
 sent have had their events, and the client has read the replies.
 
-**A flood delays nobody else.** A connection may take only a few items in one turn of
-the reactor, and then waits for its address's turn in the scheduler. Reading is paused
-while much input waits, so the queue is bounded.
+**A flood delays nobody else.** Lines that become commands are held back by the promise
+above: each must wait for a batch of the hub. Lines that never reach the hub, such as
+nonsense, use up an allowance of 16 items, which each delivery renews. When it is used
+up, the connection waits for its address's turn in the scheduler. Either way, reading is
+paused while much input waits, so the queue is bounded.
 
 **One write for each cause.** What the protocol writes during one read, or one delivery
 of events, is gathered and sent together. What it writes from a timer is sent at once.
@@ -21,10 +23,10 @@ of events, is gathered and sent together. What it writes from a timer is sent at
 **A slow reader costs little.** A client that is far behind is sent no more of its
 room's news. When it has caught up, it gets a recap instead. See `_Lag`.
 
-A connection goes through these states. It may skip some, but never goes back.
+A connection goes through these phases. It may skip some, but never goes back.
 
 =========== ============================================= ========= ======== =======
-State       What has happened                             Input     Writes   Session
+Phase       What has happened                             Input     Writes   Session
 =========== ============================================= ========= ======== =======
 OPEN        The client has connected.                     read      sent     open
 HALF_CLOSED The client has said that it will send no      the rest  sent     open
@@ -38,6 +40,9 @@ CLOSING     The protocol has hung up, and the client is   dropped   dropped  clo
 ENDING      The protocol's `connectionLost` is running.   dropped   dropped  either
 CLOSED      All is over.                                  dropped   dropped  closed
 =========== ============================================= ========= ======== =======
+
+If the protocol has registered a producer, then in CLOSING its writes are still sent,
+and the socket is closed only when it is unregistered.
 """
 
 from collections.abc import Iterable, Iterator
@@ -71,7 +76,6 @@ from twisted_games.addresses import peer_of
 from twisted_games.events import Error, Event, Notice, Refused
 from twisted_games.interfaces import IConnectionSession
 from twisted_games.protocols.connections import IHost
-from twisted_games.protocols.hub_adapter import SessionAdapter
 from twisted_games.transports.framing import Answer, Framer, Item, Overlong, decode
 from twisted_games.transports.intake import SLICE
 from twisted_games.transports.keepalive import tune
@@ -117,7 +121,7 @@ _NEWS = (
 )
 
 
-class State(Enum):
+class Phase(Enum):
     """How far a connection is from its end. The module's table explains each."""
 
     OPEN = auto()
@@ -129,10 +133,10 @@ class State(Enum):
     CLOSED = auto()
 
 
-#: The states in which neither side has begun to end the session.
-_PLAYING = (State.OPEN, State.HALF_CLOSED)
-#: The states in which the session has ended, but the socket has not yet closed.
-_HANGING_UP = (State.DISMISSED, State.CLOSING)
+#: The phases in which neither side has begun to end the session.
+_PLAYING = (Phase.OPEN, Phase.HALF_CLOSED)
+#: The phases in which the session has ended, but the socket has not yet closed.
+_HANGING_UP = (Phase.DISMISSED, Phase.CLOSING)
 
 
 @dataclass
@@ -211,9 +215,9 @@ class Connection:
     session: IConnectionSession
 
     def __init__(self, transport: Any, protocol: _Protocol, host: IHost) -> None:
-        self.state = State.OPEN
+        self.phase = Phase.OPEN
         self.transport: Socket | ITunnel = transport
-        #: It is deleted in the state CLOSED, so that no reference cycle is left.
+        #: It is deleted in the phase CLOSED, so that no reference cycle is left.
         self.wrappedProtocol = protocol
         #: The player's name and place, as far as the protocol has been told.
         self.player: str | None = None
@@ -251,7 +255,7 @@ class Connection:
         self._last_refused = -1
         self._silent_minutes = 0
         self._reason = connectionDone
-        #: It runs in the state LAST_LINES, and only then.
+        #: It runs in the phase LAST_LINES, and only then.
         self._last_lines_timer: IDelayedCall | None = None
 
     # The beginning
@@ -269,8 +273,8 @@ class Connection:
                 self._event_received,
                 address=self.getPeer(),
                 transient=self.wrappedProtocol.transient or is_admin,
-                # Unless it is overridden, the protocol's `flush` would only call ours.
-                flush=self._flush_protocol if has_own_flush else self._begin_turn,
+                # The protocol's own `flush` is called only if it does anything more.
+                flush=self._flush_protocol if has_own_flush else self._flush_and_go_on,
                 insecure=not secure,
                 admin=is_admin,
             )
@@ -285,7 +289,7 @@ class Connection:
 
     def turn_away(self, line: bytes) -> None:
         """Send one line and close, for want of a session. The protocol is not told."""
-        self.state = State.CLOSED
+        self.phase = Phase.CLOSED
         del self.wrappedProtocol
         self._outlet.send(line)
         self._outlet.loseConnection()
@@ -294,7 +298,7 @@ class Connection:
 
     def dataReceived(self, data: bytes) -> None:
         """Take one read. It is framed at once if it is small and nothing waits."""
-        if self.state is not State.OPEN or not data:
+        if self.phase is not Phase.OPEN or not data:
             return
         self._silent_minutes = 0
         if self._input or len(data) > SLICE:
@@ -305,15 +309,15 @@ class Connection:
 
     def items_received(self, items: Iterable[Item]) -> None:
         """Take input that a tunnel has already framed."""
-        if self.state is State.OPEN:
+        if self.phase is Phase.OPEN:
             self._silent_minutes = 0
             self._input += items
             self._give_input()
 
     def readConnectionLost(self) -> None:
         """Take the client's half-close, which the protocol hears of in its turn."""
-        if self.state is State.OPEN:
-            self.state = State.HALF_CLOSED
+        if self.phase is Phase.OPEN:
+            self.phase = Phase.HALF_CLOSED
             self._input.append(_EndOfInput())
             self._give_input()
 
@@ -421,15 +425,15 @@ class Connection:
     def _wait_for_turn(self) -> None:
         def take_turn() -> Iterator[None]:
             self._is_scheduled = False
-            self._begin_turn()
+            self._flush_and_go_on()
             yield
 
         if not self._is_scheduled:
             self._is_scheduled = True
             self._host.scheduler.run(peer_of(self.getPeer()), take_turn())
 
-    def _begin_turn(self) -> None:
-        """After a delivery, or in the scheduler: send the output, and take input."""
+    def _flush_and_go_on(self) -> None:
+        """After a delivery, or in the scheduler: send the output, and resume input."""
         self.flush()
         self._allowance = _ITEMS_PER_TURN
         if self._input or self._last_lines_timer is not None:
@@ -442,7 +446,7 @@ class Connection:
         With no input waiting it always reads, because TLS blocks output until it has
         read the client's handshake.
         """
-        if self.state is not State.OPEN:
+        if self.phase is not Phase.OPEN:
             return
         must_pause = bool(self._input) and (
             len(self._input) > _ITEMS_PER_TURN
@@ -491,7 +495,7 @@ class Connection:
         self.wrappedProtocol.event_received(event)
         if event in events.LAST:
             self._dismiss()
-        elif isinstance(event, Error) and self.state in _PLAYING:
+        elif isinstance(event, Error) and self.phase in _PLAYING:
             self._count_refused_line()
 
     def _count_refused_line(self) -> None:
@@ -504,11 +508,11 @@ class Connection:
     def _skips(self, event: Event) -> bool:
         if event == events.BEHIND:
             self._lag = None
-        elif self._lag is None and self._outlet.is_behind:
-            can_catch_up = not isinstance(self.session, SessionAdapter)
-            # The answer to the client's own command is never skipped.
-            if can_catch_up and not self.session.unsettled:
-                self._lag = _Lag()
+            return False
+        # The answer to the client's own command is never skipped.
+        may_skip = self.session.can_catch_up and not self.session.unsettled
+        if self._lag is None and self._outlet.is_behind and may_skip:
+            self._lag = _Lag()
         return self._lag is not None and self._lag.skips(event)
 
     def _tell_refusal(self, refusal: Refused) -> None:
@@ -518,7 +522,7 @@ class Connection:
 
     def _tell(self, event: Event) -> None:
         """Give the protocol an event that does not come from the session."""
-        if self.state is State.CLOSED:
+        if self.phase is Phase.CLOSED:
             return
         is_outermost = self._gathered is None
         self._event_received(event)
@@ -531,7 +535,7 @@ class Connection:
             self.wrappedProtocol.flush()
         except Exception:
             self._abort_for(Failure())
-        self._begin_turn()
+        self._flush_and_go_on()
 
     # Output
 
@@ -592,13 +596,13 @@ class Connection:
     @property
     def disconnecting(self) -> bool:
         """Whether it is too late to write, as on Twisted's own transports."""
-        return self.state not in (*_PLAYING, State.DISMISSED)
+        return self.phase not in (*_PLAYING, Phase.DISMISSED)
 
     def loseConnection(self) -> None:
         """End the session, and close when the client has read what was written."""
         self._end_session()
-        if self.state is State.DISMISSED:
-            self.state = State.CLOSING
+        if self.phase is Phase.DISMISSED:
+            self.phase = Phase.CLOSING
             self.flush()
             self._outlet.loseConnection()
 
@@ -612,8 +616,8 @@ class Connection:
     def abortConnection(self) -> None:
         """End the session, and close without sending what waits."""
         self._end_session()
-        if self.state in _HANGING_UP:
-            self.state = State.CLOSING
+        if self.phase in _HANGING_UP:
+            self.phase = Phase.CLOSING
             self._outlet.abortConnection()
 
     def _abort_for(self, mistake: Failure) -> None:
@@ -625,14 +629,14 @@ class Connection:
         self._end_session()
         if why is not None:
             self._tell(why)
-        if self.state is not State.CLOSED:
+        if self.phase is not Phase.CLOSED:
             self.wrappedProtocol.hang_up()
 
     def _end_session(self) -> None:
-        if self.state is State.CLOSED:
+        if self.phase is Phase.CLOSED:
             return
-        if self.state in _PLAYING:
-            self.state = State.DISMISSED
+        if self.phase in _PLAYING:
+            self.phase = Phase.DISMISSED
         elif self._last_lines_timer is not None:
             self._last_lines_timer.reset(0)
         self._input = []
@@ -642,11 +646,11 @@ class Connection:
     def minute_passed(self) -> None:
         """Close a connection that has been idle, or has been closing, for too long."""
         self._silent_minutes += 1
-        if self.state in _HANGING_UP and self._silent_minutes > 1:
+        if self.phase in _HANGING_UP and self._silent_minutes > 1:
             # The client never read its last lines, which would keep it open for ever.
             self.abortConnection()
             self.finish()
-        elif self.state in _PLAYING and self._silent_minutes > IDLE_MINUTES:
+        elif self.phase in _PLAYING and self._silent_minutes > IDLE_MINUTES:
             try:
                 self._dismiss_if_idle()
             except Exception:
@@ -660,12 +664,12 @@ class Connection:
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         """Take the end of the socket. Lines that came just before it still count."""
         self._outlet.connectionLost()
-        if self.state in _HANGING_UP:
+        if self.phase in _HANGING_UP:
             self._reason = reason
             self.finish()
-        elif self.state in _PLAYING:
+        elif self.phase in _PLAYING:
             self._reason = reason
-            self.state = State.LAST_LINES
+            self.phase = Phase.LAST_LINES
             self.session.listening = False
             self._input = self._last_lines()
             clock = self._host.clock
@@ -694,9 +698,9 @@ class Connection:
 
     def finish(self) -> None:
         """Call the protocol's `connectionLost`, end the session, and let go of both."""
-        if self.state in (State.ENDING, State.CLOSED):
+        if self.phase in (Phase.ENDING, Phase.CLOSED):
             return
-        self.state = State.ENDING
+        self.phase = Phase.ENDING
         self._input = []
         self._outlet.stopProducing()
         if self._last_lines_timer is not None and self._last_lines_timer.active():
@@ -710,7 +714,7 @@ class Connection:
             self._host.log_failure("by a protocol's connectionLost")
 
         self._end_session()
-        self.state = State.CLOSED
+        self.phase = Phase.CLOSED
         self.session.flush = None
         del self.wrappedProtocol
         self._host.connections.remove(self)

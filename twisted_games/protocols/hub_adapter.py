@@ -86,6 +86,8 @@ class SessionAdapter:
     events and results are queued, and are delivered together in the next reactor turn.
     """
 
+    can_catch_up = False
+
     def __init__(
         self,
         open_session: Callable[[Receiver], ISession],

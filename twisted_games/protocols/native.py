@@ -196,9 +196,7 @@ class _TextMode:
         else:
             command = grammar.read_in_match(line, self._moves, games, admin)
         self.has_asked_for_json = isinstance(command, commands.Json)
-        if isinstance(command, commands.Say):
-            return audience.guard(command)
-        return command
+        return None if command is None else audience.guard(command)
 
     def tell(self, event: Event) -> list[str]:
         """Return the lines that tell an event, and note whether a match is running."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from twisted_games.addresses import Peer, subscriber
+from twisted_games.addresses import Peer, address_key
 from twisted_games.commands import Move, Request
 from twisted_games.scheduler import FairQueue
 
@@ -38,7 +38,7 @@ class Backlog:
         if submission.session is None:
             key = "the server"
         else:
-            address = subscriber(self._peer_of(submission.session))
+            address = address_key(self._peer_of(submission.session))
             kind = "moves" if type(submission.request) is Move else "others"
             key = f"{address} {kind}"
         self._queue.add(key, submission)

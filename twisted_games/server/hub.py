@@ -2,31 +2,40 @@
 The hub: it takes requests, applies them to the lobby, commits, and then delivers.
 
 This is the one place where anything enters or leaves the lobby, and it keeps the
-library's promise: **nobody is told of anything before it is saved.** A move goes
-through four methods, which stand below in this order:
+library's promise: **nobody is told of a change before it is saved.**
 
-1. `submit` queues it. All that arrives in one turn of the reactor makes one batch.
-2. `apply` gives it to the lobby, which changes itself in memory. The lobby sends
-   nothing. It only notes in its `batch` what must be saved and who must be told.
-3. `_commit` saves the whole batch's changes in one transaction of the store.
-4. `deliver` hands the batch's events to the sessions, with a receipt for each request.
-   A session submits its next request only when it has the receipt for the last.
+`submit` queues a request. When the reactor's turn ends, `carry_out` takes the requests
+that wait as one *batch*, and does three things with it:
 
-**When something fails.** A request that the lobby refuses has changed nothing, so its
-batch simply goes on. Any other failure, in the lobby or in the store, is handled by one
-rule: the lobby rolls the whole batch back, and each request is carried out again alone.
-One that fails alone is rolled back for good, and its sender gets an error. So on a full
-disk a move is refused, while chat in the same batch goes through.
+1. `apply` gives each request to the lobby, which changes itself in memory. The lobby
+   sends nothing. It only notes in its `batch` what must be saved and who must be told.
+2. `_commit` saves all of the batch's changes in one transaction of the store.
+3. `_act_on` has the sessions given their events, and a *receipt* for each request. A
+   session submits its next request only when it has the receipt for the last.
 
-**So that nobody can hold the others up**, a batch has a time limit, after which the
-waiting requests take turns by address in the `Backlog`. A request that is known to be
-costly stays out of the batch, and waits for its address's turn in the scheduler.
+**When something fails.** If the lobby refuses a request, its batch simply goes on. Any
+other failure is an exception, after which the lobby rolls the whole batch back:
 
-The leader of a cluster is a subclass. The last section has all that it does otherwise.
+- If the server's own code has raised it, for one request, then that request is refused
+  as a "server_error", and the others are applied again without it.
+- If the store is down, as on a full disk, each request is applied again alone. Those
+  that have something to save are refused as "not_saved", and the store is not asked
+  again until the next batch. The others, such as chat, go through. `Clocks`, in
+  `lobby/referee.py`, explains why nobody loses on time during such an *outage*.
+- If the store rejects a value, each request is applied and committed alone. The one
+  that made the value is refused as a "server_error".
+
+**So that nobody can hold the others up**, a batch stops taking requests after 10 ms.
+Those that still wait then take turns by address, in the `Backlog`. A request that is
+known to be costly stays out of the batch, and waits for its address in the scheduler.
+
+The leader of a cluster is a subclass. It replaces the methods of the last section, and
+wraps `carry_out` and `apply`.
 """
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
+from enum import Enum, auto
 from functools import partial
 from itertools import chain
 from math import inf
@@ -38,7 +47,7 @@ from twisted_games.addresses import Peer
 from twisted_games.commands import Request
 from twisted_games.events import Refused
 from twisted_games.lobby import costs
-from twisted_games.lobby.batch import CannotSave, Outcome, Receipt
+from twisted_games.lobby.batch import Outcome, Receipt, StoreIsDown
 from twisted_games.lobby.dispatch import Dispatcher
 from twisted_games.lobby.records import Changes
 from twisted_games.lobby.referee import LONG_MATCH
@@ -51,10 +60,10 @@ from twisted_games.server.backlog import Backlog, Postponed, Submission
 from twisted_games.server.bots.turns import Bots
 from twisted_games.server.log import log
 from twisted_games.server.pruning import Pruner
-from twisted_games.server.questions import Questions
+from twisted_games.server.questions import new_sessions
 from twisted_games.server.sessions import MISTAKE, NOT_SAVED, Sessions
 from twisted_games.server.settings import Settings
-from twisted_games.store.interface import StoreError, Unsavable
+from twisted_games.store.interface import BadValue, StoreError
 from twisted_games.text import clean
 
 #: When a batch has taken this long, the requests that still wait are left for the next.
@@ -63,23 +72,38 @@ BATCH_SECONDS = 0.01
 _SLOW_SECONDS = 1.0
 #: One of the server's own requests is tried again after this long, if it has failed.
 _RETRY_SECONDS = 1.0
-#: A rollback replays the matches that it touches. Whoever causes a long replay waits
-#: this long for each replayed step, before their next request is taken.
+#: A rollback replays the matches that it touches. After a slow one, those whose
+#: requests failed wait this long for each replayed step, before their next request is
+#: taken.
 _BACKOFF_SECONDS_PER_STEP = 0.0005
 #: The most deadlines that are taken up in one turn of the reactor.
 _DEADLINES_PER_TURN = 64
 
 
-class Hub:
-    """One lobby and its store, from `start` to `stop`. The lobby's only writer."""
+class _Mistake(Exception):
+    """The server's own code has failed while it applied a request. That is logged."""
 
-    def __init__(self, settings: Settings) -> None:
+
+class _StoreReply(Enum):
+    """The latest that the store has said in the current batch."""
+
+    NOT_ASKED = auto()
+    PASSED_A_PROBE = auto()
+    SAVED = auto()
+    FAILED = auto()
+
+
+class Hub:
+    """
+    One lobby and its store, from `start` to `stop`. The lobby's only writer.
+
+    It makes its own `sessions`, unless it is given those of a cluster's member.
+    """
+
+    def __init__(self, settings: Settings, sessions: Sessions | None = None) -> None:
         self.lobby = settings.new_lobby()
         self.tasks = TaskGroup(settings.scheduler)
-        self.sessions = Sessions(settings, self.submit)
-        self.sessions.answerers = Questions(
-            settings, self.sessions, self.snapshot
-        ).table
+        self.sessions = sessions or new_sessions(settings, self.submit, self.snapshot)
         self.pruner = Pruner(settings, self.tasks)
         self._settings = settings
         self._clock = settings.scheduler.clock
@@ -98,13 +122,12 @@ class Hub:
         self._next_batch: IDelayedCall | None = None
         self._is_finishing = False
 
-        #: One timer serves all of the lobby's deadlines. This is when it will fire.
+        #: One timer serves all of the lobby's deadlines, by aiming at the earliest.
         self._deadline_timer: IDelayedCall | None = None
-        self._timer_fires_at = inf
+        self._timer_aims_at = inf
 
-        #: What the store has shown in this batch: that it can save, or that it cannot.
-        self._store_can_save: bool | None = None
-        self._store_failed_at = 0.0
+        self._store_reply = _StoreReply.NOT_ASKED
+        self._outage_began_at = 0.0
 
     # The path of a request
 
@@ -128,7 +151,11 @@ class Hub:
             self._next_batch = self._clock.callLater(0, self._run_batch)
 
     def _take_until(self, end: float) -> Iterator[Submission]:
-        """Yield the waiting requests in the order in which they are to be applied."""
+        """
+        Yield the waiting requests in the order in which they are to be applied.
+
+        Each is applied before the next is taken, and so the time is seen to run out.
+        """
         if not self._backlog.waiting:
             while self._arrived and self._clock.seconds() <= end:
                 yield self._arrived.popleft()
@@ -144,17 +171,27 @@ class Hub:
         Apply, commit and deliver one batch. Telling a crowd is charged to `cause`.
         """
         self._batch.begin(self._clock.seconds(), self._settings.reactor.seconds())
-        self._store_can_save = None
+        self._store_reply = _StoreReply.NOT_ASKED
         remaining = iter(submissions)
+        outcome = self._apply_and_commit(remaining)
+        for following in remaining:  # There are any left only after a mistake.
+            outcome.extend(self._apply_and_commit(chain([following], remaining)))
+        self._act_on(outcome, cause)
+
+    def _apply_and_commit(self, submissions: Iterator[Submission]) -> Outcome:
+        """Take requests until there are no more, or until one causes a mistake."""
         applied: list[Submission] = []
         try:
-            for submission in remaining:
+            for submission in submissions:
                 applied.append(submission)
                 self.apply(submission)
-            outcome = self._commit()
+            return self._commit()
+        except _Mistake:
+            outcome = self._give_up(applied.pop(), MISTAKE)
+            outcome.extend(self._apply_and_commit(iter(applied)))
+            return outcome
         except Exception:
-            outcome = self._carry_out_one_by_one(chain(applied, remaining))
-        self._act_on(outcome, cause)
+            return self._carry_out_one_by_one(chain(applied, submissions))
 
     def apply(self, submission: Submission) -> None:
         """Have the lobby carry out one request. Any exception calls for a rollback."""
@@ -163,6 +200,11 @@ class Hub:
             self.dispatcher.apply(submission.session, submission.request)
         except Refused as refusal:
             self._batch.outcome.refuse(submission.session, refusal.as_event())
+        except StoreIsDown:
+            raise
+        except Exception:
+            self._log.failure(f"by {type(submission.request).__name__}")
+            raise _Mistake from None
         else:
             if submission.session is not None:
                 self._batch.outcome.receipts.append(Receipt(submission.session))
@@ -173,25 +215,26 @@ class Hub:
     def _commit(self) -> Outcome:
         """Save what has been applied, and return what may now be told of it."""
         changes = self._batch.gather()
-        if changes is not None and self._store_can_save is False:
-            raise CannotSave
+        if changes is not None and self._store_reply is _StoreReply.FAILED:
+            raise StoreIsDown
         began = perf_counter()
         try:
             self.save(changes)
-        except Unsavable:
-            raise
+        except BadValue:
+            raise  # This kind of StoreError is a request's fault, and no outage.
         except StoreError as error:
             self._note_store_failure(error)
-            raise CannotSave from None
+            raise StoreIsDown from None
 
         if changes is not None:
+            self._store_reply = _StoreReply.SAVED
             self._metrics.commits.observe(perf_counter() - began)
-            if not self._batch.saving:
-                self._note_store_recovery()
         return self._batch.make_final()
 
     def _act_on(self, outcome: Outcome, cause: Peer | None = None) -> None:
         """Do all that had to wait for the commit."""
+        if self._batch.in_outage and self._store_reply is _StoreReply.SAVED:
+            self._end_outage()
         self._metrics.moves.update(outcome.moves)
         for fault in outcome.faults:
             self._log.game_fault(fault.match_id, fault.match, fault.fault)
@@ -201,36 +244,45 @@ class Hub:
         if self.tasks.is_stopped:
             return
 
-        if self.lobby.deadlines.earliest < self._timer_fires_at:
+        if self.lobby.deadlines.earliest < self._timer_aims_at:
+            # A deadline whose request has failed is due again at once. So that it is
+            # not tried without a pause, all deadlines then wait a little.
             self._set_deadline_timer(_RETRY_SECONDS if outcome.has_failures else 0)
         for turn in outcome.bot_turns:
             self._bots.think(turn)
-        self.deliver(outcome, cause)
-        for record in outcome.results:
-            self._settings.finished(record)
+        with self.sessions.delaying_stop:
+            self.deliver(outcome, cause)
+            for record in outcome.results:
+                self._settings.finished(record)
 
     # When something fails
 
     def _carry_out_one_by_one(self, submissions: Iterable[Submission]) -> Outcome:
-        """Roll a failed batch back, and give each request a commit of its own."""
+        """Roll back a batch that could not be saved, and try each request alone."""
         replayed = self.lobby.rollback()
-        # A rollback has news only if it had to end a match that would not replay.
+        # The rollback itself may have something to tell: see `Lobby.rollback`.
         outcome = self._commit_without_changes()
         for submission in submissions:
             try:
                 self.apply(submission)
                 outcome.extend(self._commit())
-            except CannotSave:
+            except StoreIsDown:
                 outcome.extend(self._give_up(submission, NOT_SAVED, replayed))
-            except Exception as error:
-                doing = "saving " if isinstance(error, Unsavable) else ""
-                self._log.failure(f"by {doing}{type(submission.request).__name__}")
-                outcome.extend(self._give_up(submission, MISTAKE, replayed))
+            except _Mistake:
+                outcome.extend(self._give_up(submission, MISTAKE))
+            except Exception:
+                self._log.failure(f"by saving {type(submission.request).__name__}")
+                outcome.extend(self._give_up(submission, MISTAKE))
         return outcome
 
-    def _give_up(self, submission: Submission, why: Refused, replayed: int) -> Outcome:
+    def _give_up(
+        self, submission: Submission, why: Refused, replayed: int = 0
+    ) -> Outcome:
         """
-        Roll back a request that has failed alone. Its batch cost `replayed` steps.
+        Roll back, and refuse the request that has failed.
+
+        Its sender backs off if the rollbacks were slow. `replayed` is how many steps an
+        earlier rollback of the same batch has replayed, in all of its matches.
         """
         session = submission.session
         replayed += self.lobby.rollback()
@@ -251,33 +303,35 @@ class Hub:
         return self._commit()
 
     def _probe_store(self) -> None:
-        """Raise CannotSave if a commit would fail. The store is asked once a batch."""
-        if self._store_can_save is None:
+        """
+        Raise StoreIsDown if the store says that it is down. It is asked once a batch.
+        """
+        if self._store_reply is _StoreReply.NOT_ASKED:
             try:
                 self._store.probe()
-                self._store_can_save = True
+                self._store_reply = _StoreReply.PASSED_A_PROBE
             except StoreError as error:
                 self._note_store_failure(error)
-        if not self._store_can_save:
-            raise CannotSave
+        if self._store_reply is _StoreReply.FAILED:
+            raise StoreIsDown
 
     def _note_store_failure(self, error: StoreError) -> None:
-        self._store_can_save = False
-        if self._batch.saving:
-            self._batch.saving = False
-            self._store_failed_at = self._batch.now
+        self._store_reply = _StoreReply.FAILED
+        if not self._batch.in_outage:
+            self._batch.in_outage = True
+            self._outage_began_at = self._batch.now
             self._log.warn(f"Moves are refused until this is mended: {error}")
 
-    def _note_store_recovery(self) -> None:
-        """Nobody could move during the outage, so the clocks get that time back."""
-        self._batch.saving = True
+    def _end_outage(self) -> None:
+        """Nobody could move during the outage, so the matches get that time back."""
+        self._batch.in_outage = False
         self._log.warn("The store is saving again.")
-        self.lobby.give_back_time(self._batch.now - self._store_failed_at)
+        self.lobby.give_back_time(self._batch.now - self._outage_began_at)
 
     @property
     def trouble(self) -> str:
         """Why nobody can play here just now, or an empty string."""
-        return "" if self._batch.saving else "the store cannot save"
+        return "the store cannot save" if self._batch.in_outage else ""
 
     def _log_slow_request(self, submission: Submission, seconds: float) -> None:
         room = self.dispatcher.room_of(submission.session, submission.request)
@@ -311,18 +365,18 @@ class Hub:
         """Aim the timer at the earliest deadline. It does no harm by firing early."""
         if self._deadline_timer is not None:
             self._deadline_timer.cancel()
-        self._timer_fires_at = self.lobby.deadlines.earliest
-        delay = max(self._timer_fires_at - self._clock.seconds(), least_delay)
+        self._timer_aims_at = self.lobby.deadlines.earliest
+        delay = max(self._timer_aims_at - self._clock.seconds(), least_delay)
         self._deadline_timer = self._clock.callLater(delay, self._expire_deadlines)
 
     def _expire_deadlines(self) -> None:
         # Rounding may bring a timer in a hair before its time.
-        self._batch.now = max(self._timer_fires_at, self._clock.seconds())
+        self._batch.now = max(self._timer_aims_at, self._clock.seconds())
         self._deadline_timer = None
-        self._timer_fires_at = inf
+        self._timer_aims_at = inf
         expired = self.lobby.deadlines.due(self._batch.now, _DEADLINES_PER_TURN)
 
-        # A move that has reached the server is in time, however long it has waited.
+        # A move must not lose on time because it waited in one of the hub's queues.
         self._hurry(costs.sessions_at_risk(self.lobby, expired))
         if not self.tasks.is_stopped:
             self._arrived.extend(Submission(None, request) for request in expired)
@@ -330,7 +384,7 @@ class Hub:
 
     def _hurry(self, sessions: Collection[int]) -> None:
         """Carry out these sessions' requests now, wherever they wait."""
-        self.submit_arrived(sessions)
+        self.fetch_requests(sessions)
         self._costly.hurry(sessions)
         urgent = [one for one in self._arrived if one.session in sessions]
         self._arrived = deque(
@@ -348,9 +402,14 @@ class Hub:
         self.restore()
         try:
             outcome = self._commit()
-        except (CannotSave, Unsavable):
+        except (StoreIsDown, BadValue):
             # The next start will make the same changes again.
             outcome = self._commit_without_changes()
+        # Bots set their pace by who is connected, which a cluster's leader has yet to
+        # say.
+        for turn in outcome.bot_turns:
+            self.tasks.after(0, self._bots.think, turn)
+        outcome.bot_turns = []
         self._act_on(outcome)
 
         if self._settings.reports_results:
@@ -414,9 +473,11 @@ class Hub:
         """The address that a session's work is charged to."""
         return None if session is None else self.sessions.by_id[session].peer
 
-    def submit_arrived(self, sessions: Collection[int]) -> None:
+    def fetch_requests(self, sessions: Collection[int]) -> None:
         """
-        Submit now whatever these sessions have sent, and the hub does not yet have.
+        Fetch any request of these sessions that is still on its way to the hub.
+
+        Here that is one which waits behind a slow answer, such as that to HISTORY.
         """
         self.sessions.hurry(sessions)
 

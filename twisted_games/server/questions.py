@@ -8,6 +8,7 @@ as `History`. Others hash a password, and have the lobby carry out their steps.
 from collections.abc import Callable
 
 from twisted_games import commands
+from twisted_games.commands import Request
 from twisted_games.engine.catalogue import rule_sheet, title
 from twisted_games.events import Help, Notice
 from twisted_games.lobby import requests
@@ -23,7 +24,18 @@ from twisted_games.store.forgetting import ERASED_AT_ONCE
 from twisted_games.text import clean
 
 
-class Questions:
+def new_sessions(
+    settings: Settings,
+    submit: Callable[[int, Request], None],
+    snapshot: Callable[[int], SessionSnapshot | None],
+) -> Sessions:
+    """Make a server's sessions, which give all their other requests to `submit`."""
+    sessions = Sessions(settings, submit)
+    sessions.answerers = _Answerers(settings, sessions, snapshot).table
+    return sessions
+
+
+class _Answerers:
     """Its `table` has the answerer for each such command."""
 
     def __init__(

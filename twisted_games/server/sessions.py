@@ -72,6 +72,8 @@ class _LobbyStep(Struct):
 class Session:
     """One player's line to the server. The methods up to `close` are `ISession`."""
 
+    can_catch_up = True
+
     __slots__ = (
         "_lobby_step",
         "_owner",
@@ -96,7 +98,8 @@ class Session:
         self.peer: Peer | None = None
         #: Takes its events. It is None once the session has ended.
         self.receive: Receiver | None = receive
-        #: Is called after each delivery, so that all its events go out in one write.
+        #: Is called after each delivery. A connection then sends all of the delivery's
+        #: lines in one write, and goes on with any input that waited for a receipt.
         self.flush = flush
         #: Whether it takes further commands.
         self.is_open = True
@@ -231,6 +234,33 @@ def _with_secret(event: Event, secret: str) -> Event:
     return event
 
 
+class _StopDelay:
+    """
+    While a `with` block of this runs, `Sessions.stop` waits.
+
+    Receivers and callbacks may stop the server in the middle of a delivery. The rest of
+    that delivery must still reach its sessions, and so it is finished first.
+    """
+
+    def __init__(self) -> None:
+        self._depth = 0
+        self._waiting: list[Deferred[None]] = []
+
+    def __enter__(self) -> None:
+        self._depth += 1
+
+    def __exit__(self, *exception: object) -> None:
+        self._depth -= 1
+        while self._waiting and not self._depth:
+            self._waiting.pop(0).callback(None)
+
+    async def wait(self) -> None:
+        if self._depth:
+            over: Deferred[None] = Deferred()
+            self._waiting.append(over)
+            await over
+
+
 class Sessions:
     """All of this process's sessions. Their requests go to `submit`."""
 
@@ -249,9 +279,7 @@ class Sessions:
         self.answerers: Mapping[type, Answerer] = {}
         self._answers = Postponed()
         self._stop_lock = DeferredLock()
-        self._is_delivering = False
-        #: Calls of `stop` that wait for the end of the delivery which caused them.
-        self._after_delivery: list[Deferred[None]] = []
+        self.delaying_stop = _StopDelay()
 
     def open(
         self, receive: Receiver, flush: Callable[[], object] | None, enter: Enter
@@ -304,10 +332,23 @@ class Sessions:
 
         Telling a crowd is charged to the address of `cause`.
         """
-        self._is_delivering = True
-        reached: dict[Session, None] = {}
-        crowd: dict[int, None] = {}
-        for message in outcome.messages:
+        with self.delaying_stop:
+            # These are sets that keep their order.
+            reached: dict[Session, None] = {}
+            crowd: dict[int, None] = {}
+            self._give_events(outcome.messages, reached, crowd)
+            self._settle(outcome.receipts, reached)
+            self._flush(reached)
+            if crowd:
+                self.tasks.run(cause, self.empty_inboxes(crowd))
+
+    def _give_events(
+        self,
+        messages: list[Message],
+        reached: dict[Session, None],
+        crowd: dict[int, None],
+    ) -> None:
+        for message in messages:
             if len(message.sessions) > CROWD:
                 self._put_in_inboxes(message)
                 crowd.update(dict.fromkeys(message.sessions))
@@ -319,11 +360,6 @@ class Sessions:
                     if session.inbox:
                         session.empty_inbox()
                     session.give(message.event)
-
-        self._settle(outcome.receipts, reached)
-        self._end_delivery(reached)
-        if crowd:
-            self.tasks.run(cause, self.empty_inboxes(crowd))
 
     def _put_in_inboxes(self, message: Message) -> None:
         for id in message.sessions:
@@ -348,21 +384,18 @@ class Sessions:
         for id in ids:
             session = None if id is None else self.by_id.get(id)
             if session is not None and session.inbox:
-                self._is_delivering = True
-                session.empty_inbox()
-                self._end_delivery([session])
+                with self.delaying_stop:
+                    session.empty_inbox()
+                    self._flush([session])
                 yield
 
-    def _end_delivery(self, reached: Iterable[Session]) -> None:
+    def _flush(self, reached: Iterable[Session]) -> None:
         for session in reached:
             if session.flush is not None:
                 try:
                     session.flush()
                 except Exception:
                     self.log.failure("by a session's flush")
-        self._is_delivering = False
-        while self._after_delivery:
-            self._after_delivery.pop(0).callback(None)
 
     # Stopping
 
@@ -374,10 +407,7 @@ class Sessions:
         """
         for session in self.by_id.values():
             session.is_open = False
-        if self._is_delivering:
-            delivered: Deferred[None] = Deferred()
-            self._after_delivery.append(delivered)
-            await delivered
+        await self.delaying_stop.wait()
         await self._stop_lock.run(self._stop, finish)
 
     async def _stop(self, finish: Callable[[], Awaitable[None]]) -> None:

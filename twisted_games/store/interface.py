@@ -25,7 +25,7 @@ class StoreError(Exception):
     """A store cannot be used. The message is one line that says why."""
 
 
-class Unsavable(StoreError):
+class BadValue(StoreError):
     """The store is in order, but a commit held a value that it cannot take."""
 
 

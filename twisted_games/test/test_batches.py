@@ -4,6 +4,7 @@ from twisted.internet.address import IPv4Address
 
 from twisted_games.commands import Move, Play
 from twisted_games.events import State
+from twisted_games.lobby.referee import Referee
 from twisted_games.test.sharing import RUDE, SharingCase, counted, one_turn
 
 
@@ -67,6 +68,25 @@ class BatchTests(SharingCase):
             one_turn(world.reactor)
         steps = {peer.last("state")["last"]["move"] for peer in movers}
         self.assertEqual((steps, [p for p in movers if "end" in p.latest]), ({"1"}, []))
+
+    def test_a_mistake_is_logged_and_costs_the_others_no_commit_of_their_own(self):
+        def fail_once(*_):
+            if not failures:
+                failures.append(ZeroDivisionError())
+                raise failures[0]
+
+        failures = []
+        self.patch(Referee, "resign", fail_once)
+        world = self.world(counted())
+        movers = [world.match()[0] for _ in range(31)]
+        culprit = movers.pop(15)
+        commits = world.store.commits
+        for peer in *movers[:15], culprit, *movers[15:]:
+            peer.write(b"RESIGN\n" if peer is culprit else b"MOVE 1\n")
+        self.assertEqual(culprit.last("error")["code"], "server_error")
+        self.assertEqual({peer.last("state")["step"] for peer in movers}, {1})
+        self.assertEqual(world.store.commits - commits, 2)
+        self.assertEqual(len(self.flushLoggedErrors(ZeroDivisionError)), 1)
 
     def behind(self):
         """A world whose next batches each have time for three moves."""

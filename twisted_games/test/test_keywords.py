@@ -71,13 +71,12 @@ class DeclarationTests(WorldCase):
             self.assertIn(words, str(self.assertRaises(BadGame, ScriptedMatch, game)))
 
     def test_an_authors_own_attributes_keep_their_meaning(self):
-        class Mixin:
-            def set_timer(self):
-                return "mine"
-
-        class Old(Mixin, Nim):
+        class Old(Nim):
             title, teams, lowest_wins, bots_stand_in, scores = 1, 2, 3, 4, 5
             reveal_move = timer = "mine"
+
+            def set_timer(self):
+                return "mine"
 
         match = ScriptedMatch(Old)
         self.assertEqual(

@@ -6,6 +6,7 @@ from msgspec.json import decode
 
 from twisted_games import commands, events
 from twisted_games.codec import encode
+from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.lobby.records import (
     ClockReading,
     RoomRecord,
@@ -125,3 +126,21 @@ class StoredRoomTests(WorldCase):
         self.assertEqual(room.clock_reading, ClockReading(7, 4, seconds_used=60.5))
         self.assertEqual(room.tally["bob"], TallyRow(wins=0, best_score=17))
         self.assertEqual(json.loads(encode(room)), stored)
+
+
+class TallyTests(WorldCase):
+    def test_a_room_that_begins_anew_keeps_none_of_its_wins(self):
+        class Changed(TicTacToe, version=2):
+            pass
+
+        world = self.world(path=(path := self.path()))
+        ann, bob = world.match()
+        bob.send("RESIGN", "REMATCH")
+        ann.send("REMATCH")
+        bob.send("RESIGN")
+        world.crash()
+        world = self.world(Changed, path=path, seed=1)
+        ann, bob = world.resume(ann), world.resume(bob)
+        ann.send("START", "RESIGN")
+        wins = {row["player"]: row["wins"] for row in ann.last("end")["tally"]}
+        self.assertEqual(wins, {"Ann": 0, "Bob": 1})

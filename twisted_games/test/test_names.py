@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from twisted.internet.address import IPv6Address
 
-from twisted_games.addresses import peer_of, subscriber
+from twisted_games.addresses import address_key, peer_of
 from twisted_games.lobby.records import Changes
 from twisted_games.test.harness import WorldCase
 
@@ -81,4 +81,4 @@ class AddressTests(WorldCase):
     def test_an_ipv4_peer_is_itself_however_it_is_mapped(self):
         for host in "::ffff:192.0.2.7", "0:0:0:0:0:ffff:c000:207", b"::FFFF:C000:0207":
             peer = peer_of(IPv6Address("TCP", host, 1))
-            self.assertEqual(subscriber(peer), "192.0.2.7")
+            self.assertEqual(address_key(peer), "192.0.2.7")

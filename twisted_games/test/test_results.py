@@ -2,6 +2,8 @@
 
 from twisted.internet.defer import Deferred
 
+from twisted_games.commands import Bot, Resign
+from twisted_games.events import End
 from twisted_games.server.results import STOP_SECONDS
 from twisted_games.test.harness import WorldCase
 
@@ -23,6 +25,20 @@ class ResultTests(WorldCase):
         world.turn()
         world.crash()
         return [result.match for result in results]
+
+    def test_a_stop_from_a_receiver_waits_for_the_call(self):
+        def receive(event):
+            if isinstance(event, End):
+                world.stop().addCallback(lambda _: order.append("stopped"))
+
+        order = []
+        world = self.world(path=self.file, on_result=lambda _: order.append("result"))
+        session = world.service.session(receive)
+        session.send(Bot(level="easy"))
+        session.send(Resign())
+        world.turn()
+        self.assertEqual(order, ["result", "stopped"])
+        self.assertEqual(self.called_at_the_next_start(), [])
 
     def test_a_call_that_a_crash_cut_short_is_made_again_and_then_no_more(self):
         self.play_one(lambda result: Deferred()).crash()

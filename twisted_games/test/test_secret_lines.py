@@ -42,6 +42,7 @@ class StarredLineTests(WorldCase):
             "SAY /login Ann:hunter2222",
             "/say /register hunter2222",
             "MOVE /password hunter2222",
+            "/ID 7 /LOGIN Ann:hunter2222",
         ]:
             self.assertNotIn("hunter", masked(line))
             ann.read()

@@ -1,5 +1,6 @@
 """Work counts against whoever causes it."""
 
+from twisted.internet.defer import Deferred
 from twisted.internet.task import Clock
 
 from twisted_games import scheduler
@@ -31,6 +32,22 @@ class SliceTests(SharingCase):
         self.assertEqual(
             (len(self.flushLoggedErrors(ZeroDivisionError)), done), (1, [1])
         )
+
+    def test_floods_do_not_keep_a_pools_places_idle(self):
+        async def work(host):
+            async with pool.place((host, 1)):
+                done.append(host)
+
+        clock, done = Clock(), []
+        tasks = scheduler.TaskGroup(scheduler.Scheduler(clock))
+        pool = scheduler.Pool(tasks, places_per_address=1, places=2)
+        for host in RUDE, "192.0.2.67":
+            for _ in range(500):
+                tasks.call((host, 1), done.append, "flood")
+        for host in RUDE, "192.0.2.67", POLITE:
+            Deferred.fromCoroutine(work(host))
+        clock.advance(0)
+        self.assertLess(done.index(POLITE), 20)
 
     def test_lists_of_one_address_do_not_hold_up_anothers(self):
         world = self.world()

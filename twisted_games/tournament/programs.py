@@ -10,8 +10,9 @@ A process lasts from match to match, so that it loads only once. It is replaced 
 cases: it was at fault, it was still thinking a whole clock after a match had ended, or
 it exited after a match, as a program that was written for a server may do.
 
-A Python file is no different on the wire, because `python_entrant` speaks for it.
-`PythonProgram` only makes use of what is known about that program, to explain faults.
+A Python file speaks the same protocol, because `python_entrant` speaks for it. That
+program uses PLAY to say that it is ready, and SAY to say what has gone wrong, which
+`PythonProgram` knows.
 """
 
 import asyncio

@@ -6,6 +6,8 @@ to parse them all at once would hold up every other player. So only a small read
 parsed at once. A larger one is parsed a slice at a time in the scheduler, at the
 expense of the sender's address. The socket is paused until all of it has been parsed,
 so no more than one read ever waits.
+
+Plain lines need no parser, so a `Connection` cuts its own reads into the same slices.
 """
 
 from collections.abc import Callable, Iterator

@@ -34,7 +34,7 @@ from twisted.python.failure import Failure
 from twisted.web.http_headers import Headers
 from zope.interface import Attribute, Interface, alsoProvides, implementer
 
-from twisted_games.addresses import peer_of, subscriber
+from twisted_games.addresses import address_key, peer_of
 from twisted_games.events import Refused
 from twisted_games.transports.proxies import TrustedProxies
 from twisted_games.transports.sockets import layers_of
@@ -87,13 +87,13 @@ class ConnectionLimits:
 
     def check_address(self, peer: IAddress) -> None:
         """Raise Refused if the peer's address may have no further connection."""
-        if 0 < self._most_per_address <= self._by_address[subscriber(peer_of(peer))]:
+        if 0 < self._most_per_address <= self._by_address[address_key(peer_of(peer))]:
             raise Refused("server_full", "Too many connections from your address.")
 
     def count_address(self, peer: IAddress) -> str:
         """Count a connection against its address and return that, or raise Refused."""
         self.check_address(peer)
-        address = subscriber(peer_of(peer))
+        address = address_key(peer_of(peer))
         if address:
             self._by_address[address] += 1
         return address

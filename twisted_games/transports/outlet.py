@@ -18,7 +18,7 @@ or has drained. A protocol's own producer is therefore registered here instead.
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from socket import socket
@@ -26,6 +26,7 @@ from typing import Any, Protocol
 
 from twisted.internet import tcp
 from twisted.internet.interfaces import IAddress, IDelayedCall, IPushProducer
+from twisted.logger import Logger
 from zope.interface import implementer
 
 from twisted_games.addresses import peer_of
@@ -41,6 +42,8 @@ PATIENCE = 15
 _MOST_UNREAD = 16 * UNREAD_LIMIT
 #: The most bytes that a transport is given at once.
 PIECE = 1 << 14
+
+_log = Logger()
 
 
 class _State(Enum):
@@ -289,19 +292,24 @@ class Outlet:
         elif self.is_blocked != registration.is_paused:
             registration.is_paused = self.is_blocked
             if self.is_blocked:
-                registration.producer.pauseProducing()
+                self._call_producer(registration.producer.pauseProducing)
             else:
-                registration.producer.resumeProducing()
+                self._call_producer(registration.producer.resumeProducing)
 
     def _pull(self, registration: _Registration) -> Iterator[None]:
         registration.is_scheduled = False
         if self.registration is registration and not self.is_blocked:
-            try:
-                registration.producer.resumeProducing()
-            except Exception:
-                self.abortConnection()
-                raise
+            self._call_producer(registration.producer.resumeProducing)
         yield
+
+    def _call_producer(self, method: Callable[[], object]) -> None:
+        """
+        A producer is a protocol's code, so its failure closes only its connection.
+        """
+        with _log.failuresHandled("A producer has failed") as operation:
+            method()
+        if operation.failed:
+            self.abortConnection()
 
     # Closing
 
@@ -360,7 +368,8 @@ class Outlet:
         registration = self.registration
         self.registration = None
         if registration is not None:
-            registration.producer.stopProducing()
+            with _log.failuresHandled("A producer has failed"):
+                registration.producer.stopProducing()
 
 
 def _plain_socket_of(transport: object) -> socket | None:

@@ -15,7 +15,7 @@ from traceback import format_exc
 
 from twisted.internet.defer import Deferred
 
-from twisted_games.addresses import Peer, subscriber
+from twisted_games.addresses import Peer, address_key
 from twisted_games.commands import Request
 from twisted_games.engine.bots import strategy
 from twisted_games.engine.match import GAME_ERRORS
@@ -122,7 +122,7 @@ class Bots:
             peer = self._peer(turn)
             async with pool.place(peer):
                 match = self._require_match(turn)
-                if subscriber(self._peer(turn)) != subscriber(peer):
+                if address_key(self._peer(turn)) != address_key(peer):
                     continue  # Its people have come or gone, so it queues again.
                 seconds = (wanted_by - self._clock.seconds()) / pool.load(peer)
                 job = self._job(match, turn, by_search, seconds)

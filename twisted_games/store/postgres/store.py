@@ -13,7 +13,7 @@ from zope.interface import implementer
 
 from twisted_games.lobby.records import Changes, SavedRoom
 from twisted_games.store import accounts, forgetting, pruning
-from twisted_games.store.interface import IStore, Pruned, StoreError, Unsavable
+from twisted_games.store.interface import BadValue, IStore, Pruned, StoreError
 from twisted_games.store.postgres import schema, servers, versions
 from twisted_games.store.postgres.connection import (
     Address,
@@ -116,7 +116,7 @@ class PostgresStore:
                 statement.run(self.db)
         except Exception as error:  # Whatever it is, nobody may hear of the changes.
             self._is_failing = True
-            kind = StoreError if _is_the_stores_fault(error) else Unsavable
+            kind = StoreError if _is_the_stores_fault(error) else BadValue
             raise kind(f"cannot save to {self.location}: {cause(error)}") from None
         if changes:
             self._is_failing = False

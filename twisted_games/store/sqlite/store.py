@@ -27,10 +27,10 @@ from twisted_games.store.archive import Archive
 from twisted_games.store.interface import (
     FORMAT,
     MEMORY,
+    BadValue,
     IStore,
     Pruned,
     StoreError,
-    Unsavable,
 )
 from twisted_games.store.sqlite import schema, scrubbing
 from twisted_games.store.sqlite.lock import lock
@@ -89,7 +89,7 @@ class SQLiteStore:
     # Committing
 
     def commit(self, changes: Changes) -> None:
-        """Save all of `changes`, or save none and raise StoreError or Unsavable."""
+        """Save all of `changes`, or save none and raise StoreError or BadValue."""
         db = self._db
         leaves_traces = False
         if changes.accounts and self._file is not None:
@@ -105,7 +105,7 @@ class SQLiteStore:
             db.execute("COMMIT")
         except Exception as error:  # Whatever it is, nobody may hear of the changes.
             self._recover()
-            kind = StoreError if _is_the_stores_fault(error) else Unsavable
+            kind = StoreError if _is_the_stores_fault(error) else BadValue
             raise kind(self._describe("save to", error)) from None
 
         if self._is_failing:
@@ -118,7 +118,11 @@ class SQLiteStore:
             self._scrub_if_owed()
 
     def probe(self) -> None:
-        """Raise StoreError if a step could not be saved now. Nothing is changed."""
+        """
+        Raise StoreError if the store is locked or, after a failure, still cannot write.
+
+        Nothing is changed. A disk that has only just filled up shows at the commit.
+        """
         try:
             self._db.execute("BEGIN IMMEDIATE")
             if self._is_failing:  # Only a write shows whether the disk is still full.
