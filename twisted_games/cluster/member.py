@@ -44,8 +44,8 @@ from twisted_games.cluster.outbox import OutboxReader
 from twisted_games.commands import Request
 from twisted_games.lobby.snapshots import SessionSnapshot
 from twisted_games.scheduler import TaskGroup
+from twisted_games.server.answerers import new_sessions
 from twisted_games.server.log import log
-from twisted_games.server.questions import new_sessions
 from twisted_games.server.settings import Settings
 from twisted_games.store.interface import StoreError
 from twisted_games.store.postgres import servers

@@ -56,11 +56,11 @@ from twisted_games.lobby.restoring import restore
 from twisted_games.lobby.rooms import Room
 from twisted_games.lobby.snapshots import SessionSnapshot, snapshot_of
 from twisted_games.scheduler import TaskGroup
+from twisted_games.server.answerers import new_sessions
 from twisted_games.server.backlog import Backlog, Postponed, Submission
 from twisted_games.server.bots.turns import Bots
 from twisted_games.server.log import log
 from twisted_games.server.pruning import Pruner
-from twisted_games.server.questions import new_sessions
 from twisted_games.server.sessions import MISTAKE, NOT_SAVED, Sessions
 from twisted_games.server.settings import Settings
 from twisted_games.store.interface import BadValue, StoreError

@@ -6,7 +6,7 @@ from twisted_games.games.guess.protocol import GuessProtocol
 from twisted_games.games.guess.rules import Guess
 from twisted_games.lobby.bans import BAN_SECONDS
 from twisted_games.protocols.grammar import ADMIN_COMMANDS
-from twisted_games.server import questions
+from twisted_games.server import answerers
 from twisted_games.test.games import Nim, Race
 from twisted_games.test.harness import PASSWORD, Peer, WorldCase, alternate, kinds
 
@@ -333,7 +333,7 @@ class ForgettingTests(AdminCase):
         self.assertEqual(newcomer.ask_the_store("HISTORY mine")["matches"], [])
 
     def test_many_matches_are_erased_over_several_commits(self):
-        self.patch(questions, "ERASED_AT_ONCE", 2)
+        self.patch(answerers, "ERASED_AT_ONCE", 2)
         ann = self.server.registered("Annika")
         for _ in range(6):
             ann.send("BOT easy", "LEAVE")
