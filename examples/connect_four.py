@@ -14,6 +14,7 @@ def piece(disc: str, marked: bool = False) -> Piece:
 
 
 PIECES = {disc: piece(disc) for disc in COLOURS}
+YOU_ARE = [Row([PIECES[disc]], label="You are") for disc in DISCS]
 
 
 class ConnectFour(Rules):
@@ -70,5 +71,5 @@ class ConnectFour(Rules):
         for x, y in self.winning_cells:
             rows[y][x] = piece(self.at(x, y), marked=True)
         rows.reverse()  # A Grid starts at the top.
-        yours = [] if seat is None else [PIECES[DISCS[seat]]]
-        return [Grid(rows, columns="1234567"), Row(yours, label="You are")]
+        board = Grid(rows, columns="1234567")
+        return [board] if seat is None else [board, YOU_ARE[seat]]
