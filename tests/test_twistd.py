@@ -219,20 +219,21 @@ def test_the_banner_says_how_to_join_and_then_what_to_type(serve, tmp_path, advi
 
 
 @pytest.mark.parametrize(
-    "command, game",
+    "command, game, advice",
     [
-        (["guessgame"], "guessgame"),
-        (["hangman"], "hangman"),
-        (["game", EXAMPLES / "nim.py"], "nim"),
-        (["arcade"], "GAME"),
+        (["guessgame"], "guessgame", "In netcat: Type START"),
+        (["hangman"], "hangman", "In netcat: Type user register"),
+        (["game", EXAMPLES / "nim.py"], "nim", "Type PLAY"),
+        (["arcade"], "GAME", "Type PLAY"),
     ],
 )
-def test_each_command_suggests_the_client_and_netcat(serve, command, game):
+def test_each_command_suggests_the_client_and_netcat(serve, command, game, advice):
     server = serve(*command)
     assert banner_of(server)[1:3] == [
         f"To join: twisted-games play {game} 127.0.0.1 {server.port}",
         f"To join: nc 127.0.0.1 {server.port}",
     ]
+    assert banner_of(server)[3].startswith(advice)
 
 
 def test_a_unix_sockets_files_are_removed_after_a_change_of_folder(spawn, tmp_path):

@@ -7,9 +7,11 @@ This module has what a game's author needs. To read the server's source, follow 
     protocols/native.py       turns a line into a command, and events into lines
     server/sessions.py        passes on one command at a time, and delivers events
     server/hub.py             applies, commits and delivers. Begin here.
+    lobby/dispatch.py         finds the player, and the command's handler
     lobby/referee.py          finds the player's match, and notes what to save and tell
     engine/match.py           calls the game's rules
     store/sqlite/store.py     saves
+    transports/outlet.py      sends the lines
 
 `service.py` puts those together, and `scheduler.py` shares long work out fairly.
 """

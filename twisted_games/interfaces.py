@@ -70,7 +70,11 @@ class IConnectionSession(ISession):
 
 
 class IHub(Interface):
-    """What a factory sees of the server. Any provider can serve a `GameFactory`."""
+    """
+    What a factory sees of the server. Any provider can serve a `GameFactory`.
+
+    `GameService` provides it, and passes the sessions' commands to the `Hub` inside it.
+    """
 
     def session(
         receive: Receiver,

@@ -2,14 +2,18 @@
 The one scheduler, which shares all of a server's long work out by address.
 
 A server has one thread, so every player waits while anything runs. Short work, such as
-a move, is simply done. Long work is everything that a client can cause much of: parsing
-a flood, listing rooms, drawing a replay, telling a crowd, and a bot's thinking.
+a move that no crowd is watching, is simply done. Long work is everything that a client
+can cause much of: parsing a flood, listing rooms, drawing a replay, telling a crowd,
+and a bot's thinking.
 
 Long work is written as an iterator that yields often. In each turn of the reactor, the
 `Scheduler` runs such work for 2 ms in all, and then lets the reactor read its sockets.
 The time is charged to the address that caused the work, and the address that has used
-least goes next. So an address gains nothing by asking for more, or by opening more
-connections. It only makes its own queue longer.
+least goes next. So an address gets no more of this time by asking for more, or by
+opening more connections. It only makes its own queue longer.
+
+Short work has bounds of its own, before it gets here: `protocols/connection.py` takes
+one command at a time from each connection, and `server/hub.py` limits each batch.
 
 This module has four classes:
 

@@ -71,11 +71,12 @@ class Lobby:
 
     def rollback(self) -> int:
         """
-        Take back the whole batch. Return how many steps had to be replayed.
+        Take back all since the last commit. Return how many steps had to be replayed.
 
         If a match will not replay, because its game does not repeat itself, it is ended
-        with the reason "error". That is the one thing that players are told although it
-        is not saved. The store keeps the match as it was, and a restart tries it again.
+        with the reason "error". That is the one change to a match that players are told
+        of although it is not saved. The store keeps the match as it was, and a restart
+        tries it again.
         """
         self.batch.undo.rewind()
         self.batch.outcome = Outcome()
@@ -86,7 +87,7 @@ class Lobby:
         return replayed
 
     def give_back_time(self, seconds: float) -> None:
-        """Between batches: add the length of an outage to every match's time limits."""
+        """Between batches: give every match the time that an outage has taken."""
         for room in self.rooms.by_match.values():
             if room.match is not None:
                 self.clocks.give_back(room, room.match, seconds)

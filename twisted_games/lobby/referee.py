@@ -9,7 +9,7 @@ The engine's `Match` plays a step. The referee surrounds each with the same two 
   the new state, asks the bots to move, and deals with the end of the match.
 
 A game's state cannot be undone in place. So undoing a checkpoint only marks its match,
-and `rebuild` then replays that match's saved steps into a new one.
+and `rebuild` then replays that match's earlier steps, from memory, into a new one.
 
 The second half of the module is `Clocks`, which says when a player or a game is out of
 time.
@@ -129,7 +129,7 @@ class Referee:
 
         put_someone_out = match.context.active != active_before
         if put_someone_out:
-            self._clocks.choose(room, match)
+            self._clocks.set_move_time(room, match)
         self._publish(room, match, step_count)
         if room.draw_offers:
             # An offer outlasts only its own player's move, if that puts nobody out.
@@ -274,7 +274,7 @@ class Referee:
             )
             if only_bots_remain:
                 match.stop(why, told=False)
-        self._clocks.choose(room, match)
+        self._clocks.set_move_time(room, match)
         self._publish(room, match, step_count)
         self._set_draw_offers(room, ())
 
@@ -338,7 +338,7 @@ class Referee:
         self._rooms.by_match[match.record.id] = room
         if not room.private:
             self._rooms.listed.add(room)
-        self._clocks.choose(room, match)
+        self._clocks.set_move_time(room, match)
         self._clocks.restart(match)
         if match.context.timer is not None:
             self._clocks.restart_timer(match)
@@ -453,7 +453,8 @@ class Clocks:
       once a second, so that an idle server too notices when the outage is over.
     - A player to move whose command is refused as "not_saved" has the clock restarted.
       They have shown that they were there, and cannot know when to try again.
-    - When the outage ends, `give_back` adds its length to every clock and timer.
+    - When the outage ends, `give_back` adds its length to every clock and timer, up
+      to their whole time.
     """
 
     def __init__(self, batch: Batch, deadlines: Deadlines) -> None:
@@ -488,7 +489,7 @@ class Clocks:
 
     # The clock
 
-    def choose(self, room: Room, match: RoomMatch) -> None:
+    def set_move_time(self, room: Room, match: RoomMatch) -> None:
         """
         Decide how long a move may take, for the players who are now in the match.
 

@@ -189,7 +189,7 @@ class RoomMatch(Match):
     A match as it is played in a room: with players in its seats, and a clock.
 
     It is not `Undoable`, since a game's state cannot be put back. After a rollback the
-    referee replaces it with a new one, for which it replays the saved steps.
+    referee replaces it with a new one, for which it replays the earlier steps.
 
     The attributes below are carried over to that new match. A step's checkpoint puts
     `clock` and `deadline` back, and other changes go through `Undo.assign`. Only a

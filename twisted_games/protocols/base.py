@@ -115,7 +115,7 @@ class GameProtocol(LineReceiver):
         return self.transport.player if self.transport else None
 
     def event_received(self, event: Event) -> None:
-        """Take one of the session's events, which has already been saved."""
+        """Take one of the session's events. Any change that it tells of is saved."""
 
     if TYPE_CHECKING:  # LineReceiver's own method serves, but has no annotations.
 

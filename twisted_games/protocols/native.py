@@ -48,7 +48,7 @@ class NativeProtocol(GameProtocol):
     the SSH server does.
     """
 
-    how_to_begin = "Type PLAY to play whoever comes next, or HELP for all commands."
+    how_to_begin = "Type PLAY and a game's name to find an opponent, or HELP."
 
     #: A name to take in place of a guest's, if it is free.
     wanted_name = ""

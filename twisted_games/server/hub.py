@@ -187,10 +187,13 @@ class Hub:
                 self.apply(submission)
             return self._commit()
         except _Mistake:
+            # The caller goes on with the requests that had not been reached.
             outcome = self._give_up(applied.pop(), MISTAKE)
             outcome.extend(self._apply_and_commit(iter(applied)))
             return outcome
         except Exception:
+            # It is StoreIsDown, or BadValue or another failure of the commit. This also
+            # takes over the requests that had not been reached.
             return self._carry_out_one_by_one(chain(applied, submissions))
 
     def apply(self, submission: Submission) -> None:

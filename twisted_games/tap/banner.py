@@ -4,7 +4,7 @@ What a server prints when it starts: where it listens, how to join, and how to b
     Listening on 0.0.0.0:5000
     To join: twisted-games play GAME localhost 5000
     To join: nc localhost 5000
-    Type START to begin.
+    In netcat: Type START to begin.
 
 Scripts read the "Listening on" lines to learn the ports, so their form must not change.
 """
@@ -24,9 +24,13 @@ class Banner:
     def __init__(self, games: Sequence[type[Rules]], factory: IGameFactory) -> None:
         protocol = getattr(factory, "protocol", None)
         is_native = isinstance(protocol, type) and issubclass(protocol, NativeProtocol)
+        has_own_client = getattr(factory.game, "has_own_client", False)
         #: Whether `twisted-games play` can speak the protocol of the game's own port.
-        self._has_client = is_native or getattr(factory.game, "has_own_client", False)
+        self._has_client = is_native or has_own_client
         self._how_to_begin: str = getattr(protocol, "how_to_begin", "")
+        if has_own_client and self._how_to_begin:
+            # That client has prompts of its own, and takes other words.
+            self._how_to_begin = f"In netcat: {self._how_to_begin}"
         self._game = games[0].name if len(games) == 1 else "GAME"
         self._listening: list[str] = []
         self._web_and_ssh: list[str] = []

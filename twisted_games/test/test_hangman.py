@@ -1,7 +1,9 @@
 """Hangman's own wire format."""
 
 from twisted_games import events
+from twisted_games.events import Refused
 from twisted_games.games.hangman.plugin import HangmanFactory
+from twisted_games.games.hangman.requests import read_request
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.test.harness import JSONPeer, WorldCase, kinds
 
@@ -278,3 +280,14 @@ class GameTests(HangmanCase):
             self.connect().refusal(f"room exit {'x' * 16} {ann.id}"), "RoomNotFound"
         )
         self.assertTrue(ann.closed)
+
+
+class UsageTests(WorldCase):
+    def test_a_usage_says_what_its_letters_stand_for(self):
+        with self.assertRaises(Refused) as raised:
+            read_request("room join")
+        self.assertEqual(
+            raised.exception.message,
+            "Usage: room join R P. R is the room's uid. "
+            "P is your uid, from user register.",
+        )

@@ -42,7 +42,9 @@ _RESUME = "user resume"
 class HangmanProtocol(GameProtocol):
     """A connection, which holds no player at first, and then one at a time."""
 
-    how_to_begin = "Type user register and your name to begin, and then room list all."
+    how_to_begin = (
+        "Type user register and your name, and then room create or room list all."
+    )
 
     def __init__(self) -> None:
         #: P, the id of this connection's player. It is empty while there is none.

@@ -15,13 +15,19 @@ from twisted_games.games.hangman.documents import DIFFICULTIES
 from twisted_games.games.hangman.letters import letters
 from twisted_games.games.hangman.rules import WORD_PREFIX, read_letter, read_word
 
-#: Each command's arguments, as an error shows them. P, R and G are the ids of a player,
-#: a room and a game. NAME, TITLE, TEXT and WORD may hold spaces.
+_MEANINGS = {
+    "P": "your uid, from user register",
+    "R": "the room's uid",
+    "G": "the game's uid",
+    "DIFFICULTY": "easy, medium or hard",
+}
+#: Each command's arguments, as an error shows them. NAME, TEXT and WORD may hold
+#: spaces.
 _USAGE = {
     "user register": "NAME",
     "user logout": "P",
     "user resume": "P",
-    "room create": "TITLE P DIFFICULTY",
+    "room create": "NAME P DIFFICULTY",
     "room list": "all",
     "room join": "R P",
     "room exit": "R P",
@@ -129,7 +135,10 @@ def _read_difficulty(text: str) -> str:
 def _wrong_usage(command: str) -> Refused:
     """The refusal for wrong arguments, or for a second word that is not known."""
     if command in _USAGE:
-        return Refused("bad_arguments", f"Usage: {command} {_USAGE[command]}")
+        words = _USAGE[command].split()
+        notes = [f"{word} is {_MEANINGS[word]}." for word in words if word in _MEANINGS]
+        usage = f"Usage: {command} {_USAGE[command]}."
+        return Refused("bad_arguments", " ".join([usage, *notes]))
     group = command.split()[0]
     verbs = [known.split()[1] for known in _USAGE if known.startswith(group)]
     return Refused("bad_arguments", f"After {group} comes one of: {', '.join(verbs)}.")

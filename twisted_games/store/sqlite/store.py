@@ -331,7 +331,13 @@ def _write(db: sqlite3.Connection, changes: Changes) -> None:
 
 
 def _is_the_stores_fault(error: Exception) -> bool:
-    """Whether a commit failed because of the store, and not of a value in it."""
+    """
+    Whether a commit failed because of the store, and not of a value in it.
+
+    A broken constraint counts as the store's. The lobby never repeats a key, so it
+    means that the file has been damaged or altered, which the server's host must hear
+    of.
+    """
     return isinstance(error, sqlite3.Error) and not isinstance(error, sqlite3.DataError)
 
 
