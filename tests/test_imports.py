@@ -23,7 +23,7 @@ LAYERS = [
     "interfaces|scheduler",
     "testing|checker|loading",
     "lobby",
-    "engine|$",
+    "engine|shapes|$",
     "commands|events|codec|text|names|addresses",
 ]
 PURE = re.compile(

@@ -16,7 +16,19 @@ This module has what a game's author needs. To read the server's source, follow 
 `service.py` puts those together, and `scheduler.py` shares long work out fairly.
 """
 
+from twisted_games.engine.forms import Form
 from twisted_games.engine.rules import Illegal, Rules
-from twisted_games.engine.views import Data, Grid, Piece, Prompt, Row, Table
+from twisted_games.engine.views import Data, Grid, Picture, Piece, Prompt, Row, Table
 
-__all__ = ["Data", "Grid", "Illegal", "Piece", "Prompt", "Row", "Rules", "Table"]
+__all__ = [
+    "Data",
+    "Form",
+    "Grid",
+    "Illegal",
+    "Picture",
+    "Piece",
+    "Prompt",
+    "Row",
+    "Rules",
+    "Table",
+]

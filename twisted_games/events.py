@@ -327,6 +327,7 @@ LAST = (Bye(), Left("replaced"), SHUTDOWN, UNAVAILABLE, RECONNECT)
 CHAT_RETOLD = 50
 #: The `data` of a state whose view has none.
 NO_DATA = Raw(b"{}")
+NO_FORMS = Raw(b"[]")
 
 #: How a player can go out of a match, other than by its rules.
 Departure = Literal["resigned", "left", "timeout"]
@@ -380,7 +381,7 @@ class Last(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class _EncodedState(Event, frozen=True):
-    """The fields of `State`, with `view` and `data` still as JSON."""
+    """The fields of `State`, with `view`, `data` and `forms` still as JSON."""
 
     #: It counts moves, departures and timers, from 0.
     step: int
@@ -406,14 +407,15 @@ class _EncodedState(Event, frozen=True):
     stood_in: tuple[int, ...] = ()
     #: The seats that would hear the receiver's chat, or None for the whole room.
     hearers: tuple[int, ...] | None = None
+    forms: Raw = NO_FORMS
 
 
 class State(_EncodedState, frozen=True):
     """
     A match as one seat, or a spectator, may see it. One comes after every step.
 
-    `view` and `data` are kept as JSON, since most receivers only pass them on. Each
-    reading decodes them afresh, so no reader can change what another gets.
+    `view`, `data` and `forms` are kept as JSON, since most receivers only pass them on.
+    Each reading decodes them afresh, so no reader can change what another gets.
     """
 
     @property  # type: ignore[misc]
@@ -427,6 +429,12 @@ class State(_EncodedState, frozen=True):
         """The values that the game has put in its view's `Data`, for programs."""
         values: dict[str, Any] = _decoded(super().data)
         return values
+
+    @property  # type: ignore[misc]
+    def forms(self) -> list[dict[str, Any]]:  # type: ignore[override]
+        """The families of legal moves that are too large to be listed in `moves`."""
+        forms: list[dict[str, Any]] = _decoded(super().forms)
+        return forms
 
     def __repr__(self) -> str:
         shown = (f"{name}={getattr(self, name)!r}" for name in self.__struct_fields__)

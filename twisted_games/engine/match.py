@@ -39,11 +39,20 @@ from msgspec.structs import replace
 from twisted_games.codec import encode
 from twisted_games.engine.catalogue import has_hook, writes
 from twisted_games.engine.context import Context, Note
+from twisted_games.engine.forms import split_moves
 from twisted_games.engine.picks import in_listed_order
 from twisted_games.engine.rules import Illegal, Rules, hooks_of, team_of
 from twisted_games.engine.steps import Fault, Step, describe_step
 from twisted_games.engine.views import NO_VIEW, FrozenView, freeze
-from twisted_games.events import Departure, End, Last, Refused, State, StoryStep
+from twisted_games.events import (
+    NO_FORMS,
+    Departure,
+    End,
+    Last,
+    Refused,
+    State,
+    StoryStep,
+)
 from twisted_games.text import clean
 
 P = ParamSpec("P")
@@ -130,6 +139,9 @@ class Stuck(Exception):
 
 #: The legal moves of each seat that is to move, in the order of the seats.
 _Moves = dict[int, tuple[str, ...]]
+#: For each seat that has forms among its legal moves: those, as a JSON list.
+_Forms = Mapping[int, Raw]
+_NOBODYS_FORMS: _Forms = {}
 
 
 class _News(Struct, frozen=True, gc=False):
@@ -169,6 +181,7 @@ class Match:
 
     __slots__ = (
         "_audiences",
+        "_forms",
         "_has_chat_hook",
         "_is_news_stale",
         "_moves",
@@ -234,6 +247,7 @@ class Match:
         #: Whether the match was stopped after its latest step's news had been told.
         self._is_news_stale = False
         self._moves: _Moves = {}
+        self._forms: _Forms = _NOBODYS_FORMS
         self._views = [NO_VIEW] * len(names)
         #: The spectators' view. After a step, it is None until somebody needs it.
         self._public_view: FrozenView | None = NO_VIEW
@@ -370,7 +384,7 @@ class Match:
             winners = ()
 
         # First comes all that can fail, so that no half of a step is ever kept.
-        moves = self._list_moves() if winners is None else {}
+        moves, forms = self._list_moves() if winners is None else ({}, {})
         to_move = tuple(moves)
         views = []
         blocks = []
@@ -384,9 +398,10 @@ class Match:
 
         number = len(self.steps)
         self.steps.append(Step(seat, kind, text, draws, checksum))
-        self._pass_the_turn(number, kind, last, moves)
+        self._pass_the_turn(number, kind, last, moves, forms)
         self.to_move = to_move
         self._moves = moves
+        self._forms = forms or _NOBODYS_FORMS
         self._views = views
         self._public_view = None
         self._add_news(
@@ -400,23 +415,26 @@ class Match:
         elif self._has_chat_hook:
             self._audiences = [self._ask_audience(one) for one in range(len(views))]
 
-    def _list_moves(self) -> _Moves:
+    def _list_moves(self) -> tuple[_Moves, _Forms]:
         """Ask for the legal moves in an unfinished match. Raises Stuck."""
         movers = self.rules.to_move
         if isinstance(movers, int):
             raise Stuck(f"to_move must be a set of seats: {{{movers}}}")
         moves = {}
+        forms = {}
         for seat in self.context.active:
             if seat in movers:
-                moves[seat] = _as_strings(self.rules.legal_moves(seat))
+                moves[seat], own_forms = split_moves(self.rules.legal_moves(seat))
+                if own_forms:
+                    forms[seat] = Raw(b"[%b]" % b",".join([f.json for f in own_forms]))
         if not moves:
             raise Stuck("the match is not finished, and nobody is to move")
         if len(self.steps) >= MOST_STEPS:
             raise Stuck(f"the match has not ended after {MOST_STEPS:,} moves")
-        return moves
+        return moves, forms
 
     def _pass_the_turn(
-        self, number: int, kind: str, last: Last | None, moves: _Moves
+        self, number: int, kind: str, last: Last | None, moves: _Moves, forms: _Forms
     ) -> None:
         """Note whose turns end and begin in step `number`, which leads to `moves`."""
         actor = None if last is None else last.seat
@@ -425,7 +443,7 @@ class Match:
                 self.turn_ended[seat] = number
 
         # Where several move at once, one's move gives the others no new turn.
-        self.new_turn = kind == "timer" and moves != self._moves
+        self.new_turn = kind == "timer" and (moves, forms) != (self._moves, self._forms)
         for seat in moves:
             if seat == actor or seat not in self._moves:
                 self.new_turn = True
@@ -520,6 +538,7 @@ class Match:
         """
         self.to_move = ()
         self._moves = {}
+        self._forms = _NOBODYS_FORMS
         self._audiences = None
         self._is_news_stale = told
         self.end = End((), reason, stood_in=self.stood_in, tie=reason == "agreed")
@@ -613,9 +632,11 @@ class Match:
         if seat is None:
             view = self._public_view or NO_VIEW
             moves: tuple[str, ...] = ()
+            forms = NO_FORMS
         else:
             view = self._views[seat]
             moves = self._moves.get(seat, ())
+            forms = self._forms.get(seat, NO_FORMS)
         last = news.last if news.is_revealed else news.last_for(seat)
         notes = news.notes_for(seat) if news.notes else ()
         hearers = self.audience(seat) if self._audiences else None
@@ -633,6 +654,7 @@ class Match:
             news.together,
             self.stood_in,
             hearers,
+            forms,
         )
 
     def state_for_player(self, seat: int | None, seconds_left: int | None) -> State:
@@ -649,6 +671,7 @@ class Match:
             state,
             to_move=tuple([other for other in state.to_move if other != seat]),
             moves=(),
+            forms=NO_FORMS,
             view=Raw(encode(blocks)),
             out=tuple(sorted({*state.out, seat})),
         )
@@ -695,16 +718,6 @@ class Match:
 
 def _as_refusal(error: Illegal) -> Refused:
     return Refused(clean(error.code), clean(error.message))
-
-
-def _as_strings(moves: Sequence[str]) -> tuple[str, ...]:
-    """Copy what `legal_moves` returned, and make sure that it can be sent."""
-    try:
-        listed = tuple(moves)
-        "".join(listed).encode()  # The quickest test that each is a valid string.
-    except TypeError as error:
-        raise TypeError(f"legal_moves must return strings, not {moves!r}") from error
-    return listed
 
 
 def _is_same_result(replayed: End, stored: End) -> bool:

@@ -13,6 +13,7 @@ from random import Random
 from typing import Any, ClassVar, NoReturn, Protocol, TypedDict, cast
 
 from twisted_games.engine.context import Context, Note, ReadOnlyOptions
+from twisted_games.engine.forms import Form, explain, split_moves
 from twisted_games.engine.views import View
 
 #: A player whose move is refused is shown this many of the legal moves.
@@ -97,19 +98,25 @@ class Rules:
         """Deal the starting state."""
         raise NotImplementedError
 
-    def legal_moves(self, seat: int) -> Sequence[str]:
-        """List the moves open to `seat`. Games with free-form moves write `parse`."""
+    def legal_moves(self, seat: int) -> Sequence[str | Form]:
+        """List the moves open to `seat`. A `Form` stands for a whole family of them."""
         return []
 
     def parse(self, seat: int, text: str) -> str:
         """Return the move that `text` means, or raise `Illegal`."""
-        moves = list(self.legal_moves(seat))
+        moves, forms = split_moves(self.legal_moves(seat))
         move = find_move(text, moves)
-        if move is None:
-            hint = ", ".join(moves[:_MOVES_HINTED])
-            ending = ", ..." if len(moves) > _MOVES_HINTED else "."
-            raise Illegal(f"{text} is not a legal move. Try: {hint}{ending}")
-        return move
+        if move is not None:
+            return move
+        for form in forms:
+            filling = form.filling_for(text)
+            if filling is not None:
+                return filling
+
+        hints = [*map(explain, forms), *moves]
+        hint = ", ".join(hints[:_MOVES_HINTED])
+        ending = ", ..." if len(hints) > _MOVES_HINTED else "."
+        raise Illegal(f"{text} is not a legal move. Try: {hint}{ending}")
 
     def play(self, seat: int, move: str) -> None:
         """Apply a move that has passed every check."""

@@ -14,6 +14,7 @@ from numbers import Real
 from random import Random
 
 from twisted_games.engine.catalogue import has_hook, lowest_wins
+from twisted_games.engine.forms import split_moves
 from twisted_games.engine.match import calls_the_game
 from twisted_games.engine.rules import Rules, hooks_of
 from twisted_games.engine.views import FrozenView, freeze
@@ -49,7 +50,7 @@ class Trial:
     @calls_the_game
     def moves(self, seat: int) -> list[str]:
         """Return the moves that the game lists for `seat`."""
-        return list(self.rules.legal_moves(seat))
+        return list(split_moves(self.rules.legal_moves(seat))[0])
 
     @calls_the_game
     def view(self, seat: int) -> FrozenView:
@@ -76,7 +77,7 @@ class Trial:
     @calls_the_game
     def play_at_random(self, seat: int, source: Random) -> int | None:
         """Make any listed move, as `play` does. If there is none, return None."""
-        moves = list(self.rules.legal_moves(seat))
+        moves = self.moves(seat)
         return self._play(seat, source.choice(moves)) if moves else None
 
     def _play(self, seat: int, move: str) -> int | None:

@@ -2,19 +2,22 @@
 A view is all that one seat may see. This module has its parts, and turns it into JSON.
 
 On the wire, a view is a list of **blocks**: one JSON object for each part that is not
-empty. A `Grid`, `Row`, `Table` or `Prompt` checks its arguments and encodes its block
-as soon as it is made. So a mistake is reported at the author's own line, later changes
-to the game's state cannot show through, and a part that is used again costs nothing.
-`freeze` joins the blocks of a whole view.
+empty. A `Grid`, `Picture`, `Row`, `Table` or `Prompt` checks its arguments and encodes
+its block as soon as it is made. So a mistake is reported at the author's own line,
+later changes to the game's state cannot show through, and a part that is used again
+costs nothing. `freeze` joins the blocks of a whole view.
 
 Every game makes a view for each seat after each move, so this code must be quick. Its
 output must also stay the same, byte for byte, because a stored step has a checksum of
 it. If the bytes changed, a restart would tell every player that their game was updated.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from math import isfinite
+from numbers import Real
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -38,6 +41,12 @@ COLOURS = (
     "grey",
 )
 STYLES = ("squares", "checkered", "lines", "hex")
+#: The most items in one picture. A large board has a few hundred.
+MOST_ITEMS = 10_000
+#: No position or size in a picture is larger.
+FARTHEST = 1_000_000
+#: The name of a file in a game's folder of images. It can hold no path.
+IMAGE_NAME = re.compile(r"(?i)\w[\w .+-]*\.(svg|png|jpe?g|webp)")
 
 _SEQUENCES = (list, tuple)
 #: A value of exactly one of these types can be sent, and needs no closer look.
@@ -59,6 +68,7 @@ class _PieceKeywords(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     move: str | int | None = None
     label: str | None = None
     marked: bool = False
+    image: str | None = None
 
 
 class Piece(_PieceKeywords, frozen=True):
@@ -66,6 +76,7 @@ class Piece(_PieceKeywords, frozen=True):
     A tile, a card, a disc or a die. A click on it sends its `move`.
 
     Screen readers and terminals get its `label`, if it has one, in place of `text`.
+    The page draws its `image`, if it has one, in place of its shape and text.
     """
 
     text: str | int = ""
@@ -85,6 +96,16 @@ class Piece(_PieceKeywords, frozen=True):
             force_setattr(self, "move", _as_text(self.move, "a Piece's move"))
         if self.label is not None and type(self.label) is not str:
             force_setattr(self, "label", _as_text(self.label, "a Piece's label"))
+        if self.image is not None:
+            _check_image_name(self.image)
+
+
+def _check_image_name(name: object) -> None:
+    if not (isinstance(name, str) and IMAGE_NAME.fullmatch(name)):
+        raise ValueError(
+            "an image is the name of an SVG, PNG, JPEG or WebP file in the game's "
+            f"folder of images, with no path: not {name!r}"
+        )
 
 
 def _unknown_colour(colour: object) -> ValueError:
@@ -204,6 +225,74 @@ def _check_edges(colours: Sequence[str]) -> None:
     for colour in colours:
         if colour not in COLOURS:
             raise _unknown_colour(colour)
+
+
+class Item:
+    """The base class of a picture's items, which are in `twisted_games.shapes`."""
+
+    __slots__ = ("_json",)
+    _json: bytes
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Item) and self._json == other._json
+
+    def __hash__(self) -> int:
+        return hash(self._json)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._json.decode()}>"
+
+    def __deepcopy__(self, memo: object) -> "Item":
+        return self  # It never changes, and a bot's search copies the state often.
+
+
+class Picture(_EncodedPart):
+    """
+    A board that is no grid: a map, a track, a graph or a drawing.
+
+    It is `width` by `height` in any units, and later `items` lie on top of earlier
+    ones. Terminals show its `text` instead. `background` names an image that fills it.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        width: float,
+        height: float,
+        items: Iterable[Item],
+        *,
+        text: str,
+        background: str | None = None,
+    ) -> None:
+        listed = list(islice(items, MOST_ITEMS + 1))
+        if len(listed) > MOST_ITEMS:
+            raise ValueError(f"a Picture has at most {MOST_ITEMS:,} items")
+        for index, item in enumerate(listed):
+            if not isinstance(item, Item):
+                raise TypeError(
+                    f"item {index} of a Picture must be one of twisted_games.shapes, "
+                    f"not {item!r}"
+                )
+        picture: Block = {
+            "width": checked_size(width, "a Picture's width"),
+            "height": checked_size(height, "a Picture's height"),
+            "items": Raw(b"[%b]" % b",".join([item._json for item in listed])),
+        }
+        if background is not None:
+            _check_image_name(background)
+            picture["background"] = background
+        text = _as_text(text, "a Picture's text")
+        self._json = encode({"picture": picture, "text": text})
+
+
+def checked_size(size: object, what: str) -> float:
+    """Return a length in a picture as a float. `what` names it in the error."""
+    if not (isinstance(size, int | float | Real) and 0 < float(size) <= FARTHEST):
+        raise ValueError(
+            f"{what} must be a number above 0, up to {FARTHEST:,}: not {size!r}"
+        )
+    return float(size)
 
 
 class Row(_EncodedPart):
@@ -327,11 +416,11 @@ class Data:
 # Whole views
 
 Facts = Mapping[str, str | float | Sequence[str | float]]
-Part = str | Facts | Grid | Row | Table | Prompt | Data
+Part = str | Facts | Grid | Picture | Row | Table | Prompt | Data
 #: What a game's `view` method returns.
 View = Part | Sequence[Part]
 
-_ALWAYS_SHOWN = frozenset({Grid, Row, Table})
+_ALWAYS_SHOWN = frozenset({Grid, Picture, Row, Table})
 
 
 class FrozenView(Struct, frozen=True, gc=False):
@@ -388,9 +477,11 @@ def _block_of(part: object, to_move: bool) -> bytes:
         raise TypeError("a view's list must be flat; for a board, return Grid(rows)")
     if isinstance(part, Piece):
         raise TypeError("a Piece belongs in a Row, a Grid or a Table")
+    if isinstance(part, Item):
+        raise TypeError(f"a {type(part).__name__} belongs in a Picture")
     raise TypeError(
-        "a view is a str, a dict, a Grid, a Row, a Table, a Prompt, Data or a flat "
-        f"list of those, not {type(part).__name__}"
+        "a view is a str, a dict, a Grid, a Picture, a Row, a Table, a Prompt, Data "
+        f"or a flat list of those, not {type(part).__name__}"
     )
 
 

@@ -40,7 +40,9 @@
 
 /** @typedef {{table: (Scalar | Piece)[][], header?: (Scalar | Piece)[]}} Table */
 /** @typedef {{facts: Record<string, Scalar | Scalar[]>}} Facts */
-/** @typedef {{text: string} | {prompt: string} | Facts | Grid | Row | Table} Block */
+/** @typedef {import("./picture.js").Picture} Picture */
+
+/** @typedef {{text: string} | {prompt: string} | Facts | Grid | Picture | Row | Table} Block */
 
 // Games, rooms and results.
 

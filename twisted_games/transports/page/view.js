@@ -11,6 +11,7 @@
  */
 
 import { drawBoard } from "./board.js";
+import { drawPicture } from "./picture.js";
 import { loosePiece, pieceKey, pressToMove } from "./pieces.js";
 import { h } from "./preact.js";
 import { drawRow } from "./rows.js";
@@ -31,6 +32,7 @@ const ONLY_LOOKING = { isMyTurn: false, moves: [], picked: null, pick() {}, send
  */
 export function drawView(blocks, previousBlocks = [], play = ONLY_LOOKING) {
   const previousGrids = previousBlocks.filter((block) => "grid" in block);
+  const previousPictures = previousBlocks.filter((block) => "picture" in block);
   const newId = idMaker();
 
   /**
@@ -40,6 +42,9 @@ export function drawView(blocks, previousBlocks = [], play = ONLY_LOOKING) {
    */
   function drawBlock(block, index) {
     if ("grid" in block) return drawBoard(block, previousGrids.shift(), play, newId("board"));
+    if ("picture" in block) {
+      return drawPicture(block, previousPictures.shift(), play, newId("picture"));
+    }
     if ("row" in block) return drawRow(block, play, newId(`row ${block.label}`));
     if ("table" in block) return drawTable(block, play, newId("table"));
     return { element: drawPlainBlock(blocks, index), moves: [] };
