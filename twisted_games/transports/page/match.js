@@ -132,8 +132,10 @@ export function matchPanel(app, start, state) {
   };
 
   const view = drawView(state.view, place.previousView, {
+    game: start.game,
     isMyTurn: place.isMyTurn,
     moves: state.moves,
+    forms: state.forms ?? [],
     picked: panel.picked,
     pick: (picked) => setPicked(app, picked),
     send,

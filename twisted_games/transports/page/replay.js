@@ -9,7 +9,7 @@
 import { hashOf, setAddress } from "./address.js";
 import { backToLobby, button, card, NARROW_CARD } from "./controls.js";
 import { h } from "./preact.js";
-import { drawView } from "./view.js";
+import { drawView, onlyLooking } from "./view.js";
 import { describeResult, describeStep } from "./words.js";
 
 /** @import {App} from "./app.js" */
@@ -66,7 +66,7 @@ function replayCard(app, replay, step) {
   if (hasSteps) status.push(`Step ${step} of ${lastStepOf(replay)}.`);
   if (step === lastStepOf(replay)) status.push(describeResult(replay, players));
 
-  const view = drawView(states[step].view, states[step - 1]?.view);
+  const view = drawView(states[step].view, states[step - 1]?.view ?? [], onlyLooking(replay.game));
   const story = describeStep(states[step], players, null).map((line) => h("li", null, line));
   return card(
     "screen",

@@ -18,6 +18,7 @@
  * @property {string} [move] The move that a click on the piece makes.
  * @property {string} [label] What a screen reader says in place of the text.
  * @property {boolean} [marked]
+ * @property {string} [image] The name of a file among the game's images.
  */
 
 /**
@@ -43,6 +44,13 @@
 /** @typedef {import("./picture.js").Picture} Picture */
 
 /** @typedef {{text: string} | {prompt: string} | Facts | Grid | Picture | Row | Table} Block */
+
+// Forms. See forms.js.
+
+/** @typedef {{least: number, most: number, step: number}} NumberField */
+/** @typedef {{choices: string[]}} ChoiceField */
+/** @typedef {NumberField | ChoiceField | object} Field A field with no keys is free text. */
+/** @typedef {{form: string, fields: Record<string, Field>}} Form `form` is the template. */
 
 // Games, rooms and results.
 
@@ -115,6 +123,7 @@
  * @typedef {object} Position
  * @property {number[]} to_move
  * @property {string[]} moves This player's legal moves, if the game lists them.
+ * @property {Form[]} [forms] The families of legal moves that are too large to list.
  * @property {Block[]} view
  * @property {number} [seconds_left]
  * @property {number[]} [out]
@@ -198,8 +207,10 @@
  * What a part of a view needs in order to be played.
  *
  * @typedef {object} Play
+ * @property {string} game The game's name, by which its images are found.
  * @property {boolean} isMyTurn
- * @property {string[]} moves The legal moves. It is empty if the game lists none.
+ * @property {string[]} moves The legal moves that are listed one by one.
+ * @property {Form[]} forms The other legal moves. If both are empty, the game lists none.
  * @property {Picked | null} picked
  * @property {(picked: Picked | null) => void} pick Replaces `picked`, and draws the page again.
  * @property {(move: string) => void} send

@@ -19,8 +19,15 @@ import { drawRow } from "./rows.js";
 /** @import {Child} from "./preact.js" */
 /** @import {Block, Drawn, Facts, Grid, Piece, Play, Scalar, Table} from "./types.js" */
 
-/** @type {Play} */
-const ONLY_LOOKING = { isMyTurn: false, moves: [], picked: null, pick() {}, send() {} };
+/**
+ * Make the `Play` of somebody who can make no move, as in a replay.
+ *
+ * @param {string} game
+ * @returns {Play}
+ */
+export function onlyLooking(game) {
+  return { game, isMyTurn: false, moves: [], forms: [], picked: null, pick() {}, send() {} };
+}
 
 /**
  * Draw a view. `otherMoves` are the legal moves that none of its parts can make.
@@ -30,7 +37,7 @@ const ONLY_LOOKING = { isMyTurn: false, moves: [], picked: null, pick() {}, send
  * @param {Play} play
  * @returns {{elements: Child[], otherMoves: string[]}}
  */
-export function drawView(blocks, previousBlocks = [], play = ONLY_LOOKING) {
+export function drawView(blocks, previousBlocks, play) {
   const previousGrids = previousBlocks.filter((block) => "grid" in block);
   const previousPictures = previousBlocks.filter((block) => "picture" in block);
   const newId = idMaker();
