@@ -3,7 +3,7 @@
  * "raise {amount}". Its template has literal words and fields, and a field is a number from a
  * range, one of some choices, or free text. A filling is the template with a value in each field.
  *
- * This module draws nothing, and never lists a form's fillings.
+ * Nothing here lists a form's fillings. The controls that fill one in are in fields.js.
  */
 
 /** @import {Field, Form, NumberField} from "./types.js" */
@@ -101,4 +101,30 @@ function lengthsAtStart(part, text) {
 /** @param {string} text */
 function lengthsUpTo(text) {
   return Array.from({ length: text.length }, (_, index) => index + 1);
+}
+
+/**
+ * Give the number of a field that is nearest to any number.
+ *
+ * @param {NumberField} field
+ * @param {number} number
+ */
+export function nearestInRange({ least, most, step }, number) {
+  const clamped = Math.round(Math.min(Math.max(number, least), most));
+  const beyondStep = Number((BigInt(clamped) - BigInt(least)) % BigInt(step));
+  const below = clamped - beyondStep;
+  return beyondStep * 2 < step ? below : below + step;
+}
+
+/**
+ * Give the text of a part that leaves the player no choice, or null if it leaves one.
+ *
+ * @param {FormPart} part
+ */
+export function fixedText(part) {
+  if (typeof part === "string") return part;
+  const { field } = part;
+  if ("choices" in field && field.choices.length === 1) return field.choices[0];
+  if ("least" in field && field.least === field.most) return String(field.least);
+  return null;
 }

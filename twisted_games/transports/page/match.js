@@ -1,8 +1,8 @@
 /**
  * The match in a room: its view, the story of its latest steps, and the ways to make a move.
  *
- * A move can be made by clicks in the view (see view.js), by a button, by a key, or by typing it.
- * Each legal move that the view cannot make gets a button.
+ * A move can be made by clicks in the view (see view.js), by a form (see fields.js), by a button,
+ * by a key, or by typing it. Each listed move that the view cannot make gets a button.
  *
  * All these ways end in `sendMove`. It sends the move with /AT and the number of the step that the
  * player saw, so the server plays it at most once, however often it is sent again after a drop.
@@ -21,6 +21,7 @@ import {
   trueOrAbsent,
   typedIn,
 } from "./controls.js";
+import { focusForm, Forms } from "./fields.js";
 import { isOneCharacter } from "./pieces.js";
 import { h } from "./preact.js";
 import { isSecretMove } from "./secrets.js";
@@ -42,6 +43,8 @@ const MANY_CHARACTERS = 40;
 const SECOND_ENTER_MS = 1000;
 /** The refusal of a move while another is on its way. */
 const BUSY = { code: "busy" };
+/** A device with a mouse is taken to have a real keyboard, which covers nothing on the screen. */
+const HAS_MOUSE = matchMedia("(pointer: fine)");
 
 /** What the panel remembers from one drawing to the next. */
 class Panel {
@@ -54,6 +57,11 @@ class Panel {
    * @type {string[]}
    */
   buttonMoves = [];
+  forms = new Forms();
+  /** Whether the game listed neither moves nor forms on the player's latest turn. */
+  mustType = false;
+  /** The parts of the view that have had moves. See layout.js. @type {Set<string>} */
+  playedParts = new Set();
   /** @type {Picked | null} */
   picked = null;
   /**
@@ -73,11 +81,8 @@ class Panel {
    * @param {State} state
    */
   update(place, state) {
-    if (this.match !== place.match) {
-      this.buttonMoves = [];
-      this.picked = null;
-      this.wasMyTurn = false;
-    }
+    if (this.match !== place.match) this.#beginMatch();
+    if (place.isMyTurn) this.#takeForms(state);
     // A pick survives other seats' moves, since several seats may be to move at once.
     const hasJustMoved = this.step !== state.step && place.ownLastStep === state.step;
     if (hasJustMoved || !place.isMyTurn) this.picked = null;
@@ -88,6 +93,21 @@ class Panel {
     this.step = state.step;
     this.wasMyTurn = place.isMyTurn;
     return turnBegins;
+  }
+
+  #beginMatch() {
+    this.buttonMoves = [];
+    this.forms = new Forms();
+    this.mustType = false;
+    this.playedParts = new Set();
+    this.picked = null;
+    this.wasMyTurn = false;
+  }
+
+  /** @param {State} state */
+  #takeForms({ moves, forms = [] }) {
+    this.forms.update(forms);
+    this.mustType = !moves.length && !forms.length;
   }
 
   /**
@@ -131,15 +151,16 @@ export function matchPanel(app, start, state) {
     if (place.isMyTurn && isOneCharacter(key) && state.moves.includes(key)) send(key);
   };
 
-  const view = drawView(state.view, place.previousView, {
+  const play = {
     game: start.game,
     isMyTurn: place.isMyTurn,
     moves: state.moves,
     forms: state.forms ?? [],
     picked: panel.picked,
-    pick: (picked) => setPicked(app, picked),
+    pick: (/** @type {Picked | null} */ picked) => setPicked(app, picked),
     send,
-  });
+  };
+  const view = drawView(state.view, place.previousView, play, panel.playedParts);
   if (place.isMyTurn) panel.setButtonMoves(view.otherMoves);
 
   const viewProps = {
@@ -147,13 +168,20 @@ export function matchPanel(app, start, state) {
     class: "view",
     role: "group",
     "aria-label": "Game",
-    tabindex: 0,
     "data-step": state.step,
   };
   return [
     h("div", viewProps, view.elements),
-    h("div", { class: "telling" }, story(app, start), problemLine(app, "move", "room", "name")),
-    place.isPlaying && [moveButtons(state, view.otherMoves, send), moveForm(app, send)],
+    h(
+      "div",
+      { class: classes("telling", panel.mustType && "typed") },
+      h("div", { class: "told" }, story(app, start), problemLine(app, "move", "room", "name")),
+      place.isPlaying && typingRow(app, send),
+    ),
+    place.isPlaying && [
+      moveButtons(app, state, view.otherMoves, send),
+      panel.forms.drawOpenForm(app, send, (text) => explainEmptyBox(app, text)),
+    ],
   ];
 }
 
@@ -236,11 +264,12 @@ function linesAfterSteps({ place, session }, { players }) {
 // Moves by buttons and keys.
 
 /**
+ * @param {App} app
  * @param {State} state
  * @param {string[]} legalMoves Those of the buttons' moves that can be made now.
  * @param {Send} send
  */
-function moveButtons(state, legalMoves, send) {
+function moveButtons(app, state, legalMoves, send) {
   const hasMany = panel.buttonMoves.join("").length > MANY_CHARACTERS;
   const props = {
     id: "moves",
@@ -258,7 +287,7 @@ function moveButtons(state, legalMoves, send) {
       "data-key": isOneCharacter(move) ? move : undefined,
     }),
   );
-  return h("div", props, buttons);
+  return h("div", props, buttons, panel.forms.drawOpeners(app));
 }
 
 /**
@@ -295,7 +324,7 @@ function onKeyDown(event) {
 
 /** @param {KeyboardEvent} event */
 function isMeantForGame(event) {
-  const isTyping = event.target instanceof HTMLInputElement;
+  const isTyping = event.target instanceof Element && event.target.matches("input, select");
   const areRulesOpen = document.querySelector(":popover-open") !== null;
   const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
   return !isTyping && !areRulesOpen && !isShortcut && !event.repeat;
@@ -309,25 +338,30 @@ addEventListener("keydown", onKeyDown);
 function focusMoveBox() {
   const canClick = document.querySelector("#view .open") !== null;
   const isTyping = document.activeElement instanceof HTMLInputElement;
-  if (!canClick && !isTyping) field("move")?.focus({ preventScroll: true });
+  if (canClick || isTyping) return;
+  if (panel.mustType) field("move")?.focus({ preventScroll: true });
+  else if (HAS_MOUSE.matches) focusForm();
 }
 
 /**
+ * Draw the box in which any move can be typed. layout.css keeps it small unless it is needed.
+ *
  * @param {App} app
  * @param {Send} send
  */
-function moveForm(app, send) {
+function typingRow(app, send) {
   const input = h("input", {
     id: "move",
     class: "grow",
     "aria-label": "Type a move",
-    placeholder: "Type a move",
+    placeholder: panel.mustType ? "Type a move" : "Type…",
     autocomplete: "off",
     autocapitalize: "none",
     spellcheck: false,
   });
   const moveButton = h("button", { "aria-disabled": trueOrAbsent(!app.place.isMyTurn) }, "Move");
-  return form(() => sendTypedMove(app, send), {}, input, moveButton, drawOfferButton(app));
+  const props = { class: "row typing" };
+  return form(() => sendTypedMove(app, send), props, input, moveButton, drawOfferButton(app));
 }
 
 /**
@@ -340,9 +374,17 @@ function sendTypedMove(app, send) {
     discardSecret(app, "move", "move");
   } else if (text) {
     sendField(app, "move", send);
-  } else if (performance.now() - panel.lastSentAt > SECOND_ENTER_MS) {
-    app.showProblem("move", "Type a move first.");
+  } else {
+    explainEmptyBox(app, "Type a move first.");
   }
+}
+
+/**
+ * @param {App} app
+ * @param {string} text
+ */
+function explainEmptyBox(app, text) {
+  if (performance.now() - panel.lastSentAt > SECOND_ENTER_MS) app.showProblem("move", text);
 }
 
 // Agreeing to a draw.

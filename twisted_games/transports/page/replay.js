@@ -6,8 +6,8 @@
  * it once the slider has come to rest.
  */
 
-import { hashOf, setAddress } from "./address.js";
-import { backToLobby, button, card, NARROW_CARD } from "./controls.js";
+import { hashOf, LOBBY, setAddress } from "./address.js";
+import { backToLobby, button, card, linkButton, NARROW_CARD } from "./controls.js";
 import { h } from "./preact.js";
 import { drawView, onlyLooking } from "./view.js";
 import { describeResult, describeStep } from "./words.js";
@@ -66,18 +66,40 @@ function replayCard(app, replay, step) {
   if (hasSteps) status.push(`Step ${step} of ${lastStepOf(replay)}.`);
   if (step === lastStepOf(replay)) status.push(describeResult(replay, players));
 
-  const view = drawView(states[step].view, states[step - 1]?.view ?? [], onlyLooking(replay.game));
-  const story = describeStep(states[step], players, null).map((line) => h("li", null, line));
-  return card(
-    "screen",
-    title,
-    NARROW_CARD,
+  const previousView = states[step - 1]?.view ?? [];
+  const view = drawView(states[step].view, previousView, onlyLooking(replay.game), new Set());
+  const layout = h(
+    "div",
+    { class: "layout" },
+    heading(title),
     h("div", { class: "status-line" }, h("p", { role: "status" }, status.join(" "))),
+    h("div", { class: "view", role: "group", "aria-label": "Game" }, view.elements),
+    story(describeStep(states[step], players, null)),
     hasSteps && stepControls(app, replay, step),
-    h("div", { class: "view", role: "group", "aria-label": "Game", tabindex: 0 }, view.elements),
-    h("ol", { class: "story", "aria-live": "polite" }, story),
-    backToLobby(),
   );
+  const props = { id: "replay", class: "card match-card", "aria-labelledby": "screen-title" };
+  return h("section", props, layout);
+}
+
+/** @param {string} title */
+function heading(title) {
+  return h(
+    "div",
+    { class: "heading" },
+    h("h2", { id: "screen-title", class: "grow", tabindex: -1 }, title),
+    linkButton("Back to the lobby", LOBBY),
+  );
+}
+
+/** @param {string[]} lines */
+function story(lines) {
+  const items = lines.map((line) => h("li", null, line));
+  const box = h(
+    "div",
+    { class: "latest-last", role: "group", "aria-label": "This step", tabindex: 0 },
+    h("ol", { class: "story", "aria-live": "polite" }, items),
+  );
+  return h("div", { class: "telling" }, h("div", { class: "told" }, box));
 }
 
 /**

@@ -30,8 +30,8 @@ import { describeRated, describeSettings } from "./words.js";
 /** @import {ChatLog, Place} from "./place.js" */
 /** @import {Game, Room} from "./types.js" */
 
-/** The stylesheets use the same width. */
-const PHONE = matchMedia("(max-width: 47.99rem)");
+/** A phone, upright or on its side. room.css uses the same sizes. */
+const PHONE = matchMedia("(max-width: 47.99rem), (max-height: 30rem)");
 /**
  * A typed name is claimed after this pause, with no click, since the host may start at any time.
  */
@@ -72,13 +72,17 @@ export function roomScreen(app, room) {
     { id: "room", "data-tab": currentTab },
     h(
       "section",
-      { id: "game", class: "card", "aria-labelledby": "screen-title" },
-      heading(app, room, game),
-      statusLine(app, room, game),
-      place.start && place.state
-        ? matchPanel(app, place.start, place.state)
-        : waitingPanel(app, room, game),
-      !place.isRunning && actions(app, room, game),
+      { id: "game", class: "card match-card", "aria-labelledby": "screen-title" },
+      h(
+        "div",
+        { class: "layout" },
+        heading(app, room, game),
+        statusLine(app, room, game),
+        place.start && place.state
+          ? matchPanel(app, place.start, place.state)
+          : waitingPanel(app, room, game),
+        !place.isRunning && actions(app, room, game),
+      ),
     ),
     playersCard(app, room, game),
     chatCard(app),

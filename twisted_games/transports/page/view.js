@@ -1,7 +1,8 @@
 /**
  * Draws any game's view. The page knows no game: it knows only the parts in docs/views.rst.
  *
- * This module draws text, facts and tables. Grids are in board.js, and rows are in rows.js.
+ * This module draws text, facts and tables. Grids are in board.js, pictures in picture.js, and rows
+ * in rows.js. layout.js decides where each part stands.
  *
  * Boards, rows and tables can be played. Each gets a `Play`, which has the legal moves and a way to
  * send one, and each reports the moves that it can make. Some moves take several clicks, such as a
@@ -11,6 +12,7 @@
  */
 
 import { drawBoard } from "./board.js";
+import { arrange } from "./layout.js";
 import { drawPicture } from "./picture.js";
 import { loosePiece, pieceKey, pressToMove } from "./pieces.js";
 import { h } from "./preact.js";
@@ -35,9 +37,10 @@ export function onlyLooking(game) {
  * @param {Block[]} blocks
  * @param {Block[]} previousBlocks The view a step earlier, so that boards can show what changed.
  * @param {Play} play
+ * @param {Set<string>} played What layout.js remembers from one view of a match to the next.
  * @returns {{elements: Child[], otherMoves: string[]}}
  */
-export function drawView(blocks, previousBlocks, play) {
+export function drawView(blocks, previousBlocks, play, played) {
   const previousGrids = previousBlocks.filter((block) => "grid" in block);
   const previousPictures = previousBlocks.filter((block) => "picture" in block);
   const newId = idMaker();
@@ -45,24 +48,34 @@ export function drawView(blocks, previousBlocks, play) {
   /**
    * @param {Block} block
    * @param {number} index
+   * @param {string} id
    * @returns {Drawn}
    */
-  function drawBlock(block, index) {
-    if ("grid" in block) return drawBoard(block, previousGrids.shift(), play, newId("board"));
-    if ("picture" in block) {
-      return drawPicture(block, previousPictures.shift(), play, newId("picture"));
-    }
-    if ("row" in block) return drawRow(block, play, newId(`row ${block.label}`));
-    if ("table" in block) return drawTable(block, play, newId("table"));
+  function drawBlock(block, index, id) {
+    if ("grid" in block) return drawBoard(block, previousGrids.shift(), play, id);
+    if ("picture" in block) return drawPicture(block, previousPictures.shift(), play, id);
+    if ("row" in block) return drawRow(block, play, id);
+    if ("table" in block) return drawTable(block, play, id);
     return { element: drawPlainBlock(blocks, index), moves: [] };
   }
 
-  const parts = blocks.map(drawBlock);
+  const parts = blocks.map((block, index) => {
+    const id = newId(kindOf(block));
+    return { ...drawBlock(block, index, id), block, id };
+  });
   const movesInView = new Set(parts.flatMap((part) => part.moves));
   return {
-    elements: parts.flatMap((part) => part.element),
+    elements: arrange(parts, played),
     otherMoves: [...new Set(play.moves)].filter((move) => !movesInView.has(move)),
   };
+}
+
+/** @param {Block} block */
+function kindOf(block) {
+  if ("grid" in block) return "board";
+  if ("picture" in block) return "picture";
+  if ("row" in block) return `row ${block.label}`;
+  return "table" in block ? "table" : "text";
 }
 
 /**

@@ -1,0 +1,441 @@
+/**
+ * The controls with which a player fills in a form. forms.js says what a form is.
+ *
+ * A form is drawn as its words, with a control in the place of each field, and one button. If the
+ * seat has several forms, one is open at a time, and each has a button that opens it.
+ *
+ * What the player has entered is kept in a Draft, and not in the elements. So it survives when the
+ * page is drawn again, when another form is opened, and while it is another's turn. If the game
+ * changes what a field allows, the draft's value is moved to the nearest that is allowed. A value
+ * that the player types is never changed like that: if it is wrong, the page says why.
+ */
+
+import { button, classes, form as formElement, trueOrAbsent } from "./controls.js";
+import { fixedText, isInRange, nearestInRange, partsOf } from "./forms.js";
+import { h } from "./preact.js";
+import { isSecretCommand, isSecretMove } from "./secrets.js";
+
+/** @import {App} from "./app.js" */
+/** @import {FormPart} from "./forms.js" */
+/** @import {Send} from "./match.js" */
+/** @import {ChoiceField, Field, Form, NumberField} from "./types.js" */
+
+/** A longer range than this is not spelt out on the button that opens its form. */
+const LONGEST_RANGE_SHOWN = 9;
+/** A range with no more numbers than this can do with a short slider. */
+const FEW_NUMBERS = 10;
+
+/** One form, and what the player has entered in it. */
+class Draft {
+  /** The text of each field that the player has touched, by name. @type {Map<string, string>} */
+  entered = new Map();
+
+  /** @param {Form} form */
+  constructor(form) {
+    this.form = form;
+  }
+
+  get parts() {
+    return partsOf(this.form);
+  }
+
+  /** The fields in which the player has a choice, in the template's order. */
+  get openFields() {
+    return this.parts.filter((part) => typeof part !== "string").filter(hasChoice);
+  }
+
+  /** The move that the form would send now. */
+  get move() {
+    const textOf = (/** @type {FormPart} */ part) =>
+      typeof part === "string" ? part : (fixedText(part) ?? this.#tidyValue(part.name));
+    return this.parts.map(textOf).join("");
+  }
+
+  /**
+   * Give the text in a field. Until it is touched, that is its least number or its first choice.
+   *
+   * @param {string} name
+   */
+  value(name) {
+    const field = this.form.fields[name];
+    const entered = this.entered.get(name);
+    if (entered !== undefined) return entered;
+    if ("least" in field) return String(field.least);
+    return "choices" in field ? field.choices[0] : "";
+  }
+
+  /**
+   * A number may have been typed as "050".
+   *
+   * @param {string} name
+   */
+  #tidyValue(name) {
+    const text = this.value(name).trim();
+    return "least" in this.form.fields[name] ? String(Number(text)) : text;
+  }
+
+  /**
+   * Take a newer form with the same template, and fit what was entered to it.
+   *
+   * @param {Form} form
+   */
+  update(form) {
+    for (const [name, text] of this.entered) {
+      const field = form.fields[name];
+      if (JSON.stringify(field) === JSON.stringify(this.form.fields[name])) continue;
+      // A box that is empty and has the focus is about to be typed in.
+      if (text === "" && name === focusedFieldName()) continue;
+      const fitted = fitTo(field, text);
+      if (fitted === null) this.entered.delete(name);
+      else this.entered.set(name, fitted);
+    }
+    this.form = form;
+  }
+
+  /** Empty the form. If a box has the focus, it is left blank, ready for the next move. */
+  clear() {
+    const focused = focusedFieldName();
+    this.entered = new Map(focused ? [[focused, ""]] : []);
+  }
+}
+
+/** @param {FormPart} part */
+function hasChoice(part) {
+  return fixedText(part) === null;
+}
+
+/**
+ * Give the value of a field that is nearest to a text, or null if none is like it.
+ *
+ * @param {Field} field
+ * @param {string} text
+ */
+function fitTo(field, text) {
+  if ("choices" in field) return field.choices.includes(text) ? text : null;
+  if (!("least" in field)) return text;
+  return text === "" ? null : String(nearestInRange(field, Number(text) || 0));
+}
+
+/** Give the name of the field whose box has the focus, or "" if none has. */
+function focusedFieldName() {
+  return document.activeElement?.getAttribute("data-field") ?? "";
+}
+
+/** A seat's forms in one match. */
+export class Forms {
+  /** Every form that the seat has had, by `keysOf`. @type {Map<string, Draft>} */
+  #drafts = new Map();
+  /** The forms of the seat's latest turn. @type {Draft[]} */
+  #current = [];
+  /** The form that the player last opened. @type {Draft | null} */
+  #chosen = null;
+
+  /** @returns {Draft | undefined} */
+  get #open() {
+    return this.#current.find((draft) => draft === this.#chosen) ?? this.#current[0];
+  }
+
+  /**
+   * Take the forms of the seat's turn. They stay, switched off, while it is another's turn.
+   *
+   * @param {Form[]} forms
+   */
+  update(forms) {
+    const keys = keysOf(forms);
+    this.#current = forms.map((form, index) => {
+      const draft = this.#drafts.get(keys[index]) ?? new Draft(form);
+      this.#drafts.set(keys[index], draft);
+      draft.update(form);
+      return draft;
+    });
+  }
+
+  /**
+   * Draw the buttons that each open a form. A single form needs none.
+   *
+   * @param {App} app
+   */
+  drawOpeners(app) {
+    if (this.#current.length < 2) return [];
+    return this.#current.map((draft) => {
+      const open = () => {
+        this.#chosen = draft;
+        app.clearProblem();
+      };
+      const props = { class: "opener", "aria-expanded": draft === this.#open };
+      return button(summaryOf(draft), open, props);
+    });
+  }
+
+  /**
+   * Draw the form that is open, if the seat has any.
+   *
+   * @param {App} app
+   * @param {Send} send
+   * @param {(text: string) => void} explainEmpty It is given what to say about an empty field.
+   */
+  drawOpenForm(app, send, explainEmpty) {
+    const draft = this.#open;
+    if (!draft) return null;
+    const isOff = !app.place.isMyTurn;
+    const props = {
+      key: `form ${draft.form.form}`,
+      id: "form",
+      class: classes("row move-form", isOff && "off"),
+      "aria-label": summaryOf(draft),
+      // The page explains a wrong value itself, where it shows the server's refusals.
+      novalidate: true,
+    };
+    return formElement(
+      () => submit(app, draft, send, explainEmpty),
+      props,
+      draft.parts.map((part) => drawPart(app, draft, part)),
+      h("button", { class: "primary", "aria-disabled": trueOrAbsent(isOff) }, verbOf(draft)),
+    );
+  }
+}
+
+/**
+ * A form is known by its template. Forms that have the same template are numbered.
+ *
+ * @param {Form[]} forms
+ */
+function keysOf(forms) {
+  return forms.map(({ form: template }, index) => {
+    const alikeBefore = forms.slice(0, index).filter((other) => other.form === template);
+    return `${alikeBefore.length} ${template}`;
+  });
+}
+
+/** Put the focus in the open form's first box, if it has one. */
+export function focusForm() {
+  const box = document.querySelector("#form [data-field]");
+  if (box instanceof HTMLInputElement) box.focus({ preventScroll: true });
+}
+
+// Words.
+
+/**
+ * Describe a form in brief, as in "offer 1–3 … for …".
+ *
+ * @param {Draft} draft
+ */
+function summaryOf({ parts }) {
+  const words = parts.map((part) => {
+    if (typeof part === "string" || !hasChoice(part)) return fixedText(part);
+    const range = "least" in part.field ? rangeOf(part.field) : "…";
+    return range.length > LONGEST_RANGE_SHOWN ? "…" : range;
+  });
+  return words.join("");
+}
+
+/** @param {NumberField} field */
+function rangeOf({ least, most }) {
+  return `${least}–${most}`;
+}
+
+/**
+ * The button is named by the form's first word, if it begins with one.
+ *
+ * @param {Draft} draft
+ */
+function verbOf({ parts }) {
+  const word = /^\p{L}{2,}/u.exec(fixedText(parts[0]) ?? "")?.[0];
+  return word ? word[0].toUpperCase() + word.slice(1) : "Play";
+}
+
+/** @param {string} name */
+function labelOf(name) {
+  return name.replaceAll("_", " ");
+}
+
+// Fields.
+
+/**
+ * @param {App} app
+ * @param {Draft} draft
+ * @param {FormPart} part
+ */
+function drawPart(app, draft, part) {
+  if (typeof part === "string" || !hasChoice(part)) {
+    const words = fixedText(part)?.trim();
+    return words ? h("bdi", { class: "words" }, words) : null;
+  }
+  const { name, field } = part;
+  /** @param {string} text */
+  function enter(text) {
+    draft.entered.set(name, text);
+    app.clearProblem();
+  }
+  const control = { name, text: draft.value(name), enter };
+  if ("least" in field) return numberField(field, control);
+  return "choices" in field ? picker(field, control) : textBox(control);
+}
+
+/** @typedef {{name: string, text: string, enter: (text: string) => void}} Control */
+
+/**
+ * Draw a slider and a box, which show the same number.
+ *
+ * @param {NumberField} field
+ * @param {Control} control
+ */
+function numberField(field, { name, text, enter }) {
+  const limits = { min: field.least, max: field.most, step: field.step };
+  const nearest = (/** @type {string} */ typed) => fitTo(field, typed) ?? String(field.least);
+  const slider = h("input", {
+    type: "range",
+    ...limits,
+    value: nearest(text),
+    "aria-label": `${labelOf(name)} slider`,
+    onInput: ({ currentTarget }) => enter(nearest(currentTarget.value)),
+  });
+  const box = h("input", {
+    type: "number",
+    ...limits,
+    value: text,
+    // Some phones' keypads have no minus sign.
+    inputmode: field.least < 0 ? undefined : "numeric",
+    enterkeyhint: "send",
+    style: { "--digits": Math.max(String(field.least).length, String(field.most).length) },
+    "aria-label": labelOf(name),
+    "data-field": name,
+    onInput: ({ currentTarget }) => enter(currentTarget.value),
+    onFocus: selectAll,
+  });
+  const isShort = (field.most - field.least) / field.step < FEW_NUMBERS;
+  return h("span", { key: name, class: classes("number", isShort && "short") }, slider, box);
+}
+
+/**
+ * What is typed next replaces the number that is there.
+ *
+ * @param {FocusEvent} event
+ */
+function selectAll({ target }) {
+  if (target instanceof HTMLInputElement) target.select();
+}
+
+/**
+ * @param {ChoiceField} field
+ * @param {Control} control
+ */
+function picker({ choices }, { name, text, enter }) {
+  const options = choices.map((choice) => h("option", { key: choice, value: choice }, choice));
+  return h(
+    "select",
+    {
+      key: name,
+      value: text,
+      "aria-label": labelOf(name),
+      onInput: ({ currentTarget }) => enter(currentTarget.value),
+      onKeyDown: submitOnEnter,
+    },
+    options,
+  );
+}
+
+/**
+ * Browsers do this by themselves in a box, but not in a picker.
+ *
+ * @param {KeyboardEvent} event
+ */
+function submitOnEnter(event) {
+  if (event.key !== "Enter" || !(event.target instanceof HTMLSelectElement)) return;
+  event.preventDefault();
+  if (!event.repeat) event.target.form?.querySelector("button")?.click();
+}
+
+/** @param {Control} control */
+function textBox({ name, text, enter }) {
+  return h("input", {
+    key: name,
+    class: "grow",
+    value: text,
+    autocomplete: "off",
+    autocapitalize: "none",
+    spellcheck: false,
+    enterkeyhint: "send",
+    "aria-label": labelOf(name),
+    "data-field": name,
+    onInput: ({ currentTarget }) => enter(currentTarget.value),
+  });
+}
+
+// Sending.
+
+/**
+ * Send the form's move, or say why not.
+ *
+ * @param {App} app
+ * @param {Draft} draft
+ * @param {Send} send
+ * @param {(text: string) => void} explainEmpty
+ */
+function submit(app, draft, send, explainEmpty) {
+  const wrong = draft.openFields.find(({ name, field }) => !isValid(field, draft.value(name)));
+  if (holdsSecret(draft)) {
+    draft.clear();
+    app.showProblem("move", "That looks like a password, so it was not sent.");
+  } else if (wrong && draft.value(wrong.name).trim() === "") {
+    explainEmpty(whatIsAllowed(wrong));
+  } else if (wrong) {
+    app.showProblem("move", whatIsAllowed(wrong));
+  } else if (app.place.isMyTurn) {
+    sendDraft(app, draft, send);
+  } else {
+    app.showProblem("move", "It is not your move.");
+  }
+}
+
+/**
+ * @param {Field} field
+ * @param {string} text
+ */
+function isValid(field, text) {
+  if (text.trim() === "") return false;
+  return "least" in field ? isInRange(field, Number(text)) : true;
+}
+
+/** @param {{name: string, field: Field}} part */
+function whatIsAllowed({ name, field }) {
+  if (!("least" in field)) return `Type the ${labelOf(name)} first.`;
+  const steps = field.step > 1 ? `, in steps of ${field.step}` : "";
+  return `Choose a whole number from ${field.least} to ${field.most}${steps}.`;
+}
+
+/**
+ * Only free text can be a password. See secrets.js.
+ *
+ * @param {Draft} draft
+ */
+function holdsSecret(draft) {
+  const texts = draft.openFields
+    .filter(({ field }) => !("least" in field || "choices" in field))
+    .map(({ name }) => draft.value(name).trim());
+  const beginsMove = (/** @type {string} */ text) => draft.move.startsWith(text);
+  return texts.some((text) => (beginsMove(text) ? isSecretMove(text, []) : isSecretCommand(text)));
+}
+
+/**
+ * The form is emptied at once, so that the next move can be typed. If the move is refused, its
+ * values come back, unless the player has entered others meanwhile.
+ *
+ * @param {App} app
+ * @param {Draft} draft
+ * @param {Send} send
+ */
+async function sendDraft(app, draft, send) {
+  const { move, entered, form } = draft;
+  draft.clear();
+  const refusal = await send(move);
+  const isUntouched = [...draft.entered.values()].every((text) => text === "");
+  if (!refusal || !isUntouched) return;
+
+  // The values were entered for the form as it was then.
+  const latestForm = draft.form;
+  draft.form = form;
+  draft.entered = entered;
+  draft.update(latestForm);
+  app.draw();
+}

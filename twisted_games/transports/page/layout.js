@@ -1,0 +1,135 @@
+/**
+ * Arranges the parts of a view. A game only lists its parts, and the page sorts them into three
+ * areas, which layout.css fits to the screen:
+ *
+ *     stage    the largest board, which gets the room
+ *     hand     the seat's own pieces and controls, which are always in view
+ *     details  everything else, which may scroll
+ *
+ * No game says which row is a hand. A part counts as one if it can be played, or if it is the
+ * view's last row. Some games give their pieces moves only on the seat's turn. So a part that could
+ * be played once stays in the hand for the rest of the match, and nothing jumps between turns.
+ */
+
+import { classes } from "./controls.js";
+import { h } from "./preact.js";
+
+/** @import {Child} from "./preact.js" */
+/** @import {Block, Drawn} from "./types.js" */
+
+/** @typedef {Drawn & {block: Block, id: string}} Part A block, and what was drawn for it. */
+
+/**
+ * Sort a view's parts into the areas, and draw those that are not empty.
+ *
+ * @param {Part[]} parts
+ * @param {Set<string>} played The ids of the parts that have had moves. This adds to it.
+ * @returns {Child[]}
+ */
+export function arrange(parts, played) {
+  for (const part of parts) {
+    if (part.moves.length || hasPieceWithMove(part.block)) played.add(part.id);
+  }
+  const board = largestBoard(parts, played);
+  const others = parts.filter((part) => part !== board && part.element);
+  const lastRows = lastRowsOf(parts);
+
+  /** @param {Part} part */
+  function isInHand(part) {
+    // Where there is no board, a table is the main thing, and needs the room of the details.
+    if ("table" in part.block && !board) return false;
+    return played.has(part.id) || lastRows.includes(part);
+  }
+  const hand = others.filter(isInHand);
+  const details = others.filter((part) => !isInHand(part));
+  return [
+    board && boardBox(board, "stage"),
+    details.length > 0 && drawDetails(details),
+    hand.length > 0 && h("div", { key: "hand", class: "hand area" }, hand.map(drawPart)),
+  ];
+}
+
+/** @param {Block} block */
+function hasPieceWithMove(block) {
+  if ("row" in block) return block.row.some((piece) => piece.move !== undefined);
+  if (!("table" in block)) return false;
+  return block.table.flat().some((value) => typeof value === "object" && value.move !== undefined);
+}
+
+/**
+ * Give the last row, and the last that has a label. They differ where a row of buttons follows the
+ * seat's cards or dice.
+ *
+ * @param {Part[]} parts
+ */
+function lastRowsOf(parts) {
+  const rows = parts.filter(({ block }) => "row" in block);
+  const labelled = rows.filter(({ block }) => "label" in block && block.label);
+  return [rows.at(-1), labelled.at(-1)];
+}
+
+// Boards.
+
+/**
+ * Give a board's width and height, in cells or in the picture's units. Other parts have none.
+ *
+ * @param {Block} block
+ */
+function sizeOf(block) {
+  if ("picture" in block) return { width: block.picture.width, height: block.picture.height };
+  if (!("grid" in block)) return null;
+  return { width: block.grid[0].length, height: block.grid.length };
+}
+
+/** @param {Part} part */
+function areaOf({ block }) {
+  const size = sizeOf(block);
+  return size ? size.width * size.height : 0;
+}
+
+/**
+ * Of boards that are equally large, the first that can be played wins.
+ *
+ * @param {Part[]} parts
+ * @param {Set<string>} played
+ * @returns {Part | undefined}
+ */
+function largestBoard(parts, played) {
+  const boards = parts.filter(({ block }) => sizeOf(block));
+  const largestArea = Math.max(...boards.map(areaOf));
+  const largest = boards.filter((board) => areaOf(board) === largestArea);
+  return largest.find((board) => played.has(board.id)) ?? largest[0];
+}
+
+/**
+ * Put a board in a box of definite size, which the board then fits.
+ *
+ * @param {Part} part
+ * @param {string} className
+ */
+function boardBox({ block, element, id }, className = "") {
+  const { width = 1, height = 1 } = sizeOf(block) ?? {};
+  const props = {
+    key: id,
+    class: classes("board-box", "grid" in block && "of-cells", className),
+    style: { "--box-across": width, "--box-down": height },
+  };
+  return h("div", props, element);
+}
+
+// The other areas.
+
+/** @param {Part} part */
+function drawPart(part) {
+  return sizeOf(part.block) ? boardBox(part) : part.element;
+}
+
+/**
+ * The inner element can take the focus, so that the arrow keys can scroll it.
+ *
+ * @param {Part[]} parts
+ */
+function drawDetails(parts) {
+  const props = { class: "area", role: "group", "aria-label": "Details", tabindex: 0 };
+  return h("div", { key: "details", class: "details" }, h("div", props, parts.map(drawPart)));
+}
