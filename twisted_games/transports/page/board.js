@@ -1,23 +1,18 @@
 /**
  * A grid as a board, played by clicks or by the arrow keys and Enter.
  *
- * Cells are numbered row by row from 0. A game lists its legal moves only as text, so the board
- * first works out which cells each move names. The result is a list of gestures: the move "e2e4"
- * becomes a click on e2 and then one on e4. A move gets a gesture in one of three ways:
+ * Cells are numbered row by row from 0. They are the places that gestures.js speaks of, and that
+ * module turns clicks on them into moves. A move gets a gesture in one of three ways:
  *
  * - It spells the names of cells, which are made of their rows' and columns' labels. Games spell
  *   these differently ("e4", "4e", "4,5"), so each spelling is tried, and the one that explains
  *   the most moves is used.
  * - It is the move of a piece that lies in a cell.
  * - It is a column's label, and then any cell in that column makes it.
- *
- * The cells that have been clicked so far are the path. After each click, the move is sent if the
- * path completes exactly one gesture and begins no longer one. If it begins a longer one, the board
- * waits for more, and another click on the last cell ends the path there. If it completes several,
- * such as "b7a8 queen" and "b7a8 rook", match.js offers them as buttons.
  */
 
 import { classes, trueOrAbsent } from "./controls.js";
+import { Clicks, spelledGestures } from "./gestures.js";
 import { face, isAllowed, longestWord, moveTabStop, pieceFromText, spokenName } from "./pieces.js";
 import { h } from "./preact.js";
 
@@ -26,8 +21,6 @@ import { h } from "./preact.js";
 
 /** What may stand between the two labels in a cell's name. */
 const LABEL_SEPARATORS = ["", ",", " ", "-"];
-/** What may stand between two cells' names in a move. */
-const CELL_SEPARATOR = /^[-x ,>:]+/i;
 
 /** board.css has this many colours for the marks on a board. */
 const INK_COUNT = 5;
@@ -53,7 +46,7 @@ const ARROWS = {
  */
 export function drawBoard(grid, previousGrid, play, id) {
   const board = new Board(grid, previousGrid, play, id);
-  return { element: board.draw(), moves: board.gestures.map((gesture) => gesture.move) };
+  return { element: board.draw(), moves: board.clicks.moves };
 }
 
 /** One grid, with what has been worked out about it. Each drawing of the page makes a new one. */
@@ -80,12 +73,8 @@ class Board {
 
     const { cellNames, gestures } = findGestures(grid, play);
     this.cellNames = cellNames;
-    this.gestures = gestures;
-    this.path = play.picked?.owner === id ? play.picked.indexes : [];
-    /** The cells that can begin a move. */
-    this.starts = this.#cellsAfter([]);
-    /** The cells that can continue the path. */
-    this.targets = this.path.length ? this.#cellsAfter(this.path) : new Set();
+    this.clicks = new Clicks(gestures, play, id);
+    this.marksLegalCells = this.#areOnlySomeEmptyCellsOpen();
   }
 
   /**
@@ -98,52 +87,12 @@ class Board {
     return { row, column: cell - row * this.width };
   }
 
-  // Clicks and keys.
-
-  /** @param {number[]} path */
-  #gesturesBeginningWith(path) {
-    return this.gestures.filter((gesture) =>
-      path.every((cell, index) => gesture.path[index] === cell),
-    );
+  /** If every empty cell can be played, marking them would say nothing. */
+  #areOnlySomeEmptyCellsOpen() {
+    return this.pieces.some((piece, cell) => isEmpty(piece) && !this.clicks.starts.has(cell));
   }
 
-  /** @param {number[]} path */
-  #cellsAfter(path) {
-    return new Set(this.#gesturesBeginningWith(path).map((gesture) => gesture.path[path.length]));
-  }
-
-  /** @param {number} cell */
-  #onClick(cell) {
-    if (this.targets.has(cell)) this.#extendTo([...this.path, cell]);
-    else if (cell === this.path.at(-1)) this.#finish(this.path);
-    else this.#extendTo([cell]);
-  }
-
-  /** @param {number[]} path */
-  #extendTo(path) {
-    const canGoOn = this.#gesturesBeginningWith(path).some(
-      (gesture) => gesture.path.length > path.length,
-    );
-    if (canGoOn) this.play.pick({ owner: this.id, indexes: path });
-    else this.#finish(path);
-  }
-
-  /**
-   * Send the move that the path makes, or ask which of several. If it makes none, drop it.
-   *
-   * @param {number[]} path
-   */
-  #finish(path) {
-    const complete = this.#gesturesBeginningWith(path).filter(
-      (gesture) => gesture.path.length === path.length,
-    );
-    // One move may have been found in two ways.
-    const byMove = new Map(complete.map((gesture) => [gesture.move, gesture]));
-    const choices = [...byMove.values()];
-    if (choices.length === 0) this.play.pick(null);
-    else if (choices.length === 1) this.play.send(choices[0].move);
-    else this.play.pick({ owner: this.id, indexes: path, choices });
-  }
+  // Keys.
 
   /**
    * @param {KeyboardEvent} event
@@ -165,7 +114,7 @@ class Board {
     const focused = document.activeElement?.getAttribute("data-cell") ?? "";
     const [boardId, cell] = focused.split("/");
     if (boardId === this.id) return Number(cell);
-    return this.gestures[0]?.path[0] ?? 0;
+    return [...this.clicks.starts][0] ?? 0;
   }
 
   // What has changed since the previous step.
@@ -214,7 +163,7 @@ class Board {
   draw() {
     const { edges } = this.grid;
     const style = this.grid.style || this.#defaultStyle();
-    const tiles = this.pieces.filter((piece) => piece && !piece.shape);
+    const tiles = this.pieces.filter((piece) => piece && !piece.shape && !piece.image);
     const longest = Math.max(1, ...tiles.map((tile) => longestWord(tile?.text ?? "")));
 
     /** @type {Record<string, string | number>} */
@@ -286,7 +235,8 @@ class Board {
    */
   #drawCell(cell, tabStop) {
     const piece = this.pieces[cell];
-    const isPlayable = this.starts.has(cell) || this.targets.has(cell);
+    const { path, targets } = this.clicks;
+    const isPlayable = this.clicks.isOpen(cell);
     /** @type {Props} */
     const props = {
       type: "button",
@@ -295,18 +245,30 @@ class Board {
         this.#hasChanged(cell) && "changed",
         piece?.marked && "marked",
         isPlayable && "open",
-        this.targets.has(cell) && "target",
+        targets.has(cell) && "target",
+        this.#isMarkedAsLegal(cell) && "legal",
       ),
       tabindex: cell === tabStop ? 0 : -1,
       "data-cell": `${this.id}/${cell}`,
       "aria-label": `${this.#nameOf(cell)}, ${spokenName(piece)}`,
       "aria-disabled": trueOrAbsent(!isPlayable),
-      "aria-pressed": trueOrAbsent(this.path.includes(cell)),
-      onClick: () => this.#onClick(cell),
+      "aria-pressed": trueOrAbsent(path.includes(cell)),
+      onClick: () => this.clicks.click(cell),
       onKeyDown: (event) => this.#onKeyDown(event, cell),
     };
-    const content = piece && face(piece, { key: lookOf(piece), ...this.#animation(cell) });
+    const content =
+      piece && face(piece, this.play.game, { key: lookOf(piece), ...this.#animation(cell) });
     return h("button", props, content);
+  }
+
+  /**
+   * Once a move has been begun, only its targets are marked.
+   *
+   * @param {number} cell
+   */
+  #isMarkedAsLegal(cell) {
+    const { path, starts } = this.clicks;
+    return this.marksLegalCells && !path.length && starts.has(cell) && isEmpty(this.pieces[cell]);
   }
 
   /**
@@ -341,12 +303,24 @@ function piecesOf({ grid, pieces }) {
 }
 
 /**
+ * A cell is empty if it has no piece, a hole, or a tile that is only a colour or a move.
+ *
+ * @param {Piece | null} piece
+ */
+function isEmpty(piece) {
+  if (!piece) return true;
+  if (piece.image) return false;
+  if (piece.shape === "disc") return !piece.colour;
+  return !piece.shape && !pieceFromText(piece.text ?? "");
+}
+
+/**
  * Give a text that is the same for pieces that look alike.
  *
  * @param {Piece | null} piece
  */
 function lookOf(piece) {
-  return piece ? `${piece.shape} ${piece.colour} ${piece.text}` : "";
+  return piece ? `${piece.shape} ${piece.colour} ${piece.text} ${piece.image}` : "";
 }
 
 /**
@@ -381,7 +355,7 @@ function findGestures(grid, play) {
 
   const attempts = spellingsOf(grid).map((cellNames) => ({
     cellNames,
-    gestures: spelledGestures(cellNames, pieceMoves, play.moves),
+    gestures: cellGestures(cellNames, pieceMoves, play.moves),
   }));
   // The sort is stable, so of spellings that do equally well, the likelier one wins.
   const [best] = attempts.sort((a, b) => b.gestures.length - a.gestures.length);
@@ -413,10 +387,9 @@ function spellingsOf({ rows = [], columns = [] }) {
  * @param {(string | undefined)[]} pieceMoves
  * @param {string[]} moves
  */
-function spelledGestures(cellNames, pieceMoves, moves) {
+function cellGestures(cellNames, pieceMoves, moves) {
   const names = pieceMoves.map((pieceMove, cell) => pieceMove ?? cellNames[cell] ?? "");
-  const reader = new MoveReader(names);
-  const gestures = moves.flatMap((move) => reader.gestureOf(move) ?? []);
+  const gestures = spelledGestures(names, moves);
   // A single click on a piece that has a move is left to `oneClickGestures`.
   return gestures.filter(({ path }) => path.length > 1 || pieceMoves[path[0]] === undefined);
 }
@@ -435,49 +408,4 @@ function oneClickGestures({ grid, columns = [] }, pieceMoves, play) {
     const isLegal = pieceMove === undefined ? play.moves.includes(move) : isAllowed(play, move);
     return isLegal ? [{ move, path: [cell], suffix: "" }] : [];
   });
-}
-
-/** Reads moves as lists of cells, for one spelling of the cells' names. It ignores case. */
-class MoveReader {
-  #cellsByName;
-  #longestName;
-
-  /** @param {string[]} names Each cell's name, or "" if it has none. */
-  constructor(names) {
-    this.#cellsByName = new Map(names.map((name, cell) => [name.toLowerCase(), cell]));
-    this.#cellsByName.delete("");
-    this.#longestName = Math.max(0, ...names.map((name) => name.length));
-  }
-
-  /**
-   * @param {string} move
-   * @returns {Gesture | null}
-   */
-  gestureOf(move) {
-    const path = [];
-    let rest = move;
-    let next = this.#readCell(rest);
-    while (next) {
-      path.push(next.cell);
-      rest = next.rest;
-      // A name may itself begin with "x", so the text is first tried with nothing skipped.
-      next = this.#readCell(rest) ?? this.#readCell(rest.replace(CELL_SEPARATOR, ""));
-    }
-    // One name with other text after it may be chance, so a suffix needs two cells before it.
-    const fewestCells = rest ? 2 : 1;
-    return path.length >= fewestCells ? { move, path, suffix: rest.trim() } : null;
-  }
-
-  /**
-   * Read the longest name that the text begins with, so that "a10" is not taken for "a1".
-   *
-   * @param {string} text
-   */
-  #readCell(text) {
-    for (let length = this.#longestName; length > 0; length--) {
-      const cell = this.#cellsByName.get(text.slice(0, length).toLowerCase());
-      if (cell !== undefined) return { cell, rest: text.slice(length) };
-    }
-    return null;
-  }
 }

@@ -29,6 +29,9 @@ const STONE_COLOURS = { "●": "black", "⚫": "black", "○": "white", "⚪": "
  */
 const COLOUR_SIGNS = { red: "▲", blue: "■", green: "✚", yellow: "●", orange: "◆", purple: "★" };
 
+const NAMED_COLOURS = [...Object.keys(COLOUR_SIGNS), "black", "white", "grey"];
+const HEX_COLOUR = /^#[0-9a-f]{6}$/i;
+
 /** A suit already says what colour a card is. */
 const SUIT = /[♠♥♦♣]/u;
 const RANK_AND_SUIT = /^(.{1,2})([♠♥♦♣])\ufe0f?$/u;
@@ -75,6 +78,26 @@ export function longestWord(text) {
 }
 
 /**
+ * Give the CSS for a colour that a game named. Anything else becomes the colour of the page's text.
+ *
+ * @param {string} colour
+ */
+export function cssColour(colour = "") {
+  if (NAMED_COLOURS.includes(colour)) return `var(--${colour})`;
+  return HEX_COLOUR.test(colour) ? colour : "currentcolor";
+}
+
+/**
+ * Give the address of one of a game's images. No name can lead out of that game's folder.
+ *
+ * @param {string} game
+ * @param {string} name
+ */
+export function imageAddress(game, name) {
+  return `images/${encodeURIComponent(game.toLowerCase())}/${encodeURIComponent(name)}`;
+}
+
+/**
  * Give the piece that a grid's cell stands for if it has only text, or null if it is empty.
  *
  * @param {string} text
@@ -92,8 +115,8 @@ export function pieceFromText(text) {
  *
  * @param {Piece} piece
  */
-export function pieceKey({ shape, text, move }) {
-  return `${shape} ${text} ${move}`;
+export function pieceKey({ shape, text, move, image }) {
+  return `${shape} ${text} ${move} ${image}`;
 }
 
 /**
@@ -103,7 +126,7 @@ export function pieceKey({ shape, text, move }) {
  */
 export function spokenName(piece) {
   if (!piece) return "empty";
-  const name = piece.label || describeLook(piece) || "empty";
+  const name = piece.label || describeLook(piece) || piece.image || "empty";
   return piece.marked ? `${name}, marked` : name;
 }
 
@@ -144,9 +167,37 @@ export function pressToMove({ move }, play) {
  * Draw a piece's face.
  *
  * @param {Piece} piece
+ * @param {string} game The game whose images the piece uses.
  * @param {Props} props Their `class` and `style` are added to the piece's own.
  */
-export function face(piece, props = {}) {
+export function face(piece, game, props = {}) {
+  if (piece.image && game) return imageFace(piece, imageAddress(game, piece.image), props);
+  return shapeFace(piece, props);
+}
+
+/**
+ * An image takes the place of the shape and the text. A card's is taller than it is wide.
+ *
+ * @param {Piece} piece
+ * @param {string} src
+ * @param {Props} props
+ */
+function imageFace({ text = "", shape, marked }, src, props) {
+  const isUpright = shape === "card" || shape === "back";
+  const attributes = {
+    ...props,
+    class: classes("piece image", isUpright && "upright", marked && "marked", props.class),
+    "aria-hidden": true,
+  };
+  // The browser shows the text if the image cannot be loaded.
+  return h("span", attributes, h("img", { src, alt: text, draggable: false }));
+}
+
+/**
+ * @param {Piece} piece
+ * @param {Props} props
+ */
+function shapeFace(piece, props) {
   const { text = "", shape = "tile", colour, marked } = piece;
   // The class "card" is taken by the boxes of the page.
   const shapeClass = shape === "card" ? "playing-card" : shape;
@@ -195,10 +246,11 @@ function pip(position) {
  * @param {Piece} piece
  * @param {Press | null} press With this the piece is a button, and without it a picture.
  * @param {Props} props
+ * @param {string} game The game whose images the piece uses.
  */
-export function loosePiece(piece, press, props) {
+export function loosePiece(piece, press, props, game = "") {
   const common = { "aria-label": spokenName(piece), ...props };
-  if (!press) return h("span", { class: "holder", role: "img", ...common }, face(piece));
+  if (!press) return h("span", { class: "holder", role: "img", ...common }, face(piece, game));
   const { isEnabled, action } = press;
   const attributes = {
     type: "button",
@@ -209,7 +261,7 @@ export function loosePiece(piece, press, props) {
     },
     ...common,
   };
-  return h("button", attributes, face(piece));
+  return h("button", attributes, face(piece, game));
 }
 
 /**

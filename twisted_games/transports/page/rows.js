@@ -100,15 +100,16 @@ function drawPieces(block, play, id, selection) {
 
   return block.row.map((piece, index) => {
     const key = keys[index];
-    if (!presses[index]) return loosePiece(piece, null, { key });
+    if (!presses[index]) return loosePiece(piece, null, { key }, play.game);
     const keyboardProps = { "data-key": piece.text, "aria-label": piece.label ?? piece.text };
-    return loosePiece(piece, presses[index], {
+    const props = {
       key,
       tabindex: index === tabStop ? 0 : -1,
       "data-piece": key,
       "aria-pressed": selection?.indexes.includes(index),
       ...(takesKeys ? keyboardProps : {}),
-    });
+    };
+    return loosePiece(piece, presses[index], props, play.game);
   });
 }
 
