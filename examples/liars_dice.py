@@ -1,6 +1,6 @@
 from random import Random
 
-from twisted_games import Data, Piece, Prompt, Row, Rules, Table
+from twisted_games import Data, Form, Piece, Prompt, Row, Rules, Table
 from twisted_games.bot import BotState
 
 FACES = range(1, 7)
@@ -34,13 +34,19 @@ class LiarsDice(Rules):
         self.bid = (0, 0)
         self.bidder: int | None = None
 
-    def legal_moves(self, seat: int) -> list[str]:
-        numbers = range(1, sum(self.counts) + 1)
-        bids = [(number, face) for number in numbers for face in FACES]
-        higher = [spelled(bid) for bid in bids if bid > self.bid]
+    def legal_moves(self, seat: int) -> list[str | Form]:
+        """The few bids of a higher face are listed. A bid of more dice is a form."""
+        last_number, last_face = self.bid
+        number = max(last_number, 1)
+        higher_face = [spelled((number, face)) for face in FACES if face > last_face]
+        more_dice = Form(
+            "{dice}x{face}",
+            dice=range(number + 1, sum(self.counts) + 1),
+            face=[str(face) for face in FACES],
+        )
         if self.bidder is None:
-            return higher
-        return ["liar", *higher]
+            return [*higher_face, more_dice]
+        return ["liar", *higher_face, more_dice]
 
     def play(self, seat: int, move: str) -> None:
         if move == "liar" and self.bidder is not None:
@@ -110,10 +116,12 @@ class LiarsDice(Rules):
             """How many more dice a bid needs than there are likely to be."""
             return number - cup.count(face) - unseen / 6
 
-        bids = [move for move in state.moves if move != "liar"]
-        risks = {move: excess(*bid_of(move)) for move in bids}
+        last_bid = tuple(state.data["bid"])
+        numbers = range(1, state.data["dice"] + 1)
+        bids = [(number, face) for number in numbers for face in FACES]
+        risks = {spelled(bid): excess(*bid) for bid in bids if bid > last_bid}
         if "liar" in state.moves:
-            risks["liar"] = 1.5 - excess(*state.data["bid"])
+            risks["liar"] = 1.5 - excess(*last_bid)
         # A little noise makes its bids harder to read.
         return min(risks, key=lambda move: risks[move] + random.random())
 
