@@ -422,7 +422,7 @@ class Holdem(Rules):
     # The bots
 
     def on_shortlist(self, seat: int) -> list[str]:
-        """The easy bot makes only small raises, and needs a pair to call a large one."""
+        """The easy bot makes small raises, and needs a pair to call a large one."""
         to_call = self.to_call(seat)
         if to_call > 3 * self.big_blind:
             return ["call" if self.strength_of(seat).kind > HIGH_CARD else "fold"]
