@@ -173,13 +173,15 @@ class GameService(Service):
         """
         Make the page and its WebSocket, to put at any path. It needs the `web` extra.
 
-        Pages from `allow_origins` may use the WebSocket too. X-Forwarded-For is
-        believed from loopback, and from the networks in `trust_proxies`.
+        It reads the games' images now, and serves them too. Pages from `allow_origins`
+        may use the WebSocket. X-Forwarded-For is believed from loopback, and from the
+        networks in `trust_proxies`.
         """
         from twisted_games.transports.web import Page
 
         origins = _as_list(allow_origins)
-        return Page(self.factory(), self.scheduler, origins, _as_list(trust_proxies))
+        proxies = _as_list(trust_proxies)
+        return Page(self.games, self.factory(), self.scheduler, origins, proxies)
 
     def session(
         self,

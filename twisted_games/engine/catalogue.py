@@ -6,10 +6,18 @@ class belongs to the game's author. They assume that `validate` has accepted it.
 """
 
 import inspect
+import os
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from twisted_games.commands import BOT_LEVELS
+from twisted_games.engine.images import (
+    LARGEST_FOLDER,
+    LARGEST_IMAGE,
+    MEGABYTE,
+    image_files,
+)
 from twisted_games.engine.rules import Rules
 from twisted_games.events import GameEntry, Refused
 
@@ -68,6 +76,12 @@ def teams(game: type[Rules]) -> tuple[str, ...]:
 def lowest_wins(game: type[Rules]) -> bool:
     """Whether a lower score is a better one."""
     return game.__declared__["lowest_wins"]
+
+
+def images(game: type[Rules]) -> Path | None:
+    """Return the game's folder of images, or None if it has none."""
+    folder = game.__images__
+    return folder if isinstance(folder, Path) else None
 
 
 def rule_sheet(game: type[Rules]) -> str:
@@ -178,6 +192,7 @@ def validate(game: object) -> None:
         or _problem_with_players(game)
         or _problem_with_choices(game)
         or _problem_with_declarations(game)
+        or _problem_with_images(game)
     )
     if problem:
         raise BadGame(f"{_file_and_line(game)}{game.__name__} {problem}")
@@ -232,6 +247,34 @@ def _problem_with_declarations(game: type[Rules]) -> str | None:
         return f"has {len(teams(game))} teams, so it needs as many players at least"
     if game.__declared__["bots_stand_in"] and not has_bots(game):
         return "has no bots to stand in: they need two seats, and legal_moves or bot"
+    return None
+
+
+def _problem_with_images(game: type[Rules]) -> str | None:
+    if game.__images__ is None:
+        return None
+    folder = images(game)
+    if folder is None:
+        return 'must name a folder for its images, such as images="pieces"'
+    try:
+        if not folder.is_dir():
+            return f"has its images in {folder}, but there is no such folder"
+        return _problem_with_image_files(image_files(folder))
+    except OSError as error:
+        return f"has images that cannot be read: {error}"
+
+
+def _problem_with_image_files(files: Iterable[Path]) -> str | None:
+    total = 0
+    for file in files:
+        if not os.access(file, os.R_OK):
+            return f"has an image that cannot be read: {file}"
+        size = file.stat().st_size
+        if size > LARGEST_IMAGE:
+            return f"has an image of more than {LARGEST_IMAGE // MEGABYTE} MB: {file}"
+        total += size
+    if total > LARGEST_FOLDER:
+        return f"has more than {LARGEST_FOLDER // MEGABYTE} MB of images"
     return None
 
 

@@ -6,9 +6,12 @@ versions too. So `Rules` can never gain another plain attribute or method. What 
 engine needs has a name like `__match__`, and a new hook's name starts with `on_`.
 """
 
+import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from math import inf, isfinite
 from numbers import Integral, Real
+from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, NoReturn, Protocol, TypedDict, cast
 
@@ -55,8 +58,9 @@ class Rules:
     and the same draws and moves must give the same match.
 
     The class may declare `title`, `teams`, `lowest_wins`, `bots_stand_in` and
-    `version`, in its body or as keywords. It may write `on_timeout`, `on_out_of_time`,
-    `on_chat`, `on_evaluate`, `on_resample` and `on_shortlist`.
+    `version`, in its body or as keywords. The keyword `images` names a folder beside
+    its file. It may write `on_timeout`, `on_out_of_time`, `on_chat`, `on_evaluate`,
+    `on_resample` and `on_shortlist`.
     """
 
     #: The game's command name.
@@ -73,6 +77,8 @@ class Rules:
 
     __match__: Context
     __declared__: ClassVar[Declarations] = _DEFAULTS
+    #: The folder of images as a Path, or None. `catalogue.validate` refuses all else.
+    __images__: ClassVar[object] = None
 
     def __init_subclass__(cls, **keywords: object) -> None:
         our_keywords = {}
@@ -80,13 +86,15 @@ class Rules:
             # A keyword that another base takes is that base's, whatever its name.
             super().__init_subclass__(**keywords)
         except TypeError:
-            for name in _DEFAULTS:
+            for name in [*_DEFAULTS, "images"]:
                 if name in keywords:
                     our_keywords[name] = keywords.pop(name)
             if not our_keywords:
                 raise
             super().__init_subclass__(**keywords)
 
+        if "images" in our_keywords:
+            cls.__images__ = _beside_file_of(cls, our_keywords.pop("images"))
         declared = {**_declared_in_body(cls), **our_keywords}
         if declared:
             # `catalogue.validate` checks the values, where it can name the file.
@@ -295,6 +303,20 @@ def _declared_in_body(game: type[Rules]) -> dict[str, object]:
         elif type(value) is type(default):
             declared[name] = value
     return declared
+
+
+def _beside_file_of(game: type[Rules], folder: object) -> object:
+    """
+    Return a folder's full path, now, since a daemon changes its current folder.
+
+    A class that has no file counts from the current folder. A value that is no path is
+    returned as it is.
+    """
+    if not isinstance(folder, str | os.PathLike):
+        return folder
+    file = getattr(sys.modules.get(game.__module__), "__file__", None)
+    home = Path(file).absolute().parent if file else Path.cwd()
+    return home / folder
 
 
 def _by_seat(scores: Iterable[Any], seats: int) -> tuple[float, ...]:

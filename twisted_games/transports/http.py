@@ -8,6 +8,7 @@ does none of that.
 
 from typing import Any
 
+from twisted.internet.interfaces import IPushProducer
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
 from twisted.web.http import HTTPChannel
@@ -19,6 +20,8 @@ from twisted_games.transports.intake import Intake
 
 #: How long a request may take to arrive, and its response to be read.
 REQUEST_SECONDS = 30
+#: How long a client may take to read a long response, such as a large image.
+_DOWNLOAD_SECONDS = 120
 #: How long a connection is kept between requests. A browser opens six of them to load
 #: the page, and each counts against the limits.
 _IDLE_SECONDS = 3
@@ -42,6 +45,8 @@ class _Channel(HTTPChannel):
     _is_full = False
     #: Whether it is between requests.
     _is_idle = False
+    #: What is writing a long response, a piece at a time.
+    _writer: IPushProducer | None = None
 
     def connectionMade(self) -> None:
         self._intake = Intake(
@@ -50,7 +55,8 @@ class _Channel(HTTPChannel):
         super().connectionMade()  # type: ignore[no-untyped-call]
 
     def _is_ready(self) -> bool:
-        return not (self._is_full or self.transport.disconnecting)
+        is_busy = self._is_full or self._writer is not None
+        return not (is_busy or self.transport.disconnecting)
 
     def dataReceived(self, data: bytes) -> None:
         if self._is_idle:
@@ -64,11 +70,28 @@ class _Channel(HTTPChannel):
             self._is_idle = True
             self.setTimeout(_IDLE_SECONDS)  # type: ignore[no-untyped-call]
 
+    def registerProducer(self, producer: IPushProducer, streaming: bool) -> None:
+        """Begin a long response. Twisted would give its client for ever to read it."""
+        super().registerProducer(producer, streaming)  # type: ignore[no-untyped-call]
+        self._writer = producer
+        self._is_idle = False
+        self.setTimeout(_DOWNLOAD_SECONDS)  # type: ignore[no-untyped-call]
+        if self._is_full:
+            producer.pauseProducing()
+
+    def unregisterProducer(self) -> None:
+        super().unregisterProducer()  # type: ignore[no-untyped-call]
+        self._writer = None
+
     def pauseProducing(self) -> None:
         self._is_full = True
+        if self._writer is not None:
+            self._writer.pauseProducing()
 
     def resumeProducing(self) -> None:
         self._is_full = False
+        if self._writer is not None:
+            self._writer.resumeProducing()
         self._intake.resume()
 
     def resetTimeout(self) -> None:
@@ -87,6 +110,7 @@ class _Channel(HTTPChannel):
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         self._intake.stop()
+        self._writer = None
         super().connectionLost(reason)  # type: ignore[no-untyped-call]
 
 

@@ -1,5 +1,5 @@
 """
-The web port: the files of the page, and beside them a WebSocket at the path `ws`.
+The web port: the page's files, the games' `images`, and a WebSocket at the path `ws`.
 
 A WebSocket begins as an HTTP request. Once `_Handshake` has accepted that, it takes the
 socket away from HTTP and gives it to a `WebSocket`.
@@ -19,10 +19,12 @@ from wsproto import ConnectionType
 from wsproto.events import AcceptConnection
 from wsproto.handshake import H11Handshake
 
+from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
 from twisted_games.interfaces import IGameFactory
 from twisted_games.scheduler import Scheduler
 from twisted_games.transports.http import QuietSite
+from twisted_games.transports.images import Images
 from twisted_games.transports.limits import admit_request, count_client, switch_protocol
 from twisted_games.transports.proxies import TrustedProxies
 from twisted_games.transports.tunnel import LineProtocol
@@ -48,7 +50,7 @@ _HEADERS = {
 
 class Page(Resource):
     """
-    The page and its WebSocket, whose protocols come from `lines`.
+    The page, the images of `games`, and a WebSocket whose protocols come from `lines`.
 
     It works under any path, since all of its own links are relative. Pages from
     `origins` may use the WebSocket too, and `proxies` are the trusted networks.
@@ -56,6 +58,7 @@ class Page(Resource):
 
     def __init__(
         self,
+        games: Iterable[type[Rules]],
         lines: IGameFactory,
         scheduler: Scheduler,
         origins: Iterable[str],
@@ -67,6 +70,7 @@ class Page(Resource):
             if content_type is not None:
                 path = b"" if file.name == "index.html" else file.name.encode()
                 self.putChild(path, _File(file.read_bytes(), content_type))
+        self.putChild(b"images", Images(games))
         handshake = _Handshake(lines, scheduler, origins, TrustedProxies(proxies))
         self.putChild(b"ws", handshake)
 
