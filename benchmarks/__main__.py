@@ -38,6 +38,7 @@ USUAL = {
 }
 ALL = {
     **USUAL,
+    "picture": moves.picture,
     "compare": compare.measure,
     "soak": endurance.soak,
     "crashes": endurance.crashes,

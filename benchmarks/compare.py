@@ -21,6 +21,8 @@ def measure(args):
 def _moves(other, args):
     rows = [("µs a move", "now", args.against, "ratio")]
     for name, case in moves.OUR_SERVERS.items():
+        if name == moves.PICTURE and not (other / moves.PICTURE_GAME).exists():
+            continue
         now, before = rig.costs([case, partial(case, tree=other)], args)
         ratio = rig.spread(rig.ratios(now, before))
         rows.append((name, rig.spread(now, 1), rig.spread(before, 1), ratio))

@@ -17,6 +17,7 @@ from benchmarks.tables import (
     ConnectFourTable,
     GuessTable,
     HangmanTable,
+    IslandTable,
     RelayTable,
     TextTable,
     TicTacToeTable,
@@ -27,11 +28,17 @@ from tests.processes import ROOT, Process
 from twisted_games.engine.plain_text import align
 
 OURS = "ours, WebSocket"
+CONNECT_FOUR = "ours, Connect Four"
+PICTURE = "ours, a large picture"
+#: The game that has the picture. Commits from before there were pictures lack it.
+PICTURE_GAME = "benchmarks/island.py"
+PICTURE_TARGET = (PICTURE, 3, CONNECT_FOUR)
 #: The most that each may cost, against another in the same run.
 TARGETS = [
     (OURS, 1, "Colyseus"),
     ("ours, TCP", 1.3, "relay"),
     ("ours, hangman", 2, "relay"),
+    PICTURE_TARGET,
 ]
 _CROWD = "ours, 1,000 spectators"
 
@@ -91,9 +98,10 @@ OUR_SERVERS = {
     "ours, text": partial(ours, ["tictactoe"], TextTable, "port"),
     "ours, guessgame": partial(ours, ["guessgame"], GuessTable, "port"),
     "ours, hangman": partial(ours, ["hangman"], HangmanTable, "port"),
-    "ours, Connect Four": partial(
+    CONNECT_FOUR: partial(
         ours, ["game", "{tree}/examples/connect_four.py"], ConnectFourTable, "web"
     ),
+    PICTURE: partial(ours, ["game", "{tree}/" + PICTURE_GAME], IslandTable, "web"),
 }
 SERVERS = {
     "relay": relay,
@@ -114,10 +122,25 @@ def measure(args):
     rows = [(n, rig.spread(costs[n], 1), rig.spread(against[n])) for n in costs]
     yield from align([("server", "µs a move", "against the relay"), *rows])
     medians = {name: statistics.median(values) for name, values in against.items()}
-    for name, most, other in TARGETS:
-        found = rig.ratios(costs[name], costs[other])
-        met = rig.verdict(statistics.median(found) <= most)
-        yield f"{name} against {other}: {rig.spread(found)}, at most {most}: {met}"
+    for target in TARGETS:
+        yield _judged(target, costs)
     del medians[_CROWD]  # Its bar would dwarf the others.
     if args.chart:
         args.chart.write_text(draw_chart(medians, OURS))
+
+
+def picture(args):
+    """Only the large picture and Connect Four, which need no Node."""
+    names = CONNECT_FOUR, PICTURE
+    cases = [OUR_SERVERS[name] for name in names]
+    costs = dict(zip(names, rig.costs(cases, args), strict=True))
+    rows = [(name, rig.spread(costs[name], 1)) for name in names]
+    yield from align([("server", "µs a move"), *rows])
+    yield _judged(PICTURE_TARGET, costs)
+
+
+def _judged(target, costs):
+    name, most, other = target
+    found = rig.ratios(costs[name], costs[other])
+    met = rig.verdict(statistics.median(found) <= most)
+    return f"{name} against {other}: {rig.spread(found)}, at most {most}: {met}"

@@ -92,6 +92,12 @@ class ConnectFourTable(TicTacToeTable):
     moves = [f"MOVE {column}".encode() for column in "111111222222333333" + "4"]
 
 
+class IslandTable(TicTacToeTable):
+    """Plays the 19 moves of a match of benchmarks/island.py."""
+
+    moves = [f"MOVE {piece}".encode() for piece in "AABBCCDDEEFFGGHHAAB"]
+
+
 class WatchedTable(TicTacToeTable):
     """A move counts, and the next is made, when every spectator has seen it."""
 

@@ -13,7 +13,7 @@ from twisted_games import Grid, Illegal, Piece, Prompt, Rules
 COLOURS = (chess.WHITE, chess.BLACK)
 
 
-class Chess(Rules):
+class Chess(Rules, images="chess_pieces"):
     """
     Move as in e2e4, or Nf3. To promote, add the piece: e7e8q
 
@@ -120,7 +120,13 @@ class Chess(Rules):
             return "."
         is_movers_king = square == self.board.king(self.board.turn)
         is_in_check = is_movers_king and self.board.is_check()
-        return Piece(piece.unicode_symbol(), marked=is_in_check)
+        return Piece(piece.unicode_symbol(), image=image_of(piece), marked=is_in_check)
+
+
+def image_of(piece: chess.Piece) -> str:
+    """The name of its file, such as "white_knight.svg"."""
+    colour = chess.COLOR_NAMES[piece.color]
+    return f"{colour}_{chess.piece_name(piece.piece_type)}.svg"
 
 
 def spelled(move: chess.Move) -> str:

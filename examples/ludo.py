@@ -55,18 +55,18 @@ class Ludo(Rules):
         self.roll_until_someone_can_move()
 
     def roll_until_someone_can_move(self) -> None:
-        wasted = []
+        wasted_rolls = defaultdict(list)
         while True:
             self.die = self.random.randint(1, 6)
             if self.die == 6:
                 self.sixes += 1
             if self.sixes < 3 and self.legal_moves(self.roller):
                 break
-            roll = "a third six" if self.sixes == 3 else self.die
-            wasted.append(f"{self.names[self.roller]} ({roll})")
+            roll = "a third six" if self.sixes == 3 else str(self.die)
+            wasted_rolls[self.names[self.roller]].append(roll)
             self.pass_die_unless_six()
-        if wasted:
-            self.announce(f"No move for {', '.join(wasted)}.")
+        for name, rolls in wasted_rolls.items():
+            self.announce(f"{name} cannot move with {', '.join(rolls)}.")
         self.to_move = {self.roller}
 
     def pass_die_unless_six(self) -> None:

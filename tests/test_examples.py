@@ -27,6 +27,7 @@ GAMES = {
     "chess": "chess_game.py",
     "go": "go.py",
     "checkers": "checkers.py",
+    "ludo": "ludo.py",
 }
 FILES = {**GAMES, "hearts": "hearts.py", "werewolf": "werewolf.py"}
 
@@ -71,9 +72,8 @@ def test_check_finds_no_fault_in_two_matches(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_check_finds_no_fault(name):
-    check(
-        rules(name), matches=8 if name in ("chess", "hearts", "go") else 30, seconds=600
-    )
+    is_long = name in ("chess", "hearts", "go", "ludo")
+    check(rules(name), matches=8 if is_long else 30, seconds=600)
 
 
 @pytest.mark.parametrize(

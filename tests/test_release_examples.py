@@ -13,7 +13,18 @@ from tests.test_release_stores import RELEASE, released  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
-GAME_FILES = [*FILES.values(), "nim.py"]
+#: The examples that the release had, besides Nim.
+GAMES = [
+    "connect4",
+    "liarsdice",
+    "rps",
+    "chess",
+    "go",
+    "checkers",
+    "hearts",
+    "werewolf",
+]
+GAME_FILES = [*(FILES[game] for game in GAMES), "nim.py"]
 SIZES = {"hearts": 4, "werewolf": 7}
 #: Chess in which Black has a lone king, so that today White would not lose on time.
 LONE_KING = """
@@ -63,6 +74,15 @@ def let_a_wolf_choose_a_wolf(players):
     take_turns(players, moves)
 
 
+def without_images(value):
+    """A copy of some JSON, in which no piece has an image."""
+    if isinstance(value, list):
+        return [without_images(item) for item in value]
+    if isinstance(value, dict):
+        return {key: without_images(value[key]) for key in value if key != "image"}
+    return value
+
+
 def test_they_resume_and_replay(serve, released, tmp_path):  # noqa: F811
     archive = subprocess.check_output(["git", "archive", RELEASE, "examples"], cwd=ROOT)
     subprocess.run(["tar", "x"], input=archive, cwd=tmp_path, check=True)
@@ -72,7 +92,7 @@ def test_they_resume_and_replay(serve, released, tmp_path):  # noqa: F811
     luck = Random(0)
     running = {}
     finished = [late]
-    for game in [*FILES, "nim"]:
+    for game in [*GAMES, "nim"]:
         running[game] = seated(old, game)
         ending = seated(old, game, "points=1" if game == "hearts" else "")
         finished.append(ending)
@@ -104,7 +124,10 @@ def test_they_resume_and_replay(serve, released, tmp_path):  # noqa: F811
         assert replayed[: len(steps)] == steps
         if before["game"] not in ("go", "hearts"):  # These two were redrawn.
             views = [state["view"] for state in states]
-            assert [state["view"] for state in again["states"]][: len(views)] == views
+            redrawn = [state["view"] for state in again["states"]][: len(views)]
+            if before["game"] in ("chess", "loneking"):
+                redrawn = without_images(redrawn)
+            assert redrawn == views
     for before in running.values():
         players = [Native(new.port).resume(player.token) for player in before]
         step = before[0].latest["state"]["step"]
