@@ -28,6 +28,7 @@ GAMES = {
     "go": "go.py",
     "checkers": "checkers.py",
     "ludo": "ludo.py",
+    "holdem": "holdem.py",
 }
 FILES = {**GAMES, "hearts": "hearts.py", "werewolf": "werewolf.py"}
 
@@ -72,7 +73,7 @@ def test_check_finds_no_fault_in_two_matches(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_check_finds_no_fault(name):
-    is_long = name in ("chess", "hearts", "go", "ludo")
+    is_long = name in ("chess", "hearts", "go", "ludo", "holdem")
     check(rules(name), matches=8 if is_long else 30, seconds=600)
 
 

@@ -88,7 +88,7 @@ def test_turns_with_no_move_are_skipped_and_told():
 )
 def test_tokens_that_are_landed_on_go_back_unless_safe(mine, theirs, theirs_afterwards):
     """Two players start 26 squares apart."""
-    match = position([mine, mine + 2], [theirs, theirs], rolls=[2, 6])
+    match = position([mine, mine + 2], [theirs, theirs], rolls=[2, 1, 1])
     match.play("A")
     assert steps_of(match) == [[mine + 2] * 2, [theirs_afterwards] * 2]
 
