@@ -116,8 +116,12 @@ class ScriptedMatch(Generic[R]):
         return None if seats is None else [other for other in seats if other != seat]
 
     def moves(self, seat: int) -> list[str]:
-        """Return the legal moves that `seat` is sent."""
+        """Return the legal moves that `seat` is sent, apart from its forms."""
         return list(self._match.state(seat).moves)
+
+    def forms(self, seat: int) -> list[dict[str, Any]]:
+        """Return the forms that `seat` is sent, as in the `state` event."""
+        return self._match.state(seat).forms
 
     def notes(self, seat: int | None) -> list[str]:
         """Return what was announced to `seat` at the latest step."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from twisted_games.checker.purity import Auditor, Impure
 from twisted_games.checker.scripts import Finding, Script
 from twisted_games.engine.catalogue import can_search, has_hook, writes
+from twisted_games.engine.forms import without_order
 from twisted_games.engine.match import GAME_ERRORS, Match, pass_on_ctrl_c
 from twisted_games.engine.search import Search
 from twisted_games.engine.trial import Trial
@@ -96,9 +97,11 @@ class HookTester:
 
 def _known_to(seat: int, trial: Trial) -> dict[str, object]:
     """Return what a seat is told, by the words that an error uses for each part."""
+    moves, forms = trial.legal_moves(seat)
     return {
         "its view": trial.view(seat),
-        "its legal moves": sorted(trial.moves(seat)),
+        "its legal moves": sorted(moves),
+        "its forms": without_order(forms),
         "who is to move": set(trial.rules.to_move),
     }
 

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from twisted_games.checker.hooks import blame
 from twisted_games.checker.scripts import Finding, Script, time_limit
 from twisted_games.engine.catalogue import has_hook
+from twisted_games.engine.forms import Form
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.trial import Trial
@@ -28,6 +29,8 @@ _MOST_ACTIONS = 100
 _RESAMPLES = 16
 #: Values that lie deeper than this in the state are not looked at.
 _DEEPEST = 6
+#: These are compared whole. A range may be far too long to look into.
+_SIMPLE = (str, int, float, set, frozenset, range, Form)
 
 #: The state's simple values, each by the code that selects it, such as "self.hands[0]".
 _Values = dict[str, object]
@@ -152,12 +155,12 @@ def _never_dealt_again(
 
 
 def _values_in(rules: Rules) -> _Values:
-    """Find each number, string and set in the state."""
+    """Find each number, string, set, range and form in the state."""
     found: _Values = {}
     visited = {id(rules), id(rules.__match__), id(rules.__match__.dice)}
 
     def visit(place: str, value: object, depth: int) -> None:
-        if value is None or isinstance(value, str | int | float | set | frozenset):
+        if value is None or isinstance(value, _SIMPLE):
             found[place] = value
         elif depth < _DEEPEST and id(value) not in visited:
             visited.add(id(value))

@@ -3,8 +3,8 @@ Plays one random match, and inspects it after every step.
 
 At each step the playout may make a player leave, let the game's timer run out, or type
 nonsense. Mostly it moves, in the first of these ways that the game allows: by its own
-bot (now and then), by a listed move, or by guessing at a free-form move. All that the
-playout does goes into a `Script`.
+bot (now and then), by a listed move or a filling of a form, or by guessing at a
+free-form move. All that the playout does goes into a `Script`.
 """
 
 import random
@@ -26,6 +26,8 @@ from twisted_games.checker.scripts import (
 from twisted_games.codec import encode
 from twisted_games.engine.bots import own_move
 from twisted_games.engine.catalogue import has_hook, sizes, writes
+from twisted_games.engine.fillings import fillings_to_try, with_text
+from twisted_games.engine.forms import Form, forms_in
 from twisted_games.engine.match import GAME_ERRORS, Stuck, pass_on_ctrl_c
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.trial import Trial
@@ -169,19 +171,35 @@ class Playout:
 
     def _move(self, seat: int, state: State) -> None:
         has_bot = writes(self._game, "bot")
-        if has_bot and (not state.moves or self._happens(_CHANCE_OF_BOT)):
-            with self._on_failure("its bot fails"):
-                move = own_move(self._match.game, seat, state, self._source)
-            self._require_move(seat, move, "the bot's move")
+        forms = forms_in(state)
+        if has_bot and (state.moves or forms) and self._happens(_CHANCE_OF_BOT):
+            self._ask_bot(seat, state)
+        elif self._try_fillings(seat, state, forms):
+            return
         elif state.moves:
             move = self._choose_listed_move(seat, sorted(state.moves))
             self._require_move(seat, move, "the listed move")
-        elif writes(self._game, "parse"):
+        elif has_bot:
+            self._ask_bot(seat, state)
+        elif forms or writes(self._game, "parse"):
             self._guess_move(seat, state)
         elif self._has_timer:
             self._do(Action("time_out"))
         else:
             raise self._finding(f"the match is stuck: seat {seat} has no legal move")
+
+    def _ask_bot(self, seat: int, state: State) -> None:
+        with self._on_failure("its bot fails"):
+            move = own_move(self._match.game, seat, state, self._source)
+        self._require_move(seat, move, "the bot's move")
+
+    def _try_fillings(self, seat: int, state: State, forms: list[Form]) -> bool:
+        """Perhaps play a filling, and say whether it did. A refusal is no fault."""
+        in_order = sorted(forms, key=lambda form: form.json)
+        for text in fillings_to_try(state.moves, in_order, self._source):
+            if self._try_move(seat, text) is None:
+                return True
+        return False
 
     def _choose_listed_move(self, seat: int, moves: list[str]) -> str:
         """Return a listed move that `parse` does not accept, or else any of them."""
@@ -205,6 +223,7 @@ class Playout:
         numbers = [str(self._source.randrange(1000)) for _ in _GUESSES]
         words_in_view = re.findall(r"\w+", encode(state.view).decode())
         guesses = [*_GUESSES, *numbers, *words_in_view]
+        guesses += self._in_free_text(forms_in(state), guesses)
         self._source.shuffle(guesses)
         if self._guessed_moves >= _MOST_GUESSED_MOVES:
             self._leave(seat)
@@ -217,6 +236,17 @@ class Playout:
             self._do(Action("time_out"))
         else:
             self._leave(seat)
+
+    def _in_free_text(self, forms: list[Form], guesses: list[str]) -> list[str]:
+        """Return a filling for each guess, with the guess as its free text."""
+        with_free_text = [form for form in forms if form.has_free_text]
+        if not with_free_text:
+            return []
+        fillings = []
+        for guess in guesses:
+            form = self._source.choice(with_free_text)
+            fillings.append(with_text(form, guess, self._source))
+        return fillings
 
     # Acting
 

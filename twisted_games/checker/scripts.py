@@ -17,6 +17,7 @@ from zlib import crc32
 from msgspec import Struct, field
 
 from twisted_games.engine.context import seat_names
+from twisted_games.engine.forms import forms_in, without_order
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Refused
@@ -91,6 +92,7 @@ def checksum_of(match: Match) -> int:
     outcome = (
         match.steps[-1:],  # This has the draws, and a checksum of the seats' views.
         [sorted(match.state(seat).moves) for seat in match.to_move],
+        [without_order(forms_in(match.state(seat))) for seat in match.to_move],
         [match.state(seat).data for seat in seats],
         spectators_state.view,
         spectators_state.data,

@@ -98,7 +98,7 @@ class HotSeat(Dialogue):
         seat = match.to_move[0]
         try:
             # If the game has a move called "quit", this makes it "MOVE quit".
-            if spell_out(text, match.state(seat).moves).lower() in _QUIT_COMMANDS:
+            if spell_out(text, match.state(seat)).lower() in _QUIT_COMMANDS:
                 self.quit()
             elif text.lower() == _TIME_OUT and match.context.timer is not None:
                 match.time_out()

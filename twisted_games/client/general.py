@@ -3,6 +3,7 @@
 from twisted_games import commands, events
 from twisted_games.client.dialogue import SECRET_DROPPED, Intent, SessionDialogue
 from twisted_games.commands import Command
+from twisted_games.engine.forms import forms_in
 from twisted_games.engine.rules import find_move
 from twisted_games.events import Event, Refused
 from twisted_games.protocols import grammar
@@ -77,7 +78,7 @@ class GeneralDialogue(SessionDialogue):
     def _read(self, text: str) -> Command | None:
         games = self.hello.games if self.hello else ()
         if self.playing and self.state is not None:
-            return grammar.read_in_match(text, self.state.moves, games)
+            return grammar.read_in_match(text, self.state, games)
         return grammar.read(text, games)
 
     def event_received(self, event: Event) -> None:
@@ -94,5 +95,11 @@ class GeneralDialogue(SessionDialogue):
             case events.Start() | events.Left():
                 self._is_waiting_for_start = False
         self.shown += self._narrator.tell(event)
-        moves = self.state.moves if self.state else ()
-        self.completions = moves or _VERBS
+        self.completions = self._beginnings_of_moves() or _VERBS
+
+    def _beginnings_of_moves(self) -> list[str]:
+        """The listed moves, and the words with which each form begins."""
+        if self.state is None:
+            return []
+        openings = [form.opening.strip() for form in forms_in(self.state)]
+        return list(dict.fromkeys([*self.state.moves, *filter(None, openings)]))

@@ -2,11 +2,12 @@
 Plays many matches at once, to measure a server.
 
 Each room has a session for each of its players. They make random moves from those that
-the game lists, and ask for a rematch whenever a match ends. A move's latency is the
-time from sending it until another player in the room is told of it.
+the game lists, and ask for a rematch whenever a match ends. They fill forms too, and
+try again if the game refuses a filling. A move's latency is the time from sending it
+until another player in the room is told of it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -20,6 +21,8 @@ from twisted.internet.task import deferLater
 from twisted_games import commands, events
 from twisted_games.client.link import Failed
 from twisted_games.client.session import connect, say_goodbye
+from twisted_games.engine.fillings import fillable, fillings_to_try
+from twisted_games.engine.forms import forms_in
 from twisted_games.interfaces import ISession, Receiver
 
 _ROOMS_OPENED_AT_ONCE = 50
@@ -120,6 +123,8 @@ class _Turn(NamedTuple):
 
     player: int
     moves: tuple[str, ...]
+    #: These are tried first, until one is accepted.
+    fillings: Iterator[str]
 
 
 class _SentMove(NamedTuple):
@@ -139,6 +144,8 @@ class _Room:
         self._sessions: list[ISession] = []
         self._seats: list[int | None] = [None] * size
         self._turn: _Turn | None = None
+        #: The turn whose filling has been sent, until the game has accepted it.
+        self._trying: _Turn | None = None
         #: The latest move, until another player has seen it.
         self._unseen: _SentMove | None = None
 
@@ -158,13 +165,31 @@ class _Room:
         if turn is None or not self._load.is_running:
             return
         self._turn = None
+        self._send_move(turn)
+
+    def _send_move(self, turn: _Turn, refusal: str = "") -> None:
+        move = next(turn.fillings, None)
+        self._trying = None if move is None else turn
+        if move is None and not turn.moves:
+            self._load.trouble = f"The server refused every filling: {refusal}"
+            return
+        if move is None:
+            move = self._load.random.choice(turn.moves)
         self._unseen = _SentMove(turn.player, perf_counter())
-        move = self._load.random.choice(turn.moves)
         self._sessions[turn.player].send(commands.Move(move))
+
+    def _refused(self, player: int, error: events.Error) -> None:
+        turn = self._trying
+        if turn is None or turn.player != player:
+            self._load.trouble = f"The server refused: {error.message}"
+        elif self._load.is_running:
+            self._send_move(turn, error.message)
 
     def _receive(self, player: int, event: events.Event) -> None:
         match event:
             case events.State():
+                if self._trying is not None and self._trying.player == player:
+                    self._trying = None
                 self._measure(player, event)
                 self._take_turn(player, event)
             case events.Start():
@@ -174,7 +199,7 @@ class _Room:
             case events.Room():
                 self._code = event.room
             case events.Error():
-                self._load.trouble = f"The server refused: {event.message}"
+                self._refused(player, event)
             case events.Notice("lost"):
                 self._load.trouble = "The server closed a connection."
 
@@ -191,10 +216,12 @@ class _Room:
         # Only the first seat moves, even where several may, so each move can be timed.
         if not state.to_move or state.to_move[0] != self._seats[player]:
             return
-        if not state.moves:
+        forms = fillable(forms_in(state))
+        if not (state.moves or forms):
             load.trouble = f"{self._game} lists no moves to choose from."
             return
-        self._turn = _Turn(player, state.moves)
+        fillings = fillings_to_try(state.moves, forms, load.random)
+        self._turn = _Turn(player, state.moves, fillings)
         if load.pace and load.is_running:
             load.reactor.callLater(load.pace, self.move)
         else:

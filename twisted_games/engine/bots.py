@@ -5,10 +5,22 @@ from random import Random
 from typing import Any, Literal
 
 from twisted_games.engine.catalogue import can_search, writes
+from twisted_games.engine.fillings import fillable
+from twisted_games.engine.forms import forms_in
 from twisted_games.engine.match import calls_the_game, not_a_move
 from twisted_games.engine.plain_text import Block
 from twisted_games.engine.rules import Rules
 from twisted_games.events import State
+
+
+class NoMove(ValueError):
+    """A bot is to move, and has found nothing that it could play."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "a bot is to move, and legal_moves lists nothing that it can play: no "
+            "string, and no form of numbers and choices with a filling that parse takes"
+        )
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,7 @@ class BotState:
     view: list[Block]
     seconds_left: int | None = None
     data: dict[str, Any] = field(default_factory=dict)
+    forms: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
     def of(cls, seat: int, state: State) -> "BotState":
@@ -39,6 +52,7 @@ class BotState:
             view=state.view,
             seconds_left=state.seconds_left,
             data=state.data,
+            forms=state.forms,
         )
 
 
@@ -46,11 +60,13 @@ def strategy(
     game: type[Rules], level: str, state: State
 ) -> Literal["own", "search", "random"]:
     """Say whether a bot of this level asks the game's `bot`, searches or guesses."""
-    if writes(game, "bot") and (level == "hard" or not state.moves):
+    has_forms = bool(fillable(forms_in(state)))
+    if writes(game, "bot") and (level == "hard" or not (state.moves or has_forms)):
         return "own"
     # Where there are secrets, a quick answer would tell that the move was forced.
     fewest_to_search = 2 if game.perfect_information else 1
-    if level == "hard" and can_search(game) and len(state.moves) >= fewest_to_search:
+    is_worth_searching = has_forms or len(state.moves) >= fewest_to_search
+    if level == "hard" and can_search(game) and is_worth_searching:
         return "search"
     return "random"
 
@@ -66,7 +82,7 @@ def own_move(game: type[Rules], seat: int, state: State, source: Random) -> str:
 
 
 def random_move(state: State, source: Random) -> str:
-    """Pick any of the listed moves. Raises ValueError if there is none."""
+    """Pick any of the listed moves. Raises NoMove if there is none."""
     if not state.moves:
-        raise ValueError("a bot is to move, and legal_moves lists nothing")
+        raise NoMove
     return source.choice(state.moves)

@@ -4,20 +4,22 @@ A form is a family of moves that is too large to list, such as "raise {amount}".
 Its template is cut into *parts*: literal text, and fields. A field is a number from a
 range, one of some choices, or free text. A *filling* is the template with a value in
 each field, and is a move like any other. Nothing here ever lists all of a form's
-fillings.
+fillings. `fillings.py` chooses some of them for bots.
 
 On the wire a form is a JSON object, from which `Form.from_wire` makes it again:
 
-    {"form": "raise {amount}", "fields": {"amount": {"least": 20, "most": 980, "step":
-    10}}}
+    {"form": "raise {amount}",
+     "fields": {"amount": {"least": 20, "most": 980, "step": 10}}}
 """
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import Formatter
-from typing import Any
+from typing import Any, NamedTuple
 
 from twisted_games.codec import encode
+from twisted_games.events import State
+from twisted_games.text import clean
 
 #: A number, a choice, or (as the class `str` itself) free text.
 Field = range | tuple[str, ...] | type[str]
@@ -27,7 +29,7 @@ _Part = str | Field
 LARGEST_NUMBER = 2**53 - 1
 _NUMBER = re.compile(r"0|-?[1-9][0-9]{0,15}")
 #: A description lists no more of a field's choices than this.
-_CHOICES_SHOWN = 8
+_CHOICES_SHOWN = 40
 
 
 class Form:
@@ -46,9 +48,13 @@ class Form:
     ) -> None:
         if not isinstance(template, str):
             raise TypeError(f"a Form's template must be a str, not {template!r}")
+        if clean(template) != template:
+            raise ValueError(f"the form {template!r} cannot be typed")
         self.template = template
         names = _field_names(template)
-        if sorted(names) != sorted(fields) or not names:
+        if not names:
+            raise ValueError(f"the form {template!r} has no field: list it as a string")
+        if sorted(names) != sorted(fields):
             raise ValueError(
                 f"the form {template!r} needs one keyword for each of its fields, "
                 f"and each field once: it has {names}, and was given {list(fields)}"
@@ -79,6 +85,9 @@ class Form:
     def __hash__(self) -> int:
         return hash(self.json)
 
+    def __deepcopy__(self, memo: object) -> "Form":
+        return self  # It never changes, and a bot's search copies the state often.
+
     def __repr__(self) -> str:
         return f"<Form {self}>"
 
@@ -92,6 +101,22 @@ class Form:
         """Whether it has a field that only a person, or a game's own bot, can fill."""
         return str in self.fields.values()
 
+    @property
+    def opening(self) -> str:
+        """The literal text before its first field, which may be empty."""
+        first = self._parts[0]
+        return first if isinstance(first, str) else ""
+
+    @property
+    def has_free_first_word(self) -> bool:
+        """Whether free text may be a filling's first word, or a part of that."""
+        for part in self._parts:
+            if part is str:
+                return True
+            if isinstance(part, str) and " " in part:
+                return False
+        return False
+
     def fill(self, values: Mapping[str, object]) -> str:
         """Return the move that has these values, by field. They are not checked."""
         return self.template.format_map(values)
@@ -100,10 +125,7 @@ class Form:
         """
         Return the filling that `text` is, apart from case, or None if there is none.
         """
-        if not self.json:
-            return None
-        # Exact case comes first, since two choices may differ only in that.
-        return self._read(_Typed(text, False)) or self._read(_Typed(text, True))
+        return find_filling(text, [self])
 
     def _read(self, typed: "_Typed") -> str | None:
         """
@@ -113,27 +135,63 @@ class Form:
         several such places. Keeping them all, instead of trying each in turn, makes the
         time grow only with the length of the text.
         """
-        #: For each place that can be reached, the filling up to there.
-        reached = {0: ""}
+        if not self.json:
+            return None
+        reached: _Reached = {0: None}
         for part in self._parts:
             if part is str:
                 reached = _after_free_text(typed, reached)
-                continue
-            before = reached
-            reached = {}
-            for start, filling in before.items():
-                for end, value in _values_at(typed, start, part):
-                    if end not in reached:
-                        reached[end] = filling + value
-        return reached.get(len(typed.text))
+            else:
+                reached = _after_part(typed, reached, part)
+        last = reached.get(len(typed.text))
+        return None if last is None else _spell(typed, last)
+
+
+def find_filling(text: str, forms: Sequence[Form]) -> str | None:
+    """Return the filling of any of `forms` that `text` is, apart from case, or None."""
+    # Exact case comes first, since two fillings may differ only in that.
+    for ignores_case in False, True:
+        typed = _Typed(text, ignores_case)
+        for form in forms:
+            filling = form._read(typed)
+            if filling is not None:
+                return filling
+    return None
+
+
+def forms_in(state: State) -> list[Form]:
+    """Return the forms that a state offers to its seat."""
+    return [Form.from_wire(form) for form in state.forms]
+
+
+def without_order(forms: Iterable[Form]) -> list[str]:
+    """
+    Describe forms for a comparison in which their order, and their choices', is lost.
+
+    A game may take either order from a set, as it may the order of its listed moves.
+    """
+    descriptions = []
+    for form in forms:
+        fields = [
+            sorted(field) if isinstance(field, tuple) else _to_wire(field)
+            for field in form.fields.values()
+        ]
+        descriptions.append(encode([form.template, fields]).decode())
+    return sorted(descriptions)
 
 
 # Checking a form
 
 
 def _field_names(template: str) -> list[str]:
+    try:
+        pieces = list(Formatter().parse(template))
+    except ValueError:
+        raise ValueError(
+            f"the form {template!r} has a lone brace: write a literal one twice"
+        ) from None
     names = []
-    for _, name, layout, conversion in Formatter().parse(template):
+    for _, name, layout, conversion in pieces:
         if name is None:
             continue
         if not name.isidentifier() or layout or conversion:
@@ -149,21 +207,36 @@ def _checked(template: str, name: str, field: object) -> Field:
     if field is str:
         return str
     if isinstance(field, range):
-        ascending = field if field.step > 0 else field[::-1]
-        if ascending and max(-ascending[0], ascending[-1]) > LARGEST_NUMBER:
-            raise ValueError(f"{where} has a number beyond {LARGEST_NUMBER:,}")
-        return ascending
+        return _checked_range(where, field)
     if isinstance(field, str) or not isinstance(field, Iterable):
         raise TypeError(f"{where} must be a range, a list of strings or str: {field!r}")
-    # A set has no order of its own, and the form must be the same in every process.
-    choices = (
-        sorted(field, key=str) if isinstance(field, set | frozenset) else list(field)
-    )
-    for choice in choices:
+    return _checked_choices(where, field)
+
+
+def _checked_range(where: str, numbers: range) -> range:
+    """Return the same numbers in ascending order."""
+    if not numbers:
+        return numbers
+    least, most = sorted([numbers[0], numbers[-1]])
+    if max(-least, most) > LARGEST_NUMBER:
+        raise ValueError(f"{where} has a number beyond {LARGEST_NUMBER:,}")
+    step = 1 if least == most else abs(numbers.step)
+    return range(least, most + 1, step)
+
+
+def _checked_choices(where: str, given: Iterable[object]) -> tuple[str, ...]:
+    """Return each choice once, as a plain string."""
+    choices = []
+    for choice in given:
         if not isinstance(choice, str):
             raise TypeError(f"{where} has a choice that is no string: {choice!r}")
-        if not choice or choice != choice.strip() or not choice.isprintable():
+        if not choice or clean(choice) != choice:
             raise ValueError(f"{where} has a choice that cannot be typed: {choice!r}")
+        # Not str(choice), which would call a subclass's own method, as of an enum.
+        choices.append(str.__str__(choice))
+    # A set has no order of its own, and the form must be the same in every process.
+    if isinstance(given, set | frozenset):
+        choices.sort()
     return tuple(dict.fromkeys(choices))
 
 
@@ -198,14 +271,11 @@ def _describe(name: str, field: Field) -> str:
 
 
 def explain(form: Form) -> str:
-    """
-    Like `str(form)`, but it also gives any steps, as in "raise 20..980 (in steps of
-    10)".
-    """
+    """Describe a form with its steps, as in "raise 20..980 (in steps of 10)"."""
     steps = [
         str(field.step)
         for field in form.fields.values()
-        if isinstance(field, range) and field.step > 1 and field[0] != field[-1]
+        if isinstance(field, range) and field.step > 1
     ]
     return f"{form} (in steps of {' and '.join(steps)})" if steps else str(form)
 
@@ -236,6 +306,43 @@ class _Typed:
         return end
 
 
+class _Link(NamedTuple):
+    """
+    One part as it was read, with the parts before it.
+
+    A link holds no copy of the text, so each costs the same however long that is.
+    """
+
+    before: "_Link | None"
+    #: The part's value as the form spells it or, for free text, where it was typed.
+    value: str | slice
+
+
+#: For each place in the text that the parts so far can reach, one way to get there.
+_Reached = dict[int, _Link | None]
+
+
+def _spell(typed: _Typed, last: _Link) -> str:
+    """Return the filling that ends with this link."""
+    values = []
+    link: _Link | None = last
+    while link is not None:
+        value = link.value
+        values.append(typed.text[value] if isinstance(value, slice) else value)
+        link = link.before
+    return "".join(reversed(values))
+
+
+def _after_part(typed: _Typed, reached: _Reached, part: _Part) -> _Reached:
+    """Read literal text, a number or a choice, from each place that was reached."""
+    further: _Reached = {}
+    for start, before in reached.items():
+        for end, value in _values_at(typed, start, part):
+            if end not in further:
+                further[end] = _Link(before, value)
+    return further
+
+
 def _values_at(typed: _Typed, start: int, part: _Part) -> Iterator[tuple[int, str]]:
     """Yield each value of a part that begins at `start`, after the place of its end."""
     if isinstance(part, range):
@@ -252,7 +359,7 @@ def _values_at(typed: _Typed, start: int, part: _Part) -> Iterator[tuple[int, st
             yield found, value
 
 
-def _after_free_text(typed: _Typed, reached: dict[int, str]) -> dict[int, str]:
+def _after_free_text(typed: _Typed, reached: _Reached) -> _Reached:
     """Free text is not empty, and neither begins nor ends with a space."""
     text = typed.text
     starts = [start for start in reached if text[start : start + 1].strip()]
@@ -260,10 +367,13 @@ def _after_free_text(typed: _Typed, reached: dict[int, str]) -> dict[int, str]:
         return {}
     start = min(starts)  # Whatever a later start can reach, this one can too.
     return {
-        end: reached[start] + text[start:end]
+        end: _Link(reached[start], slice(start, end))
         for end in range(start + 1, len(text) + 1)
         if not text[end - 1].isspace()
     }
+
+
+# What `legal_moves` returns
 
 
 def split_moves(listed: Iterable[Any]) -> tuple[tuple[str, ...], tuple[Form, ...]]:

@@ -11,17 +11,22 @@ time. A playout works on a fresh `Trial`, in which the secrets have been dealt a
 3. Each node on its path is credited with the outcome's worth to the seat that moved.
 
 The best move is the one at the root that was visited most.
+
+In the tree, a form is a few of its fillings, which are the same at every visit. In the
+random moves it may be any of them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import log, sqrt
 from random import Random
 
-from twisted_games.engine.bots import random_move
+from twisted_games.engine.bots import NoMove, random_move
 from twisted_games.engine.catalogue import has_hook
+from twisted_games.engine.fillings import fillings_to_try
+from twisted_games.engine.forms import Form, forms_in
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.trial import Trial
+from twisted_games.engine.trial import Candidates, Trial, parse_filling
 
 PLAYOUTS = 1000
 #: A search that has not finished by then plays the best move that it has found.
@@ -37,12 +42,24 @@ _DISCOUNT = 0.99
 
 
 def easy_move(match: Match, seat: int, source: Random) -> str:
-    """Pick a move at random, from the game's shortlist if it has one."""
+    """Pick a move at random, from the game's shortlist if it has one, or NoMove."""
     if has_hook(match.game, "on_shortlist"):
         shortlist = Trial(match.rules, source).shortlist(seat, source)
         if shortlist:
             return source.choice(shortlist)
-    return random_move(match.state(seat), source)
+    state = match.state(seat)
+    filling = _random_filling(match.rules, seat, state.moves, forms_in(state), source)
+    return random_move(state, source) if filling is None else filling
+
+
+def _random_filling(
+    rules: Rules, seat: int, moves: Sequence[str], forms: Sequence[Form], source: Random
+) -> str | None:
+    """Return a filling that the game accepts, or None to have a listed move played."""
+    for text in fillings_to_try(moves, forms, source):
+        if parse_filling(rules, seat, text) is not None:
+            return text
+    return None
 
 
 class _Node:
@@ -52,6 +69,7 @@ class _Node:
 
     def __init__(self, seat: int, move: str) -> None:
         self.seat = seat
+        #: As the seat would send it. A game's `parse` may make another of a filling.
         self.move = move
         #: By seat and move, since dice may open other moves on each visit.
         self.children: dict[tuple[int, str], _Node] = {}
@@ -68,15 +86,28 @@ class Search:
         self._seat = seat
         self._source = source
         self._root = _Node(seat, "")
-        self._shortlist = self._position.shortlist(seat, source)
+        moves, forms = self._position.legal_moves(seat)
+        self._listed = set(moves)
+        #: What the bot chooses among. The real match accepts each of these texts.
+        self._first_moves = self._find_first_moves(forms)
         self._most_random_moves = _most_random_moves(match.game)
         #: The range of the outcomes so far, against which differences are judged.
         self._worst = 1.0
         self._best = 0.0
 
+    def _find_first_moves(self, forms: Sequence[Form]) -> list[str]:
+        position = self._position
+        shortlist = position.shortlist(self._seat, self._source)
+        texts = shortlist or list(position.candidates(self._seat))
+        if texts:
+            return texts
+        # The game refuses nearly every filling, so it takes more tries to find one.
+        filling = _random_filling(position.rules, self._seat, (), forms, self._source)
+        return [] if filling is None else [filling]
+
     def run(self, playouts: int = PLAYOUTS) -> Iterator[None]:
         """Search, yielding after each move tried. It can be abandoned at any yield."""
-        is_forced = self._shortlist is not None and len(self._shortlist) == 1
+        is_forced = len(self._first_moves) == 1
         # Where there are secrets, a quick answer would tell that the move was forced.
         if is_forced and self._position.rules.perfect_information:
             return
@@ -84,12 +115,13 @@ class Search:
             yield from self._playout()
 
     def best(self) -> str:
-        """Return the move that was tried most, or any move if none has been tried."""
+        """Return the move that was tried most, or else any move. Raises NoMove."""
         tried = self._root.children.values()
-        if not tried:
-            moves = self._shortlist or self._position.moves(self._seat)
-            return self._source.choice(moves)
-        return max(tried, key=lambda node: (node.visits, node.score)).move
+        if tried:
+            return max(tried, key=lambda node: (node.visits, node.score)).move
+        if not self._first_moves:
+            raise NoMove
+        return self._source.choice(self._first_moves)
 
     def _playout(self) -> Iterator[None]:
         trial = self._position.as_imagined_by(self._seat, self._source)
@@ -99,16 +131,16 @@ class Search:
         path: list[_Node] = []
         node = self._root
         while seat is not None and len(path) < _LONGEST_PLAYOUT:
-            if node is self._root and self._shortlist:
-                moves = self._shortlist
+            if node is self._root:
+                moves = trial.accepted(seat, self._first_moves, self._listed)
             else:
-                moves = trial.moves(seat)
+                moves = trial.candidates(seat)
             if not moves:  # The turn is free-form, so the playout can go no further.
                 seat = None
                 break
             node = self._choose_child(node, seat, moves)
             path.append(node)
-            seat = trial.play(seat, node.move)
+            seat = trial.play(seat, moves[node.move])
             yield
             if not node.visits:
                 break
@@ -123,7 +155,7 @@ class Search:
 
         self._credit(path, trial, length)
 
-    def _choose_child(self, node: _Node, seat: int, moves: list[str]) -> _Node:
+    def _choose_child(self, node: _Node, seat: int, moves: Candidates) -> _Node:
         """Return a new child for an untried move, or else the most promising child."""
         untried = [move for move in moves if (seat, move) not in node.children]
         if untried:

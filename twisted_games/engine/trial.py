@@ -6,21 +6,30 @@ done to it reaches the match. It draws from a source of its own, so it neither f
 nor uses up the match's draws. A move on a trial is far cheaper than a real one: it is
 not parsed, no view is made, and no step is kept.
 
-A trial catches nothing. Whatever the game's code raises reaches the caller.
+The exception is a filling of a form, in a game that has a `parse` of its own. That may
+refuse the filling, or turn it into another move. So a bot's choice has a *text*, which
+it would send to the real match, and a *move*, which `play` gets.
+
+A trial catches only such refusals. Whatever else the game raises reaches the caller.
 """
 
+from collections.abc import Container, Iterable
 from copy import deepcopy
 from numbers import Real
 from random import Random
 
-from twisted_games.engine.catalogue import has_hook, lowest_wins
-from twisted_games.engine.forms import split_moves
-from twisted_games.engine.match import calls_the_game
-from twisted_games.engine.rules import Rules, hooks_of
+from twisted_games.engine.catalogue import has_hook, lowest_wins, writes
+from twisted_games.engine.fillings import fillable, fillings_to_try, spares, spread
+from twisted_games.engine.forms import Form, find_filling, split_moves
+from twisted_games.engine.match import calls_the_game, not_a_move
+from twisted_games.engine.rules import Illegal, Rules, hooks_of
 from twisted_games.engine.views import FrozenView, freeze
 
 #: In a game with scores, this much of a result's worth comes from them.
 _SCORES_WEIGHT = 0.5
+
+#: What a bot may play. For each text that it could send, the move that this means.
+Candidates = dict[str, str]
 
 
 class Trial:
@@ -48,9 +57,44 @@ class Trial:
         return trial
 
     @calls_the_game
-    def moves(self, seat: int) -> list[str]:
-        """Return the moves that the game lists for `seat`."""
-        return list(split_moves(self.rules.legal_moves(seat))[0])
+    def legal_moves(self, seat: int) -> tuple[tuple[str, ...], tuple[Form, ...]]:
+        """Return the moves that the game lists for `seat`, and its forms."""
+        return split_moves(self.rules.legal_moves(seat))
+
+    @calls_the_game
+    def candidates(self, seat: int) -> Candidates:
+        """Return the listed moves, and a few fillings of each form, always the same."""
+        moves, forms = self.legal_moves(seat)
+        candidates = {move: move for move in moves}
+        for form in fillable(forms):
+            candidates |= self._accepted_spread(seat, form)
+        return candidates
+
+    def _accepted_spread(self, seat: int, form: Form) -> Candidates:
+        wanted = spread(form)
+        accepted = self.accepted(seat, wanted)
+        if len(accepted) == len(wanted):
+            return accepted
+        tried = set(wanted)
+        for text in spares(form):
+            if text not in tried:
+                tried.add(text)
+                accepted |= self.accepted(seat, [text])
+            if len(accepted) == len(wanted):
+                break
+        return accepted
+
+    @calls_the_game
+    def accepted(
+        self, seat: int, texts: Iterable[str], listed: Container[str] = ()
+    ) -> Candidates:
+        """Return those of `texts` that are `listed`, or are fillings that parse."""
+        candidates = {}
+        for text in texts:
+            move = text if text in listed else parse_filling(self.rules, seat, text)
+            if move is not None:
+                candidates[text] = move
+        return candidates
 
     @calls_the_game
     def view(self, seat: int) -> FrozenView:
@@ -59,25 +103,40 @@ class Trial:
 
     @calls_the_game
     def shortlist(self, seat: int, source: Random) -> list[str] | None:
-        """Return the moves that a bot is to choose among, or None for all of them."""
+        """Return the texts that a bot is to choose among, or None for all of them."""
         if not self._has_hook("on_shortlist"):
             return None
         imagined = self.as_imagined_by(seat, source)
-        moves = list(hooks_of(imagined.rules).on_shortlist(seat))
-        unlisted = set(moves) - set(self.moves(seat))
+        texts = list(hooks_of(imagined.rules).on_shortlist(seat))
+        moves, forms = self.legal_moves(seat)
+        listed = set(moves)
+        unlisted = {
+            text
+            for text in texts
+            if text not in listed and not _is_filling(text, forms)
+        }
         if unlisted:
-            raise ValueError(f"on_shortlist must return listed moves, not {unlisted}")
-        return moves or None
+            raise ValueError(
+                "on_shortlist must return listed moves or fillings of forms, "
+                f"not {unlisted}"
+            )
+        accepted = self.accepted(seat, texts, listed)
+        return [text for text in texts if text in accepted] or None
 
     @calls_the_game
     def play(self, seat: int, move: str) -> int | None:
-        """Make a listed move. Returns the first seat that is then to move, if any."""
+        """Make a candidate's move. Returns the first seat then to move, if any."""
         return self._play(seat, move)
 
     @calls_the_game
     def play_at_random(self, seat: int, source: Random) -> int | None:
-        """Make any listed move, as `play` does. If there is none, return None."""
-        moves = self.moves(seat)
+        """Make any legal move, as `play` does. If none is found, return None."""
+        moves, forms = split_moves(self.rules.legal_moves(seat))
+        if forms:
+            for text in fillings_to_try(moves, forms, source):
+                move = parse_filling(self.rules, seat, text)
+                if move is not None:
+                    return self._play(seat, move)
         return self._play(seat, source.choice(moves)) if moves else None
 
     def _play(self, seat: int, move: str) -> int | None:
@@ -118,3 +177,21 @@ class Trial:
 
     def _has_hook(self, name: str) -> bool:
         return has_hook(type(self.rules), name)
+
+
+@calls_the_game
+def parse_filling(rules: Rules, seat: int, text: str) -> str | None:
+    """Return the move that a filling means, or None if the game's `parse` refuses."""
+    if not writes(type(rules), "parse"):
+        return text
+    try:
+        move = rules.parse(seat, text)
+    except Illegal:
+        return None
+    if not isinstance(move, str):
+        raise not_a_move(move, "parse")
+    return move
+
+
+def _is_filling(text: object, forms: tuple[Form, ...]) -> bool:
+    return isinstance(text, str) and find_filling(text, forms) == text

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from textwrap import wrap
 from typing import NamedTuple
 
+from twisted_games.engine.forms import forms_in
 from twisted_games.engine.picks import picked
 from twisted_games.engine.plain_text import Block
 from twisted_games.events import Last, State, StoryStep
@@ -92,7 +93,7 @@ class Commentary:
         """
         before = self.before
         self.before = state
-        view = state.view
+        view = _view_of(state)
         is_to_move = self.seat in state.to_move
         # A keyboard only repeats the list of moves, so it is drawn if there is no list.
         draws_keyboards = is_to_move and not state.moves
@@ -109,7 +110,7 @@ class Commentary:
             is_newly_asked = is_to_move and (has_moved or not is_same_turn)
             if not is_newly_asked:
                 is_final = not state.to_move
-                blocks = _changes(blocks, before.view, whole_tables=is_final)
+                blocks = _changes(blocks, _view_of(before), whole_tables=is_final)
                 another_moved = state.last is not None and not has_moved
                 repeats_the_turn = is_same_turn and another_moved
 
@@ -123,11 +124,20 @@ class Commentary:
 
     def _turn(self, state: State, view: list[Block], clock: str) -> str:
         if self.seat in state.to_move:
-            return _wrapped(_question(state.moves, view, clock))
+            return _wrapped(_question(state, view, clock))
         names = [
             seat_name(self.players, seat, state.stood_in) for seat in state.to_move
         ]
         return f"Waiting for {', '.join(names)}{clock}." if names else ""
+
+
+def _view_of(state: State) -> list[Block]:
+    """A picture is only its text here, so it is news only when that has changed."""
+    return [
+        {"text": block["text"]} if "picture" in block else block
+        for block in state.view
+        if "picture" not in block or block["text"]
+    ]
 
 
 def _reports_move(note: str, name: str, move: str) -> bool:
@@ -178,16 +188,17 @@ def _is_keyboard(row: Block) -> bool:
     return True
 
 
-def _question(moves: Sequence[str], view: list[Block], clock: str) -> str:
+def _question(state: State, view: list[Block], clock: str) -> str:
     """The prompt, the clock and the moves, such as "Your move (30 s): A1 A2"."""
     prompts = [clean(block["prompt"]) for block in view if "prompt" in block]
     prompt = " ".join(prompts) or "Your move."
     words = prompt.removesuffix(".")
+    forms = [str(form) for form in forms_in(state)]
+    moves = _summary(state.moves, view) + _shortened(forms)
     if not moves:
         full_stop = "." if prompt.endswith(".") else ""
         return f"{words}{clock}{full_stop}"
 
-    moves = _summary(moves, view)
     separator = ", " if " " in "".join(moves) else " "
     listed = separator.join(moves)
     if words[-1:] in "?!:" and not clock:
@@ -209,6 +220,10 @@ def _summary(moves: Sequence[str], view: Sequence[Block]) -> list[str]:
             others = [move for move in listed if picked(move, row) is None]
             if len(listed) - len(others) > 1:
                 listed = [_pick_pattern(row), *others]
+    return _shortened(listed)
+
+
+def _shortened(listed: list[str]) -> list[str]:
     if len(listed) > _MOST_MOVES_LISTED:
         first = listed[: _MOST_MOVES_LISTED - _LAST_MOVES_LISTED]
         return [*first, "...", *listed[-_LAST_MOVES_LISTED:]]

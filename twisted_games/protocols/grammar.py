@@ -10,15 +10,16 @@ added by `with_id` and taken off by `split_id`. The rest of the grammar never se
 """
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from twisted_games import commands
 from twisted_games.commands import BOT_LEVELS, Command
+from twisted_games.engine.forms import find_filling, forms_in
 from twisted_games.engine.rules import find_move
-from twisted_games.events import Refused
+from twisted_games.events import Refused, State
 from twisted_games.text import clean, holds_secret
 
 ID_PREFIX = "/ID "
@@ -336,45 +337,52 @@ def read(line: str, games: GameNames, admin: bool = False) -> Command | None:
 
 
 def read_in_match(
-    line: str, moves: Sequence[str], games: GameNames, admin: bool = False
+    line: str, state: State, games: GameNames, admin: bool = False
 ) -> Command | None:
     """
     Like `read`, for a person in a match, who may type a move without MOVE.
 
-    `moves` are the moves that the game has listed for them, which may be none.
+    `state` is their latest, with any moves and forms that the game has listed for them.
     """
     text = clean(line)
-    if _is_move(text, moves):
+    if _is_move(text, state):
         return commands.Move(text)
     return read(line, games, admin)
 
 
-def spell_out(line: str, moves: Sequence[str]) -> str:
+def spell_out(line: str, state: State) -> str:
     """Return `line`, with MOVE before it if `read_in_match` would take it as a move."""
     text = clean(line)
-    return f"MOVE {text}" if _is_move(text, moves) else line
+    return f"MOVE {text}" if _is_move(text, state) else line
 
 
-def _is_move(text: str, moves: Sequence[str]) -> bool:
+def _is_move(text: str, state: State) -> bool:
     """
-    A listed move comes first, then a command, and anything else goes to the game.
+    A listed move or a filling comes first, then a command, and the game gets the rest.
 
     The exception is a line that looks like a password. A terminal has shown it as
-    stars, so its writer takes it to be secret. It raises Refused and is not played.
+    stars, so its writer takes it to be secret. Unless the game has listed that very
+    line, it is not played: it is read as a command, or raises Refused.
     """
-    if find_move(text, moves) is not None:
+    if find_move(text, state.moves) is not None:
         return True
     if not text or text.startswith("/"):
         return False
     syntax = COMMANDS.get(verb_of(text))
     if syntax is not None and not syntax.needs_slash:
-        return False
+        return not holds_secret(text) and _fills_a_form(text, state)
     if holds_secret(text):
         raise Refused(
             "illegal_move",
             "That is no move. During a match, that command needs its slash.",
         )
     return True
+
+
+def _fills_a_form(text: str, state: State) -> bool:
+    """A form such as "{word}" does not count, or it would swallow every command."""
+    forms = [form for form in forms_in(state) if not form.has_free_first_word]
+    return find_filling(text, forms) is not None
 
 
 def verb_of(line: str) -> str:

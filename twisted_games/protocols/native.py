@@ -184,17 +184,17 @@ class _TextMode:
         self.has_asked_for_json = False
         self._wanted_name = wanted_name
         self._is_name_taken = False
-        #: The moves that the game has listed, or None unless a match is running.
-        self._moves: Sequence[str] | None = None
+        #: The latest state, or None unless a match is running.
+        self._state: events.State | None = None
 
     def read(self, line: str, games: Sequence[str], admin: bool) -> Command | None:
         """Return the command that a person means by a line. Raises Refused."""
         audience = self.narrator.audience
         audience.line_ended()
-        if self._moves is None:
+        if self._state is None:
             command = grammar.read(line, games, admin)
         else:
-            command = grammar.read_in_match(line, self._moves, games, admin)
+            command = grammar.read_in_match(line, self._state, games, admin)
         self.has_asked_for_json = isinstance(command, commands.Json)
         return None if command is None else audience.guard(command)
 
@@ -202,12 +202,12 @@ class _TextMode:
         """Return the lines that tell an event, and note whether a match is running."""
         match event:
             case events.State():
-                self._moves = event.moves if event.to_move else None
+                self._state = event if event.to_move else None
             case events.Hello():
-                self._moves = None
+                self._state = None
                 self.narrator.token = event.token
             case events.Left() | events.Waiting() | events.Room(started=False):
-                self._moves = None
+                self._state = None
         return self.narrator.tell(event)
 
     def tell_before_greeting(self, event: Event) -> list[str]:

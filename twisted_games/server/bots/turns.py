@@ -17,7 +17,8 @@ from twisted.internet.defer import Deferred
 
 from twisted_games.addresses import Peer, address_key
 from twisted_games.commands import Request
-from twisted_games.engine.bots import strategy
+from twisted_games.engine.bots import NoMove, strategy
+from twisted_games.engine.catalogue import writes
 from twisted_games.engine.match import GAME_ERRORS
 from twisted_games.engine.search import SEARCH_SECONDS, easy_move
 from twisted_games.events import State
@@ -80,7 +81,8 @@ class Bots:
         match = room.match
         state = self._state(match, turn)
         way = strategy(match.game, self._level(match, turn.seat), state)
-        if way == "random" and not state.moves and match.context.timer is not None:
+        has_no_move = not (state.moves or state.forms)
+        if way == "random" and has_no_move and match.context.timer is not None:
             return  # With no move to pick from, it lets the game's timer run out.
 
         not_before = self._pace.earliest(room, match, turn.seat, state.seconds_left)
@@ -88,11 +90,7 @@ class Bots:
 
     async def _play(self, turn: BotTurn, way: str, not_before: float) -> None:
         try:
-            if way == "random":
-                await self._tasks.turn_of(self._peer(turn))
-                text = self._random_move(turn)
-            else:
-                text = await self._thought_out_move(turn, by_search=way == "search")
+            text = await self._find_move(turn, way)
         except NotWanted:
             return
         except Exception as error:
@@ -107,12 +105,29 @@ class Bots:
         else:
             self._submit(move)
 
-    def _random_move(self, turn: BotTurn) -> str:
+    async def _find_move(self, turn: BotTurn, way: str) -> str:
+        if way == "own":
+            return await self._thought_out_move(turn, by_search=False)
+        if way == "search" and self._require_match(turn).state(turn.seat).moves:
+            return await self._thought_out_move(turn, by_search=True)
+
+        # A seat that has only forms may have no filling that the game accepts. A random
+        # move shows that, before a search is begun in vain.
+        await self._tasks.turn_of(self._peer(turn))
         match = self._require_match(turn)
         try:
-            return easy_move(match, turn.seat, self._source)
+            text = easy_move(match, turn.seat, self._source)
+        except NoMove as error:
+            if writes(match.game, "bot"):
+                return await self._thought_out_move(turn, by_search=False)
+            if match.context.timer is not None:
+                raise NotWanted from None  # It lets the game's timer run out.
+            raise BotFailed(str(error)) from None
         except GAME_ERRORS:
             raise BotFailed(format_exc()) from None
+        if way == "search":
+            return await self._thought_out_move(turn, by_search=True)
+        return text
 
     async def _thought_out_move(self, turn: BotTurn, by_search: bool) -> str:
         pool = self._searches if by_search else self._own_bots

@@ -24,10 +24,12 @@ from twisted_games.codec import encode
 from twisted_games.engine.bots import own_move
 from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged
+from twisted_games.engine.forms import forms_in, without_order
 from twisted_games.engine.match import GAME_ERRORS, Match
 from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
+from twisted_games.events import State
 from twisted_games.server.bots.jobs import History, Job
 from twisted_games.server.bots.parcels import Parcel, unpack
 
@@ -130,7 +132,7 @@ class _Worker:
         new_steps = history.steps[len(match.steps) :]
         for _ in replay(match, version(game), new_steps, None, None):
             pass
-        if set(match.state(job.seat).moves) != set(job.state.moves):
+        if _legal_moves(match.state(job.seat)) != _legal_moves(job.state):
             raise Diverged("the same steps lead to other moves")
 
         self._matches[history.match_id] = match
@@ -143,6 +145,11 @@ class _Worker:
         text = text.encode(errors="replace").decode()
         self._output.write(encode(Report(status, text)) + b"\n")
         self._output.flush()
+
+
+def _legal_moves(state: State) -> tuple[set[str], list[str]]:
+    """A state's moves and forms, without the order, which may depend on the process."""
+    return set(state.moves), without_order(forms_in(state))
 
 
 def _die_after(seconds: float) -> None:
