@@ -66,7 +66,8 @@ class _Channel(HTTPChannel):
 
     def requestDone(self, request: Request) -> None:
         super().requestDone(request)  # type: ignore[no-untyped-call]
-        if self.persistent and not self._intake.waiting:
+        has_more_to_do = self._intake.waiting or self._writer is not None
+        if self.persistent and not has_more_to_do:
             self._is_idle = True
             self.setTimeout(_IDLE_SECONDS)  # type: ignore[no-untyped-call]
 
