@@ -64,6 +64,12 @@ class _Channel(HTTPChannel):
             self.setTimeout(REQUEST_SECONDS)  # type: ignore[no-untyped-call]
         self._intake.feed(data)
 
+    def setLineMode(self, extra: bytes = b"") -> None:
+        """Parse what Twisted held back during a response, before all that waits."""
+        super().setLineMode()  # type: ignore[no-untyped-call]
+        if extra:
+            super().dataReceived(extra)
+
     def requestDone(self, request: Request) -> None:
         super().requestDone(request)  # type: ignore[no-untyped-call]
         has_more_to_do = self._intake.waiting or self._writer is not None
