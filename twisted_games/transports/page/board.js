@@ -26,6 +26,8 @@ const LABEL_SEPARATORS = ["", ",", " ", "-"];
 const INK_COUNT = 5;
 /** If a cell has a longer word than this, the cells are made wider than they are high. */
 const LONGEST_SHORT_WORD = 3;
+/** If more than this fraction of the empty cells are legal, their marks are faint. */
+const NEARLY_ALL = 0.75;
 
 /** @type {Record<string, {down: number, right: number}>} */
 const ARROWS = {
@@ -74,7 +76,7 @@ class Board {
     const { cellNames, gestures } = findGestures(grid, play);
     this.cellNames = cellNames;
     this.clicks = new Clicks(gestures, play, id);
-    this.marksLegalCells = this.#areOnlySomeEmptyCellsOpen();
+    this.legalMark = this.#chooseLegalMark();
   }
 
   /**
@@ -87,9 +89,15 @@ class Board {
     return { row, column: cell - row * this.width };
   }
 
-  /** If every empty cell can be played, marking them would say nothing. */
-  #areOnlySomeEmptyCellsOpen() {
-    return this.pieces.some((piece, cell) => isEmpty(piece) && !this.clicks.starts.has(cell));
+  /**
+   * Choose the classes of the empty cells that can begin a move. If every empty cell can, a mark
+   * would say nothing. If nearly all can, as in Go, bold marks would crowd out the pieces.
+   */
+  #chooseLegalMark() {
+    const empty = [...this.pieces.keys()].filter((cell) => isEmpty(this.pieces[cell]));
+    const legal = empty.filter((cell) => this.clicks.starts.has(cell));
+    if (legal.length === empty.length) return "";
+    return legal.length > empty.length * NEARLY_ALL ? "legal faint" : "legal";
   }
 
   // Keys.
@@ -246,7 +254,7 @@ class Board {
         piece?.marked && "marked",
         isPlayable && "open",
         targets.has(cell) && "target",
-        this.#isMarkedAsLegal(cell) && "legal",
+        this.#isLegalEmptyCell(cell) && this.legalMark,
       ),
       tabindex: cell === tabStop ? 0 : -1,
       "data-cell": `${this.id}/${cell}`,
@@ -266,9 +274,9 @@ class Board {
    *
    * @param {number} cell
    */
-  #isMarkedAsLegal(cell) {
+  #isLegalEmptyCell(cell) {
     const { path, starts } = this.clicks;
-    return this.marksLegalCells && !path.length && starts.has(cell) && isEmpty(this.pieces[cell]);
+    return !path.length && starts.has(cell) && isEmpty(this.pieces[cell]);
   }
 
   /**

@@ -6,6 +6,7 @@
  */
 
 import { classes, trueOrAbsent } from "./controls.js";
+import { isFilling } from "./forms.js";
 import { h } from "./preact.js";
 
 /** @import {Props} from "./preact.js" */
@@ -148,7 +149,16 @@ function describeLook({ text = "", shape, colour }) {
  */
 export function isAllowed(play, move) {
   if (!move || !play.isMyTurn) return false;
-  return !play.moves.length || play.moves.includes(move);
+  return listsNoMoves(play) || play.moves.includes(move) || isFilling(play.forms, move);
+}
+
+/**
+ * Tell whether the game gives this player neither legal moves nor forms.
+ *
+ * @param {Play} play
+ */
+export function listsNoMoves({ moves, forms }) {
+  return !moves.length && !forms.length;
 }
 
 /**
@@ -248,7 +258,7 @@ function pip(position) {
  * @param {Props} props
  * @param {string} game The game whose images the piece uses.
  */
-export function loosePiece(piece, press, props, game = "") {
+export function loosePiece(piece, press, props, game) {
   const common = { "aria-label": spokenName(piece), ...props };
   if (!press) return h("span", { class: "holder", role: "img", ...common }, face(piece, game));
   const { isEnabled, action } = press;

@@ -8,7 +8,15 @@
  */
 
 import { button, classes } from "./controls.js";
-import { isOneCharacter, loosePiece, moveTabStop, pieceKey, pressToMove } from "./pieces.js";
+import {
+  isAllowed,
+  isOneCharacter,
+  listsNoMoves,
+  loosePiece,
+  moveTabStop,
+  pieceKey,
+  pressToMove,
+} from "./pieces.js";
 import { h } from "./preact.js";
 
 /** @import {Press} from "./pieces.js" */
@@ -41,7 +49,8 @@ export function drawRow(block, play, id) {
   const { label } = block;
   const moves = play.moves.filter((move) => canMake(block, move));
   const isInPlay = moves.length > 0;
-  const mayPick = play.isMyTurn && (isInPlay || !play.moves.length);
+  const mayFillForm = play.forms.some(({ form }) => form.startsWith(block.move ?? ""));
+  const mayPick = play.isMyTurn && (isInPlay || mayFillForm || listsNoMoves(play));
   const selection = block.pick && mayPick ? selectionIn(block, play, id) : null;
 
   const element = h(
@@ -193,7 +202,7 @@ function confirmation(block, indexes, play) {
   const selected = row.filter((_, index) => indexes.includes(index));
   const move = [verb, ...selected.map((piece) => piece.move)].join(" ").trim();
   const isRightCount = pick.includes(selected.length);
-  const isListed = isListedPick(block, move, play.moves);
+  const isListed = isListedPick(block, move, play);
   const isLegal = move !== "" && isRightCount && isListed;
 
   const count =
@@ -217,12 +226,12 @@ function buttonText(verb) {
  *
  * @param {Row} block
  * @param {string} move
- * @param {string[]} legalMoves
+ * @param {Play} play
  */
-function isListedPick(block, move, legalMoves) {
-  if (!legalMoves.length || legalMoves.includes(move)) return true;
+function isListedPick(block, move, play) {
+  if (isAllowed(play, move)) return true;
   const pieces = piecesInMove(block, move);
-  return pieces !== null && legalMoves.some((legal) => piecesInMove(block, legal) === pieces);
+  return pieces !== null && play.moves.some((legal) => piecesInMove(block, legal) === pieces);
 }
 
 /**
