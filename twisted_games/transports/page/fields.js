@@ -259,7 +259,8 @@ function labelOf(name) {
 function drawPart(app, draft, part) {
   if (typeof part === "string" || !hasChoice(part)) {
     const words = fixedText(part)?.trim();
-    return words ? h("bdi", { class: "words" }, words) : null;
+    const isVerb = words?.toLowerCase() === verbOf(draft).toLowerCase();
+    return words ? h("bdi", { class: classes("words", isVerb && "verb") }, words) : null;
   }
   const { name, field } = part;
   /** @param {string} text */
