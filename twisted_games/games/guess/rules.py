@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
-from twisted_games import Data, Illegal, Row, Rules
+from twisted_games import Data, Form, Illegal, Row, Rules
 from twisted_games.engine.views import View
+from twisted_games.games.guess.number_line import NumberLine
 
 LOWEST = 0
 HIGHEST = 500
@@ -20,6 +21,16 @@ NOT_A_NUMBER = f"Please enter a whole number from {LOWEST} to {HIGHEST}."
 _GUESSES_SHOWN = 20
 #: `int` alone would also take "1_0", and the digits of other scripts.
 _NUMBER = re.compile(r"[+-]?[0-9]{1,100}")
+
+_ANY_NUMBER = Form("{guess}", guess=range(LOWEST, HIGHEST + 1))
+_HEADINGS = {HIGHER: "Higher than {}", LOWER: "Lower than {}", CORRECT: "It is {}!"}
+_LINE = NumberLine(LOWEST, HIGHEST)
+_FIRST_VIEW = _LINE.draw(
+    "Guess my number",
+    LOWEST,
+    HIGHEST,
+    text=f"Guess a whole number from {LOWEST} to {HIGHEST}.",
+)
 
 
 def read_number(text: str) -> int | None:
@@ -42,6 +53,13 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
         self.attempts = 0
         #: The latest guesses, oldest first.
         self.guesses: list[int] = []
+        #: The hints so far leave the numbers from `least` to `most`.
+        self.least = LOWEST
+        self.most = HIGHEST
+
+    def legal_moves(self, seat: int) -> list[Form]:
+        """Allow any number in range, even one that the hints have ruled out."""
+        return [_ANY_NUMBER]
 
     def parse(self, seat: int, text: str) -> str:
         """Take any spelling of a number in range, so that "+7" and "007" are "7"."""
@@ -56,7 +74,13 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
         self.attempts += 1
         self.guesses.append(guess)
         del self.guesses[:-_GUESSES_SHOWN]
-        if guess == self.secret:
+        if guess < self.secret:
+            self.least = max(self.least, guess + 1)
+        elif guess > self.secret:
+            self.most = min(self.most, guess - 1)
+        else:
+            self.least = guess
+            self.most = guess
             self.finish(scores=[self.attempts])
 
     def on_leave(self, seat: int) -> None:
@@ -66,13 +90,14 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
     def view(self, seat: int | None) -> View:
         """Show the hint and the latest guesses. The protocol reads only the `Data`."""
         if not self.guesses:
-            return f"Guess a whole number from {LOWEST} to {HIGHEST}."
+            return _FIRST_VIEW
         guess = self.guesses[-1]
         hint = self._hint_for(guess)
+        text = f"guess: {guess}\nthe number is: {hint}\nattempts: {self.attempts}"
         too_low = [number for number in self.guesses if number < self.secret]
         too_high = [number for number in self.guesses if number > self.secret]
         return [
-            {"guess": guess, "the number is": hint, "attempts": self.attempts},
+            _LINE.draw(_HEADINGS[hint].format(guess), self.least, self.most, text),
             _row_of_guesses("Too low", frozenset(too_low)),
             _row_of_guesses("Too high", frozenset(too_high)),
             Data(hint=hint, attempts=self.attempts),

@@ -16,10 +16,10 @@ from functools import cache, lru_cache
 from random import Random
 from typing import ClassVar
 
-from twisted_games import Data, Illegal, Piece, Row, Rules
+from twisted_games import Data, Form, Illegal, Picture, Piece, Row, Rules
 from twisted_games.engine.bots import BotState
 from twisted_games.engine.views import Part, View
-from twisted_games.games.hangman import words
+from twisted_games.games.hangman import blackboard, words
 from twisted_games.games.hangman.letters import MISSING, Letters, letters
 
 #: How many lives each player starts with, by difficulty.
@@ -27,6 +27,7 @@ LIVES = {"easy": 7, "medium": 5, "hard": 3}
 #: A move that begins with this guesses the whole word.
 WORD_PREFIX = "word "
 
+_WHOLE_WORD = Form(WORD_PREFIX + "{word}", word=str)
 _WARNING = "A wrong whole word costs all your lives."
 #: The bot looks at no more than this many of the words that still fit.
 _MOST_WORDS_CONSIDERED = 5000
@@ -51,13 +52,14 @@ class Hangman(Rules, title="Hangman"):
         self.offered = self.alphabet(self.letters)
         self.untried = list(self.offered)
         self.tried: list[str] = []
+        #: The letters that were tried, and are not in the word.
+        self.misses: tuple[str, ...] = ()
         self.last_guess = ""
         self.is_over = False
         self.word = drawn.word
 
         self.lives_at_start = LIVES[self.options["difficulty"]]
         self.lives = [self.lives_at_start] * len(self.names)
-        self.lives_labels = [f"{name}'s lives" for name in self.names]
 
     @property
     def word(self) -> str:
@@ -74,12 +76,16 @@ class Hangman(Rules, title="Hangman"):
     def _update_shown_word(self) -> None:
         """Views are made far more often than the word changes, so it is kept ready."""
         shown = self.letters.mask(self.word, None if self.is_over else self.tried)
+        found = self.letters.mask(self.word, self.tried) if self.is_over else shown
         self.shown = "".join(shown)
         self.shown_with_spaces = " ".join(shown)
+        self.drawn_word = blackboard.draw_word(
+            tuple(shown), tuple(found), self.offered[0]
+        )
 
-    def legal_moves(self, seat: int) -> list[str]:
-        """List the letters not yet tried. `parse` also takes others, and words."""
-        return self.untried.copy()
+    def legal_moves(self, seat: int) -> list[str | Form]:
+        """List the letters not yet tried, and any word. `parse` takes other letters."""
+        return [*self.untried, _WHOLE_WORD]
 
     def parse(self, seat: int, text: str) -> str:
         """Return the guess in capitals, without the accents that do not count."""
@@ -118,6 +124,7 @@ class Hangman(Rules, title="Hangman"):
         if letter in self.untried:
             self.untried.remove(letter)
         if letter not in self.wanted:
+            self.misses += (letter,)
             return False
         self._update_shown_word()
         return True
@@ -145,13 +152,7 @@ class Hangman(Rules, title="Hangman"):
         """Show the seat's own gallows. A spectator sees that of the seat to move."""
         watched = min(self.to_move, default=0) if seat is None else seat
         view: list[Part] = [
-            gallows(self.lives[watched], self.lives_at_start),
-            {
-                "word": self.shown_with_spaces,
-                "tried": self.tried,
-                "last guess": self.last_guess,
-            },
-            dict(zip(self.lives_labels, self.lives, strict=True)),
+            self._picture(self.lives[watched]),
             Data(
                 word=self.shown,
                 tried=self.tried,
@@ -163,6 +164,27 @@ class Hangman(Rules, title="Hangman"):
             view.append(_keyboard(self.offered, frozenset(self.tried)))
             view.append(_WARNING)
         return view
+
+    def _picture(self, lives: int) -> Picture:
+        """Draw the match, with the gallows of a player who has so many `lives`."""
+        turn = None if self.is_over else min(self.to_move, default=None)
+        players, lives_in_words = _players(
+            self.names, tuple(self.lives), self.lives_at_start, turn
+        )
+        items = (
+            blackboard.draw_gallows(_parts_drawn(lives, self.lives_at_start))
+            + players
+            + self.drawn_word
+            + blackboard.draw_misses(self.misses)
+        )
+        lines = [gallows(lives, self.lives_at_start), f"word: {self.shown_with_spaces}"]
+        if self.tried:
+            lines.append(f"tried: {' '.join(self.tried)}")
+        if self.last_guess:
+            lines.append(f"last guess: {self.last_guess}")
+        lines.append(lives_in_words)
+        text = "\n".join(lines)
+        return Picture(blackboard.WIDTH, blackboard.HEIGHT, items, text=text)
 
     @classmethod
     def words(cls) -> tuple[str, ...]:
@@ -234,9 +256,30 @@ _PARTS = "|O|/\\/\\"
 @cache
 def gallows(lives: int, lives_at_start: int) -> str:
     """Draw the gallows of a player with `lives` left. It is whole with none left."""
-    parts_drawn = len(_PARTS) * (lives_at_start - lives) // lives_at_start
-    parts = _PARTS[:parts_drawn].ljust(len(_PARTS))
+    parts = _PARTS[: _parts_drawn(lives, lives_at_start)].ljust(len(_PARTS))
     return _GALLOWS.translate(str.maketrans("1234567", parts))
+
+
+def _parts_drawn(lives: int, lives_at_start: int) -> int:
+    return len(_PARTS) * (lives_at_start - lives) // lives_at_start
+
+
+@lru_cache(256)
+def _players(
+    names: tuple[str, ...],
+    lives: tuple[int, ...],
+    lives_at_start: int,
+    turn: int | None,
+) -> tuple[blackboard.Items, str]:
+    """Return each player's name and lives, both drawn and in words."""
+    items = []
+    lines = []
+    for seat, name in enumerate(names):
+        left = lives[seat]
+        items.append(blackboard.draw_name(name, seat, len(names), seat == turn))
+        items.append(blackboard.draw_lives(left, lives_at_start, seat, len(names)))
+        lines.append(f"{name}'s lives: {left}")
+    return tuple(items), "\n".join(lines)
 
 
 @lru_cache(256)
