@@ -15,6 +15,7 @@ from random import Random
 from string import ascii_lowercase
 
 from twisted_games.checker.hooks import HookTester
+from twisted_games.checker.images import ImageTester
 from twisted_games.checker.purity import Auditor, Impure
 from twisted_games.checker.scripts import (
     Action,
@@ -59,11 +60,17 @@ class Playout:
     """One random match of `game`, with a random number of players and options."""
 
     def __init__(
-        self, game: type[Rules], auditor: Auditor, hooks: HookTester, source: Random
+        self,
+        game: type[Rules],
+        auditor: Auditor,
+        hooks: HookTester,
+        images: ImageTester,
+        source: Random,
     ) -> None:
         self._game = game
         self._auditor = auditor
         self._hooks = hooks
+        self._images = images
         self._source = source
         options = {name: source.choice(values) for name, values in game.choices.items()}
         players = source.choice(sizes(game))
@@ -120,6 +127,7 @@ class Playout:
                 raise self._finding(str(error))
             raise self._finding(f"its code fails at this step: {doing}") from error
         self._script.checksums.append(checksum_of(match))
+        self._images.try_views(match, self._script)
 
         step = len(self._script.actions)
         if step >= _MOST_ACTIONS:

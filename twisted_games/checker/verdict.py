@@ -17,6 +17,7 @@ from time import monotonic
 
 from twisted_games.checker import hash_seeds
 from twisted_games.checker.hooks import HookTester
+from twisted_games.checker.images import ImageTester
 from twisted_games.checker.peeking import look_for_peeking
 from twisted_games.checker.playout import Playout
 from twisted_games.checker.purity import Auditor
@@ -135,11 +136,12 @@ def _play(
     """Do all of the check that needs no other process, and return its scripts."""
     auditor = Auditor(game, source)
     hooks = HookTester(auditor, source)
+    images = ImageTester(game)
     scripts: list[Script] = []
     had_a_turn: set[int] = set()
     matches_with_time_for: Counter[int] = Counter()
     while len(scripts) < matches and depth.moves < _ENOUGH_MOVES and has_time():
-        playout = Playout(game, auditor, hooks, source)
+        playout = Playout(game, auditor, hooks, images, source)
         script = playout.play(has_time)
         _require_no_difference(
             script,

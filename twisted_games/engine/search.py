@@ -86,10 +86,13 @@ class Search:
         self._seat = seat
         self._source = source
         self._root = _Node(seat, "")
+        shortlist = self._position.shortlist(seat, source)
         moves, forms = self._position.legal_moves(seat)
         self._listed = set(moves)
         #: What the bot chooses among. The real match accepts each of these texts.
-        self._first_moves = self._find_first_moves(forms)
+        self._first_moves = shortlist or self._find_first_moves(forms)
+        # With a single listed move, `strategy` has decided whether to search.
+        self._is_forced = len(self._first_moves) == 1 and bool(shortlist or forms)
         self._most_random_moves = _most_random_moves(match.game)
         #: The range of the outcomes so far, against which differences are judged.
         self._worst = 1.0
@@ -97,8 +100,7 @@ class Search:
 
     def _find_first_moves(self, forms: Sequence[Form]) -> list[str]:
         position = self._position
-        shortlist = position.shortlist(self._seat, self._source)
-        texts = shortlist or list(position.candidates(self._seat))
+        texts = list(position.candidates(self._seat))
         if texts:
             return texts
         # The game refuses nearly every filling, so it takes more tries to find one.
@@ -107,9 +109,8 @@ class Search:
 
     def run(self, playouts: int = PLAYOUTS) -> Iterator[None]:
         """Search, yielding after each move tried. It can be abandoned at any yield."""
-        is_forced = len(self._first_moves) == 1
         # Where there are secrets, a quick answer would tell that the move was forced.
-        if is_forced and self._position.rules.perfect_information:
+        if self._is_forced and self._position.rules.perfect_information:
             return
         for _ in range(playouts):
             yield from self._playout()
