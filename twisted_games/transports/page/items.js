@@ -191,10 +191,10 @@ export function drawMark({ kind, figure }, state, index) {
   const { points, radius, centre } = figure;
   /** @param {string} layer */
   function outline(layer) {
-    if (points.length > 1) {
-      return h(kind === "line" ? "polyline" : "polygon", { class: layer, points: points.join(" ") });
+    if (points.length === 1) {
+      return h("circle", { class: layer, cx: centre[0], cy: centre[1], r: radius });
     }
-    return h("circle", { class: layer, cx: centre[0], cy: centre[1], r: radius });
+    return h(kind === "line" ? "polyline" : "polygon", { class: layer, points: points.join(" ") });
   }
   const style = { "--around": kind === "line" ? figure.thickness : 0 };
   const props = { key: `mark ${index}`, class: `mark of-${kind} ${state}`, style };

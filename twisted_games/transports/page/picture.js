@@ -43,9 +43,10 @@ import { attachZoom, middleOf, zoomButtons, zoomOf } from "./zoom.js";
 
 /** @typedef {Extent & {items: SceneItem[], places: string[]}} Scene */
 
-/** A picture can be zoomed if it has a text, or else something to tap, that is smaller than this. */
+/** A picture can be zoomed if a line of its text is less high than this. */
 const SMALLEST_TEXT_PIXELS = 10;
-const SMALLEST_TARGET_PIXELS = 20;
+/** It can also be zoomed if a piece, or an item with a move, is smaller than this. */
+const SMALLEST_TARGET_PIXELS = 18;
 
 /** How far each key moves the focus in reading order. @type {Record<string, number>} */
 const KEY_STEPS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
@@ -93,12 +94,20 @@ function makeScene({ picture }, previousBlock, game) {
     const label = item.label || labelsByMove.get(move) || ownName;
     return { ...drawing, place: placesByMove.get(move) ?? -1, label };
   });
-  const leastScale = Math.max(0, ...items.map(leastScaleOf));
-  return { width: picture.width * scale, height: picture.height * scale, leastScale, items, places };
+  const details = items.filter((item) => leastScaleOf(item) > 0);
+  return {
+    width: picture.width * scale,
+    height: picture.height * scale,
+    leastScale: Math.max(0, ...details.map(leastScaleOf)),
+    details: details.map((item) => item.figure),
+    items,
+    places,
+  };
 }
 
 /**
- * Give the pixels for each of the canvas's units that an item needs, to be read or tapped.
+ * Give the pixels for each of the canvas's units that an item needs, to be read or tapped. Mere
+ * decoration needs none.
  *
  * @param {SceneItem} item
  */

@@ -14,15 +14,17 @@
  */
 
 import { button } from "./controls.js";
+import { distanceTo } from "./geometry.js";
 import { h } from "./preact.js";
 
-/** @import {Point} from "./geometry.js" */
+/** @import {Figure, Point} from "./geometry.js" */
 
 /**
  * @typedef {object} Extent
  * @property {number} width The canvas's width, in its own units.
  * @property {number} height
  * @property {number} leastScale The pixels for each unit at which every detail is large enough.
+ * @property {Figure[]} details What the buttons must not cover.
  */
 
 const MOST_ZOOM = 8;
@@ -31,6 +33,8 @@ const BUTTON_FACTOR = 1.6;
 const WHEEL_PIXELS = 200;
 /** A pointer that moves further than this is dragging, and not tapping. */
 const DRAG_PIXELS = 8;
+/** The side of a button that zooms, with the gap around it. */
+const BUTTON_PIXELS = 36;
 
 /** @type {WeakMap<Element, Zoom>} */
 const zooms = new WeakMap();
@@ -85,7 +89,7 @@ class Zoom {
   #window;
   #canvas;
   /** @type {Extent} */
-  #extent = { width: 1, height: 1, leastScale: 0 };
+  #extent = { width: 1, height: 1, leastScale: 0, details: [] };
   #zoom = 1;
   /** @type {Point} */
   #centre = [0.5, 0.5];
@@ -113,10 +117,11 @@ class Zoom {
   /** @param {Extent} extent */
   setExtent(extent) {
     const old = this.#extent;
+    if (extent === old) return;
     this.#extent = extent;
     const hasNewShape = old.width !== extent.width || old.height !== extent.height;
     if (hasNewShape) this.#zoom = 1;
-    if (hasNewShape || old.leastScale !== extent.leastScale) this.#fitFrame();
+    this.#fitFrame();
   }
 
   /**
@@ -152,17 +157,33 @@ class Zoom {
     return this.#frame.hasAttribute("data-zoom");
   }
 
-  /** Decide whether this frame needs zooming. Its buttons go on the side that has room to spare. */
+  /** Decide whether this frame needs zooming, and where its buttons go. */
   #fitFrame() {
     const { width, height, leastScale } = this.#extent;
     const scaleAcross = this.#frame.clientWidth / width;
     const scaleDown = this.#frame.clientHeight / height;
-    if (this.#zoom > 1 || Math.min(scaleAcross, scaleDown) < leastScale) {
-      this.#frame.setAttribute("data-zoom", scaleAcross > scaleDown ? "beside" : "below");
-    } else {
-      this.#frame.removeAttribute("data-zoom");
-    }
+    const scale = Math.min(scaleAcross, scaleDown);
+    if (this.#zoom === 1 && scale >= leastScale) this.#frame.removeAttribute("data-zoom");
+    else if (this.#isCornerFree(scale)) this.#frame.setAttribute("data-zoom", "corner");
+    else this.#frame.setAttribute("data-zoom", scaleAcross > scaleDown ? "beside" : "below");
     this.#show();
+  }
+
+  /**
+   * Tell whether the buttons can lie over the frame's bottom right corner, and so take no room.
+   *
+   * @param {number} scale The pixels for each unit, when the whole canvas fits the frame.
+   */
+  #isCornerFree(scale) {
+    const { width, height, details } = this.#extent;
+    const right = (width + this.#frame.clientWidth / scale) / 2;
+    const bottom = (height + this.#frame.clientHeight / scale) / 2;
+    const radius = BUTTON_PIXELS / 2 / scale;
+    const lower = [right - radius, bottom - radius];
+    const upper = [right - radius, bottom - 3 * radius];
+    return details.every(
+      (figure) => distanceTo(figure, lower) > radius && distanceTo(figure, upper) > radius,
+    );
   }
 
   /** @param {PointerEvent} event */
@@ -217,7 +238,7 @@ class Zoom {
   /**
    * Multiply the zoom, and bring what was at one point of the screen to another.
    *
-   * @param {Point} from
+   * @param {Figure, Point} from
    * @param {Point} to
    * @param {number} factor
    */
