@@ -19,6 +19,8 @@ import { h } from "./preact.js";
 
 /** @typedef {Drawn & {block: Block, id: string}} Part A block, and what was drawn for it. */
 
+const LONGEST_NOTE = 50;
+
 /**
  * Sort a view's parts into the areas, and draw those that are not empty.
  *
@@ -41,12 +43,23 @@ export function arrange(parts, played) {
     return played.has(part.id) || lastRows.includes(part);
   }
   const hand = others.filter(isInHand);
-  const details = others.filter((part) => !isInHand(part));
+  if (hand.length && hand.at(-1) === others.at(-2)) hand.push(...others.slice(-1).filter(isNote));
+  const details = others.filter((part) => !hand.includes(part));
   return [
     board && boardBox(board, "stage"),
     details.length > 0 && drawDetails(details),
     hand.length > 0 && h("div", { key: "hand", class: "hand area" }, hand.map(drawPart)),
   ];
+}
+
+/**
+ * A short line that ends the view, just after the hand, is a note about it and stays with it.
+ *
+ * @param {Part} part
+ */
+function isNote({ block }) {
+  if (!("text" in block) || "picture" in block) return false;
+  return block.text.length <= LONGEST_NOTE && !block.text.includes("\n");
 }
 
 /** @param {Block} block */

@@ -205,5 +205,5 @@ function drawHeader(header, play) {
  */
 function drawValue(value, play) {
   if (typeof value !== "object") return h("bdi", null, String(value));
-  return loosePiece(value, pressToMove(value, play), { key: pieceKey(value) });
+  return loosePiece(value, pressToMove(value, play), { key: pieceKey(value) }, play.game);
 }
