@@ -139,7 +139,8 @@ class Placed(Item):
         label: str | None = None,
     ) -> None:
         if not isinstance(piece, Piece):
-            raise TypeError(f"Placed needs a Piece, not {piece!r}")
+            name = _Description("Placed", move, label).name
+            raise TypeError(f"{name} needs a Piece, not {piece!r}")
         item = _Description(
             "Placed",
             piece.move if move is None else move,
@@ -164,7 +165,8 @@ class _Description:
         self.add_text("label", label)
 
     @property
-    def _name(self) -> str:
+    def name(self) -> str:
+        """What an error calls the item."""
         known_as = self.values.get("label") or self.values.get("move")
         return f"the {self._kind} {known_as!r}" if known_as else f"a {self._kind}"
 
@@ -172,7 +174,7 @@ class _Description:
         if isinstance(text, str | int):
             self.values[key] = str(text)
         elif text is not None or is_required:
-            raise TypeError(f"the {key} of {self._name} must be a str, not {text!r}")
+            raise TypeError(f"the {key} of {self.name} must be a str, not {text!r}")
 
     def add_colour(self, key: str, colour: object) -> None:
         if colour is None:
@@ -180,14 +182,14 @@ class _Description:
         is_hex = isinstance(colour, str) and _HEX_COLOUR.fullmatch(colour)
         if not (is_hex or colour in COLOURS):
             raise ValueError(
-                f"the {key} of {self._name} must be #rrggbb or one of "
+                f"the {key} of {self.name} must be #rrggbb or one of "
                 f"{', '.join(COLOURS)}: not {colour!r}"
             )
         self.values[key] = colour
 
     def add_size(self, key: str, size: object, is_required: bool = False) -> None:
         if size is not None or is_required:
-            self.values[key] = checked_size(size, f"the {key} of {self._name}")
+            self.values[key] = checked_size(size, f"the {key} of {self.name}")
 
     def add_point(self, key: str, point: object) -> None:
         self.values[key] = self._checked_point(point)
@@ -196,7 +198,7 @@ class _Description:
         listed = list(points) if isinstance(points, Iterable) else []
         if len(listed) < fewest:
             raise ValueError(
-                f"{self._name} needs a list of {fewest} points or more, not {points!r}"
+                f"{self.name} needs a list of {fewest} points or more, not {points!r}"
             )
         self.values[key] = [self._checked_point(point) for point in listed]
 
@@ -209,6 +211,6 @@ class _Description:
         except (TypeError, ValueError):
             pass
         raise ValueError(
-            f"a point of {self._name} must be two finite numbers, each within "
+            f"a point of {self.name} must be two finite numbers, each within "
             f"{FARTHEST:,} of 0: not {point!r}"
         )

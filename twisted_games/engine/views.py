@@ -288,11 +288,14 @@ class Picture(_EncodedPart):
 
 def checked_size(size: object, what: str) -> float:
     """Return a length in a picture as a float. `what` names it in the error."""
-    if not (isinstance(size, int | float | Real) and 0 < float(size) <= FARTHEST):
-        raise ValueError(
-            f"{what} must be a number above 0, up to {FARTHEST:,}: not {size!r}"
-        )
-    return float(size)
+    try:
+        if isinstance(size, int | float | Real) and 0 < float(size) <= FARTHEST:
+            return float(size)
+    except OverflowError:  # It is a whole number that no float can hold.
+        pass
+    raise ValueError(
+        f"{what} must be a number above 0, up to {FARTHEST:,}: not {size!r}"
+    )
 
 
 class Row(_EncodedPart):
