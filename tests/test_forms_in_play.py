@@ -1,17 +1,19 @@
 """Forms for bots, at terminals, in `check`, and for programs that play."""
 
-import json
 import textwrap
 from random import Random
 
 import pytest
+from twisted.internet.defer import Deferred
 
 from tests.clients import Native
 from tests.form_games import BILLION, Fussy, Highest, Talker
 from tests.processes import ROOT, run
 from tests.tournaments import faults, play, results, write
 from twisted_games import Form, Illegal
-from twisted_games.checker import verdict
+from twisted_games.checker import peeking, verdict
+from twisted_games.client.link import Failed
+from twisted_games.client.load import Load
 from twisted_games.engine.bots import BotState, NoMove
 from twisted_games.engine.match import Match
 from twisted_games.engine.search import Search, easy_move
@@ -224,10 +226,11 @@ def talkers(world):
 
 def test_a_terminal_shows_a_pictures_text_and_the_forms_among_the_moves(talkers):
     ann, _ = talkers
-    assert ann.read()[-3:] == [
+    assert ann.read()[-4:] == [
         "A road",
         "  to a town",
-        "Your move: fold, raise 20..980, say WORD, play 1..3, join x|y, ANYTHING",
+        "Your move (300 s): fold, raise 20..980, say WORD, play 1..3, join x|y,",
+        "  ANYTHING",
     ]
 
 
@@ -301,18 +304,12 @@ def test_check_plays_forms_to_the_end_and_a_refused_filling_is_no_fault():
         assert depth_of(game).played_out > 0
 
 
-def test_check_does_not_look_into_a_vast_range_in_the_state():
-    class Hidden(Highest):
-        def setup(self):
-            super().setup()
-            self.amounts = range(BILLION)
-            self.form = Form("bid {amount}", amount=self.amounts)
-            self.on_resample(0)
-
-        def on_resample(self, seat):
-            self.secret = self.random.randrange(99)
-
-    assert depth_of(Hidden).played_out > 0
+def test_check_takes_a_range_or_a_form_in_the_state_as_one_value():
+    rules = begun(Highest).rules
+    rules.amounts = range(1000)
+    rules.form = Form("bid {amount}", amount=rules.amounts)
+    values = peeking._values_in(rules)
+    assert (values["self.amounts"], values["self.form"]) == (rules.amounts, rules.form)
 
 
 FAULTS = {
@@ -404,12 +401,31 @@ def test_check_reports_an_image_that_is_missing(game_file, tmp_path, part):
 # Programs
 
 
-def test_the_load_generator_fills_forms_and_tries_again(serve, game_file):
-    server = serve("game", game_file("Fussy"))
-    flags = "--matches", "2", "--seconds", "1", "--json"
-    result = run("twisted-games", "load", "127.0.0.1", server.port, *flags)
-    assert result.returncode == 0, result.stderr
-    assert json.loads(result.stdout)["moves"] > 0
+def loaded(server, game):
+    """Run the load generator for 20 seconds of a server's pretended time."""
+
+    class InProcess(Load):
+        async def connect(self, receive):
+            return server.service.session(receive)
+
+    load = InProcess(server.reactor, None, pace=1)
+    Deferred.fromCoroutine(load.open(game.name, 2, matches=1))
+    server.turn()
+    running = Deferred.fromCoroutine(load.run(1000, lambda seconds, moves: None))
+    running.addErrback(lambda failure: failure.trap(Failed))
+    for _ in range(20):
+        server.wait(1)
+    return load
+
+
+def test_the_load_generator_fills_forms_and_tries_again_after_a_refusal(world):
+    load = loaded(world(Fussy), Fussy)
+    assert load.trouble == ""
+    assert len(load.latencies) > 10
+
+
+def test_the_load_generator_stops_if_every_filling_is_refused(world):
+    assert "refused every filling" in loaded(world(Stubborn), Stubborn).trouble
 
 
 def test_a_tournaments_entrant_gets_the_forms(game_file, tmp_path):
