@@ -1,0 +1,182 @@
+"""Filling in a form on the page."""
+
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.page.test_pieces import table_of
+
+pytestmark = pytest.mark.slow
+
+#: Both seats are always to move. Bob's "squeeze" changes what Ann's forms allow.
+BAZAAR = """
+from twisted_games import Form, Illegal, Rules
+
+
+class Bazaar(Rules):
+    name = "bazaar"
+
+    def setup(self):
+        self.amounts = range(20, 981, 10)
+        self.goods = ["wood", "ore", "<b>wool</b>"]
+        self.to_move = {0, 1}
+
+    def legal_moves(self, seat):
+        return [
+            "squeeze",
+            Form("raise {amount}", amount=self.amounts),
+            Form(
+                "offer {count} {give} for {{{want}}}",
+                count=range(2, 3), give=self.goods, want=["gold"],
+            ),
+            Form("say {word}", word=str),
+            Form("{number}", number=range(10**9)),
+        ]
+
+    def parse(self, seat, text):
+        if text == "say rude":
+            raise Illegal("Be polite.")
+        return super().parse(seat, text)
+
+    def play(self, seat, move):
+        self.reveal_move()
+        if move == "squeeze":
+            self.amounts = range(25, 301, 25)
+            self.goods = ["wood", "<b>wool</b>"]
+
+    def view(self, seat):
+        return "A bazaar."
+"""
+
+DEALER = """
+from twisted_games import Form, Rules
+
+GOODS = ["wood", "ore", "wool"]
+
+
+class Dealer(Rules):
+    name = "dealer"
+
+    def setup(self):
+        pass
+
+    def legal_moves(self, seat):
+        offer = "offer {count} {give} for {want}"
+        return [
+            "fold",
+            Form("raise {amount}", amount=range(20, 981, 10)),
+            Form(offer, count=range(1, 4), give=GOODS, want=GOODS),
+        ]
+
+    def play(self, seat, move):
+        self.reveal_move()
+        self.next_turn()
+
+    def view(self, seat):
+        return "A deal."
+"""
+
+
+def start(serve, visit, tmp_path, rules, **options):
+    (tmp_path / "game.py").write_text(rules)
+    ann, [bob] = table_of(serve, visit, "game.py", "Bob", **options)
+    ann.step_is(0)
+    return ann, bob
+
+
+def hears(bob, step, move):
+    assert bob.expect("state", step=step)["last"] == {"seat": 0, "move": move}
+
+
+def test_a_number_follows_its_slider_is_checked_and_survives(serve, visit, tmp_path):
+    ann, bob = start(serve, visit, tmp_path, BAZAAR)
+    amount = ann.page.get_by_role("spinbutton", name="amount")
+    slider = ann.page.get_by_role("slider", name="amount")
+    expect(amount).to_have_attribute("inputmode", "numeric")
+    slider.press("ArrowRight")
+    expect(amount).to_have_value("30")
+    for wrong in "990", "35", "":
+        ann.enter("amount", wrong)
+        ann.sees("Choose a whole number from 20 to 980, in steps of 10.")
+        expect(amount).to_have_value(wrong)
+    amount.fill("160")
+    expect(slider).to_have_value("160")
+    ann.is_usable("form")
+
+    bob.send("SAY hurry", "MOVE say up")
+    ann.step_is(1)
+    expect(amount).to_have_value("160")
+    expect(amount).to_be_focused()
+    bob.send("MOVE squeeze")
+    expect(amount).to_have_value("150")
+    ann.page.keyboard.press("Enter")
+    hears(bob, 3, "raise 150")
+
+    ann.step_is(3)
+    ann.click("…")
+    ann.page.get_by_role("slider", name="number").press("End")
+    ann.click("Play")
+    hears(bob, 4, "999999999")
+
+
+def test_choices_and_words_are_sent_as_text(serve, visit, tmp_path):
+    ann, bob = start(serve, visit, tmp_path, BAZAAR)
+    ann.click("offer 2 … for {gold}")
+    expect(ann.page.locator("#form :is(input, select)")).to_have_count(1)
+    give = ann.page.get_by_label("give")
+    give.select_option("ore")
+    ann.click("say …")
+    ann.click("offer 2 … for {gold}")
+    expect(give).to_have_value("ore")
+    bob.send("MOVE squeeze")
+    expect(give).to_have_value("wood")
+    give.select_option(label="<b>wool</b>")
+    give.press("Enter")
+    hears(bob, 2, "offer 2 <b>wool</b> for {gold}")
+
+    ann.step_is(2)
+    ann.click("say …")
+    word = ann.page.get_by_label("word")
+    ann.enter("word", "/login Ann:hunter2222")
+    ann.sees("That looks like a password, so it was not sent.")
+    expect(word).to_have_value("")
+    ann.enter("word", "rude")
+    ann.sees("Be polite.")
+    expect(word).to_have_value("rude")
+    ann.enter("word", " good day ")
+    hears(bob, 3, "say good day")
+    expect(word).to_have_value("")
+    expect(word).to_be_focused()
+
+
+def test_a_form_is_filled_by_touch_and_waits_for_the_turn(serve, visit, tmp_path):
+    ann, bob = start(serve, visit, tmp_path, DEALER, touch=True)
+    page = ann.on_a_phone().page
+    slider = page.get_by_role("slider")
+    box = slider.bounding_box()
+    slider.tap(position={"x": box["width"] - 1, "y": box["height"] / 2})
+    expect(page.get_by_role("spinbutton")).to_have_value("980")
+    ann.button("Raise").tap()
+    hears(bob, 1, "raise 980")
+    expect(ann.button("Raise")).to_be_disabled()
+
+    ann.button("offer 1–3 … for …").tap()
+    page.get_by_label("want").select_option("ore")
+    bob.send("MOVE fold")
+    ann.step_is(2)
+    ann.button("Offer").tap()
+    hears(bob, 3, "offer 1 wood for ore")
+
+
+def test_the_picture_of_a_form_in_the_docs(serve, visit, tmp_path):
+    ann, _ = start(serve, visit, tmp_path, DEALER)
+    ann.page.set_viewport_size({"width": 440, "height": 520})
+    ann.page.get_by_role("slider").fill("340")
+    ann.page.get_by_role("slider").blur()
+    expect(ann.page.get_by_role("spinbutton")).to_have_value("340")
+    if folder := os.environ.get("SCREENSHOTS"):
+        top = ann.page.locator("#moves").bounding_box()
+        form = ann.page.locator("#form").bounding_box()
+        clip = {**top, "height": form["y"] + form["height"] + 4 - top["y"]}
+        ann.page.screenshot(path=f"{folder}/form.png", clip=clip)
