@@ -42,12 +42,15 @@ class NumberLine:
         self._background = self._draw_background()
         self._side = cache(self._draw_side)
 
-    def draw(self, heading: str, least: int, most: int, text: str) -> Picture:
+    def draw(
+        self, least: int, most: int, *, heading: str, attempts: int, text: str
+    ) -> Picture:
         """Show that the secret number is from `least` to `most`."""
         left_cover, left_end = self._side(least, _LEFT)
         right_cover, right_end = self._side(most, _RIGHT)
-        items = self._background + left_cover + right_cover + left_end + right_end
-        return Picture(_WIDTH, _HEIGHT, (*items, _draw_heading(heading)), text=text)
+        lines = self._background + left_cover + right_cover + left_end + right_end
+        items = (*lines, _draw_heading(heading), _draw_attempts(attempts))
+        return Picture(_WIDTH, _HEIGHT, items, text=text)
 
     def _x_of(self, number: int) -> float:
         share = (number - self._lowest) / (self._highest - self._lowest)
@@ -78,11 +81,13 @@ class NumberLine:
         The first items cover what is ruled out. The others go above both sides' covers.
         """
         x = self._x_of(limit)
+        beside_funnel = [(edge, _TOP), (x, _TOP), (edge, _BOTTOM)]
         cover = (
-            Polygon([(edge, _TOP), (x, _TOP), (edge, _BOTTOM)], fill=_PANEL),
+            # Without an outline, a hair of the funnel would show along the edge.
+            Polygon(beside_funnel, fill=_PANEL, stroke=_PANEL, width=0.6),
             Line([(edge, _TOP), (x, _TOP)], stroke=_RULED_OUT, width=2.2),
         )
-        enlarged = [(edge, _BOTTOM + 3), (edge, _BOTTOM), (_WIDTH / 2, _BOTTOM)]
+        enlarged = [(edge, _BOTTOM + 3), (edge, _BOTTOM), (_WIDTH - edge, _BOTTOM)]
         end = (
             Line([(x, _TOP - 2.5), (x, _TOP + 1)], stroke=_POSSIBLE, width=2),
             Line(enlarged, stroke=_POSSIBLE, width=2),
@@ -94,3 +99,9 @@ class NumberLine:
 @lru_cache(2048)
 def _draw_heading(heading: str) -> Item:
     return Text(heading, (_WIDTH / 2, 12), size=9.5, colour=_INK)
+
+
+@lru_cache(64)
+def _draw_attempts(attempts: int) -> Item:
+    at = (_WIDTH / 2, _BOTTOM + 11)
+    return Text(f"Attempts: {attempts}", at, size=6, colour=_FAINT_INK)

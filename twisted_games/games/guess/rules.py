@@ -26,9 +26,10 @@ _ANY_NUMBER = Form("{guess}", guess=range(LOWEST, HIGHEST + 1))
 _HEADINGS = {HIGHER: "Higher than {}", LOWER: "Lower than {}", CORRECT: "It is {}!"}
 _LINE = NumberLine(LOWEST, HIGHEST)
 _FIRST_VIEW = _LINE.draw(
-    "Guess my number",
     LOWEST,
     HIGHEST,
+    heading="Guess my number",
+    attempts=0,
     text=f"Guess a whole number from {LOWEST} to {HIGHEST}.",
 )
 
@@ -93,11 +94,17 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
             return _FIRST_VIEW
         guess = self.guesses[-1]
         hint = self._hint_for(guess)
-        text = f"guess: {guess}\nthe number is: {hint}\nattempts: {self.attempts}"
+        picture = _LINE.draw(
+            self.least,
+            self.most,
+            heading=_HEADINGS[hint].format(guess),
+            attempts=self.attempts,
+            text=f"guess: {guess}\nthe number is: {hint}\nattempts: {self.attempts}",
+        )
         too_low = [number for number in self.guesses if number < self.secret]
         too_high = [number for number in self.guesses if number > self.secret]
         return [
-            _LINE.draw(_HEADINGS[hint].format(guess), self.least, self.most, text),
+            picture,
             _row_of_guesses("Too low", frozenset(too_low)),
             _row_of_guesses("Too high", frozenset(too_high)),
             Data(hint=hint, attempts=self.attempts),

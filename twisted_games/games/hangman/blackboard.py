@@ -7,7 +7,7 @@ function here draws one part of the board, and remembers its latest drawings.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from math import ceil
 
@@ -144,7 +144,9 @@ def _draw_letter(letter: str, at: Point, box: float, colour: str) -> Item:
         x, y = at
         ends = [(x - box * 0.34, y + box * 0.4), (x + box * 0.34, y + box * 0.4)]
         return Line(ends, stroke=colour, width=box * 0.08)
-    return Text(letter, at, size=box / max(1, _width_of(letter)), colour=colour)
+    # All letters are of one size, except those that would overlap their neighbours.
+    size = box * min(0.9, 1.15 / max(1, _width_of(letter)))
+    return Text(letter, at, size=size, colour=colour)
 
 
 @lru_cache(_DRAWINGS_KEPT)
@@ -152,8 +154,9 @@ def _lay_out(outline: str, runs_left: bool) -> tuple[float, list[Point], list[Po
     """Return the width of a box, and the centres of the characters and the breaks."""
     pieces = [piece for word in outline.split() for piece in _broken(word)]
     longest = max(map(len, pieces))
-    # Of those that are equally good, the first has the fewest rows.
-    ways = [_wrapped(pieces, most) for most in range(2 * len(outline), longest - 1, -1)]
+    # Of the ways that are equally good, the first has the fewest rows.
+    lengths = range(len(" ".join(pieces)), longest - 1, -1)
+    ways = [_wrapped(pieces, length) for length in lengths]
     rows = max(ways, key=_box_width)
     box = _box_width(rows)
 
@@ -174,11 +177,11 @@ def _broken(word: str) -> list[str]:
     return [*(piece + _BREAK for piece in first), last]
 
 
-def _wrapped(words: Sequence[str], most: int) -> list[str]:
-    """Put the words into rows of at `most` so many characters."""
+def _wrapped(words: Sequence[str], length: int) -> list[str]:
+    """Put the words into rows of at most `length` characters."""
     rows = [words[0]]
     for word in words[1:]:
-        if len(rows[-1]) + 1 + len(word) <= most:
+        if len(rows[-1]) + 1 + len(word) <= length:
             rows[-1] += f" {word}"
         else:
             rows.append(word)
@@ -207,10 +210,8 @@ def draw_misses(misses: tuple[str, ...]) -> Items:
     """Write the letters that are not in the word, or as many of the latest as fit."""
     if not misses:
         return ()
-    line = " ".join(misses)
-    room = _WORD_WIDTH / _SMALL_TEXT
-    if len(line) * _WIDEST_CHARACTER > room:  # Most lines need no measuring.
-        line = _shortened(line[::-1], room)[::-1]
+    latest_first = " ".join(reversed(misses))
+    line = _shortened(latest_first, _WORD_WIDTH / _SMALL_TEXT)[::-1]
     return (Text(line, (WIDTH / 2, 83), size=_SMALL_TEXT, colour=_RED_CHALK),)
 
 
@@ -239,7 +240,7 @@ def _character_width(character: str) -> float:
     return _WIDEST_CHARACTER
 
 
-def _width_of(text: Iterable[str]) -> float:
+def _width_of(text: str) -> float:
     return sum(map(_character_width, text))
 
 
