@@ -6,6 +6,8 @@ from twisted_games.shapes import Circle, Line, Placed, Polygon, Text
 
 #: The board has four corners, clockwise from the top left. Each has a colour.
 COLOURS = ("red", "green", "yellow", "blue")
+#: A colour's tokens and its yard have a sign too, for those who cannot tell colours.
+SIGNS = {"red": "▲", "green": "✚", "yellow": "●", "blue": "■"}
 #: The corner of each seat, by the number of players. Two sit opposite each other.
 CORNERS = {2: (0, 2), 3: (0, 1, 2), 4: (0, 1, 2, 3)}
 TOKENS = "ABCD"
@@ -23,7 +25,7 @@ Point = tuple[float, float]
 Token = tuple[int, str]
 
 
-class Ludo(Rules):
+class Ludo(Rules, images="ludo_tokens"):
     """
     Race your tokens round the board, and be the first to bring them all home.
 
@@ -66,7 +68,7 @@ class Ludo(Rules):
             wasted_rolls[self.names[self.roller]].append(roll)
             self.pass_die_unless_six()
         for name, rolls in wasted_rolls.items():
-            self.announce(f"{name} cannot move with {', '.join(rolls)}.")
+            self.announce(f"{name} rolls {', '.join(rolls)}: no move.")
         self.to_move = {self.roller}
 
     def pass_die_unless_six(self) -> None:
@@ -155,26 +157,27 @@ class Ludo(Rules):
         return COLOURS[self.corners[seat]]
 
     def name_plate(self, seat: int, viewer: int | None) -> Text:
-        corner = self.corners[seat]
+        colour = self.colour_of(seat)
         name = "You" if seat == viewer else self.names[seat]
-        x, y = turned(YARD_CENTRE, corner)
-        size = min(0.7, 7 / len(name))
-        ink = "black" if COLOURS[corner] == "yellow" else "white"
-        return Text(name, (x, y - 2.55), size=size, colour=ink)
+        if len(name) > 10:
+            name = name[:9] + "…"
+        x, y = turned(YARD_CENTRE, self.corners[seat])
+        ink = "black" if colour == "yellow" else "white"
+        return Text(f"{SIGNS[colour]} {name}", (x, y - 2.55), size=0.65, colour=ink)
 
     def placed_tokens(self, viewer: int | None) -> list[Placed]:
         """Tokens that share a square stand in a ring, with the viewer's own on top."""
         own: list[Placed] = []
         others: list[Placed] = []
         for square, tokens in self.tokens_by_square().items():
-            size = 0.95 if len(tokens) == 1 else 0.7
+            size = 1 if len(tokens) == 1 else 0.72
             places = ring(square, 0.28, len(tokens))
             for (seat, letter), place in zip(tokens, places, strict=True):
                 colour = self.colour_of(seat)
                 piece = Piece(
                     letter,
                     shape="disc",
-                    colour=colour,
+                    image=f"{colour}.svg",
                     move=letter if seat == viewer else None,
                     label=f"{colour} {letter}, {place_name(self.steps[seat][letter])}",
                 )

@@ -42,7 +42,7 @@ def phone_screen(tab, server, code, player, scheme):
     tab.page.add_init_script(f"sessionStorage.token = '{player.token}'")
     tab.page.goto(f"http://127.0.0.1:{server.ports['web']}/?again#{code}")
     tab.step_is(player.latest["state"]["step"])
-    expect(tab.page.locator("#view")).to_be_visible()
+    expect(tab.page.locator("#view .piece").first).to_be_visible()
     tab.page.wait_for_load_state("networkidle")
     return tab.page.screenshot(animations="disabled")
 
