@@ -1,11 +1,15 @@
 """Filling in a form on the page."""
 
+import json
 import os
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.page.test_pieces import table_of
+from tests.processes import ROOT
+from tests.test_docs import python_blocks
+from twisted_games import Form
 
 pytestmark = pytest.mark.slow
 
@@ -75,6 +79,28 @@ class Dealer(Rules):
 
     def view(self, seat):
         return "A deal."
+"""
+
+COUNTDOWN = """
+from twisted_games import Form, Rules
+
+
+class Countdown(Rules):
+    name = "countdown"
+    players = 1
+
+    def setup(self):
+        self.limit = 500
+
+    def legal_moves(self, seat):
+        return [Form("{number}", number=range(1, self.limit))]
+
+    def play(self, seat, move):
+        self.reveal_move()
+        self.limit = int(move)
+
+    def view(self, seat):
+        return f"Below {self.limit}."
 """
 
 
@@ -169,14 +195,55 @@ def test_a_form_is_filled_by_touch_and_waits_for_the_turn(serve, visit, tmp_path
     hears(bob, 3, "offer 1 wood for ore")
 
 
-def test_the_picture_of_a_form_in_the_docs(serve, visit, tmp_path):
-    ann, _ = start(serve, visit, tmp_path, DEALER)
-    ann.page.set_viewport_size({"width": 440, "height": 520})
-    ann.page.get_by_role("slider").fill("340")
-    ann.page.get_by_role("slider").blur()
-    expect(ann.page.get_by_role("spinbutton")).to_have_value("340")
+def test_the_box_has_the_focus_for_one_number_after_another(serve, visit, tmp_path):
+    (tmp_path / "game.py").write_text(COUNTDOWN)
+    ann = visit(serve("game", "game.py", "--web", "0"))
+    ann.click("Play now")
+    for number in 250, 90, 7:
+        expect(ann.page.get_by_role("spinbutton")).to_be_focused()
+        ann.page.keyboard.type(f"{number}\n")
+        ann.sees(f"You played {number}.")
+
+
+def test_the_page_and_the_server_agree_on_what_is_a_filling(serve, visit):
+    forms = [
+        Form("{a}{b}", a=range(-5, 30, 5), b=range(10**9)),
+        Form("{{{good}}} {word}!", good=["ore", "ore x"], word=str),
+    ]
+    texts = ["", "5", "50", "-50", "-0", "05", "250", "500", "51000000000", "5 0"]
+    texts += [
+        "{ore} a!",
+        "{ORE X} a b!!",
+        "{ore} !",
+        "{ore}  a!",
+        "{ore} a !",
+        "ore a!",
+    ]
+    page = visit(serve("tictactoe", "--web", "0")).page
+    found = page.evaluate(
+        """async ([forms, texts]) => {
+            const { isFilling } = await import("./forms.js");
+            return texts.filter((text) => isFilling(forms, text));
+        }""",
+        [[json.loads(form.json) for form in forms], texts],
+    )
+    assert found == [t for t in texts if any(form.filling_for(t) for form in forms)]
+
+
+def test_the_forms_in_the_docs_are_drawn(serve, visit, tmp_path):
+    """With SCREENSHOTS, this redraws their picture."""
+    blocks = python_blocks(ROOT / "docs" / "rules.rst")
+    code = next(block for block in blocks if "import Form" in block)
+    rules = f"{DEALER}\n{code}\nDealer.legal_moves = legal_moves\n"
+    ann, _ = start(serve, visit, tmp_path, rules)
+    page = ann.page
+    page.set_viewport_size({"width": 540, "height": 640})
+    ann.click("offer 1–3 …")
+    page.get_by_role("slider").fill("2")
+    page.get_by_role("slider").blur()
+    expect(page.get_by_role("spinbutton")).to_have_value("2")
     if folder := os.environ.get("SCREENSHOTS"):
-        top = ann.page.locator("#moves").bounding_box()
-        form = ann.page.locator("#form").bounding_box()
+        top = page.locator("#moves").bounding_box()
+        form = page.locator("#form").bounding_box()
         clip = {**top, "height": form["y"] + form["height"] + 4 - top["y"]}
-        ann.page.screenshot(path=f"{folder}/form.png", clip=clip)
+        page.screenshot(path=f"{folder}/form.png", clip=clip)

@@ -138,10 +138,11 @@ def test_a_phone_has_in_view_what_a_move_needs_and_signals_the_rest(serve, visit
     box = ann.button("Z").bounding_box()
     assert (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) == place
     needed = (
-        ".facts dd >> nth=0",
+        ".canvas",
         "#status",
         "#story li >> nth=-1",
         ".keyboard",
+        "#form",
         "#move",
     )
     for part in needed:
