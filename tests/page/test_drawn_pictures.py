@@ -75,7 +75,7 @@ class Field(Rules):
 """
 
 GALLERY = """
-from twisted_games import Grid, Picture, Piece, Row, Rules
+from twisted_games import Grid, Picture, Piece, Row, Rules, Table
 from twisted_games.shapes import Placed
 
 
@@ -95,6 +95,8 @@ class Gallery(Rules, images="art"):
 
     def play(self, seat, move):
         self.moves = ["a1", "a2", "b1"]
+        if move == "a1":
+            self.finish()
 
     def view(self, seat):
         cells = [["", star("Gridded")], ["", ""]]
@@ -102,6 +104,7 @@ class Gallery(Rules, images="art"):
         return [
             Grid(cells, rows="21", columns="ab", style="lines"),
             Row([star("In a row")]),
+            Table([[star("In a table")]]),
             Picture(2, 2, placed, text="Sky", background="a star.svg"),
         ]
 """
@@ -234,14 +237,18 @@ def test_a_large_picture_is_zoomed_and_panned_without_making_a_move(play):
     expect(canvas).to_have_css("--zoom", "1")
 
 
+def shows_every_star(tab):
+    images = tab.page.locator(".view img")
+    expect(images).to_have_count(5)
+    for image in images.all():
+        expect(image).to_have_js_property("naturalWidth", 9)
+
+
 def test_images_are_drawn_and_legal_cells_are_marked(play, tmp_path):
     (tmp_path / "art").mkdir()
     (tmp_path / "art" / "a star.svg").write_text(STAR)
     ann = play(GALLERY)
-    images = ann.page.locator("#view img")
-    expect(images).to_have_count(4)
-    for image in images.all():
-        expect(image).to_have_js_property("naturalWidth", 9)
+    shows_every_star(ann)
     expect(ann.cell("b2", "Gridded")).to_be_visible()
     expect(ann.page.get_by_role("img", name="In a row")).to_be_visible()
 
@@ -251,3 +258,8 @@ def test_images_are_drawn_and_legal_cells_are_marked(play, tmp_path):
     ann.cell("a2").click()
     ann.step_is(1)
     expect(marked).to_have_count(0)
+
+    ann.cell("a1").click()
+    ann.click("Replay")
+    ann.sees("Step 0 of 2.")
+    shows_every_star(ann)

@@ -238,7 +238,7 @@ class Zoom {
   /**
    * Multiply the zoom, and bring what was at one point of the screen to another.
    *
-   * @param {Figure, Point} from
+   * @param {Point} from
    * @param {Point} to
    * @param {number} factor
    */
