@@ -161,12 +161,14 @@ def test_nothing_else_on_the_disk_is_served(art, connect):
     os.mkfifo(art / "pipe.svg")
     web = connect()
     assert fetch(web, "/images/stones/a.svg")[0] == 200
-    names = """
-        notes.txt a.html .hidden.svg out.svg notes.svg loop.svg pipe.svg folder.svg
-        inner inner/ inner/b.svg inner%2Fb.svg up/outside.svg a.svg/ a.svg/x
-        .. ../outside.svg ..%2Foutside.svg %2E%2E/outside.svg ..%5Coutside.svg
-        ../stones.py a.svg%00 notes.txt%00.svg %FF.svg
-    """.split()
+    names = [
+        *("notes.txt", "a.html", ".hidden.svg", "pipe.svg", "folder.svg"),
+        *("out.svg", "notes.svg", "loop.svg", "up/outside.svg"),
+        *("inner", "inner/", "inner/b.svg", "inner%2Fb.svg", "a.svg/", "a.svg/x"),
+        *("..", "../outside.svg", "../stones.py", "%2E%2E/outside.svg"),
+        *("..%2Foutside.svg", "..%5Coutside.svg"),
+        *("a.svg%00", "notes.txt%00.svg", "%FF.svg"),
+    ]
     names.append(quote(str(art.parent / "outside.svg"), safe=""))
     paths = [f"/images/stones/{name}" for name in ["", *names]]
     for path in [*paths, "/images", "/images/", "/images/stones", "/images/nim/a.svg"]:

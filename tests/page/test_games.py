@@ -130,20 +130,20 @@ def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
     expect(ann.cell("b8", "♖")).to_be_visible()
 
 
-def test_a_free_form_game_is_typed(serve, visit):
+def test_a_number_is_typed_into_its_field(serve, visit):
     ann = visit(serve("guessgame", "--web", "0"))
     expect(ann.button("Play a bot")).to_be_hidden()
     ann.click("Play now")
     low, high, attempts = 0, 500, 0
-    values = ann.page.locator(".facts dd")
+    line = ann.page.get_by_role("img", name="the number is")
     while low <= high:
         guess, attempts = (low + high) // 2, attempts + 1
-        expect(ann.page.get_by_label("Type a move")).to_be_focused()
-        ann.enter("Type a move", str(guess))
-        expect(values.last).to_have_text(str(attempts))
-        hint = values.nth(1).inner_text()
-        low = low if hint == "lower" else guess + 1
-        high = high if hint == "higher" else guess - 1
+        expect(ann.page.get_by_label("guess", exact=True)).to_be_focused()
+        ann.enter("guess", str(guess))
+        expect(line).to_contain_text(f"Attempts: {attempts}")
+        hint = line.get_attribute("aria-label")
+        low = low if "lower" in hint else guess + 1
+        high = high if "higher" in hint else guess - 1
     ann.status_is("You won!")
     ann.sees(f"Your best score: {attempts}.")
     earlier = ann.page.get_by_role("group", name=re.compile("Too")).get_by_role("img")
@@ -209,9 +209,11 @@ def test_a_browser_ssh_and_the_hangman_protocol_share_a_match(
         cat.expect(event)
     cat.do(f"game guess_letter {game} {cat.id} q", "GameChanged")
     ann.status_is("Your move.")
-    expect(ann.page.get_by_role("img", name="Drawing")).to_contain_text("O")
+    board = ann.page.get_by_role("img", name="word: _ _ N _ N _")
+    expect(board).to_contain_text("Ann♥♥♡")
+    expect(board.locator("circle")).to_be_visible()
     ann.is_usable("hangman")
-    ann.enter("Type a move", "word banana")
+    ann.enter("word", "banana")
     ann.status_is("You won!")
     bob.shows("Ann won.")
     assert cat.expect("GameFinished")["data"]["winner"] == "Ann"

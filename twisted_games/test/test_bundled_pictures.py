@@ -69,9 +69,7 @@ class HangmanTests(SynchronousTestCase):
         match = hangman("BANANA", players=2)
         ann, bob = match.rules.names
         match.play("A", "Z", "X", "Q")
-        self.assertEqual(
-            texts(match), [ann, "♥♥♥♥♥♡♡", bob, "♥♥♥♥♥♥♡", *"AAA", "Z X Q"]
-        )
+        self.assertEqual(texts(match), [ann, "♥♥♥♥♥♡♡", bob, "♥♥♥♥♥♥♡", *"AAA", *"ZXQ"])
         self.assertEqual(len(items(match, 0)), len(items(match, 1)) + 1)
         self.assertEqual(items(match, None), items(match, 1))
 

@@ -204,15 +204,26 @@ def _runs_right_to_left(text: str) -> bool:
 
 # The wrong letters, at the bottom
 
+_MISSES_Y = 83
+_MISS_BOX = 5.5
+_MOST_MISSES = 20
+
+
+def draw_misses(misses: Sequence[str]) -> Items:
+    """Write the letters that are not in the word, or as many of the latest as fit."""
+    latest = misses[-_MOST_MISSES:]
+    places = _places_of_misses(len(latest))
+    return tuple(map(_draw_miss, latest, places))
+
+
+@cache
+def _places_of_misses(count: int) -> list[float]:
+    return [WIDTH / 2 + _from_middle(at, count) * _MISS_BOX for at in range(count)]
+
 
 @lru_cache(_DRAWINGS_KEPT)
-def draw_misses(misses: tuple[str, ...]) -> Items:
-    """Write the letters that are not in the word, or as many of the latest as fit."""
-    if not misses:
-        return ()
-    latest_first = " ".join(reversed(misses))
-    line = _shortened(latest_first, _WORD_WIDTH / _SMALL_TEXT)[::-1]
-    return (Text(line, (WIDTH / 2, 83), size=_SMALL_TEXT, colour=_RED_CHALK),)
+def _draw_miss(letter: str, x: float) -> Item:
+    return _draw_letter(letter, (x, _MISSES_Y), _MISS_BOX, _RED_CHALK)
 
 
 # Measuring

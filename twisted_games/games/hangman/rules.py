@@ -53,13 +53,12 @@ class Hangman(Rules, title="Hangman"):
         self.untried = list(self.offered)
         self.tried: list[str] = []
         #: The letters that were tried, and are not in the word.
-        self.misses: tuple[str, ...] = ()
+        self.misses: list[str] = []
         self.last_guess = ""
         self.is_over = False
-        self.word = drawn.word
-
         self.lives_at_start = LIVES[self.options["difficulty"]]
         self.lives = [self.lives_at_start] * len(self.names)
+        self.word = drawn.word
 
     @property
     def word(self) -> str:
@@ -72,6 +71,7 @@ class Hangman(Rules, title="Hangman"):
         #: The letters of the word, as they are guessed.
         self.wanted = self.letters.in_word(word)
         self._update_shown_word()
+        self._update_pictures()
 
     def _update_shown_word(self) -> None:
         """Views are made far more often than the word changes, so it is kept ready."""
@@ -82,6 +82,26 @@ class Hangman(Rules, title="Hangman"):
         self.drawn_word = blackboard.draw_word(
             tuple(shown), tuple(found), self.offered[0]
         )
+
+    def _update_pictures(self) -> None:
+        """Draw the match once for all seats. Only their gallows differ."""
+        turn = None if self.is_over else min(self.to_move, default=None)
+        players, lives_in_words = _players(
+            self.names, tuple(self.lives), self.lives_at_start, turn
+        )
+        items = players + self.drawn_word + blackboard.draw_misses(self.misses)
+        facts = f"word: {self.shown_with_spaces}\n"
+        if self.tried:
+            facts += f"tried: {' '.join(self.tried)}\n"
+        if self.last_guess:
+            facts += f"last guess: {self.last_guess}\n"
+        facts += lives_in_words
+
+        #: What a seat sees, by the number of its lives.
+        self.pictures = {
+            lives: _picture(lives, self.lives_at_start, items, facts)
+            for lives in set(self.lives)
+        }
 
     def legal_moves(self, seat: int) -> list[str | Form]:
         """List the letters not yet tried, and any word. `parse` takes other letters."""
@@ -118,13 +138,14 @@ class Hangman(Rules, title="Hangman"):
             self.finish(winners=[seat])
         elif not is_right:
             self._lose_lives(seat, cost)
+        self._update_pictures()
 
     def _try_letter(self, letter: str) -> bool:
         self.tried.append(letter)
         if letter in self.untried:
             self.untried.remove(letter)
         if letter not in self.wanted:
-            self.misses += (letter,)
+            self.misses.append(letter)
             return False
         self._update_shown_word()
         return True
@@ -137,6 +158,7 @@ class Hangman(Rules, title="Hangman"):
         """Take all of the seat's lives. The others play on, even one alone."""
         self.last_guess = ""
         self._lose_lives(seat, self.lives[seat])
+        self._update_pictures()
 
     def _lose_lives(self, seat: int, count: int) -> None:
         had_the_turn = seat in self.to_move
@@ -152,7 +174,7 @@ class Hangman(Rules, title="Hangman"):
         """Show the seat's own gallows. A spectator sees that of the seat to move."""
         watched = min(self.to_move, default=0) if seat is None else seat
         view: list[Part] = [
-            self._picture(self.lives[watched]),
+            self.pictures[self.lives[watched]],
             Data(
                 word=self.shown,
                 tried=self.tried,
@@ -164,27 +186,6 @@ class Hangman(Rules, title="Hangman"):
             view.append(_keyboard(self.offered, frozenset(self.tried)))
             view.append(_WARNING)
         return view
-
-    def _picture(self, lives: int) -> Picture:
-        """Draw the match, with the gallows of a player who has so many `lives`."""
-        turn = None if self.is_over else min(self.to_move, default=None)
-        players, lives_in_words = _players(
-            self.names, tuple(self.lives), self.lives_at_start, turn
-        )
-        items = (
-            blackboard.draw_gallows(_parts_drawn(lives, self.lives_at_start))
-            + players
-            + self.drawn_word
-            + blackboard.draw_misses(self.misses)
-        )
-        lines = [gallows(lives, self.lives_at_start), f"word: {self.shown_with_spaces}"]
-        if self.tried:
-            lines.append(f"tried: {' '.join(self.tried)}")
-        if self.last_guess:
-            lines.append(f"last guess: {self.last_guess}")
-        lines.append(lives_in_words)
-        text = "\n".join(lines)
-        return Picture(blackboard.WIDTH, blackboard.HEIGHT, items, text=text)
 
     @classmethod
     def words(cls) -> tuple[str, ...]:
@@ -258,6 +259,15 @@ def gallows(lives: int, lives_at_start: int) -> str:
     """Draw the gallows of a player with `lives` left. It is whole with none left."""
     parts = _PARTS[: _parts_drawn(lives, lives_at_start)].ljust(len(_PARTS))
     return _GALLOWS.translate(str.maketrans("1234567", parts))
+
+
+def _picture(
+    lives: int, lives_at_start: int, items: blackboard.Items, facts: str
+) -> Picture:
+    """Add the gallows of a player with `lives` left to what every seat sees."""
+    drawn = blackboard.draw_gallows(_parts_drawn(lives, lives_at_start))
+    text = f"{gallows(lives, lives_at_start)}\n{facts}"
+    return Picture(blackboard.WIDTH, blackboard.HEIGHT, drawn + items, text=text)
 
 
 def _parts_drawn(lives: int, lives_at_start: int) -> int:
