@@ -68,7 +68,7 @@ class _Channel(HTTPChannel):
         """Parse what Twisted held back during a response, before all that waits."""
         super().setLineMode()  # type: ignore[no-untyped-call]
         if extra:
-            super().dataReceived(extra)
+            super().dataReceived(extra)  # type: ignore[no-untyped-call]
 
     def requestDone(self, request: Request) -> None:
         super().requestDone(request)  # type: ignore[no-untyped-call]

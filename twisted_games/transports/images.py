@@ -53,7 +53,7 @@ class Images(Resource):
 
     def render(self, request: Request) -> bytes:
         """There is no listing."""
-        return notFound().render(request)
+        return bytes(notFound().render(request))
 
 
 class _Folder(Resource):
@@ -70,7 +70,7 @@ class _Folder(Resource):
 
     def render(self, request: Request) -> bytes:
         """There is no listing."""
-        return notFound().render(request)
+        return bytes(notFound().render(request))
 
 
 class _Image(Resource):
@@ -112,7 +112,7 @@ class _Download:
         self._is_over = False
 
     def start(self) -> None:
-        self._request.registerProducer(self, True)  # type: ignore[no-untyped-call]
+        self._request.registerProducer(self, True)
         self._write()
 
     def pauseProducing(self) -> None:
@@ -130,8 +130,8 @@ class _Download:
             piece = self._content[self._sent : self._sent + _PIECE_BYTES]
             self._sent += len(piece)
             if piece:
-                self._request.write(piece)  # type: ignore[no-untyped-call]
+                self._request.write(piece)
             else:
                 self._is_over = True
-                self._request.unregisterProducer()  # type: ignore[no-untyped-call]
-                self._request.finish()  # type: ignore[no-untyped-call]
+                self._request.unregisterProducer()
+                self._request.finish()
