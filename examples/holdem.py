@@ -98,7 +98,7 @@ class Holdem(Rules):
     @property
     def big_blind(self) -> int:
         level = (self.hand_number - 1) // HANDS_PER_LEVEL
-        return FIRST_BIG_BLIND << level
+        return FIRST_BIG_BLIND * 2**level
 
     def post_blinds(self) -> None:
         small_blind = self.big_blind // 2
@@ -163,10 +163,10 @@ class Holdem(Rules):
         return Form("bet {amount}", amount=amounts)
 
     def legal_moves(self, seat: int) -> list[str | Form]:
-        moves = ["fold", "call"] if self.to_call(seat) else ["check"]
+        moves: list[str | Form] = ["fold", "call"] if self.to_call(seat) else ["check"]
         if self.may_raise(seat):
-            return [*moves, "all in", self.raise_form(seat)]
-        return [*moves]
+            moves += ["all in", self.raise_form(seat)]
+        return moves
 
     def play(self, seat: int, move: str) -> None:
         self.reveal_move()
@@ -339,24 +339,29 @@ class Holdem(Rules):
             return f"{self.stacks[seat]} folded"
         return str(self.stacks[seat] or "all in")
 
-    def heading(self) -> str:
-        hand = f"Hand {self.hand_number} of {self.options['hands']}"
-        return f"{hand}, blinds {self.big_blind // 2}/{self.big_blind}"
+    def progress(self) -> str:
+        return f"Hand {self.hand_number} of {self.options['hands']}"
+
+    def blinds(self) -> str:
+        return f"Blinds {self.big_blind // 2}/{self.big_blind}"
 
     def picture(self, viewer: int) -> Picture:
         """The table is the same for all, but turned so that the viewer is nearest."""
-        items: list[Shape] = [*FELT]
-        items.append(Text(self.heading(), (60, 59), size=4, colour=PALE_GREEN))
+        items: list[Shape] = [
+            *FELT,
+            Text(self.progress(), (18, 3), size=4.2),
+            Text(self.blinds(), (102, 3), size=4.2),
+        ]
         if not self.is_over:
             pot = f"Pot {sum(self.stakes)}"
-            items.append(Text(pot, (60, 35), size=5.5, colour="white"))
+            items.append(Text(pot, (60, 30), size=6, colour="white"))
         for card, at in zip(self.board, BOARD_PLACES, strict=False):
-            items.append(Placed(face(card), at, size=16))
+            items.append(Placed(face(card), at, size=18))
         places = PLACES[len(self.seats)]
         for seat in self.seats:
             items += self.cards_at(seat, places[seat - viewer])
             items += self.player_at(seat, places[seat - viewer])
-        return Picture(120, 96, items, text=self.table_in_words())
+        return Picture(120, 85, items, text=self.table_in_words())
 
     def cards_at(self, seat: int, place: "Place") -> list["Shape"]:
         """A seat's cards lie face down, until the showdown that ends the match."""
@@ -379,20 +384,19 @@ class Holdem(Rules):
         outline = rounded_box(place.plate, 31, 13, radius=3)
         items: list[Shape] = [
             Polygon(outline, fill=plate, stroke=DIM, width=0.3),
-            Text(shortened(self.names[seat]), (x, y - 2.7), size=4.4, colour=ink),
+            Text(shortened(self.names[seat]), (x, y - 2.7), size=4.6, colour=ink),
             Text(self.status(seat), (x, y + 2.9), size=4.6, colour=ink),
         ]
         if self.bets[seat]:
-            items += token(
-                self.bets[seat], place.bet, radius=4.2, fill=RED, ink="white"
-            )
+            items += chips_at(place.bet, self.bets[seat])
         if seat == self.button:
-            items += token("D", place.button, radius=3, fill="white", ink="black")
+            items.append(Circle(place.button, 3.2, fill="white"))
+            items.append(Text("D", place.button, size=4.4, colour="black"))
         return items
 
     def table_in_words(self) -> str:
         """What terminals and screen readers get in place of the picture."""
-        lines = [self.heading()]
+        lines = [f"{self.progress()}. {self.blinds()}."]
         width = max(map(len, self.names))
         for seat, name in enumerate(self.names):
             arrow = ">" if self.has_turn(seat) else " "
@@ -412,7 +416,8 @@ class Holdem(Rules):
             return Table([])
         board, shown, winnings = self.last_hand
         rows = []
-        for seat in sorted({*shown, *winnings}):
+        losers = [seat for seat in shown if seat not in winnings]
+        for seat in [*winnings, *losers]:
             cards = "not shown"
             if seat in shown:
                 cards = f"{spelled(shown[seat])} {strength(shown[seat] + board).name}"
@@ -564,7 +569,6 @@ Point = tuple[float, float]
 Shape = Circle | Placed | Polygon | Text
 
 GREEN = "#17694a"
-PALE_GREEN = "#c4e6d4"
 DARK_GREEN = "#12573d"
 WOOD = "#6b4226"
 SLATE = "#222b36"
@@ -583,12 +587,12 @@ class Place(NamedTuple):
     button: Point
 
 
-BOTTOM = Place(plate=(60, 89), cards=(60, 78), bet=(60, 67), button=(72, 78))
-LOWER_LEFT = Place(plate=(16, 76), cards=(16, 65), bet=(37, 69), button=(27, 64))
-UPPER_LEFT = Place(plate=(16, 20), cards=(16, 31), bet=(37, 27), button=(27, 32))
-TOP = Place(plate=(60, 7), cards=(60, 18), bet=(60, 28), button=(48, 18))
-UPPER_RIGHT = Place(plate=(104, 20), cards=(104, 31), bet=(83, 27), button=(93, 32))
-LOWER_RIGHT = Place(plate=(104, 76), cards=(104, 65), bet=(83, 69), button=(93, 64))
+BOTTOM = Place(plate=(60, 78), cards=(60, 66), bet=(46, 66), button=(72, 66))
+LOWER_LEFT = Place(plate=(16, 70), cards=(16, 58), bet=(32, 58.5), button=(36, 70))
+UPPER_LEFT = Place(plate=(16, 15), cards=(16, 27), bet=(32, 27), button=(36, 17))
+TOP = Place(plate=(60, 7), cards=(60, 19), bet=(74, 19), button=(48, 19))
+UPPER_RIGHT = Place(plate=(104, 15), cards=(104, 27), bet=(88, 27), button=(84, 15))
+LOWER_RIGHT = Place(plate=(104, 70), cards=(104, 58), bet=(88, 58.5), button=(84, 70))
 #: For each number of players, their places, clockwise from the viewer's.
 PLACES = {
     2: [BOTTOM, TOP],
@@ -597,7 +601,7 @@ PLACES = {
     5: [BOTTOM, LOWER_LEFT, UPPER_LEFT, UPPER_RIGHT, LOWER_RIGHT],
     6: [BOTTOM, LOWER_LEFT, UPPER_LEFT, TOP, UPPER_RIGHT, LOWER_RIGHT],
 }
-BOARD_PLACES = [(34 + 13 * number, 47.5) for number in range(5)]
+BOARD_PLACES = [(31 + 14.5 * number, 44) for number in range(5)]
 
 
 def rounded_box(at: Point, width: float, height: float, radius: float) -> list[Point]:
@@ -615,23 +619,24 @@ def rounded_box(at: Point, width: float, height: float, radius: float) -> list[P
 
 #: The empty table never changes, so it is made once.
 FELT = [
-    Polygon(rounded_box((60, 48), 114, 82, 36), fill=GREEN, stroke=WOOD, width=3.5),
-    *[Polygon(rounded_box(at, 11, 15.5, 1.2), fill=DARK_GREEN) for at in BOARD_PLACES],
+    Polygon(rounded_box((60, 43), 114, 70, 33), fill=GREEN, stroke=WOOD, width=3.5),
+    *[
+        Polygon(rounded_box(at, 12.6, 17.6, 1.2), fill=DARK_GREEN)
+        for at in BOARD_PLACES
+    ],
 ]
 
 
-def token(
-    text: str | int, at: Point, radius: float, fill: str, ink: str
-) -> list[Shape]:
-    """A chip with something written on it."""
+def chips_at(at: Point, amount: int) -> list[Shape]:
+    width = 4.5 + 2.8 * len(str(amount))
     return [
-        Circle(at, radius, fill=fill, stroke="white", width=0.5),
-        Text(text, at, size=4, colour=ink),
+        Polygon(rounded_box(at, width, 7, 3.5), fill=RED, stroke="white", width=0.5),
+        Text(amount, at, size=4.4, colour="white"),
     ]
 
 
 def shortened(name: str) -> str:
-    return name if len(name) <= 11 else name[:10] + "…"
+    return name if len(name) <= 9 else name[:8] + "…"
 
 
 def suit_of(card: str) -> str:

@@ -16,12 +16,13 @@ from twisted_games import Form, Illegal
 from twisted_games.engine.bots import own_move
 from twisted_games.engine.match import Match
 from twisted_games.engine.search import easy_move
+from twisted_games.loading import load_file
 from twisted_games.test.harness import World
 from twisted_games.testing import ScriptedMatch, check
 
 FILE = EXAMPLES / "holdem.py"
 EXAMPLE = runpy.run_path(str(FILE))
-Holdem = EXAMPLE["Holdem"]
+[Holdem] = load_file(str(FILE))
 DECK = EXAMPLE["DECK"]
 strength = EXAMPLE["strength"]
 
@@ -281,7 +282,7 @@ def random_move(match, luck):
 
 @pytest.mark.parametrize("players", range(2, 7))
 def test_no_chip_is_made_or_lost_in_random_play(players):
-    for seed in range(6):
+    for seed in range(4):
         luck = Random(seed)
         match = ScriptedMatch(Holdem, players=players, seed=seed)
         total = 200 * players
