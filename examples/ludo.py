@@ -171,7 +171,7 @@ class Ludo(Rules, images="ludo_tokens"):
         others: list[Placed] = []
         for square, tokens in self.tokens_by_square().items():
             size = 1 if len(tokens) == 1 else 0.72
-            places = ring(square, 0.28, len(tokens))
+            places = ring(square, 0.4, len(tokens))
             for (seat, letter), place in zip(tokens, places, strict=True):
                 colour = self.colour_of(seat)
                 piece = Piece(
@@ -230,7 +230,7 @@ def ring(centre: Point, radius: float, count: int) -> list[Point]:
 
 SIDE = 15
 YARD_CENTRE = (3, 3)
-YARD_SQUARES = {"A": (1.7, 1.7), "B": (4.3, 1.7), "C": (1.7, 4.3), "D": (4.3, 4.3)}
+YARD_SQUARES = {"A": (1.8, 1.8), "B": (4.2, 1.8), "C": (1.8, 4.2), "D": (4.2, 4.2)}
 #: The track from red's start to the square before green's.
 QUARTER_TRACK = [
     *[(x + 0.5, 6.5) for x in (1, 2, 3, 4, 5)],
