@@ -19,7 +19,7 @@ def mover(players):
 
 
 def bet_on_the_flop(players):
-    take_turns(players, ["raise 12", "call", "fold", "call", "check", "bet 20"])
+    take_turns(players, ["raise to 12", "call", "fold", "call", "check", "bet 20"])
 
 
 def race_for_a_while(players):
