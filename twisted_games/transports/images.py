@@ -51,9 +51,9 @@ class Images(Resource):
                 folders[path] = _Folder(path)
             self.putChild(game.name.lower().encode(), folders[path])
 
-    def render(self, request: Request) -> bytes:
+    def render(self, request: Request) -> object:
         """There is no listing."""
-        return bytes(notFound().render(request))
+        return notFound().render(request)
 
 
 class _Folder(Resource):
@@ -68,9 +68,9 @@ class _Folder(Resource):
         name = self._names.find(path.decode(errors="replace"))
         return notFound() if name is None else self._images[name]
 
-    def render(self, request: Request) -> bytes:
+    def render(self, request: Request) -> object:
         """There is no listing."""
-        return bytes(notFound().render(request))
+        return notFound().render(request)
 
 
 class _Image(Resource):

@@ -145,7 +145,7 @@ def _draw_letter(letter: str, at: Point, box: float, colour: str) -> Item:
         ends = [(x - box * 0.34, y + box * 0.4), (x + box * 0.34, y + box * 0.4)]
         return Line(ends, stroke=colour, width=box * 0.08)
     # All letters are of one size, except those that would overlap their neighbours.
-    size = box * min(0.9, 1.15 / max(1, _width_of(letter)))
+    size = box * min(0.9, 1.05 / max(1, _width_of(letter)))
     return Text(letter, at, size=size, colour=colour)
 
 
@@ -236,6 +236,7 @@ _WIDTHS = (
     (re.compile(r"[a-z0-9_-]"), 0.7),
     (re.compile(r"[ЖШЩЮЫжшщю]"), 1.3),
     (re.compile(r"[\x00-\u05ff]"), 0.85),  # From Latin to Hebrew.
+    (re.compile(r"[\u0900-\u0aff]"), 0.7),  # From Devanagari to Gujarati.
     (re.compile(r"[\u0e00-\u0eff\u1e00-\u1fff\u2e80-\ud7ff]"), 1.05),  # Thai, Chinese.
 )
 _WIDEST_CHARACTER = 1.4
