@@ -449,7 +449,9 @@ class Holdem(Rules):
         # Whoever has made a large bet probably has better cards than a random deal.
         chance **= 1 + price
 
-        is_strong = chance > 0.15 + 1 / (rivals + 1)
+        # The more of its stack is at risk, the better a hand must be to raise.
+        risk = to_call / state.data["stacks"][state.seat]
+        is_strong = chance > 1 / (rivals + 1) + 0.15 + risk / 2
         is_bluff = not to_call and random.random() < 0.1
         if state.forms and (is_strong or is_bluff):
             [form] = state.forms
@@ -606,7 +608,7 @@ BOARD_PLACES = [(31 + 14.5 * number, 44) for number in range(5)]
 
 def rounded_box(at: Point, width: float, height: float, radius: float) -> list[Point]:
     """The outline of a box around `at`, with a quarter of a circle at each corner."""
-    steps = 2 + int(radius / 3)
+    steps = 3 + int(radius / 3)
     points = []
     for quarter, (right, down) in enumerate([(1, 1), (-1, 1), (-1, -1), (1, -1)]):
         x = at[0] + right * (width / 2 - radius)
@@ -636,7 +638,7 @@ def chips_at(at: Point, amount: int) -> list[Shape]:
 
 
 def shortened(name: str) -> str:
-    return name if len(name) <= 9 else name[:8] + "…"
+    return name if len(name) <= 9 else name[:5] + "…" + name[-3:]
 
 
 def suit_of(card: str) -> str:
