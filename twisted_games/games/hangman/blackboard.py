@@ -232,7 +232,7 @@ def _draw_miss(letter: str, x: float) -> Item:
 #: device has its own fonts, so these are estimates. The first pattern that fits counts.
 _WIDTHS = (
     (re.compile(r"[ .,:;'!|ijlIJ]"), 0.4),
-    (re.compile(r"[MWmw@%ÆŒ]"), 1.1),
+    (re.compile(r"[MWmw@%ÆŒ…]"), 1.1),
     (re.compile(r"[a-z0-9_-]"), 0.7),
     (re.compile(r"[ЖШЩЮЫжшщю]"), 1.3),
     (re.compile(r"[\x00-\u05ff]"), 0.85),  # From Latin to Hebrew.
