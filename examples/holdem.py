@@ -163,7 +163,7 @@ class Holdem(Rules):
         return Form("bet {amount}", amount=amounts)
 
     def legal_moves(self, seat: int) -> list[str | Form]:
-        moves: list[str | Form] = ["fold", "call"] if self.to_call(seat) else ["check"]
+        moves: list[str | Form] = ["call", "fold"] if self.to_call(seat) else ["check"]
         if self.may_raise(seat):
             moves += ["all in", self.raise_form(seat)]
         return moves

@@ -171,7 +171,7 @@ def test_the_blinds_double_every_five_hands_and_the_most_chips_win_at_the_end():
 def test_a_raise_is_at_least_as_large_as_the_last():
     match = table(200, 200, 200)
     match.play("raise to 14")
-    assert offered(match) == ["fold", "call", "all in", "raise to 24..200"]
+    assert offered(match) == ["call", "fold", "all in", "raise to 24..200"]
     for wrong in "raise to 23", "raise to 201", "check", "bet 30":
         with pytest.raises(Illegal, match=r"raise to 24\.\.200"):
             match.play(wrong)
@@ -182,19 +182,19 @@ def test_a_raise_is_at_least_as_large_as_the_last():
 def test_a_short_all_in_does_not_reopen_the_betting():
     match = table(200, 19, 200)
     match.play("raise to 14")
-    assert offered(match) == ["fold", "call", "all in"]
+    assert offered(match) == ["call", "fold", "all in"]
     match.play("all in")
-    assert offered(match) == ["fold", "call", "all in", "raise to 29..200"]
+    assert offered(match) == ["call", "fold", "all in", "raise to 29..200"]
     match.play("call")
-    assert (offered(match), match.data(0)["to_call"]) == (["fold", "call"], 5)
+    assert (offered(match), match.data(0)["to_call"]) == (["call", "fold"], 5)
 
 
 def test_short_all_ins_that_add_up_to_a_full_raise_reopen_it():
     match = table(200, 19, 200, 24)
     match.play("raise to 14", "all in", "call", "all in")
-    assert offered(match) == ["fold", "call", "all in", "raise to 34..200"]
+    assert offered(match) == ["call", "fold", "all in", "raise to 34..200"]
     match.play("call")
-    assert (match.to_move, offered(match)) == ([2], ["fold", "call"])
+    assert (match.to_move, offered(match)) == ([2], ["call", "fold"])
 
 
 def test_a_short_big_blind_must_be_called_in_full():
@@ -205,7 +205,7 @@ def test_a_short_big_blind_must_be_called_in_full():
 def test_nobody_raises_a_player_who_is_all_in():
     match = table(50, 200)
     match.play("all in")
-    assert offered(match) == ["fold", "call"]
+    assert offered(match) == ["call", "fold"]
 
 
 def test_a_bet_that_is_not_called_is_returned():
