@@ -16,7 +16,7 @@ from random import Random
 from typing import Any, ClassVar, NoReturn, Protocol, TypedDict, cast
 
 from twisted_games.engine.context import Context, Note, ReadOnlyOptions
-from twisted_games.engine.forms import Form, explain, split_moves
+from twisted_games.engine.forms import Form, explain, find_filling, split_moves
 from twisted_games.engine.views import View
 
 #: A player whose move is refused is shown this many of the legal moves.
@@ -114,12 +114,10 @@ class Rules:
         """Return the move that `text` means, or raise `Illegal`."""
         moves, forms = split_moves(self.legal_moves(seat))
         move = find_move(text, moves)
+        if move is None:
+            move = find_filling(text, forms)
         if move is not None:
             return move
-        for form in forms:
-            filling = form.filling_for(text)
-            if filling is not None:
-                return filling
 
         hints = [*map(explain, forms), *moves]
         hint = ", ".join(hints[:_MOVES_HINTED])

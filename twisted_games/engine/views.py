@@ -46,7 +46,7 @@ MOST_ITEMS = 10_000
 #: No position or size in a picture is larger.
 FARTHEST = 1_000_000
 #: The name of a file in a game's folder of images. It can hold no path.
-IMAGE_NAME = re.compile(r"(?i)\w[\w .+-]*\.(svg|png|jpe?g|webp)")
+IMAGE_NAME = re.compile(r"(?i)[^./\\\x00-\x1f][^/\\\x00-\x1f]*\.(svg|png|jpe?g|webp)")
 
 _SEQUENCES = (list, tuple)
 #: A value of exactly one of these types can be sent, and needs no closer look.

@@ -193,14 +193,14 @@ def _question(state: State, view: list[Block], clock: str) -> str:
     prompts = [clean(block["prompt"]) for block in view if "prompt" in block]
     prompt = " ".join(prompts) or "Your move."
     words = prompt.removesuffix(".")
-    forms = [str(form) for form in forms_in(state)]
-    moves = _summary(state.moves, view) + _shortened(forms)
-    if not moves:
+    forms = _shortened([str(form) for form in forms_in(state)])
+    moves = _summary(state.moves, view)
+    if not (moves or forms):
         full_stop = "." if prompt.endswith(".") else ""
         return f"{words}{clock}{full_stop}"
 
     separator = ", " if " " in "".join(moves) else " "
-    listed = separator.join(moves)
+    listed = ", ".join([separator.join(moves), *forms] if moves else forms)
     if words[-1:] in "?!:" and not clock:
         return f"{words} {listed}"
     return f"{words}{clock}: {listed}"
