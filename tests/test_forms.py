@@ -1,5 +1,7 @@
 """A form's fillings: which texts they are, and which of them a program proposes."""
 
+import cProfile
+import pstats
 import tracemalloc
 from copy import deepcopy
 from enum import Enum
@@ -154,11 +156,11 @@ def test_a_refusal_says_what_is_allowed():
 def test_long_text_against_several_free_fields_takes_linear_work(monkeypatch):
     form = Form("{a} {b} {c} {d}!", a=str, b=str, c=str, d=str)
     calls = []
-    end_of = engine_forms._Typed.end_of
+    at = engine_forms._Choices.at
 
-    def counted(typed, wanted, start):
+    def counted(choices, start):
         calls.append(start)
-        return end_of(typed, wanted, start)
+        return at(choices, start)
 
     def peak_memory(words):
         tracemalloc.start()
@@ -169,11 +171,22 @@ def test_long_text_against_several_free_fields_takes_linear_work(monkeypatch):
             tracemalloc.stop()
 
     assert peak_memory(4000) < 6 * peak_memory(1000)
-    monkeypatch.setattr(engine_forms._Typed, "end_of", counted)
+    monkeypatch.setattr(engine_forms._Choices, "at", counted)
     text = "x " * 1000 + "?"
     assert form.filling_for(text) is None
     # Each of four literals is tried at most once in each place, with case and without.
     assert 1000 < len(calls) <= 4 * 2 * len(text)
+
+
+def test_many_choices_after_free_text_take_no_more_calls_than_their_number():
+    def calls_for(count):
+        cards = [f"w{number:04}" for number in range(count)]
+        form = Form("clue {text} {card}", text=str, card=cards)
+        profile = cProfile.Profile()
+        assert profile.runcall(form.filling_for, "clue " + "w " * 2000 + "x") is None
+        return pstats.Stats(profile).total_calls
+
+    assert calls_for(2000) < calls_for(2) + 10 * 2000
 
 
 @pytest.mark.parametrize(

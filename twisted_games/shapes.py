@@ -22,8 +22,8 @@ __all__ = ["Circle", "Line", "Placed", "Polygon", "Text"]
 Point = tuple[float, float]
 
 _HEX_COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
-#: A position is rounded to this many decimal places, which keeps the JSON short.
-_PLACES = 4
+#: A position is rounded to one part in this many, which keeps the JSON short.
+_PARTS = 10_000
 
 
 class Polygon(Item):
@@ -161,8 +161,10 @@ class _Description:
     def __init__(self, kind: str, move: str | int | None, label: str | None) -> None:
         self._kind = kind
         self.values: dict[str, object] = {}
-        self.add_text("move", move)
-        self.add_text("label", label)
+        if move is not None:
+            self.add_text("move", move)
+        if label is not None:
+            self.add_text("label", label)
 
     @property
     def name(self) -> str:
@@ -171,7 +173,7 @@ class _Description:
         return f"the {self._kind} {known_as!r}" if known_as else f"a {self._kind}"
 
     def add_text(self, key: str, text: object, is_required: bool = False) -> None:
-        if isinstance(text, str | int):
+        if isinstance(text, (str, int)):  # A union would be made anew for each call.
             self.values[key] = str(text)
         elif text is not None or is_required:
             raise TypeError(f"the {key} of {self.name} must be a str, not {text!r}")
@@ -188,7 +190,9 @@ class _Description:
         self.values[key] = colour
 
     def add_size(self, key: str, size: object, is_required: bool = False) -> None:
-        if size is not None or is_required:
+        if isinstance(size, (float, int)) and 0 < size <= FARTHEST:
+            self.values[key] = float(size)  # The usual case needs no name for an error.
+        elif size is not None or is_required:
             self.values[key] = checked_size(size, f"the {key} of {self.name}")
 
     def add_point(self, key: str, point: object) -> None:
@@ -207,7 +211,8 @@ class _Description:
             x, y = point
             # A NaN fails every comparison.
             if -FARTHEST <= x <= FARTHEST and -FARTHEST <= y <= FARTHEST:
-                return round(float(x), _PLACES), round(float(y), _PLACES)
+                # This is several times quicker than round(x, 4).
+                return round(x * _PARTS) / _PARTS, round(y * _PARTS) / _PARTS
         except (TypeError, ValueError):
             pass
         raise ValueError(

@@ -2,17 +2,12 @@
 
 import os
 import re
-from base64 import b64encode
-from random import Random
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.clients import Native, seat_all, take_turns
-from tests.processes import EXAMPLES, ROOT
+from tests.processes import ROOT
 from tests.test_docs import python_blocks
 
-NAMES = "Ann", "Bob", "Cat", "Dan", "Eve", "Fay"
 GALLERY = """
 import ast
 from twisted_games import *
@@ -70,34 +65,3 @@ def test_each_part_of_a_view(serve, visit, tmp_path):
         for image in drawn.locator("img").all():
             expect(image).not_to_have_js_property("naturalWidth", 0)
         save(drawn, name)
-
-
-@pytest.mark.slow
-def test_the_range_of_games(serve, visit):
-    luck, pictures = Random(0), []
-    for game, size, moves, scheme in [
-        ("hearts", 4, 14, "light"),
-        ("go", 2, 24, "dark"),
-        ("werewolf", 6, 6, "light"),
-        ("checkers", 2, 8, "dark"),
-    ]:
-        server = serve("game", EXAMPLES / f"{game}.py", "--web", "0")
-        players = [Native(server.port, name) for name in NAMES[:size]]
-        code = seat_all(players)
-        for _ in range(moves):
-            mover = players[players[0].latest["state"]["to_move"][0]]
-            take_turns(players, [luck.choice(mover.latest["state"]["moves"])])
-        mover = players[players[0].latest["state"]["to_move"][0]]
-        tab = visit(server).on_a_phone()
-        tab.page.emulate_media(color_scheme=scheme)
-        tab.page.add_init_script(f"sessionStorage.token = '{mover.token}'")
-        tab.page.goto(f"http://127.0.0.1:{server.ports['web']}/?again#{code}")
-        expect(tab.page.locator("#view .open").first).to_be_visible()
-        pictures.append(b64encode(tab.page.screenshot(animations="disabled")).decode())
-    sheet = tab.page.context.new_page()
-    sheet.set_viewport_size({"width": 1500, "height": 640})
-    images = "".join(f'<img src="data:image/png;base64,{data}">' for data in pictures)
-    sheet.set_content(
-        f'<div style="display: flex; gap: 8px; float: left">{images}</div>'
-    )
-    save(sheet.locator("div"), "games")

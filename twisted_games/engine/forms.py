@@ -13,7 +13,9 @@ On the wire a form is a JSON object, from which `Form.from_wire` makes it again:
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
 from string import Formatter
 from typing import Any, NamedTuple
 
@@ -284,26 +286,44 @@ def explain(form: Form) -> str:
 
 
 class _Typed:
-    """The text that a player has typed, which may be compared without its case."""
+    """
+    The text that a player has typed, as it is compared: with its case, or folded.
 
-    def __init__(self, text: str, ignores_case: bool) -> None:
-        self.text = text
-        self._ignores_case = ignores_case
+    A *place* is an index into `text`. One character may fold to several, as ß does to
+    ss, so only some places lie between the characters that were typed.
+    """
 
-    def end_of(self, wanted: str, start: int) -> int | None:
-        """Return where `wanted` ends, if the text has it at `start`."""
-        if not self._ignores_case:
-            return start + len(wanted) if self.text.startswith(wanted, start) else None
-        # One character may fold to several, as ß does to ss.
-        rest = wanted.casefold()
-        end = start
-        while rest:
-            folded = self.text[end : end + 1].casefold()
-            if not folded or not rest.startswith(folded):
-                return None
-            rest = rest[len(folded) :]
-            end += 1
-        return end
+    def __init__(self, typed: str, ignores_case: bool) -> None:
+        self.fold = str.casefold if ignores_case else str
+        self._typed = typed
+        characters = [self.fold(character) for character in typed]
+        self.text = "".join(characters)
+        places = accumulate(map(len, characters), initial=0)
+        #: For each place that lies between typed characters, its index in what was
+        #: typed.
+        self.places = {place: index for index, place in enumerate(places)}
+
+    def as_typed(self, part: slice) -> str:
+        """Return the text between two places, in the case in which it was typed."""
+        return self._typed[self.places[part.start] : self.places[part.stop]]
+
+
+class _Choices:
+    """A field's choices. Finding those at a place takes one look-up for each length."""
+
+    def __init__(self, typed: _Typed, choices: Sequence[str]) -> None:
+        self._text = typed.text
+        self._by_spelling: dict[str, str] = {}
+        for choice in choices:
+            self._by_spelling.setdefault(typed.fold(choice), choice)
+        self._lengths = list(dict.fromkeys(map(len, self._by_spelling)))
+
+    def at(self, start: int) -> Iterator[tuple[int, str]]:
+        """Yield each choice that begins at `start`, after the place of its end."""
+        for length in self._lengths:
+            choice = self._by_spelling.get(self._text[start : start + length])
+            if choice is not None and start + length <= len(self._text):
+                yield start + length, choice
 
 
 class _Link(NamedTuple):
@@ -328,35 +348,33 @@ def _spell(typed: _Typed, last: _Link) -> str:
     link: _Link | None = last
     while link is not None:
         value = link.value
-        values.append(typed.text[value] if isinstance(value, slice) else value)
+        values.append(typed.as_typed(value) if isinstance(value, slice) else value)
         link = link.before
     return "".join(reversed(values))
 
 
 def _after_part(typed: _Typed, reached: _Reached, part: _Part) -> _Reached:
     """Read literal text, a number or a choice, from each place that was reached."""
+    values_at: Callable[[int], Iterator[tuple[int, str]]]
+    if isinstance(part, range):
+        values_at = partial(_numbers_at, typed.text, part)
+    else:
+        values_at = _Choices(typed, part if isinstance(part, tuple) else [str(part)]).at
     further: _Reached = {}
     for start, before in reached.items():
-        for end, value in _values_at(typed, start, part):
-            if end not in further:
+        for end, value in values_at(start):
+            if end in typed.places and end not in further:
                 further[end] = _Link(before, value)
     return further
 
 
-def _values_at(typed: _Typed, start: int, part: _Part) -> Iterator[tuple[int, str]]:
-    """Yield each value of a part that begins at `start`, after the place of its end."""
-    if isinstance(part, range):
-        longest = _NUMBER.match(typed.text, start)
-        for end in range(longest.end() if longest else start, start, -1):
-            digits = typed.text[start:end]
-            if digits != "-" and int(digits) in part:
-                yield end, digits
-        return
-    values: Sequence[str] = part if isinstance(part, tuple) else [str(part)]
-    for value in values:
-        found = typed.end_of(value, start)
-        if found is not None:
-            yield found, value
+def _numbers_at(text: str, allowed: range, start: int) -> Iterator[tuple[int, str]]:
+    """Yield each allowed number that begins at `start`, after the place of its end."""
+    longest = _NUMBER.match(text, start)
+    for end in range(longest.end() if longest else start, start, -1):
+        digits = text[start:end]
+        if digits != "-" and int(digits) in allowed:
+            yield end, digits
 
 
 def _after_free_text(typed: _Typed, reached: _Reached) -> _Reached:
@@ -368,8 +386,8 @@ def _after_free_text(typed: _Typed, reached: _Reached) -> _Reached:
     start = min(starts)  # Whatever a later start can reach, this one can too.
     return {
         end: _Link(reached[start], slice(start, end))
-        for end in range(start + 1, len(text) + 1)
-        if not text[end - 1].isspace()
+        for end in typed.places
+        if end > start and not text[end - 1].isspace()
     }
 
 

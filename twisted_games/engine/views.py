@@ -268,12 +268,9 @@ class Picture(_EncodedPart):
         listed = list(islice(items, MOST_ITEMS + 1))
         if len(listed) > MOST_ITEMS:
             raise ValueError(f"a Picture has at most {MOST_ITEMS:,} items")
-        for index, item in enumerate(listed):
-            if not isinstance(item, Item):
-                raise TypeError(
-                    f"item {index} of a Picture must be one of twisted_games.shapes, "
-                    f"not {item!r}"
-                )
+        # Hundreds of items have only a few types, so it is quicker to check those.
+        if not all(issubclass(kind, Item) for kind in set(map(type, listed))):
+            _refuse_items(listed)
         picture: Block = {
             "width": checked_size(width, "a Picture's width"),
             "height": checked_size(height, "a Picture's height"),
@@ -286,10 +283,20 @@ class Picture(_EncodedPart):
         self._json = encode({"picture": picture, "text": text})
 
 
+def _refuse_items(items: Iterable[object]) -> None:
+    """Raise TypeError for the first that is not an `Item`."""
+    for index, item in enumerate(items):
+        if not isinstance(item, Item):
+            raise TypeError(
+                f"item {index} of a Picture must be one of twisted_games.shapes, "
+                f"not {item!r}"
+            )
+
+
 def checked_size(size: object, what: str) -> float:
     """Return a length in a picture as a float. `what` names it in the error."""
     try:
-        if isinstance(size, int | float | Real) and 0 < float(size) <= FARTHEST:
+        if isinstance(size, (int, float, Real)) and 0 < float(size) <= FARTHEST:
             return float(size)
     except OverflowError:  # It is a whole number that no float can hold.
         pass
