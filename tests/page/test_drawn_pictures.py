@@ -148,6 +148,8 @@ def test_a_picture_is_played_by_taps(play):
     ann = play(ISLAND, touch=True)
     expect(ann.page.locator(".mark.next")).to_have_count(5)
     expect(ann.button("Too deep")).to_have_count(0)
+    # The forest's mark lies beneath the roads, which come later.
+    assert ann.page.locator(".mark.of-polygon ~ polyline").count() == 2
     expect(ann.button("Zoom in")).to_have_count(0)
     ann.is_usable("picture")
 

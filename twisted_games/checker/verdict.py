@@ -77,8 +77,8 @@ class Depth:
             return ""
         return (
             f"{game.name}: inconclusive, since no match was played to its end "
-            f"({self}). Free-form moves are only guessed, unless the game has a bot. "
-            "If its matches are just long, give it more seconds."
+            f"({self}). If its matches are just long, give it more seconds. If its "
+            "moves are free text, give it a bot, since such moves are only guessed."
         )
 
 

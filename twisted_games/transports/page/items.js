@@ -197,6 +197,6 @@ export function drawMark({ kind, figure }, state, index) {
     return h(kind === "line" ? "polyline" : "polygon", { class: layer, points: points.join(" ") });
   }
   const style = { "--around": kind === "line" ? figure.thickness : 0 };
-  const props = { key: `mark ${index}`, class: `mark of-${kind} ${state}`, style };
+  const props = { key: `${kind} mark ${index}`, class: `mark of-${kind} ${state}`, style };
   return h("g", props, outline("dark"), outline("bright"));
 }

@@ -1,7 +1,7 @@
 /**
  * A picture: a board that is no grid, played by taps or by the arrow keys and Enter.
  *
- * Its canvas has three things, one above the other:
+ * Its canvas has three things:
  *
  * - The items, which items.js draws. Screen readers get the picture's text in their place.
  * - A mark around each item that can be clicked now.
@@ -301,7 +301,6 @@ class PictureBoard {
         this.#drawBackground(),
         ...this.#drawItems(),
       ]),
-      this.#drawLayer("marks", this.#drawMarks()),
       h("div", { class: "item-buttons" }, this.#drawButtons()),
     );
     return h("div", frameProps, h("div", windowProps, canvas), zoomButtons());
@@ -318,17 +317,21 @@ class PictureBoard {
   #drawItems() {
     /** @type {(Drawable | Drawable[])[]} */
     const layers = [];
+    /** @param {Drawable} shape */
+    function addShape(shape) {
+      const layer = layers.at(-1);
+      if (Array.isArray(layer)) layer.push(shape);
+      else layers.push([shape]);
+    }
+
+    const marksAbove = this.#marksAbove();
     this.scene.items.forEach((item, index) => {
-      if (item.kind === "piece") {
-        layers.push(item.element);
-        return;
-      }
-      if (!Array.isArray(layers.at(-1))) layers.push([]);
-      const shapes = /** @type {Drawable[]} */ (layers.at(-1));
       // A line's mark is a wider line, so it must lie beneath.
-      const state = item.kind === "line" && this.#stateOf(item);
-      if (state) shapes.push(drawMark(item, state, index));
-      shapes.push(item.element);
+      const lineState = item.kind === "line" && this.#stateOf(item);
+      if (lineState) addShape(drawMark(item, lineState, index));
+      if (item.kind === "piece") layers.push(item.element);
+      else addShape(item.element);
+      marksAbove.get(item)?.forEach(addShape);
     });
     return layers.map((layer, index) =>
       Array.isArray(layer) ? this.#drawLayer(`layer ${index}`, layer) : layer,
@@ -344,13 +347,27 @@ class PictureBoard {
     return h("svg", { key, class: "layer", viewBox, "aria-hidden": true }, shapes);
   }
 
-  /** A text that shares its move with a shape is that shape's caption, and needs no mark. */
-  #drawMarks() {
+  /**
+   * Draw the marks of all but lines, and give them by the item just above which they lie.
+   *
+   * That is the last clickable item of their kind. So the hexes of a map do not hide each other's
+   * marks, and the marks do not hide the roads and towns that come later.
+   */
+  #marksAbove() {
+    // A text that shares its move with a shape is that shape's caption, and needs no mark.
     const shapes = this.clickable.filter((item) => item.kind !== "text");
     const placesOfShapes = new Set(shapes.map((item) => item.place));
-    return this.clickable
-      .filter(({ kind, place }) => (kind === "text" ? !placesOfShapes.has(place) : kind !== "line"))
-      .map((item, index) => drawMark(item, this.#stateOf(item), index));
+    const marked = this.clickable.filter(({ kind, place }) =>
+      kind === "text" ? !placesOfShapes.has(place) : kind !== "line",
+    );
+    const lastOfKind = new Map(marked.map((item) => [item.kind, item]));
+    return new Map(
+      [...lastOfKind.values()].map((last) => {
+        const alike = marked.filter((item) => item.kind === last.kind);
+        const marks = alike.map((item, index) => drawMark(item, this.#stateOf(item), index));
+        return [last, marks];
+      }),
+    );
   }
 
   /** Tab reaches the button that has the focus, or else the first. */
