@@ -103,6 +103,36 @@ class Countdown(Rules):
         return f"Below {self.limit}."
 """
 
+BOARDS = """
+from twisted_games import Form, Grid, Rules
+
+
+class Boards(Rules):
+    name = "boards"
+
+    def setup(self):
+        self.to_move = {0, 1}
+
+    def legal_moves(self, seat):
+        return [
+            Form("{column}", column=range(1, 3)),
+            Form("{file}-{rank}", file=["a", "b"], rank=range(8, 9)),
+        ]
+
+    def play(self, seat, move):
+        self.reveal_move()
+
+    def view(self, seat):
+        return [Grid(["..."], columns="123"), Grid([".."] * 2, rows="87", columns="ab")]
+"""
+
+#: After this, no wait in the page ever ends, so any two presses count as a double one.
+STOP_THE_CLOCK = """() => {
+    const [now, later] = [performance.now(), setTimeout];
+    performance.now = () => now;
+    window.setTimeout = (action, delay) => (delay ? 0 : later(action));
+}"""
+
 
 def start(serve, visit, tmp_path, rules, **options):
     (tmp_path / "game.py").write_text(rules)
@@ -164,9 +194,11 @@ def test_choices_and_words_are_sent_as_text(serve, visit, tmp_path):
     ann.step_is(2)
     ann.click("say …")
     word = ann.page.get_by_label("word")
-    ann.enter("word", "/login Ann:hunter2222")
-    ann.sees("That looks like a password, so it was not sent.")
-    expect(word).to_have_value("")
+    expect(ann.page.locator("#form")).to_have_text("Say")
+    for secret in "/login Ann:hunter2222", "register hunter2222", "password hunter2222":
+        ann.enter("word", secret)
+        ann.sees("That looks like a password, so it was not sent.")
+        expect(word).to_have_value("")
     ann.enter("word", "rude")
     ann.sees("Be polite.")
     expect(word).to_have_value("rude")
@@ -199,10 +231,46 @@ def test_the_box_has_the_focus_for_one_number_after_another(serve, visit, tmp_pa
     (tmp_path / "game.py").write_text(COUNTDOWN)
     ann = visit(serve("game", "game.py", "--web", "0"))
     ann.click("Play now")
+    # The page has put the focus here, so there is no number for a stray Enter to send.
+    expect(ann.page.get_by_role("spinbutton")).to_have_value("")
     for number in 250, 90, 7:
         expect(ann.page.get_by_role("spinbutton")).to_be_focused()
         ann.page.keyboard.type(f"{number}\n")
         ann.sees(f"You played {number}.")
+
+
+def test_a_double_click_or_a_doubled_enter_sends_one_move(serve, visit, tmp_path):
+    ann, bob = start(serve, visit, tmp_path, BAZAAR)
+    page = ann.page
+    page.evaluate(STOP_THE_CLOCK)
+    slider, give = page.get_by_role("slider"), page.get_by_label("give")
+
+    def twice(press, step, move):
+        for _ in range(2):
+            press()
+            ann.step_is(step)
+        hears(bob, step, move)
+
+    slider.fill("50")
+    twice(lambda: slider.press("Enter"), 1, "raise 50")
+    ann.click("offer 2 … for {gold}")
+    give.select_option("ore")
+    twice(lambda: give.press("Enter"), 2, "offer 2 ore for {gold}")
+    give.select_option("ore")
+    place = ann.centre(ann.button("Offer"))
+    twice(lambda: page.mouse.click(*place), 3, "offer 2 ore for {gold}")
+    ann.enter("Type a move", "squeeze")
+    hears(bob, 4, "squeeze")
+
+
+def test_a_click_on_a_column_or_a_cell_fills_a_form(serve, visit, tmp_path):
+    ann, bob = start(serve, visit, tmp_path, BOARDS)
+    expect(ann.page.locator(".board .open")).to_have_count(4)
+    ann.cell("column 2, row 1").click()
+    hears(bob, 1, "2")
+    ann.step_is(1)
+    ann.cell("b-8").click()
+    hears(bob, 2, "b-8")
 
 
 def test_the_page_and_the_server_agree_on_what_is_a_filling(serve, visit):

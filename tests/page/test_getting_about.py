@@ -119,6 +119,9 @@ def test_a_press_counts_and_keeps_its_focus_while_the_opponent_moves(serve, visi
     bob.send("RESIGN", "REMATCH")
     expect(ann.button("Rematch")).to_be_focused()
     ann.page.keyboard.press("Enter")
+    moves = ann.page.get_by_role("group").filter(has=ann.button("rock")).last
+    expect(moves).to_be_focused()
+    ann.page.keyboard.press("Tab")
     expect(ann.button("rock")).to_be_focused()
 
 

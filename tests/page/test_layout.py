@@ -50,6 +50,34 @@ class Market(Rules):
         ]
 """
 
+#: Its gauge has the most units, and after one move the most items too.
+SURVEY = """
+from twisted_games import Grid, Picture, Rules
+from twisted_games.shapes import Circle
+
+
+class Survey(Rules):
+    name = "survey"
+
+    def setup(self):
+        self.marks = 1
+
+    def legal_moves(self, seat):
+        return ["mark"]
+
+    def play(self, seat, move):
+        self.marks += 20
+        self.next_turn()
+
+    def view(self, seat):
+        dot = Circle((0.5, 0.5), 0.5)
+        return [
+            Picture(120, 10, [dot] * self.marks, text="A gauge"),
+            Grid(["..", ".."]),
+            Picture(1, 1, [dot] * 9, text="A map"),
+        ]
+"""
+
 
 def lies_in_view(tab, *targets):
     """Neither the window's edge nor that of a scrolling pane hides any of them."""
@@ -107,3 +135,21 @@ def test_a_board_gets_the_room_and_the_controls_stay_in_view(serve, visit, tmp_p
     for size in UPRIGHT, SIDEWAYS, DESK:
         page.set_viewport_size(size)
         lies_in_view(ann, board, ann.button("Next"), ann.button("Back to the lobby"))
+
+
+def test_the_board_with_the_most_items_gets_the_stage_and_keeps_it(
+    serve, visit, tmp_path
+):
+    (tmp_path / "survey.py").write_text(SURVEY)
+    ann, _ = table_of(serve, visit, "survey.py", "Bob")
+    staged_map = ann.page.locator(".stage").get_by_role("img", name="A map")
+    expect(staged_map).to_be_visible()
+    ann.click("mark")
+    ann.step_is(1)
+    expect(staged_map).to_be_visible()
+
+    ann.click("Resign")
+    ann.click("Replay")
+    ann.click("Next")
+    ann.sees("Step 1 of ")
+    expect(staged_map).to_be_visible()

@@ -9,9 +9,13 @@
  *   the most moves is used.
  * - It is the move of a piece that lies in a cell.
  * - It is a column's label, and then any cell in that column makes it.
+ *
+ * A form's fillings cannot be listed, so each cell's name and column's label is tried against the
+ * forms. That finds only the moves of one click.
  */
 
 import { classes, trueOrAbsent } from "./controls.js";
+import { isFilling } from "./forms.js";
 import { Clicks, spelledGestures } from "./gestures.js";
 import { face, isAllowed, longestWord, moveTabStop, pieceFromText, spokenName } from "./pieces.js";
 import { h } from "./preact.js";
@@ -363,7 +367,7 @@ function findGestures(grid, play) {
 
   const attempts = spellingsOf(grid).map((cellNames) => ({
     cellNames,
-    gestures: cellGestures(cellNames, pieceMoves, play.moves),
+    gestures: cellGestures(cellNames, pieceMoves, play),
   }));
   // The sort is stable, so of spellings that do equally well, the likelier one wins.
   const [best] = attempts.sort((a, b) => b.gestures.length - a.gestures.length);
@@ -393,11 +397,14 @@ function spellingsOf({ rows = [], columns = [] }) {
  *
  * @param {string[]} cellNames
  * @param {(string | undefined)[]} pieceMoves
- * @param {string[]} moves
+ * @param {Play} play
  */
-function cellGestures(cellNames, pieceMoves, moves) {
+function cellGestures(cellNames, pieceMoves, { moves, forms }) {
   const names = pieceMoves.map((pieceMove, cell) => pieceMove ?? cellNames[cell] ?? "");
-  const gestures = spelledGestures(names, moves);
+  const listed = new Set(moves.map((move) => move.toLowerCase()));
+  const unlisted = names.filter((name) => !listed.has(name.toLowerCase()));
+  const fillings = unlisted.filter((name) => isFilling(forms, name));
+  const gestures = spelledGestures(names, [...moves, ...fillings]);
   // A single click on a piece that has a move is left to `oneClickGestures`.
   return gestures.filter(({ path }) => path.length > 1 || pieceMoves[path[0]] === undefined);
 }
@@ -411,9 +418,12 @@ function cellGestures(cellNames, pieceMoves, moves) {
  * @returns {Gesture[]}
  */
 function oneClickGestures({ grid, columns = [] }, pieceMoves, play) {
+  const legalColumns = columns.filter(
+    (label) => play.moves.includes(label) || isFilling(play.forms, label),
+  );
   return pieceMoves.flatMap((pieceMove, cell) => {
     const move = pieceMove ?? columns[cell % grid[0].length];
-    const isLegal = pieceMove === undefined ? play.moves.includes(move) : isAllowed(play, move);
+    const isLegal = pieceMove === undefined ? legalColumns.includes(move) : isAllowed(play, move);
     return isLegal ? [{ move, path: [cell], suffix: "" }] : [];
   });
 }

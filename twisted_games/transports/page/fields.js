@@ -13,7 +13,7 @@
 import { button, classes, form as formElement, trueOrAbsent } from "./controls.js";
 import { fixedText, isInRange, nearestInRange, partsOf } from "./forms.js";
 import { h } from "./preact.js";
-import { isSecretCommand, isSecretMove } from "./secrets.js";
+import { isSecretMove } from "./secrets.js";
 
 /** @import {App} from "./app.js" */
 /** @import {FormPart} from "./forms.js" */
@@ -151,6 +151,22 @@ export class Forms {
   }
 
   /**
+   * Put the focus in the open form's first box, if it has one. Unless the player has entered a
+   * value there, the box is left blank, so that a stray Enter does not send its least number.
+   *
+   * @param {App} app
+   */
+  focus(app) {
+    const draft = this.#open;
+    const box = document.querySelector("#form [data-field]");
+    if (!draft || !(box instanceof HTMLInputElement)) return;
+    box.focus({ preventScroll: true });
+    const name = focusedFieldName();
+    if (name && !draft.entered.has(name)) draft.entered.set(name, "");
+    app.draw();
+  }
+
+  /**
    * Draw the buttons that each open a form. A single form needs none.
    *
    * @param {App} app
@@ -207,12 +223,6 @@ function keysOf(forms) {
   });
 }
 
-/** Put the focus in the open form's first box, if it has one. */
-export function focusForm() {
-  const box = document.querySelector("#form [data-field]");
-  if (box instanceof HTMLInputElement) box.focus({ preventScroll: true });
-}
-
 // Words.
 
 /**
@@ -257,11 +267,7 @@ function labelOf(name) {
  * @param {FormPart} part
  */
 function drawPart(app, draft, part) {
-  if (typeof part === "string" || !hasChoice(part)) {
-    const words = fixedText(part)?.trim();
-    const isVerb = words?.toLowerCase() === verbOf(draft).toLowerCase();
-    return words ? h("bdi", { class: classes("words", isVerb && "verb") }, words) : null;
-  }
+  if (typeof part === "string" || !hasChoice(part)) return drawWords(draft, part);
   const { name, field } = part;
   /** @param {string} text */
   function enter(text) {
@@ -271,6 +277,20 @@ function drawPart(app, draft, part) {
   const control = { name, text: draft.value(name), enter };
   if ("least" in field) return numberField(field, control);
   return "choices" in field ? picker(field, control) : textBox(control);
+}
+
+/**
+ * Draw a part that leaves the player no choice.
+ *
+ * @param {Draft} draft
+ * @param {FormPart} part
+ */
+function drawWords(draft, part) {
+  const words = fixedText(part)?.trim();
+  const isVerb = words?.toLowerCase() === verbOf(draft).toLowerCase();
+  // Before a lone field, the verb would only repeat the button.
+  if (isVerb && draft.parts.length === 2) return null;
+  return words ? h("bdi", { class: classes("words", isVerb && "verb") }, words) : null;
 }
 
 /** @typedef {{name: string, text: string, enter: (text: string) => void}} Control */
@@ -337,14 +357,16 @@ function picker({ choices }, { name, text, enter }) {
 }
 
 /**
- * Browsers do this by themselves in a box, but not in a picker.
+ * Browsers do this by themselves in a box, but not in a picker. An Enter that taps.js has cancelled
+ * is a repeat, and sends nothing.
  *
  * @param {KeyboardEvent} event
  */
 function submitOnEnter(event) {
   if (event.key !== "Enter" || !(event.target instanceof HTMLSelectElement)) return;
+  if (event.defaultPrevented) return;
   event.preventDefault();
-  if (!event.repeat) event.target.form?.querySelector("button")?.click();
+  event.target.form?.querySelector("button")?.click();
 }
 
 /** @param {Control} control */
@@ -414,8 +436,7 @@ function holdsSecret(draft) {
   const texts = draft.openFields
     .filter(({ field }) => !("least" in field || "choices" in field))
     .map(({ name }) => draft.value(name).trim());
-  const beginsMove = (/** @type {string} */ text) => draft.move.startsWith(text);
-  return texts.some((text) => (beginsMove(text) ? isSecretMove(text, []) : isSecretCommand(text)));
+  return texts.some((text) => isSecretMove(text, []));
 }
 
 /**

@@ -9,6 +9,9 @@
  * No game says which row is a hand. A part counts as one if it can be played, or if it is the
  * view's last row. Some games give their pieces moves only on the seat's turn. So a part that could
  * be played once stays in the hand for the rest of the match, and nothing jumps between turns.
+ *
+ * The largest board is the one with the most cells or items. A picture's units say nothing, since
+ * the game chooses them freely. Items come and go, so each board is counted once, at first sight.
  */
 
 import { classes } from "./controls.js";
@@ -21,18 +24,28 @@ import { h } from "./preact.js";
 
 const LONGEST_NOTE = 50;
 
+/** What the layout remembers from one view of a match to the next. */
+export class LayoutMemory {
+  /** The ids of the parts that have had moves. @type {Set<string>} */
+  played = new Set();
+  /** How many cells or items each part had at first, by its id. @type {Map<string, number>} */
+  counts = new Map();
+}
+
 /**
  * Sort a view's parts into the areas, and draw those that are not empty.
  *
  * @param {Part[]} parts
- * @param {Set<string>} played The ids of the parts that have had moves. This adds to it.
+ * @param {LayoutMemory} memory This adds to it.
  * @returns {Child[]}
  */
-export function arrange(parts, played) {
+export function arrange(parts, memory) {
+  const { played, counts } = memory;
   for (const part of parts) {
     if (part.moves.length || hasPieceWithMove(part.block)) played.add(part.id);
+    if (!counts.has(part.id)) counts.set(part.id, countOf(part.block));
   }
-  const board = largestBoard(parts, played);
+  const board = largestBoard(parts, memory);
   const others = parts.filter((part) => part !== board && part.element);
   const lastRows = lastRowsOf(parts);
 
@@ -94,23 +107,27 @@ function sizeOf(block) {
   return { width: block.grid[0].length, height: block.grid.length };
 }
 
-/** @param {Part} part */
-function areaOf({ block }) {
-  const size = sizeOf(block);
-  return size ? size.width * size.height : 0;
+/**
+ * Count a grid's cells or a picture's items.
+ *
+ * @param {Block} block
+ */
+function countOf(block) {
+  if ("picture" in block) return block.picture.items.length;
+  return "grid" in block ? block.grid.flat().length : 0;
 }
 
 /**
  * Of boards that are equally large, the first that can be played wins.
  *
  * @param {Part[]} parts
- * @param {Set<string>} played
+ * @param {LayoutMemory} memory
  * @returns {Part | undefined}
  */
-function largestBoard(parts, played) {
+function largestBoard(parts, { played, counts }) {
   const boards = parts.filter(({ block }) => sizeOf(block));
-  const largestArea = Math.max(...boards.map(areaOf));
-  const largest = boards.filter((board) => areaOf(board) === largestArea);
+  const highestCount = Math.max(...boards.map((board) => counts.get(board.id) ?? 0));
+  const largest = boards.filter((board) => counts.get(board.id) === highestCount);
   return largest.find((board) => played.has(board.id)) ?? largest[0];
 }
 

@@ -184,7 +184,7 @@ function mustMoveFocus(hadFocus, isNewScreen) {
   if (isNewScreen && shown.screenName) return true;
   if (!hadFocus?.isConnected) return true;
   const matchJustEnded = app.place.end !== null && app.place.end !== shown.end;
-  return matchJustEnded && hadFocus.matches("#view .holder");
+  return matchJustEnded && hadFocus.matches("#view .holder, #game [role][tabindex='-1']");
 }
 
 /**
@@ -193,10 +193,21 @@ function mustMoveFocus(hadFocus, isNewScreen) {
  * @param {boolean} isNewScreen
  */
 function moveFocus(isNewScreen) {
-  const nextControl = app.place.end ? ".actions .primary" : "#view .open, #moves button";
-  const control = isNewScreen ? null : root.querySelector(nextControl);
+  const control = isNewScreen ? null : nextControl();
   const target = control ?? root.querySelector("#screen-title");
   if (target instanceof HTMLElement) target.focus({ preventScroll: true });
+}
+
+/**
+ * Find what the player will want next. During a match, that is the group that holds the first move,
+ * from which Tab reaches the move. On the move itself, a stray Enter would play it.
+ */
+function nextControl() {
+  if (app.place.end) return root.querySelector(".actions .primary");
+  const firstMove = root.querySelector("#view .open, #moves button");
+  const group = firstMove?.closest("[role=group], [role=grid]");
+  if (group && !group.hasAttribute("tabindex")) group.setAttribute("tabindex", "-1");
+  return group;
 }
 
 /** Keep the room's countdowns moving, and ask for the clock again if it is overdue. */

@@ -21,7 +21,9 @@ import {
   trueOrAbsent,
   typedIn,
 } from "./controls.js";
-import { focusForm, Forms } from "./fields.js";
+import { Forms } from "./fields.js";
+import { isFilling } from "./forms.js";
+import { LayoutMemory } from "./layout.js";
 import { isOneCharacter } from "./pieces.js";
 import { h } from "./preact.js";
 import { isSecretMove } from "./secrets.js";
@@ -60,8 +62,7 @@ class Panel {
   forms = new Forms();
   /** Whether the game listed neither moves nor forms on the player's latest turn. */
   mustType = false;
-  /** The parts of the view that have had moves. See layout.js. @type {Set<string>} */
-  playedParts = new Set();
+  layoutMemory = new LayoutMemory();
   /** @type {Picked | null} */
   picked = null;
   /**
@@ -99,7 +100,7 @@ class Panel {
     this.buttonMoves = [];
     this.forms = new Forms();
     this.mustType = false;
-    this.playedParts = new Set();
+    this.layoutMemory = new LayoutMemory();
     this.picked = null;
     this.wasMyTurn = false;
   }
@@ -143,7 +144,7 @@ export function matchPanel(app, start, state) {
   const { place } = app;
   const turnBegins = panel.update(place, state);
   // The box can be focused only once it is in the page.
-  if (turnBegins && !state.moves.length) setTimeout(focusMoveBox);
+  if (turnBegins && !state.moves.length) setTimeout(() => focusMoveBox(app));
 
   /** @type {Send} */
   const send = (move) => sendMove(app, start.match, state.step, move);
@@ -160,7 +161,7 @@ export function matchPanel(app, start, state) {
     pick: (/** @type {Picked | null} */ picked) => setPicked(app, picked),
     send,
   };
-  const view = drawView(state.view, place.previousView, play, panel.playedParts);
+  const view = drawView(state.view, place.previousView, play, panel.layoutMemory);
   if (place.isMyTurn) panel.setButtonMoves(view.otherMoves);
 
   const viewProps = {
@@ -299,7 +300,7 @@ function moveButtons(app, state, legalMoves, send) {
 function choiceButtons(state, send) {
   const choices = panel.picked?.choices ?? [];
   return choices
-    .filter(({ move }) => state.moves.includes(move))
+    .filter(({ move }) => state.moves.includes(move) || isFilling(state.forms ?? [], move))
     .map(({ move, suffix }) => button(suffix || move, () => send(move), { key: move }));
 }
 
@@ -334,13 +335,17 @@ addEventListener("keydown", onKeyDown);
 
 // Typed moves.
 
-/** With nothing to click, the move has to be typed. But do not interrupt typing elsewhere. */
-function focusMoveBox() {
+/**
+ * With nothing to click, the move has to be typed. But do not interrupt typing elsewhere.
+ *
+ * @param {App} app
+ */
+function focusMoveBox(app) {
   const canClick = document.querySelector("#view .open") !== null;
   const isTyping = document.activeElement instanceof HTMLInputElement;
   if (canClick || isTyping) return;
   if (panel.mustType) field("move")?.focus({ preventScroll: true });
-  else if (HAS_MOUSE.matches) focusForm();
+  else if (HAS_MOUSE.matches) panel.forms.focus(app);
 }
 
 /**

@@ -8,6 +8,7 @@
 
 import { hashOf, LOBBY, setAddress } from "./address.js";
 import { backToLobby, button, card, linkButton, NARROW_CARD } from "./controls.js";
+import { LayoutMemory } from "./layout.js";
 import { h } from "./preact.js";
 import { drawView, onlyLooking } from "./view.js";
 import { describeResult, describeStep } from "./words.js";
@@ -19,6 +20,8 @@ const REST_MS = 200;
 
 /** `step` is the step that is shown, for as long as the address is `hash`. */
 const slider = { hash: "", step: 0, timer: 0 };
+/** One memory serves all the steps of a match, so that its parts keep their places. */
+let shown = { match: "", layoutMemory: new LayoutMemory() };
 
 /**
  * Draw a replay, or say that it is loading or missing.
@@ -37,6 +40,7 @@ export function replayScreen(app, match, stepInAddress) {
     slider.hash = location.hash;
     slider.step = stepInAddress;
   }
+  if (shown.match !== match) shown = { match, layoutMemory: new LayoutMemory() };
   const step = Math.min(Math.max(slider.step, 0), lastStepOf(replay));
   return replayCard(app, replay, step);
 }
@@ -67,7 +71,8 @@ function replayCard(app, replay, step) {
   if (step === lastStepOf(replay)) status.push(describeResult(replay, players));
 
   const previousView = states[step - 1]?.view ?? [];
-  const view = drawView(states[step].view, previousView, onlyLooking(replay.game), new Set());
+  const play = onlyLooking(replay.game);
+  const view = drawView(states[step].view, previousView, play, shown.layoutMemory);
   const layout = h(
     "div",
     { class: "layout" },

@@ -7,7 +7,8 @@
  *
  * So after an action by pointer, a small invisible element, the shield, covers the place of the tap
  * for a moment. The rest of the page stays usable. After an action by keyboard, Enter and Space
- * press no button for a moment, or until another key shows that the player has moved on.
+ * press no button for a moment, or until another key or a new value shows that the player has moved
+ * on. Nor does Enter send a move's form, whose fields have just gone back to their first values.
  */
 
 /** This is what most systems count as a double click. */
@@ -51,15 +52,30 @@ function onClick(event) {
 /** @param {KeyboardEvent} event */
 function onKeyDown(event) {
   if (!PRESSING_KEYS.includes(event.key)) {
-    keysIgnoredUntil = 0;
+    stopIgnoringKeys();
     return;
   }
   const isRepeat = event.repeat || performance.now() < keysIgnoredUntil;
-  if (isRepeat && event.target instanceof HTMLButtonElement) event.preventDefault();
+  if (isRepeat && wouldAct(event)) event.preventDefault();
+}
+
+/**
+ * Tell whether Enter or Space would press a button or send a move's form.
+ *
+ * @param {KeyboardEvent} event
+ */
+function wouldAct({ key, target }) {
+  if (target instanceof HTMLButtonElement) return true;
+  return key === "Enter" && target instanceof Element && target.matches(".move-form *");
+}
+
+function stopIgnoringKeys() {
+  keysIgnoredUntil = 0;
 }
 
 // These capture, so that they run before the handlers of the page's controls.
 addEventListener("click", onClick, { capture: true });
 addEventListener("keydown", onKeyDown, { capture: true });
+addEventListener("input", stopIgnoringKeys, { capture: true });
 // A tap on the shield must not take the focus away.
 shield.addEventListener("mousedown", (event) => event.preventDefault());

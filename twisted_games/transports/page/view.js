@@ -18,6 +18,7 @@ import { loosePiece, pieceKey, pressToMove } from "./pieces.js";
 import { h } from "./preact.js";
 import { drawRow } from "./rows.js";
 
+/** @import {LayoutMemory} from "./layout.js" */
 /** @import {Child} from "./preact.js" */
 /** @import {Block, Drawn, Facts, Grid, Piece, Play, Scalar, Table} from "./types.js" */
 
@@ -37,10 +38,10 @@ export function onlyLooking(game) {
  * @param {Block[]} blocks
  * @param {Block[]} previousBlocks The view a step earlier, so that boards can show what changed.
  * @param {Play} play
- * @param {Set<string>} played What layout.js remembers from one view of a match to the next.
+ * @param {LayoutMemory} layoutMemory
  * @returns {{elements: Child[], otherMoves: string[]}}
  */
-export function drawView(blocks, previousBlocks, play, played) {
+export function drawView(blocks, previousBlocks, play, layoutMemory) {
   const previousGrids = previousBlocks.filter((block) => "grid" in block);
   const previousPictures = previousBlocks.filter((block) => "picture" in block);
   const newId = idMaker();
@@ -65,7 +66,7 @@ export function drawView(blocks, previousBlocks, play, played) {
   });
   const movesInView = new Set(parts.flatMap((part) => part.moves));
   return {
-    elements: arrange(parts, played),
+    elements: arrange(parts, layoutMemory),
     otherMoves: [...new Set(play.moves)].filter((move) => !movesInView.has(move)),
   };
 }
