@@ -1,8 +1,11 @@
 /**
  * The controls with which a player fills in a form. forms.js says what a form is.
  *
- * A form is drawn as its words, with a control in the place of each field, and one button. If the
- * seat has several forms, one is open at a time, and each has a button that opens it.
+ * A form is drawn as its words, with a control in the place of each field, and one button.
+ *
+ * An open form takes room from the board. So forms are folded if the seat has several, or also has
+ * moves to click on the board. Each then has a button that opens and closes it, one is open at a
+ * time, and it closes when its move is made.
  *
  * What the player has entered is kept in a Draft, and not in the elements. So it survives when the
  * page is drawn again, when another form is opened, and while it is another's turn. If the game
@@ -127,20 +130,24 @@ export class Forms {
   #drafts = new Map();
   /** The forms of the seat's latest turn. @type {Draft[]} */
   #current = [];
-  /** The form that the player last opened. @type {Draft | null} */
+  #areFolded = false;
+  /** The folded form that the player has opened. @type {Draft | null} */
   #chosen = null;
 
   /** @returns {Draft | undefined} */
   get #open() {
-    return this.#current.find((draft) => draft === this.#chosen) ?? this.#current[0];
+    if (!this.#areFolded) return this.#current[0];
+    return this.#current.find((draft) => draft === this.#chosen);
   }
 
   /**
    * Take the forms of the seat's turn. They stay, switched off, while it is another's turn.
    *
    * @param {Form[]} forms
+   * @param {boolean} hasMovesOnBoard
    */
-  update(forms) {
+  update(forms, hasMovesOnBoard) {
+    this.#areFolded = forms.length > 1 || hasMovesOnBoard;
     const keys = keysOf(forms);
     this.#current = forms.map((form, index) => {
       const draft = this.#drafts.get(keys[index]) ?? new Draft(form);
@@ -166,20 +173,30 @@ export class Forms {
     app.draw();
   }
 
+  /** Close a folded form. */
+  close() {
+    this.#chosen = null;
+  }
+
   /**
-   * Draw the buttons that each open a form. A single form needs none.
+   * Draw the buttons of folded forms. Each says only its form's first word, if that is enough to
+   * tell it from the others.
    *
    * @param {App} app
    */
   drawOpeners(app) {
-    if (this.#current.length < 2) return [];
-    return this.#current.map((draft) => {
-      const open = () => {
-        this.#chosen = draft;
+    if (!this.#areFolded) return [];
+    const verbs = this.#current.map(verbOf);
+    return this.#current.map((draft, index) => {
+      const isOpen = draft === this.#open;
+      const toggle = () => {
+        this.#chosen = isOpen ? null : draft;
         app.clearProblem();
       };
-      const props = { class: "opener", "aria-expanded": draft === this.#open };
-      return button(summaryOf(draft), open, props);
+      const verb = verbs[index];
+      const isEnough = verb !== "" && verbs.indexOf(verb) === verbs.lastIndexOf(verb);
+      const text = isEnough ? `${verb}…` : summaryOf(draft);
+      return button(text, toggle, { key: `form ${index}`, class: "opener", "aria-expanded": isOpen });
     });
   }
 
@@ -202,11 +219,12 @@ export class Forms {
       // The page explains a wrong value itself, where it shows the server's refusals.
       novalidate: true,
     };
+    const buttonProps = { class: "primary", "aria-disabled": trueOrAbsent(isOff) };
     return formElement(
       () => submit(app, draft, send, explainEmpty),
       props,
       draft.parts.map((part) => drawPart(app, draft, part)),
-      h("button", { class: "primary", "aria-disabled": trueOrAbsent(isOff) }, verbOf(draft)),
+      h("button", buttonProps, verbOf(draft) || "Play"),
     );
   }
 }
@@ -245,13 +263,13 @@ function rangeOf({ least, most }) {
 }
 
 /**
- * The button is named by the form's first word, if it begins with one.
+ * Give the form's first word with a capital, or "" if it does not begin with a word.
  *
  * @param {Draft} draft
  */
 function verbOf({ parts }) {
   const word = /^\p{L}{2,}/u.exec(fixedText(parts[0]) ?? "")?.[0];
-  return word ? word[0].toUpperCase() + word.slice(1) : "Play";
+  return word ? word[0].toUpperCase() + word.slice(1) : "";
 }
 
 /** @param {string} name */
@@ -275,6 +293,18 @@ function drawPart(app, draft, part) {
     app.clearProblem();
   }
   const control = { name, text: draft.value(name), enter };
+  const element = drawControl(field, control);
+  if (draft.openFields.length === 1) return element;
+  // Each control has its name as its label already, so screen readers can skip the caption.
+  const caption = h("span", { class: "caption", "aria-hidden": true }, labelOf(name));
+  return h("span", { key: name, class: "captioned" }, caption, element);
+}
+
+/**
+ * @param {Field} field
+ * @param {Control} control
+ */
+function drawControl(field, control) {
   if ("least" in field) return numberField(field, control);
   return "choices" in field ? picker(field, control) : textBox(control);
 }
@@ -287,7 +317,7 @@ function drawPart(app, draft, part) {
  */
 function drawWords(draft, part) {
   const words = fixedText(part)?.trim();
-  const isVerb = words?.toLowerCase() === verbOf(draft).toLowerCase();
+  const isVerb = part === draft.parts[0] && words?.toLowerCase() === verbOf(draft).toLowerCase();
   // Before a lone field, the verb would only repeat the button.
   if (isVerb && draft.parts.length === 2) return null;
   return words ? h("bdi", { class: classes("words", isVerb && "verb") }, words) : null;

@@ -30,6 +30,8 @@ export class LayoutMemory {
   played = new Set();
   /** How many cells or items each part had at first, by its id. @type {Map<string, number>} */
   counts = new Map();
+  /** Whether the board on the stage is one that has had moves. */
+  isStagePlayed = false;
 }
 
 /**
@@ -46,6 +48,7 @@ export function arrange(parts, memory) {
     if (!counts.has(part.id)) counts.set(part.id, countOf(part.block));
   }
   const board = largestBoard(parts, memory);
+  memory.isStagePlayed = board !== undefined && played.has(board.id);
   const others = parts.filter((part) => part !== board && part.element);
   const lastRows = lastRowsOf(parts);
 
@@ -58,10 +61,12 @@ export function arrange(parts, memory) {
   const hand = others.filter(isInHand);
   if (hand.length && hand.at(-1) === others.at(-2)) hand.push(...others.slice(-1).filter(isNote));
   const details = others.filter((part) => !hand.includes(part));
+  const isHandPlayed = hand.some((part) => played.has(part.id));
+  const handClass = classes("hand area", !isHandPlayed && "only-shown");
   return [
     board && boardBox(board, "stage"),
     details.length > 0 && drawDetails(details),
-    hand.length > 0 && h("div", { key: "hand", class: "hand area" }, hand.map(drawPart)),
+    hand.length > 0 && h("div", { key: "hand", class: handClass }, hand.map(drawPart)),
   ];
 }
 

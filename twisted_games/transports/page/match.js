@@ -83,10 +83,10 @@ class Panel {
    */
   update(place, state) {
     if (this.match !== place.match) this.#beginMatch();
-    if (place.isMyTurn) this.#takeForms(state);
     // A pick survives other seats' moves, since several seats may be to move at once.
     const hasJustMoved = this.step !== state.step && place.ownLastStep === state.step;
     if (hasJustMoved || !place.isMyTurn) this.picked = null;
+    if (hasJustMoved) this.forms.close();
     if (this.pending?.isDone()) this.pending = null;
 
     const turnBegins = place.isMyTurn && !this.wasMyTurn;
@@ -105,9 +105,13 @@ class Panel {
     this.wasMyTurn = false;
   }
 
-  /** @param {State} state */
-  #takeForms({ moves, forms = [] }) {
-    this.forms.update(forms);
+  /**
+   * Take the forms of the player's turn, once its view has been drawn.
+   *
+   * @param {State} state
+   */
+  takeForms({ moves, forms = [] }) {
+    this.forms.update(forms, moves.length > 0 && this.layoutMemory.isStagePlayed);
     this.mustType = !moves.length && !forms.length;
   }
 
@@ -162,7 +166,10 @@ export function matchPanel(app, start, state) {
     send,
   };
   const view = drawView(state.view, place.previousView, play, panel.layoutMemory);
-  if (place.isMyTurn) panel.setButtonMoves(view.otherMoves);
+  if (place.isMyTurn) {
+    panel.setButtonMoves(view.otherMoves);
+    panel.takeForms(state);
+  }
 
   const viewProps = {
     id: "view",
