@@ -27,6 +27,7 @@ from msgspec.structs import force_setattr, replace
 from twisted_games.codec import encode
 from twisted_games.engine.plain_text import Block, row_lines, table_lines
 from twisted_games.events import NO_DATA
+from twisted_games.text import clean
 
 SHAPES = ("tile", "card", "disc", "die", "back", "cross", "ring", "crown")
 COLOURS = (
@@ -49,6 +50,8 @@ FARTHEST = 1_000_000
 IMAGE_NAME = re.compile(r"(?i)[^./\\\x00-\x1f][^/\\\x00-\x1f]*\.(svg|png|jpe?g|webp)")
 
 _SEQUENCES = (list, tuple)
+#: The first two are kinds of `Real`, but are recognised much more quickly.
+_NUMBERS = (int, float, Real)
 #: A value of exactly one of these types can be sent, and needs no closer look.
 _PLAIN_TYPES = frozenset({str, int, bool})
 
@@ -268,16 +271,13 @@ class Picture(_EncodedPart):
         listed = list(islice(items, MOST_ITEMS + 1))
         if len(listed) > MOST_ITEMS:
             raise ValueError(f"a Picture has at most {MOST_ITEMS:,} items")
-        for index, item in enumerate(listed):
-            if not isinstance(item, Item):
-                raise TypeError(
-                    f"item {index} of a Picture must be one of twisted_games.shapes, "
-                    f"not {item!r}"
-                )
+        encoded = [item._json for item in listed if isinstance(item, Item)]
+        if len(encoded) < len(listed):
+            _check_items(listed)
         picture: Block = {
             "width": checked_size(width, "a Picture's width"),
             "height": checked_size(height, "a Picture's height"),
-            "items": Raw(b"[%b]" % b",".join([item._json for item in listed])),
+            "items": Raw(b"[%b]" % b",".join(encoded)),
         }
         if background is not None:
             _check_image_name(background)
@@ -286,10 +286,19 @@ class Picture(_EncodedPart):
         self._json = encode({"picture": picture, "text": text})
 
 
+def _check_items(items: Iterable[object]) -> None:
+    for index, item in enumerate(items):
+        if not isinstance(item, Item):
+            raise TypeError(
+                f"item {index} of a Picture must be one of twisted_games.shapes, "
+                f"not {item!r}"
+            )
+
+
 def checked_size(size: object, what: str) -> float:
     """Return a length in a picture as a float. `what` names it in the error."""
     try:
-        if isinstance(size, int | float | Real) and 0 < float(size) <= FARTHEST:
+        if isinstance(size, _NUMBERS) and 0 < float(size) <= FARTHEST:
             return float(size)
     except OverflowError:  # It is a whole number that no float can hold.
         pass
@@ -325,7 +334,27 @@ class Row(_EncodedPart):
             block["move"] = _as_text(move, "a Row's move")
             if all(piece.move is None for piece in row):
                 block["row"] = [replace(piece, move=piece.text) for piece in row]
-        self._json = _encode_with_text(block, row_lines) if row else b""
+        line = _plain_line(row)
+        if line:
+            block["text"] = f"{clean(block['label'])}: {line}" if label else line
+            self._json = encode(block)
+        else:
+            self._json = _encode_with_text(block, row_lines) if row else b""
+
+
+def _plain_line(row: Iterable[Piece]) -> str:
+    """
+    Return the text of a row of bare letters and numbers, or "" for any other row.
+
+    It is what `row_lines` would give, at a fraction of the cost.
+    """
+    texts = []
+    for piece in row:
+        text: Any = piece.text  # A Piece has already made it a string.
+        if piece.label or piece.marked or not text.isalnum():
+            return ""
+        texts.append(text)
+    return " ".join(texts)
 
 
 def _possible_counts(pick: int | range, pieces: int) -> list[int]:

@@ -13,7 +13,7 @@ from twisted_games.engine.forms import forms_in
 from twisted_games.engine.picks import picked
 from twisted_games.engine.plain_text import Block
 from twisted_games.events import Last, State, StoryStep
-from twisted_games.protocols.drawing import draw
+from twisted_games.protocols.drawing import draw, sections
 from twisted_games.text import clean, duration, seat_name, series
 
 #: A longer list of moves loses its middle. Moves such as "pass" are often the last.
@@ -132,12 +132,16 @@ class Commentary:
 
 
 def _view_of(state: State) -> list[Block]:
-    """A picture is only its text here, so it is news only when that has changed."""
-    return [
-        {"text": block["text"]} if "picture" in block else block
-        for block in state.view
-        if "picture" not in block or block["text"]
-    ]
+    """
+    The view, with the sections of each picture's text in place of the picture.
+
+    Each section is then news, as a whole, only when it has changed. Single lines would
+    not do, because a few rows of a drawing make no sense without the others.
+    """
+    blocks = []
+    for block in state.view:
+        blocks += sections(block) if "picture" in block else [block]
+    return blocks
 
 
 def _reports_move(note: str, name: str, move: str) -> bool:

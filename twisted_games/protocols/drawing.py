@@ -59,6 +59,17 @@ def draw(blocks: Iterable[Block], colour: bool = False) -> list[str]:
     return lines
 
 
+def sections(picture: Block) -> list[Block]:
+    """
+    A picture's text, as a block for each of the sections that empty lines separate.
+
+    Like the parts of a view, sections are drawn with nothing between them. A line of
+    spaces separates nothing, so a drawing can have a blank row.
+    """
+    texts = [text.strip("\n") for text in picture["text"].split("\n\n")]
+    return [{"text": text} for text in texts if text]
+
+
 @lru_cache(_DRAWINGS_KEPT)
 def _kept_drawing(encoded: bytes, colour: bool) -> tuple[str, ...]:
     return tuple(_block_lines(decode(encoded), colour))
@@ -71,6 +82,8 @@ def _block_lines(block: Block, colour: bool) -> list[str]:
         return row_lines(block, painter)
     if "table" in block:
         return table_lines(block, painter)
+    if "picture" in block:
+        return draw(sections(block))
     if "text" in block:
         return printable(block["text"]).rstrip("\n").split("\n")
     if "facts" in block:

@@ -1,14 +1,22 @@
 """What hangman and Guess the Number draw, for the page and for a terminal."""
 
+import re
 from itertools import combinations
 from random import Random
 
+from msgspec.json import decode
 from twisted.trial.unittest import SynchronousTestCase
 
+from twisted_games import Picture, Piece, Row, Rules
+from twisted_games.engine.plain_text import row_lines
+from twisted_games.engine.views import freeze
+from twisted_games.games.guess.rules import Guess
 from twisted_games.games.hangman.letters import LONGEST
 from twisted_games.games.hangman.rules import Hangman
 from twisted_games.protocols.drawing import draw
+from twisted_games.test.harness import WorldCase
 from twisted_games.test.test_guess import Seven
+from twisted_games.test.test_hangman import Banana
 from twisted_games.testing import ScriptedMatch
 
 #: On hangman's board, the word lies between these heights.
@@ -152,3 +160,124 @@ class GuessTests(SynchronousTestCase):
         self.assertEqual(
             form["fields"], {"guess": {"least": 0, "most": 500, "step": 1}}
         )
+
+
+class SubclassTests(SynchronousTestCase):
+    def test_hangmans_lives_may_be_changed_at_any_time(self):
+        class Generous(Banana):
+            def setup(self):
+                super().setup()
+                self.lives[0] = 2
+
+            def play(self, seat, move):
+                super().play(seat, move)
+                self.lives[seat] += 10
+
+        match = ScriptedMatch(Generous, players=1)
+        self.assertIn("♥♥♡♡♡♡♡", texts(match))
+        match.play("A")
+        self.assertIn("♥ 12", texts(match))
+        lines = draw(match.view(0))
+        self.assertIn(f"{match.rules.names[0]}'s lives: 12", lines)
+        self.assertEqual(lines[1:6], ["      |"] * 5)
+
+    def test_hangmans_picture_takes_no_attribute_from_the_author(self):
+        class Counting(Banana):
+            def setup(self):
+                super().setup()
+                self.misses = self.pictures = self.drawn_word = 0
+
+        match = ScriptedMatch(Counting, players=1)
+        match.play("Z", "A")
+        self.assertEqual(texts(match)[2:], [*"AAA", "Z"])
+        rules = match.rules
+        self.assertEqual([rules.misses, rules.pictures, rules.drawn_word], [0, 0, 0])
+
+    def test_guess_may_have_its_own_setup(self):
+        class Fixed(Guess):
+            def setup(self):
+                self.secret = 7
+                self.attempts = 0
+                self.guesses = []
+
+        match = ScriptedMatch(Fixed)
+        match.play("250", "2")
+        self.assertEqual(texts(match)[-4:-2], ["3", "249"])
+
+    def test_a_guess_that_is_beyond_the_line_is_shown_as_text(self):
+        class Large(Guess):
+            def setup(self):
+                super().setup()
+                self.secret = 10**9
+
+            def parse(self, seat, text):
+                return text
+
+        match = ScriptedMatch(Large)
+        match.play("99999999")
+        self.assertEqual(
+            match.view(0)[0],
+            {"text": "guess: 99999999\nthe number is: higher\nattempts: 1"},
+        )
+
+
+class Walk(Rules):
+    """A drawing with a blank row, of which a move changes one line, and a caption."""
+
+    name = "walk"
+    players = 2
+
+    def setup(self):
+        self.steps = 0
+
+    def legal_moves(self, seat):
+        return ["step"]
+
+    def play(self, seat, move):
+        self.steps += 1
+
+    def view(self, seat):
+        text = f"+--+\n \n{'.' * self.steps}o\n+--+\n\nA walk"
+        return Picture(1, 1, [], text=text)
+
+
+class TerminalTests(WorldCase):
+    def start(self, game):
+        world = self.world(game)
+        ann = world.person()
+        bob = world.person()
+        ann.send("NAME Ann")
+        bob.send("NAME Bob")
+        code = re.search(r"JOIN (\w+)", " ".join(ann.send("CREATE")))[1]
+        bob.send(f"JOIN {code}")
+        ann.send("START")
+        bob.read()
+        return ann, bob
+
+    def test_a_waiting_player_gets_only_the_section_that_changed(self):
+        ann, bob = self.start(Banana)
+        ann.send("A")
+        self.assertEqual(
+            bob.read(),
+            ["Ann guessed A: right.", "word: _ A _ A _ A", "tried: A", "last guess: A"],
+        )
+
+    def test_a_drawing_is_shown_whole(self):
+        ann, bob = self.start(Walk)
+        self.assertIn("A walk", ann.send("step"))
+        self.assertEqual(bob.read(), ["Ann moved.", "+--+", " ", ".o", "+--+"])
+
+
+class RowTextTests(SynchronousTestCase):
+    def test_a_rows_text_is_what_a_terminal_draws(self):
+        pieces = [
+            *map(Piece, ["A", "Ж", "10", "", " ", "a b", "\x1b[1mX"]),
+            Piece("A", label="ace"),
+            Piece("A", marked=True),
+            Piece(shape="back"),
+            Piece(colour="red"),
+        ]
+        for pair in combinations(pieces, 2):
+            for label in "", " Hand\n":
+                [block] = decode(freeze(Row(pair, label=label)).blocks)
+                self.assertEqual([block["text"]], row_lines(block))

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from twisted_games import Data, Form, Illegal, Row, Rules
+from twisted_games import Data, Form, Illegal, Picture, Piece, Row, Rules
 from twisted_games.engine.views import View
 from twisted_games.games.guess.number_line import NumberLine
 
@@ -48,15 +48,15 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
     name = "guessgame"
     players = 1
 
+    #: Of the guesses that are too old to be listed, the nearest on each side.
+    _old_limits: tuple[int, ...] = ()
+
     def setup(self) -> None:
         """Pick the secret number."""
         self.secret = self.random.randint(LOWEST, HIGHEST)
         self.attempts = 0
         #: The latest guesses, oldest first.
         self.guesses: list[int] = []
-        #: The hints so far leave the numbers from `least` to `most`.
-        self.least = LOWEST
-        self.most = HIGHEST
 
     def legal_moves(self, seat: int) -> list[Form]:
         """Allow any number in range, even one that the hints have ruled out."""
@@ -74,15 +74,17 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
         guess = int(move)
         self.attempts += 1
         self.guesses.append(guess)
-        del self.guesses[:-_GUESSES_SHOWN]
-        if guess < self.secret:
-            self.least = max(self.least, guess + 1)
-        elif guess > self.secret:
-            self.most = min(self.most, guess - 1)
-        else:
-            self.least = guess
-            self.most = guess
+        if len(self.guesses) > _GUESSES_SHOWN:
+            self._forget_old_guesses()
+        if guess == self.secret:
             self.finish(scores=[self.attempts])
+
+    def _forget_old_guesses(self) -> None:
+        old = [*self._old_limits, *self.guesses[:-_GUESSES_SHOWN]]
+        too_low = sorted(number for number in old if number < self.secret)
+        too_high = sorted(number for number in old if number > self.secret)
+        self._old_limits = (*too_low[-1:], *too_high[:1])
+        del self.guesses[:-_GUESSES_SHOWN]
 
     def on_leave(self, seat: int) -> None:
         """Reveal the number to a player who gives up."""
@@ -94,21 +96,26 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
             return _FIRST_VIEW
         guess = self.guesses[-1]
         hint = self._hint_for(guess)
-        picture = _LINE.draw(
-            self.least,
-            self.most,
-            heading=_HEADINGS[hint].format(guess),
-            attempts=self.attempts,
-            text=f"guess: {guess}\nthe number is: {hint}\nattempts: {self.attempts}",
-        )
+        least, most = (guess, guess) if hint == CORRECT else self._possible_numbers()
         too_low = [number for number in self.guesses if number < self.secret]
         too_high = [number for number in self.guesses if number > self.secret]
         return [
-            picture,
+            _picture(least, most, guess, hint, self.attempts),
             _row_of_guesses("Too low", frozenset(too_low)),
             _row_of_guesses("Too high", frozenset(too_high)),
             Data(hint=hint, attempts=self.attempts),
         ]
+
+    def _possible_numbers(self) -> tuple[int, int]:
+        """Return the least and the greatest number that the hints so far leave."""
+        least = LOWEST
+        most = HIGHEST
+        for number in (*self._old_limits, *self.guesses):
+            if least <= number < self.secret:
+                least = number + 1
+            elif self.secret < number <= most:
+                most = number - 1
+        return least, most
 
     def _hint_for(self, guess: int) -> str:
         if guess < self.secret:
@@ -119,6 +126,21 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
 
 
 @lru_cache(1024)
+def _picture(
+    least: int, most: int, guess: int, hint: str, attempts: int
+) -> Picture | str:
+    """Draw the line. A subclass's numbers may not be on it, and then get only text."""
+    text = f"guess: {guess}\nthe number is: {hint}\nattempts: {attempts}"
+    if not LOWEST <= least <= most <= HIGHEST:
+        return text
+    heading = _HEADINGS[hint].format(guess)
+    return _LINE.draw(least, most, heading=heading, attempts=attempts, text=text)
+
+
+@lru_cache(1024)
 def _row_of_guesses(label: str, guesses: frozenset[int]) -> Row:
     """Rows are costly to make, and most guesses change only one of the two."""
-    return Row(sorted(guesses), label=label)
+    return Row(map(_tile, sorted(guesses)), label=label)
+
+
+_tile = lru_cache(1024)(Piece)

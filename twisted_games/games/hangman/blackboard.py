@@ -56,7 +56,7 @@ _FIGURE = (
 )
 
 
-@cache
+@lru_cache(_DRAWINGS_KEPT)
 def draw_gallows(parts: int) -> Items:
     """Draw the board itself, and a gallows with so many parts of the figure."""
     return _EMPTY_BOARD + _FIGURE[:parts]
@@ -70,6 +70,8 @@ _PLAYERS_WIDTH = 70
 _PLAYERS_HEIGHT = 39
 _PLAYERS_IN_A_COLUMN = 3
 _LARGEST_NAME = 7
+#: More lives than this do not fit as hearts, and are written as a number.
+_MOST_HEARTS = 7
 
 
 @lru_cache(_DRAWINGS_KEPT)
@@ -81,11 +83,14 @@ def draw_name(name: str, seat: int, seats: int, has_turn: bool) -> Item:
     return Text(fitted, (x, y - size * 0.55), size=size, colour=colour)
 
 
-@cache
+@lru_cache(_DRAWINGS_KEPT)
 def draw_lives(lives: int, lives_at_start: int, seat: int, seats: int) -> Item:
     """Draw a heart for each life, below the player's name. A lost one is hollow."""
     (x, y), _, size = _player_place(seat, seats)
-    hearts = "♥" * lives + "♡" * (lives_at_start - lives)
+    if max(lives, lives_at_start) > _MOST_HEARTS:
+        hearts = f"♥ {lives}"
+    else:
+        hearts = "♥" * lives + "♡" * (lives_at_start - lives)
     colour = _RED_CHALK if lives else _FAINT_CHALK
     return Text(hearts, (x, y + size * 0.55), size=size, colour=colour)
 

@@ -52,13 +52,13 @@ class Hangman(Rules, title="Hangman"):
         self.offered = self.alphabet(self.letters)
         self.untried = list(self.offered)
         self.tried: list[str] = []
-        #: The letters that were tried, and are not in the word.
-        self.misses: list[str] = []
         self.last_guess = ""
         self.is_over = False
+        self.word = drawn.word
+
         self.lives_at_start = LIVES[self.options["difficulty"]]
         self.lives = [self.lives_at_start] * len(self.names)
-        self.word = drawn.word
+        self.lives_labels = [f"{name}'s lives" for name in self.names]
 
     @property
     def word(self) -> str:
@@ -71,37 +71,12 @@ class Hangman(Rules, title="Hangman"):
         #: The letters of the word, as they are guessed.
         self.wanted = self.letters.in_word(word)
         self._update_shown_word()
-        self._update_pictures()
 
     def _update_shown_word(self) -> None:
         """Views are made far more often than the word changes, so it is kept ready."""
         shown = self.letters.mask(self.word, None if self.is_over else self.tried)
-        found = self.letters.mask(self.word, self.tried) if self.is_over else shown
         self.shown = "".join(shown)
         self.shown_with_spaces = " ".join(shown)
-        self.drawn_word = blackboard.draw_word(
-            tuple(shown), tuple(found), self.offered[0]
-        )
-
-    def _update_pictures(self) -> None:
-        """Draw the match once for all seats. Only their gallows differ."""
-        turn = None if self.is_over else min(self.to_move, default=None)
-        players, lives_in_words = _players(
-            self.names, tuple(self.lives), self.lives_at_start, turn
-        )
-        items = players + self.drawn_word + blackboard.draw_misses(self.misses)
-        facts = f"word: {self.shown_with_spaces}\n"
-        if self.tried:
-            facts += f"tried: {' '.join(self.tried)}\n"
-        if self.last_guess:
-            facts += f"last guess: {self.last_guess}\n"
-        facts += lives_in_words
-
-        #: What a seat sees, by the number of its lives.
-        self.pictures = {
-            lives: _picture(lives, self.lives_at_start, items, facts)
-            for lives in set(self.lives)
-        }
 
     def legal_moves(self, seat: int) -> list[str | Form]:
         """List the letters not yet tried, and any word. `parse` takes other letters."""
@@ -138,14 +113,12 @@ class Hangman(Rules, title="Hangman"):
             self.finish(winners=[seat])
         elif not is_right:
             self._lose_lives(seat, cost)
-        self._update_pictures()
 
     def _try_letter(self, letter: str) -> bool:
         self.tried.append(letter)
         if letter in self.untried:
             self.untried.remove(letter)
         if letter not in self.wanted:
-            self.misses.append(letter)
             return False
         self._update_shown_word()
         return True
@@ -158,7 +131,6 @@ class Hangman(Rules, title="Hangman"):
         """Take all of the seat's lives. The others play on, even one alone."""
         self.last_guess = ""
         self._lose_lives(seat, self.lives[seat])
-        self._update_pictures()
 
     def _lose_lives(self, seat: int, count: int) -> None:
         had_the_turn = seat in self.to_move
@@ -172,9 +144,27 @@ class Hangman(Rules, title="Hangman"):
 
     def view(self, seat: int | None) -> View:
         """Show the seat's own gallows. A spectator sees that of the seat to move."""
-        watched = min(self.to_move, default=0) if seat is None else seat
+        turn = min(self.to_move) if self.to_move else None
+        watched = (turn or 0) if seat is None else seat
+        tried = tuple(self.tried)
+        players = _players(
+            self.names,
+            tuple(self.lives_labels),
+            tuple(self.lives),
+            self.lives_at_start,
+            None if self.is_over else turn,
+        )
+        guesses = _guesses(
+            self.letters,
+            self.offered[0],
+            self.word,
+            self.shown_with_spaces,
+            tried,
+            self.last_guess,
+            self.is_over,
+        )
         view: list[Part] = [
-            self.pictures[self.lives[watched]],
+            _picture(self.lives[watched], self.lives_at_start, guesses, players),
             Data(
                 word=self.shown,
                 tried=self.tried,
@@ -183,7 +173,7 @@ class Hangman(Rules, title="Hangman"):
             ),
         ]
         if seat is not None and self.lives[seat] > 0 and not self.is_over:
-            view.append(_keyboard(self.offered, frozenset(self.tried)))
+            view.append(_keyboard(self.offered, frozenset(tried)))
             view.append(_WARNING)
         return view
 
@@ -241,6 +231,7 @@ def read_word(text: str, letters: Letters) -> str:
 
 
 # Pictures. They are cached, because a view is made for every seat after every move.
+# None is kept in the match, since a subclass may change the state at any time.
 
 #: The digits mark where the parts go, in the order in which they are drawn.
 _GALLOWS = """\
@@ -254,49 +245,104 @@ _GALLOWS = """\
 _PARTS = "|O|/\\/\\"
 
 
-@cache
+@lru_cache(256)
 def gallows(lives: int, lives_at_start: int) -> str:
     """Draw the gallows of a player with `lives` left. It is whole with none left."""
     parts = _PARTS[: _parts_drawn(lives, lives_at_start)].ljust(len(_PARTS))
     return _GALLOWS.translate(str.maketrans("1234567", parts))
 
 
+def _parts_drawn(lives: int, lives_at_start: int) -> int:
+    lost = max(0, lives_at_start - lives)
+    return len(_PARTS) * lost // lives_at_start
+
+
+class _Section:
+    """A part of the picture, drawn and in words. It is compared by its identity."""
+
+    __slots__ = ("items", "text")
+
+    def __init__(self, items: blackboard.Items, text: str) -> None:
+        self.items = items
+        self.text = text
+
+
+@lru_cache(256)
 def _picture(
-    lives: int, lives_at_start: int, items: blackboard.Items, facts: str
+    lives: int, lives_at_start: int, guesses: _Section, players: _Section
 ) -> Picture:
     """Add the gallows of a player with `lives` left to what every seat sees."""
     drawn = blackboard.draw_gallows(_parts_drawn(lives, lives_at_start))
-    text = f"{gallows(lives, lives_at_start)}\n{facts}"
-    return Picture(blackboard.WIDTH, blackboard.HEIGHT, drawn + items, text=text)
+    items = drawn + players.items + guesses.items
+    # The empty lines let a terminal show only the sections that have changed.
+    text = f"{gallows(lives, lives_at_start)}\n\n{guesses.text}\n\n{players.text}"
+    return Picture(blackboard.WIDTH, blackboard.HEIGHT, items, text=text)
 
 
-def _parts_drawn(lives: int, lives_at_start: int) -> int:
-    return len(_PARTS) * (lives_at_start - lives) // lives_at_start
+@lru_cache(256)
+def _guesses(
+    letters: Letters,
+    first_offered: str,
+    word: str,
+    shown_with_spaces: str,
+    tried: tuple[str, ...],
+    last_guess: str,
+    is_over: bool,
+) -> _Section:
+    """Show the word so far, and what has been guessed."""
+    found = tuple(letters.mask(word, tried))
+    shown = tuple(letters.mask(word, None)) if is_over else found
+    wanted = _letters_in(word, letters)
+    misses = [letter for letter in tried if letter not in wanted]
+    items = blackboard.draw_word(shown, found, first_offered)
+    items += blackboard.draw_misses(misses)
+
+    text = f"word: {shown_with_spaces}"
+    if tried:
+        text += f"\ntried: {' '.join(tried)}"
+    if last_guess:
+        text += f"\nlast guess: {last_guess}"
+    return _Section(items, text)
+
+
+@lru_cache(1024)
+def _letters_in(word: str, letters: Letters) -> str:
+    return letters.in_word(word)
 
 
 @lru_cache(256)
 def _players(
     names: tuple[str, ...],
+    labels: tuple[str, ...],
     lives: tuple[int, ...],
     lives_at_start: int,
     turn: int | None,
-) -> tuple[blackboard.Items, str]:
-    """Return each player's name and lives, both drawn and in words."""
+) -> _Section:
+    """Show each player's name and lives."""
     items = []
     lines = []
     for seat, name in enumerate(names):
         left = lives[seat]
         items.append(blackboard.draw_name(name, seat, len(names), seat == turn))
         items.append(blackboard.draw_lives(left, lives_at_start, seat, len(names)))
-        lines.append(f"{name}'s lives: {left}")
-    return tuple(items), "\n".join(lines)
+        lines.append(f"{labels[seat]}: {left}")
+    return _Section(tuple(items), "\n".join(lines))
 
 
 @lru_cache(256)
 def _keyboard(offered: tuple[str, ...], tried: frozenset[str]) -> Row:
-    return Row(_key(letter, letter in tried) for letter in offered)
+    keys = _fresh_keys(offered).copy()
+    for letter in tried:
+        if letter in keys:
+            keys[letter] = _grey_key(letter)
+    return Row(keys.values())
+
+
+@lru_cache(64)
+def _fresh_keys(offered: tuple[str, ...]) -> dict[str, Piece]:
+    return {letter: Piece(letter, move=letter) for letter in offered}
 
 
 @cache
-def _key(letter: str, is_tried: bool) -> Piece:
-    return Piece(letter, move=letter, colour="grey" if is_tried else None)
+def _grey_key(letter: str) -> Piece:
+    return Piece(letter, move=letter, colour="grey")
