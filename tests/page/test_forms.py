@@ -81,6 +81,27 @@ class Dealer(Rules):
         return "A deal."
 """
 
+#: Its one form is never folded.
+STALL = """
+from twisted_games import Form, Rules
+
+
+class Stall(Rules):
+    name = "stall"
+
+    def setup(self):
+        pass
+
+    def legal_moves(self, seat):
+        return [Form("sell {count} {good}", count=range(1, 4), good=["wood", "ore"])]
+
+    def play(self, seat, move):
+        self.reveal_move()
+
+    def view(self, seat):
+        return "A stall."
+"""
+
 COUNTDOWN = """
 from twisted_games import Form, Rules
 
@@ -147,6 +168,7 @@ def hears(bob, step, move):
 
 def test_a_number_follows_its_slider_is_checked_and_survives(serve, visit, tmp_path):
     ann, bob = start(serve, visit, tmp_path, BAZAAR)
+    ann.click("Raise…")
     amount = ann.page.get_by_role("spinbutton", name="amount")
     slider = ann.page.get_by_role("slider", name="amount")
     expect(amount).to_have_attribute("inputmode", "numeric")
@@ -178,12 +200,12 @@ def test_a_number_follows_its_slider_is_checked_and_survives(serve, visit, tmp_p
 
 def test_choices_and_words_are_sent_as_text(serve, visit, tmp_path):
     ann, bob = start(serve, visit, tmp_path, BAZAAR)
-    ann.click("offer 2 … for {gold}")
+    ann.click("Offer…")
     expect(ann.page.locator("#form :is(input, select)")).to_have_count(1)
     give = ann.page.get_by_label("give")
     give.select_option("ore")
-    ann.click("say …")
-    ann.click("offer 2 … for {gold}")
+    ann.click("Say…")
+    ann.click("Offer…")
     expect(give).to_have_value("ore")
     bob.send("MOVE squeeze")
     expect(give).to_have_value("wood")
@@ -192,7 +214,7 @@ def test_choices_and_words_are_sent_as_text(serve, visit, tmp_path):
     hears(bob, 2, "offer 2 <b>wool</b> for {gold}")
 
     ann.step_is(2)
-    ann.click("say …")
+    ann.click("Say…")
     word = ann.page.get_by_label("word")
     expect(ann.page.locator("#form")).to_have_text("Say")
     for secret in "/login Ann:hunter2222", "register hunter2222", "password hunter2222":
@@ -204,22 +226,28 @@ def test_choices_and_words_are_sent_as_text(serve, visit, tmp_path):
     expect(word).to_have_value("rude")
     ann.enter("word", " good day ")
     hears(bob, 3, "say good day")
+    expect(ann.page.locator("#form")).to_have_count(0)
+    ann.click("Say…")
     expect(word).to_have_value("")
-    expect(word).to_be_focused()
+    ann.click("Say…")
+    expect(ann.page.locator("#form")).to_have_count(0)
 
 
 def test_a_form_is_filled_by_touch_and_waits_for_the_turn(serve, visit, tmp_path):
     ann, bob = start(serve, visit, tmp_path, DEALER, touch=True)
     page = ann.on_a_phone().page
+    ann.button("Raise…").tap()
     slider = page.get_by_role("slider")
     box = slider.bounding_box()
     slider.tap(position={"x": box["width"] - 1, "y": box["height"] / 2})
     expect(page.get_by_role("spinbutton")).to_have_value("980")
     ann.button("Raise").tap()
     hears(bob, 1, "raise 980")
-    expect(ann.button("Raise")).to_be_disabled()
+    ann.step_is(1)
 
-    ann.button("offer 1–3 … for …").tap()
+    ann.button("Offer…").tap()
+    expect(ann.button("Offer")).to_be_disabled()
+    expect(page.locator("#form .caption")).to_have_text(["count", "give", "want"])
     page.get_by_label("want").select_option("ore")
     bob.send("MOVE fold")
     ann.step_is(2)
@@ -239,28 +267,26 @@ def test_the_box_has_the_focus_for_one_number_after_another(serve, visit, tmp_pa
         ann.sees(f"You played {number}.")
 
 
-def test_a_double_click_or_a_doubled_enter_sends_one_move(serve, visit, tmp_path):
-    ann, bob = start(serve, visit, tmp_path, BAZAAR)
+@pytest.mark.parametrize("how", ["slider", "picker", "button"])
+def test_a_double_click_or_a_doubled_enter_sends_one_move(serve, visit, tmp_path, how):
+    ann, bob = start(serve, visit, tmp_path, STALL)
     page = ann.page
     page.evaluate(STOP_THE_CLOCK)
-    slider, give = page.get_by_role("slider"), page.get_by_label("give")
-
-    def twice(press, step, move):
-        for _ in range(2):
-            press()
-            ann.step_is(step)
-        hears(bob, step, move)
-
-    slider.fill("50")
-    twice(lambda: slider.press("Enter"), 1, "raise 50")
-    ann.click("offer 2 … for {gold}")
-    give.select_option("ore")
-    twice(lambda: give.press("Enter"), 2, "offer 2 ore for {gold}")
-    give.select_option("ore")
-    place = ann.centre(ann.button("Offer"))
-    twice(lambda: page.mouse.click(*place), 3, "offer 2 ore for {gold}")
-    ann.enter("Type a move", "squeeze")
-    hears(bob, 4, "squeeze")
+    slider, picker = page.get_by_role("slider"), page.get_by_label("good")
+    slider.fill("2")
+    picker.select_option("ore")
+    place = ann.centre(ann.button("Sell"))
+    presses = {
+        "slider": lambda: slider.press("Enter"),
+        "picker": lambda: picker.press("Enter"),
+        "button": lambda: page.mouse.click(*place),
+    }
+    for _ in range(2):
+        presses[how]()
+        ann.step_is(1)
+    hears(bob, 1, "sell 2 ore")
+    ann.enter("Type a move", "sell 3 wood")
+    hears(bob, 2, "sell 3 wood")
 
 
 def test_a_click_on_a_column_or_a_cell_fills_a_form(serve, visit, tmp_path):
@@ -306,7 +332,7 @@ def test_the_forms_in_the_docs_are_drawn(serve, visit, tmp_path):
     ann, _ = start(serve, visit, tmp_path, rules)
     page = ann.page
     page.set_viewport_size({"width": 540, "height": 640})
-    ann.click("offer 1–3 …")
+    ann.click("Offer…")
     page.get_by_role("slider").fill("2")
     page.get_by_role("slider").blur()
     expect(page.get_by_role("spinbutton")).to_have_value("2")

@@ -111,6 +111,10 @@ def test_a_board_gets_the_room_and_the_controls_stay_in_view(serve, visit, tmp_p
     controls = page.locator("#status, #game :is(input, select), .moves *, .primary")
     board = page.locator(".canvas")
 
+    page.set_viewport_size(UPRIGHT)
+    expect(page.locator("#form")).to_have_count(0)
+    lies_in_view(ann, board, page.get_by_role("cell", name="Harbour 2", exact=True))
+    ann.click("Offer…")
     for size, least_side in (UPRIGHT, 150), (SIDEWAYS, 260), (DESK, 600):
         page.set_viewport_size(size)
         lies_in_view(ann, cards, goods, controls, board)
@@ -121,7 +125,8 @@ def test_a_board_gets_the_room_and_the_controls_stay_in_view(serve, visit, tmp_p
 
     # Nothing moves when the turn passes, though the cards lose their moves.
     page.set_viewport_size(UPRIGHT)
-    steady = board, cards, page.locator("#form")
+    ann.click("Offer…")
+    steady = board, cards, page.locator("#moves")
     before = [part.bounding_box() for part in steady]
     ann.click("pass")
     bob.expect("state", step=1)

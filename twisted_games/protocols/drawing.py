@@ -59,6 +59,12 @@ def draw(blocks: Iterable[Block], colour: bool = False) -> list[str]:
     return lines
 
 
+def sections(picture: Block) -> list[Block]:
+    """A picture's text, as a block for each of the sections that form feeds divide."""
+    texts = picture["text"].split("\f")
+    return [{"text": text} for text in texts if text]
+
+
 @lru_cache(_DRAWINGS_KEPT)
 def _kept_drawing(encoded: bytes, colour: bool) -> tuple[str, ...]:
     return tuple(_block_lines(decode(encoded), colour))
@@ -71,6 +77,8 @@ def _block_lines(block: Block, colour: bool) -> list[str]:
         return row_lines(block, painter)
     if "table" in block:
         return table_lines(block, painter)
+    if "picture" in block:
+        return draw(sections(block))
     if "text" in block:
         return printable(block["text"]).rstrip("\n").split("\n")
     if "facts" in block:

@@ -196,7 +196,8 @@ export class Forms {
       const verb = verbs[index];
       const isEnough = verb !== "" && verbs.indexOf(verb) === verbs.lastIndexOf(verb);
       const text = isEnough ? `${verb}…` : summaryOf(draft);
-      return button(text, toggle, { key: `form ${index}`, class: "opener", "aria-expanded": isOpen });
+      const props = { key: `form ${index}`, class: "opener", "aria-expanded": isOpen };
+      return button(text, toggle, props);
     });
   }
 

@@ -32,6 +32,12 @@ export class LayoutMemory {
   counts = new Map();
   /** Whether the board on the stage is one that has had moves. */
   isStagePlayed = false;
+
+  /** @param {Part} part */
+  see({ id, moves, block }) {
+    if (moves.length || hasPieceWithMove(block)) this.played.add(id);
+    if (!this.counts.has(id)) this.counts.set(id, countOf(block));
+  }
 }
 
 /**
@@ -42,11 +48,8 @@ export class LayoutMemory {
  * @returns {Child[]}
  */
 export function arrange(parts, memory) {
-  const { played, counts } = memory;
-  for (const part of parts) {
-    if (part.moves.length || hasPieceWithMove(part.block)) played.add(part.id);
-    if (!counts.has(part.id)) counts.set(part.id, countOf(part.block));
-  }
+  const { played } = memory;
+  for (const part of parts) memory.see(part);
   const board = largestBoard(parts, memory);
   memory.isStagePlayed = board !== undefined && played.has(board.id);
   const others = parts.filter((part) => part !== board && part.element);
