@@ -8,6 +8,7 @@ from wsproto import ConnectionType, WSConnection
 from wsproto import events as ws
 
 from tests.processes import PATIENCE
+from twisted_games.protocols.drawing import draw
 
 
 class Lines:
@@ -191,11 +192,18 @@ class WebSocket(Native):
 
 
 def assert_covers(new, old):
-    """The same, but that objects may have gained keys, and states blocks and notes."""
+    """
+    The same, but that objects may have gained keys, and states blocks and notes.
+
+    A view that has become a picture must read the same at a terminal.
+    """
     if isinstance(old, dict):
         for key in old:
+            now, before = new[key], old[key]
+            if key == "view" and any("picture" in block for block in now):
+                now, before = draw(now), draw(before)
             gained = key in ("view", "notes")
-            assert_covers(new[key][: len(old[key])] if gained else new[key], old[key])
+            assert_covers(now[: len(before)] if gained else now, before)
     elif isinstance(old, list):
         for pair in zip(new, old, strict=True):
             assert_covers(*pair)

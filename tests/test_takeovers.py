@@ -14,6 +14,7 @@ from twisted_games.cluster.leader import Leader
 from twisted_games.lobby.referee import LONG_MATCH
 from twisted_games.lobby.requests import Enter
 from twisted_games.server.backlog import Submission
+from twisted_games.server.sessions import Sessions
 from twisted_games.service import GameService
 from twisted_games.store.postgres.schema import LEADER_LOCK
 from twisted_games.test.games import Nim
@@ -260,7 +261,8 @@ def term(url, **options):
         service.store.close()
 
     db = service.store.address.connect()
-    leader = Leader(service._settings, service.store, db, on_lost)
+    sessions = Sessions(service._settings, lambda *request: leader.submit(*request))
+    leader = Leader(service._settings, sessions, service.store, db, on_lost)
     try:
         leader.begin(1, "{}")
         yield leader, reactor, losses
