@@ -135,13 +135,13 @@ def test_a_number_is_typed_into_its_field(serve, visit):
     expect(ann.button("Play a bot")).to_be_hidden()
     ann.click("Play now")
     low, high, attempts = 0, 500, 0
-    line = ann.page.get_by_role("img", name="the number is")
+    facts = ann.page.locator(".facts dd")
     while low <= high:
         guess, attempts = (low + high) // 2, attempts + 1
         expect(ann.page.get_by_label("guess", exact=True)).to_be_focused()
         ann.enter("guess", str(guess))
-        expect(line).to_contain_text(f"Attempts: {attempts}")
-        hint = line.get_attribute("aria-label")
+        expect(facts.last).to_have_text(str(attempts))
+        hint = facts.nth(1).inner_text()
         low = low if "lower" in hint else guess + 1
         high = high if "higher" in hint else guess - 1
     ann.status_is("You won!")

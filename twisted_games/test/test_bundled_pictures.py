@@ -145,13 +145,11 @@ class GuessTests(SynchronousTestCase):
     def test_the_line_narrows_and_never_widens(self):
         match = ScriptedMatch(Seven)
         match.play("250")
-        self.assertEqual(texts(match)[-4:-1], ["0", "249", "Lower than 250"])
+        self.assertEqual(texts(match)[-3:], ["0", "249", "Lower than 250"])
         match.play("2", *["400"] * 30, "0")
-        self.assertEqual(
-            texts(match)[-4:], ["3", "249", "Higher than 0", "Attempts: 33"]
-        )
+        self.assertEqual(texts(match)[-3:], ["3", "249", "Higher than 0"])
         match.play("7")
-        self.assertEqual(texts(match)[-4:-1], ["7", "7", "It is 7!"])
+        self.assertEqual(texts(match)[-3:], ["7", "7", "It is 7!"])
 
     def test_the_form_takes_numbers_that_are_ruled_out(self):
         match = ScriptedMatch(Seven)
@@ -202,7 +200,7 @@ class SubclassTests(SynchronousTestCase):
 
         match = ScriptedMatch(Fixed)
         match.play("250", "2")
-        self.assertEqual(texts(match)[-4:-2], ["3", "249"])
+        self.assertEqual(texts(match)[-3:-1], ["3", "249"])
 
     def test_a_guess_that_is_beyond_the_line_is_shown_as_text(self):
         class Large(Guess):
@@ -217,7 +215,7 @@ class SubclassTests(SynchronousTestCase):
         match.play("99999999")
         self.assertEqual(
             match.view(0)[0],
-            {"text": "guess: 99999999\nthe number is: higher\nattempts: 1"},
+            {"facts": {"guess": 99999999, "the number is": "higher", "attempts": 1}},
         )
 
 

@@ -42,14 +42,12 @@ class NumberLine:
         self._background = self._draw_background()
         self._side = cache(self._draw_side)
 
-    def draw(
-        self, least: int, most: int, *, heading: str, attempts: int, text: str
-    ) -> Picture:
+    def draw(self, least: int, most: int, *, heading: str, text: str) -> Picture:
         """Show that the secret number is from `least` to `most`."""
         left_cover, left_end = self._side(least, _LEFT)
         right_cover, right_end = self._side(most, _RIGHT)
         lines = self._background + left_cover + right_cover + left_end + right_end
-        items = (*lines, _draw_heading(heading), _draw_attempts(attempts))
+        items = (*lines, _draw_heading(heading))
         return Picture(_WIDTH, _HEIGHT, items, text=text)
 
     def _x_of(self, number: int) -> float:
@@ -99,9 +97,3 @@ class NumberLine:
 @lru_cache(2048)
 def _draw_heading(heading: str) -> Item:
     return Text(heading, (_WIDTH / 2, 12), size=9.5, colour=_INK)
-
-
-@lru_cache(64)
-def _draw_attempts(attempts: int) -> Item:
-    at = (_WIDTH / 2, _BOTTOM + 11)
-    return Text(f"Attempts: {attempts}", at, size=6, colour=_FAINT_INK)

@@ -29,7 +29,6 @@ _FIRST_VIEW = _LINE.draw(
     LOWEST,
     HIGHEST,
     heading="Guess my number",
-    attempts=0,
     text=f"Guess a whole number from {LOWEST} to {HIGHEST}.",
 )
 
@@ -91,7 +90,7 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
         self.announce(f"The number was {self.secret}.")
 
     def view(self, seat: int | None) -> View:
-        """Show the hint and the latest guesses. The protocol reads only the `Data`."""
+        """Show the hint and the latest guesses. Clients read the facts and `Data`."""
         if not self.guesses:
             return _FIRST_VIEW
         guess = self.guesses[-1]
@@ -100,7 +99,8 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
         too_low = [number for number in self.guesses if number < self.secret]
         too_high = [number for number in self.guesses if number > self.secret]
         return [
-            _picture(least, most, guess, hint, self.attempts),
+            _picture(least, most, _HEADINGS[hint].format(guess)),
+            {"guess": guess, "the number is": hint, "attempts": self.attempts},
             _row_of_guesses("Too low", frozenset(too_low)),
             _row_of_guesses("Too high", frozenset(too_high)),
             Data(hint=hint, attempts=self.attempts),
@@ -126,15 +126,11 @@ class Guess(Rules, title="Guess the Number", lowest_wins=True):
 
 
 @lru_cache(1024)
-def _picture(
-    least: int, most: int, guess: int, hint: str, attempts: int
-) -> Picture | str:
-    """Draw the line. A subclass's numbers may not be on it, and then get only text."""
-    text = f"guess: {guess}\nthe number is: {hint}\nattempts: {attempts}"
+def _picture(least: int, most: int, heading: str) -> Picture | str:
+    """Draw the line, unless a subclass's numbers are not on it."""
     if not LOWEST <= least <= most <= HIGHEST:
-        return text
-    heading = _HEADINGS[hint].format(guess)
-    return _LINE.draw(least, most, heading=heading, attempts=attempts, text=text)
+        return ""
+    return _LINE.draw(least, most, heading=heading, text="")  # The facts say it all.
 
 
 @lru_cache(1024)
