@@ -18,7 +18,16 @@ This module has what a game's author needs. To read the server's source, follow 
 
 from twisted_games.engine.forms import Form
 from twisted_games.engine.rules import Illegal, Rules
-from twisted_games.engine.views import Data, Grid, Picture, Piece, Prompt, Row, Table
+from twisted_games.engine.views import (
+    Data,
+    Grid,
+    Picture,
+    Piece,
+    Prompt,
+    Row,
+    Seats,
+    Table,
+)
 
 __all__ = [
     "Data",
@@ -30,5 +39,6 @@ __all__ = [
     "Prompt",
     "Row",
     "Rules",
+    "Seats",
     "Table",
 ]

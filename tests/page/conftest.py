@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.page.in_a_room import InARoom
+from tests.page.in_the_lobby import InTheLobby
 from tests.proxy import Proxy
 from tests.terminals import program
 
@@ -41,7 +43,7 @@ _VIOLATIONS = "axe.run({preload: false}).then(results => results.violations)"
 expect.set_options(timeout=30_000)
 
 
-class Tab:
+class Tab(InTheLobby, InARoom):
     """A browser tab, driven by what a person sees."""
 
     def __init__(self, page, touch):

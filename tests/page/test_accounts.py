@@ -25,12 +25,11 @@ def log_in(tab, name, password=PASSWORD):
     tab.enter("Password", password)
 
 
-def start(host, guest, clock=""):
-    host.page.get_by_role("radio", name="Tic-tac-toe").check()
-    host.fill("Seconds a move", clock)
-    host.click("Create a room")
+def start(host, guest, clock=None):
+    host.choose_game("Tic-tac-toe")
+    host.create_room(clock)
     code = host.page.get_by_label("Link to share").input_value()[-5:]
-    guest.enter("Room code", code)
+    guest.join_by_code(code)
     host.status_is("Start when everyone is here.")
     host.click("Start")
     host.status_is("Your move.")
@@ -73,7 +72,7 @@ def test_a_rated_match_and_a_slow_game_from_a_second_browser(serve, visit):
     expect(bob.page.locator("#results tbody")).to_have_text(re.compile(r"11\d\d100$"))
     bob.is_usable("profile")
     for tab in bob, ann:
-        tab.click("Leave")
+        tab.leave()
         tab.click("Twisted Games")
 
     code = start(ann, bob, clock="86400")
@@ -146,7 +145,7 @@ def test_a_new_password_logs_out_other_browsers_and_keeps_a_slow_seat(serve, vis
     expect(beside.page.locator("#own")).to_contain_text(code)
 
     ann.click("Log out")
-    expect(ann.button("Create a room")).to_be_visible()
+    ann.is_in_the_lobby()
     for tab in ann, beside:
         expect(tab.button("Log in")).to_be_visible()
     assert "key-" not in ann.page.evaluate("JSON.stringify(localStorage)")
@@ -161,7 +160,7 @@ def test_a_new_password_logs_out_other_browsers_and_keeps_a_slow_seat(serve, vis
 def test_notices_stand_apart_once_each_and_only_while_they_are_true(serve, visit):
     server = serve("arcade", "--web", "0", "--admin", "unix:admin.sock")
     ann = sign_up(visit(server), "Ann")
-    ann.click("Create a room")
+    ann.create_room()
     ann.status_is("Waiting for more players.")
     for _ in range(2):
         admin(server, "announce", "Pizza")

@@ -37,7 +37,7 @@ def echo(serve, tmp_path):
 
 
 def face_bob(ann, server):
-    ann.click("Play now")
+    ann.play_now()
     ann.sees("Waiting for an opponent")
     bob = Native(server.port, "Bob")
     bob.do("PLAY", "state")
@@ -90,7 +90,7 @@ def test_a_move_that_has_been_seen_does_not_hold_up_the_next(echo, visit):
     ann.page.reload()
     _bob = face_bob(ann, echo)
     for move in "ping", "pong":
-        ann.enter("Type a move", move)
+        ann.type_move(move)
         ann.sees(f"You played {move}.")
     assert moves == ["/AT 0 ping", "/AT 1 pong"]
 
@@ -98,8 +98,8 @@ def test_a_move_that_has_been_seen_does_not_hold_up_the_next(echo, visit):
 def test_a_closed_tab_finds_its_seat_and_the_other_sees_a_countdown(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann = visit(server)
-    ann.fill("Your name", "Ann")
-    ann.click("Create a room")
+    ann.give_name("Ann")
+    ann.create_room()
     link = ann.page.get_by_label("Link to share").input_value()[-6:]
     bob = visit(server, link)
     ann.click("Start")
@@ -122,7 +122,7 @@ def test_a_second_tab_offers_to_play_there_or_as_someone_else(serve, visit):
     second.click("Play as someone else")
     second.sees("so you are watching")
     first.status_is("Your move.")
-    second.click("Leave")
+    second.leave()
     third = visit(server, link, beside=first)
     third.click("Play here")
     third.status_is("Your move.")
@@ -145,7 +145,7 @@ def test_a_reload_shows_the_same_screen(serve, visit):
     bob.send("MOVE word wrong", "SAY oh no")
     ann.status_is("Your move.")
     cat.do("LEAVE", "left")
-    ann.enter("Type a move", "word wrong")
+    ann.type_move("word wrong")
     ann.sees("You are out")
     expect(ann.button("Resign")).to_have_count(0)
     for then, news in (["SAY me now"], "me now"), (["RESIGN", "REMATCH"], "Dan wants"):
@@ -162,10 +162,10 @@ def test_a_reload_shows_the_same_screen(serve, visit):
 def test_a_reload_keeps_the_queue_and_back_leaves_it(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann, bob = visit(server), Native(server.port)
-    ann.click("Play now")
+    ann.play_now()
     expect(ann.page).to_have_url(re.compile("#play/tictactoe$"))
     ann.page.go_back()
-    expect(ann.button("Play now")).to_be_visible()
+    ann.is_in_the_lobby()
     bob.do("PLAY", "waiting")
     bob.do("LEAVE", "left")
     ann.page.go_forward()
@@ -229,7 +229,7 @@ def test_a_play_whose_answer_is_lost_still_waits(serve, visit):
     with Proxy(server.ports["web"]) as proxy:
         ann = visit(proxy)
         proxy.go_silent(answers_only=True)
-        ann.click("Play now")
+        ann.play_now()
         proxy.come_back()
         ann.sees("Waiting for an opponent")
         Native(server.port).do("PLAY", "start")
@@ -275,7 +275,7 @@ def test_an_invitation_in_a_new_tab_has_ones_name_and_ones_kick(serve, visit):
     bob.expect("room", players=["Bob", "Lee"])
     bob.send("KICK Lee")
     lee.sees("sent you out")
-    lee.click("Create a room")  # So that the next tab is a new guest.
+    lee.create_room()  # So that the next tab is a new guest.
     lee.sees("Link to share")
     visit(server, link, beside=idle).sees("The host of that room sent you out.")
 
@@ -290,7 +290,7 @@ def test_a_match_that_is_back_is_shown_to_one_who_has_begun_another(echo, visit)
         echo.rewrite(version)
         echo.start_again()
         if version == 2:
-            ann.click("Create a room")
+            ann.create_room()
             ann.status_is("Waiting for more players.")
     ann.sees("Your match that was set aside is back.")
     ann.status_is("Your move.")

@@ -122,7 +122,7 @@ def play(serve, visit, tmp_path):
         ann = visit(serve("game", "drawn.py", "--web", "0"), touch=touch).on_a_phone()
         # The page ignores a second tap in one place for a moment. These tests aim many.
         ann.page.evaluate("document.getElementById('shield').remove()")
-        ann.click("Play now")
+        ann.play_now()
         ann.step_is(0)
         return ann
 

@@ -258,7 +258,7 @@ def test_a_form_is_filled_by_touch_and_waits_for_the_turn(serve, visit, tmp_path
 def test_the_box_has_the_focus_for_one_number_after_another(serve, visit, tmp_path):
     (tmp_path / "game.py").write_text(COUNTDOWN)
     ann = visit(serve("game", "game.py", "--web", "0"))
-    ann.click("Play now")
+    ann.play_now()
     # The page has put the focus here, so there is no number for a stray Enter to send.
     expect(ann.page.get_by_role("spinbutton")).to_have_value("")
     for number in 250, 90, 7:
@@ -285,7 +285,7 @@ def test_a_double_click_or_a_doubled_enter_sends_one_move(serve, visit, tmp_path
         presses[how]()
         ann.step_is(1)
     hears(bob, 1, "sell 2 ore")
-    ann.enter("Type a move", "sell 3 wood")
+    ann.type_move("sell 3 wood")
     hears(bob, 2, "sell 3 wood")
 
 

@@ -11,7 +11,7 @@ from tests.terminals import ssh_command
 
 def face(tab, other, command="PLAY"):
     """Start a quick match, with the tab in seat 0."""
-    tab.click("Play now")
+    tab.play_now()
     tab.sees("Waiting for an opponent")
     other.do(command, "state")
 
@@ -19,8 +19,8 @@ def face(tab, other, command="PLAY"):
 def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit):
     server = serve("arcade", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
-    ann.fill("Your name", "Ann")
-    ann.click("Play now")
+    ann.give_name("Ann")
+    ann.play_now()
     ann.sees("Waiting for an opponent")
     ann.is_usable("queue")
     assert bob.do("PLAY tictactoe", "start")["players"] == ["Ann", "Bob"]
@@ -31,7 +31,7 @@ def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit)
         ann.sees(f"Bob played {theirs}.")
     ann.status_is("Your move.")
     expect(ann.page.get_by_role("timer")).to_have_text(re.compile(r"[45]:\d\d"))
-    ann.enter("Type a move", "b2")
+    ann.type_move("b2")
     ann.sees("B2 is already taken.")
     ann.is_usable("tictactoe")
     ann.cell("C3").click()
@@ -47,9 +47,9 @@ def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit)
     bob.expect("rematch")
     bob.do("REMATCH", "start", seat=0)
     ann.status_is("Waiting for Bob.")
-    ann.click("Resign")
+    ann.resign()
     ann.status_is("Bob won.")
-    ann.click("Leave")
+    ann.leave()
     bob.do("CREATE hangman", "room", game="hangman")
     expect(ann.button(re.compile("Join [A-Z]{5}"))).to_be_visible()
     ann.is_usable("lobby")
@@ -133,7 +133,7 @@ def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
 def test_a_number_is_typed_into_its_field(serve, visit):
     ann = visit(serve("guessgame", "--web", "0"))
     expect(ann.button("Play a bot")).to_be_hidden()
-    ann.click("Play now")
+    ann.play_now()
     low, high, attempts = 0, 500, 0
     facts = ann.page.locator(".facts dd")
     while low <= high:
@@ -152,7 +152,7 @@ def test_a_number_is_typed_into_its_field(serve, visit):
     ann.click("Rematch")
     ann.status_is("Your move.")
     ann.sees(f"Your best score: {attempts}.")
-    ann.click("Resign")
+    ann.resign()
     ann.sees(re.compile(r"The number was \d+\."))
 
 
@@ -187,7 +187,7 @@ def test_a_browser_ssh_and_the_hangman_protocol_share_a_match(
     cat = Hangman(server.port, "Cat")
     room = cat.do(f"room create Fruit {cat.id} hard", "RoomCreated")["data"]["uid"]
     ann = visit(server)
-    ann.fill("Your name", "Ann")
+    ann.give_name("Ann")
     ann.click(re.compile("Join [A-Z]{5}"))
     cat.expect("RoomChanged")
     ann.status_is("Waiting for Cat to start.")

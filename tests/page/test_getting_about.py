@@ -12,8 +12,7 @@ from tests.processes import EXAMPLES
 def test_every_screen_has_an_address_and_back_costs_no_match(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
-    ann.page.get_by_label("Private").check()
-    ann.click("Create a room")
+    ann.create_room(private=True)
     code = ann.page.get_by_label("Link to share").input_value()[-5:]
     bob.do(f"JOIN {code}", "room")
     ann.click("Start")
@@ -35,7 +34,7 @@ def test_every_screen_has_an_address_and_back_costs_no_match(serve, visit):
     friend.sees("Step 1 of 9.")
     friend.page.close()
     ann.page.go_back()
-    ann.click("Leave")
+    ann.leave()
     ann.sees("No match has finished yet.")
     ann.click("Mine")
     ann.sees("It is a tie.")
@@ -55,7 +54,7 @@ def test_the_history_has_pages_and_a_replay_needs_no_name(serve, visit):
     ann.sees("It ended by resignation.")
     ann.click("Older matches")
     expect(ann.page.locator("#history li")).to_have_count(103)
-    ann.fill("Your name", "Bob")
+    ann.give_name("Bob")
     ann.button(re.compile("^Replay")).last.click()
     ann.sees("Step 0 of 1.")
 
@@ -66,22 +65,22 @@ def test_a_double_tap_is_one_move(serve, visit):
     ann.page.get_by_label("Bot level").select_option("easy")
     ann.double_tap(ann.button("Play a bot"))
     ann.double_tap(ann.cell("column 4, row 1"))
-    ann.click("Resign")
+    ann.resign()
     ann.sees("You resigned.")
     expect(ann.page.get_by_text("You played")).to_have_count(1)
 
 
 def test_enter_twice_is_one_guess_and_a_blank_one_is_explained(serve, visit):
     ann = visit(serve("guessgame", "--web", "0"))
-    ann.click("Play now")
-    ann.enter("Type a move", "")
+    ann.play_now()
+    ann.type_move("")
     ann.sees("Type a move first.")
-    ann.enter("Type a move", "600")
+    ann.type_move("600")
     expect(ann.page.get_by_label("Type a move")).to_have_value("600")
-    ann.enter("Type a move", "0")
+    ann.type_move("0")
     ann.sees("You played 0.")
     ann.page.keyboard.press("Enter")
-    ann.click("Leave")
+    ann.leave()
     ann.click(re.compile("^Replay"))
     ann.sees(re.compile("Step 0 of [12][.]"))
 
@@ -89,7 +88,7 @@ def test_enter_twice_is_one_guess_and_a_blank_one_is_explained(serve, visit):
 def test_a_double_click_on_kick_or_leave_is_one_action(serve, visit):
     server = serve("game", EXAMPLES / "liars_dice.py", "--web", "0")
     ann = visit(server)
-    ann.click("Create a room")
+    ann.create_room()
     code = ann.page.get_by_label("Link to share").input_value()[-5:]
     bob, cat = Native(server.port, "Bob"), Native(server.port, "Cat")
     for guest in bob, cat:
@@ -100,7 +99,7 @@ def test_a_double_click_on_kick_or_leave_is_one_action(serve, visit):
     cat.expect("room", host="Cat")
     ann.double_tap(ann.button("Leave"))
     cat.expect("room", players=["Cat"])
-    expect(ann.button("Play now")).to_be_visible()
+    ann.is_in_the_lobby()
     expect(ann.page.locator(".problem:not(:empty)")).to_have_count(0)
 
 
@@ -167,8 +166,8 @@ def test_a_phone_counts_new_chat_on_a_second_visit_to_a_room(serve, visit):
     bob.send("SAY hello", "SAY are you ready?")
     ann.click("Chat 2 new")
     ann.click("Game")
-    ann.click("Leave")
-    ann.enter("Room code", code)
+    ann.leave()
+    ann.join_by_code(code)
     ann.status_is("Waiting for Bob to start.")
     bob.send("SAY welcome back")
     expect(ann.button("Chat 1 new")).to_be_visible()

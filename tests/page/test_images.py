@@ -29,7 +29,7 @@ def test_an_svg_keeps_its_styles_and_runs_no_script(serve, visit, tmp_path):
     (tmp_path / "art" / "a stone.svg").write_text(SCRIPTED)
     ann = visit(serve("game", "stones.py", "--web", "0"))
     with ann.page.expect_response("**/images/nim/*") as fetched:
-        ann.click("Play now")
+        ann.play_now()
     assert fetched.value.ok
     image = ann.page.locator("#view img")
     assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0

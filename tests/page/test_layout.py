@@ -134,7 +134,7 @@ def test_a_board_gets_the_room_and_the_controls_stay_in_view(serve, visit, tmp_p
     lies_in_view(ann, cards, goods, controls, board)
     assert [part.bounding_box() for part in steady] == before
 
-    ann.click("Resign")
+    ann.resign()
     ann.click("Replay")
     ann.sees("Step 0 of ")
     for size in UPRIGHT, SIDEWAYS, DESK:
@@ -153,7 +153,7 @@ def test_the_board_with_the_most_items_gets_the_stage_and_keeps_it(
     ann.step_is(1)
     expect(staged_map).to_be_visible()
 
-    ann.click("Resign")
+    ann.resign()
     ann.click("Replay")
     ann.click("Next")
     ann.sees("Step 1 of ")

@@ -53,7 +53,7 @@ def test_their_match_survives_a_kill(serve, visit, tmp_path):
     server = serve("count", "--web", "0", "--store", "games.db", env=env)
     ann, bob = visit(server), Lines(server.port)
     token = bob.read()
-    ann.click("Play now")
+    ann.play_now()
     ann.sees("Waiting for an opponent")
     assert bob.ask("GO") == "TOTAL 0"
     ann.click("2")

@@ -28,8 +28,7 @@ def admin(server, line):
 
 def private_match(tab, rival):
     """Start one, with a line of chat, and return its room's code."""
-    tab.page.get_by_label("Private").check()
-    tab.click("Create a room")
+    tab.create_room(private=True)
     code = tab.page.get_by_label("Link to share").input_value()[-5:]
     rival.do(f"JOIN {code}", "room")
     tab.status_is("Start when everyone is here.")
@@ -68,7 +67,7 @@ def test_logging_out_in_a_match_clears_every_tab_and_keeps_the_seat(server, visi
     ann, bob = visit(server), Native(server.port, "Bob")
     first = private_match(ann, bob)
     bob.do("RESIGN", "end")
-    ann.click("Leave")
+    ann.leave()
     ann.click("Mine")
     ann.sees("It ended by resignation.")
     sign_up(ann, "Ann")
@@ -105,7 +104,7 @@ def test_logging_out_needs_no_network_and_ends_the_key_once_there_is_one(server,
         ann.is_online()
         witness.expect("notice", code="logged_out")
         assert [e for e in bob.news() if e["event"] in ("state", "chat")] == []
-        ann.click("Play a bot")
+        ann.play_computer()
         ann.cell("A1").click()
         ann.step_is(2)
         ann.forget_failed_connections()

@@ -56,9 +56,9 @@ def test_each_part_of_a_view(serve, visit, tmp_path):
         (tmp_path / "art" / name).write_text(image)
     ann = visit(serve("game", "gallery.py", "--web", "0"))
     ann.page.set_viewport_size({"width": 440, "height": 520})
-    ann.click("Play now")
+    ann.play_now()
     for number, name in enumerate(names):
-        ann.enter("Type a move", str(number))
+        ann.type_move(str(number))
         ann.sees(f"You played {number}.")
         drawn = ann.page.locator(".status-line:has(.asking), #view > *")
         expect(drawn).to_be_visible()

@@ -136,7 +136,7 @@ def first(state):
 def test_a_host_chooses_each_bots_level(serve, visit):
     server = serve("game", EXAMPLES / "hearts.py", "--web", "0", "--store", "s.db")
     ann = visit(server)
-    ann.click("Create a room")
+    ann.create_room()
     for count, level in enumerate(["easy", "hard"], 2):
         ann.click(f"Add {level} bot")
         expect(ann.page.locator("#players li")).to_have_count(count)
@@ -149,7 +149,7 @@ def test_a_host_chooses_each_bots_level(serve, visit):
 
 def test_where_bots_play_alike_a_host_adds_one_with_no_choice(serve, visit):
     ann = visit(serve("game", EXAMPLES / "werewolf.py", "--web", "0"))
-    ann.click("Create a room")
+    ann.create_room()
     ann.click("Add a bot")
     expect(ann.page.locator("#players li")).to_have_count(2)
 
@@ -315,7 +315,7 @@ def test_the_host_seats_teams_and_the_lobby_has_many_games(serve, visit, tmp_pat
     ann.is_usable("arcade")
     ann.page.get_by_label("All the parts").first.check()
     expect(ann.page.get_by_label("Bot level")).to_be_hidden()
-    ann.click("Create a room")
+    ann.create_room()
     ann.sees("Its second paragraph.")
     bob = Native(server.port, "Bob")
     bob.do(f"JOIN {ann.page.url[-5:]}", "room", teams=["Red", "Blue"])

@@ -90,7 +90,7 @@ def test_a_password_that_waited_through_a_drop_is_not_sent_in_the_clear(server, 
     server.start_again()
     tab.sees(ADVICE)
     tab.click("Twisted Games")
-    tab.click("Play now")
+    tab.play_now()
     tab.sees("Waiting for an opponent")
     assert [line for line in wire.sent if PASSWORD in line] == []
     tab.forget_failed_connections()
@@ -99,14 +99,14 @@ def test_a_password_that_waited_through_a_drop_is_not_sent_in_the_clear(server, 
 def test_a_passing_refusal_costs_neither_the_token_nor_the_key(server, visit):
     ann = sign_up(visit(server), "Ann")
     key, wire = key_of(ann), Wire(ann)
-    ann.click("Create a room")
+    ann.create_room()
     ann.status_is("Waiting for more players.")
     wire.refusals = {"RESUME": ["too_fast", "not_saved", "banned"]}
     ann.page.reload()
     ann.status_is("Waiting for more players.")
     assert [line for line in wire.sent if line.startswith(("/LOGIN", "JOIN"))] == []
 
-    ann.click("Leave")
+    ann.leave()
     ann.sees("No room is open.")
     wire.refusals = {
         "RESUME": ["unknown_token"] * 3,
@@ -127,12 +127,12 @@ def test_a_page_at_a_barred_address_logs_in_and_resumes(server, visit):
     proxys_word = {"X-Forwarded-For": "192.0.2.7", "X-Forwarded-Proto": "https"}
     ann.page.set_extra_http_headers(proxys_word)
     ann.page.reload()
-    ann.click("Create a room")
+    ann.create_room()
     ann.sees(re.compile("banned|barred"))
     ann.click("Log in")
     ann.fill("Name", "Ann")
     ann.enter("Password", PASSWORD)
-    ann.click("Create a room")
+    ann.create_room()
     ann.status_is("Waiting for more players.")
     ann.page.reload()
     ann.status_is("Waiting for more players.")
@@ -143,7 +143,7 @@ def test_a_secret_command_in_the_chat_box_or_the_move_box_is_dropped(server, vis
     tab = visit(server)
     wire = Wire(tab)
     tab.page.reload()
-    tab.click("Play a bot")
+    tab.play_computer()
     for box, line in [
         ("Message", "/login Ann:hunter2222"),
         ("Message", " /REGISTER hunter2222"),
@@ -175,7 +175,7 @@ def test_a_deleted_name_leaves_every_open_screen(server, visit):
     bob.do("START", "state")
     bob.do("MOVE B2", "state", step=1)
     bob.do("SAY good luck", "chat")
-    room.click("Resign")
+    room.resign()
     room.status_is("Bob won.")
     zoe.do(f"WATCH {code}", "start", room=code)
     zoe.do("SAY hello", "chat")
@@ -214,10 +214,10 @@ def test_a_guests_list_is_stored_without_names_and_loses_those_it_had(server, vi
     ann.page.evaluate(keep, json.dumps([old]))
     ann.page.reload()
     zoe.do("PLAY", "waiting")
-    ann.click("Play now")
+    ann.play_now()
     zoe.expect("start")
     zoe.do("RESIGN", "end")
-    ann.click("Leave")
+    ann.leave()
     ann.click("Mine")
     matches = ann.page.locator("#history li")
     expect(matches).to_contain_text(["Zoe, Ann", "Player 1, You"])

@@ -45,7 +45,7 @@ def test_chess_is_drawn_by_agreement(serve, visit):
     expect(ann.button("Draw offered")).to_be_disabled()
     bob.do("MOVE e2e4", "draw", asked=[])
     expect(ann.button("Offer draw")).to_be_visible()
-    ann.enter("Type a move", "e7e5")
+    ann.type_move("e7e5")
     bob.expect("state", step=2)
     bob.send("/DRAW")
     ann.sees("Bob offers a draw.")
@@ -85,14 +85,14 @@ def test_a_draw_on_time_is_told_as_a_tie(serve, visit, tmp_path):
     bob.send("START")
     ann.status_is("It is a tie.")
     expect(ann.page.locator("#story")).to_have_text("Bob ran out of time.")
-    ann.click("Leave")
+    ann.leave()
     ann.sees("It is a tie. It ended on time.")
 
 
 @pytest.mark.slow
 def test_there_is_no_draw_against_a_bot(serve, visit):
     ann = visit(serve("tictactoe", "--web", "0")).on_a_phone()
-    ann.click("Play a bot")
+    ann.play_computer()
     ann.sees("Not rated: a bot plays.")
     expect(ann.page.locator("#draw")).to_have_count(0)
 
@@ -172,7 +172,7 @@ def test_a_line_that_a_wolf_began_at_night_is_not_sent_after_dawn(serve, visit):
     wolf = visit(server).on_a_phone()
     wolf.page.evaluate("token => sessionStorage.token = token", players[seat].token)
     wolf.page.goto(f"{wolf.page.url}?phone#{code}")
-    wolf.enter("Type a move", victim_for(states[seat]))
+    wolf.type_move(victim_for(states[seat]))
     villager.expect("state", step=1)
     wolf.click(CHAT)
     wolf.sees(re.compile(r"Only \w+ hears you now"))
@@ -209,7 +209,7 @@ def test_a_guest_logs_in_from_a_waiting_room_and_keeps_the_seat(serve, visit):
 def test_a_guest_who_hosts_signs_up_and_the_room_stays_open(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann = visit(server).on_a_phone()
-    ann.click("Create a room")
+    ann.create_room()
     ann.sees("Not rated: a guest plays.")
     bob = member(server, "Bob")
     bob.do(f"JOIN {ann.page.url[-5:]}", "room")
@@ -240,8 +240,7 @@ def test_a_spectator_who_logs_in_gets_the_accounts_seat(serve, visit):
 @pytest.mark.slow
 def test_an_account_creates_an_unrated_room(serve, visit):
     ann = sign_up(visit(serve("tictactoe", "--web", "0")), "Ann").on_a_phone()
-    ann.page.get_by_label("Unrated").check()
-    ann.click("Create a room")
+    ann.create_room(unrated=True)
     ann.sees("Not rated: the host chose so.")
 
 
@@ -257,7 +256,7 @@ def test_a_kick_holds_although_the_tab_was_closed(serve, visit, grace, first_sto
     bob.do("KICK Ann", "room", players=["Bob"])
     if first_stop == "the lobby":
         lobby = visit(server, beside=ann)
-        lobby.click("Play a bot")  # So that the next tab is a new guest.
+        lobby.play_computer()  # So that the next tab is a new guest.
         lobby.status_is("Your move.")
     for _ in range(2):
         again = visit(server, f"#{code}", beside=ann).on_a_phone()
@@ -295,7 +294,7 @@ def test_a_countdown_shows_only_while_the_seat_runs_out(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann, bob = visit(server).on_a_phone(), Native(server.port, "Bob")
     news = ann.page.locator("#news")
-    ann.click("Create a room")
+    ann.create_room()
     ann.sees("Link to share")
     bob.do(f"JOIN {ann.page.url[-5:]}", "room")
     bob.close()

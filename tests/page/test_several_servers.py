@@ -37,9 +37,9 @@ def test_a_match_goes_on_while_each_server_in_turn_is_restarted(
     servers = [cluster.add("tictactoe", "--web", place) for place in places]
     site = balancer(spawn, tmp_path, servers)
     ann, bob = tabs = [visit(site), visit(site)]
-    ann.click("Play now")
+    ann.play_now()
     ann.sees("Waiting for an opponent")
-    bob.click("Play now")
+    bob.play_now()
     for server, (noughts, crosses) in zip(
         servers, (("A1", "B1"), ("A2", "B2"), ("C3", "C1")), strict=True
     ):
@@ -62,9 +62,9 @@ def test_a_tab_keeps_its_connection_while_a_frozen_leader_is_replaced(cluster, v
     leader, other = cluster.add("tictactoe"), cluster.add("tictactoe", "--web", "0")
     ann, sockets = visit(other), []
     ann.page.on("websocket", sockets.append)
-    ann.click("Play now")
+    ann.play_now()
     bob = visit(other)
-    bob.click("Play now")
+    bob.play_now()
     ann.status_is("Your move.")
     cluster.freeze(leader)
     ann.cell("A1").click()

@@ -2,7 +2,7 @@
 A view is all that one seat may see. This module has its parts, and turns it into JSON.
 
 On the wire, a view is a list of **blocks**: one JSON object for each part that is not
-empty. A `Grid`, `Picture`, `Row`, `Table` or `Prompt` checks its arguments and encodes
+empty. A part such as a `Grid`, a `Picture` or a `Row` checks its arguments and encodes
 its block as soon as it is made. So a mistake is reported at the author's own line,
 later changes to the game's state cannot show through, and a part that is used again
 costs nothing. `freeze` joins the blocks of a whole view.
@@ -15,7 +15,7 @@ it. If the bytes changed, a restart would tell every player that their game was 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 from math import isfinite
 from numbers import Real
 from typing import Any
@@ -421,6 +421,37 @@ def _add_text(json: bytes, draw: Callable[[Block], list[str]]) -> bytes:
 _add_remembered_text = lru_cache(_TEXTS_REMEMBERED)(_add_text)
 
 
+class Seats(_EncodedPart):
+    """
+    What the page shows beside each player's name: their piece, their score, or both.
+
+    Both are listed by seat, with None for a seat that has none. A score is a number or
+    a short string. Terminals do not show this part.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        *,
+        pieces: Iterable[Piece | str | None] = (),
+        scores: Iterable[str | float | None] = (),
+    ) -> None:
+        seats = [_seat(piece, score) for piece, score in zip_longest(pieces, scores)]
+        self._json = encode({"seats": seats}) if any(seats) else b""
+
+
+def _seat(piece: Piece | str | None, score: str | float | None) -> Block:
+    seat: Block = {}
+    if piece is not None:
+        seat["piece"] = piece if isinstance(piece, Piece) else Piece(piece)
+    if score is not None:
+        if not _is_scalar(score):
+            raise TypeError(f"a seat's score is a number or a str, not {score!r}")
+        seat["score"] = score
+    return seat
+
+
 class Prompt(_EncodedPart):
     """What a seat is asked to do. It is dropped unless that seat is to move."""
 
@@ -449,11 +480,11 @@ class Data:
 # Whole views
 
 Facts = Mapping[str, str | float | Sequence[str | float]]
-Part = str | Facts | Grid | Picture | Row | Table | Prompt | Data
+Part = str | Facts | Grid | Picture | Row | Seats | Table | Prompt | Data
 #: What a game's `view` method returns.
 View = Part | Sequence[Part]
 
-_ALWAYS_SHOWN = frozenset({Grid, Picture, Row, Table})
+_ALWAYS_SHOWN = frozenset({Grid, Picture, Row, Seats, Table})
 
 
 class FrozenView(Struct, frozen=True, gc=False):
@@ -513,8 +544,8 @@ def _block_of(part: object, to_move: bool) -> bytes:
     if isinstance(part, Item):
         raise TypeError(f"a {type(part).__name__} belongs in a Picture")
     raise TypeError(
-        "a view is a str, a dict, a Grid, a Picture, a Row, a Table, a Prompt, Data "
-        f"or a flat list of those, not {type(part).__name__}"
+        "a view is a str, a dict, a Grid, a Picture, a Row, a Table, Seats, a Prompt, "
+        f"Data or a flat list of those, not {type(part).__name__}"
     )
 
 

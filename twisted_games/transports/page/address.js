@@ -7,6 +7,7 @@
  *     mine                     the lobby, with the player's own matches
  *     KXQTB                    the room with that code
  *     play/GAME/OPTION=VALUE   the queue for a quick match, with any number of options
+ *     history, history/NAME    everyone's finished matches, and those of one player
  *     replay/MATCH/STEP        a replay
  *     top/GAME                 a game's standings
  *     player/NAME              an account's results

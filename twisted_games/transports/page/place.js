@@ -61,6 +61,8 @@ export class Place {
   ownLastStep = 0;
   /** The players whose offers of a draw stand. @type {string[]} */
   drawOffers = [];
+  /** The players who have asked to take a move back, or agreed to. @type {string[]} */
+  undoRequests = [];
   /** Whether the game has changed who hears the player, since the match began. */
   hearersHaveChanged = false;
 
@@ -243,6 +245,9 @@ export class Place {
       case "draw":
         this.drawOffers = event.asked;
         break;
+      case "undo":
+        this.undoRequests = event.asked;
+        break;
     }
   }
 
@@ -281,6 +286,7 @@ export class Place {
   /** Neither an offer of a draw nor a seat's countdown outlasts the start or end of a match. */
   #cancelOffersAndCountdowns() {
     this.drawOffers = [];
+    this.undoRequests = [];
     for (const name of this.away.keys()) this.away.set(name, null);
   }
 

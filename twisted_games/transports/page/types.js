@@ -43,7 +43,12 @@
 /** @typedef {{facts: Record<string, Scalar | Scalar[]>}} Facts */
 /** @typedef {import("./picture.js").Picture} Picture */
 
-/** @typedef {{text: string} | {prompt: string} | Facts | Grid | Picture | Row | Table} Block */
+/** @typedef {{piece?: Piece, score?: Scalar}} Seat What a game shows beside one player's name. */
+/** @typedef {{seats: Seat[]}} Seats */
+
+/**
+ * @typedef {{text: string} | {prompt: string} | Facts | Grid | Picture | Row | Seats | Table} Block
+ */
 
 // Forms. See forms.js.
 
@@ -79,11 +84,28 @@
  * @property {boolean} [private]
  * @property {string[]} [teams]
  * @property {string} [unrated] Why the match is not rated.
+ * @property {string[]} [levels] Each seat's level, which is "" unless a bot has the seat.
+ * @property {boolean} [takebacks] Whether moves of this match may be taken back.
  */
 
 /** @typedef {{room: string, game: string, players: string[], playing: boolean}} ListedRoom */
 /**
- * @typedef {ListedRoom & {to_move: string[], your_move: boolean, seconds_left?: number}} OwnRoom
+ * @typedef {object} OwnRoomStatus
+ * @property {string[]} to_move
+ * @property {boolean} your_move
+ * @property {number} [seconds_left]
+ * @property {"players" | "your_start" | "start" | "your_rematch" | "rematch"} [awaits] What the
+ *   next match needs, if none is running.
+ * @property {"won" | "lost" | "tie"} [result] How the room's last match went for the player.
+ */
+/** @typedef {ListedRoom & OwnRoomStatus} OwnRoom */
+
+/**
+ * @typedef {object} Queue
+ * @property {string} game
+ * @property {Record<string, string>} [options]
+ * @property {number} waiting How many people are in it.
+ * @property {number} needed How many more will start a match.
  */
 
 /**
@@ -115,6 +137,7 @@
  * @property {string} [departure] How the seat in `last` went out, if it did.
  * @property {number[]} [together] Other seats that went out in the same step.
  * @property {number[]} [to_move]
+ * @property {number} [back_to] If this step is a takeback, the step whose position has come back.
  */
 
 /**
@@ -166,11 +189,12 @@
  *   | {event: "mine", rooms: OwnRoom[]}
  *   | {event: "named", name: string}
  *   | {event: "waiting", game: string}
- *   | {event: "games", games: Game[]}
- *   | {event: "rooms", total: number, rooms: ListedRoom[]}
+ *   | {event: "games", games: Game[], move_time?: number}
+ *   | {event: "preview", game: string, view: Block[]}
+ *   | {event: "rooms", total: number, rooms: ListedRoom[], online?: number, queues?: Queue[]}
  *   | {event: "watchers", count: number, names: string[]}
  *   | {event: "left", reason: string}
- *   | {event: "draw" | "rematch", asked: string[]}
+ *   | {event: "draw" | "rematch" | "undo", asked: string[]}
  *   | {event: "forgotten"}
  *   | {event: "pong"}} Event
  */

@@ -102,6 +102,7 @@ function idMaker() {
 function drawPlainBlock(blocks, index) {
   const block = blocks[index];
   if ("prompt" in block) return null; // The status line shows it.
+  if ("seats" in block) return null; // They stand beside the players' names.
   if ("text" in block) return drawText(block.text);
   // Blocks of facts that follow each other share one list, which is drawn in place of the first.
   const followsFacts = index > 0 && "facts" in blocks[index - 1];
