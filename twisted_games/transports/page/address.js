@@ -4,10 +4,11 @@
  * The part of the address after the # says which screen is shown:
  *
  *     (nothing)                the lobby
- *     mine                     the lobby, with the player's own matches
+ *     game/GAME                the ways to play one game
  *     KXQTB                    the room with that code
  *     play/GAME/OPTION=VALUE   the queue for a quick match, with any number of options
  *     history, history/NAME    everyone's finished matches, and those of one player
+ *     mine                     the player's own finished matches
  *     replay/MATCH/STEP        a replay
  *     top/GAME                 a game's standings
  *     player/NAME              an account's results
@@ -26,7 +27,9 @@
 import { epoch } from "./storage.js";
 
 /**
- * @typedef {{screen: "lobby", mine: boolean}
+ * @typedef {{screen: "lobby"}
+ *   | {screen: "game", game: string}
+ *   | {screen: "history", mine: boolean, player: string}
  *   | {screen: "room", code: string}
  *   | {screen: "queue", words: string[]}
  *   | {screen: "replay", match: string, step: number}
@@ -56,10 +59,12 @@ let isClearing = false;
 export function currentAddress() {
   const [first, ...rest] = location.hash.slice(1).split("/").map(decode);
   if (first === "account") return { screen: "account", isNew: rest[0] === "new" };
+  if (first === "history") return { screen: "history", mine: false, player: rest[0] ?? "" };
+  if (first === "mine") return { screen: "history", mine: true, player: "" };
   const address = rest[0] ? addressWithSubject(first, rest) : null;
   if (address) return address;
   if (/^[A-Z]{5}$/i.test(first)) return { screen: "room", code: first.toUpperCase() };
-  return { screen: "lobby", mine: first === "mine" };
+  return { screen: "lobby" };
 }
 
 /**
@@ -71,6 +76,8 @@ export function currentAddress() {
  */
 function addressWithSubject(first, rest) {
   switch (first) {
+    case "game":
+      return { screen: "game", game: rest[0] };
     case "replay":
       return { screen: "replay", match: rest[0], step: parseInt(rest[1]) || 0 };
     case "play":

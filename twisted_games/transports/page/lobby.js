@@ -57,16 +57,26 @@ onLogOut(() => {
  * Draw the lobby.
  *
  * @param {App} app
- * @param {boolean} mine Whether the history lists the player's own matches, and not everyone's.
  */
-export function lobbyScreen(app, mine) {
-  const lists = h("div", { class: "stack" }, roomsCard(app), historyCard(app, mine));
+export function lobbyScreen(app) {
+  const lists = h("div", { class: "stack" }, roomsCard(app), historyCard(app, false));
   return h(
     "div",
     { class: "stack" },
     ownRoomsCard(app),
     h("div", { class: "columns" }, playCard(app), lists),
   );
+}
+
+/**
+ * Draw the ways to play one game.
+ *
+ * @param {App} app
+ * @param {string} name
+ */
+export function gameScreen(app, name) {
+  chosen.game = name;
+  return playCard(app);
 }
 
 /**
