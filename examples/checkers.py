@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from twisted_games import Grid, Piece, Row, Rules
+from twisted_games import Grid, Piece, Row, Rules, Seats
 
 FILES = "abcdefgh"
 RANKS = "12345678"
@@ -97,7 +97,7 @@ class Checkers(Rules):
                 if far == there:
                     del self.board[near]
 
-    def view(self, seat: int | None) -> list[Grid | Row]:
+    def view(self, seat: int | None) -> list[Grid | Row | Seats]:
         files = FILES
         ranks = RANKS[::-1]
         if seat == 1:  # White sees the board from the other side.
@@ -108,7 +108,12 @@ class Checkers(Rules):
         return [
             Grid(cells, rows=ranks, columns=files, style="checkered"),
             Row(yours, label="You are"),
+            Seats(pieces=map(disc, MEN), scores=map(self.pieces_left, MEN)),
         ]
+
+    def pieces_left(self, man: str) -> str:
+        pieces = list(self.board.values())
+        return f"{pieces.count(man) + pieces.count(man.upper())} left"
 
     def cell(self, square: str) -> Piece | str:
         return disc(self.board[square]) if square in self.board else ""

@@ -8,9 +8,15 @@ import re
 
 import chess
 
-from twisted_games import Grid, Illegal, Piece, Prompt, Rules
+from twisted_games import Grid, Illegal, Piece, Prompt, Rules, Seats
 
 COLOURS = (chess.WHITE, chess.BLACK)
+SEATS = Seats(
+    pieces=[
+        Piece("♔", image="white_king.svg", label="White"),
+        Piece("♚", image="black_king.svg", label="Black"),
+    ]
+)
 
 
 class Chess(Rules, images="chess_pieces"):
@@ -101,7 +107,7 @@ class Chess(Rules, images="chess_pieces"):
         else:
             self.on_leave(seat)
 
-    def view(self, seat: int | None) -> list[Grid | Prompt]:
+    def view(self, seat: int | None) -> list[Grid | Prompt | Seats]:
         files = "abcdefgh"
         ranks = "87654321"
         if seat == 1:  # Black sees the board from the other side.
@@ -110,8 +116,8 @@ class Chess(Rules, images="chess_pieces"):
         cells = [[self.cell(file + rank) for file in files] for rank in ranks]
         board = Grid(cells, rows=ranks, columns=files, style="checkered")
         if grounds := self.grounds_for_draw():
-            return [board, Prompt(f"Move, or claim a draw by {grounds}.")]
-        return [board]
+            return [board, SEATS, Prompt(f"Move, or claim a draw by {grounds}.")]
+        return [board, SEATS]
 
     def cell(self, name: str) -> Piece | str:
         square = chess.parse_square(name)

@@ -1,4 +1,4 @@
-from twisted_games import Grid, Piece, Row, Rules
+from twisted_games import Grid, Piece, Row, Rules, Seats
 
 WIDTH = 7
 HEIGHT = 6
@@ -15,6 +15,7 @@ def piece(disc: str, marked: bool = False) -> Piece:
 
 PIECES = {disc: piece(disc) for disc in COLOURS}
 YOU_ARE = [Row([PIECES[disc]], label="You are") for disc in DISCS]
+SEATS = Seats(pieces=[PIECES[disc] for disc in DISCS])
 
 
 class ConnectFour(Rules):
@@ -63,7 +64,7 @@ class ConnectFour(Rules):
             return self.columns[x][y]
         return EMPTY
 
-    def view(self, seat: int | None) -> list[Grid | Row]:
+    def view(self, seat: int | None) -> list[Grid | Row | Seats]:
         rows = [[PIECES[EMPTY]] * WIDTH for _ in range(HEIGHT)]
         for x, column in enumerate(self.columns):
             for y, disc in enumerate(column):
@@ -72,4 +73,4 @@ class ConnectFour(Rules):
             rows[y][x] = piece(self.at(x, y), marked=True)
         rows.reverse()  # A Grid starts at the top.
         board = Grid(rows, columns="1234567")
-        return [board] if seat is None else [board, YOU_ARE[seat]]
+        return [board, SEATS] if seat is None else [board, YOU_ARE[seat], SEATS]

@@ -3,7 +3,7 @@ from collections.abc import Collection, Iterator, Sequence
 from math import tanh
 from random import Random
 
-from twisted_games import Grid, Illegal, Piece, Prompt, Rules, Table
+from twisted_games import Grid, Illegal, Piece, Prompt, Rules, Seats, Table
 
 # A board is a string with a character for each point, row by row from the top.
 # A point is an index into it.
@@ -187,7 +187,7 @@ class Go(Rules):
 
     # What the players see
 
-    def view(self, seat: int | None) -> list[Prompt | Grid | Table | str]:
+    def view(self, seat: int | None) -> list[Prompt | Grid | Seats | Table | str]:
         standing: Sequence[Table | str]
         if self.marking or self.over:
             living = without(self.board, self.dead)
@@ -199,7 +199,9 @@ class Go(Rules):
         cells = [self.cell(point, owners.get(point)) for point in POINTS]
         rows = [cells[start : start + SIZE] for start in POINTS[::SIZE]]
         grid = Grid(rows, rows=ROWS, columns=COLUMNS, style="lines")
-        return [Prompt(self.prompt()), grid, *standing]
+        captures = [f"{count} captured" for count in self.captured]
+        seats = Seats(pieces=map(disc, STONES), scores=captures)
+        return [Prompt(self.prompt()), grid, *standing, seats]
 
     def prompt(self) -> str:
         if self.marking:

@@ -1,7 +1,7 @@
 from itertools import combinations
 from math import exp
 
-from twisted_games import Data, Piece, Prompt, Row, Rules, Table
+from twisted_games import Data, Piece, Prompt, Row, Rules, Seats, Table
 
 SEATS = range(4)
 RANKS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
@@ -166,7 +166,7 @@ class Hearts(Rules):
 
     # What the players see
 
-    def view(self, seat: int | None) -> list[Prompt | Row | Table | Data]:
+    def view(self, seat: int | None) -> list[Prompt | Row | Seats | Table | Data]:
         prompt = "Play a card."
         pick = None
         if self.passing and seat in self.to_move:
@@ -183,6 +183,7 @@ class Hearts(Rules):
             Prompt(prompt),
             Table(rows, header=["", *self.names]),
             Row(self.cards_in(hand), label="Your hand", pick=pick, move="pass"),
+            Seats(scores=[f"{total} points" for total in self.totals]),
             Data(hand=hand, trick=open_trick),
         ]
 

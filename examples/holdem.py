@@ -3,7 +3,7 @@ from math import cos, pi, sin
 from random import Random
 from typing import NamedTuple
 
-from twisted_games import Data, Form, Picture, Piece, Prompt, Row, Rules, Table
+from twisted_games import Data, Form, Picture, Piece, Prompt, Row, Rules, Seats, Table
 from twisted_games.bot import BotState
 from twisted_games.shapes import Circle, Placed, Polygon, Text
 
@@ -303,7 +303,9 @@ class Holdem(Rules):
 
     # What the players see
 
-    def view(self, seat: int | None) -> list[Prompt | Picture | Row | Table | Data]:
+    def view(
+        self, seat: int | None
+    ) -> list[Prompt | Picture | Row | Table | Seats | Data]:
         hole = [] if seat is None else self.holes.get(seat, [])
         to_call = 0
         if seat is not None and self.has_turn(seat):
@@ -316,6 +318,7 @@ class Holdem(Rules):
             self.picture(seat or 0),
             Row([face(card) for card in hole], label=label),
             self.table_of_last_hand(),
+            Seats(scores=[f"{stack} chips" for stack in self.stacks]),
             Data(
                 hole=hole,
                 board=self.board,

@@ -1,6 +1,6 @@
 from random import Random
 
-from twisted_games import Data, Form, Piece, Prompt, Row, Rules, Table
+from twisted_games import Data, Form, Piece, Prompt, Row, Rules, Seats, Table
 from twisted_games.bot import BotState
 
 FACES = range(1, 7)
@@ -84,7 +84,7 @@ class LiarsDice(Rules):
         self.to_move = {opener}
         self.roll()
 
-    def view(self, seat: int | None) -> list[Prompt | Row | Table | Data]:
+    def view(self, seat: int | None) -> list[Prompt | Row | Seats | Table | Data]:
         is_over = len(self.active) == 1
         cup = [] if seat is None or is_over else self.cups[seat]
         has_bid = self.bidder is not None
@@ -93,6 +93,7 @@ class LiarsDice(Rules):
             self.table(),
             Row([Piece(face, shape="die") for face in cup], label="Your dice"),
             Row([LIAR] if cup and has_bid else []),
+            Seats(scores=["1 die" if n == 1 else f"{n} dice" for n in self.counts]),
             Data(cup=cup, bid=self.bid, dice=sum(self.counts)),
         ]
 

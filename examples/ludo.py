@@ -1,7 +1,7 @@
 from collections import defaultdict
 from math import cos, exp, pi, sin
 
-from twisted_games import Data, Picture, Piece, Prompt, Rules
+from twisted_games import Data, Picture, Piece, Prompt, Rules, Seats
 from twisted_games.shapes import Circle, Line, Placed, Polygon, Text
 
 #: The board has four corners, clockwise from the top left. Each has a colour.
@@ -138,7 +138,7 @@ class Ludo(Rules, images="ludo_tokens"):
 
     # What the players see
 
-    def view(self, seat: int | None) -> list[Picture | Prompt | Data]:
+    def view(self, seat: int | None) -> list[Picture | Prompt | Seats | Data]:
         die = Piece(self.die, shape="die", label=f"The die shows {self.die}")
         die_place = turned(YARD_CENTRE, self.corners[self.roller])
         items = [
@@ -150,8 +150,16 @@ class Ludo(Rules, images="ludo_tokens"):
         return [
             Prompt(f"You rolled {self.die}. Move a token."),
             Picture(SIDE, SIDE, items, text=self.as_text(seat)),
+            self.seats(),
             Data(die=self.die, steps=self.steps),
         ]
+
+    def seats(self) -> Seats:
+        colours = [COLOURS[corner] for corner in self.corners]
+        pieces = [Piece(colour, image=f"{colour}.svg") for colour in colours]
+        places = [list(tokens.values()) for tokens in self.steps]
+        scores = [f"{steps.count(HOME)} of {len(steps)} home" for steps in places]
+        return Seats(pieces=pieces, scores=scores)
 
     def colour_of(self, seat: int) -> str:
         return COLOURS[self.corners[seat]]

@@ -1,4 +1,4 @@
-from twisted_games import Piece, Prompt, Row, Rules, Table
+from twisted_games import Piece, Prompt, Row, Rules, Seats, Table
 
 BEATS = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
 
@@ -47,7 +47,7 @@ class RockPaperScissors(Rules):
         if self.wins[seat] == int(self.options["wins"]):
             self.finish(scores=self.wins)
 
-    def view(self, seat: int | None) -> list[Prompt | Row | Table]:
+    def view(self, seat: int | None) -> list[Prompt | Row | Seats | Table]:
         rows = [
             [name, self.last_round[player], self.wins[player]]
             for player, name in enumerate(self.names)
@@ -60,4 +60,5 @@ class RockPaperScissors(Rules):
             Prompt("Choose your hand."),
             Table(rows, header=["", "Last round", "Wins"]),
             Row(hands),
+            Seats(scores=[f"{n} of {self.options['wins']} wins" for n in self.wins]),
         ]

@@ -16,7 +16,7 @@ from functools import cache, lru_cache
 from random import Random
 from typing import ClassVar
 
-from twisted_games import Data, Form, Illegal, Picture, Piece, Row, Rules
+from twisted_games import Data, Form, Illegal, Picture, Piece, Row, Rules, Seats
 from twisted_games.engine.bots import BotState
 from twisted_games.engine.views import Part, View
 from twisted_games.games.hangman import blackboard, words
@@ -175,6 +175,7 @@ class Hangman(Rules, title="Hangman"):
         if seat is not None and self.lives[seat] > 0 and not self.is_over:
             view.append(_keyboard(self.offered, frozenset(tried)))
             view.append(_WARNING)
+        view.append(_seats(tuple(self.lives)))
         return view
 
     @classmethod
@@ -327,6 +328,11 @@ def _players(
         items.append(blackboard.draw_lives(left, lives_at_start, seat, len(names)))
         lines.append(f"{labels[seat]}: {left}")
     return _Section(tuple(items), "\n".join(lines))
+
+
+@lru_cache(256)
+def _seats(lives: tuple[int, ...]) -> Seats:
+    return Seats(scores=[f"♥ {left}" for left in lives])
 
 
 @lru_cache(256)

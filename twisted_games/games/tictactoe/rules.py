@@ -8,7 +8,7 @@ can occur, so the functions of a board are cached without limit.
 from functools import cache
 from random import Random
 
-from twisted_games import Grid, Illegal, Piece, Row, Rules
+from twisted_games import Grid, Illegal, Piece, Row, Rules, Seats
 from twisted_games.engine.bots import BotState
 from twisted_games.engine.views import View
 
@@ -29,6 +29,7 @@ _LINES = [
 ]
 #: Tells each seat its mark.
 _YOU_ARE = [Row([Piece(mark, shape=_SHAPES[mark])], label="You are") for mark in _MARKS]
+_SEATS = Seats(pieces=[Piece(mark, shape=_SHAPES[mark]) for mark in _MARKS])
 
 
 class TicTacToe(Rules, title="Tic-tac-toe"):
@@ -69,7 +70,7 @@ class TicTacToe(Rules, title="Tic-tac-toe"):
     def view(self, seat: int | None) -> View:
         """Show the board, and to a player also which mark is theirs."""
         grid = _grid(self.board)
-        return grid if seat is None else [grid, _YOU_ARE[seat]]
+        return [grid, _SEATS] if seat is None else [grid, _YOU_ARE[seat], _SEATS]
 
     @staticmethod
     def bot(state: BotState, random: Random) -> str:
