@@ -14,7 +14,8 @@ import { eventIn } from "./connection.js";
 import { readList, sharedStorage, writeList } from "./storage.js";
 
 /** @import {Session} from "./session.js" */
-/** @import {History, ListedRoom, OwnRoom, PastMatch, Profile, Replay, Top} from "./types.js" */
+/** @import {Block, History, ListedRoom, OwnRoom, PastMatch, Profile} from "./types.js" */
+/** @import {Queue, Replay, Top} from "./types.js" */
 
 const REFRESH_MS = 3000;
 /** Refreshing stops this long after the last touch, so that the server can tell an idle page. */
@@ -25,6 +26,10 @@ const MOST_STORED_MATCHES = 500;
 export class Lists {
   /** @type {ListedRoom[]} */
   rooms = [];
+  /** How many people are connected, or 0 until the server has said. */
+  online = 0;
+  /** The queues in which somebody waits. @type {Queue[]} */
+  queues = [];
   allMatches = new MatchList([]);
   ownMatches = new MatchList(readGuestMatches());
   /** @type {Replay | null} */
@@ -40,6 +45,10 @@ export class Lists {
 
   /** @type {OwnRoom[]} */
   #ownRooms = [];
+  /** The games' opening views. @type {Map<string, Block[]>} */
+  #previews = new Map();
+  /** The games whose previews have been asked for, on this connection. @type {Set<string>} */
+  #previewsAsked = new Set();
   /** The account that `ownMatches` belongs to, or "" for this browser's guests. */
   #owner = "";
   #lastTouched = Date.now();
@@ -70,9 +79,21 @@ export class Lists {
     return this.#session.isLoggedIn ? this.#ownRooms : [];
   }
 
-  /** Drop all that was fetched, and with it every player's name. */
+  /**
+   * Give a game's opening view, or null if it has none or it is still being fetched.
+   *
+   * @param {string} game
+   */
+  previewOf(game) {
+    const view = this.#previews.get(game);
+    if (!view && !this.#previewsAsked.has(game)) this.#fetchPreview(game);
+    return view?.length ? view : null;
+  }
+
+  /** Drop all that was fetched and may hold a player's name. */
   clear() {
     this.rooms = [];
+    this.#previewsAsked.clear();
     this.allMatches = new MatchList([]);
     this.#resetOwnMatches();
     this.replay = null;
@@ -90,7 +111,7 @@ export class Lists {
   #poll() {
     const isWatched = !document.hidden && Date.now() - this.#lastTouched < IDLE_AFTER_MS;
     if (!isWatched || this.#session.isUnresponsive) return;
-    if (isAt("lobby")) this.refresh();
+    if (isAt("lobby", "game", "queue")) this.refresh();
     else if (this.#session.isLoggedIn) this.#fetchOwnRooms();
   }
 
@@ -101,8 +122,12 @@ export class Lists {
     if (isLoggedIn) this.#fetchOwnRooms();
     switch (address.screen) {
       case "lobby":
-        this.#fetchMatches(address.mine);
+      case "game":
+      case "queue":
         await this.#fetchRooms();
+        break;
+      case "history":
+        await this.#fetchMatches(address.mine);
         break;
       case "replay":
         await this.#fetchReplay(address.match);
@@ -149,7 +174,19 @@ export class Lists {
 
   async #fetchRooms() {
     const event = eventIn(await this.#session.query("ROOMS"), "rooms");
-    if (event) this.rooms = event.rooms;
+    if (!event) return;
+    this.rooms = event.rooms;
+    this.online = event.online ?? 0;
+    this.queues = event.queues ?? [];
+  }
+
+  /** @param {string} game */
+  async #fetchPreview(game) {
+    this.#previewsAsked.add(game);
+    const event = eventIn(await this.#session.query(`/PREVIEW ${game}`), "preview");
+    if (!event) return;
+    this.#previews.set(game, event.view);
+    this.#draw();
   }
 
   async #fetchOwnRooms() {

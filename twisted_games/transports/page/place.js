@@ -11,15 +11,14 @@
  *     after a match         `room`, `start`, `state` and `end`
  */
 
-/** @import {Block, ChatLine, Event, Presence, Result, Room, RoomEvent} from "./types.js" */
+import { ChatLog } from "./chat_log.js";
+
+/** @import {Block, Event, Presence, Result, Room, RoomEvent} from "./types.js" */
 /** @import {Start, State, Step, Story} from "./types.js" */
 
 const STEPS_SHOWN = 20;
 /** A game is slow if its clock allows this many seconds a move, or more. */
 const SLOW_CLOCK = 3600;
-const CHAT_LINES_SHOWN = 200;
-/** The server keeps this many lines of chat, and repeats them to a player who comes back. */
-const CHAT_LINES_ON_SERVER = 50;
 
 /** One player's view of their queue or room. It begins as the lobby. */
 export class Place {
@@ -57,6 +56,13 @@ export class Place {
   deadline = null;
   /** The latest steps, oldest first. @type {Step[]} */
   steps = [];
+  /**
+   * The views that the player has seen at the latest steps, oldest first. The story takes its words
+   * from them. The server repeats only the present one.
+   *
+   * @type {Map<number, Block[]>}
+   */
+  views = new Map();
   /** The step of the player's own last move, or 0. */
   ownLastStep = 0;
   /** The players whose offers of a draw stand. @type {string[]} */
@@ -186,6 +192,7 @@ export class Place {
     if (earlier.match !== this.match || !earlier.state || !this.state) return;
     this.hearersHaveChanged =
       earlier.hearersHaveChanged || !areSameSeats(earlier.hearers, this.hearers);
+    this.views = latestViews([...earlier.views, ...this.views]);
     const isSameStep = earlier.state.step === this.state.step;
     this.previousView = isSameStep ? earlier.previousView : earlier.state.view;
   }
@@ -280,6 +287,7 @@ export class Place {
     this.previousView = [];
     this.deadline = null;
     this.steps = [];
+    this.views = new Map();
     this.ownLastStep = 0;
   }
 
@@ -351,6 +359,7 @@ export class Place {
   #recordStep(state) {
     this.previousView = this.state?.view ?? [];
     this.steps = [...this.steps, state].slice(-STEPS_SHOWN);
+    this.views = latestViews([...this.views, [state.step, state.view]]);
     if (state.last?.seat === this.seat && !state.departure) this.ownLastStep = state.step;
   }
 
@@ -387,98 +396,12 @@ export class Place {
 }
 
 /**
- * The chat of one visit to a room.
+ * Keep the view after each step that is shown, and the one before the first of them.
  *
- * The server repeats its latest lines to a player who comes back, but it loses them all in a
- * restart. The page should neither show a line twice nor lose one that was on the screen. Lines
- * have no ids, so the log keeps a copy of what it believes the server to have. Of the lines that
- * are repeated, the new ones are those after the overlap with that copy.
+ * @param {[number, Block[]][]} entries
  */
-export class ChatLog {
-  /** The lines to show, oldest first. @type {ChatLine[]} */
-  lines = [];
-  /** How many lines have ever been added. */
-  count = 0;
-  /** How many of those were the player's own. */
-  ownCount = 0;
-  /** @type {ChatLine[]} */
-  #serverLines = [];
-
-  /**
-   * @param {ChatLine} line
-   * @param {string} ownName
-   */
-  add(line, ownName) {
-    this.lines = [...this.lines, line].slice(-CHAT_LINES_SHOWN);
-    this.#serverLines = [...this.#serverLines, line].slice(-CHAT_LINES_ON_SERVER);
-    this.count += 1;
-    if (line.from === ownName) this.ownCount += 1;
-  }
-
-  /**
-   * Show these lines and no others. None of them counts as new.
-   *
-   * @param {ChatLine[]} lines
-   */
-  replace(lines) {
-    this.lines = lines;
-    this.#serverLines = lines;
-  }
-
-  /**
-   * Add those of the server's lines that the log does not have yet.
-   *
-   * @param {ChatLine[]} repeated
-   * @param {string} ownName
-   */
-  merge(repeated, ownName) {
-    const known = overlap(this.#serverLines, repeated);
-    for (const line of repeated.slice(known)) this.add(line, ownName);
-    this.#serverLines = repeated;
-  }
-
-  /**
-   * Bring the log up to date after a reconnection.
-   *
-   * @param {ChatLog} fresh The log that the new socket's events have filled.
-   * @param {string} ownName
-   */
-  catchUpWith(fresh, ownName) {
-    this.#dropDeleted(fresh.#serverLines);
-    this.merge(fresh.#serverLines, ownName);
-  }
-
-  /**
-   * A restart loses all of the server's lines. If it has lost only some, and not for lack of room,
-   * then an account was deleted while this tab was away, and its lines must go here too.
-   *
-   * @param {ChatLine[]} repeated
-   */
-  #dropDeleted(repeated) {
-    const repeatedKeys = new Set(repeated.map(keyOfLine));
-    const remaining = this.#serverLines.filter((line) => repeatedKeys.has(keyOfLine(line)));
-    const onlySomeAreGone = remaining.length > 0 && remaining.length < this.#serverLines.length;
-    if (onlySomeAreGone && repeated.length < CHAT_LINES_ON_SERVER) this.replace(remaining);
-  }
-}
-
-/**
- * Count the most lines that both end `earlier` and begin `later`.
- *
- * @param {ChatLine[]} earlier
- * @param {ChatLine[]} later
- */
-function overlap(earlier, later) {
-  for (let size = Math.min(earlier.length, later.length); size > 0; size--) {
-    const tail = earlier.slice(-size);
-    if (tail.every((line, index) => keyOfLine(line) === keyOfLine(later[index]))) return size;
-  }
-  return 0;
-}
-
-/** @param {ChatLine} line */
-function keyOfLine(line) {
-  return JSON.stringify([line.from, line.text]);
+function latestViews(entries) {
+  return new Map([...new Map(entries)].slice(-(STEPS_SHOWN + 1)));
 }
 
 /**

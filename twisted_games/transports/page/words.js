@@ -24,6 +24,15 @@ const WHY_NOT_RATED = {
   unfinished: "it has no result",
 };
 
+const SECOND = { seconds: 1, one: "a second", several: "seconds" };
+/** The units above a second, largest first. */
+const TIME_UNITS = [
+  { seconds: 604800, one: "a week", several: "weeks" },
+  { seconds: 86400, one: "a day", several: "days" },
+  { seconds: 3600, one: "an hour", several: "hours" },
+  { seconds: 60, one: "a minute", several: "minutes" },
+];
+
 // Names.
 
 /**
@@ -193,17 +202,29 @@ export function describeRated({ unrated }) {
 }
 
 /**
- * List a room's settings, as in "dice: 3 · 1:30 a move · private".
+ * List a room's settings, as in "dice: 3 · 5 minutes a move · private".
  *
  * @param {Room} room
  */
 export function describeSettings(room) {
   const { options = {}, clock } = room;
   const parts = Object.entries(options).map(([name, value]) => `${name}: ${value}`);
-  if (clock === 0) parts.push("no clock");
-  else if (clock !== undefined) parts.push(`${formatDuration(Math.ceil(clock))} a move`);
+  if (clock !== undefined) parts.push(nameOfClock(clock));
   if (room.private) parts.push("private");
   return parts.join(" · ");
+}
+
+/**
+ * Name a clock in the largest unit that measures it exactly: "90 seconds a move", "a day a move".
+ *
+ * @param {number} seconds The time allowed for a move, or 0 for no limit.
+ */
+export function nameOfClock(seconds) {
+  if (!seconds) return "no clock";
+  const whole = Math.ceil(seconds);
+  const unit = TIME_UNITS.find((each) => whole % each.seconds === 0) ?? SECOND;
+  const count = whole / unit.seconds;
+  return count === 1 ? `${unit.one} a move` : `${count} ${unit.several} a move`;
 }
 
 // Figures.
