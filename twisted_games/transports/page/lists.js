@@ -15,7 +15,7 @@ import { readList, sharedStorage, writeList } from "./storage.js";
 
 /** @import {Session} from "./session.js" */
 /** @import {Block, History, ListedRoom, OwnRoom, PastMatch, Profile} from "./types.js" */
-/** @import {Queue, Replay, Top} from "./types.js" */
+/** @import {Event, Queue, Replay, Top} from "./types.js" */
 
 const REFRESH_MS = 3000;
 /** Refreshing stops this long after the last touch, so that the server can tell an idle page. */
@@ -143,6 +143,15 @@ export class Lists {
         break;
     }
     this.#draw();
+  }
+
+  /**
+   * Take note of the player's own matches as they happen.
+   *
+   * @param {Event} event
+   */
+  onEvent(event) {
+    if (event.event === "end" && this.#session.place.seat !== null) this.fetchOwnMatches();
   }
 
   /** Fetch the player's latest matches. After each match, this stores it for a guest. */

@@ -7,11 +7,19 @@
 
 /** @import {Rating, Result, Room, Step} from "./types.js" */
 
-/** What a player who went out did. @type {Record<string, string>} */
-const DEPARTURES = { resigned: "resigned", left: "left", timeout: "ran out of time" };
-
-/** How a match ended, if it was not played out. @type {Record<string, string>} */
-const EARLY_ENDINGS = { resigned: "by resignation", left: "by leaving", timeout: "on time" };
+/**
+ * The ways in which a match ends without being played out. `manner` completes "It ended…". `deed`
+ * is what the player did who went out that way. `verdict` is said in place of who won.
+ *
+ * @type {Record<string, {manner?: string, deed?: string, verdict?: string}>}
+ */
+const ENDINGS = {
+  resigned: { manner: "by resignation", deed: "resigned" },
+  left: { manner: "by leaving", deed: "left" },
+  timeout: { manner: "on time", deed: "ran out of time" },
+  agreed: { verdict: "Drawn by agreement." },
+  error: { verdict: "The match ended because of a fault in the game." },
+};
 
 /** @type {Record<string, string>} */
 const WHY_NOT_RATED = {
@@ -81,7 +89,7 @@ export function describeStep(step, players, ownSeat) {
   const who = last.by_bot
     ? seatName(players, last.seat, [last.seat])
     : nameSeats(step, last.seat, players, ownSeat);
-  if (departure) return [`${who} ${DEPARTURES[departure] ?? "left"}.`, ...notes];
+  if (departure) return [`${who} ${describeDeparture(departure)}.`, ...notes];
   if (last.move === null) return notes.length ? notes : [`${who} moved.`];
   if (notesTellMove(notes, players[last.seat], last.move)) return notes;
   return [`${who} played ${last.move}.`, ...notes];
@@ -131,6 +139,24 @@ function notesTellMove(notes, name, move) {
 // Results.
 
 /**
+ * Say what a player did who went out of a match: "resigned", "left" or "ran out of time".
+ *
+ * @param {string} departure
+ */
+export function describeDeparture(departure) {
+  return ENDINGS[departure]?.deed ?? "left";
+}
+
+/**
+ * Say how a match was decided, as in "by resignation". Give "" if who won says it all.
+ *
+ * @param {{reason: string}} result
+ */
+export function describeEnding({ reason }) {
+  return ENDINGS[reason]?.manner ?? "";
+}
+
+/**
  * Say who won. A player whose seat a bot took over has not won, even if that seat has.
  *
  * @param {Result} result
@@ -138,8 +164,8 @@ function notesTellMove(notes, name, move) {
  * @param {number | null} ownSeat This seat is called "You".
  */
 export function describeWinners({ winners, reason, tie, stood_in = [] }, players, ownSeat) {
-  if (reason === "error") return "The match ended because of a fault in the game.";
-  if (reason === "agreed") return "Drawn by agreement.";
+  const verdict = ENDINGS[reason]?.verdict;
+  if (verdict) return verdict;
   if (!winners.length) return tie ? "It is a tie." : "Nobody won.";
 
   const others = winners.filter((seat) => seat !== ownSeat || stood_in.includes(seat));
@@ -156,7 +182,7 @@ export function describeWinners({ winners, reason, tie, stood_in = [] }, players
  * @param {string[]} players
  */
 export function describeResult(result, players) {
-  const ending = EARLY_ENDINGS[result.reason];
+  const ending = describeEnding(result);
   const sentences = [
     describeWinners(result, players, null),
     ending && `It ended ${ending}.`,
