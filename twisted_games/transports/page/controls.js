@@ -66,7 +66,7 @@ export function confirmed(question, action) {
 /**
  * Draw a link that looks like a button.
  *
- * @param {string} text
+ * @param {Child} text
  * @param {string} href
  * @param {Props} props
  */
@@ -241,7 +241,7 @@ export function ruleParagraphs({ rules, description }) {
  * Draw a button, and the sheet of a game's rules that it opens.
  *
  * @param {Game} game
- * @param {string} buttonText
+ * @param {Child} buttonText
  */
 export function ruleSheet(game, buttonText) {
   const title = `Rules of ${game.title ?? game.game}`;

@@ -1,23 +1,28 @@
 /**
  * What surrounds every screen: the header with its links, the banner, and the reminders.
  *
- * The banner lies over the page. It reports trouble with the connection or, if there is none, the
- * App's notes. The reminders stand above every screen except the room, and concern the player's
+ * The banner stands above the header. It reports trouble with the connection or, if there is none,
+ * the App's notes. The reminders stand above every screen except the room, and concern the player's
  * seat. This module also has the screen that asks whether to take a seat from another tab.
  */
 
-import { hashOf, LOBBY } from "./address.js";
+import { hashOf, isAt, LOBBY } from "./address.js";
 import { button, card, linkButton, NARROW_CARD, problemLine, withWholeFlags } from "./controls.js";
+import { watchHeight } from "./heights.js";
+import { icon } from "./icons.js";
 import { currentGame } from "./lobby.js";
 import { savedAccountName } from "./login.js";
 import { h } from "./preact.js";
 
+/** @import {Address} from "./address.js" */
 /** @import {App} from "./app.js" */
+/** @import {IconName} from "./icons.js" */
 /** @import {Child} from "./preact.js" */
 /** @import {Session} from "./session.js" */
 /** @import {SavedPlayer} from "./tokens.js" */
 
-const SITE_NAME = "Twisted Games";
+/** The site's name. The server writes it into the page's title. */
+export const siteName = document.title;
 
 /**
  * Give the tab's title, which tells a player in another tab that it is their move.
@@ -26,17 +31,18 @@ const SITE_NAME = "Twisted Games";
  */
 export function documentTitle(app) {
   const isToMove = app.place.isMyTurn || countMovesElsewhere(app) > 0;
-  return isToMove ? `Your move · ${SITE_NAME}` : SITE_NAME;
+  return isToMove ? `Your move · ${siteName}` : siteName;
 }
 
 /**
- * Draw the site's name, its links and the banner.
+ * Draw the site's name and its links.
  *
  * @param {App} app
  */
 export function header(app) {
-  const home = h("a", { href: LOBBY }, h("img", { src: "icon.svg", alt: "" }), SITE_NAME);
-  return h("header", null, h("h1", null, home), siteLinks(app), banner(app));
+  const logo = h("img", { src: "icon.svg", alt: "" });
+  const home = h("a", { href: LOBBY }, logo, h("bdi", null, siteName));
+  return h("header", { ref: watchHeight }, h("h1", null, home), siteLinks(app));
 }
 
 /**
@@ -55,14 +61,27 @@ function siteLinks(app) {
   const isLoggedIn = session.hasGames ? session.isLoggedIn : savedAccountName() !== "";
   const name = session.hasGames ? session.name : savedAccountName();
   const ownName = h("bdi", { id: "me" }, name);
+  const standings = hashOf("top", session.hasGames ? currentGame(app).game : "");
   return h(
     "nav",
     { "aria-label": "Site", hidden: !session.hasGames && !isLoggedIn },
     movesElsewhereTag(app),
     !isLoggedIn && ownName,
-    session.hasGames && h("a", { href: hashOf("top", currentGame(app).game) }, "Standings"),
-    h("a", { href: hashOf("account") }, isLoggedIn ? ownName : "Log in"),
+    session.hasGames && siteLink("history", hashOf("history"), "replay", "History"),
+    session.hasGames && siteLink("top", standings, "trophy", "Standings"),
+    siteLink("account", hashOf("account"), "account", isLoggedIn ? ownName : "Log in"),
   );
+}
+
+/**
+ * @param {Address["screen"]} screen
+ * @param {string} href
+ * @param {IconName} iconName
+ * @param {Child} text
+ */
+function siteLink(screen, href, iconName, text) {
+  const props = { class: "site-link", href, "aria-current": isAt(screen) ? "page" : undefined };
+  return h("a", props, icon(iconName), text);
 }
 
 /** @param {App} app */
@@ -73,8 +92,12 @@ function movesElsewhereTag(app) {
   return h("a", { class: "tag lit", href: LOBBY }, text);
 }
 
-/** @param {App} app */
-function banner(app) {
+/**
+ * Draw the banner, which is hidden while it has nothing to say.
+ *
+ * @param {App} app
+ */
+export function banner(app) {
   const { session } = app;
   const hasNews = session.isUnresponsive || app.notes.length > 0;
   const hidden = !hasNews || app.offeredPlayer !== null;
@@ -82,7 +105,7 @@ function banner(app) {
   const reconnectLabel = session.isBanned ? "Try again" : "Play here";
   return h(
     "div",
-    { id: "banner", role: "status", hidden },
+    { id: "banner", role: "status", hidden, ref: watchHeight },
     h("span", null, !hidden && withWholeFlags(text)),
     session.stopReason !== "" && button(reconnectLabel, () => session.connect()),
     !session.isUnresponsive && noteControls(app),
@@ -115,7 +138,7 @@ export function reminders(app) {
   const { setAsideReason } = app.session;
   return h(
     "div",
-    { id: "reminders" },
+    { id: "reminders", ref: watchHeight },
     app.place.code !== "" && roomReminder(app),
     app.lostSeat && lostSeatReminder(app.lostSeat),
     setAsideReason !== "" && setAsideReminder(app),

@@ -21,7 +21,7 @@ import {
   wasOpenedByLink,
 } from "./address.js";
 import { App } from "./app.js";
-import { documentTitle, header, reminders, takeOverScreen } from "./frame.js";
+import { banner, documentTitle, header, reminders, takeOverScreen } from "./frame.js";
 import { lobbyScreen, queueScreen } from "./lobby.js";
 import { savedAccountName } from "./login.js";
 import { h, render } from "./preact.js";
@@ -94,6 +94,7 @@ function restartAsGuest() {
 
   app = new App(draw, onLoginEnded);
   app.session.games = oldApp.session.games;
+  app.session.moveTime = oldApp.session.moveTime;
   for (const announcement of oldApp.announcements) app.addNote(announcement);
   if (logOutReason?.code === "banned") {
     app.session.stopAsBanned(logOutReason.message);
@@ -147,7 +148,7 @@ function draw() {
   const hadFocus = document.activeElement;
   document.body.dataset.screen = screen.name;
   document.title = documentTitle(app);
-  render([header(app), mainElement(screen)], root);
+  render([banner(app), header(app), mainElement(screen)], root);
 
   const isNewScreen = screen !== BLANK && screen.name !== shown.screenName;
   if (isNewScreen) scrollTo(0, 0);

@@ -97,6 +97,8 @@ export class Session {
   place = new Place();
   /** The server's games. The list is empty until the first handshake. @type {Game[]} */
   games = [];
+  /** The seconds that the server allows for a move unless a room chooses, or 0 for no limit. */
+  moveTime = 0;
   isOnline = false;
   isLoggedIn = false;
   isBanned = false;
@@ -512,6 +514,7 @@ export class Session {
         break;
       case "games":
         this.games = event.games;
+        this.moveTime = event.move_time ?? 0;
         break;
       case "left":
         if (event.reason === "kicked") recordKick(savedPlayer(this.#token)?.room ?? "");
