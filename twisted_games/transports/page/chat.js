@@ -27,7 +27,8 @@ import { onLogOut } from "./storage.js";
 import { joinNames } from "./words.js";
 
 /** @import {App} from "./app.js" */
-/** @import {ChatLog, Place} from "./place.js" */
+/** @import {ChatLog} from "./chat_log.js" */
+/** @import {Place} from "./place.js" */
 
 const MORE_HEARERS = {
   code: "more_hearers",

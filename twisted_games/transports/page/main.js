@@ -22,7 +22,8 @@ import {
 } from "./address.js";
 import { App } from "./app.js";
 import { banner, documentTitle, header, reminders, takeOverScreen } from "./frame.js";
-import { lobbyScreen, queueScreen } from "./lobby.js";
+import { historyScreen } from "./history.js";
+import { gameScreen, lobbyScreen, queueScreen } from "./lobby.js";
 import { savedAccountName } from "./login.js";
 import { h, render } from "./preact.js";
 import { replayScreen } from "./replay.js";
@@ -125,6 +126,8 @@ function chooseScreen() {
 function screenAt(address) {
   const { place } = app;
   switch (address.screen) {
+    case "history":
+      return { name: "history", content: historyScreen(app, address.mine, address.player) };
     case "replay":
       return { name: "replay", content: replayScreen(app, address.match, address.step) };
     case "top":
@@ -135,8 +138,19 @@ function screenAt(address) {
       if (!place.room || place.code !== address.code) return BLANK;
       return { name: "room", content: roomScreen(app, place.room) };
   }
-  if (place.queuedGame) return { name: "queue", content: queueScreen(app) };
-  if (address.screen === "lobby") return { name: "lobby", content: lobbyScreen(app, address.mine) };
+  return screenOutsideRoom(address);
+}
+
+/**
+ * A player who is in a queue sees the queue, until they have left it.
+ *
+ * @param {Address} address
+ * @returns {Screen}
+ */
+function screenOutsideRoom(address) {
+  if (app.place.queuedGame) return { name: "queue", content: queueScreen(app) };
+  if (address.screen === "game") return { name: "game", content: gameScreen(app, address.game) };
+  if (address.screen === "lobby") return { name: "lobby", content: lobbyScreen(app) };
   return BLANK;
 }
 
