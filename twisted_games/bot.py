@@ -171,10 +171,18 @@ class _BotDialogue(SessionDialogue):
             case events.Room(started=True) if self.start is None:
                 # The bot has joined between two matches.
                 self.session.send(commands.Rematch())
+            case events.Undo(asked=[_, *_]) if self.start and self.state:
+                self._agree_to_takeback(event, self.start, self.state.step)
             case events.Left():
                 raise Failed(f"The bot is out of the room: {event.reason}.")
             case events.Bye() if not self._result:
                 raise Failed("The server has sent the bot away.")
+
+    def _agree_to_takeback(
+        self, request: events.Undo, start: events.Start, step: int
+    ) -> None:
+        if start.seat is not None and start.players[start.seat] not in request.asked:
+            self.session.send(commands.Undo(step))
 
 
 def _result_for(seat: int | None, end: events.End) -> str:

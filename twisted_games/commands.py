@@ -42,6 +42,7 @@ __all__ = [
     "Json",
     "Kick",
     "Leave",
+    "LeaveQueue",
     "Login",
     "Logout",
     "Look",
@@ -53,6 +54,7 @@ __all__ = [
     "Password",
     "Ping",
     "Play",
+    "Preview",
     "Profile",
     "Quit",
     "Register",
@@ -70,6 +72,7 @@ __all__ = [
     "Start",
     "Top",
     "Unban",
+    "Undo",
     "Watch",
     "Who",
 ]
@@ -318,6 +321,18 @@ class Draw(Command, frozen=True):
     """
 
 
+class Undo(Command, frozen=True):
+    """
+    Ask to go back to before the sender's last move, or agree to another's request.
+
+    Everyone gets `Undo`, and a new `State` once every person has agreed. With `step`,
+    it is refused as "stale" unless that is the match's latest step. So an agreement
+    that comes too late cannot be taken for a new request.
+    """
+
+    step: int | None = None
+
+
 class Look(Command, frozen=True):
     """
     Ask for the match's current `State` again or, if there is no match, the `Room`.
@@ -334,6 +349,14 @@ class Rematch(Command, frozen=True):
 
 class Leave(Command, frozen=True):
     """Leave the queue, the room or the match. The answer is `Left`."""
+
+
+class LeaveQueue(Command, frozen=True):
+    """
+    Leave the queue, if the sender is still in one. Otherwise there is no answer.
+
+    Unlike `Leave`, it cannot give up a match that has begun in the meantime.
+    """
 
 
 # A player and their session
@@ -425,17 +448,28 @@ class Games(Command, frozen=True):
     """List the server's games, with their numbers of players and their options."""
 
 
+class Preview(Command, frozen=True):
+    """Ask how a game looks as it begins. The answer is `Preview`."""
+
+    game: str = ""
+
+
 class History(Command, frozen=True):
     """
     List finished matches, the newest first.
 
     `mine` keeps only the sender's, private ones included, and `game` only that game's.
-    For the next page, set `before` to the id of the last match of this one.
+    `player` keeps those in which somebody had that name. For the next page, set
+    `before` to the id of the last match of this one.
+
+    `match` is an id. It lists that match alone if it has finished, private or not.
     """
 
     mine: bool = False
     game: str = ""
     before: str = ""
+    player: str = ""
+    match: str = ""
 
 
 class Replay(Command, frozen=True):

@@ -42,8 +42,10 @@ __all__ = [
     "Password",
     "Pong",
     "Presence",
+    "Preview",
     "Profile",
     "ProfileEntry",
+    "QueueEntry",
     "Rating",
     "Refused",
     "Rematch",
@@ -59,6 +61,7 @@ __all__ = [
     "StoryStep",
     "Top",
     "TopEntry",
+    "Undo",
     "Waiting",
     "Watchers",
     "Who",
@@ -269,6 +272,8 @@ class Room(Event, frozen=True):
     #: Whether its next match would be rated. If not, `unrated` says why.
     rated: bool | None = None
     unrated: Unrated = ""
+    #: If any player is a bot: each seat's level, or "" for a person.
+    levels: tuple[str, ...] = ()
 
 
 class Watchers(Event, frozen=True):
@@ -368,6 +373,10 @@ class Start(Event, frozen=True):
     #: Whether the match is rated. If not, `unrated` says why.
     rated: bool | None = None
     unrated: Unrated = ""
+    #: If any player is a bot: each seat's level, or "" for a person.
+    levels: tuple[str, ...] = ()
+    #: Whether moves may be taken back, by the command `Undo`.
+    takebacks: bool = False
 
 
 class Last(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -383,7 +392,7 @@ class Last(Struct, frozen=True, omit_defaults=True, gc=False):
 class _EncodedState(Event, frozen=True):
     """The fields of `State`, with `view`, `data` and `forms` still as JSON."""
 
-    #: It counts moves, departures and timers, from 0.
+    #: It counts moves, departures, timers and takebacks, from 0.
     step: int
     #: None if no seat made this step.
     last: Last | None
@@ -408,6 +417,8 @@ class _EncodedState(Event, frozen=True):
     #: The seats that would hear the receiver's chat, or None for the whole room.
     hearers: tuple[int, ...] | None = None
     forms: Raw = NO_FORMS
+    #: If this step is a takeback: the earlier step whose position has come back.
+    back_to: int | None = None
 
 
 class State(_EncodedState, frozen=True):
@@ -481,6 +492,16 @@ class Draw(Event, frozen=True):
     asked: tuple[str, ...]
 
 
+class Undo(Event, frozen=True):
+    """
+    The players who want a move taken back. The first of them made that move.
+
+    An empty one follows the `State` that has carried the request out, or made it lapse.
+    """
+
+    asked: tuple[str, ...]
+
+
 class StoryStep(Struct, frozen=True, omit_defaults=True):
     """One step in a `Story`. Its fields are those that the step's `State` had."""
 
@@ -489,6 +510,7 @@ class StoryStep(Struct, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()
     departure: str | None = None
     together: tuple[int, ...] = ()
+    back_to: int | None = None
 
 
 class Story(Event, frozen=True):
@@ -526,6 +548,15 @@ class RoomEntry(Struct, frozen=True, omit_defaults=True):
     detail: RoomDetail | None = None
 
 
+class QueueEntry(Struct, frozen=True, omit_defaults=True):
+    """One queue in `Rooms`: how many wait in it, and how many more a match needs."""
+
+    game: str
+    waiting: int
+    needed: int
+    options: dict[str, str] = {}
+
+
 class Rooms(Event, frozen=True):
     """The newest public rooms. `total` also counts those that are not in the list."""
 
@@ -533,6 +564,9 @@ class Rooms(Event, frozen=True):
     rooms: tuple[RoomEntry, ...]
     #: How many accounts the server has.
     accounts: int = 0
+    #: How many sessions are connected, with the receiver's own.
+    online: int = 0
+    queues: tuple[QueueEntry, ...] = ()
 
 
 class GameEntry(Struct, frozen=True, omit_defaults=True):
@@ -559,6 +593,18 @@ class Games(Event, frozen=True):
     """The games that the server has. It answers the command `Games`."""
 
     games: tuple[GameEntry, ...]
+    #: The seconds for a move in a room that has no clock of its own, or 0 for no limit.
+    move_time: float = 0.0
+    #: What the server's host calls it, if anything.
+    title: str = ""
+
+
+class Preview(Event, frozen=True):
+    """How a game looks as it begins: the first seat's view of a sample match."""
+
+    game: str
+    #: Blocks, as in `State.view`. There are none if the game failed to make them.
+    view: list[dict[str, Any]]
 
 
 class MatchEntry(Struct, frozen=True, omit_defaults=True):
@@ -619,6 +665,12 @@ class Forgotten(Event, frozen=True):
     """An account was deleted. Lists that were asked for earlier may hold its name."""
 
 
+#: What a room needs before its next match: more players, START from the receiver or
+#: from another host, or REMATCH from the receiver or from the others.
+Awaited = Literal["players", "your_start", "start", "your_rematch", "rematch", ""]
+OwnResult = Literal["won", "lost", "tie", ""]
+
+
 class MineEntry(Struct, frozen=True, omit_defaults=True):
     """One room in `Mine`. `to_move` has the names of the players who may move."""
 
@@ -629,6 +681,10 @@ class MineEntry(Struct, frozen=True, omit_defaults=True):
     to_move: tuple[str, ...]
     your_move: bool
     seconds_left: int | None = None
+    #: It is empty during a match, and after one until somebody asks for a rematch.
+    awaits: Awaited = ""
+    #: How the room's latest match has ended for the receiver.
+    result: OwnResult = ""
 
 
 class Mine(Event, frozen=True):

@@ -43,6 +43,7 @@ from twisted_games.server.results import ResultCalls
 from twisted_games.server.settings import Settings
 from twisted_games.store.interface import MEMORY, IStore, StoreError
 from twisted_games.store.places import store_at
+from twisted_games.text import check_title
 
 if TYPE_CHECKING:  # A lone server never imports the cluster, which needs an extra.
     from twisted_games.cluster.member import Member
@@ -82,6 +83,7 @@ class GameService(Service):
         plain_passwords: bool = False,
         stand_in: str = "hard",
         random: Random | None = None,
+        title: str = "",
     ) -> None:
         if reactor is None:
             from twisted.internet import reactor
@@ -121,6 +123,7 @@ class GameService(Service):
             log=self.log,
             metrics=self.metrics,
             games=self.games,
+            title=_checked_title(title),
             source=random or SystemRandom(),
             move_time=move_time,
             grace=grace,
@@ -168,20 +171,25 @@ class GameService(Service):
         return AdminFactory(None, self, NativeProtocol)
 
     def resource(
-        self, allow_origins: Iterable[str] = (), *, trust_proxies: Iterable[str] = ()
+        self,
+        allow_origins: Iterable[str] = (),
+        *,
+        trust_proxies: Iterable[str] = (),
+        title: str = "",
     ) -> IResource:
         """
         Make the page and its WebSocket, to put at any path. It needs the `web` extra.
 
         It reads the games' images now, and serves them too. Pages from `allow_origins`
         may use the WebSocket. X-Forwarded-For is believed from loopback, and from the
-        networks in `trust_proxies`.
+        networks in `trust_proxies`. `title` names the page, in place of the service's.
         """
         from twisted_games.transports.web import Page
 
         origins = _as_list(allow_origins)
         proxies = _as_list(trust_proxies)
-        return Page(self.games, self.factory(), self.scheduler, origins, proxies)
+        title = _checked_title(title) or self._settings.title
+        return Page(self.games, self.factory(), self.scheduler, origins, proxies, title)
 
     def session(
         self,
@@ -287,6 +295,15 @@ def _require_amounts(**amounts: object) -> None:
             raise TypeError(f"{name} must be a number, not {amount!r}")
         if not 0 <= amount < inf:
             raise ValueError(f"{name} must be 0 or more, and finite, not {amount!r}")
+
+
+def _checked_title(title: object) -> str:
+    if not isinstance(title, str):
+        raise TypeError(f"title must be a str, not {title!r}")
+    try:
+        return check_title(title)
+    except ValueError as wanted:
+        raise ValueError(f"title takes {wanted}") from None
 
 
 def _as_list(texts: Iterable[str]) -> list[str]:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from twisted_games.events import End, MatchEntry, Refused
 
+TITLE_LENGTH = 60
 ROOM_NAME_LENGTH = 40
 CHAT_LENGTH = 500
 #: In place of the name of an account that was forgotten.
@@ -69,6 +70,14 @@ def check_room_name(text: str) -> str:
             "bad_arguments", f"A room's name has 1 to {ROOM_NAME_LENGTH} characters."
         )
     return name
+
+
+def check_title(text: str) -> str:
+    """Return a server's title as one clean line, or raise ValueError."""
+    title = clean(text)
+    if len(title) > TITLE_LENGTH:
+        raise ValueError(f"a title of at most {TITLE_LENGTH} characters")
+    return title
 
 
 # Passwords

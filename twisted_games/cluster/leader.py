@@ -97,7 +97,6 @@ class Leader(Hub):
         self._tokens = LeadersTokens(self.lobby.batch, settings.source)
         self.lobby.roster.tokens = self._tokens
         #: The number in the last name that was made up for a guest, as it is saved.
-        self._saved_guests = 0
         #: When each crowd will have been told all that has been let through to it.
         self._crowd_ready_at: dict[_CrowdQueue, float] = {}
         self._listener = notifications.Listener(settings, db, self._receive, on_lost)
@@ -112,8 +111,6 @@ class Leader(Hub):
             notifications.listen(db, self._channel)
             self._began_at = monotonic()
             self._outbox = OutboxWriter(db, self._channel)
-            [(self._saved_guests,)] = db.execute("SELECT guests FROM leader")
-            self.lobby.roster.last_guest_number = self._saved_guests
             try:
                 self.start()
                 self._take_over(read_snapshots(db))
@@ -242,11 +239,11 @@ class Leader(Hub):
             outcome, snapshots, deletes_an_account(changes)
         )
         guests = self.lobby.roster.last_guest_number
-        if guests != self._saved_guests:
+        if guests != self._postgres.last_guest_number:
             statement.add_write("counted", "UPDATE leader SET guests = %s", guests)
         self._postgres.commit(changes, statement)
 
-        self._saved_guests = guests
+        self._postgres.last_guest_number = guests
         self._tokens.changed_sessions.clear()
         for session, snapshot in snapshots.items():
             self._followers.note_saved(session, snapshot)

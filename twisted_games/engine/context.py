@@ -74,6 +74,12 @@ class Context:
             self.dice = Dice(self.source)
         return self.dice
 
+    def draw_from(self, source: Random | None) -> None:
+        """Have all further draws come from `source`, as when a replay has caught up."""
+        self.source = source
+        if self.dice is not None:
+            self.dice.source = source
+
     def __deepcopy__(self, memo: dict[int, object]) -> "Context":
         """Rules may try a move on a copy of themselves, which must not use up draws."""
         return self.copy_with_source(Random(0))

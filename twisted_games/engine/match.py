@@ -1,12 +1,12 @@
 """
 One match: it takes a game's rules from step to step, and says what each seat is told.
 
-**Steps.** A match goes forward in four ways: `begin`, `move`, `depart` and `time_out`.
-Each calls the rules, and then `_keep_step` asks them for every seat's view and for the
-legal moves. Only if all of that works is a `Step` added to `steps`. A step has what was
-done and the random draws that it made, which is enough for `replay.py` to play it
-again. It also has a checksum of what the seats then saw, by which a restarted server
-notices that a game has been redrawn.
+**Steps.** A match goes forward in five ways: `begin`, `move`, `depart`, `time_out` and
+`go_back`. Each changes the rules, and then `_keep_step` asks them for every seat's view
+and for the legal moves. Only if all of that works is a `Step` added to `steps`. A step
+has what was done and the random draws that it made, which is enough for `replay.py` to
+play it again. It also has a checksum of what the seats then saw, by which a restarted
+server notices that a game has been redrawn.
 
 **Secrets.** The game's state stays in `rules`. What may leave it is encoded when a step
 is kept, and the methods under "What each seat is told" hand that out by seat without
@@ -156,6 +156,8 @@ class _News(Struct, frozen=True, gc=False):
     #: The other seats that departed in the same step.
     together: tuple[int, ...] = ()
     notes: tuple[Note, ...] = ()
+    #: For a takeback: the step whose position has come back.
+    back_to: int | None = None
 
     def last_for(self, seat: int | None) -> Last | None:
         """Return `last`, without the move if `seat` may not see it."""
@@ -195,6 +197,7 @@ class Match:
         "fault",
         "game",
         "has_early_leaver",
+        "last_exit",
         "new_timer",
         "new_turn",
         "rules",
@@ -239,6 +242,8 @@ class Match:
         self.departed: tuple[int, ...] = ()
         #: Whether one of them went before making any move.
         self.has_early_leaver = False
+        #: The latest step in which a player departed or a seat was eliminated, or 0.
+        self.last_exit = 0
         #: The seats that a bot plays in place of their player.
         self.stood_in: tuple[int, ...] = ()
 
@@ -256,7 +261,7 @@ class Match:
         #: Who would hear each seat's chat, while a game with `on_chat` is running.
         self._audiences: list[tuple[int, ...] | None] | None = None
 
-    # The four kinds of step
+    # The five kinds of step
 
     @calls_the_game
     def begin(self) -> None:
@@ -364,6 +369,31 @@ class Match:
             if context.timer is not None or context.winners is not None:
                 return
 
+    @calls_the_game
+    def go_back(self, seat: int, back_to: int, earlier: "Match") -> None:
+        """
+        Take back a move of `seat`, by taking over the state of `earlier`.
+
+        That is a copy of this match as it stood at step `back_to`, which `replay.py`
+        makes. No step is deleted: the takeback is one more.
+        """
+        earlier.context.draw_from(self.context.source)
+        self.rules = earlier.rules
+        self.context = context = earlier.context
+        context.notes = (
+            Note(None, f"{context.names[seat]}'s last move was taken back."),
+        )
+        context.timer_is_new = True
+        try:
+            self._keep_step(seat, "undo", str(back_to))
+        except GAME_ERRORS as error:
+            self.fail(error, describe_step(seat, "undo", str(back_to)))
+            return
+        self._news[-1] = replace(self._news[-1], back_to=back_to)
+        # Every turn begins afresh, so a move that is already on its way is stale.
+        self.turn_ended = [len(self.steps) - 1] * len(context.names)
+        self.new_turn = True
+
     # Keeping a step
 
     def _keep_step(
@@ -407,8 +437,9 @@ class Match:
         self._add_news(
             _News(number, last, context.revealed, departure, together, notes)
         )
-        if len(active) < len(views):
+        if len(active) + len(self._out) < len(views):
             self._out = tuple(sorted(set(range(len(views))) - set(active)))
+            self.last_exit = number
 
         if winners is not None:
             self._finish(winners, last, departure)
@@ -471,6 +502,7 @@ class Match:
 
     def _take_out(self, leavers: tuple[int, ...], why: Departure) -> None:
         """Let the rules deal with these seats' departure, or give the seats to bots."""
+        self.last_exit = len(self.steps)
         departed_before = self.departed
         self.departed = tuple(sorted({*self.departed, *leavers}))
         if not self.seats_that_moved().issuperset(leavers):
@@ -655,6 +687,7 @@ class Match:
             self.stood_in,
             hearers,
             forms,
+            news.back_to,
         )
 
     def state_for_player(self, seat: int | None, seconds_left: int | None) -> State:
@@ -685,6 +718,7 @@ class Match:
                 news.notes_for(seat),
                 news.departure,
                 news.together,
+                news.back_to,
             )
             for news in self._news
         ]

@@ -4,6 +4,7 @@ Takes a new match through the steps of an earlier one.
 A game's state is never stored. It is made again by playing the stored steps, with the
 stored random draws. The server does so after a restart, to take back a move that could
 not be saved, to show a finished match, and to give a worker process a bot's position.
+A player's takeback works the same way: `take_back` replays up to the earlier position.
 
 The game may have been edited since. A replay goes on as long as today's rules have the
 same version, accept the same moves and ask for the same draws. What they show is free
@@ -19,7 +20,7 @@ from msgspec.structs import replace
 from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged, Unreadable
 from twisted_games.engine.match import Match, calls_the_game, mark_as_replay
-from twisted_games.engine.steps import Step
+from twisted_games.engine.steps import Step, current_line
 from twisted_games.events import Departure, End, Refused
 
 _DEPARTURES = get_args(Departure)
@@ -54,9 +55,24 @@ def replay(
     if end and not match.end:  # It was stopped from outside, or by other rules.
         match.overrule(end)
         yield
-    match.context.source = source
-    if match.context.dice is not None:
-        match.context.dice.source = source
+    match.context.draw_from(source)
+
+
+def take_back(match: Match, seat: int, back_to: int) -> None:
+    """
+    Add a step that returns to the position after step `back_to`, or raise Refused.
+
+    Callers must have checked that nobody has gone out of the match since then.
+    """
+    line = current_line(match.steps[: back_to + 1])
+    steps = [match.steps[number] for number in line]
+    earlier = Match(match.game, match.context.names, match.context.options, None)
+    try:
+        for _ in replay(earlier, version(match.game), steps, None, None):
+            pass
+    except Diverged:  # The game has broken its promise to repeat itself.
+        raise Refused("no_takeback", "The game cannot go back to that move.") from None
+    match.go_back(seat, back_to, earlier)
 
 
 def _require_replayable(
@@ -98,6 +114,10 @@ def _take_step(match: Match, number: int, step: Step) -> None:
         if match.end or match.context.timer is None:
             raise Diverged(f"at step {number}, no timer is running")
         match.time_out()
+    elif step.kind == "undo":
+        if match.end or int(step.text) < match.last_exit:
+            raise Diverged(f"at step {number}, the move cannot be taken back")
+        take_back(match, step.seat, int(step.text))
     else:
         together = [int(seat) for seat in step.text.split()]
         if match.end or not {step.seat, *together} <= set(match.context.active):
@@ -113,4 +133,6 @@ def _is_well_formed(number: int, step: Step, seats: int) -> bool:
         return step.kind == "setup"
     if step.kind in _DEPARTURES:
         return all(seat.isdecimal() for seat in step.text.split())
+    if step.kind == "undo":
+        return step.text in map(str, range(number))
     return step.kind in ("move", "timer")

@@ -9,11 +9,12 @@ from msgspec import Struct
 class Step(Struct, frozen=True, array_like=True, gc=False):
     """One thing that happened in a match. Its steps are enough to play it again."""
 
-    #: The seat that moved or departed. It is 0 for the setup and for a timer.
+    #: The seat that moved, departed or took back. It is 0 for the setup and a timer.
     seat: int
-    #: "setup", "move", "timer", or a departure: "resigned", "left" or "timeout".
+    #: "setup", "move", "timer", "undo" or a departure: "resigned", "left" or "timeout".
     kind: str
-    #: The move as it was typed, or the other seats that departed in the same step.
+    #: The move as it was typed, or the other seats that departed in the same step, or
+    #: the number of the step that an "undo" went back to.
     text: str
     #: The random draws that the rules made, as `Dice.take` records them.
     draws: str
@@ -39,7 +40,22 @@ def describe_step(seat: int, kind: str, text: str) -> str:
         return "the timer runs out"
     if kind == "move":
         return f"seat {seat} plays {text!r}"
+    if kind == "undo":
+        return f"seat {seat} takes back, to step {text}"
     return f"seat {seat}: {kind}"
+
+
+def current_line(steps: Sequence[Step]) -> list[int]:
+    """Return the numbers of the steps that still stand, without those taken back."""
+    line: list[int] = []
+    number = len(steps) - 1
+    while number >= 0:
+        if steps[number].kind == "undo":
+            number = int(steps[number].text)
+        else:
+            line.append(number)
+            number -= 1
+    return line[::-1]
 
 
 def story(steps: Sequence[Step], fault: Fault | None) -> list[str]:

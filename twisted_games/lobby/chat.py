@@ -3,7 +3,8 @@ Chat: who hears it, and who may put words before others how often.
 
 The whole room hears chat, with two exceptions while a match runs. Spectators are heard
 only by each other, so that they cannot help a player. And a game with an `on_chat` hook
-chooses which seats hear each seat.
+chooses which seats hear each seat. Whoever comes into the room later is shown the
+latest lines that everyone heard.
 
 A new name also puts words before others, so the same mutes and limits hold for it. The
 limit is a token bucket, kept as one time for each player. Every use costs `_INTERVAL`
@@ -47,6 +48,7 @@ def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
     match = room.match
     hearers = room.members
     is_aside = False
+    is_for_all = True
     if match is not None and player in match.seats:
         try:
             seats = match.hearers(match.seats[player], command.text)
@@ -58,14 +60,18 @@ def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
         if seats is not None:
             hearers = tuple(one for one, seat in match.seats.items() if seat in seats)
             is_aside = True
+            is_for_all = False
     elif room.playing:
         hearers = tuple(room.spectators)
+        is_for_all = False
 
     player.chat_paid_until = paid_until
     line = Chat(player.name, command.text, is_aside)
     lobby.batch.tell(hearers, line)
     for hearer in hearers:
         hearer.chat = (*hearer.chat, line)[-CHAT_RETOLD:]
+    if is_for_all:
+        room.chat = (*room.chat, line)[-CHAT_RETOLD:]
 
 
 def _require_no_more_hearers(

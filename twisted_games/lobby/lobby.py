@@ -40,11 +40,14 @@ class Lobby:
         move_time: float,
         grace: float,
         most_absent: AbsenceLimits,
+        title: str = "",
     ) -> None:
         """All of the lobby's randomness comes from `source`."""
         batch = Batch()
         self.batch = batch
         self.games = Games(games)
+        self.move_time = move_time
+        self.title = title
         self.roster = Roster(batch.undo, source)
         self.rooms = Directory(batch.undo, source, partial(new_id, source), move_time)
         self.deadlines = Deadlines(batch.undo)

@@ -1,9 +1,10 @@
 """
 The commands that take a player into a queue or a room, and out again.
 
-A player is in at most one place. One whom a room relies on, or who is in a queue, must
-LEAVE before going elsewhere. A spectator, or a player whose match is over, leaves
-without being asked. So does an account in a slow game, whose seat is kept for it.
+A player is in at most one place. One whom a room relies on must LEAVE before going
+elsewhere. So must one in a queue, unless they give up waiting for BOT or CREATE. A
+spectator, or a player whose match is over, leaves without being asked. So does an
+account in a slow game, whose seat is kept for it.
 
 A refused command must change nothing, so each handler makes all of its checks before
 it takes the player out of their old place.
@@ -14,7 +15,7 @@ from collections.abc import Mapping
 from twisted_games import commands
 from twisted_games.engine.catalogue import choose, has_bots, sizes
 from twisted_games.engine.rules import Rules
-from twisted_games.events import Left, Paired, Refused, Waiting
+from twisted_games.events import Left, Paired, Refused, Story, Waiting
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.queries import recap, recap_of_members
 from twisted_games.lobby.requests import Queue
@@ -32,6 +33,7 @@ def play(lobby: Lobby, player: Player, command: commands.Play) -> None:
     game = lobby.games.named(command.game)
     queue = _queue_for(game, command.options)
     _require_account_not_queued(lobby, player, queue)
+    _require_free(player)
     _prepare_for_new_room(lobby, player)
     _enqueue(lobby, player, queue)
     _start_if_full(lobby, game, queue)
@@ -45,6 +47,7 @@ def stand_by(lobby: Lobby, player: Player, command: commands.StandBy) -> None:
     queue = _queue_for(game, {})
     _require_nobody_standing_by(lobby, queue)
     _require_account_not_queued(lobby, player, queue)
+    _require_free(player)
     _prepare_for_new_room(lobby, player)
     player.queue = queue
     lobby.standby[queue] = player
@@ -143,11 +146,6 @@ def _play_against_bots(
         asked = dict(player.queue.options) | asked
     options = choose(game, asked)
     _require_bots(game)
-    require_below_room_limit(lobby, player.account)
-    require_may_leave_room(player)
-    # This may refuse, so it comes before the player loses their place in the queue.
-    _clear_abandoned_rooms(lobby, player, "seat")
-    lobby.dequeue(player)
     _prepare_for_new_room(lobby, player)
 
     size = next(size for size in sizes(game) if size > 1)
@@ -157,8 +155,8 @@ def _play_against_bots(
 
 
 def _prepare_for_new_room(lobby: Lobby, player: Player) -> None:
-    """Check that the player may have a new room, and take them out of any old one."""
-    _require_free(player)
+    """Check that the player may have a new room, and take them out of their place."""
+    require_may_leave_room(player)
     require_below_room_limit(lobby, player.account)
     _clear_abandoned_rooms(lobby, player, "seat")
     lobby.step_away(player)
@@ -200,11 +198,14 @@ def join(lobby: Lobby, player: Player, command: commands.Join) -> None:
         return
 
     _require_free_seat(room)
-    if player.room is not room:
+    is_newcomer = player.room is not room
+    if is_newcomer:
         _prepare_to_enter(lobby, player, room)
     lobby.seating.add_player(player, room)
     lobby.absences.player_arrived(player, room)
     lobby.batch.tell([player], *recap_of_members(lobby, room))
+    if is_newcomer and player.chat:
+        lobby.batch.tell([player], Story(chat=player.chat))
 
 
 def watch(lobby: Lobby, player: Player, command: commands.Watch) -> None:
@@ -228,6 +229,13 @@ def leave(lobby: Lobby, player: Player, command: commands.Leave) -> None:
         raise Refused("not_playing", "You are not in a room or a queue.")
     lobby.batch.tell([player], Left("left"))
     lobby.withdraw(player)
+
+
+def leave_queue(lobby: Lobby, player: Player, command: commands.LeaveQueue) -> None:
+    """Carry out LEAVEQUEUE, which does nothing once the queue has become a match."""
+    if player.queue is not None:
+        lobby.batch.tell([player], Left("left"))
+        lobby.dequeue(player)
 
 
 def take_seat_back(lobby: Lobby, player: Player, room: Room) -> bool:

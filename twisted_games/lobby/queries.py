@@ -7,8 +7,8 @@ after their connection has fallen behind. The second half answers the commands t
 ask. (History, replays and standings come from the store: see `server/reader.py`.)
 """
 
-from collections.abc import Collection
-from itertools import islice
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -22,6 +22,7 @@ from twisted_games.lobby.rooms import Player, Room, RoomMatch
 
 _ROOMS_LISTED = 100
 _WAITING_ROOMS_LISTED = 1000
+_QUEUES_LISTED = 100
 _EMPTY_STORY = events.Story()
 
 # The recap
@@ -42,13 +43,15 @@ def recap(lobby: Lobby, player: Player) -> list[Event]:
 
 
 def recap_of_members(lobby: Lobby, room: Room) -> list[Event]:
-    """Say who is away, who wants a draw or a rematch, and who is watching."""
+    """Say who is away, who wants a draw, a takeback or a rematch, and who watches."""
     told: list[Event] = []
     for player in room.players:
         if player.away:
             told.append(lobby.absences.presence(player, room))
     if room.draw_offers:
         told.append(room.draw_event())
+    if room.undo_requests:
+        told.append(room.undo_event())
     if room.rematch_requests:
         told.append(room.rematch_event())
     if room.watchers.count:
@@ -143,11 +146,11 @@ def find(lobby: Lobby, player: Player, command: commands.Find) -> None:
 def list_games(lobby: Lobby, player: Player, command: commands.Games) -> None:
     """Answer GAMES with each game's description and choices."""
     entries = tuple(catalogue.entry(game) for game in lobby.games.values())
-    lobby.batch.tell([player], events.Games(entries))
+    lobby.batch.tell([player], events.Games(entries, lobby.move_time, lobby.title))
 
 
 def list_rooms(lobby: Lobby, player: Player, command: commands.Rooms) -> None:
-    """Answer ROOMS with the newest public rooms, and the number of them all."""
+    """Answer ROOMS with the newest public rooms, the queues, and some counts."""
     rooms: Collection[Room]
     if command.waiting_for:
         game = lobby.games.named(command.waiting_for)
@@ -166,8 +169,26 @@ def list_rooms(lobby: Lobby, player: Player, command: commands.Rooms) -> None:
         )
         for room in newest
     ]
-    account_count = len(lobby.accounts.by_id)
-    lobby.batch.tell([player], events.Rooms(len(rooms), tuple(entries), account_count))
+    answer = events.Rooms(
+        total=len(rooms),
+        rooms=tuple(entries),
+        accounts=len(lobby.accounts.by_id),
+        online=len(lobby.roster.by_session),
+        queues=tuple(islice(_queue_entries(lobby), _QUEUES_LISTED)),
+    )
+    lobby.batch.tell([player], answer)
+
+
+def _queue_entries(lobby: Lobby) -> Iterator[events.QueueEntry]:
+    only_standing_by = [queue for queue in lobby.standby if queue not in lobby.queues]
+    for queue in chain(lobby.queues, only_standing_by):
+        waiting = len(lobby.queues.get(queue, ()))
+        if queue in lobby.standby:
+            waiting += 1
+        needed = catalogue.sizes(lobby.games.named(queue.game))[0] - waiting
+        yield events.QueueEntry(
+            queue.game, waiting, max(needed, 1), dict(queue.options)
+        )
 
 
 def list_own_rooms(lobby: Lobby, player: Player, command: commands.Mine) -> None:
@@ -186,8 +207,10 @@ def _own_room_entry(lobby: Lobby, player: Player, room: Room) -> events.MineEntr
         room.code, room.game.name, room.names, room.playing, to_move=(), your_move=False
     )
     match = room.match
-    if match is None:
-        return entry
+    if match is None or match.end is not None:
+        return replace(
+            entry, awaits=_awaited(player, room), result=_own_result(player, room)
+        )
     return replace(
         entry,
         to_move=tuple(match.record.names[seat] for seat in match.to_move),
@@ -196,9 +219,38 @@ def _own_room_entry(lobby: Lobby, player: Player, room: Room) -> events.MineEntr
     )
 
 
+def _awaited(player: Player, room: Room) -> events.Awaited:
+    """What the next match waits for, in a room where none is running."""
+    if len(room.players) not in catalogue.sizes(room.game):
+        return "players"
+    if room.match is None:
+        return "your_start" if player is room.host else "start"
+    if player in room.rematch_requests:
+        return "rematch"
+    return "your_rematch" if room.rematch_requests else ""
+
+
+def _own_result(player: Player, room: Room) -> events.OwnResult:
+    match = room.match_shown_to(player)
+    if match is None or match.end is None:
+        return ""
+    seat = match.seats[player]
+    if seat in match.departed:
+        return "lost"
+    if seat in match.end.winners:
+        return "won"
+    if match.end.tie and seat in match.context.active:
+        return "tie"
+    was_played_out = (
+        match.end.winners or match.end.tie or match.end.reason == "finished"
+    )
+    return "lost" if was_played_out else ""
+
+
 def _urgency(entry: events.MineEntry) -> tuple[bool, bool, int]:
-    """A key that sorts one's own moves first, then running matches, by time left."""
-    return not entry.your_move, not entry.playing, entry.seconds_left or 0
+    """A key that sorts what waits for the player first, then running matches."""
+    is_awaited = entry.your_move or entry.awaits in ("your_start", "your_rematch")
+    return not is_awaited, not entry.playing, entry.seconds_left or 0
 
 
 def profile(lobby: Lobby, player: Player, command: commands.Profile) -> None:

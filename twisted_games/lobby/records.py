@@ -134,6 +134,7 @@ class RoomRecord(Struct, frozen=True, omit_defaults=True):
     seats_arranged: bool = field(default=False, name="arranged")
     unrated: bool = False
     draw_offers: tuple[str, ...] = ()
+    undo_requests: tuple[str, ...] = ()
     absent_host: str = ""
 
 
@@ -252,6 +253,8 @@ class Changes(Struct):
     erased: list[PastSeat] = []
     #: The numbers of the finished matches that `on_result` has yet to be called for.
     unreported: dict[int, Literal[True] | None] = {}
+    #: It is saved with the members, so that no made-up name is ever stored for two.
+    last_guest_number: int = 0
 
     @property
     def of_accounts(self) -> bool:

@@ -1,8 +1,8 @@
 """
 Runs the rooms' matches and their clocks.
 
-A match goes forward by *steps*: a move, a departure, or the end of its game's timer.
-The engine's `Match` plays a step. The referee surrounds each with the same two calls:
+A match goes forward by *steps*: a move, a departure, the end of its game's timer, or a
+takeback. The engine plays a step. The referee surrounds each with the same two calls:
 
 - `_checkpoint` comes first, and notes in the undo log how many steps the match has.
 - `_publish` comes last. It has the step saved, restarts the clock, tells every member
@@ -16,7 +16,7 @@ time.
 """
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, pairwise
 from math import ceil, floor, inf
 from random import Random
 
@@ -25,9 +25,9 @@ from msgspec.structs import replace
 from twisted_games import commands
 from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged
-from twisted_games.engine.replay import replay
+from twisted_games.engine.replay import replay, take_back
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.steps import Step
+from twisted_games.engine.steps import Step, current_line
 from twisted_games.events import Departure, End, Notice, Refused
 from twisted_games.lobby import ratings
 from twisted_games.lobby.absences import Absences
@@ -42,6 +42,10 @@ from twisted_games.lobby.undo import UndoEntry
 
 #: Taking a step back replays its match, which takes long beyond this many steps.
 LONG_MATCH = 200
+#: A takeback replays its match from the start, and does so again in every later replay.
+#: These two keep that quick.
+MOST_TAKEBACKS = 30
+LAST_STEP_FOR_TAKEBACKS = 1000
 #: A player is warned this many seconds before their clock runs out.
 _WARNING_SECONDS = 10.0
 #: In a paused match, a timer that has run out is looked at again after this long.
@@ -168,6 +172,8 @@ class Referee:
         self.show(room, match)
         if match.end is not None:
             self._finish(room, match, match.end)
+        if room.undo_requests:
+            self._set_undo_requests(room, ())
 
         for player in room.players:
             if player.session is None and not player.is_bot:
@@ -241,6 +247,40 @@ class Referee:
             room.draw_offers = offers
             self._batch.save_room(room)
             self._batch.tell(room.members, room.draw_event())
+
+    def ask_for_takeback(self, player: Player, command: commands.Undo) -> None:
+        """Carry out UNDO. The move is taken back when every person has agreed."""
+        room = player.require_room()
+        match = room.match
+        if match is None or room.active_seat(player) is None:
+            raise Refused("not_playing", "You are not playing a match.")
+        if command.step not in (None, len(match.steps) - 1):
+            raise Refused("stale", "The match has gone on.")
+        if player in room.undo_requests:
+            self._batch.tell([player], room.undo_event())
+            return
+
+        requests = (*room.undo_requests, player)
+        seat = match.seats[requests[0]]
+        back_to = _step_before_last_move(match, seat)
+        if not all(other in requests or other.level for other in room.active_players):
+            self._set_undo_requests(room, requests)
+            return
+
+        step_count = self._checkpoint(room, match)
+        try:
+            take_back(match, seat, back_to)
+        except Refused:
+            self._batch.undo.pop()
+            raise
+        self._set_undo_requests(room, requests)
+        self._publish(room, match, step_count)
+        self._set_draw_offers(room, ())
+
+    def _set_undo_requests(self, room: Room, requests: tuple[Player, ...]) -> None:
+        room.undo_requests = requests
+        self._batch.save_room(room)
+        self._batch.tell(room.members, room.undo_event())
 
     def check_clock(self, room: Room, match: RoomMatch) -> None:
         """Act on a "clock" deadline: whoever has run out of time departs."""
@@ -370,8 +410,9 @@ class Referee:
         if match.fault:
             batch.outcome.faults.append(MatchFault(record.id, match, match.fault))
 
-        if room.draw_offers:
+        if room.draw_offers or room.undo_requests:
             room.draw_offers = ()
+            room.undo_requests = ()
             batch.save_room(room)
         self._rooms.by_match.discard(record.id)
         self._rooms.listed.discard(room)
@@ -433,6 +474,30 @@ class Referee:
             self._publish(room, match, 0)
         elif room.spectators:
             match.open_to_spectators()
+
+
+def _step_before_last_move(match: RoomMatch, seat: int) -> int:
+    """Find the step to which a takeback for `seat` would go, or raise Refused."""
+    if not match.game.perfect_information:
+        raise _no_takeback("A game with secrets has no takebacks.")
+    if not match.has_takebacks:
+        raise _no_takeback("A rated match has no takebacks.")
+    if len(match.steps) > LAST_STEP_FOR_TAKEBACKS:
+        raise _no_takeback("This match has grown too long for takebacks.")
+    if sum(step.kind == "undo" for step in match.steps) >= MOST_TAKEBACKS:
+        raise _no_takeback(f"A match has {MOST_TAKEBACKS} takebacks at most.")
+
+    for before, number in reversed(list(pairwise(current_line(match.steps)))):
+        if number == match.last_exit:
+            raise _no_takeback("No move can be taken back past a player's going out.")
+        step = match.steps[number]
+        if step.kind == "move" and step.seat == seat:
+            return before
+    raise _no_takeback("You have no move to take back.")
+
+
+def _no_takeback(why: str) -> Refused:
+    return Refused("no_takeback", why)
 
 
 class Clocks:

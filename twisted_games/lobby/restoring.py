@@ -246,6 +246,9 @@ def _resume_match(
     room.draw_offers = tuple(
         person for person in room.active_people if person.id in record.draw_offers
     )
+    room.undo_requests = tuple(
+        people[id] for id in record.undo_requests if id in people
+    )
     match.updated_views = record.updated_views
     match.deadline = lobby.batch.now  # A finished match counts as having just ended.
     match.standings_before = room.standings(room.tally)

@@ -179,6 +179,12 @@ def _ids(players: tuple[Player, ...]) -> tuple[str, ...]:
     return tuple([player.id for player in players]) if players else ()
 
 
+def _levels(players: Iterable[Player | None]) -> tuple[str, ...]:
+    """Each bot's level and "" for anyone else, or nothing if there is no bot."""
+    levels = [player.level if player and player.is_bot else "" for player in players]
+    return tuple(levels) if any(levels) else ()
+
+
 def is_slow(clock: float | None) -> bool:
     """Whether a room with this many seconds for a move plays a slow game."""
     return clock is not None and clock >= _SHORTEST_SLOW_CLOCK
@@ -244,6 +250,18 @@ class RoomMatch(Match):
         self.updated_views = old.updated_views
         self.standings_before = old.standings_before
 
+    @property
+    def has_takebacks(self) -> bool:
+        """Taking a move back must neither reveal a secret nor change a rating."""
+        return self.game.perfect_information and not self.record.rated
+
+    def levels(self) -> tuple[str, ...]:
+        """Return the levels of its bots by seat, as `Start` gives them."""
+        players: list[Player | None] = [None] * len(self.record.names)
+        for player, seat in self.seats.items():
+            players[seat] = player
+        return _levels(players)
+
     def added_to(self, tally: Tally, seats: Mapping[Player, int]) -> Tally:
         """Return `tally` with these players' wins and scores added, as a new dict."""
         tally = dict(tally)
@@ -303,10 +321,14 @@ class Room(Undoable):
     #: What the room was last told of its spectators, and when it may next be told.
     watchers: events.Watchers = _NO_WATCHERS
     watchers_due: float = 0.0
+    #: The latest chat that the whole room heard, which a newcomer is shown.
+    chat: tuple[events.Chat, ...] = ()
 
     # Its matches
     match: RoomMatch | None = None
     draw_offers: tuple[Player, ...] = ()
+    #: The first of them wants their last move taken back, and the others agree.
+    undo_requests: tuple[Player, ...] = ()
     rematch_requests: tuple[Player, ...] = ()
     #: Whether the host has set the seats. If not, a rematch rotates them.
     seats_arranged: bool = False
@@ -498,6 +520,7 @@ class Room(Undoable):
             teams=teams(self.game),
             rated=not unrated,
             unrated=unrated,
+            levels=_levels(self.players),
         )
 
     def start_event(
@@ -521,6 +544,8 @@ class Room(Undoable):
             tally=match.standings_before,
             rated=record.rated,
             unrated=unrated,
+            levels=match.levels(),
+            takebacks=match.has_takebacks,
         )
 
     def rematch_event(self) -> events.Rematch:
@@ -530,6 +555,10 @@ class Room(Undoable):
     def draw_event(self) -> events.Draw:
         """List the players whose offers of a draw stand."""
         return events.Draw(_names(self.draw_offers))
+
+    def undo_event(self) -> events.Undo:
+        """List the players who want a move taken back."""
+        return events.Undo(_names(self.undo_requests))
 
     def record(self) -> RoomRecord:
         """The room as the store saves it. `restoring.py` does the reverse."""
@@ -556,6 +585,7 @@ class Room(Undoable):
             seats_arranged=self.seats_arranged,
             unrated=self.unrated,
             draw_offers=_ids(self.draw_offers),
+            undo_requests=_ids(self.undo_requests),
             absent_host=self.absent_host.id if self.absent_host else "",
         )
 

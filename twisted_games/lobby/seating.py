@@ -205,6 +205,7 @@ class Seating:
         room.players = tuple(map(swapped, room.players))
         room.rematch_requests = tuple(map(swapped, room.rematch_requests))
         room.draw_offers = tuple(map(swapped, room.draw_offers))
+        room.undo_requests = tuple(map(swapped, room.undo_requests))
         if room.host is old:
             room.host = new
         if room.absent_host is old:
@@ -217,10 +218,13 @@ class Seating:
         self._release(old)
 
     def _admit(self, player: Player, room: Room) -> None:
+        if room.chat and player.room is not room:
+            player.chat = room.chat
         player.room = room
         player.known = True
         player.missed = None
         self._batch.save_member(player, room)
+        self._batch.changes.last_guest_number = self._roster.last_guest_number
 
     # Telling the members
 

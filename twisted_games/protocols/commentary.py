@@ -46,7 +46,7 @@ class Commentary:
         """Say who did what in this step, unless the step's own notes say so."""
         last = step.last
         if last is None:
-            # Only the setup and a game's timer make a step that nobody took.
+            # This is the setup, a game's timer, or a takeback, which has a note.
             ends_the_match = isinstance(step, State) and not step.to_move
             is_explained = step.notes or ends_the_match
             return "Time ran out." if step.step and not is_explained else ""
@@ -107,7 +107,9 @@ class Commentary:
         if before is not None and state.step == before.step + 1:
             is_same_turn = self._is_same_turn(before, state)
             has_moved = state.last is not None and state.last.seat == self.seat
-            is_newly_asked = is_to_move and (has_moved or not is_same_turn)
+            has_gone_back = state.back_to is not None
+            is_new_turn = has_moved or has_gone_back or not is_same_turn
+            is_newly_asked = is_to_move and is_new_turn
             if not is_newly_asked:
                 is_final = not state.to_move
                 blocks = _changes(blocks, _view_of(before), whole_tables=is_final)

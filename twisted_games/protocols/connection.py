@@ -117,6 +117,7 @@ _NEWS = (
     events.Room,
     events.Start,
     events.State,
+    events.Undo,
     events.Watchers,
 )
 

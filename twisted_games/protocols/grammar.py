@@ -26,8 +26,10 @@ ID_PREFIX = "/ID "
 LONGEST_ID = 40
 
 _ID = re.compile(rf"[A-Za-z0-9_-]{{1,{LONGEST_ID}}}")
+_NUMBER = re.compile(r"([0-9]{1,18})")
 _NUMBER_AND_TEXT = re.compile(r"(-?[0-9]{1,18})\s+(.+)", re.DOTALL)
 _SEATS_AND_TEXT = re.compile(r"([0-9]{1,18}(?:,[0-9]{1,18})*)\s+(.+)", re.DOTALL)
+_PLAYER_KEYWORD = re.compile(r"(?i)(?:^|\s)player=\s*")
 _SECONDS = re.compile(r"[0-9]+(\.[0-9]+)?")
 #: The width of the first column of the help text.
 _USAGE_WIDTH = 28
@@ -114,20 +116,31 @@ def _parse_login(syntax: Syntax, text: str, games: GameNames) -> Command:
 
 
 def _parse_history(syntax: Syntax, text: str, games: GameNames) -> Command:
+    # A name may have spaces, so it takes the rest of the line.
+    words, *player = _PLAYER_KEYWORD.split(clean(text), maxsplit=1)
+    if player == [""]:
+        raise syntax.usage_error()
     mine = False
     game = ""
-    before = ""
-    for word in clean(text).split():
+    ids = {"before": "", "match": ""}
+    for word in words.split():
         name, equals, value = word.partition("=")
         if word.lower() == "mine" and not mine:
             mine = True
-        elif name.lower() == "before" and value:
-            before = value
+        elif name.lower() in ids and value:
+            ids[name.lower()] = value
         elif not equals and not game:
             game = word
         else:
             raise syntax.usage_error()
-    return commands.History(mine, game, before)
+    return commands.History(mine, game, player="".join(player), **ids)
+
+
+def _parse_undo(syntax: Syntax, text: str, games: GameNames) -> Command:
+    if not text:
+        return commands.Undo()
+    [step] = _require_match(syntax, _NUMBER, text)
+    return commands.Undo(int(step))
 
 
 def _parse_play(syntax: Syntax, text: str, games: GameNames) -> Command:
@@ -247,14 +260,22 @@ COMMANDS = _by_verb(
     _syntax("LOOK", commands.Look, "show the match again"),
     _syntax("RESIGN", commands.Resign, "give up, and stay in the room"),
     _syntax("/DRAW", commands.Draw, "offer a draw, or accept one"),
+    _syntax("/UNDO [step]", commands.Undo, "ask for a takeback, or agree", _parse_undo),
     _syntax("REMATCH", commands.Rematch, "ask to play again"),
     _syntax("LEAVE", commands.Leave, "leave the queue, room or match"),
+    _syntax("/LEAVEQUEUE", commands.LeaveQueue, "leave the queue, but never a match"),
     _syntax("NAME name", commands.Name, "choose your name"),
     _syntax("/RENAME name", commands.Rename, "change it in a room, outside a match"),
     _syntax("ROOMS", commands.Rooms, "list the rooms"),
     _syntax("GAMES", commands.Games, "list the games"),
     _syntax(
-        "HISTORY [mine] [game] [before=match]",
+        "/PREVIEW [game]",
+        commands.Preview,
+        "show how a game begins",
+        _parse_optional_text,
+    ),
+    _syntax(
+        "HISTORY [mine] [game] [before=match] [match=match] [player=name]",
         commands.History,
         "list finished matches",
         _parse_history,
@@ -465,7 +486,7 @@ def _arguments_of(command: Command) -> list[str]:
         case commands.Play() | commands.Bot() | commands.Create():
             return _settings_arguments(command)
     *fields, _command_id = astuple(command)
-    return [str(value) for value in fields]
+    return [str(value) for value in fields if value is not None]
 
 
 def _history_arguments(command: commands.History) -> list[str]:
@@ -475,7 +496,11 @@ def _history_arguments(command: commands.History) -> list[str]:
     words.append(command.game)
     if command.before:
         words.append(f"before={command.before}")
+    if command.match:
+        words.append(f"match={command.match}")
     _require_single_words(words)
+    if command.player:
+        words.append(f"player={command.player}")
     return words
 
 

@@ -22,6 +22,15 @@ _NOT_RATED = {
     "unplayed": "it ended before everyone had moved",
     "unfinished": "it has no result",
 }
+#: By the values of `result` and `awaits` in the answer to /MINE.
+_OWN_RESULTS = {"won": "you won", "lost": "you lost", "tie": "it was a tie"}
+_AWAITED = {
+    "players": "waiting for players",
+    "your_start": "YOU CAN START",
+    "start": "waiting for the host to start",
+    "your_rematch": "YOU ARE ASKED FOR A REMATCH",
+    "rematch": "you have asked for a rematch",
+}
 
 
 # A room and its match
@@ -97,7 +106,11 @@ def rooms(event: events.Rooms) -> str:
     lines = align(rows)
     if event.total > len(rows):
         lines.append(f"and {event.total - len(rows)} more")
-    return "\n".join(lines) or "There are no rooms."
+    lines = lines or ["There are no rooms."]
+    for queue in event.queues:
+        options = "".join(f" {name}={value}" for name, value in queue.options.items())
+        lines.append(f"{queue.waiting} waiting for: PLAY {queue.game}{options}")
+    return "\n".join(lines)
 
 
 def games(event: events.Games) -> str:
@@ -174,7 +187,8 @@ def mine(event: events.Mine) -> str:
 
 def _whose_move(room: events.MineEntry) -> str:
     if not room.playing:
-        return "no match is running"
+        parts = [_OWN_RESULTS.get(room.result), _AWAITED.get(room.awaits)]
+        return ", ".join(filter(None, parts)) or "the match is over"
     text = "YOUR MOVE" if room.your_move else f"waiting for {', '.join(room.to_move)}"
     if room.seconds_left is not None:
         text += f", {duration(room.seconds_left)} left"

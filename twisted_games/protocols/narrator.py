@@ -15,7 +15,16 @@ from twisted_games.events import CHAT_RETOLD, Event
 from twisted_games.protocols import listings
 from twisted_games.protocols.audience import Audience
 from twisted_games.protocols.commentary import Commentary
-from twisted_games.protocols.drawing import BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint
+from twisted_games.protocols.drawing import (
+    BOLD,
+    CYAN,
+    DIM,
+    GREEN,
+    RED,
+    YELLOW,
+    draw,
+    paint,
+)
 from twisted_games.protocols.once import once
 from twisted_games.text import duration, outcome, printable, shown
 
@@ -32,8 +41,9 @@ LEFT = {
 }
 
 
-def greeting(name: str, games: Sequence[events.GameEntry]) -> list[str]:
+def greeting(name: str, listed: events.Games) -> list[str]:
     """The lines that a new connection gets, which say what to type first."""
+    games = listed.games
     example = showpiece(games)
     game = "" if len(games) == 1 else f" {example.game}"
     hints = [(f"  PLAY{game}", "play whoever comes next")]
@@ -45,7 +55,10 @@ def greeting(name: str, games: Sequence[events.GameEntry]) -> list[str]:
         ("  HELP", "list all commands"),
     ]
     names = ", ".join(game.game for game in games)
-    return [f"{WELCOME} {names}. You are {name}. Type:", *align(hints)]
+    introduction = f"{names}. You are {name}. Type:"
+    if listed.title:
+        return [f"{WELCOME} {listed.title}", f"Games: {introduction}", *align(hints)]
+    return [f"{WELCOME} {introduction}", *align(hints)]
 
 
 def showpiece(games: Sequence[events.GameEntry]) -> events.GameEntry:
@@ -309,6 +322,20 @@ class Narrator:
             lines += self._hint("Type /DRAW to accept, or play on.")
         return lines
 
+    def _undo(self, event: events.Undo) -> list[str]:
+        if not event.asked:
+            return []  # The state that follows shows what has happened.
+        asker, *others = event.asked
+        if others:
+            return self._say(f"Agreeing to the takeback: {', '.join(others)}.", YELLOW)
+        lines = self._say(f"{asker} asks to take back their last move.", YELLOW)
+        if self._commentary.seat is not None and self.name != asker:
+            lines += self._hint("Type /UNDO to agree, or play on.")
+        return lines
+
+    def _preview(self, event: events.Preview) -> list[str]:
+        return draw(event.view, self._colour) or self._say("There is nothing to show.")
+
     def _rematch(self, event: events.Rematch) -> list[str]:
         if not event.asked:
             return self._say("The requests for a rematch are withdrawn.")
@@ -363,6 +390,8 @@ _TELLERS: dict[type, _Teller] = {
     events.Left: Narrator._left,
     events.Presence: Narrator._presence,
     events.Draw: Narrator._draw,
+    events.Undo: Narrator._undo,
+    events.Preview: Narrator._preview,
     events.Rematch: Narrator._rematch,
     events.Replay: Narrator._whole_replay,
     events.Watchers: _saying(listings.watchers),

@@ -226,7 +226,7 @@ class _TextMode:
         return []
 
     def _greeting(self, listed: events.Games) -> list[str]:
-        lines = list(greeting(self.narrator.name, listed.games))
+        lines = list(greeting(self.narrator.name, listed))
         if self._is_name_taken:
             lines.append(
                 f"The name {clean(self._wanted_name)} is taken. "

@@ -16,6 +16,7 @@ from twisted_games.lobby.games import Games
 from twisted_games.lobby.snapshots import SessionSnapshot
 from twisted_games.server.logins import Logins
 from twisted_games.server.passwords import Passwords
+from twisted_games.server.previews import Previews
 from twisted_games.server.reader import Reader
 from twisted_games.server.sessions import Answerer, Session, Sessions
 from twisted_games.server.settings import Settings
@@ -51,8 +52,10 @@ class _Answerers:
         self._reader = Reader(settings, self._games, snapshot, sessions.tasks, threads)
         passwords = Passwords(threads, self._reader.account)
         logins = Logins(passwords, snapshot, sessions.tasks)
+        previews = Previews(self._games, sessions.tasks, settings.log)
         self.table: dict[type, Answerer] = {
             commands.Help: self._help,
+            commands.Preview: previews.answer,
             commands.History: self._reader.history,
             commands.Replay: self._reader.replay,
             commands.Top: self._reader.top,

@@ -423,6 +423,7 @@ class Hub:
         """Fill the lobby from the store."""
         rooms = self._store.open()
         accounts = self._store.archive.accounts()
+        self.lobby.roster.last_guest_number = self._store.last_guest_number
         for news in restore(self.lobby, rooms, accounts, self._store.last_number):
             log.warn("{news}", news=clean(news))
         if self.lobby.rooms.by_id:

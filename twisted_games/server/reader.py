@@ -32,6 +32,7 @@ from twisted_games.lobby.games import Games
 from twisted_games.lobby.ratings import rating
 from twisted_games.lobby.records import AccountRecord, MatchRecord, PastSeat
 from twisted_games.lobby.snapshots import SessionSnapshot
+from twisted_games.names import check_name
 from twisted_games.scheduler import Pool, TaskGroup
 from twisted_games.server.sessions import Session
 from twisted_games.server.settings import Settings
@@ -83,12 +84,15 @@ class Reader:
         player = self._snapshot(session.id)
         if player is None:
             raise closed()
+        if asked.match:
+            return await self._history_of_one(session, clean(asked.match))
         game = await self._game_name(session, asked.game) if asked.game else ""
         query = partial(
             self._store.archive.history,
             _HISTORY_PAGE + 1,
             player=player.id if asked.mine else "",
             game=game,
+            name=check_name(asked.player) if asked.player else "",
             before=clean(asked.before),
         )
         records = await self._query_in_turn(session, query, _cannot_read("history"))
@@ -96,6 +100,11 @@ class Reader:
             raise _unknown(clean(asked.before))
         entries = [listed(record) for record in records[:_HISTORY_PAGE]]
         return History(tuple(entries), more=len(records) > _HISTORY_PAGE)
+
+    async def _history_of_one(self, session: Session, id: str) -> History:
+        query = partial(self._store.archive.finished, id, 0)
+        found = await self._query_in_turn(session, query, _cannot_read("history"))
+        return History((listed(found[0]),) if found else ())
 
     async def top(self, session: Session, asked: commands.Top) -> Top:
         """The standings of one game."""

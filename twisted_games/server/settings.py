@@ -27,6 +27,8 @@ class Settings:
     log: RateLimitedLog
     metrics: Metrics
     games: list[type[Rules]]
+    #: What the host calls the server, or an empty string.
+    title: str
     #: The source of all ids, tokens and draws.
     source: Random
     move_time: float
@@ -48,6 +50,8 @@ class Settings:
     def new_lobby(self) -> Lobby:
         """An empty lobby with these settings."""
         limits = AbsenceLimits(self.max_absent, self.max_absent_per_address)
-        lobby = Lobby(self.games, self.source, self.move_time, self.grace, limits)
+        lobby = Lobby(
+            self.games, self.source, self.move_time, self.grace, limits, self.title
+        )
         lobby.batch.reports_results = self.reports_results
         return lobby

@@ -5,6 +5,7 @@ An archive has a connection of its own, so it can be read in a thread while the 
 goes on writing. `IArchive` gives the contract of the methods that the server uses.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -23,6 +24,7 @@ from twisted_games.lobby.records import (
     SavedAccounts,
     SavedRoom,
 )
+from twisted_games.names import name_key
 from twisted_games.store import accounts, forgetting, rows
 from twisted_games.store.interface import IArchive
 from twisted_games.store.sql import NO_LIMIT, Database, Row
@@ -31,6 +33,9 @@ from twisted_games.store.sql import NO_LIMIT, Database, Row
 PlayerIds = dict[tuple[int | None, int | None], str]
 #: Rooms' members, by the id of the room. A member who is unreadable is None.
 MembersByRoom = defaultdict[str, list[MemberRecord | None]]
+
+#: No index has the players' names, so only this many recent matches are searched.
+SEARCHED_BY_NAME = 100_000
 
 _STEP_COLUMNS = "step, seat, kind, move, draws, mark"
 _IN_AN_OPEN_ROOM = "IN (SELECT match FROM rooms)"
@@ -68,9 +73,35 @@ class Archive:
         *,
         player: str = "",
         game: str = "",
+        name: str = "",
         before: str = "",
     ) -> list[MatchRecord] | None:
         """Return finished matches, the newest first, or None if `before` is unknown."""
+        if not name:
+            return self._history(most, private, player, game, before)
+
+        # The database finds names that are roughly right, and they are checked here.
+        key = name_key(name)
+        found: list[MatchRecord] = []
+        while len(found) < _limit(most):
+            rough = self._history(most, private, player, game, before, name)
+            if rough is None:
+                return None
+            found += [match for match in rough if key in map(name_key, match.names)]
+            if len(rough) < _limit(most):
+                break
+            before = rough[-1].id
+        return found[: _limit(most)]
+
+    def _history(
+        self,
+        most: int,
+        private: bool,
+        player: str,
+        game: str,
+        before: str,
+        rough_name: str = "",
+    ) -> list[MatchRecord] | None:
         # Each of the two orders is that of an index, so that no list needs sorting.
         values: list[object]
         if player:
@@ -84,6 +115,10 @@ class Archive:
         if game:
             clauses += " AND game = ?"
             values.append(game)
+        if rough_name:
+            clauses += " AND number > (SELECT max(number) FROM matches) - ?"
+            clauses += " AND lower(names) LIKE ?"
+            values += [SEARCHED_BY_NAME, _pattern_for(rough_name)]
 
         with self.reading() as db:
             if before:
@@ -228,6 +263,12 @@ class Archive:
         query = f"SELECT match, seat, player FROM seats WHERE match {_IN_AN_OPEN_ROOM}"
         found = db.execute(query).fetchall()
         return {(match, seat): str(player) for match, seat, player in found}
+
+
+def _pattern_for(name: str) -> str:
+    """Return a pattern for a JSON list that has `name`. SQL lowers only ASCII."""
+    letters = re.sub("[^A-Za-z0-9]", "_", name).lower()
+    return f'%"{letters}"%'
 
 
 def _limit(most: int) -> int:

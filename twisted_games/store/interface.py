@@ -47,6 +47,7 @@ class IArchive(Interface):
         *,
         player: str = "",
         game: str = "",
+        name: str = "",
         before: str = "",
     ) -> list[MatchRecord] | None:
         """
@@ -54,8 +55,9 @@ class IArchive(Interface):
 
         They are those of the `player` with this id, if one is given. Otherwise they are
         those of public rooms or, with `private`, those of private rooms. `game` leaves
-        other games out. `before` is the id of a match at which an earlier list stopped,
-        and the result is None if no finished match has that id.
+        other games out, and `name` those in which nobody had that name. `before` is the
+        id of a match at which an earlier list stopped, and the result is None if no
+        finished match has that id.
         """
 
     def finished(id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
@@ -89,6 +91,7 @@ class IStore(Interface):
         "Reads the open store. Any thread may use it, unless the store is in memory."
     )
     last_number: int = Attribute("The highest match number when it was opened.")
+    last_guest_number: int = Attribute("The same for the numbers in made-up names.")
 
     def claim() -> None:
         """

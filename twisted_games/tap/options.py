@@ -27,7 +27,7 @@ from twisted_games.store.interface import MEMORY, StoreError
 from twisted_games.store.sqlite.lock import is_locked, lock
 from twisted_games.store.sqlite.reading import reading
 from twisted_games.tap.listeners import Port
-from twisted_games.text import clean
+from twisted_games.text import check_title, clean
 from twisted_games.transports.proxies import NETWORK_WANTED, parse_network
 
 T = TypeVar("T")
@@ -109,6 +109,7 @@ class ServerOptions(usage.Options):
         ],
     ]
     optParameters = [
+        ["title", None, None, "The name on the page and in the terminal's greeting."],
         [
             "interface",
             None,
@@ -163,6 +164,7 @@ class ServerOptions(usage.Options):
     ]
     #: The reader of each flag that is not just text, and that is given at most once.
     readers: dict[str, Callable[[str], object]] = {
+        "title": check_title,
         "sync": one_of("full", "normal"),
         "keep": _days,
         "grace": _amount,

@@ -85,6 +85,7 @@ class Server(MultiService):
             max_absent=most,
             max_absent_per_address=options["max-per-address"],
             plain_passwords=bool(options["plain-passwords"]),
+            title=options["title"] or "",
         )
         self.games.starts_processes = True
         self._limits = ConnectionLimits(

@@ -6,6 +6,7 @@ socket away from HTTP and gives it to a `WebSocket`.
 """
 
 from collections.abc import Iterable
+from html import escape
 from importlib.resources import files
 from pathlib import PurePath
 from typing import Any, cast
@@ -30,6 +31,7 @@ from twisted_games.transports.proxies import TrustedProxies
 from twisted_games.transports.tunnel import LineProtocol
 from twisted_games.transports.websocket import WebSocket
 
+_DEFAULT_TITLE = b"<title>Twisted Games</title>"
 _CONTENT_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -53,7 +55,8 @@ class Page(Resource):
     The page, the images of `games`, and a WebSocket whose protocols come from `lines`.
 
     It works under any path, since all of its own links are relative. Pages from
-    `origins` may use the WebSocket too, and `proxies` are the trusted networks.
+    `origins` may use the WebSocket too, and `proxies` are the trusted networks. The
+    page takes its name from `title`, unless that is empty.
     """
 
     def __init__(
@@ -63,13 +66,18 @@ class Page(Resource):
         scheduler: Scheduler,
         origins: Iterable[str],
         proxies: Iterable[str],
+        title: str,
     ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         for file in files("twisted_games.transports").joinpath("page").iterdir():
             content_type = _CONTENT_TYPES.get(PurePath(file.name).suffix)
-            if content_type is not None:
-                path = b"" if file.name == "index.html" else file.name.encode()
-                self.putChild(path, _File(file.read_bytes(), content_type))
+            if content_type is None:
+                continue
+            content = file.read_bytes()
+            if file.name == "index.html":
+                self.putChild(b"", _File(_with_title(content, title), content_type))
+            else:
+                self.putChild(file.name.encode(), _File(content, content_type))
         self.putChild(b"images", Images(games))
         handshake = _Handshake(lines, scheduler, origins, TrustedProxies(proxies))
         self.putChild(b"ws", handshake)
@@ -78,6 +86,12 @@ class Page(Resource):
         """Redirect from /play to /play/, since relative links need the slash."""
         assert request.prepath
         return redirectTo(f"./{quote(request.prepath[-1])}/".encode(), request)
+
+
+def _with_title(html: bytes, title: str) -> bytes:
+    if not title:
+        return html
+    return html.replace(_DEFAULT_TITLE, f"<title>{escape(title)}</title>".encode())
 
 
 class WebFactory(QuietSite):

@@ -2,9 +2,9 @@
 
 from twisted_games.client.dialogue import Intent, SessionDialogue
 from twisted_games.client.link import Failed
-from twisted_games.commands import Draw, Move
+from twisted_games.commands import Move
 from twisted_games.events import End, Event, Left
-from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen, asks_for_draw
+from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen, request_in
 from twisted_games.protocols.narrator import LEFT
 
 
@@ -21,9 +21,10 @@ class TicTacToeDialogue(SessionDialogue):
         return self._screen.prompt if self.my_turn else None
 
     def typed(self, text: str) -> None:
-        """Send a move or an offer of a draw. Only the offer may be out of turn."""
-        if self.playing and asks_for_draw(text):
-            self.ask(Draw())
+        """Send a move or a request such as /DRAW, which may also come out of turn."""
+        request = request_in(text)
+        if self.playing and request is not None:
+            self.ask(request)
         elif not self.my_turn:
             self.shown.append(OUT_OF_TURN)
         elif text:

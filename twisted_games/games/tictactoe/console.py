@@ -24,7 +24,7 @@ from twisted.python.failure import Failure
 from twisted_games import commands, events
 from twisted_games.client.dialogue import SECRET_DROPPED
 from twisted_games.games.tictactoe.rules import TicTacToe
-from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen, asks_for_draw
+from twisted_games.games.tictactoe.screen import OUT_OF_TURN, Screen, request_in
 from twisted_games.service import GameService
 from twisted_games.text import clean, holds_secret, masked
 from twisted_games.transports.framing import LINE_LIMIT, decode
@@ -165,11 +165,11 @@ class Console(Service):
             self._kept_lines.append(text)
         elif text is None:
             self._input_ended()
-        elif self._is_playing and asks_for_draw(text):
+        elif self._is_playing and (request := request_in(text)) is not None:
             self._echo(text)
             # The screen keeps its prompt, which is written again after the answer.
             self._is_prompting = False
-            self._session.send(commands.Draw())
+            self._session.send(request)
         elif self._is_prompting:
             self._move(text)
         else:

@@ -1,6 +1,6 @@
 """The tic-tac-toe screen, which the client and the operator share."""
 
-from twisted_games import events
+from twisted_games import commands, events
 from twisted_games.protocols.drawing import draw
 from twisted_games.protocols.listings import ratings
 from twisted_games.protocols.narrator import Narrator
@@ -18,11 +18,13 @@ _DEPARTURES = {
 }
 #: These are worded as in any other game.
 _NARRATED = (events.Chat, events.Presence, events.Notice, events.Forgotten)
+#: The only commands that this screen has. They may be typed out of turn.
+_REQUESTS = {"/DRAW": commands.Draw(), "/UNDO": commands.Undo()}
 
 
-def asks_for_draw(line: str) -> bool:
-    """Whether a typed line is /DRAW, the only command that this screen has."""
-    return line.strip().upper() == "/DRAW"
+def request_in(line: str) -> commands.Command | None:
+    """Return the command that a typed line spells, if this screen has it."""
+    return _REQUESTS.get(line.strip().upper())
 
 
 class Screen:
@@ -43,7 +45,12 @@ class Screen:
                 self._seat = event.seat
                 self._players = event.players
             case events.State():
-                return _draw_board(event) + self._tell_turn(event)
+                takeback = (
+                    [] if event.back_to is None else list(map(clean, event.notes))
+                )
+                return takeback + _draw_board(event) + self._tell_turn(event)
+            case events.Undo():
+                return self._tell_undo_requests(event.asked)
             case events.End():
                 return self._tell_end(event)
             case events.Draw():
@@ -71,7 +78,7 @@ class Screen:
                 played = clean(last.move)
                 self.prompt = f"Your opponent played {played}, your move([ABC][123]): "
         elif state.to_move:
-            return [_WAIT_FOR_FIRST if last is None else _WAIT]
+            return [_WAIT_FOR_FIRST if state.step == 0 else _WAIT]
         return []
 
     def _tell_departure(self, why: str, leavers: tuple[int, ...]) -> list[str]:
@@ -88,6 +95,13 @@ class Screen:
         if self._seat is not None and self._players[self._seat] in offered_by:
             return ["You have offered a draw."]
         return ["Your opponent offers a draw. Type /DRAW to accept, or play on."]
+
+    def _tell_undo_requests(self, asked: tuple[str, ...]) -> list[str]:
+        if len(asked) != 1:
+            return []  # The board shows whether the move was taken back.
+        if self._seat is not None and self._players[self._seat] in asked:
+            return ["You have asked to take back your last move."]
+        return ["Your opponent asks for a takeback. Type /UNDO to agree, or play on."]
 
     def _tell_end(self, end: events.End) -> list[str]:
         if self._seat in end.winners:

@@ -53,6 +53,7 @@ class PostgresStore:
         self.address = Address(url)
         self.location = self.address.location
         self.last_number = 0
+        self.last_guest_number = 0
         #: The connection that writes, while the store is open. Before `open`, a server
         #: that has been elected puts the connection here with which it won the lock.
         self.db: Connection | None = None
@@ -95,6 +96,7 @@ class PostgresStore:
             db.execute("SET synchronous_commit = off")
         [(last_number,)] = db.execute("SELECT max(number) FROM matches")
         self.last_number = last_number or 0
+        [(self.last_guest_number,)] = db.execute("SELECT guests FROM leader")
 
     def commit(self, changes: Changes, statement: Statement | None = None) -> None:
         """

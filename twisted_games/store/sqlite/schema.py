@@ -107,6 +107,13 @@ SINCE_FORMAT_2 = (
     """CREATE TABLE unscrubbed (   -- a row while a deleted account may have left traces
     id INTEGER PRIMARY KEY
 )""",
+    """CREATE TABLE guests (       -- one row
+    last INTEGER NOT NULL   -- the highest number in a made-up name, such as guest-7
+)""",
+    """INSERT INTO guests
+    SELECT coalesce(max(CAST(substr(value, length('guest-') + 1) AS INTEGER)), 0)
+    FROM matches, json_each(CASE WHEN json_valid(names) THEN names ELSE '[]' END)
+    WHERE value GLOB 'guest-[0-9]*' AND length(value) <= length('guest-999999999')""",
     f"PRAGMA user_version = {FORMAT}",
 )
 
