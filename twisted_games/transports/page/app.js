@@ -20,14 +20,7 @@ import { isSecretCommand } from "./secrets.js";
 import { DROPPED, LOGGED_OUT, Session } from "./session.js";
 import { sharedStorage, tabStorage } from "./storage.js";
 import { ignoreSecondTap } from "./taps.js";
-import {
-  findPlayerInRoom,
-  forgetLapse,
-  lapseIn,
-  recordKick,
-  wasKickedFrom,
-  whenTabCloses,
-} from "./tokens.js";
+import { findPlayerInRoom, forgetLapse, lapseIn, recordKick, wasKickedFrom } from "./tokens.js";
 
 /** @import {Place} from "./place.js" */
 /** @import {Resumption} from "./session.js" */
@@ -75,6 +68,8 @@ export class App {
 
   /** Whether the next handshake should end in the player's room, whatever the address says. */
   #shouldGoToRoom = false;
+  /** Whether PLAY, CREATE or BOT is under way. Until it is answered, no other of them is sent. */
+  #isEntering = false;
   /** The address that `followAddress` is working on. @type {string | null} */
   #hashBeingFollowed = null;
   /**
@@ -83,8 +78,12 @@ export class App {
    * @type {string | null}
    */
   #lastRoomCode = null;
-  /** The tokens that the person has chosen to leave to other tabs. @type {string[]} */
-  #declinedTokens = [];
+  /**
+   * The rooms in which the person has chosen to be somebody else than in the other tabs.
+   *
+   * @type {string[]}
+   */
+  #declinedRooms = [];
 
   /**
    * @param {() => void} draw It draws the whole page again.
@@ -187,19 +186,17 @@ export class App {
   }
 
   /**
-   * Ask whether to take a player over from another tab. If that tab closes, just do so.
+   * Ask whether to take a player over from another tab.
    *
    * @param {SavedPlayer} player
    */
   offerToTakeOver(player) {
     this.offeredPlayer = player;
-    const isStillOffered = () => this.offeredPlayer === player;
-    whenTabCloses(player.token, isStillOffered, () => this.takeOver(player.token));
   }
 
   /** Leave the offered player to the other tab, and go on as somebody else. */
   declineOffer() {
-    if (this.offeredPlayer) this.#declinedTokens.push(this.offeredPlayer.token);
+    if (this.offeredPlayer) this.#declinedRooms.push(this.offeredPlayer.room);
     this.offeredPlayer = null;
     if (this.session.isOnline) this.followAddress();
     else this.connectAs("");
@@ -212,8 +209,10 @@ export class App {
    * @returns {Promise<boolean>} False means that the caller should join the room in the usual way.
    */
   async #returnAsSavedPlayer(code) {
-    if (this.place.isPlaying) return false;
-    const ignoredTokens = [tabStorage.token, tabStorage.aside, ...this.#declinedTokens];
+    // A reconnection follows the address again, but must not answer the open question.
+    if (this.offeredPlayer) return true;
+    if (this.place.isPlaying || this.#declinedRooms.includes(code)) return false;
+    const ignoredTokens = [tabStorage.token, tabStorage.aside];
     const candidate = await findPlayerInRoom(code, ignoredTokens);
     // If the person logged out during the roll call, nothing more must happen.
     if (this.session.signal.aborted) return true;
@@ -258,28 +257,74 @@ export class App {
     const { session } = this;
     const name = this.wantedName.trim();
     if (!name || name === session.name || session.isLoggedIn) return null;
-    const refusal = await this.act("name", `/RENAME ${name}`, () => session.name === name);
+    const command = `/RENAME ${name}`;
+    // The server works in order, so whatever is sent next will have the name that is on its way.
+    if (session.pendingCommands.includes(command)) return null;
+    const refusal = await this.act("name", command, () => session.name === name);
     if (refusal) return refusal;
 
     sharedStorage.name = session.name;
     // The server may have tidied the name. Show that, unless the player has typed on meanwhile.
-    if (this.wantedName.trim() === name) this.wantedName = session.name;
+    // A space at its end stays, since the next word may be on its way.
+    if (this.wantedName.trim() === name) {
+      this.wantedName = this.wantedName.replace(name, () => session.name);
+    }
     return null;
   }
 
+  /** Claim the name that was typed. If it is refused, say so, and go on under the present one. */
+  async claimNameOrGoWithout() {
+    const refusal = await this.claimName();
+    if (!refusal) return;
+    this.wantedName = "";
+    this.addNote(`${refusal.message} For now, you are ${this.session.name}.`);
+    this.clearProblem();
+  }
+
   /**
-   * Claim the name that was typed, and then ask for a queue, a new room or a match with bots.
+   * Ask for a new room or a match with bots. Either takes the place of a queue.
    *
    * @param {string} at
-   * @param {string} command PLAY, CREATE or BOT, with its arguments.
+   * @param {string} command CREATE or BOT, with its arguments.
    */
-  async enter(at, command) {
-    ignoreSecondTap();
-    this.lostSeat = null;
+  async openRoom(at, command) {
+    const codeBefore = this.place.code;
+    await this.#enter(at, command, () => this.place.code !== codeBefore);
+  }
+
+  /**
+   * Ask for a quick match, and show the queue if that means waiting.
+   *
+   * @param {string} at
+   * @param {string[]} words The game and its options.
+   */
+  async joinQueue(at, words) {
     const codeBefore = this.place.code;
     const isDone = () => this.place.code !== codeBefore || this.place.queuedGame !== "";
-    const refusal = await this.claimName();
-    return refusal ?? this.act(at, command, isDone);
+    await this.#enter(at, `PLAY ${words.join(" ")}`, isDone);
+    if (!this.place.queuedGame) return;
+    setAddress(hashOf("play", ...words), { replace: isAt("queue") });
+    this.draw();
+    this.lists.refresh();
+  }
+
+  /**
+   * Claim the name that was typed, and then ask for a new place.
+   *
+   * @param {string} at
+   * @param {string} command
+   * @param {() => boolean} isDone It must also hold if a queue's match has begun meanwhile.
+   */
+  async #enter(at, command, isDone) {
+    ignoreSecondTap();
+    if (this.#isEntering) return;
+    this.#isEntering = true;
+    this.lostSeat = null;
+    await this.claimNameOrGoWithout();
+    const refusal = isDone() ? null : await this.act(at, command, isDone);
+    this.#isEntering = false;
+    const hasNoScreen = isAt("queue") && !this.place.queuedGame;
+    if (refusal && hasNoScreen) this.#returnToLobby("lobby", refusal.message);
   }
 
   /**
@@ -329,12 +374,17 @@ export class App {
   }
 
   /**
-   * Leave the queue or the room.
+   * Leave the room.
    *
    * @param {string} at
    */
   leave(at) {
     return this.act(at, "LEAVE", () => this.place.isInLobby);
+  }
+
+  /** If the match begins first, this command does nothing, whereas LEAVE would forfeit it. */
+  #leaveQueue() {
+    return this.act("lobby", "/LEAVEQUEUE", () => this.place.queuedGame === "");
   }
 
   // From the address to the place.
@@ -358,12 +408,11 @@ export class App {
     if (!this.session.isOnline || this.#hashBeingFollowed === location.hash) return;
 
     this.#hashBeingFollowed = location.hash;
-    if (place.queuedGame && address.screen !== "queue") await this.leave("lobby");
+    if (place.queuedGame && address.screen !== "queue") await this.#leaveQueue();
     if (address.screen === "room" && address.code !== place.code) {
       await this.join("lobby", address.code);
     } else if (address.screen === "queue" && !place.queuedGame) {
-      const refusal = await this.enter("lobby", `PLAY ${address.words.join(" ")}`);
-      if (refusal) this.#returnToLobby(this.problem.at, refusal.message);
+      await this.joinQueue("lobby", address.words);
     } else {
       this.lists.refresh();
     }
@@ -375,7 +424,7 @@ export class App {
    * @param {string} why
    */
   #returnToLobby(at, why) {
-    if (!isAt("lobby")) setAddress(LOBBY, { replace: true });
+    if (!isAt("lobby", "game")) setAddress(LOBBY, { replace: true });
     this.showProblem(at, why);
     this.lists.refresh();
   }
@@ -471,12 +520,11 @@ export class App {
 
   /** @param {Event} event */
   #onEventWhileOnline(event) {
+    this.lists.onEvent(event);
     if (event.event === "start" || event.event === "room") {
       this.#onRoom(event);
     } else if (event.event === "state") {
       this.wasGameUpdated = false;
-    } else if (event.event === "end" && this.place.seat !== null) {
-      this.lists.fetchOwnMatches();
     }
     this.#lastRoomCode = this.place.code;
     this.draw();
@@ -498,7 +546,7 @@ export class App {
     this.problem = { at: "left", text: REASONS_FOR_LEAVING[reason] ?? "" };
     this.lists.refresh();
     // Another tab may have logged in while this one was in the room as a guest.
-    if (isAt("lobby")) this.session.logInIfPossible();
+    if (isAt("lobby", "game")) this.session.logInIfPossible();
   }
 
   /** @param {Refusal} notice */
