@@ -1,5 +1,5 @@
 /**
- * A grid as a board, played by clicks or by the arrow keys and Enter.
+ * A grid as a board, played by clicks, by dragging, or by the arrow keys and Enter.
  *
  * Cells are numbered row by row from 0. They are the places that gestures.js speaks of, and that
  * module turns clicks on them into moves. A move gets a gesture in one of three ways:
@@ -15,11 +15,14 @@
  */
 
 import { classes, trueOrAbsent } from "./controls.js";
+import { attachDragging, elementAt } from "./dragging.js";
 import { isFilling } from "./forms.js";
 import { Clicks, spelledGestures } from "./gestures.js";
 import { face, isAllowed, longestWord, moveTabStop, pieceFromText, spokenName } from "./pieces.js";
 import { h } from "./preact.js";
 
+/** @import {Surface} from "./dragging.js" */
+/** @import {Point} from "./geometry.js" */
 /** @import {Element, Props} from "./preact.js" */
 /** @import {Drawn, Gesture, Grid, Piece, Play} from "./types.js" */
 
@@ -104,6 +107,49 @@ class Board {
     return legal.length > empty.length * NEARLY_ALL ? "legal faint" : "legal";
   }
 
+  // Dragging.
+
+  /** @returns {Surface} */
+  #surface() {
+    return {
+      block: this.grid,
+      handling: this.clicks,
+      snaps: true,
+      pieceAt: (point) => {
+        const cell = this.#cellAt(point);
+        if (!cell || !this.#holdsMovablePiece(cell.place)) return null;
+        const element = cell.element.querySelector(".piece");
+        return element && { place: cell.place, element };
+      },
+      targetAt: (point) => {
+        const cell = this.#cellAt(point);
+        return cell && this.clicks.canDrop(cell.place) ? cell : null;
+      },
+    };
+  }
+
+  /** @param {Point} point It is on the screen. */
+  #cellAt(point) {
+    const element = elementAt(point, ".board td")?.querySelector("button");
+    const place = this.#cellOf(element);
+    return element && place !== null ? { place, element } : null;
+  }
+
+  /**
+   * Give the cell whose button an element is, or null if it is none of this board's.
+   *
+   * @param {globalThis.Element | null | undefined} element
+   */
+  #cellOf(element) {
+    const [boardId, cell] = (element?.getAttribute("data-cell") ?? "").split("/");
+    return boardId === this.id ? Number(cell) : null;
+  }
+
+  /** @param {number} cell */
+  #holdsMovablePiece(cell) {
+    return this.clicks.canLift(cell) && !isEmpty(this.pieces[cell]);
+  }
+
   // Keys.
 
   /**
@@ -112,6 +158,7 @@ class Board {
    */
   #onKeyDown(event, cell) {
     const { key, target } = event;
+    if (key === "Escape") this.clicks.putBack();
     if (!Object.hasOwn(ARROWS, key) || !(target instanceof HTMLElement)) return;
     event.preventDefault();
     const from = this.#positionOf(cell);
@@ -123,10 +170,7 @@ class Board {
 
   /** Tab reaches the cell that has the focus, or else one that can begin a move. */
   #findTabStop() {
-    const focused = document.activeElement?.getAttribute("data-cell") ?? "";
-    const [boardId, cell] = focused.split("/");
-    if (boardId === this.id) return Number(cell);
-    return [...this.clicks.starts][0] ?? 0;
+    return this.#cellOf(document.activeElement) ?? [...this.clicks.starts][0] ?? 0;
   }
 
   // What has changed since the previous step.
@@ -232,9 +276,15 @@ class Board {
       ),
     );
     const headings = this.columnLabels.map((label) => h("th", { scope: "col" }, label));
+    const props = {
+      class: `board ${style}`,
+      role: "grid",
+      "aria-label": "Board",
+      ref: (/** @type {HTMLElement | null} */ table) => attachDragging(table, this.#surface()),
+    };
     return h(
       "table",
-      { class: `board ${style}`, role: "grid", "aria-label": "Board" },
+      props,
       headings.length > 0 && h("thead", null, h("tr", null, hasRowLabels && h("td"), headings)),
       h("tbody", null, rows),
     );
@@ -247,7 +297,6 @@ class Board {
    */
   #drawCell(cell, tabStop) {
     const piece = this.pieces[cell];
-    const { path, targets } = this.clicks;
     const isPlayable = this.clicks.isOpen(cell);
     /** @type {Props} */
     const props = {
@@ -257,14 +306,13 @@ class Board {
         this.#hasChanged(cell) && "changed",
         piece?.marked && "marked",
         isPlayable && "open",
-        targets.has(cell) && "target",
-        this.#isLegalEmptyCell(cell) && this.legalMark,
+        this.#markOf(cell),
       ),
       tabindex: cell === tabStop ? 0 : -1,
       "data-cell": `${this.id}/${cell}`,
       "aria-label": `${this.#nameOf(cell)}, ${spokenName(piece)}`,
       "aria-disabled": trueOrAbsent(!isPlayable),
-      "aria-pressed": trueOrAbsent(path.includes(cell)),
+      "aria-pressed": trueOrAbsent(this.clicks.path.includes(cell)),
       onClick: () => this.clicks.click(cell),
       onKeyDown: (event) => this.#onKeyDown(event, cell),
     };
@@ -274,13 +322,18 @@ class Board {
   }
 
   /**
-   * Once a move has been begun, only its targets are marked.
+   * Give the classes that show what a click on a cell would do. Once a move has been begun, only
+   * its targets are marked.
    *
    * @param {number} cell
    */
-  #isLegalEmptyCell(cell) {
-    const { path, starts } = this.clicks;
-    return !path.length && starts.has(cell) && isEmpty(this.pieces[cell]);
+  #markOf(cell) {
+    const { path, starts, targets } = this.clicks;
+    const isVacant = isEmpty(this.pieces[cell]);
+    if (targets.has(cell)) return isVacant ? "target" : "target occupied";
+    const hint = this.clicks.isHinted(cell) && "hint";
+    if (this.#holdsMovablePiece(cell)) return classes("movable", hint);
+    return !path.length && starts.has(cell) && isVacant ? this.legalMark : "";
   }
 
   /**

@@ -5,10 +5,12 @@
  * length is first converted to the units of a canvas whose longer side is 1,000.
  *
  * Polygons, lines, circles and texts become SVG. A placed piece is the same HTML as in a row or a
- * grid, and picture.css positions it.
+ * grid, and picture.css positions it. Pieces and circles can be dragged, so their elements have
+ * their item's number as `data-index`.
  */
 
 import { boxFigure, closedFigure, lineFigure, roundFigure } from "./geometry.js";
+import { glideTo } from "./gliding.js";
 import { cssColour, face, spokenName } from "./pieces.js";
 import { h } from "./preact.js";
 
@@ -47,19 +49,14 @@ const CARD_WIDTH = 0.7;
 export class Painter {
   #scale;
   #game;
-  #previousPlaces;
 
   /**
    * @param {number} scale The length of one of the author's units on the canvas.
    * @param {string} game The game whose images the pieces use.
-   * @param {Item[]} previousItems The picture's items a step earlier.
    */
-  constructor(scale, game, previousItems) {
+  constructor(scale, game) {
     this.#scale = scale;
     this.#game = game;
-    const previousPieces = previousItems.filter((item) => "piece" in item);
-    this.#previousPlaces = new Map(previousPieces.map(({ key, at }) => [key, at]));
-    this.#previousPlaces.delete(undefined);
   }
 
   /**
@@ -129,7 +126,7 @@ export class Painter {
   #circle(item, key) {
     const [cx, cy] = this.#onCanvas(item.circle);
     const r = item.radius * this.#scale;
-    const element = h("circle", { key, cx, cy, r, style: this.#styleOf(item) });
+    const element = h("circle", { key, "data-index": key, cx, cy, r, style: this.#styleOf(item) });
     return { kind: "circle", element, figure: roundFigure([cx, cy], r) };
   }
 
@@ -155,13 +152,14 @@ export class Painter {
   #placed({ piece, at, size, key }, index) {
     const [x, y] = this.#onCanvas(at);
     const side = size * this.#scale;
-    const [fromX, fromY] = this.#onCanvas(this.#previousPlaces.get(key) ?? at);
-    const hasMoved = fromX !== x || fromY !== y;
     const props = {
-      // A piece that has moved gets a new element, which starts its animation.
-      key: hasMoved ? `piece ${index} to ${at}` : `piece ${index}`,
-      class: hasMoved ? "placed sliding" : "placed",
-      style: { "--x": x, "--y": y, "--side": side, "--dx": fromX - x, "--dy": fromY - y },
+      key: key === undefined ? `piece ${index}` : `keyed ${key}`,
+      class: "placed",
+      style: { "--x": x, "--y": y, "--side": side },
+      "data-index": index,
+      ref: (/** @type {HTMLElement | null} */ placed) => {
+        if (placed && key !== undefined) glideTo(placed, { x, y, side });
+      },
     };
     const element = h("span", props, face(piece, this.#game));
     const figure = pieceFigure(piece, [x, y], side);

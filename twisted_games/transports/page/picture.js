@@ -1,5 +1,5 @@
 /**
- * A picture: a board that is no grid, played by taps or by the arrow keys and Enter.
+ * A picture: a board that is no grid, played by taps, by dragging, or by the arrow keys and Enter.
  *
  * Its canvas has three things:
  *
@@ -11,18 +11,23 @@
  * is as easy to tap as a large shape. The items' different moves are the picture's places, and
  * gestures.js turns clicks on places into moves. Items that have the same move are one place.
  *
+ * Where a move takes several clicks, what stands on its first place can be dragged. That is a piece
+ * that has the place's move or lies on an item that has it, or else a circle that has it.
+ *
  * The page is drawn far more often than a picture changes. So all that depends only on the picture,
  * its scene, is worked out once. Preact skips the elements that it has seen before.
  */
 
 import { classes, trueOrAbsent } from "./controls.js";
+import { attachDragging, middleOf } from "./dragging.js";
 import { distanceTo, tappedFigure } from "./geometry.js";
 import { Clicks, spelledGestures } from "./gestures.js";
 import { CANVAS_SIDE, drawMark, Painter } from "./items.js";
 import { imageAddress, isAllowed, moveTabStop } from "./pieces.js";
 import { h } from "./preact.js";
-import { attachZoom, middleOf, zoomButtons, zoomOf } from "./zoom.js";
+import { attachZoom, zoomAround, zoomButtons, zoomOf } from "./zoom.js";
 
+/** @import {Spot, Surface} from "./dragging.js" */
 /** @import {Point} from "./geometry.js" */
 /** @import {Drawing, Item} from "./items.js" */
 /** @import {Element as Drawable} from "./preact.js" */
@@ -60,13 +65,12 @@ const scenes = new WeakMap();
  * Draw a picture, and say which moves can be made on it.
  *
  * @param {Picture} block
- * @param {Picture | undefined} previousBlock The same picture a step earlier.
  * @param {Play} play
  * @param {string} id It tells this picture from the other parts of the view.
  * @returns {Drawn}
  */
-export function drawPicture(block, previousBlock, play, id) {
-  const scene = scenes.get(block) ?? makeScene(block, previousBlock, play.game);
+export function drawPicture(block, play, id) {
+  const scene = scenes.get(block) ?? makeScene(block, play.game);
   scenes.set(block, scene);
   const board = new PictureBoard(block, scene, play, id);
   return { element: board.draw(), moves: board.clicks.moves };
@@ -74,13 +78,12 @@ export function drawPicture(block, previousBlock, play, id) {
 
 /**
  * @param {Picture} block
- * @param {Picture | undefined} previousBlock
  * @param {string} game
  * @returns {Scene}
  */
-function makeScene({ picture }, previousBlock, game) {
+function makeScene({ picture }, game) {
   const scale = CANVAS_SIDE / Math.max(picture.width, picture.height);
-  const painter = new Painter(scale, game, previousBlock?.picture.items ?? []);
+  const painter = new Painter(scale, game);
   const moves = picture.items.flatMap((item) => item.move || []);
   const places = [...new Set(moves)].sort();
   const placesByMove = new Map(places.map((move, place) => [move, place]));
@@ -153,7 +156,7 @@ class PictureBoard {
   }
 
   /**
-   * Give the class of an item's mark, or "" if it cannot be clicked.
+   * Tell what a click on an item would do, or give "" if it cannot be clicked.
    *
    * @param {SceneItem} item
    */
@@ -163,6 +166,18 @@ class PictureBoard {
     if (path.includes(place)) return "chosen";
     if (!starts.has(place)) return "";
     return path.length ? "other" : "next";
+  }
+
+  /**
+   * Give the class of an item's mark, or "" if it has none. Of the pieces that can move, only those
+   * that gestures.js points out are marked.
+   *
+   * @param {SceneItem} item
+   */
+  #markOf(item) {
+    const state = this.#stateOf(item);
+    const isPlain = state !== "chosen" && !this.clicks.isHinted(item.place);
+    return isPlain && this.#pieceOn(item) ? "" : state;
   }
 
   /** @param {SceneItem} item */
@@ -186,6 +201,62 @@ class PictureBoard {
     });
   }
 
+  // Dragging.
+
+  /** @returns {Surface} */
+  #surface() {
+    return {
+      block: this.block,
+      handling: this.clicks,
+      snaps: true,
+      pieceAt: (point, frame) => this.#pieceAt(frame, point),
+      targetAt: (point, frame) => this.#targetAt(frame, point),
+    };
+  }
+
+  /**
+   * Find what a drag from an item would carry, if one can begin there.
+   *
+   * @param {SceneItem} item
+   */
+  #pieceOn(item) {
+    if (!this.clicks.canLift(item.place)) return undefined;
+    if (item.kind === "piece") return item;
+    const pieces = this.scene.items.filter(
+      ({ kind, place, figure }) =>
+        kind === "piece" &&
+        (place < 0 ? distanceTo(item.figure, figure.centre) === 0 : place === item.place),
+    );
+    return pieces.at(-1) ?? (item.kind === "circle" ? item : undefined);
+  }
+
+  /**
+   * @param {HTMLElement} frame
+   * @param {Point} point It is on the screen.
+   * @returns {Spot | null}
+   */
+  #pieceAt(frame, point) {
+    const press = zoomAround(frame).locate(point);
+    const item = zoomAround(frame).shows(point) && this.#itemAt(press);
+    const piece = item && this.#pieceOn(item);
+    // A press on a large place, far from its piece, pans the picture or scrolls the page.
+    if (!piece || tappedFigure([piece.figure], press.point, press.pixel) < 0) return null;
+    const drawn = frame.querySelector(`[data-index="${this.scene.items.indexOf(piece)}"]`);
+    return drawn && { place: item.place, element: drawn.firstElementChild ?? drawn };
+  }
+
+  /**
+   * @param {HTMLElement} frame
+   * @param {Point} point It is on the screen.
+   * @returns {Spot | null}
+   */
+  #targetAt(frame, point) {
+    const item = zoomAround(frame).shows(point) && this.#itemAt(zoomAround(frame).locate(point));
+    if (!item || !this.clicks.canDrop(item.place)) return null;
+    const element = frame.querySelector(`[data-item="${CSS.escape(this.#keyOf(item))}"]`);
+    return element && { place: item.place, element };
+  }
+
   // Clicks and keys.
 
   /** @param {MouseEvent} event */
@@ -194,8 +265,7 @@ class PictureBoard {
     const isByPointer = event.detail > 0;
     if (isByPointer && zoom.hasDragged) return;
     const item = this.#pressedItem(event) ?? this.#itemAt(zoom.locate(zoom.pressedAt));
-    if (item) this.clicks.click(item.place);
-    else if (this.clicks.path.length) this.play.pick(null);
+    this.clicks.click(item?.place ?? -1);
   }
 
   /**
@@ -247,6 +317,7 @@ class PictureBoard {
    */
   #onKeyDown(event, index) {
     const { key, target } = event;
+    if (key === "Escape") this.clicks.putBack();
     if (!(target instanceof HTMLElement)) return;
     let wanted;
     if (Object.hasOwn(KEY_STEPS, key)) wanted = index + KEY_STEPS[key];
@@ -287,6 +358,7 @@ class PictureBoard {
       "aria-label": "Board",
       ref: (/** @type {HTMLElement | null} */ frame) => {
         if (frame) attachZoom(frame, this.scene);
+        attachDragging(frame, this.#surface());
       },
     };
     const windowProps = {
@@ -327,7 +399,7 @@ class PictureBoard {
     const marksAbove = this.#marksAbove();
     this.scene.items.forEach((item, index) => {
       // A line's mark is a wider line, so it must lie beneath.
-      const lineState = item.kind === "line" && this.#stateOf(item);
+      const lineState = item.kind === "line" && this.#markOf(item);
       if (lineState) addShape(drawMark(item, lineState, index));
       if (item.kind === "piece") layers.push(item.element);
       else addShape(item.element);
@@ -357,14 +429,14 @@ class PictureBoard {
     // A text that shares its move with a shape is that shape's caption, and needs no mark.
     const shapes = this.clickable.filter((item) => item.kind !== "text");
     const placesOfShapes = new Set(shapes.map((item) => item.place));
-    const marked = this.clickable.filter(({ kind, place }) =>
-      kind === "text" ? !placesOfShapes.has(place) : kind !== "line",
-    );
+    const marked = this.clickable
+      .filter(({ kind, place }) => (kind === "text" ? !placesOfShapes.has(place) : kind !== "line"))
+      .filter((item) => this.#markOf(item));
     const lastOfKind = new Map(marked.map((item) => [item.kind, item]));
     return new Map(
       [...lastOfKind.values()].map((last) => {
         const alike = marked.filter((item) => item.kind === last.kind);
-        const marks = alike.map((item, index) => drawMark(item, this.#stateOf(item), index));
+        const marks = alike.map((item, index) => drawMark(item, this.#markOf(item), index));
         return [last, marks];
       }),
     );

@@ -5,9 +5,13 @@
  * the piece or unselects it, and a button sends the selection. That move is the row's `move`
  * followed by the selected pieces' moves, in the row's order: "keep 3 3 5". The server accepts the
  * pieces in any order, so the page also ignores the order when it compares with the legal moves.
+ *
+ * A card that a click would play can also be dragged out of its row, and dropped on the board or
+ * the details.
  */
 
 import { button, classes } from "./controls.js";
+import { attachDragging, elementAt } from "./dragging.js";
 import {
   isAllowed,
   isOneCharacter,
@@ -19,10 +23,16 @@ import {
 } from "./pieces.js";
 import { h } from "./preact.js";
 
+/** @import {Surface} from "./dragging.js" */
 /** @import {Press} from "./pieces.js" */
 /** @import {Drawn, Piece, Play, Row} from "./types.js" */
 
-/** @typedef {{indexes: number[], toggle: (index: number) => void}} Selection */
+/**
+ * @typedef {object} Selection
+ * @property {number[]} indexes
+ * @property {(index: number) => boolean} canToggle
+ * @property {(index: number) => void} toggle
+ */
 
 /** How far along the row each key moves the focus. @type {Record<string, number>} */
 const KEY_STEPS = {
@@ -52,12 +62,17 @@ export function drawRow(block, play, id) {
   const mayFillForm = play.forms.some(({ form }) => form.startsWith(block.move ?? ""));
   const mayPick = play.isMyTurn && (isInPlay || mayFillForm || listsNoMoves(play));
   const selection = block.pick && mayPick ? selectionIn(block, play, id) : null;
+  const lineProps = {
+    class: "line",
+    onKeyDown,
+    ref: (/** @type {HTMLElement | null} */ line) => attachDragging(line, surfaceOf(block, play)),
+  };
 
   const element = h(
     "div",
     { key: id, class: rowClasses(block, isInPlay), role: "group", "aria-label": label || "Pieces" },
     label && h("span", { class: "caption", "aria-hidden": true }, label),
-    h("div", { class: "line", onKeyDown }, drawPieces(block, play, id, selection)),
+    h("div", lineProps, drawPieces(block, play, id, selection)),
     selection && confirmation(block, selection.indexes, play),
   );
   return { element, moves };
@@ -101,7 +116,8 @@ function drawPieces(block, play, id, selection) {
   const presses = block.row.map((piece, index) => {
     if (!block.pick) return pressToMove(piece, play);
     if (piece.move === undefined) return null;
-    return { isEnabled: selection !== null, action: () => selection?.toggle(index) };
+    const isEnabled = selection?.canToggle(index) ?? false;
+    return { isEnabled, action: () => selection?.toggle(index) };
   });
   const keys = uniqueKeys(block.row, id);
   const tabStop = findTabStop(keys, presses);
@@ -135,6 +151,48 @@ function uniqueKeys(row, id) {
     const alikeBefore = keys.slice(0, index).filter((other) => other === key);
     return `${id} ${key} ${alikeBefore.length}`;
   });
+}
+
+// Dragging a card.
+
+/**
+ * @param {Row} block
+ * @param {Play} play
+ * @returns {Surface}
+ */
+function surfaceOf(block, play) {
+  /**
+   * @param {number} _target
+   * @param {number} index
+   */
+  function drop(_target, index) {
+    play.send(block.row[index].move ?? "");
+    return true;
+  }
+  return {
+    block,
+    handling: { lift() {}, drop, putBack() {} },
+    snaps: false,
+    pieceAt(point, line) {
+      const holder = elementAt(point, ".holder.open");
+      const element = holder?.querySelector(".playing-card, .upright");
+      if (!holder || !element || block.pick || isScrollable(line.closest(".area"))) return null;
+      return { place: [...line.children].indexOf(holder), element };
+    },
+    targetAt(point, line) {
+      const element = elementAt(point, ".stage, .details");
+      return element && !element.contains(line) ? { place: -1, element } : null;
+    },
+  };
+}
+
+/**
+ * Where the cards do not all fit, a finger on one must scroll them.
+ *
+ * @param {Element | null} area
+ */
+function isScrollable(area) {
+  return area !== null && area.scrollHeight > area.clientHeight + 1;
 }
 
 // The keyboard's focus.
@@ -177,7 +235,14 @@ function selectionIn(block, play, id) {
   // The owner includes the pieces, so that a selection lapses when they change.
   const owner = `${id} ${JSON.stringify(block.row)}`;
   const indexes = play.picked?.owner === owner ? play.picked.indexes : [];
-  const allowsOnlyOne = block.pick?.at(-1) === 1;
+  const most = Math.max(...(block.pick ?? []));
+  // Where only one piece is allowed, another takes its place.
+  const allowsOnlyOne = most === 1;
+
+  /** @param {number} index */
+  function canToggle(index) {
+    return allowsOnlyOne || indexes.length < most || indexes.includes(index);
+  }
 
   /** @param {number} index */
   function toggle(index) {
@@ -187,7 +252,7 @@ function selectionIn(block, play, id) {
       play.pick({ owner, indexes: allowsOnlyOne ? [index] : [...indexes, index] });
     }
   }
-  return { indexes, toggle };
+  return { indexes, canToggle, toggle };
 }
 
 /**

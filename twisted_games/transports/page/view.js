@@ -22,14 +22,19 @@ import { drawRow } from "./rows.js";
 /** @import {Child} from "./preact.js" */
 /** @import {Block, Drawn, Facts, Grid, Piece, Play, Scalar, Table} from "./types.js" */
 
+/** A name of this many characters is never shortened. */
+const SHORT_NAME = 4;
+
 /**
  * Make the `Play` of somebody who can make no move, as in a replay.
  *
  * @param {string} game
+ * @param {string[]} names The players' names.
  * @returns {Play}
  */
-export function onlyLooking(game) {
-  return { game, isMyTurn: false, moves: [], forms: [], picked: null, pick() {}, send() {} };
+export function onlyLooking(game, names = []) {
+  const noMoves = { isMyTurn: false, moves: [], forms: [], picked: null };
+  return { game, names, ...noMoves, pick() {}, send() {} };
 }
 
 /**
@@ -43,7 +48,6 @@ export function onlyLooking(game) {
  */
 export function drawView(blocks, previousBlocks, play, layoutMemory) {
   const previousGrids = previousBlocks.filter((block) => "grid" in block);
-  const previousPictures = previousBlocks.filter((block) => "picture" in block);
   const newId = idMaker();
 
   /**
@@ -54,7 +58,7 @@ export function drawView(blocks, previousBlocks, play, layoutMemory) {
    */
   function drawBlock(block, index, id) {
     if ("grid" in block) return drawBoard(block, previousGrids.shift(), play, id);
-    if ("picture" in block) return drawPicture(block, previousPictures.shift(), play, id);
+    if ("picture" in block) return drawPicture(block, play, id);
     if ("row" in block) return drawRow(block, play, id);
     if ("table" in block) return drawTable(block, play, id);
     return { element: drawPlainBlock(blocks, index), moves: [] };
@@ -206,6 +210,28 @@ function drawHeader(header, play) {
  * @param {Play} play
  */
 function drawValue(value, play) {
-  if (typeof value !== "object") return h("bdi", null, String(value));
+  if (typeof value !== "object") return drawCellText(String(value), play.names ?? []);
   return loosePiece(value, pressToMove(value, play), { key: pieceKey(value) }, play.game);
+}
+
+/**
+ * Where a table is short of room, players' names give way, and other words stay whole.
+ *
+ * @param {string} text
+ * @param {string[]} names
+ */
+function drawCellText(text, names) {
+  const isLongName = text.length > SHORT_NAME && names.some((name) => isMostly(text, name));
+  if (!isLongName) return h("bdi", null, text);
+  return h("span", { class: "long-name", title: text }, h("bdi", null, text));
+}
+
+/**
+ * A game may add a little to a name, as in "Alexandra (out)".
+ *
+ * @param {string} text
+ * @param {string} name
+ */
+function isMostly(text, name) {
+  return text.includes(name) && name.length * 2 > text.length;
 }

@@ -6,7 +6,8 @@
  * that is in the middle of the window, as fractions of the canvas's width and height.
  *
  * One finger or the mouse drags the canvas, and two fingers pinch it. Both are the same rule: the
- * point that was between the pointers stays between them.
+ * point that was between the pointers stays between them. A press on a piece that can be
+ * dragged is left to dragging.js, unless a second finger joins it.
  *
  * These change many times a second, so they are written straight to the elements, and the page is
  * not drawn again. Each frame's element has one `Zoom` for as long as it is on the page. That is
@@ -14,6 +15,7 @@
  */
 
 import { button } from "./controls.js";
+import { DRAG_PIXELS, isPointerOnPiece, middleOf } from "./dragging.js";
 import { distanceTo } from "./geometry.js";
 import { h } from "./preact.js";
 
@@ -31,8 +33,6 @@ const MOST_ZOOM = 8;
 const BUTTON_FACTOR = 1.6;
 /** Turning a wheel by this many pixels doubles or halves the zoom. */
 const WHEEL_PIXELS = 200;
-/** A pointer that moves further than this is dragging, and not tapping. */
-const DRAG_PIXELS = 8;
 /** The side of a button that zooms, with the gap around it. */
 const BUTTON_PIXELS = 36;
 
@@ -57,7 +57,16 @@ export function attachZoom(frame, extent) {
  * @param {Event} event
  */
 export function zoomOf(event) {
-  const frame = /** @type {Element} */ (event.currentTarget).closest(".picture");
+  return zoomAround(/** @type {Element} */ (event.currentTarget));
+}
+
+/**
+ * Find the zoom of the picture to which an element belongs.
+ *
+ * @param {Element} element
+ */
+export function zoomAround(element) {
+  const frame = element.closest(".picture");
   return /** @type {Zoom} */ (frame && zooms.get(frame));
 }
 
@@ -135,6 +144,16 @@ class Zoom {
     return { point: [(x - box.left) * pixel, (y - box.top) * pixel], pixel };
   }
 
+  /**
+   * Tell whether a point on the screen is in the window.
+   *
+   * @param {Point} point
+   */
+  shows([x, y]) {
+    const { left, right, top, bottom } = this.#window.getBoundingClientRect();
+    return left < x && x < right && top < y && y < bottom;
+  }
+
   /** @param {number} factor */
   zoomBy(factor) {
     const middle = middleOf(this.#window);
@@ -147,10 +166,8 @@ class Zoom {
    * @param {Element} element
    */
   reveal(element) {
-    const [x, y] = middleOf(element);
-    const { left, right, top, bottom } = this.#window.getBoundingClientRect();
-    const isInSight = left < x && x < right && top < y && y < bottom;
-    if (!isInSight) this.#carry([x, y], middleOf(this.#window), 1);
+    const middle = middleOf(element);
+    if (!this.shows(middle)) this.#carry(middle, middleOf(this.#window), 1);
   }
 
   get #canZoom() {
@@ -202,9 +219,10 @@ class Zoom {
     this.hasDragged ||= Math.hypot(clientX - startX, clientY - startY) > DRAG_PIXELS;
     if (!this.hasDragged || !this.#canZoom) return;
 
-    this.#window.setPointerCapture(pointerId);
     const before = this.#grip();
     this.#pointers.set(pointerId, [clientX, clientY]);
+    if (isPointerOnPiece()) return;
+    this.#window.setPointerCapture(pointerId);
     const after = this.#grip();
     this.#carry(before.middle, after.middle, before.spread ? after.spread / before.spread : 1);
   }
@@ -270,16 +288,6 @@ class Zoom {
     this.#canvas.style.setProperty("--zoom", String(this.#zoom));
     this.#canvas.style.translate = `${-100 * x}% ${-100 * y}%`;
   }
-}
-
-/**
- * Give the point on the screen that is in the middle of an element.
- *
- * @param {Element} element
- */
-export function middleOf(element) {
-  const { left, top, width, height } = element.getBoundingClientRect();
-  return [left + width / 2, top + height / 2];
 }
 
 /**
