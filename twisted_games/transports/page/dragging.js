@@ -69,7 +69,7 @@ export function attachDragging(element, surface) {
   }
   if (!surfaces.has(element)) {
     element.addEventListener("pointerdown", (event) => onPress(event, element));
-    element.addEventListener("touchmove", preventScrolling, { passive: false });
+    element.addEventListener("touchmove", preventWhileOnPiece, { passive: false });
   }
   surfaces.set(element, surface);
   drag?.endIfStale();
@@ -265,11 +265,12 @@ function onPress(event, root) {
 }
 
 /**
- * CSS's `touch-action` cannot do this, since a picture's pieces are found by their distance.
+ * A finger on a piece neither scrolls the page nor, by a long press, opens a menu. CSS's
+ * `touch-action` cannot do the first, since a picture's pieces are found by their distance.
  *
- * @param {TouchEvent} event
+ * @param {Event} event
  */
-function preventScrolling(event) {
+function preventWhileOnPiece(event) {
   if (isPointerOnPiece() && event.cancelable) event.preventDefault();
 }
 
@@ -315,5 +316,5 @@ addEventListener("click", onClick, { capture: true });
 addEventListener("pointermove", onMove);
 addEventListener("pointerup", onRelease);
 addEventListener("pointercancel", abandon);
-addEventListener("contextmenu", abandon);
+addEventListener("contextmenu", preventWhileOnPiece);
 addEventListener("keydown", onKeyDown);

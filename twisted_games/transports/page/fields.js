@@ -23,9 +23,11 @@ import { isSecretMove } from "./secrets.js";
 /** @import {Send} from "./match.js" */
 /** @import {ChoiceField, Field, Form, NumberField} from "./types.js" */
 
-/** A longer range than this is not spelt out on the button that opens its form. */
+/** A longer range than this is not spelt out, on the button that opens its form or in its box. */
 const LONGEST_RANGE_SHOWN = 9;
-/** A range with no more numbers than this can do with a short slider. */
+/** A longer move than this is not spelt out on the button that sends it. */
+const LONGEST_MOVE_SHOWN = 8;
+/** A range with no more numbers than this has buttons that count, in place of a slider. */
 const FEW_NUMBERS = 10;
 
 /** One form, and what the player has entered in it. */
@@ -225,7 +227,7 @@ export class Forms {
       () => submit(app, draft, send, explainEmpty),
       props,
       draft.parts.map((part) => drawPart(app, draft, part)),
-      h("button", buttonProps, verbOf(draft) || "Play"),
+      h("button", buttonProps, sendingText(draft)),
     );
   }
 }
@@ -273,6 +275,19 @@ function verbOf({ parts }) {
   return word ? word[0].toUpperCase() + word.slice(1) : "";
 }
 
+/**
+ * Give the text of a form's button. Several fields with no verb say little, so then it shows the
+ * move that they make, as in "Play 3x5".
+ *
+ * @param {Draft} draft
+ */
+function sendingText(draft) {
+  const { openFields, move } = draft;
+  const isComplete = openFields.every(({ name, field }) => isValid(field, draft.value(name)));
+  const showsMove = openFields.length > 1 && isComplete && move.length <= LONGEST_MOVE_SHOWN;
+  return verbOf(draft) || (showsMove ? `Play ${move}` : "Play");
+}
+
 /** @param {string} name */
 function labelOf(name) {
   return name.replaceAll("_", " ");
@@ -293,9 +308,10 @@ function drawPart(app, draft, part) {
     draft.entered.set(name, text);
     app.clearProblem();
   }
-  const control = { name, text: draft.value(name), enter };
+  const isLone = draft.openFields.length === 1;
+  const control = { name, text: draft.value(name), enter, isLone };
   const element = drawControl(field, control);
-  if (draft.openFields.length === 1) return element;
+  if (isLone) return element;
   // Each control has its name as its label already, so screen readers can skip the caption.
   const caption = h("span", { class: "caption", "aria-hidden": true }, labelOf(name));
   return h("span", { key: name, class: "captioned" }, caption, element);
@@ -324,39 +340,88 @@ function drawWords(draft, part) {
   return words ? h("bdi", { class: classes("words", isVerb && "verb") }, words) : null;
 }
 
-/** @typedef {{name: string, text: string, enter: (text: string) => void}} Control */
+/**
+ * @typedef {object} Control
+ * @property {string} name
+ * @property {string} text
+ * @property {(text: string) => void} enter
+ * @property {boolean} isLone The form's only field has no caption, so its box has a placeholder.
+ */
 
 /**
- * Draw a slider and a box, which show the same number.
+ * Draw a box for a number, with a slider or, if there are few numbers, between − and +.
  *
  * @param {NumberField} field
  * @param {Control} control
  */
-function numberField(field, { name, text, enter }) {
-  const limits = { min: field.least, max: field.most, step: field.step };
+function numberField(field, control) {
+  const box = numberBox(field, control);
+  const key = control.name;
+  const hasFew = (field.most - field.least) / field.step < FEW_NUMBERS;
+  if (!hasFew) return h("span", { key, class: "number" }, slider(field, control), box);
+  const less = countingButton(field, control, -1);
+  const more = countingButton(field, control, 1);
+  return h("span", { key, class: "number short" }, less, box, more);
+}
+
+/**
+ * @param {NumberField} field
+ * @param {Control} control
+ */
+function slider(field, { name, text, enter }) {
   const nearest = (/** @type {string} */ typed) => fitTo(field, typed) ?? String(field.least);
-  const slider = h("input", {
+  return h("input", {
     type: "range",
-    ...limits,
+    ...limitsOf(field),
     value: nearest(text),
     "aria-label": `${labelOf(name)} slider`,
     onInput: ({ currentTarget }) => enter(nearest(currentTarget.value)),
   });
-  const box = h("input", {
+}
+
+/**
+ * In an empty box, both buttons give the least number.
+ *
+ * @param {NumberField} field
+ * @param {Control} control
+ * @param {1 | -1} direction
+ */
+function countingButton(field, { name, text, enter }, direction) {
+  const wanted = text === "" ? field.least : Number(text) + direction * field.step;
+  const next = String(nearestInRange(field, wanted));
+  const label = `${direction > 0 ? "Increase" : "Decrease"} ${labelOf(name)}`;
+  const props = { class: "counting", "aria-label": label, off: next === text };
+  return button(direction > 0 ? "+" : "−", () => enter(next), props);
+}
+
+/**
+ * @param {NumberField} field
+ * @param {Control} control
+ */
+function numberBox(field, { name, text, enter, isLone }) {
+  const range = rangeOf(field);
+  const hint = range.length > LONGEST_RANGE_SHOWN ? "number" : range;
+  const placeholder = isLone ? hint : undefined;
+  const texts = [String(field.least), String(field.most), placeholder ?? ""];
+  return h("input", {
     type: "number",
-    ...limits,
+    ...limitsOf(field),
     value: text,
+    placeholder,
     // Some phones' keypads have no minus sign.
     inputmode: field.least < 0 ? undefined : "numeric",
     enterkeyhint: "send",
-    style: { "--digits": Math.max(String(field.least).length, String(field.most).length) },
+    style: { "--digits": Math.max(...texts.map((shown) => shown.length)) },
     "aria-label": labelOf(name),
     "data-field": name,
     onInput: ({ currentTarget }) => enter(currentTarget.value),
     onFocus: selectAll,
   });
-  const isShort = (field.most - field.least) / field.step < FEW_NUMBERS;
-  return h("span", { key: name, class: classes("number", isShort && "short") }, slider, box);
+}
+
+/** @param {NumberField} field */
+function limitsOf({ least, most, step }) {
+  return { min: least, max: most, step };
 }
 
 /**
@@ -397,15 +462,17 @@ function submitOnEnter(event) {
   if (event.key !== "Enter" || !(event.target instanceof HTMLSelectElement)) return;
   if (event.defaultPrevented) return;
   event.preventDefault();
-  event.target.form?.querySelector("button")?.click();
+  const sender = event.target.form?.querySelector(".primary");
+  if (sender instanceof HTMLElement) sender.click();
 }
 
 /** @param {Control} control */
-function textBox({ name, text, enter }) {
+function textBox({ name, text, enter, isLone }) {
   return h("input", {
     key: name,
     class: "grow",
     value: text,
+    placeholder: isLone ? `Type the ${labelOf(name)}` : undefined,
     autocomplete: "off",
     autocapitalize: "none",
     spellcheck: false,

@@ -49,6 +49,8 @@ const CARD_WIDTH = 0.7;
 export class Painter {
   #scale;
   #game;
+  /** The keys of the pieces that have been drawn. @type {Set<string>} */
+  #usedKeys = new Set();
 
   /**
    * @param {number} scale The length of one of the author's units on the canvas.
@@ -152,13 +154,16 @@ export class Painter {
   #placed({ piece, at, size, key }, index) {
     const [x, y] = this.#onCanvas(at);
     const side = size * this.#scale;
+    // Of pieces that have the same key, only the first glides.
+    const glides = key !== undefined && !this.#usedKeys.has(key);
+    if (glides) this.#usedKeys.add(key);
     const props = {
-      key: key === undefined ? `piece ${index}` : `keyed ${key}`,
+      key: glides ? `keyed ${key}` : `piece ${index}`,
       class: "placed",
       style: { "--x": x, "--y": y, "--side": side },
       "data-index": index,
       ref: (/** @type {HTMLElement | null} */ placed) => {
-        if (placed && key !== undefined) glideTo(placed, { x, y, side });
+        if (placed && glides) glideTo(placed, { x, y, side });
       },
     };
     const element = h("span", props, face(piece, this.#game));
