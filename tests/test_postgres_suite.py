@@ -8,9 +8,11 @@ from twisted_games.test import (
     test_account_seats,
     test_accounts,
     test_admin,
+    test_first_screen,
     test_ratings,
     test_returns,
     test_store,
+    test_takebacks,
 )
 from twisted_games.test.harness import WorldCase
 
@@ -43,6 +45,8 @@ for module in (
     test_account_seats,
     test_ratings,
     test_admin,
+    test_first_screen,
+    test_takebacks,
 ):
     for name, suite in vars(module).items():
         if name.endswith("Tests") and name not in OF_FILES:

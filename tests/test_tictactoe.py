@@ -117,6 +117,20 @@ def test_either_side_offers_a_draw_out_of_turn_and_the_other_accepts(terminal):
 
 
 @pytest.mark.slow
+def test_the_client_asks_for_a_takeback_and_the_operator_agrees(terminal):
+    operator, port = operator_at(terminal)
+    client = client_at(terminal, port)
+    client.answer(ASK, "A1")
+    operator.ends_with(ASK)
+    client.type("/undo\r")
+    operator.shows("Your opponent asks for a takeback. Type /UNDO to agree")
+    operator.answer(ASK, "/UNDO")
+    client.shows("last move was taken back.")
+    client.answer(f"C . . .\nEnter a move{ASK}", "B2")
+    operator.ends_with(f"Your opponent played B2, your move{ASK}")
+
+
+@pytest.mark.slow
 def test_a_draw_is_agreed_from_pipes(serve):
     server = serve("tictactoe", "--console", stdin=subprocess.PIPE)
     server.type("/DRAW\nB2\n")

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from twisted.internet.testing import StringTransport
+from twisted.web.test.requesthelper import DummyRequest
 from wsproto import Connection, ConnectionType
 from wsproto import events as ws
 
@@ -208,3 +209,19 @@ def test_an_upgrade_does_not_overtake_an_earlier_response(server):
     )
     assert "404" in client.read()
     client.until("HTTP/1.1 101")
+
+
+def test_the_title_names_the_page_as_text_and_is_in_the_greeting(serve):
+    server = serve("tictactoe", "--web", "0", "--title", "Ann & Bob's </title> Club")
+    with urlopen(f"http://127.0.0.1:{server.ports['web']}/") as answer:
+        html = answer.read().decode()
+    assert "<title>Ann &amp; Bob&#x27;s &lt;/title&gt; Club</title>" in html
+    assert Lines(server.port).read().endswith(": Ann & Bob's </title> Club")
+
+
+def test_a_resource_may_have_a_title_of_its_own():
+    world = World(title="The club")
+    for title, shown in ("", b"The club"), ("Juniors", b"Juniors"):
+        page = world.service.resource(title=title).getChildWithDefault(b"", None)
+        assert b"<title>%b</title>" % shown in page.render(DummyRequest([]))
+    world.crash()

@@ -426,7 +426,7 @@ class Seats(_EncodedPart):
     What the page shows beside each player's name: their piece, their score, or both.
 
     Both are listed by seat, with None for a seat that has none. A score is a number or
-    a short string. Terminals do not show this part.
+    a short string. Terminals show only the `text`, if there is one.
     """
 
     __slots__ = ()
@@ -436,9 +436,13 @@ class Seats(_EncodedPart):
         *,
         pieces: Iterable[Piece | str | None] = (),
         scores: Iterable[str | float | None] = (),
+        text: str = "",
     ) -> None:
         seats = [_seat(piece, score) for piece, score in zip_longest(pieces, scores)]
-        self._json = encode({"seats": seats}) if any(seats) else b""
+        block: Block = {"seats": seats}
+        if text:
+            block["text"] = _as_text(text, "the text of Seats")
+        self._json = encode(block) if any(seats) or text else b""
 
 
 def _seat(piece: Piece | str | None, score: str | float | None) -> Block:

@@ -168,7 +168,7 @@ class QueueTests(WorldCase):
     def test_one_who_waits_may_leave_or_take_a_bot(self):
         ann = self.world(Nim, TicTacToe).program()
         ann.send("PLAY nim stones=5")
-        self.assertEqual(ann.refusal("CREATE nim"), "busy")
+        self.assertEqual(ann.refusal("PLAY nim"), "busy")
         self.assertEqual(ann.send("LEAVE"), [{"event": "left", "reason": "left"}])
         _, start, state = ann.send("PLAY nim stones=5", "BOT easy")
         self.assertHas(start, game="nim", seat=0)
