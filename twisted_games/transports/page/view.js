@@ -38,6 +38,19 @@ export function onlyLooking(game, names = []) {
 }
 
 /**
+ * Draw a grid or a picture by itself, only to be looked at. Any other block gives nothing.
+ *
+ * @param {Block} block
+ * @param {string} game
+ * @param {string} id It tells this board from any others on the page.
+ */
+export function drawStillBoard(block, game, id) {
+  const play = onlyLooking(game);
+  if ("grid" in block) return drawBoard(block, undefined, play, id).element;
+  return "picture" in block ? drawPicture(block, undefined, play, id).element : null;
+}
+
+/**
  * Draw a view. `otherMoves` are the legal moves that none of its parts can make.
  *
  * @param {Block[]} blocks
@@ -58,7 +71,7 @@ export function drawView(blocks, previousBlocks, play, layoutMemory) {
    */
   function drawBlock(block, index, id) {
     if ("grid" in block) return drawBoard(block, previousGrids.shift(), play, id);
-    if ("picture" in block) return drawPicture(block, play, id);
+    if ("picture" in block) return drawPicture(block, undefined, play, id);
     if ("row" in block) return drawRow(block, play, id);
     if ("table" in block) return drawTable(block, play, id);
     return { element: drawPlainBlock(blocks, index), moves: [] };
