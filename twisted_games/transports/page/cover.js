@@ -4,12 +4,12 @@
  * An author does nothing for it. The server sends the opening view of a sample match, and the cover
  * shows the first of these that the view has:
  *
- * 1. its largest board, with the players' pieces in a corner, since most boards begin empty
+ * 1. its largest board, with the players' pieces laid over it if it begins empty
  * 2. a few pieces from its longest row, spread like a hand of cards
  * 3. nothing but text, and then the cover has the title's initials
  *
- * The background's hue comes from the game's name. A cover is only decoration: it is inert, and
- * hidden from screen readers.
+ * The background's hue comes from the game's place on the shelf. A cover is only decoration: it is
+ * inert, and hidden from screen readers.
  */
 
 import { drawBoard } from "./board.js";
@@ -23,7 +23,11 @@ import { onlyLooking } from "./view.js";
 /** @import {Block, Game, Piece} from "./types.js" */
 
 const MOST_PIECES_IN_HAND = 5;
-const MOST_SEAT_PIECES = 4;
+const MOST_SEAT_PIECES = 2;
+
+const FIRST_HUE = 200;
+/** Steps of this many degrees keep the hues of neighbours far apart, and never repeat one. */
+const HUE_STEP = 137.5;
 
 /**
  * What was drawn for each view. Preact skips an element that it has seen before, so a shelf of
@@ -43,7 +47,7 @@ export function cover(app, game) {
   const view = app.lists.previewOf(game.game);
   if (view && !drawings.has(view)) drawings.set(view, drawOpening(view, game.game));
   const drawing = view && drawings.get(view);
-  const style = { "--hue": hueOf(game.game) };
+  const style = { "--hue": FIRST_HUE + app.session.games.indexOf(game) * HUE_STEP };
   return h(
     "div",
     { class: "cover", style, inert: true, "aria-hidden": true },
@@ -57,11 +61,11 @@ export function cover(app, game) {
  * @returns {Child} It is null if the view has neither a board nor pieces.
  */
 function drawOpening(view, game) {
-  const board = drawLargestBoard(view, game);
-  if (board) {
-    const seats = view.flatMap((block) => ("seats" in block ? block.seats : []));
-    const pieces = seats.flatMap((seat) => seat.piece ?? []).slice(0, MOST_SEAT_PIECES);
-    return [h("div", { class: "cover-board" }, board), spread("cover-seats", pieces, game)];
+  const [largest] = view.filter(sizeOfBoard).sort((a, b) => sizeOfBoard(b) - sizeOfBoard(a));
+  if (largest) {
+    const pieces = isEmptyGrid(largest) ? seatPieces(view) : [];
+    const board = h("div", { class: "cover-board" }, drawAnyBoard(largest, game));
+    return [board, spread("cover-seats", pieces, game)];
   }
   const rows = view.flatMap((block) => ("row" in block ? [block.row] : []));
   const [longest = []] = rows.sort((a, b) => b.length - a.length);
@@ -69,16 +73,29 @@ function drawOpening(view, game) {
 }
 
 /**
- * @param {Block[]} view
+ * @param {Block} block
  * @param {string} game
  */
-function drawLargestBoard(view, game) {
-  const [block] = view.filter(sizeOfBoard).sort((a, b) => sizeOfBoard(b) - sizeOfBoard(a));
-  if (!block) return null;
+function drawAnyBoard(block, game) {
   const play = onlyLooking(game);
   const id = `cover of ${game}`;
   if ("grid" in block) return drawBoard(block, undefined, play, id).element;
   return "picture" in block ? drawPicture(block, undefined, play, id).element : null;
+}
+
+/**
+ * A grid counts as empty if all its cells are alike.
+ *
+ * @param {Block} block
+ */
+function isEmptyGrid(block) {
+  return "grid" in block && new Set(block.grid.flat()).size === 1;
+}
+
+/** @param {Block[]} view */
+function seatPieces(view) {
+  const seats = view.flatMap((block) => ("seats" in block ? block.seats : []));
+  return seats.flatMap((seat) => seat.piece ?? []).slice(0, MOST_SEAT_PIECES);
 }
 
 /**
@@ -115,7 +132,7 @@ function spread(className, pieces, game) {
   const faces = pieces.map((piece, index) =>
     h("span", { style: { "--offset": index - middle } }, face(piece, game)),
   );
-  return h("div", { class: className, style: { "--count": pieces.length } }, faces);
+  return h("div", { class: className }, faces);
 }
 
 /** @param {string} title */
@@ -124,11 +141,4 @@ function initials(title) {
   const firstAndLast = words.length > 1 ? [words[0], words[words.length - 1]] : words;
   const letters = firstAndLast.map((word) => [...word][0]);
   return h("span", { class: "cover-initials" }, letters.join("").toUpperCase());
-}
-
-/** @param {string} name */
-function hueOf(name) {
-  let hue = 0;
-  for (const character of name) hue = (hue * 31 + character.charCodeAt(0)) % 360;
-  return hue;
 }

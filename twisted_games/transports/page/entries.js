@@ -14,7 +14,7 @@ import { h } from "./preact.js";
  */
 export function entry(key, title, detail, controls) {
   const text = h("span", null, h("strong", null, title), h("span", { class: "quiet" }, detail));
-  return h("li", { key }, text, controls);
+  return h("li", { key }, text, h("div", { class: "row" }, controls));
 }
 
 /**

@@ -65,13 +65,13 @@ export function gameArguments(game, options) {
 }
 
 /**
- * Put in words each option that offers a choice, such as "size 9".
+ * Put in words each option that offers a choice, such as "size: 9".
  *
  * @param {Game} game
  * @param {Options} options
  */
 export function describeOptions(game, options) {
-  return realChoices(game).map(([name, values]) => `${name} ${options[name] ?? values[0]}`);
+  return realChoices(game).map(([name, values]) => `${name}: ${options[name] ?? values[0]}`);
 }
 
 /** @param {Game} game */
@@ -161,6 +161,7 @@ function optionSelect(app, game, name) {
 
 /** @param {App} app */
 function roomSettings(app) {
+  const usualClock = nameOfClock(serverClock(app));
   return h(
     "fieldset",
     null,
@@ -172,7 +173,7 @@ function roomSettings(app) {
       checkbox(app, "Listed publicly", "isListed"),
       checkbox(app, "Unrated", "isUnrated"),
     ),
-    h("p", { class: "quiet" }, `Other ways to play have ${nameOfClock(serverClock(app))}.`),
+    h("p", { class: "quiet" }, `The other ways to play always have ${usualClock}.`),
   );
 }
 

@@ -121,7 +121,8 @@ function aloneWay(game) {
  */
 function queueWay(app, game, options) {
   const waiting = queueFor(app, game, options)?.waiting ?? 0;
-  let hint = "Nobody is waiting yet";
+  const others = game.players[0] - 1;
+  let hint = others === 1 ? "Wait for 1 more person" : `Wait for ${others} more people`;
   if (waiting) hint = waiting === 1 ? "1 person is waiting" : `${waiting} people are waiting`;
   return { id: "queue", picture: icon("people"), title: "Play whoever comes", hint };
 }
