@@ -6,8 +6,8 @@
  */
 
 import { hashOf, LOBBY } from "./address.js";
+import { alertControls } from "./alerts.js";
 import {
-  backToLobby,
   button,
   card,
   form,
@@ -16,6 +16,7 @@ import {
   typedIn,
   withWholeFlags,
 } from "./controls.js";
+import { icon } from "./icons.js";
 import { savedAccountName, whileChangingPassword } from "./login.js";
 import { h } from "./preact.js";
 import { INSECURE } from "./secrets.js";
@@ -29,6 +30,7 @@ const SHORTEST_PASSWORD = 8;
 const PASSWORD_RULE =
   `A password has ${SHORTEST_PASSWORD} characters or more, ` +
   "not counting spaces at its start or end.";
+const OWN_NAME_NEEDED = "That name is kept for guests and bots. Choose one of your own.";
 
 /** A password manager offers to save a password only from a form that would be posted. */
 const LOGIN_FORM = { class: "fields", method: "post" };
@@ -114,8 +116,8 @@ function ownAccountCard(app) {
     "screen",
     name,
     {},
+    h("div", { class: "row" }, button([icon("leave"), "Log out"], logOut), alertControls(app)),
     profile?.name === name && resultsTable(app, profile),
-    backToLobby(button("Log out", logOut)),
     problemLine(app, "account"),
   );
 }
@@ -214,6 +216,8 @@ async function signUp(app) {
     return;
   }
   const refusal = await app.act("account", `/REGISTER ${password}`, () => app.session.isLoggedIn);
+  // The server's words for this refusal are for a terminal, and name a command.
+  if (refusal?.code === "bad_name") app.showProblem("account", OWN_NAME_NEEDED);
   if (!refusal) returnTo(app, app.place.code);
 }
 

@@ -201,7 +201,6 @@ function messageBox(app) {
 function sendToMoreButton(app) {
   function sendToMore() {
     draft = new Draft();
-    field("message")?.focus();
     submit(app);
   }
   const others = otherHearers(app.place);
@@ -211,6 +210,8 @@ function sendToMoreButton(app) {
 
 /** @param {App} app */
 async function submit(app) {
+  // After a click on Send, further typing would otherwise reach the game as moves.
+  field("message")?.focus();
   if (isSecretCommand(typedIn("message"))) {
     discardSecret(app, "message", "chat");
     return;

@@ -5,13 +5,21 @@
  * restart. The page should neither show a line twice nor lose one that was on the screen. Lines
  * have no ids, so the log keeps a copy of what it believes the server to have. Of the lines that
  * are repeated, the new ones are those after the overlap with that copy.
+ *
+ * The tab also stores the log, so that a reload after a restart loses nothing. It is stored with
+ * the player's token and room, because it may hold lines that were for that player alone.
  */
+
+import { tabStorage } from "./storage.js";
 
 /** @import {ChatLine} from "./types.js" */
 
 const CHAT_LINES_SHOWN = 200;
 /** The server keeps this many lines of chat, and repeats them to a player who comes back. */
 const CHAT_LINES_ON_SERVER = 50;
+
+/** The lines that `store` last wrote, so that it writes only changes. @type {ChatLine[] | null} */
+let storedLines = null;
 
 /** The lines of chat that are shown, and those that the server is believed to have. */
 export class ChatLog {
@@ -66,6 +74,34 @@ export class ChatLog {
   catchUpWith(fresh, ownName) {
     this.#dropDeleted(fresh.#serverLines);
     this.merge(fresh.#serverLines, ownName);
+  }
+
+  /**
+   * Keep the log in the tab's storage, in place of any other.
+   *
+   * @param {string} visit It identifies the player and the room.
+   */
+  store(visit) {
+    const { lines } = this;
+    if (lines === storedLines) return;
+    storedLines = lines;
+    if (lines.length) tabStorage.chat = JSON.stringify({ visit, lines, known: this.#serverLines });
+    else delete tabStorage.chat;
+  }
+
+  /**
+   * Give the log that was stored for a visit. It is empty if there is none.
+   *
+   * @param {string} visit
+   */
+  static restore(visit) {
+    const log = new ChatLog();
+    const stored = JSON.parse(tabStorage.chat ?? "{}");
+    if (stored.visit === visit) {
+      log.lines = stored.lines;
+      log.#serverLines = stored.known;
+    }
+    return log;
   }
 
   /**

@@ -1,25 +1,37 @@
 /**
  * What surrounds every screen: the header with its links, the banner, and the reminders.
  *
- * The banner stands above the header. It reports trouble with the connection or, if there is none,
+ * The banner stands below the header. It reports trouble with the connection or, if there is none,
  * the App's notes. The reminders stand above every screen except the room, and concern the player's
  * seat. This module also has the screen that asks whether to take a seat from another tab.
  */
 
-import { hashOf, isAt, LOBBY } from "./address.js";
-import { button, card, linkButton, NARROW_CARD, problemLine, withWholeFlags } from "./controls.js";
+import { currentAddress, hashOf, isAt, LOBBY } from "./address.js";
+import {
+  button,
+  card,
+  confirmed,
+  linkButton,
+  NARROW_CARD,
+  problemLine,
+  withWholeFlags,
+} from "./controls.js";
 import { watchHeight } from "./heights.js";
 import { icon } from "./icons.js";
 import { currentGame } from "./lobby.js";
 import { savedAccountName } from "./login.js";
 import { h } from "./preact.js";
+import { logOut } from "./storage.js";
+import { joinNames } from "./words.js";
 
 /** @import {Address} from "./address.js" */
 /** @import {App} from "./app.js" */
 /** @import {IconName} from "./icons.js" */
+/** @import {Place} from "./place.js" */
 /** @import {Child} from "./preact.js" */
 /** @import {Session} from "./session.js" */
 /** @import {SavedPlayer} from "./tokens.js" */
+/** @import {Room} from "./types.js" */
 
 /** The site's name. The server writes it into the page's title. */
 export const siteName = document.title;
@@ -102,12 +114,11 @@ export function banner(app) {
   const hasNews = session.isUnresponsive || app.notes.length > 0;
   const hidden = !hasNews || app.offeredPlayer !== null;
   const text = session.isUnresponsive ? describeTrouble(session) : app.notes.join("\n");
-  const reconnectLabel = session.isBanned ? "Try again" : "Play here";
   return h(
     "div",
     { id: "banner", role: "status", hidden, ref: watchHeight },
     h("span", null, !hidden && withWholeFlags(text)),
-    session.stopReason !== "" && button(reconnectLabel, () => session.connect()),
+    session.stopReason !== "" && stoppedControls(session),
     !session.isUnresponsive && noteControls(app),
   );
 }
@@ -115,10 +126,27 @@ export function banner(app) {
 /** @param {Session} session */
 function describeTrouble(session) {
   if (session.stopReason) return session.stopReason;
-  let trouble = "Connecting…";
-  if (session.isOnline) trouble = "The server is not answering…";
-  else if (session.hasGames) trouble = "The connection was lost. Reconnecting…";
+  const trouble = describeConnection(session);
   return session.pendingCommands.length ? `${trouble} What you did will be sent.` : trouble;
+}
+
+/** @param {Session} session */
+function describeConnection({ isOnline, hasGames }) {
+  if (!navigator.onLine) return "You are offline. Waiting for a network…";
+  if (isOnline) return "The server is not answering…";
+  return hasGames ? "The connection was lost. Reconnecting…" : "Connecting…";
+}
+
+/**
+ * A stopped session's screen is dead, and in a room a phone has no header. So Log out is here too.
+ *
+ * @param {Session} session
+ */
+function stoppedControls(session) {
+  return [
+    button(session.isBanned ? "Try again" : "Play here", () => session.connect()),
+    session.isLoggedIn && isAt("room") && button("Log out", confirmed("Log out?", logOut)),
+  ];
 }
 
 /** @param {App} app */
@@ -139,7 +167,7 @@ export function reminders(app) {
   return h(
     "div",
     { id: "reminders", ref: watchHeight },
-    app.place.code !== "" && roomReminder(app),
+    app.place.room && !isAtReplayOf(app.place) && roomReminder(app, app.place.room),
     app.lostSeat && lostSeatReminder(app.lostSeat),
     setAsideReason !== "" && setAsideReminder(app),
     // Joining a room that is set aside is refused in the same words, which need not be shown twice.
@@ -147,14 +175,33 @@ export function reminders(app) {
   );
 }
 
-/** @param {App} app */
-function roomReminder(app) {
-  const { code, isMyTurn, isPlaying } = app.place;
+/** @param {Place} place */
+function isAtReplayOf({ match }) {
+  const address = currentAddress();
+  return address.screen === "replay" && address.match === match;
+}
+
+/**
+ * @param {App} app
+ * @param {Room} room
+ */
+function roomReminder(app, room) {
+  const { place, session } = app;
   return reminder(
-    isMyTurn ? `It is your move in room ${code}.` : `You are in room ${code}.`,
-    linkButton("Return", hashOf(code)),
-    !isPlaying && button("Leave", () => app.leave("lobby")),
+    `${session.titleOf(room.game)}, room ${place.code}: ${describeProgress(place)}.`,
+    linkButton("Return", hashOf(place.code), { class: "button primary" }),
+    !place.isPlaying && button("Leave", () => app.leave("lobby")),
   );
+}
+
+/** @param {Place} place */
+function describeProgress({ start, state, end, isMyTurn }) {
+  if (!start || !state) return "waiting to start";
+  if (end) return "the match is over";
+  if (isMyTurn) return "it is your move";
+  // A game may hide who is to move.
+  const movers = state.to_move.map((seat) => start.players[seat]);
+  return movers.length ? `waiting for ${joinNames(movers)}` : "the match is on";
 }
 
 /** @param {SavedPlayer} lost */

@@ -1,7 +1,7 @@
 /**
  * Measures what stands above a screen, so that a match can fill exactly the rest of the window.
  *
- * The banner, the header and the reminders come and go, and their text wraps, so no stylesheet can
+ * The header, the banner and the reminders come and go, and their text wraps, so no stylesheet can
  * know their heights. This module keeps them in two CSS variables, which page.css declares.
  */
 
@@ -21,14 +21,14 @@ function measure(entries) {
   for (const { target } of entries) {
     if (!target.isConnected) observer.unobserve(target);
   }
-  const banner = heightOf("#banner");
-  const above = banner + heightOf("#page > header") + heightOf("#reminders");
+  const banner = boxOf("banner").height;
+  const above = boxOf("screen").top - boxOf("page").top;
   const { style } = document.documentElement;
   style.setProperty("--banner-height", `${banner}px`);
   style.setProperty("--above-screen", `${above}px`);
 }
 
-/** @param {string} selector */
-function heightOf(selector) {
-  return document.querySelector(selector)?.getBoundingClientRect().height ?? 0;
+/** @param {string} id */
+function boxOf(id) {
+  return document.getElementById(id)?.getBoundingClientRect() ?? new DOMRect();
 }

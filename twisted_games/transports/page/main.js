@@ -20,6 +20,7 @@ import {
   keepCurrentEntry,
   wasOpenedByLink,
 } from "./address.js";
+import { Alerts } from "./alerts.js";
 import { App } from "./app.js";
 import { banner, documentTitle, header, reminders, takeOverScreen } from "./frame.js";
 import { historyScreen } from "./history.js";
@@ -47,8 +48,9 @@ const BLANK = { name: "", content: null };
 
 const root = /** @type {HTMLElement} */ (document.getElementById("page"));
 
-/** Each log-out replaces it. */
+// Each log-out replaces these two.
 let app = new App(draw, onLoginEnded);
+let alerts = new Alerts(app);
 
 /** What the last `draw` showed. A blank screen does not count as a change of screen. */
 const shown = { screenName: "", problem: app.problem, end: app.place.end };
@@ -94,6 +96,7 @@ function restartAsGuest() {
   else clearHistory();
 
   app = new App(draw, onLoginEnded);
+  alerts = new Alerts(app);
   app.session.games = oldApp.session.games;
   app.session.moveTime = oldApp.session.moveTime;
   for (const announcement of oldApp.announcements) app.addNote(announcement);
@@ -158,11 +161,12 @@ function draw() {
   // A `state` always follows `start`. Drawing between the two would make the board blink.
   if (app.place.start && !app.place.state) return;
 
+  alerts.update();
   const screen = chooseScreen();
   const hadFocus = document.activeElement;
   document.body.dataset.screen = screen.name;
   document.title = documentTitle(app);
-  render([banner(app), header(app), mainElement(screen)], root);
+  render([header(app), banner(app), mainElement(screen)], root);
 
   const isNewScreen = screen !== BLANK && screen.name !== shown.screenName;
   if (isNewScreen) scrollTo(0, 0);
@@ -185,7 +189,7 @@ function mainElement(screen) {
     "main",
     { inert },
     hasReminders && reminders(app),
-    h("div", { key: screen.name }, screen.content),
+    h("div", { key: screen.name, id: "screen" }, screen.content),
   );
 }
 
@@ -239,6 +243,8 @@ function tick() {
 
 setInterval(tick, TICK_MS);
 addEventListener("popstate", () => app.followAddress());
+addEventListener("online", draw);
+addEventListener("offline", draw);
 onLogOut(restartAsGuest);
 draw();
 await start();

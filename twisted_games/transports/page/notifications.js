@@ -1,6 +1,8 @@
 /**
  * The browser's notifications, of which the page shows at most one for each room.
  *
+ * They are all closed when the tab comes forward or is closed, and at a log-out.
+ *
  * They need HTTPS or localhost, and the person's permission. Chrome on Android has the class
  * `Notification`, but its constructor throws. The page then behaves as if there were no such class.
  */
@@ -53,7 +55,8 @@ export function closeNotification(room) {
   shown.delete(room);
 }
 
-function closeAll() {
+/** Close every notification that this tab has shown. */
+export function closeAllNotifications() {
   for (const room of shown.keys()) closeNotification(room);
 }
 
@@ -73,5 +76,8 @@ function create(title, options) {
 // Without permission this shows nothing. It finds out whether the permission would be of any use.
 if (permission() === "default") create("", {});
 
-onLogOut(closeAll);
-addEventListener("pagehide", closeAll);
+onLogOut(closeAllNotifications);
+addEventListener("pagehide", closeAllNotifications);
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden) closeAllNotifications();
+});

@@ -26,6 +26,7 @@
  * `aside`, goes on as a new player, and tries the stored token first in every handshake.
  */
 
+import { ChatLog } from "./chat_log.js";
 import { Connection, eventIn } from "./connection.js";
 import {
   endLogin,
@@ -44,13 +45,14 @@ import {
   forgetToken,
   recordKick,
   recordLapse,
+  recordMoveToDevice,
   savedPlayer,
   savePlayer,
-  whenTabCloses,
+  watchHolder,
 } from "./tokens.js";
 
 /** @import {SavedPlayer} from "./tokens.js" */
-/** @import {Answer, Event, Game, Hello, Refusal} from "./types.js" */
+/** @import {Answer, Event, Game, Hello, Notice, Refusal} from "./types.js" */
 
 /**
  * @typedef {object} Listener
@@ -300,7 +302,8 @@ export class Session {
   /** @param {Resumption} resumption */
   #goOnline(resumption) {
     const earlier = this.place;
-    this.#nextPlace.inherit(earlier, this.name);
+    if (earlier.code) this.#nextPlace.inherit(earlier, this.name);
+    else this.#restoreChat(this.#nextPlace);
     this.place = this.#nextPlace;
     this.isOnline = true;
     this.#connection.resetBackoff();
@@ -308,6 +311,22 @@ export class Session {
     this.#resendPending();
     this.#listener.onOnline(earlier, resumption);
     this.#afterHandshake();
+  }
+
+  /**
+   * After a reload, put back the lines of chat that the server may have lost in a restart.
+   *
+   * @param {Place} place
+   */
+  #restoreChat(place) {
+    const chat = ChatLog.restore(this.#visitTo(place));
+    chat.catchUpWith(place.chat, this.name);
+    place.chat = chat;
+  }
+
+  /** @param {Place} place */
+  #visitTo(place) {
+    return `${this.#token} ${place.code}`;
   }
 
   /** Stop trying to return to the match that was set aside. */
@@ -466,22 +485,24 @@ export class Session {
   }
 
   /** Another connection has taken the player's place. If a tab did, come back when it closes. */
-  #onReplaced() {
+  async #onReplaced() {
     const orDevice = this.isLoggedIn ? ", or on another device" : "";
     this.#stop(`You are playing in another tab${orDevice}.`);
-    const isStillStopped = () => this.stopReason !== "";
-    whenTabCloses(this.#token, isStillStopped, () => this.connect());
+    const token = this.#token;
+    const holder = await watchHolder(token, () => this.stopReason !== "");
+    if (holder === "closed tab") this.connect();
+    else if (holder === "other device") recordMoveToDevice(token);
   }
 
   /**
    * End the login or stop the session, if the notice calls for that. Return whether it did.
    *
-   * @param {Refusal} notice
+   * @param {Notice} notice
    */
   #stopIfSentAway(notice) {
     if (this.#endsLogin(notice)) {
-      // The account's name must not stay on the screen after a log-out.
-      const showsName = notice.code === "logged_out" && notice.message.includes(this.name);
+      // The server's words for a log-out have the account's name, which must leave the screen.
+      const showsName = notice.code === "logged_out" && !notice.deleted;
       this.#onLoginEnded(showsName ? LOGGED_OUT : notice);
     } else if (notice.code === "banned") {
       this.stopAsBanned(notice.message);
@@ -516,10 +537,17 @@ export class Session {
         this.games = event.games;
         this.moveTime = event.move_time ?? 0;
         break;
+      case "forgotten":
+        delete tabStorage.chat;
+        break;
       case "left":
-        if (event.reason === "kicked") recordKick(savedPlayer(this.#token)?.room ?? "");
+        if (event.reason === "kicked") this.#onKicked();
         break;
     }
+  }
+
+  #onKicked() {
+    recordKick(savedPlayer(this.#token)?.room ?? "");
   }
 
   /** @param {Hello} hello */
@@ -542,6 +570,7 @@ export class Session {
     else if (!place.isInLobby) busy = BUSY.watchingOrQueued;
     const match = place.isPlaying ? place.match : "";
     savePlayer({ token: this.#token, name, room: place.code, match, busy });
+    place.chat.store(this.#visitTo(place));
   }
 }
 

@@ -22,10 +22,12 @@
  *     mine        a guest's finished matches                         lists.js
  *
  * They also share `name`, the name that a guest chose. Its key has no epoch, and the tab that
- * logs out deletes it. Each tab has these items of its own:
+ * logs out deletes it. `sound`, the switch in sound.js, has no epoch either, and is never deleted
+ * by a log-out. Each tab has these items of its own:
  *
  *     token       the token of the player that this tab is           tokens.js
  *     aside       a token whose match the server has set aside       session.js
+ *     chat        the chat of the room that the tab is in            chat_log.js
  *     unanswered  commands that were pending when the page closed    app.js
  *
  * If the browser forbids storage, plain objects stand in for it until the page closes.
@@ -35,7 +37,7 @@
 
 /** @type {SharedItem[]} */
 const SHARED_ITEMS = ["login", "changing", "seats", "lapsed", "kicks", "mine"];
-const TAB_ITEMS = ["token", "aside", "unanswered"];
+const TAB_ITEMS = ["token", "aside", "chat", "unanswered"];
 const EPOCH_KEY = `epoch ${location.pathname}`;
 
 /** The storage that all tabs share. */

@@ -82,6 +82,18 @@ export function forgetToken(token) {
   writeList("seats", others);
 }
 
+/**
+ * Record that another device has taken a player's seat, so that it never counts as lost here.
+ *
+ * @param {string} token
+ */
+export function recordMoveToDevice(token) {
+  const players = savedPlayers();
+  const moved = players.find((player) => player.token === token);
+  if (moved) moved.match = "";
+  writeList("seats", players);
+}
+
 // Roll calls.
 
 /**
@@ -117,14 +129,13 @@ function sleep(milliseconds) {
 }
 
 /**
- * Call `onClosed` once the tab that is using a token has missed two roll calls in a row. If no tab
- * ever claims the token, another device has it, and `onClosed` is never called.
+ * Follow a token that this tab has lost, until no tab has claimed it in two roll calls in a row.
  *
  * @param {string} token
- * @param {() => boolean} isStillWanted The watch ends as soon as this is false.
- * @param {() => void} onClosed
+ * @param {() => boolean} isStillWanted The watch ends, with null, as soon as this is false.
+ * @returns {Promise<"closed tab" | "other device" | null>} Who had the token.
  */
-export async function whenTabCloses(token, isStillWanted, onClosed) {
+export async function watchHolder(token, isStillWanted) {
   let wasClaimed = false;
   let misses = 0;
   while (isStillWanted()) {
@@ -135,12 +146,10 @@ export async function whenTabCloses(token, isStillWanted, onClosed) {
     } else {
       misses += 1;
     }
-    if (misses === 2) {
-      if (wasClaimed && isStillWanted()) onClosed();
-      return;
-    }
+    if (misses === 2 && isStillWanted()) return wasClaimed ? "closed tab" : "other device";
     await sleep(BETWEEN_ROLL_CALLS_MS);
   }
+  return null;
 }
 
 // Choosing a player.

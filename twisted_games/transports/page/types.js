@@ -156,6 +156,7 @@
 
 // Events.
 
+/** @typedef {Refusal & {event: "notice", deleted?: boolean}} Notice */
 /** @typedef {Room & {event: "room", started?: boolean}} RoomEvent */
 /** @typedef {Room & {event: "start", match: string, seat: number | null, tally?: Tally[]}} Start */
 /** @typedef {Step & Position & {event: "state"}} State */
@@ -184,7 +185,7 @@
  *   | Result & {event: "end"}
  *   | ChatLine & {event: "chat"}
  *   | Refusal & {event: "error"}
- *   | Refusal & {event: "notice"}
+ *   | Notice
  *   | {event: "account", name: string, key: string}
  *   | {event: "mine", rooms: OwnRoom[]}
  *   | {event: "named", name: string}
@@ -232,6 +233,7 @@
  *
  * @typedef {object} Play
  * @property {string} game The game's name, by which its images are found.
+ * @property {string[]} [names] The players' names, which a table may shorten.
  * @property {boolean} isMyTurn
  * @property {string[]} moves The legal moves that are listed one by one.
  * @property {Form[]} forms The other legal moves. If both are empty, the game lists none.
