@@ -12,6 +12,7 @@
  */
 
 import { ChatLog } from "./chat_log.js";
+import { lastStandingMove, originOf } from "./takebacks.js";
 
 /** @import {Block, Event, Presence, Result, Room, RoomEvent} from "./types.js" */
 /** @import {Start, State, Step, Story} from "./types.js" */
@@ -50,7 +51,11 @@ export class Place {
   state = null;
   /** @type {Result | null} */
   end = null;
-  /** The view as it was a step earlier. @type {Block[]} */
+  /**
+   * The view before the last move that stands, by which a board shows what that move changed.
+   *
+   * @type {Block[]}
+   */
   previousView = [];
   /** When the clock runs out. Times here are by `performance.now`. @type {number | null} */
   deadline = null;
@@ -63,7 +68,7 @@ export class Place {
    * @type {Map<number, Block[]>}
    */
   views = new Map();
-  /** The step of the player's own last move, or 0. */
+  /** The step of the player's own last move that has not been taken back, or 0. */
   ownLastStep = 0;
   /** The players whose offers of a draw stand. @type {string[]} */
   drawOffers = [];
@@ -194,7 +199,7 @@ export class Place {
       earlier.hearersHaveChanged || !areSameSeats(earlier.hearers, this.hearers);
     this.views = latestViews([...earlier.views, ...this.views]);
     const isSameStep = earlier.state.step === this.state.step;
-    this.previousView = isSameStep ? earlier.previousView : earlier.state.view;
+    this.previousView = isSameStep ? earlier.previousView : this.#viewBefore(earlier.state.view);
   }
 
   /**
@@ -357,10 +362,21 @@ export class Place {
 
   /** @param {State} state */
   #recordStep(state) {
-    this.previousView = this.state?.view ?? [];
     this.steps = [...this.steps, state].slice(-STEPS_SHOWN);
     this.views = latestViews([...this.views, [state.step, state.view]]);
-    if (state.last?.seat === this.seat && !state.departure) this.ownLastStep = state.step;
+    this.previousView = this.#viewBefore(this.state?.view ?? []);
+    this.ownLastStep = lastStandingMove(this.steps, this.seat, this.ownLastStep);
+  }
+
+  /**
+   * Find the view before the last move that stands.
+   *
+   * @param {Block[]} lastSeen The view that was shown until now. It serves if steps were missed.
+   */
+  #viewBefore(lastSeen) {
+    const latest = this.steps.at(-1);
+    if (latest?.back_to === undefined) return lastSeen;
+    return this.views.get(originOf(this.steps, latest.step) - 1) ?? [];
   }
 
   /**
@@ -390,7 +406,7 @@ export class Place {
       return;
     }
     this.steps = steps;
-    this.ownLastStep = moved;
+    this.ownLastStep = lastStandingMove(steps, this.seat, moved);
     this.chat.merge(chat, ownName);
   }
 }

@@ -4,24 +4,117 @@
  * The address holds the step, so that a position can be shared. But browsers refuse to change the
  * address as often as a slider moves. So the step that is shown lives here, and the address follows
  * it once the slider has come to rest.
+ *
+ * The arrow keys step through the match wherever the focus is. The one exception is the view, if
+ * the player has tabbed into it: there they move among a board's cells, as they do in a room.
  */
 
 import { hashOf, LOBBY, setAddress } from "./address.js";
-import { backToLobby, button, card, linkButton, NARROW_CARD } from "./controls.js";
+import { backToLobby, button, card, NARROW_CARD } from "./controls.js";
+import { listLeadingTo } from "./history.js";
+import { icon } from "./icons.js";
 import { LayoutMemory } from "./layout.js";
+import { MoveList, revealShownMove } from "./move_list.js";
 import { h } from "./preact.js";
+import { seatList, seatsOf } from "./seats.js";
+import { shareButton } from "./share.js";
+import { onLogOut } from "./storage.js";
+import { originOf } from "./takebacks.js";
 import { drawView, onlyLooking } from "./view.js";
-import { describeResult, describeStep } from "./words.js";
+import { describeResult } from "./words.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Replay} from "./types.js" */
 
 const REST_MS = 200;
 
-/** `step` is the step that is shown, for as long as the address is `hash`. */
-const slider = { hash: "", step: 0, timer: 0 };
-/** One memory serves all the steps of a match, so that its parts keep their places. */
-let shown = { match: "", layoutMemory: new LayoutMemory() };
+/** How many steps each key goes. @type {Record<string, number>} */
+const KEY_STEPS = {
+  ArrowLeft: -1,
+  ArrowUp: -1,
+  ArrowRight: 1,
+  ArrowDown: 1,
+  Home: -Infinity,
+  End: Infinity,
+};
+
+/** One replay, and the step at which it stands. */
+class Playback {
+  step = 0;
+  /** One memory serves all the steps, so that the view's parts keep their places. */
+  layoutMemory = new LayoutMemory();
+  /** `step` holds for as long as this is the address. */
+  #hash = "";
+  #timer = 0;
+  #app;
+
+  /**
+   * @param {App} app
+   * @param {Replay} replay
+   */
+  constructor(app, replay) {
+    this.#app = app;
+    this.replay = replay;
+    // The last state of a match that was stopped only repeats the step before it.
+    const endsInRepeat = replay.states.at(-1)?.step === replay.states.at(-2)?.step;
+    this.states = endsInRepeat ? replay.states.slice(0, -1) : replay.states;
+    this.lastStep = this.states.length - 1;
+    this.moves = new MoveList(replay, this.states, (step) => this.show(step));
+  }
+
+  /** The address of the position that is shown. */
+  get link() {
+    return hashOf("replay", this.replay.match, this.step);
+  }
+
+  /** The view before the last move that stands, by which a board shows what that move changed. */
+  get previousView() {
+    return this.states[originOf(this.states, this.step) - 1]?.view ?? [];
+  }
+
+  /**
+   * Go to the address's step, if the screen has just opened or the address has been changed.
+   *
+   * @param {number} stepInAddress
+   */
+  followAddress(stepInAddress) {
+    if (this.#hash === location.hash && isOpen()) return;
+    this.#hash = location.hash;
+    this.#setStep(stepInAddress);
+  }
+
+  /** @param {number} step */
+  show(step) {
+    this.#setStep(step);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#updateAddress(), REST_MS);
+    this.#app.draw();
+  }
+
+  /** @param {number} step */
+  #setStep(step) {
+    this.step = Math.min(Math.max(step, 0), this.lastStep);
+    // The page has been drawn when this runs.
+    queueMicrotask(revealShownMove);
+  }
+
+  #updateAddress() {
+    // The player may have gone to another screen meanwhile.
+    if (location.hash !== this.#hash) return;
+    this.#hash = this.link;
+    setAddress(this.#hash, { replace: true });
+  }
+}
+
+/** @type {Playback | null} */
+let playback = null;
+onLogOut(() => {
+  playback = null;
+});
+
+function isOpen() {
+  return document.getElementById("replay") !== null;
+}
 
 /**
  * Draw a replay, or say that it is loading or missing.
@@ -36,116 +129,146 @@ export function replayScreen(app, match, stepInAddress) {
     const status = h("p", { role: "status" }, whyMissing || "Loading…");
     return card("screen", "Replay", NARROW_CARD, status, backToLobby());
   }
-  if (slider.hash !== location.hash) {
-    slider.hash = location.hash;
-    slider.step = stepInAddress;
-  }
-  if (shown.match !== match) shown = { match, layoutMemory: new LayoutMemory() };
-  const step = Math.min(Math.max(slider.step, 0), lastStepOf(replay));
-  return replayCard(app, replay, step);
-}
-
-/**
- * The last state of a match that was stopped only repeats the step before it, and is not shown.
- *
- * @param {Replay} replay
- */
-function lastStepOf({ states }) {
-  const endsInRepeat = states.at(-1)?.step === states.at(-2)?.step;
-  return states.length - (endsInRepeat ? 2 : 1);
+  if (playback?.replay !== replay) playback = new Playback(app, replay);
+  playback.followAddress(stepInAddress);
+  return replayCard(app, playback);
 }
 
 /**
  * @param {App} app
- * @param {Replay} replay
- * @param {number} step
+ * @param {Playback} shown
  */
-function replayCard(app, replay, step) {
-  const { states, players } = replay;
-  const title = `${app.session.titleOf(replay.game)} · ${players.join(", ")}`;
-  // If today's rules cannot play the match again, the server says why and sends only its end.
-  const hasSteps = !replay.why;
-
-  const status = [];
-  if (hasSteps) status.push(`Step ${step} of ${lastStepOf(replay)}.`);
-  if (step === lastStepOf(replay)) status.push(describeResult(replay, players));
-
-  const previousView = states[step - 1]?.view ?? [];
-  const play = onlyLooking(replay.game);
-  const view = drawView(states[step].view, previousView, play, shown.layoutMemory);
+function replayCard(app, shown) {
+  const { replay, step, moves } = shown;
+  const state = shown.states[step];
+  const play = onlyLooking(replay.game, replay.players);
+  const view = drawView(state.view, shown.previousView, play, shown.layoutMemory);
+  const seats = seatsOf(replay.players, state, step === shown.lastStep ? replay : null);
   const layout = h(
     "div",
     { class: "layout" },
-    heading(title),
-    h("div", { class: "status-line" }, h("p", { role: "status" }, status.join(" "))),
+    heading(app, shown),
+    statusLine(shown),
+    seatList(seats, replay.game),
     h("div", { class: "view", role: "group", "aria-label": "Game" }, view.elements),
-    story(describeStep(states[step], players, null)),
-    hasSteps && stepControls(app, replay, step),
+    h("div", { class: "replay-moves" }, moves.draw(step)),
+    !replay.why && stepControls(shown),
   );
   const props = { id: "replay", class: "card match-card", "aria-labelledby": "screen-title" };
   return h("section", props, layout);
 }
 
-/** @param {string} title */
-function heading(title) {
-  return h(
-    "div",
-    { class: "heading" },
-    h("h2", { id: "screen-title", class: "grow", tabindex: -1 }, title),
-    linkButton("Back to the lobby", LOBBY),
-  );
-}
-
-/** @param {string[]} lines */
-function story(lines) {
-  const items = lines.map((line) => h("li", null, line));
-  const box = h(
-    "div",
-    { class: "latest-last", role: "group", "aria-label": "This step", tabindex: 0 },
-    h("ol", { class: "story", "aria-live": "polite" }, items),
-  );
-  return h("div", { class: "telling" }, h("div", { class: "told" }, box));
-}
-
 /**
  * @param {App} app
- * @param {Replay} replay
- * @param {number} step
+ * @param {Playback} shown
  */
-function stepControls(app, replay, step) {
-  const lastStep = lastStepOf(replay);
-  const show = (/** @type {number} */ wanted) => showStep(app, replay.match, wanted);
+function heading(app, { replay, link }) {
+  const game = app.session.titleOf(replay.game);
+  const title = `${game} · ${replay.players.join(", ")}`;
+  const { href, text } = wayBack(app, replay.match);
   return h(
     "div",
-    { class: "row" },
-    button("Previous", () => show(step - 1), { off: step === 0 }),
-    h("input", {
-      class: "grow",
-      type: "range",
-      min: 0,
-      max: lastStep,
-      value: step,
-      "aria-label": "Step",
-      onInput: ({ currentTarget }) => show(currentTarget.valueAsNumber),
-    }),
-    button("Next", () => show(step + 1), { off: step === lastStep }),
+    { class: "replay-heading" },
+    h("a", { class: "button plain", href, title: text, "aria-label": text }, icon("back")),
+    h("h2", { id: "screen-title", tabindex: -1, "aria-label": `Replay of ${title}` }, game),
+    shareButton(app, "Share", { title, url: link }),
   );
 }
 
 /**
  * @param {App} app
  * @param {string} match
- * @param {number} step
  */
-function showStep(app, match, step) {
-  const hashBefore = location.hash;
-  slider.step = step;
-  clearTimeout(slider.timer);
-  slider.timer = setTimeout(() => {
-    // The player may have gone to another screen meanwhile.
-    if (location.hash !== hashBefore) return;
-    slider.hash = hashOf("replay", match, step);
-    setAddress(slider.hash, { replace: true });
-  }, REST_MS);
-  app.draw();
+function wayBack({ place }, match) {
+  const list = listLeadingTo(match);
+  if (list) return { href: list, text: "Back to the list" };
+  if (place.match === match) return { href: hashOf(place.code), text: "Back to the room" };
+  return { href: LOBBY, text: "Back to the lobby" };
 }
+
+/**
+ * If today's rules cannot play the match again, the server says why and sends only its end.
+ *
+ * @param {Playback} shown
+ */
+function statusLine({ replay, step, lastStep, moves }) {
+  const position = replay.why ? "Only the end can be shown." : `Step ${step} of ${lastStep}.`;
+  const result = describeResult(replay, replay.players);
+  return h(
+    "div",
+    { class: "replay-status" },
+    h("p", null, h("span", { title: replay.why }, position), " ", h("strong", null, result)),
+    h("p", { class: "spoken", role: "status" }, moves.lines[step].join(" ")),
+  );
+}
+
+/** @param {Playback} shown */
+function stepControls(shown) {
+  const { step, lastStep } = shown;
+  /**
+   * @param {string} label
+   * @param {Parameters<typeof icon>[0]} iconName
+   * @param {number} target
+   */
+  function stepButton(label, iconName, target) {
+    const off = target === step || target < 0 || target > lastStep;
+    const props = { off, title: label, "aria-label": label };
+    return button(icon(iconName), () => shown.show(target), props);
+  }
+  return h(
+    "div",
+    { class: "step-controls" },
+    stepButton("First", "first", 0),
+    stepButton("Previous", "back", step - 1),
+    h("input", {
+      type: "range",
+      min: 0,
+      max: lastStep,
+      value: step,
+      "aria-label": "Step",
+      onInput: ({ currentTarget }) => shown.show(currentTarget.valueAsNumber),
+    }),
+    stepButton("Next", "forward", step + 1),
+    stepButton("Last", "last", lastStep),
+  );
+}
+
+// Keys.
+
+/** Whether the focus was last moved by the Tab key, and not by a click. */
+let isTabbing = false;
+
+/** @param {KeyboardEvent} event */
+function onKeyDown(event) {
+  const { key, target } = event;
+  if (key === "Tab") isTabbing = true;
+  if (!playback || !isMeantForSteps(event)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  playback.show(playback.step + stepsFor(key, target));
+}
+
+/** @param {KeyboardEvent} event */
+function isMeantForSteps({ key, target, ctrlKey, metaKey, altKey }) {
+  const isShortcut = ctrlKey || metaKey || altKey;
+  const isExploringView = isTabbing && target instanceof Element && target.closest(".view");
+  return isOpen() && Object.hasOwn(KEY_STEPS, key) && !isShortcut && !isExploringView;
+}
+
+/**
+ * On a slider, up means more. In the list of moves it means earlier.
+ *
+ * @param {string} key
+ * @param {EventTarget | null} target
+ */
+function stepsFor(key, target) {
+  const isVertical = key === "ArrowUp" || key === "ArrowDown";
+  return isVertical && target instanceof HTMLInputElement ? -KEY_STEPS[key] : KEY_STEPS[key];
+}
+
+function onPointerDown() {
+  isTabbing = false;
+}
+
+addEventListener("keydown", onKeyDown, { capture: true });
+addEventListener("pointerdown", onPointerDown, { capture: true });

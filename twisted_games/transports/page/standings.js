@@ -4,14 +4,18 @@
  * A game for several players ranks accounts by rating. A game for one ranks them by best score.
  */
 
-import { hashOf } from "./address.js";
-import { backToLobby, card, NARROW_CARD } from "./controls.js";
+import { hashOf, LOBBY } from "./address.js";
+import { backToLobby, card, classes, linkButton, NARROW_CARD } from "./controls.js";
+import { icon } from "./icons.js";
 import { h } from "./preact.js";
 import { formatScore } from "./words.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Child, Props} from "./preact.js" */
 /** @import {Profile, Standing} from "./types.js" */
+
+/** The classes of the first three places. */
+const MEDALS = ["gold", "silver", "bronze"];
 
 /**
  * Draw a game's standings, below a menu that leads to those of the other games.
@@ -60,23 +64,27 @@ function topTable(app, gameName, figureHeading) {
   const { top } = app.lists;
   // The standings that were last fetched may be another game's.
   if (top?.game.toLowerCase() !== gameName.toLowerCase()) return loadingOrMissing(app);
-  if (!top.players.length) return h("p", { role: "status" }, "Nobody is on this table yet.");
-  const rows = top.players.map((player, index) => [
-    index + 1,
-    profileLink(app, player.name),
-    ratingOrScore(player),
-    player.matches,
-  ]);
-  return table("top", ["Place", "Player", figureHeading, "Matches"], rows);
+  if (!top.players.length) return emptyTable("Nobody is on this table yet.");
+  const rows = top.players.map((player, index) => {
+    const isOwn = player.name === app.session.name;
+    const cells = [
+      h("span", { class: classes("place", MEDALS[index]) }, index + 1),
+      profileLink(player.name, isOwn),
+      h("strong", null, ratingOrScore(player)),
+      player.matches,
+    ];
+    return tableRow(cells, isOwn);
+  });
+  const place = h("span", { class: "spoken" }, "Place");
+  return table("top", [place, "Player", figureHeading, "Matches"], rows);
 }
 
 /**
- * @param {App} app
  * @param {string} name
+ * @param {boolean} isOwn
  */
-function profileLink(app, name) {
+function profileLink(name, isOwn) {
   const link = h("a", { href: hashOf("player", name) }, h("bdi", null, name));
-  const isOwn = name === app.session.name;
   return [link, isOwn && [" ", h("span", { class: "tag" }, "you")]];
 }
 
@@ -91,7 +99,34 @@ export function profileScreen(app, name) {
   if (!profile || profileQuery !== name) {
     return card("screen", "Player", NARROW_CARD, loadingOrMissing(app), backToLobby());
   }
-  return card("screen", profile.name, NARROW_CARD, resultsTable(app, profile), backToLobby());
+  const href = hashOf("history", profile.name);
+  const matches = h("a", { class: "button primary", href }, icon("replay"), "Matches and replays");
+  return card(
+    "screen",
+    profile.name,
+    NARROW_CARD,
+    profile.games.length > 0 && totals(profile),
+    resultsTable(app, profile),
+    h("div", { class: "row" }, matches, linkButton("Back to the lobby", LOBBY)),
+  );
+}
+
+/**
+ * Draw an account's wins, ties and losses over all games.
+ *
+ * @param {Profile} profile
+ */
+function totals({ games }) {
+  const sums = { Won: 0, Tied: 0, Lost: 0 };
+  for (const { matches, wins, ties } of games) {
+    sums.Won += wins;
+    sums.Tied += ties;
+    sums.Lost += matches - wins - ties;
+  }
+  const tiles = Object.entries(sums).map(([name, count]) =>
+    h("div", null, h("dt", null, name), h("dd", null, count)),
+  );
+  return h("dl", { class: "totals" }, tiles);
 }
 
 /**
@@ -101,13 +136,14 @@ export function profileScreen(app, name) {
  * @param {Profile} profile
  */
 export function resultsTable(app, { games }) {
-  if (!games.length) return h("p", null, "No rated match yet.");
+  if (!games.length) return emptyTable("No rated match yet.");
   const rows = games.map((results) => {
     const { game, score, matches, wins, ties } = results;
     const link = h("a", { href: hashOf("top", game) }, app.session.titleOf(game));
     const figure = ratingOrScore(results);
     const losses = matches - wins - ties;
-    return [link, score === undefined ? figure : `best ${figure}`, wins, ties, losses];
+    const standing = h("strong", null, score === undefined ? figure : `best ${figure}`);
+    return tableRow([link, standing, wins, ties, losses], false);
   });
   return table("results", ["Game", "Rating", "Won", "Tied", "Lost"], rows);
 }
@@ -123,21 +159,31 @@ function loadingOrMissing(app) {
   return h("p", { role: "status" }, app.lists.whyMissing || "Loading…");
 }
 
+/** @param {string} text */
+function emptyTable(text) {
+  return h("p", { class: "no-figures", role: "status" }, icon("trophy"), text);
+}
+
+/**
+ * @param {Child[]} values
+ * @param {boolean} isOwn Whether the row is the player's own.
+ */
+function tableRow(values, isOwn) {
+  const cells = values.map((value) => h("td", null, value));
+  return h("tr", { class: isOwn ? "own" : undefined }, cells);
+}
+
 /**
  * @param {string} id
- * @param {string[]} headings
- * @param {Child[][]} rows
+ * @param {Child[]} headings
+ * @param {Child[]} rows
  */
 function table(id, headings, rows) {
   const headCells = headings.map((heading) => h("th", { scope: "col" }, heading));
-  const bodyRows = rows.map((values) => {
-    const cells = values.map((value) => h("td", null, value));
-    return h("tr", null, cells);
-  });
   return h(
     "table",
     { id, class: "figures" },
     h("thead", null, h("tr", null, headCells)),
-    h("tbody", null, bodyRows),
+    h("tbody", null, rows),
   );
 }

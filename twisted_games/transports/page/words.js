@@ -15,7 +15,7 @@
  */
 const ENDINGS = {
   resigned: { manner: "by resignation", deed: "resigned" },
-  left: { manner: "by leaving", deed: "left" },
+  left: { manner: "by forfeit", deed: "left" },
   timeout: { manner: "on time", deed: "ran out of time" },
   agreed: { verdict: "Drawn by agreement." },
   error: { verdict: "The match ended because of a fault in the game." },
@@ -176,19 +176,30 @@ export function describeWinners({ winners, reason, tie, stood_in = [] }, players
 }
 
 /**
- * Say who won, how the match ended and what the scores were, to somebody who was not there.
+ * Say who won and how, to somebody who was not there: "Ann won by resignation."
  *
  * @param {Result} result
  * @param {string[]} players
  */
 export function describeResult(result, players) {
+  const winners = describeWinners(result, players, null);
   const ending = describeEnding(result);
-  const sentences = [
-    describeWinners(result, players, null),
-    ending && `It ended ${ending}.`,
-    describeScores(result, players),
-  ];
-  return sentences.filter(Boolean).join(" ");
+  if (!ending) return winners;
+  if (!result.winners.length) return `${winners} It ended ${ending}.`;
+  return `${winners.slice(0, -1)} ${ending}.`;
+}
+
+/**
+ * Say how a match went for one seat. Give "" if the game failed.
+ *
+ * @param {Result} result
+ * @param {number} seat
+ */
+export function outcomeFor({ winners, reason, tie, stood_in = [] }, seat) {
+  if (reason === "error") return "";
+  if (stood_in.includes(seat)) return "Lost";
+  if (winners.includes(seat)) return "Won";
+  return tie || reason === "agreed" ? "Tied" : "Lost";
 }
 
 /**
