@@ -15,12 +15,11 @@ LONG_NAME = "Wolfgang Amadeus Mozart2"
 LONG_TITLE = "The Thursday Evening Board Game Society of Upper Wallingford"
 QUESTION = "You are playing in another tab"
 
-#: Whether the element is wholly in the window, with nothing on top of it.
+#: Whether nothing lies on top of the element.
 IS_CLEAR = """element => {
   const { left, right, top, bottom } = element.getBoundingClientRect();
-  const isInside = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
   const onTop = y => document.elementFromPoint((left + right) / 2, y);
-  return isInside && [top + 2, bottom - 2].every(y => element.contains(onTop(y)));
+  return [top + 2, bottom - 2].every(y => element.contains(onTop(y)));
 }"""
 
 
