@@ -12,11 +12,9 @@
  * inert, and hidden from screen readers.
  */
 
-import { drawBoard } from "./board.js";
-import { drawPicture } from "./picture.js";
 import { face } from "./pieces.js";
 import { h } from "./preact.js";
-import { onlyLooking } from "./view.js";
+import { drawStillBoard } from "./view.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Child} from "./preact.js" */
@@ -64,23 +62,12 @@ function drawOpening(view, game) {
   const [largest] = view.filter(sizeOfBoard).sort((a, b) => sizeOfBoard(b) - sizeOfBoard(a));
   if (largest) {
     const pieces = isEmptyGrid(largest) ? seatPieces(view) : [];
-    const board = h("div", { class: "cover-board" }, drawAnyBoard(largest, game));
-    return [board, spread("cover-seats", pieces, game)];
+    const board = drawStillBoard(largest, game, `cover of ${game}`);
+    return [h("div", { class: "cover-board" }, board), spread("cover-seats", pieces, game)];
   }
   const rows = view.flatMap((block) => ("row" in block ? [block.row] : []));
   const [longest = []] = rows.sort((a, b) => b.length - a.length);
   return spread("cover-hand", sample(longest, MOST_PIECES_IN_HAND), game);
-}
-
-/**
- * @param {Block} block
- * @param {string} game
- */
-function drawAnyBoard(block, game) {
-  const play = onlyLooking(game);
-  const id = `cover of ${game}`;
-  if ("grid" in block) return drawBoard(block, undefined, play, id).element;
-  return "picture" in block ? drawPicture(block, undefined, play, id).element : null;
 }
 
 /**
