@@ -33,13 +33,15 @@ def finish_and_check_the_replay(ann, bob):
 
 
 def test_a_takeback_survives_a_kill(serve):
-    server = serve("tictactoe")
+    server = serve("tictactoe", "--store", "games.db")
     players = Native(server.port, "Ann"), Native(server.port, "Bob")
     earlier = take_back_anns_a2(*players)
     server.kill()
     server.start_again()
     ann, bob = [Native(server.port).resume(player.token) for player in players]
-    assert ann.expect("state", step=5)["view"] == earlier
+    for player in ann, bob:
+        player.expect("state", step=5)
+    assert ann.latest["state"]["view"] == earlier
     finish_and_check_the_replay(ann, bob)
 
 

@@ -156,6 +156,8 @@ class Notice(Event, frozen=True):
     message: str
     #: With the code "seat": the code of the room where the seat is kept.
     room: str = ""
+    #: With the code "logged_out": whether that is because the account was deleted.
+    deleted: bool = False
 
 
 class Help(Event, frozen=True):

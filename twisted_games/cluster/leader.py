@@ -238,12 +238,10 @@ class Leader(Hub):
         statement = self._outbox.statement(
             outcome, snapshots, deletes_an_account(changes)
         )
-        guests = self.lobby.roster.last_guest_number
-        if guests != self._postgres.last_guest_number:
-            statement.add_write("counted", "UPDATE leader SET guests = %s", guests)
+        # A snapshot holds a guest's name too, even if the guest is in no room.
+        changes.last_guest_number = self.lobby.roster.last_guest_number
         self._postgres.commit(changes, statement)
 
-        self._postgres.last_guest_number = guests
         self._tokens.changed_sessions.clear()
         for session, snapshot in snapshots.items():
             self._followers.note_saved(session, snapshot)

@@ -222,7 +222,9 @@ class Admin:
         account = lobby.accounts.require(command.name)
         self._close_rooms(lambda record: account.id in record.players)
         self._erase_from_running_matches(account.name)
-        why = Notice("logged_out", "The server's host has deleted your account.")
+        why = Notice(
+            "logged_out", "The server's host has deleted your account.", deleted=True
+        )
         self._disconnect(lobby.roster.of_account(account.id), why)
 
         for room in lobby.rooms.by_id.values():

@@ -108,6 +108,9 @@ class PostgresStore:
         statement = statement or Statement()
         try:
             statement.add_changes(changes)
+            guests = max(changes.last_guest_number, self.last_guest_number)
+            if guests > self.last_guest_number:
+                statement.add_write("counted", "UPDATE leader SET guests = %s", guests)
             if changes.of_accounts:
                 with self.db.transaction():
                     statement.run(self.db)
@@ -120,6 +123,7 @@ class PostgresStore:
             self._is_failing = True
             kind = StoreError if _is_the_stores_fault(error) else BadValue
             raise kind(f"cannot save to {self.location}: {cause(error)}") from None
+        self.last_guest_number = guests
         if changes:
             self._is_failing = False
 
