@@ -1,7 +1,8 @@
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
-from twisted_games import Grid, Piece, Row, Rules, Seats
+from twisted_games import Grid, Piece, Prompt, Row, Rules, Seats
 
 FILES = "abcdefgh"
 RANKS = "12345678"
@@ -18,10 +19,10 @@ MOST_QUIET_MOVES = 80
 
 class Checkers(Rules):
     """
-    Capture or block all your opponent's pieces. Black begins.
+    Jump over your opponent's pieces. Capture or block them all to win.
 
-    A man steps diagonally forward (c3-d4), or jumps over an enemy and takes it.
-    If you can jump you must, and go on while you can (c3xe5xg7).
+    Black begins. A man steps diagonally forward (c3-d4), or jumps over an enemy and
+    takes it. If you can jump you must, and go on while you can (c3xe5xg7).
 
     A man that reaches the far row is crowned, which ends the move. A king also goes
     backward. Forty moves each by kings alone, with no capture, are a tie.
@@ -97,7 +98,7 @@ class Checkers(Rules):
                 if far == there:
                     del self.board[near]
 
-    def view(self, seat: int | None) -> list[Grid | Row | Seats]:
+    def view(self, seat: int | None) -> list[Prompt | Grid | Row | Seats]:
         files = FILES
         ranks = RANKS[::-1]
         if seat == 1:  # White sees the board from the other side.
@@ -105,11 +106,17 @@ class Checkers(Rules):
             ranks = ranks[::-1]
         cells = [[self.cell(file + rank) for file in files] for rank in ranks]
         yours = [] if seat is None else [disc(MEN[seat])]
+        must_jump = seat in self.to_move and self.can_jump(seat)
         return [
+            Prompt("You can jump, so you must." if must_jump else ""),
             Grid(cells, rows=ranks, columns=files, style="checkered"),
             Row(yours, label="You are"),
             Seats(pieces=map(disc, MEN), scores=map(self.pieces_left, MEN)),
         ]
+
+    def can_jump(self, seat: int) -> bool:
+        own = [square for square in self.board if self.side_on(square) == MEN[seat]]
+        return any(any(self.jumps([square], [])) for square in own)
 
     def pieces_left(self, man: str) -> str:
         pieces = list(self.board.values())
@@ -145,6 +152,7 @@ def square_at(x: int, y: int) -> str:
     return ""
 
 
+@cache
 def disc(piece: str) -> Piece:
     shape = "crown" if is_king(piece) else "disc"
     return Piece(piece, shape=shape, colour=COLOURS[piece.lower()])

@@ -11,6 +11,13 @@ import chess
 from twisted_games import Grid, Illegal, Piece, Prompt, Rules, Seats
 
 COLOURS = (chess.WHITE, chess.BLACK)
+#: Castling is listed as the king's move.
+CASTLINGS = {
+    "e1g1": "kingside",
+    "e8g8": "kingside",
+    "e1c1": "queenside",
+    "e8c8": "queenside",
+}
 SEATS = Seats(
     pieces=[
         Piece("♔", image="white_king.svg", label="White"),
@@ -21,7 +28,9 @@ SEATS = Seats(
 
 class Chess(Rules, images="chess_pieces"):
     """
-    Move as in e2e4, or Nf3. To promote, add the piece: e7e8q
+    Checkmate your opponent's king: attack it so that it has no escape.
+
+    To type a move, write e2e4 or Nf3. To promote, add the piece: e7e8q
 
     You may claim a draw, with the move "draw", when a position stands for the third
     time, or after fifty moves each with no capture and no pawn's move. You may also
@@ -77,6 +86,8 @@ class Chess(Rules, images="chess_pieces"):
             self.announce(f"{self.names[seat]} claims a draw by {grounds}.")
             self.finish()
             return
+        if move in CASTLINGS and self.board.is_castling(chess.Move.from_uci(move)):
+            self.announce(f"{self.names[seat]} castles {CASTLINGS[move]}: {move}.")
         self.move_piece(move)
         outcome = self.board.outcome()
         if outcome is not None:

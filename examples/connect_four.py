@@ -19,7 +19,7 @@ SEATS = Seats(pieces=[PIECES[disc] for disc in DISCS])
 
 
 class ConnectFour(Rules):
-    """Drop a disc into a column. Four in a line win."""
+    """Take turns to drop a disc into a column. The first with four in a line wins."""
 
     name = "connect4"
     title = "Connect Four"
@@ -28,6 +28,7 @@ class ConnectFour(Rules):
     def setup(self) -> None:
         #: The discs in each column, from the bottom up.
         self.columns = [""] * WIDTH
+        self.last_cells: list[tuple[int, int]] = []
         self.winning_cells: list[tuple[int, int]] = []
 
     def legal_moves(self, seat: int) -> list[str]:
@@ -37,6 +38,7 @@ class ConnectFour(Rules):
         x = int(move) - 1
         y = len(self.columns[x])
         self.columns[x] += DISCS[seat]
+        self.last_cells = [(x, y)]
         for dx, dy in DIRECTIONS:
             self.winning_cells += self.four_through(x, y, dx, dy)
         if self.winning_cells:
@@ -69,7 +71,7 @@ class ConnectFour(Rules):
         for x, column in enumerate(self.columns):
             for y, disc in enumerate(column):
                 rows[y][x] = PIECES[disc]
-        for x, y in self.winning_cells:
+        for x, y in self.winning_cells or self.last_cells:
             rows[y][x] = piece(self.at(x, y), marked=True)
         rows.reverse()  # A Grid starts at the top.
         board = Grid(rows, columns="1234567")

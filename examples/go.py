@@ -1,9 +1,10 @@
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
+from functools import cache
 from math import tanh
 from random import Random
 
-from twisted_games import Grid, Illegal, Piece, Prompt, Rules, Seats, Table
+from twisted_games import Grid, Illegal, Piece, Prompt, Rules, Seats
 
 # A board is a string with a character for each point, row by row from the top.
 # A point is an index into it.
@@ -17,6 +18,7 @@ STONES = "XO"
 COLOURS = {"X": "black", "O": "white"}
 
 KOMI = 7.5
+GOAL = "Surround more of the board to win. Two passes end it."
 # These three keep a match from going on for ever.
 MOST_CAPTURED = 300
 MOST_PROPOSALS = 4
@@ -34,11 +36,11 @@ SAFETY = (-1, -0.5, 0.6, 0.9, 1)
 
 class Go(Rules):
     """
-    Surround more of a 9 by 9 board than your opponent. Black begins.
+    Place stones to wall off territory. Whoever holds more of the board wins.
 
-    Put a stone on an empty point, or pass. A chain of stones with no empty point
-    beside it is captured. You may not capture your own (suicide), or bring back the
-    board of a move ago (ko).
+    Black begins. Put a stone on an empty point, or pass. A chain of stones with no
+    empty point beside it is captured. You may not capture your own (suicide), or bring
+    back the board of a move ago (ko).
 
     After two passes in a row, take turns to mark the dead stones. Choose a stone to
     mark or unmark its chain, and then agree. The game ends when both agree to the
@@ -47,7 +49,7 @@ class Go(Rules):
     every stone counts as alive. So it does when 300 stones have been captured.
 
     You score your living stones, and the other points that only they surround.
-    White adds a komi of 7.5.
+    White adds 7.5 points, the komi, for going second.
     """
 
     name = "go"
@@ -120,6 +122,10 @@ class Go(Rules):
         self.board = with_stone(self.board, point, STONES[seat])
         taken = self.previous_board.count(enemy) - self.board.count(enemy)
         self.captured[seat] += taken
+        if taken:
+            self.announce(
+                f"{self.names[seat]} plays {NAMES[point]}, and captures {taken}."
+            )
         self.passed = False
         if sum(self.captured) >= MOST_CAPTURED:
             self.announce(f"{MOST_CAPTURED} stones have been captured: the game ends.")
@@ -187,21 +193,23 @@ class Go(Rules):
 
     # What the players see
 
-    def view(self, seat: int | None) -> list[Prompt | Grid | Seats | Table | str]:
-        standing: Sequence[Table | str]
+    def view(self, seat: int | None) -> list[Prompt | Grid | Seats | str]:
         if self.marking or self.over:
             living = without(self.board, self.dead)
             owners = territory(living)
-            standing = self.score_lines(living, owners)
+            lines = self.score_lines(living, owners)
+            scores = [f"{score} points" for score in self.scores()]
         else:
             owners = {}
-            standing = [self.capture_table()]
+            lines = [GOAL]
+            scores = []
         cells = [self.cell(point, owners.get(point)) for point in POINTS]
         rows = [cells[start : start + SIZE] for start in POINTS[::SIZE]]
         grid = Grid(rows, rows=ROWS, columns=COLUMNS, style="lines")
-        captures = [f"{count} captured" for count in self.captured]
-        seats = Seats(pieces=map(disc, STONES), scores=captures)
-        return [Prompt(self.prompt()), grid, *standing, seats]
+        black, white = self.names
+        sides = f"{black} is Black (X), and {white} is White (O)."
+        seats = Seats(pieces=map(disc, STONES), scores=scores)
+        return [Prompt(self.prompt()), grid, *lines, sides, seats]
 
     def prompt(self) -> str:
         if self.marking:
@@ -223,11 +231,6 @@ class Go(Rules):
             colour = COLOURS[owner]
             return Piece(colour[0], shape="ring", colour=colour)
         return EMPTY
-
-    def capture_table(self) -> Table:
-        black = f"{self.names[0]} took {self.captured[0]}"
-        white = f"{self.names[1]} took {self.captured[1]}, komi {KOMI}"
-        return Table([[disc("X"), black, disc("O"), white]])
 
     def score_lines(self, living: str, owners: dict[int, str]) -> list[str]:
         stones = Counter(living)
@@ -285,6 +288,7 @@ class Go(Rules):
         return useful
 
 
+@cache
 def disc(stone: str) -> Piece:
     return Piece(stone, shape="disc", colour=COLOURS[stone])
 

@@ -1,7 +1,10 @@
+from functools import lru_cache
 from itertools import combinations
 from math import exp
+from typing import NamedTuple
 
-from twisted_games import Data, Piece, Prompt, Row, Rules, Seats, Table
+from twisted_games import Data, Picture, Piece, Prompt, Row, Rules, Seats
+from twisted_games.shapes import Placed, Polygon, Text
 
 SEATS = range(4)
 RANKS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
@@ -13,11 +16,20 @@ ALL_POINTS = 26
 HAND_SIZE = 13
 #: How far round the table cards are passed, deal by deal: left, right, across, none.
 PASS_DISTANCES = (1, 3, 2, 0)
+PASS_NEWS = {
+    1: "Everyone passes three cards to the left.",
+    3: "Everyone passes three cards to the right.",
+    2: "Everyone passes three cards across the table.",
+    0: "No cards are passed this time.",
+}
+
+Point = tuple[float, float]
+Shape = Placed | Polygon | Text
 
 
 class Hearts(Rules):
     """
-    Take as few hearts as you can, and not the queen of spades.
+    Avoid taking hearts and the queen of spades. The lowest score wins.
 
     Before a deal, pass three cards: left, right, across, and then not at all.
     The two of clubs leads. Follow suit if you can. Whoever plays the highest card
@@ -55,6 +67,7 @@ class Hearts(Rules):
         self.passed: dict[int, list[str]] = {}
         self.pass_distance = PASS_DISTANCES[self.deals % 4]
         self.deals += 1
+        self.announce(f"Deal {self.deals}. {PASS_NEWS[self.pass_distance]}")
         self.passing = self.pass_distance != 0
         if self.passing:
             self.to_move = set(SEATS)
@@ -114,7 +127,7 @@ class Hearts(Rules):
             receiver = self.receiver(giver)
             for card in cards:
                 self.holder[card] = receiver
-            gift = " ".join(cards)
+            gift = " ".join(map(spelled, cards))
             self.announce(f"{self.names[giver]} gave you {gift}.", to=receiver)
         self.passing = False
         self.trick = {}
@@ -142,11 +155,16 @@ class Hearts(Rules):
         else:
             self.next_turn()
 
+    def taker(self) -> int:
+        [taker] = [seat for seat in self.trick if self.trick[seat] == self.winning_card]
+        return taker
+
     def take_trick(self) -> None:
-        [taker] = [seat for seat in SEATS if self.trick[seat] == self.winning_card]
+        taker = self.taker()
         points = sum(POINTS.get(card, 0) for card in self.trick.values())
         self.points[taker] += points
-        self.announce(f"{self.names[taker]} takes the trick. Points: {points}.")
+        cost = f": +{points} penalty" if points else ""
+        self.announce(f"{self.names[taker]} takes the trick{cost}.")
         self.to_move = {taker}
         if not self.holder:
             self.score_deal()
@@ -166,32 +184,59 @@ class Hearts(Rules):
 
     # What the players see
 
-    def view(self, seat: int | None) -> list[Prompt | Row | Seats | Table | Data]:
+    def view(self, seat: int | None) -> list[Prompt | Picture | Row | Seats | Data]:
         prompt = "Play a card."
         pick = None
         if self.passing and seat in self.to_move:
             prompt = f"Pass three cards to {self.names[self.receiver(seat)]}."
             pick = 3
-        rows = [
-            ["Trick", *[self.card_on_table(player) for player in SEATS]],
-            ["Points", *self.points],
-            ["Total", *self.totals],
-        ]
         hand = self.hand(seat)
         open_trick = [] if self.is_lead() else list(self.trick.values())
         return [
             Prompt(prompt),
-            Table(rows, header=["", *self.names]),
+            self.picture(seat),
             Row(self.cards_in(hand), label="Your hand", pick=pick, move="pass"),
-            Seats(scores=[f"{total} points" for total in self.totals]),
+            Seats(scores=[f"{total} penalty" for total in self.totals]),
             Data(hand=hand, trick=open_trick),
         ]
 
-    def card_on_table(self, seat: int) -> Piece:
-        if seat not in self.trick:
-            return Piece(shape="card")
-        card = self.trick[seat]
-        return face(card, marked=card == self.winning_card)
+    def picture(self, viewer: int | None) -> Picture:
+        """The table is the same for all, but turned so that the viewer is nearest."""
+        places = [PLACES[seat - (viewer or 0)] for seat in SEATS]
+        items = [*FELT, *self.trick_on_table(places)]
+        for seat, place in enumerate(places):
+            name = "You" if seat == viewer else self.names[seat]
+            has_turn = seat in self.to_move and bool(self.holder)
+            items += player_at(place, name, self.points[seat], has_turn)
+        return Picture(120, 66, items, text=self.table_in_words())
+
+    def trick_on_table(self, places: list["Place"]) -> list[Shape]:
+        """A card keeps its key when the trick is taken, so it slides to the taker."""
+        if not self.trick:
+            return PENALTIES
+        if len(self.trick) < 4:
+            return [
+                card_at(card, places[seat].card, 21, marked=card == self.winning_card)
+                for seat, card in self.trick.items()
+            ]
+        x, y = places[self.taker()].pile
+        pile = zip(self.trick.values(), PILE, strict=True)
+        return [
+            *TAKEN,
+            *[card_at(card, (x + dx, y + dy), 13) for card, (dx, dy) in pile],
+        ]
+
+    def table_in_words(self) -> str:
+        """What terminals and screen readers get in place of the picture."""
+        scores = zip(self.names, self.points, self.totals, strict=True)
+        points = ", ".join(f"{name} {now} ({total})" for name, now, total in scores)
+        text = f"Penalty points in this deal (and in all): {points}"
+        if self.trick:
+            title = "Last trick" if self.is_lead() else "Trick"
+            plays = self.trick.items()
+            cards = [f"{self.names[seat]} {spelled(card)}" for seat, card in plays]
+            text += f"\n\f{title}: {', '.join(cards)}"
+        return text
 
     def cards_in(self, hand: list[str]) -> list[Piece]:
         """Cards that were passed are marked until their holder first plays."""
@@ -236,8 +281,71 @@ def suit_of(card: str) -> str:
     return card[-1]
 
 
+def spelled(card: str) -> str:
+    return card[:-1] + SUITS[suit_of(card)]
+
+
+# Drawing. Few things change from one view to the next, so the rest are remembered.
+
+GREEN = "#17694a"
+WOOD = "#6b4226"
+PALE = "#cfe8dc"
+PINK = "#ffc2bd"
+GOLD = "#ffd25e"
+
+
+class Place(NamedTuple):
+    """Where a seat's name, its card, and a trick that it has taken are drawn."""
+
+    name: Point
+    card: Point
+    pile: Point
+
+
+#: Clockwise from the viewer's, which is at the bottom.
+PLACES = [
+    Place(name=(60, 60), card=(60, 44), pile=(60, 46)),
+    Place(name=(18, 30), card=(43, 33), pile=(18, 50)),
+    Place(name=(60, 6), card=(60, 22), pile=(60, 20)),
+    Place(name=(102, 30), card=(77, 33), pile=(102, 50)),
+]
+#: The cards of a taken trick lie in an untidy heap.
+PILE = [(-9, -1.5), (-3, 1.5), (3, -1.5), (9, 1.5)]
+
+
+@lru_cache(256)
 def face(card: str, *, move: str | None = None, marked: bool = False) -> Piece:
-    suit = suit_of(card)
-    text = card.removesuffix(suit) + SUITS[suit]
-    colour = "red" if suit in "DH" else "black"
-    return Piece(text, shape="card", colour=colour, move=move, marked=marked)
+    colour = "red" if suit_of(card) in "DH" else "black"
+    return Piece(spelled(card), shape="card", colour=colour, move=move, marked=marked)
+
+
+@lru_cache(2048)
+def card_at(card: str, at: Point, size: float, marked: bool = False) -> Placed:
+    return Placed(face(card, marked=marked), at, size=size, key=card)
+
+
+@lru_cache(1024)
+def player_at(place: Place, name: str, points: int, has_turn: bool) -> list[Text]:
+    """A name, with the points of this deal beside it or, at the sides, below it."""
+    if len(name) > 9:
+        name = name[:5] + "…" + name[-2:]
+    items = [Text(name, place.name, size=5.4, colour=GOLD if has_turn else "white")]
+    if points:
+        x, y = place.name
+        at = (x + 23, y) if x == 60 else (x, y + 6.5)
+        items.append(Text(f"+{points}", at, size=5.4, colour=PINK))
+    return items
+
+
+FELT: list[Shape] = [
+    Polygon([(1, 1), (119, 1), (119, 65), (1, 65)], fill=GREEN, stroke=WOOD, width=2)
+]
+TAKEN = [Text("Trick taken", (60, 33), size=5, colour=PALE)]
+#: This fills the middle of the table until the first card is played.
+PENALTIES: list[Shape] = [
+    Text("Avoid taking these", (60, 16), size=5, colour=PALE),
+    Placed(Piece("♥", shape="card", colour="red"), (49, 33), size=23),
+    Placed(face("QS"), (71, 33), size=23),
+    Text("+1", (49, 49), size=5.4, colour=PINK),
+    Text("+13", (71, 49), size=5.4, colour=PINK),
+]

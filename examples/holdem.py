@@ -21,7 +21,9 @@ HANDS_PER_LEVEL = 5
 
 class Holdem(Rules):
     """
-    No-limit poker: make the best five of your two cards and the five on the board.
+    No-limit poker. Win the others' chips with the best five cards, or with a bluff.
+
+    Your hand is the best five of your two cards and the five on the board.
 
     Everyone starts with 200 chips. The two players after the button post blinds of 2
     and 4, which double every five hands. You bet on your own two cards, again after
@@ -170,6 +172,7 @@ class Holdem(Rules):
 
     def play(self, seat: int, move: str) -> None:
         self.reveal_move()
+        self.announce(f"{self.names[seat]} {self.move_in_words(seat, move)}.")
         if move == "fold":
             del self.holes[seat]
         elif move == "call":
@@ -180,6 +183,16 @@ class Holdem(Rules):
             self.raise_to(seat, int(move.split()[-1]))
         self.answered[seat] = self.highest_bet
         self.go_on(after=seat)
+
+    def move_in_words(self, seat: int, move: str) -> str:
+        """These hold the move's last word, so they replace "Ann played call"."""
+        if move == "call":
+            return f"pays {self.to_call(seat)} to call"
+        if move == "all in":
+            return f"goes all in with {self.all_in_bet(seat)}"
+        if move in ("check", "fold"):
+            return f"chooses to {move}"
+        return move.replace("bet", "bets").replace("raise", "raises")
 
     def raise_to(self, seat: int, amount: int) -> None:
         self.put_in(seat, amount - self.bets[seat])
@@ -315,7 +328,7 @@ class Holdem(Rules):
             label += f" ({strength(hole + self.board).name})"
         return [
             Prompt(f"{to_call} to call." if to_call else "You may check."),
-            self.picture(seat or 0),
+            self.picture(seat),
             Row([face(card) for card in hole], label=label),
             self.table_of_last_hand(),
             Seats(scores=[f"{stack} chips" for stack in self.stacks]),
@@ -348,7 +361,7 @@ class Holdem(Rules):
     def blinds(self) -> str:
         return f"Blinds {self.big_blind // 2}/{self.big_blind}"
 
-    def picture(self, viewer: int) -> Picture:
+    def picture(self, viewer: int | None) -> Picture:
         """The table is the same for all, but turned so that the viewer is nearest."""
         items: list[Shape] = [
             *FELT,
@@ -362,13 +375,16 @@ class Holdem(Rules):
             items.append(Placed(face(card), at, size=18))
         places = PLACES[len(self.seats)]
         for seat in self.seats:
-            items += self.cards_at(seat, places[seat - viewer])
-            items += self.player_at(seat, places[seat - viewer])
+            place = places[seat - (viewer or 0)]
+            items += self.cards_at(seat, place, is_viewer=seat == viewer)
+            items += self.player_at(seat, place, is_viewer=seat == viewer)
         return Picture(120, 85, items, text=self.table_in_words())
 
-    def cards_at(self, seat: int, place: "Place") -> list["Shape"]:
-        """A seat's cards lie face down, until the showdown that ends the match."""
-        pieces = [BACK, BACK] if seat in self.holes else []
+    def cards_at(self, seat: int, place: "Place", is_viewer: bool) -> list["Shape"]:
+        """Others' cards lie face down, until the showdown that ends the match."""
+        pieces = [
+            face(card) if is_viewer else BACK for card in self.holes.get(seat, [])
+        ]
         if self.is_over and self.last_hand:
             pieces = [face(card) for card in self.last_hand.shown.get(seat, [])]
         x, y = place.cards
@@ -377,17 +393,18 @@ class Holdem(Rules):
             for piece, offset in zip(pieces, (-3.7, 3.7), strict=False)
         ]
 
-    def player_at(self, seat: int, place: "Place") -> list["Shape"]:
+    def player_at(self, seat: int, place: "Place", is_viewer: bool) -> list["Shape"]:
         plate, ink = SLATE, "white"
         if self.has_turn(seat):
             plate, ink = GOLD, "black"
         elif seat not in self.holes:
             ink = DIM
+        name = "You" if is_viewer else shortened(self.names[seat])
         x, y = place.plate
         outline = rounded_box(place.plate, 31, 13, radius=3)
         items: list[Shape] = [
             Polygon(outline, fill=plate, stroke=DIM, width=0.3),
-            Text(shortened(self.names[seat]), (x, y - 2.7), size=4.6, colour=ink),
+            Text(name, (x, y - 2.7), size=4.6, colour=ink),
             Text(self.status(seat), (x, y + 2.9), size=4.6, colour=ink),
         ]
         if self.bets[seat]:

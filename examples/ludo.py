@@ -96,9 +96,11 @@ class Ludo(Rules, images="ludo_tokens"):
         else:
             tokens[move] += self.die
 
-        if tokens[move] == HOME:
-            self.announce(f"{self.names[seat]} brings a token home.")
-        elif tokens[move] <= LAST_ON_TRACK and tokens[move] not in SAFE_STEPS:
+        where = {START: "out of the yard", HOME: "home"}.get(tokens[move], "on")
+        self.announce(
+            f"{self.names[seat]} rolls {self.die}, and moves token {move} {where}."
+        )
+        if tokens[move] <= LAST_ON_TRACK and tokens[move] not in SAFE_STEPS:
             self.capture(seat, self.square_of((seat, move)))
 
         if all(step == HOME for step in tokens.values()):

@@ -1,11 +1,23 @@
 """Nim, with a wire format of its own. club.tac serves it."""
 
-from twisted_games import Data, Rules, commands, events
+from twisted_games import Data, Picture, Piece, Prompt, Row, Rules, commands, events
 from twisted_games.protocols import GameProtocol
+from twisted_games.shapes import Circle, Polygon, Text
+
+TABLE = [
+    Polygon([(0, 0), (80, 0), (80, 52), (0, 52)], fill="#35506b"),
+    Text("Take the last stone to win", (40, 46), size=4.4, colour="white"),
+]
+#: Three rows of seven. They are taken from the end, so the golden one goes last.
+STONES = [
+    Circle((10 + n % 7 * 10, 16 + n // 7 * 10), 4.2, fill="grey" if n else "yellow")
+    for n in range(21)
+]
+BUTTONS = Row(Piece(f"Take {n}", move=n) for n in (1, 2, 3))
 
 
 class Nim(Rules):
-    """Take one to three stones. Whoever takes the last one wins."""
+    """Take one to three stones in turn. Whoever takes the last one wins."""
 
     name = "nim"
     title = "Nim"
@@ -19,13 +31,21 @@ class Nim(Rules):
 
     def play(self, seat: int, move: str) -> None:
         self.stones -= int(move)
+        self.announce(f"{self.names[seat]} takes {move}, and leaves {self.stones}.")
         if self.stones:
             self.next_turn()
         else:
             self.finish(winners=[seat])
 
-    def view(self, seat: int | None) -> list[str | Data]:
-        return ["o " * self.stones, Data(stones=self.stones)]
+    def view(self, seat: int | None) -> list[Prompt | Picture | Row | Data]:
+        count = f"Stones left: {self.stones}"
+        heading = Text(count, (40, 6), size=5.5, colour="white")
+        return [
+            Prompt("How many stones do you take?"),
+            Picture(80, 52, [*TABLE, *STONES[: self.stones], heading], text=count),
+            Row([]) if seat is None else BUTTONS,
+            Data(stones=self.stones),
+        ]
 
 
 class NimProtocol(GameProtocol):

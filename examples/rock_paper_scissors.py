@@ -1,10 +1,24 @@
-from twisted_games import Piece, Prompt, Row, Rules, Seats, Table
+from twisted_games import Picture, Piece, Prompt, Rules, Seats
+from twisted_games.shapes import Placed, Polygon, Text
 
 BEATS = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
 
+#: The last round is shown at the top, and the three hands to choose from below it.
+STAGE = [
+    Polygon([(0, 0), (120, 0), (120, 100), (0, 100)], fill="#2b2f55"),
+    Polygon([(0, 56), (120, 56), (120, 100), (0, 100)], fill="#3d4275"),
+]
+COLUMNS = {"rock": 22, "paper": 60, "scissors": 98}
+CAPTIONS = [Text(hand, (x, 94), size=6, colour="white") for hand, x in COLUMNS.items()]
+UNKNOWN = Piece("?", colour="grey")
 
-class RockPaperScissors(Rules):
-    """Both choose at once. The first to win enough rounds wins."""
+
+class RockPaperScissors(Rules, images="rps_hands"):
+    """
+    Choose in secret, and show at once. Be the first to win enough rounds.
+
+    Rock beats scissors, scissors beat paper, and paper beats rock.
+    """
 
     name = "rps"
     title = "Rock, Paper, Scissors"
@@ -47,18 +61,40 @@ class RockPaperScissors(Rules):
         if self.wins[seat] == int(self.options["wins"]):
             self.finish(scores=self.wins)
 
-    def view(self, seat: int | None) -> list[Prompt | Row | Seats | Table]:
-        rows = [
-            [name, self.last_round[player], self.wins[player]]
-            for player, name in enumerate(self.names)
-        ]
-        hands = []
-        if seat is not None:
-            chosen = self.hands.get(seat)
-            hands = [Piece(hand, move=hand, marked=hand == chosen) for hand in BEATS]
+    # What the players see
+
+    def view(self, seat: int | None) -> list[Prompt | Picture | Seats]:
+        needed = self.options["wins"]
+        goal = "One round decides" if needed == "1" else f"First to {needed} wins"
+        items = [*STAGE, *CAPTIONS, Text(goal, (60, 8), size=7, colour="yellow")]
+        items += self.last_hands(seat)
+        for hand, x in COLUMNS.items():
+            is_chosen = seat in self.hands and self.hands[seat] == hand
+            piece = Piece(hand, image=f"{hand}.svg", move=hand, marked=is_chosen)
+            items.append(Placed(piece, (x, 74), size=29))
         return [
             Prompt("Choose your hand."),
-            Table(rows, header=["", "Last round", "Wins"]),
-            Row(hands),
-            Seats(scores=[f"{n} of {self.options['wins']} wins" for n in self.wins]),
+            Picture(120, 100, items, text=f"{goal}. {self.score_in_words()}"),
+            Seats(scores=[f"{wins} of {needed} wins" for wins in self.wins]),
         ]
+
+    def last_hands(self, viewer: int | None) -> list[Placed | Text]:
+        """The viewer's own is on the left."""
+        caption = "last round" if self.last_round[0] else "against"
+        items: list[Placed | Text] = [Text(caption, (60, 29), size=5.5, colour="grey")]
+        for seat, x in enumerate((98, 22) if viewer == 1 else (22, 98)):
+            hand = self.last_round[seat]
+            piece = Piece(hand, image=f"{hand}.svg") if hand else UNKNOWN
+            name = "You" if seat == viewer else self.names[seat]
+            if len(name) > 10:
+                name = name[:9] + "…"
+            items.append(Placed(piece, (x, 29), size=24))
+            items.append(Text(name, (x, 48), size=6, colour="white"))
+        return items
+
+    def score_in_words(self) -> str:
+        first, second = self.names
+        text = f"{first} has {self.wins[0]}, and {second} has {self.wins[1]}."
+        if self.last_round[0]:
+            text += f"\nLast round: {self.last_round[0]} against {self.last_round[1]}."
+        return text

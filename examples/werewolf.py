@@ -1,6 +1,8 @@
 from collections import Counter
+from functools import lru_cache
 
-from twisted_games import Illegal, Piece, Prompt, Rules, Table
+from twisted_games import Illegal, Picture, Prompt, Rules, Seats
+from twisted_games.shapes import Circle, Polygon, Text
 
 NIGHT_SECONDS = 60
 DAY_SECONDS = 180
@@ -8,14 +10,16 @@ NIGHT_TASKS = {
     "werewolf": "Choose your victim.",
     "seer": "Choose whose role to learn.",
     "doctor": "Choose whom to protect.",
-    "villager": "Point at anyone, so as to look busy.",
+    "villager": "Pick anyone: it does nothing, but hides who really acts.",
 }
-COLOURS = {"werewolf": "red", "seer": "purple", "doctor": "green", "villager": "blue"}
+
+Point = tuple[float, float]
+Shape = Circle | Polygon | Text
 
 
 class Werewolf(Rules):
     """
-    Find the werewolves among you, before they equal the village.
+    Werewolves hide in the village. Vote them all out, or be one and outlast the rest.
 
     By night everyone points at someone, in secret. The werewolves, who can chat,
     kill the one that most of them chose, unless the doctor chose the same. The seer
@@ -165,16 +169,32 @@ class Werewolf(Rules):
 
     # What the players see
 
-    def view(self, seat: int | None) -> list[Prompt | Table]:
-        votes = self.votes_seen_by(seat)
-        rows = []
-        for other, name in enumerate(self.names):
-            who = Piece(name, move=name) if other in self.active else f"{name} (dead)"
-            rows.append([who, self.role_card(other, seat), votes.count(other) or ""])
+    def view(self, seat: int | None) -> list[Prompt | Picture | Seats]:
         role = "villager" if seat is None else self.roles[seat]
         task = NIGHT_TASKS[role] if self.night else "Vote: who shall hang?"
-        header = ["Night" if self.night else "Day", "Role", "Votes"]
-        return [Prompt(f"You are a {role}. {task}"), Table(rows, header=header)]
+        roles = [self.role_seen_by(seat, other) for other in range(len(self.names))]
+        return [
+            Prompt(f"You are a {role}. {task}"),
+            self.picture(seat, roles),
+            Seats(scores=[role or None for role in roles]),
+        ]
+
+    def picture(self, viewer: int | None, roles: list[str]) -> Picture:
+        """The village has a house for each player. A click on one chooses them."""
+        votes = self.votes_seen_by(viewer)
+        items = [*scenery(self.night, len(self.names))]
+        lines = ["It is night." if self.night else "It is day."]
+        for seat, at in enumerate(places(len(self.names))):
+            name = self.names[seat]
+            is_alive = seat in self.active
+            count = votes.count(seat)
+            items += house(at, name, self.night) if is_alive else grave(at)
+            items += captions(at, "You" if seat == viewer else name, roles[seat])
+            items += badge(at, count) if count else []
+            lines.append(in_words(name, roles[seat], is_alive, count))
+        # The form feeds let a terminal show only the lines that have changed.
+        text = "\n\f".join(lines)
+        return Picture(WIDTH, height(len(self.names)), items, text=text)
 
     def votes_seen_by(self, seat: int | None) -> list[int]:
         if not self.night:
@@ -185,10 +205,118 @@ class Werewolf(Rules):
             return [self.chosen[seat]]
         return []
 
-    def role_card(self, seat: int, viewer: int | None) -> Piece | str:
+    def role_seen_by(self, viewer: int | None, seat: int) -> str:
+        """A seat's role, or "" if the viewer does not know it."""
         is_public = self.over or seat not in self.active
         is_known = viewer is not None and seat in self.knows[viewer]
-        if is_public or is_known:
-            role = self.roles[seat]
-            return Piece(role, colour=COLOURS[role])
-        return "?"
+        return self.roles[seat] if is_public or is_known else ""
+
+
+def in_words(name: str, role: str, is_alive: bool, votes: int) -> str:
+    """What terminals and screen readers get in place of a house."""
+    line = f"{name}: {role or '?'}"
+    if not is_alive:
+        line += ", dead"
+    if votes:
+        line += ", 1 vote" if votes == 1 else f", {votes} votes"
+    return line
+
+
+# Drawing. Few things change from one view to the next, so the rest are remembered.
+
+WIDTH = 120
+SKY_HEIGHT = 22
+ROW_HEIGHT = 30
+STARS = [(8, 6), (19, 14), (31, 5), (40, 16), (80, 5), (86, 15), (114, 7)]
+GOLD = "#ffd25e"
+INKS = {"werewolf": "#ffb3ab", "seer": "#e3ccff", "doctor": "#b9f5c8"}
+
+
+def columns(size: int) -> int:
+    return 3 if size in (5, 6, 9) else 4
+
+
+def height(size: int) -> float:
+    rows = (size - 1) // columns(size) + 1
+    return SKY_HEIGHT + rows * ROW_HEIGHT + 2
+
+
+@lru_cache
+def places(size: int) -> list[Point]:
+    """The middle of each house, in a village of this size."""
+    across = columns(size)
+    cells = [divmod(seat, across) for seat in range(size)]
+    return [
+        ((column + 0.5) * WIDTH / across, SKY_HEIGHT + row * ROW_HEIGHT + 10)
+        for row, column in cells
+    ]
+
+
+def box(left: float, top: float, right: float, bottom: float, fill: str) -> Polygon:
+    corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    return Polygon(corners, fill=fill)
+
+
+@lru_cache
+def scenery(is_night: bool, size: int) -> list[Shape]:
+    if is_night:
+        return [
+            box(0, 0, WIDTH, height(size), "#1b2440"),
+            box(0, 0, WIDTH, SKY_HEIGHT, "#0b1030"),
+            *[Circle(at, 0.6, fill="white") for at in STARS],
+            Circle((100, 11), 7.5, fill="#f6f1d3"),
+            Circle((103.5, 9), 6.5, fill="#0b1030"),
+            Text("Night", (60, 11), size=9, colour="white"),
+        ]
+    return [
+        box(0, 0, WIDTH, height(size), "#2f6b34"),
+        box(0, 0, WIDTH, SKY_HEIGHT, "#a8dcff"),
+        *[Circle((x, 11), r, fill="white") for x, r in [(14, 3), (19, 5), (25, 3.5)]],
+        Circle((100, 11), 7.5, fill=GOLD),
+        Text("Day", (60, 11), size=9, colour="black"),
+    ]
+
+
+@lru_cache(1024)
+def house(at: Point, name: str, is_night: bool) -> list[Shape]:
+    x, y = at
+    roof = [(x - 10, y - 1), (x, y - 8), (x + 10, y - 1)]
+    outline = [*roof, (x + 8, y - 1), (x + 8, y + 8), (x - 8, y + 8), (x - 8, y - 1)]
+    return [
+        box(x - 8, y - 1, x + 8, y + 8, "#59628a" if is_night else "#f7e8c8"),
+        Polygon(roof, fill="#3c3560" if is_night else "#c4553b"),
+        box(x - 5.5, y + 1, x - 1.5, y + 5, GOLD if is_night else "#7fb8e0"),
+        box(x + 1.5, y + 1, x + 5.5, y + 8, "#4a3222"),
+        Polygon(outline, stroke="black", width=0.4, move=name),
+    ]
+
+
+@lru_cache
+def grave(at: Point) -> list[Shape]:
+    x, y = at
+    return [
+        Circle((x, y), 6, fill="grey"),
+        box(x - 6, y, x + 6, y + 8, "grey"),
+        box(x - 0.6, y - 3, x + 0.6, y + 5, "black"),
+        box(x - 2.8, y - 1, x + 2.8, y + 0.2, "black"),
+    ]
+
+
+@lru_cache(1024)
+def captions(at: Point, name: str, role: str) -> list[Shape]:
+    x, y = at
+    if len(name) > 8:
+        name = name[:4] + "…" + name[-2:]
+    items: list[Shape] = [Text(name, (x, y + 12), size=5, colour="white")]
+    if role:
+        items.append(Text(role, (x, y + 17.3), size=5, colour=INKS.get(role, "white")))
+    return items
+
+
+@lru_cache(1024)
+def badge(at: Point, votes: int) -> list[Shape]:
+    corner = (at[0] + 9, at[1] - 5)
+    return [
+        Circle(corner, 4, fill="red", stroke="white", width=0.5),
+        Text(votes, corner, size=5, colour="white"),
+    ]

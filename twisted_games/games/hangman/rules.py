@@ -34,7 +34,12 @@ _MOST_WORDS_CONSIDERED = 5000
 
 
 class Hangman(Rules, title="Hangman"):
-    """Find the word before your lives run out. Guess a letter, or: word BANANA"""
+    """
+    Find the hidden word, letter by letter, before your lives run out.
+
+    A right letter keeps the turn, and a wrong one costs a life. Whoever completes the
+    word wins. To guess all of it at once, at the risk of all your lives: word BANANA
+    """
 
     name = "hangman"
     players = range(1, 7)
@@ -173,7 +178,7 @@ class Hangman(Rules, title="Hangman"):
             ),
         ]
         if seat is not None and self.lives[seat] > 0 and not self.is_over:
-            view.append(_keyboard(self.offered, frozenset(tried)))
+            view.append(_keyboard(self.offered, frozenset(tried), self.wanted))
             view.append(_WARNING)
         view.append(_seats(tuple(self.lives)))
         return view
@@ -336,11 +341,12 @@ def _seats(lives: tuple[int, ...]) -> Seats:
 
 
 @lru_cache(256)
-def _keyboard(offered: tuple[str, ...], tried: frozenset[str]) -> Row:
+def _keyboard(offered: tuple[str, ...], tried: frozenset[str], wanted: str) -> Row:
+    """A letter that was tried is green if it is `wanted`, and otherwise grey."""
     keys = _fresh_keys(offered).copy()
     for letter in tried:
         if letter in keys:
-            keys[letter] = _grey_key(letter)
+            keys[letter] = _used_key(letter, "green" if letter in wanted else "grey")
     return Row(keys.values())
 
 
@@ -350,5 +356,5 @@ def _fresh_keys(offered: tuple[str, ...]) -> dict[str, Piece]:
 
 
 @cache
-def _grey_key(letter: str) -> Piece:
-    return Piece(letter, move=letter, colour="grey")
+def _used_key(letter: str, colour: str) -> Piece:
+    return Piece(letter, move=letter, colour=colour)

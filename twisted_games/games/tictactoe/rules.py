@@ -33,7 +33,11 @@ _SEATS = Seats(pieces=[Piece(mark, shape=_SHAPES[mark]) for mark in _MARKS])
 
 
 class TicTacToe(Rules, title="Tic-tac-toe"):
-    """Get three in a row. A move is a row and a column: B2."""
+    """
+    Take turns to mark a square. The first with three in a row wins.
+
+    To type a move, give a row and a column: B2.
+    """
 
     name = "tictactoe"
     perfect_information = True
