@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
-from twisted_games import Grid, Piece, Prompt, Row, Rules, Seats
+from twisted_games import Grid, Piece, Prompt, Rules, Seats
 
 FILES = "abcdefgh"
 RANKS = "12345678"
@@ -98,20 +98,19 @@ class Checkers(Rules):
                 if far == there:
                     del self.board[near]
 
-    def view(self, seat: int | None) -> list[Prompt | Grid | Row | Seats]:
+    def view(self, seat: int | None) -> list[Prompt | Grid | Seats]:
         files = FILES
         ranks = RANKS[::-1]
         if seat == 1:  # White sees the board from the other side.
             files = files[::-1]
             ranks = ranks[::-1]
         cells = [[self.cell(file + rank) for file in files] for rank in ranks]
-        yours = [] if seat is None else [disc(MEN[seat])]
+        yours = "" if seat is None else f"You are: {MEN[seat]}"
         must_jump = seat in self.to_move and self.can_jump(seat)
         return [
             Prompt("You can jump, so you must." if must_jump else ""),
             Grid(cells, rows=ranks, columns=files, style="checkered"),
-            Row(yours, label="You are"),
-            Seats(pieces=map(disc, MEN), scores=map(self.pieces_left, MEN)),
+            Seats(pieces=map(disc, MEN), scores=map(self.pieces_left, MEN), text=yours),
         ]
 
     def can_jump(self, seat: int) -> bool:

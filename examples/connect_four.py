@@ -1,4 +1,4 @@
-from twisted_games import Grid, Piece, Row, Rules, Seats
+from twisted_games import Grid, Piece, Rules, Seats
 
 WIDTH = 7
 HEIGHT = 6
@@ -14,8 +14,13 @@ def piece(disc: str, marked: bool = False) -> Piece:
 
 
 PIECES = {disc: piece(disc) for disc in COLOURS}
-YOU_ARE = [Row([PIECES[disc]], label="You are") for disc in DISCS]
-SEATS = Seats(pieces=[PIECES[disc] for disc in DISCS])
+SEAT_PIECES = [PIECES[disc] for disc in DISCS]
+#: The page shows each player's disc beside their name, and a terminal shows the text.
+SEATS = {
+    0: Seats(pieces=SEAT_PIECES, text="You are: X"),
+    1: Seats(pieces=SEAT_PIECES, text="You are: O"),
+    None: Seats(pieces=SEAT_PIECES),
+}
 
 
 class ConnectFour(Rules):
@@ -66,7 +71,7 @@ class ConnectFour(Rules):
             return self.columns[x][y]
         return EMPTY
 
-    def view(self, seat: int | None) -> list[Grid | Row | Seats]:
+    def view(self, seat: int | None) -> list[Grid | Seats]:
         rows = [[PIECES[EMPTY]] * WIDTH for _ in range(HEIGHT)]
         for x, column in enumerate(self.columns):
             for y, disc in enumerate(column):
@@ -74,5 +79,4 @@ class ConnectFour(Rules):
         for x, y in self.winning_cells or self.last_cells:
             rows[y][x] = piece(self.at(x, y), marked=True)
         rows.reverse()  # A Grid starts at the top.
-        board = Grid(rows, columns="1234567")
-        return [board, SEATS] if seat is None else [board, YOU_ARE[seat], SEATS]
+        return [Grid(rows, columns="1234567"), SEATS[seat]]

@@ -18,7 +18,7 @@ STONES = "XO"
 COLOURS = {"X": "black", "O": "white"}
 
 KOMI = 7.5
-GOAL = "Surround more of the board to win. Two passes end it."
+GOAL = "Surround more to win. Two passes end the game."
 # These three keep a match from going on for ever.
 MOST_CAPTURED = 300
 MOST_PROPOSALS = 4
@@ -194,6 +194,7 @@ class Go(Rules):
     # What the players see
 
     def view(self, seat: int | None) -> list[Prompt | Grid | Seats | str]:
+        scores: list[str | None]
         if self.marking or self.over:
             living = without(self.board, self.dead)
             owners = territory(living)
@@ -202,14 +203,14 @@ class Go(Rules):
         else:
             owners = {}
             lines = [GOAL]
-            scores = []
+            scores = [None, f"{KOMI} head start"]
         cells = [self.cell(point, owners.get(point)) for point in POINTS]
         rows = [cells[start : start + SIZE] for start in POINTS[::SIZE]]
         grid = Grid(rows, rows=ROWS, columns=COLUMNS, style="lines")
         black, white = self.names
         sides = f"{black} is Black (X), and {white} is White (O)."
-        seats = Seats(pieces=map(disc, STONES), scores=scores)
-        return [Prompt(self.prompt()), grid, *lines, sides, seats]
+        seats = Seats(pieces=map(disc, STONES), scores=scores, text=sides)
+        return [Prompt(self.prompt()), grid, *lines, seats]
 
     def prompt(self) -> str:
         if self.marking:

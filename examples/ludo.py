@@ -96,7 +96,7 @@ class Ludo(Rules, images="ludo_tokens"):
         else:
             tokens[move] += self.die
 
-        where = {START: "out of the yard", HOME: "home"}.get(tokens[move], "on")
+        where = {START: "out", HOME: "home"}.get(tokens[move], "on")
         self.announce(
             f"{self.names[seat]} rolls {self.die}, and moves token {move} {where}."
         )

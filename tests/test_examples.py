@@ -193,7 +193,10 @@ def test_go_ends_when_three_kos_go_round_and_round():
     assert match.to_move
     match.play(circle[-1])
     assert match.winners == [1]
-    assert match.notes(0) == ["300 stones have been captured: the game ends."]
+    assert match.notes(0) == [
+        "player 2 plays B5, and captures 1.",
+        "300 stones have been captured: the game ends.",
+    ]
 
 
 def test_go_ends_between_players_who_pass_only_when_they_must():

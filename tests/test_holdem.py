@@ -239,11 +239,45 @@ def test_the_odd_chip_of_a_split_pot_goes_to_the_first_winner_after_the_button()
 def test_the_last_bettor_shows_first_and_a_beaten_hand_is_mucked():
     match = table(200, 200, 200, holes=["AS AH", "QS QH", "KS KH"])
     match.play("call", "call", *["check"] * 8, "bet 4", "call", "call")
-    assert match.notes(None)[:4] == [
+    assert match.notes(None)[:5] == [
+        "player 2 pays 4 to call.",
         "player 3 shows K♠ K♥: a pair.",
         "player 1 shows A♠ A♥: a pair.",
         "player 2 mucks.",
         "player 1 wins 24 from the pot.",
+    ]
+
+
+def test_each_move_is_told_in_words():
+    match = table(200, 200, 200)
+    told = []
+    for move in "raise to 10", "call", "fold", "check", "bet 6", "all in":
+        match.play(move)
+        told.append(match.notes(None)[0])
+    assert told == [
+        "player 1 raises to 10.",
+        "player 2 pays 8 to call.",
+        "player 3 chooses to fold.",
+        "player 2 chooses to check.",
+        "player 1 bets 6.",
+        "player 2 goes all in with 190.",
+    ]
+
+
+def test_the_table_shows_the_viewer_as_you_with_only_their_own_cards():
+    match = table(200, 200)
+
+    def seen_by(seat):
+        [picture] = [
+            block["picture"] for block in match.view(seat) if "picture" in block
+        ]
+        texts = [item.get("piece", item).get("text") for item in picture["items"]]
+        return [text for text in texts if text in ("You", "A♠", "K♠")]
+
+    assert [seen_by(seat) for seat in (0, 1, None)] == [
+        ["A♠", "You"],
+        ["K♠", "You"],
+        [],
     ]
 
 

@@ -74,13 +74,11 @@ def let_a_wolf_choose_a_wolf(players):
     take_turns(players, moves)
 
 
-def without_images(value):
-    """A copy of some JSON, in which no piece has an image."""
-    if isinstance(value, list):
-        return [without_images(item) for item in value]
-    if isinstance(value, dict):
-        return {key: without_images(value[key]) for key in value if key != "image"}
-    return value
+def unchanged_part(game, state):
+    """The views were redrawn, but a replay must still tell of the same position."""
+    boards = [block["grid"] for block in state["view"] if "grid" in block]
+    notes = state["notes"] if game in ("rps", "werewolf") else None
+    return state["to_move"], state.get("data"), boards, notes
 
 
 def test_they_resume_and_replay(serve, released, tmp_path):  # noqa: F811
@@ -122,12 +120,10 @@ def test_they_resume_and_replay(serve, released, tmp_path):  # noqa: F811
         steps = [(state["step"], state["last"]) for state in states]
         replayed = [(state["step"], state["last"]) for state in again["states"]]
         assert replayed[: len(steps)] == steps
-        if before["game"] not in ("go", "hearts"):  # These two were redrawn.
-            views = [state["view"] for state in states]
-            redrawn = [state["view"] for state in again["states"]][: len(views)]
-            if before["game"] in ("chess", "loneking"):
-                redrawn = without_images(redrawn)
-            assert redrawn == views
+        game = before["game"]
+        if game != "go":  # It has since gained the marking of dead stones.
+            for state, redrawn in zip(states, again["states"], strict=False):
+                assert unchanged_part(game, redrawn) == unchanged_part(game, state)
     for before in running.values():
         players = [Native(new.port).resume(player.token) for player in before]
         step = before[0].latest["state"]["step"]

@@ -81,6 +81,18 @@ class HangmanTests(SynchronousTestCase):
         self.assertEqual(len(items(match, 0)), len(items(match, 1)) + 1)
         self.assertEqual(items(match, None), items(match, 1))
 
+    def test_a_right_letters_key_is_green_and_a_wrong_ones_is_grey(self):
+        match = hangman("BANANA", "ZEBRA")
+        match.play("A", "Z")
+        [keys] = [block["row"] for block in match.view(0) if "row" in block]
+        colours = {key["text"]: key["colour"] for key in keys if "colour" in key}
+        self.assertEqual(colours, {"A": "green", "Z": "grey"})
+
+    def test_each_seat_shows_its_lives(self):
+        match = hangman("BANANA", players=2)
+        match.play("Z")
+        self.assertIn({"seats": [{"score": "♥ 6"}, {"score": "♥ 7"}]}, match.view(None))
+
     def test_the_board_tells_nothing_of_letters_that_are_missing(self):
         words = "BANANA LA", "WAIAMA ЖA", "גAדAהA וA"
         matches = [hangman(word, *words) for word in words]

@@ -242,8 +242,9 @@ class MatchTests(WorldCase):
         grid = [[".", ".", "."], [".", "#", "."], [".", ".", "."]]
         pieces = [[None] * 3, [None, {"shape": "cross", "text": "#"}, None], [None] * 3]
         board = {"grid": grid, "rows": [*"ABC"], "columns": [*"123"], "pieces": pieces}
+        cross = {"shape": "cross", "text": "#"}
         ring = {"shape": "ring", "text": "O"}
-        you = {"row": [ring], "label": "You are", "text": "You are: O"}
+        you = {"seats": [{"piece": cross}, {"piece": ring}], "text": "You are: O"}
         self.assertEqual(
             bob.read(),
             [

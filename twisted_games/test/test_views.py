@@ -2,7 +2,7 @@
 
 from random import Random
 
-from twisted_games import Data, Grid, Piece, Prompt, Row, Rules, Table
+from twisted_games import Data, Grid, Piece, Prompt, Row, Rules, Seats, Table
 from twisted_games.engine.match import Match
 from twisted_games.events import Last, State
 from twisted_games.protocols.commentary import Commentary
@@ -112,6 +112,9 @@ class WireTests(WorldCase):
             (lambda: Piece(["x"]), "text"),
             (lambda: Row(["x"], pick=-1), "pick"),
             (lambda: Table([[None]]), "Table"),
+            (lambda: Seats(scores=[[1]]), "score"),
+            (lambda: Seats(scores=[float("nan")]), "score"),
+            (lambda: Seats(text=["x"]), "text"),
             (lambda: Grid(["x"], style="round"), "style"),
             (lambda: Grid(["x"], edges=["red"]), "edges"),
             (lambda: blocks(QUEEN), "belongs in a Row"),
@@ -135,6 +138,28 @@ class WireTests(WorldCase):
         match = ScriptedMatch(Words)
         match.move(0, "give red 3 blue 5")
         self.assertEqual(match.notes(0), ["give blue 5 red 3"])
+
+
+class SeatsTests(WorldCase):
+    def test_each_seat_has_its_piece_and_its_score_if_it_was_given_any(self):
+        seats = Seats(
+            pieces=[Piece(shape="ring"), None, "x"], scores=[0, None, None, "♥ 5"]
+        )
+        expected = [
+            {"piece": {"shape": "ring"}, "score": 0},
+            {},
+            {"piece": {"text": "x"}},
+            {"score": "♥ 5"},
+        ]
+        self.assertEqual(blocks(seats), [{"seats": expected}])
+
+    def test_seats_with_nothing_to_show_are_left_out(self):
+        self.assertEqual(blocks(Seats(), Seats(pieces=[None], scores=[None, None])), [])
+
+    def test_a_terminal_shows_only_the_text(self):
+        self.assertEqual(draw(blocks(Seats(pieces="XO", scores=[1, 2]))), [])
+        seats = Seats(pieces="XO", scores=[1, 2], text="You are: X")
+        self.assertEqual(draw(blocks(seats)), ["You are: X"])
 
 
 class TextTests(WorldCase):

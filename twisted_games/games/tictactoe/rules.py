@@ -8,7 +8,7 @@ can occur, so the functions of a board are cached without limit.
 from functools import cache
 from random import Random
 
-from twisted_games import Grid, Illegal, Piece, Row, Rules, Seats
+from twisted_games import Grid, Illegal, Piece, Rules, Seats
 from twisted_games.engine.bots import BotState
 from twisted_games.engine.views import View
 
@@ -27,9 +27,13 @@ _LINES = [
     *[(0, 3, 6), (1, 4, 7), (2, 5, 8)],  # Columns.
     *[(0, 4, 8), (2, 4, 6)],  # Diagonals.
 ]
-#: Tells each seat its mark.
-_YOU_ARE = [Row([Piece(mark, shape=_SHAPES[mark])], label="You are") for mark in _MARKS]
-_SEATS = Seats(pieces=[Piece(mark, shape=_SHAPES[mark]) for mark in _MARKS])
+_PIECES = [Piece(mark, shape=_SHAPES[mark]) for mark in _MARKS]
+#: Tells each seat, and a spectator, whose mark is whose.
+_SEATS = {
+    0: Seats(pieces=_PIECES, text="You are: #"),
+    1: Seats(pieces=_PIECES, text="You are: O"),
+    None: Seats(pieces=_PIECES),
+}
 
 
 class TicTacToe(Rules, title="Tic-tac-toe"):
@@ -72,9 +76,8 @@ class TicTacToe(Rules, title="Tic-tac-toe"):
             self.next_turn()
 
     def view(self, seat: int | None) -> View:
-        """Show the board, and to a player also which mark is theirs."""
-        grid = _grid(self.board)
-        return [grid, _SEATS] if seat is None else [grid, _YOU_ARE[seat], _SEATS]
+        """Show the board, and each player's mark."""
+        return [_grid(self.board), _SEATS[seat]]
 
     @staticmethod
     def bot(state: BotState, random: Random) -> str:
