@@ -80,6 +80,42 @@ def test_all_play_all_from_each_seat_and_the_replays_can_be_browsed(
     }
 
 
+def test_each_format_links_to_the_entrants_matches_and_to_replays(
+    entrants, tournament, tmp_path
+):
+    files = entrants({"Zoë Jr..py": FIRST, "a#b.py": "def choose(state): pass"})
+    done = tournament("tictactoe", *files, "--csv", "all.csv", "--json", "all.json")
+    page = "http://127.0.0.1:8000/"
+    lists = {
+        "Zoë Jr.": f"{page}#history/Zo%C3%AB%20Jr%2E",
+        "a#b": f"{page}#history/a-b",
+    }
+    document = json.loads((tmp_path / "all.json").read_text())
+    ids = [match["match"] for match in document["matches"]]
+    replays = [f"{page}#replay/{match}" for match in ids]
+    assert document["links"] == {
+        "command": done.stdout.splitlines()[-3].strip(),
+        "entrants": lists,
+        "matches": dict(zip(ids, replays, strict=True)),
+    }
+
+    for entrant, link in lists.items():
+        assert re.search(rf"\n{re.escape(entrant)} +{re.escape(link)}\n", done.stdout)
+    assert f"such as {ids[0]})\n  {replays[0]}\n" in done.stdout
+
+    with open(tmp_path / "all.csv", encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert {row["entrant"]: row["replays"] for row in rows} == lists
+    assert [row["first fault's replay"] for row in rows] == ["", replays[0]]
+
+
+def test_a_report_has_no_links_if_no_replay_was_kept(tournament):
+    done = tournament("tictactoe", "easy", "easy", "--store", "memory", "--json")
+    assert json.loads(done.stdout)["links"] is None
+    assert "No replay was kept." in done.stderr
+    assert "http" not in done.stderr
+
+
 def test_a_crash_and_an_illegal_move_lose_and_are_explained(entrants, tournament):
     crash = "def choose(state):\n    return 1 / 0\n"
     files = entrants({"crash.py": crash, "illegal.py": "def choose(state): pass"})

@@ -27,6 +27,7 @@ from twisted_games.store.address import is_address
 from twisted_games.store.interface import MEMORY
 from twisted_games.text import clean
 from twisted_games.tournament import field, report
+from twisted_games.tournament.links import INTERFACE, PAGE, PORT, Links
 from twisted_games.tournament.processes import MIB, Reaper, Unconfined
 from twisted_games.tournament.programs import Program
 from twisted_games.tournament.results import (
@@ -160,15 +161,28 @@ class _Tournament:
         is_output_taken = _STANDARD_OUTPUT in (self._args.csv, self._args.json)
         print(
             f"{title(self._game) or self._game.name}: {count}, in {seconds:.0f} s",
-            report.as_text(rows, self._played, self._left_out),
+            report.as_text(rows, self._played, self._left_out, self._links()),
             self._how_to_browse(),
             sep="\n\n",
             file=sys.stderr if is_output_taken else sys.stdout,
             flush=True,
         )
 
-    def _how_to_browse(self) -> str:
+    def _links(self) -> Links | None:
+        """The links to the replays, or None if no replay was kept."""
         if self._args.store == MEMORY or not self._played:
+            return None
+        words = ["twistd", "-n", "arcade"]
+        if not plugin_of(self._args.game):
+            words.append(self._args.game)
+        words += ["--store", self._args.store]
+        words += ["--interface", INTERFACE, "--web", str(PORT)]
+        names = {entrant.label: entrant.name for entrant in self._entrants}
+        return Links(shlex.join(words), names)
+
+    def _how_to_browse(self) -> str:
+        links = self._links()
+        if links is None:
             return "No replay was kept."
         lines = []
         for entrant in self._entrants:
@@ -176,18 +190,12 @@ class _Tournament:
                 lines.append(f"In the replays, {entrant.label} is {entrant.name}.")
 
         store = shlex.quote(self._args.store)
-        # The first match with no fault, if there is one.
-        sample = min(self._played, key=lambda match: any(match.faults))
-        arcade = "twistd -n arcade"
-        replay = f"twisted-games replay {store} {sample.match}"
+        replay = f"twisted-games replay {store} {report.sample_of(self._played).match}"
         if not plugin_of(self._args.game):
-            game_file = shlex.quote(self._args.game)
-            arcade += f" {game_file}"
-            replay += f" --game {game_file}"
+            replay += f" --game {shlex.quote(self._args.game)}"
         lines += [
-            "To browse the replays at http://127.0.0.1:8000/, to list them, "
-            "to show one:",
-            f"  {arcade} --store {store} --interface 127.0.0.1 --web 8000",
+            f"To browse the replays at {PAGE}, to list them, to show one:",
+            f"  {links.command}",
             f"  twisted-games history {store} --limit {len(self._played)}",
             f"  {replay}",
         ]
@@ -197,12 +205,14 @@ class _Tournament:
         """Write whichever were asked for. Return a sentence for each that failed."""
         failures = []
         if self._args.csv:
-            text = report.as_csv(rows, self._played)
+            text = report.as_csv(rows, self._played, self._links())
             # Without a byte order mark, Excel takes UTF-8 for its own code page.
             encoding = "utf-8" if text.isascii() else "utf-8-sig"
             failures.append(_write(self._args.csv, text, encoding))
         if self._args.json:
-            text = report.as_json(self._game.name, rows, self._played, self._left_out)
+            text = report.as_json(
+                self._game.name, rows, self._played, self._left_out, self._links()
+            )
             failures.append(_write(self._args.json, text, "utf-8"))
         return [failure for failure in failures if failure]
 

@@ -1,4 +1,8 @@
-"""A tournament's results: as text for a terminal, as CSV, and as JSON."""
+"""
+A tournament's results: as text for a terminal, as CSV, and as JSON.
+
+Each format takes `links`, which lead to the replays. They are None if none was kept.
+"""
 
 import csv
 import io
@@ -8,10 +12,13 @@ from collections.abc import Sequence
 from msgspec import json
 
 from twisted_games.engine.plain_text import align
+from twisted_games.tournament.links import Links
 from twisted_games.tournament.results import GAME_FAILED, Played, Standing
 
 #: Each is also the name of a field of Standing.
 _HEADINGS = ("place", "entrant", "points", "matches", "won", "tied", "lost", "faults")
+#: The CSV has these columns even if they are empty, so that no other column shifts.
+_LINK_HEADINGS = ("first fault's replay", "replays")
 #: The text shows this many different faults for each entrant.
 _FAULTS_SHOWN = 3
 #: With more entrants than this, the cross table's columns are set closer together.
@@ -24,19 +31,21 @@ def as_text(
     standings: Sequence[Standing],
     matches: Sequence[Played],
     left_out: Sequence[str] = (),
+    links: Links | None = None,
 ) -> str:
-    """The standings, the cross table, the faults, and whatever did not count."""
+    """The standings, the cross table, the faults, what did not count, and links."""
     sections = [
         _standings_lines(standings),
         _cross_table_lines(standings),
-        _fault_lines(standings, matches),
+        _fault_lines(standings, matches, links),
     ]
     if left_out:
         sections.append(["These did not enter:", *left_out])
     failed = [match.match for match in matches if match.reason == GAME_FAILED]
     if failed:
-        which = f"{len(failed)} of the matches, such as {failed[0]}"
-        sections.append([f"The game's own code failed in {which}. They do not count."])
+        sections.append(_failure_lines(failed, links))
+    if links:
+        sections.append(_link_lines(standings, matches, links))
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
@@ -78,16 +87,46 @@ def _in_halves(points: float) -> str:
     return f"{whole}½" if whole else "½"
 
 
-def _fault_lines(standings: Sequence[Standing], matches: Sequence[Played]) -> list[str]:
+def _fault_lines(
+    standings: Sequence[Standing], matches: Sequence[Played], links: Links | None
+) -> list[str]:
     lines = []
     for row in standings:
         faults = _matches_by_fault(row.entrant, matches)
         for fault, ids in list(faults.items())[:_FAULTS_SHOWN]:
             where = "match" if len(ids) == 1 else f"{len(ids)} matches, such as"
             lines.append(f"{row.entrant} {fault} ({where} {ids[0]})")
+            if links:
+                lines.append(f"  {links.replay(ids[0])}")
         if len(faults) > _FAULTS_SHOWN:
             lines.append(f"{row.entrant} has more faults, which --json lists")
     return ["Faults:", *lines] if lines else []
+
+
+def _failure_lines(failed: Sequence[str], links: Links | None) -> list[str]:
+    which = f"{len(failed)} of the matches, such as {failed[0]}"
+    lines = [f"The game's own code failed in {which}. They do not count."]
+    if links:
+        lines.append(f"  {links.replay(failed[0])}")
+    return lines
+
+
+def _link_lines(
+    standings: Sequence[Standing], matches: Sequence[Played], links: Links
+) -> list[str]:
+    table = [[row.entrant, links.matches_of(row.entrant)] for row in standings]
+    return [
+        "Each entrant's matches, once the first command below is running:",
+        *align(table),
+        "",
+        f"All the matches: {links.all_matches()}",
+        f"One replay: {links.replay(sample_of(matches).match)}",
+    ]
+
+
+def sample_of(matches: Sequence[Played]) -> Played:
+    """A match to show as an example: the first with no fault, if there is one."""
+    return min(matches, key=lambda match: any(match.faults))
 
 
 def _matches_by_fault(entrant: str, matches: Sequence[Played]) -> dict[str, list[str]]:
@@ -100,17 +139,24 @@ def _matches_by_fault(entrant: str, matches: Sequence[Played]) -> dict[str, list
     return found
 
 
-def as_csv(standings: Sequence[Standing], matches: Sequence[Played]) -> str:
-    """A row for each entrant: its standing, its first fault, and the cross table."""
+def as_csv(
+    standings: Sequence[Standing],
+    matches: Sequence[Played],
+    links: Links | None = None,
+) -> str:
+    """A row for each entrant: its standing, first fault, links and the cross table."""
     opponents = [row.entrant for row in standings if row.against]
     text = io.StringIO()
     writer = csv.writer(text)
-    headings = [*_HEADINGS, "mean score", "first fault", *opponents]
+    headings = [*_HEADINGS, "mean score", "first fault", *_LINK_HEADINGS, *opponents]
     writer.writerow(map(_csv_cell, headings))
     for row in standings:
-        first_fault = next(iter(_matches_by_fault(row.entrant, matches)), "")
+        faults = _matches_by_fault(row.entrant, matches)
+        first_fault, ids = next(iter(faults.items()), ("", []))
         cells: list[object] = [getattr(row, heading) for heading in _HEADINGS]
         cells += [row.score, first_fault]
+        cells.append(links.replay(ids[0]) if links and ids else "")
+        cells.append(links.matches_of(row.entrant) if links else "")
         cells += [row.against.get(opponent) for opponent in opponents]
         writer.writerow(map(_csv_cell, cells))
     return text.getvalue()
@@ -129,6 +175,7 @@ def as_json(
     standings: Sequence[Standing],
     matches: Sequence[Played],
     left_out: Sequence[str] = (),
+    links: Links | None = None,
 ) -> str:
     """All the results as one line of JSON, with every match and every fault."""
     document = {
@@ -136,5 +183,16 @@ def as_json(
         "standings": standings,
         "matches": matches,
         "left_out": left_out,
+        "links": links and _links_object(standings, matches, links),
     }
     return json.encode(document).decode() + "\n"
+
+
+def _links_object(
+    standings: Sequence[Standing], matches: Sequence[Played], links: Links
+) -> dict[str, object]:
+    return {
+        "command": links.command,
+        "entrants": {row.entrant: links.matches_of(row.entrant) for row in standings},
+        "matches": {match.match: links.replay(match.match) for match in matches},
+    }
