@@ -13,12 +13,12 @@ def test_every_screen_has_an_address_and_back_costs_no_match(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
     ann.create_room(private=True)
-    code = ann.page.get_by_label("Link to share").input_value()[-5:]
+    code = ann.room_code()
     bob.do(f"JOIN {code}", "room")
     ann.click("Start")
     ann.status_is("Your move.")
     ann.page.go_back()
-    ann.sees(f"It is your move in room {code}.")
+    ann.sees(f"Tic-tac-toe, room {code}: it is your move.")
     ann.is_usable("lobby-in-a-match")
     ann.page.go_forward()
     for mine, theirs in ("A1", "A2"), ("A3", "B2"), ("B1", "B3"), ("C2", "C1"):
@@ -35,6 +35,7 @@ def test_every_screen_has_an_address_and_back_costs_no_match(serve, visit):
     friend.page.close()
     ann.page.go_back()
     ann.leave()
+    ann.click("History")
     ann.sees("No match has finished yet.")
     ann.click("Mine")
     ann.sees("It is a tie.")
@@ -51,10 +52,11 @@ def test_the_history_has_pages_and_a_replay_needs_no_name(serve, visit):
     bob.send(*["BOT easy", "RESIGN"] * 103)
     bob.do("PING", "pong")
     ann = visit(server)
-    ann.sees("It ended by resignation.")
+    ann.give_name("Bob")
+    ann.click("History")
+    ann.sees("won by resignation.")
     ann.click("Older matches")
     expect(ann.page.locator("#history li")).to_have_count(103)
-    ann.give_name("Bob")
     ann.button(re.compile("^Replay")).last.click()
     ann.sees("Step 0 of 1.")
 
@@ -62,8 +64,7 @@ def test_the_history_has_pages_and_a_replay_needs_no_name(serve, visit):
 def test_a_double_tap_is_one_move(serve, visit):
     server = serve("game", EXAMPLES / "connect_four.py", "--web", "0")
     ann = visit(server).on_a_phone()
-    ann.page.get_by_label("Bot level").select_option("easy")
-    ann.double_tap(ann.button("Play a bot"))
+    ann.double_tap(ann.button("Play the computer"))
     ann.double_tap(ann.cell("column 4, row 1"))
     ann.resign()
     ann.sees("You resigned.")
@@ -81,6 +82,7 @@ def test_enter_twice_is_one_guess_and_a_blank_one_is_explained(serve, visit):
     ann.sees("You played 0.")
     ann.page.keyboard.press("Enter")
     ann.leave()
+    ann.click("History")
     ann.click(re.compile("^Replay"))
     ann.sees(re.compile("Step 0 of [12][.]"))
 
@@ -89,7 +91,7 @@ def test_a_double_click_on_kick_or_leave_is_one_action(serve, visit):
     server = serve("game", EXAMPLES / "liars_dice.py", "--web", "0")
     ann = visit(server)
     ann.create_room()
-    code = ann.page.get_by_label("Link to share").input_value()[-5:]
+    code = ann.room_code()
     bob, cat = Native(server.port, "Bob"), Native(server.port, "Cat")
     for guest in bob, cat:
         guest.do(f"JOIN {code}", "room")

@@ -128,21 +128,19 @@ function queueWay(app, game, options) {
 }
 
 /**
- * The title alone is the button's name, and the hint is its description.
+ * The hint stands outside the button, so that the button's name is just its title. lobby.css
+ * stretches the button over both.
  *
  * @param {Way} way
  * @param {() => unknown} action
  */
 function wayButton({ id, picture, title, hint, isPrimary }, action) {
+  const hintId = `${id}-hint`;
   const text = h(
-    "span",
+    "div",
     null,
-    h("strong", { id: `${id}-way` }, title),
-    h("small", { id: `${id}-hint` }, hint),
+    button(title, action, { "aria-describedby": hintId }),
+    h("small", { id: hintId }, hint),
   );
-  return button([picture, text], action, {
-    class: classes("way", isPrimary && "primary"),
-    "aria-labelledby": `${id}-way`,
-    "aria-describedby": `${id}-hint`,
-  });
+  return h("div", { class: classes("way", isPrimary && "foremost") }, picture, text);
 }
