@@ -269,7 +269,7 @@ def test_a_new_position_ends_a_drag_and_makes_no_move(sit, pointer):
 
 
 def test_a_log_out_ends_a_drag_and_the_next_person_can_drag(sit):
-    ann, bob = sit(JUMPS)
+    ann, _ = sit(JUMPS)
     ann.hold("a1", over="b2")
     ann.page.evaluate("import('./storage.js').then((storage) => storage.logOut())")
     ann.holds_nothing()

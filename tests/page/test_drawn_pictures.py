@@ -74,6 +74,45 @@ class Field(Rules):
         return Picture(25, 25, items, text="A field")
 """
 
+#: The card moves, stays, and then moves and shrinks, while others come before it.
+SWEEP = """
+from twisted_games import Picture, Piece, Rules
+from twisted_games.shapes import Placed
+
+PLACES = [((2, 2), 2), ((5, 2), 2), ((5, 2), 2), ((8, 4), 1)]
+
+
+class Sweep(Rules):
+    name = "sweep"
+    players = 1
+
+    def setup(self):
+        self.count = 0
+
+    def legal_moves(self, seat):
+        return ["next"]
+
+    def play(self, seat, move):
+        self.count += 1
+
+    def view(self, seat):
+        at, size = PLACES[self.count]
+        chips = [Placed(Piece("o"), (1 + n, 5), key="chip") for n in range(self.count)]
+        card = Placed(Piece("A", shape="card"), at, size=size, key="card")
+        return Picture(10, 6, [*chips, card], text="A table")
+"""
+
+#: After this, every glide waits at its start.
+PAUSE_ANIMATIONS = """() => {
+    const animate = Element.prototype.animate;
+    Element.prototype.animate = function (...values) {
+        const animation = animate.apply(this, values);
+        animation.pause();
+        return animation;
+    };
+}"""
+FINISH_ANIMATIONS = "piece => piece.getAnimations().forEach(glide => glide.finish())"
+
 GALLERY = """
 from twisted_games import Grid, Picture, Piece, Row, Rules, Table
 from twisted_games.shapes import Placed
@@ -190,14 +229,41 @@ def test_a_picture_is_played_by_keys_and_its_piece_slides(play):
         ann.page.keyboard.press(key)
         expect(ann.button(name)).to_be_focused()
     ship = ann.page.locator(".placed")
-    expect(ship).to_have_css("animation-name", "none")
+    ann.page.evaluate(PAUSE_ANIMATIONS)
+    start = ship.bounding_box()
     ann.page.keyboard.press("Enter")
     played(ann, 1, "town 1-town 2")
     expect(ann.button("Town 2")).to_be_focused()
-    expect(ship).to_have_css("animation-name", "slide-across")
-    expect(ship).to_have_css("--dx", "-800")
+    assert ship.bounding_box() == pytest.approx(start, abs=1)
+    ship.evaluate(FINISH_ANIMATIONS)
+    box = ship.bounding_box()
+    assert box["x"] + box["width"] / 2 == pytest.approx(on_island(ann, 9, 1)[0], abs=1)
+
+
+def test_a_piece_glides_on_when_the_next_position_comes_at_once(play):
+    ann = play(SWEEP)
+    card = ann.page.locator(".placed:has(.playing-card)")
+    ann.page.evaluate(PAUSE_ANIMATIONS)
+    start = card.bounding_box()
+    for step in 1, 2, 3:
+        ann.click("next")
+        ann.step_is(step)
+        assert card.bounding_box() == pytest.approx(start, abs=1)
+    card.evaluate(FINISH_ANIMATIONS)
+    assert card.bounding_box()["x"] > start["x"]
+    assert card.bounding_box()["width"] == pytest.approx(start["width"] / 2, abs=1)
+
+
+def test_no_piece_glides_for_a_reader_who_prefers_no_motion(play):
+    ann = play(SWEEP)
     ann.page.emulate_media(reduced_motion="reduce")
-    expect(ship).to_have_css("animation-name", "none")
+    card = ann.page.locator(".placed:has(.playing-card)")
+    ann.page.evaluate(PAUSE_ANIMATIONS)
+    start = card.bounding_box()
+    ann.click("next")
+    ann.step_is(1)
+    assert card.bounding_box()["x"] > start["x"]
+    assert card.evaluate("card => card.getAnimations().length") == 0
 
 
 def test_a_large_picture_is_zoomed_and_panned_without_making_a_move(play):

@@ -255,6 +255,31 @@ def test_a_form_is_filled_by_touch_and_waits_for_the_turn(serve, visit, tmp_path
     hears(bob, 3, "offer 1 wood for ore")
 
 
+def test_few_numbers_are_counted_by_buttons_and_the_move_is_shown(
+    serve, visit, tmp_path
+):
+    ann, bob = start(serve, visit, tmp_path, STALL.replace("sell {count} ", "{count}x"))
+    expect(ann.button("Decrease count")).to_be_disabled()
+    for _ in range(2):
+        ann.click("Increase count")
+    expect(ann.button("Increase count")).to_be_disabled()
+    ann.click("Decrease count")
+    ann.is_usable("counting")
+    ann.click("Play 2xwood")
+    hears(bob, 1, "2xwood")
+
+
+def test_a_lone_field_has_a_placeholder(serve, visit, tmp_path):
+    ann, _ = start(serve, visit, tmp_path, BAZAAR)
+    for opener, hint in (
+        ("Raise…", "20–980"),
+        ("Say…", "Type the word"),
+        ("…", "number"),
+    ):
+        ann.click(opener)
+        expect(ann.page.locator("#form").get_by_placeholder(hint)).to_be_visible()
+
+
 def test_the_box_has_the_focus_for_one_number_after_another(serve, visit, tmp_path):
     (tmp_path / "game.py").write_text(COUNTDOWN)
     ann = visit(serve("game", "game.py", "--web", "0"))
@@ -267,17 +292,17 @@ def test_the_box_has_the_focus_for_one_number_after_another(serve, visit, tmp_pa
         ann.sees(f"You played {number}.")
 
 
-@pytest.mark.parametrize("how", ["slider", "picker", "button"])
+@pytest.mark.parametrize("how", ["box", "picker", "button"])
 def test_a_double_click_or_a_doubled_enter_sends_one_move(serve, visit, tmp_path, how):
     ann, bob = start(serve, visit, tmp_path, STALL)
     page = ann.page
     page.evaluate(STOP_THE_CLOCK)
-    slider, picker = page.get_by_role("slider"), page.get_by_label("good")
-    slider.fill("2")
+    box, picker = page.get_by_role("spinbutton"), page.get_by_label("good")
+    box.fill("2")
     picker.select_option("ore")
     place = ann.centre(ann.button("Sell"))
     presses = {
-        "slider": lambda: slider.press("Enter"),
+        "box": lambda: box.press("Enter"),
         "picker": lambda: picker.press("Enter"),
         "button": lambda: page.mouse.click(*place),
     }
@@ -333,8 +358,8 @@ def test_the_forms_in_the_docs_are_drawn(serve, visit, tmp_path):
     page = ann.page
     page.set_viewport_size({"width": 540, "height": 640})
     ann.click("Offer…")
-    page.get_by_role("slider").fill("2")
-    page.get_by_role("slider").blur()
+    ann.click("Increase count")
+    ann.button("Increase count").blur()
     expect(page.get_by_role("spinbutton")).to_have_value("2")
     if folder := os.environ.get("SCREENSHOTS"):
         top = page.locator("#moves").bounding_box()

@@ -90,6 +90,37 @@ class Pairs(Rules):
 """
 
 
+HAND = """
+from twisted_games import Piece, Row, Rules, Seats, Table
+
+RANKS = "2 3 4 5 6 7 8 9 10 J Q K A".split()
+
+
+class Hand(Rules):
+    name = "hand"
+    players = 4
+
+    def setup(self):
+        pass
+
+    def legal_moves(self, seat):
+        return ["pass 2 3 A"]
+
+    def play(self, seat, move):
+        self.reveal_move()
+
+    def view(self, seat):
+        cards = [Piece(rank + "♠", shape="card", move=rank) for rank in RANKS]
+        rows = [["Trick", 0, 0, 0, 0], ["Points", 26, 0, 0, 0]]
+        return [
+            Table(rows, header=["", *self.names]),
+            Row(cards, label="Your hand", pick=3, move="pass"),
+            Seats(scores=[1, 2, 3, 4]),
+        ]
+"""
+LONG_NAMES = f"Bartholomew_Fitzwilliams {'W' * 24} Christopher"
+
+
 def table_of(serve, visit, file, others, options="", touch=False):
     """Ann's tab in seat 0, and programs in the other seats."""
     server = serve("game", file, "--web", "0")
@@ -285,6 +316,62 @@ def test_no_word_is_broken_or_clipped_on_a_phone(serve, visit, tmp_path):
         assert ann.on_a_phone().page.locator(".board button").evaluate_all(fits)
     ann.button(re.compile("KEY red$")).click()
     bob.expect("state", last={"seat": 0, "move": "KEY"})
+
+
+@pytest.fixture
+def with_a_hand(serve, visit, tmp_path):
+    """Ann has thirteen cards on a narrow phone, and the others have long names."""
+    (tmp_path / "hand.py").write_text(HAND)
+    ann, [bob, *_] = table_of(serve, visit, "hand.py", LONG_NAMES)
+    ann.page.set_viewport_size({"width": 320, "height": 560})
+    ann.step_is(0)
+    return ann, bob
+
+
+def test_no_more_pieces_can_be_picked_than_the_most_allowed(with_a_hand):
+    ann, bob = with_a_hand
+    for card in "2♠", "3♠", "4♠":
+        ann.click(card)
+    expect(ann.button("A♠")).to_be_disabled()
+    ann.button("A♠").click(force=True)
+    expect(ann.page.locator("#view [aria-pressed=true]")).to_have_count(3)
+    for name in "4♠", "A♠", "Pass":
+        ann.click(name)
+    bob.expect("state", last={"seat": 0, "move": "pass 2 3 A"})
+
+
+def test_a_table_shortens_long_names_and_breaks_no_word(with_a_hand):
+    ann, _ = with_a_hand
+    table = ann.page.locator("#view .table")
+    texts = table.locator("bdi").evaluate_all(
+        """texts => texts.map(text => {
+            const range = new Range();
+            range.selectNodeContents(text);
+            const tops = [...range.getClientRects()].map(line => line.top);
+            const isCut = text.scrollWidth > text.clientWidth;
+            return {text: text.textContent, lines: new Set(tops).size, isCut};
+        })"""
+    )
+    assert {text["lines"] for text in texts} == {1}
+    assert [text["text"] for text in texts if text["isCut"]] == LONG_NAMES.split()
+    box = table.bounding_box()
+    assert 0 <= box["x"] <= box["x"] + box["width"] <= 320
+
+
+@pytest.mark.parametrize("font_size", ["16px", "24px"])
+def test_thirteen_cards_take_two_lines_on_a_narrow_phone(with_a_hand, font_size):
+    ann, _ = with_a_hand
+    ann.page.evaluate(f"document.documentElement.style.fontSize = '{font_size}'")
+    cards = ann.page.get_by_role("group", name="Your hand").locator(".holder")
+    boxes = [card.bounding_box() for card in cards.all()]
+    assert len(boxes) == 13
+    assert len({box["y"] for box in boxes}) == 2
+    assert min(box["width"] for box in boxes) >= 32
+
+
+def test_seats_take_no_room_in_the_view(with_a_hand):
+    ann, _ = with_a_hand
+    expect(ann.page.locator("#view .area > *")).to_have_count(2)
 
 
 def test_a_hex_board(serve, visit, tmp_path):

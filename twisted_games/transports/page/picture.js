@@ -65,12 +65,11 @@ const scenes = new WeakMap();
  * Draw a picture, and say which moves can be made on it.
  *
  * @param {Picture} block
- * @param {undefined} _previousBlock
  * @param {Play} play
  * @param {string} id It tells this picture from the other parts of the view.
  * @returns {Drawn}
  */
-export function drawPicture(block, _previousBlock, play, id) {
+export function drawPicture(block, play, id) {
   const scene = scenes.get(block) ?? makeScene(block, play.game);
   scenes.set(block, scene);
   const board = new PictureBoard(block, scene, play, id);

@@ -47,7 +47,7 @@ export function onlyLooking(game, names = []) {
 export function drawStillBoard(block, game, id) {
   const play = onlyLooking(game);
   if ("grid" in block) return drawBoard(block, undefined, play, id).element;
-  return "picture" in block ? drawPicture(block, undefined, play, id).element : null;
+  return "picture" in block ? drawPicture(block, play, id).element : null;
 }
 
 /**
@@ -71,7 +71,7 @@ export function drawView(blocks, previousBlocks, play, layoutMemory) {
    */
   function drawBlock(block, index, id) {
     if ("grid" in block) return drawBoard(block, previousGrids.shift(), play, id);
-    if ("picture" in block) return drawPicture(block, undefined, play, id);
+    if ("picture" in block) return drawPicture(block, play, id);
     if ("row" in block) return drawRow(block, play, id);
     if ("table" in block) return drawTable(block, play, id);
     return { element: drawPlainBlock(blocks, index), moves: [] };
