@@ -189,7 +189,7 @@ def test_an_accounts_other_game_notifies_and_a_click_opens_it(server, visit):
     allow_and_hide(ann)
 
     bob.do("MOVE B2", "state", step=1)
-    ann.page.wait_for_function("seen.shown.length")
+    ann.page.wait_for_function("() => seen.shown.length")
     ann.page.evaluate("seen.shown[0].onclick()")
     ann.status_is("Your move.")
     assert ann.page.evaluate("seen.focused") == 1

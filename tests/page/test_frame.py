@@ -80,7 +80,9 @@ def test_the_banner_covers_nothing_in_a_match(server, visit, size):
     clock = ann.page.get_by_role("timer").locator("visible=true").first
     for target in ann.button("Resign"), clock, ann.cell("A1"), ann.cell("C3"):
         assert_clear(target)
-    ann.page.wait_for_function("document.documentElement.scrollHeight <= innerHeight")
+    ann.page.wait_for_function(
+        "() => document.documentElement.scrollHeight <= innerHeight"
+    )
 
 
 def test_the_banner_does_not_cover_log_in(server, visit):
@@ -190,7 +192,7 @@ def test_a_seat_on_another_device_is_not_called_lost(server, visit):
     laptop, phone = Native(server.port), Native(server.port)
     laptop.resume(token)
     ann.sees(QUESTION)
-    ann.page.wait_for_function("!JSON.parse(localStorage['seats /'])[0].match")
+    ann.page.wait_for_function("() => !JSON.parse(localStorage['seats /'])[0].match")
     laptop.do("RESIGN", "end")
     laptop.do("/RENAME Ann", "named")
     laptop.do(f"/REGISTER {PASSWORD}", "account")

@@ -57,7 +57,9 @@ def addresses(tab):
 
 def assert_nothing_is_left(tab, *traces):
     expect(tab.button("Log in")).to_be_visible()
-    tab.page.wait_for_function("navigation.entries().every(e => !e.url.includes('#'))")
+    tab.page.wait_for_function(
+        "() => navigation.entries().every(e => !e.url.includes('#'))"
+    )
     everything = json.dumps([tab.page.content(), stored(tab), addresses(tab)])
     traces = "Ann", "key-", CHAT, "Your move", *traces
     assert [trace for trace in traces if re.search(rf"\b{trace}", everything)] == []
@@ -121,7 +123,9 @@ def test_a_tab_that_was_elsewhere_comes_back_to_nothing(server, visit):
 
     ann.page.go_back()
     expect(ann.button("Cat")).to_be_visible()
-    ann.page.wait_for_function("navigation.entries().every(e => !e.url.includes('#'))")
+    ann.page.wait_for_function(
+        "() => navigation.entries().every(e => !e.url.includes('#'))"
+    )
     everything = json.dumps([ann.page.content(), stored(ann), addresses(ann)])
     assert not re.search(rf"\b(Ann|{code}|{CHAT})", everything)
 

@@ -19,7 +19,7 @@
  *     seats       the players that this browser has been             tokens.js
  *     lapsed      expired tokens that had a place in a room          tokens.js
  *     kicks       the rooms that the player was kicked from          tokens.js
- *     mine        a guest's finished matches                         lists.js
+ *     mine        a guest's matches                                  guest_matches.js
  *
  * They also share `name`, the name that a guest chose. Its key has no epoch, and the tab that
  * logs out deletes it. `sound`, the switch in sound.js, has no epoch either, and is never deleted
