@@ -1,16 +1,72 @@
 """Where a match's parts stand on a phone, on a phone on its side, and on a desk."""
 
+import os
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.clients import Native
 from tests.page.test_pieces import table_of
 from tests.processes import EXAMPLES
 
 pytestmark = pytest.mark.slow
 
+SMALL = {"width": 320, "height": 560}
 UPRIGHT = {"width": 360, "height": 640}
 SIDEWAYS = {"width": 740, "height": 340}
 DESK = {"width": 1280, "height": 800}
+
+#: Each window, with the size of its text in pixels.
+SCREENS = [(SMALL, 16), (UPRIGHT, 16), (UPRIGHT, 24), (SIDEWAYS, 16), (DESK, 16)]
+
+#: Every example and bundled game, with the number of players at its table.
+TABLES = {
+    "checkers.py": 2,
+    "chess_game.py": 2,
+    "connect_four.py": 2,
+    "go.py": 2,
+    "hearts.py": 4,
+    "holdem.py": 6,
+    "liars_dice.py": 4,
+    "ludo.py": 4,
+    "nim.py": 2,
+    "rock_paper_scissors.py": 2,
+    "werewolf.py": 8,
+    "guessgame": 1,
+    "hangman": 3,
+    "tictactoe": 2,
+}
+
+#: What a player needs in order to make a move, or to go on after the match.
+NEEDED = """
+    #status, #outcome, .seat, [role=timer], #menu-button, .tabs > *, .actions > *,
+    .stage .board td, .stage .canvas, .hand .holder, .hand button, #take-back,
+    #moves:not(.many) button, #moves.many, #form :is(button, input, select), #move
+"""
+
+#: Lists those of the elements that a window's or a pane's edge cuts, or that lie under
+#: something else.
+HIDDEN_ONES = """elements => elements.filter(element => {
+    if (!element.checkVisibility()) return false;
+    const box = element.getBoundingClientRect();
+    for (let pane = element.parentElement; pane; pane = pane.parentElement) {
+        const clips = pane.matches(".card") || getComputedStyle(pane).overflow != "visible";
+        const edge = pane.getBoundingClientRect();
+        const beyond = Math.max(
+            edge.top - box.top, box.bottom - edge.bottom,
+            edge.left - box.left, box.right - edge.right,
+        );
+        if (clips && beyond > 1) return true;
+    }
+    const middle = [box.x + box.width / 2, box.y + box.height / 2];
+    const top = document.elementsFromPoint(...middle).find(e => e.id != "shield");
+    return !element.parentElement.contains(top);
+}).map(element => element.ariaLabel || element.id || element.textContent)"""
+
+SCROLLS = """() => {
+    const page = document.documentElement;
+    return page.scrollHeight > innerHeight || page.scrollWidth > innerWidth;
+}"""
 
 #: Its cards are not its last row, and they have moves only on the seat's turn.
 MARKET = """
@@ -85,11 +141,90 @@ def lies_in_view(tab, *targets):
         expect(target.first).to_be_visible()
         for element in target.all():
             expect(element).to_be_in_viewport(ratio=0.99)
-    scrolls = """() => {
-        const page = document.documentElement;
-        return page.scrollHeight > innerHeight || page.scrollWidth > innerWidth;
-    }"""
-    assert not tab.page.evaluate(scrolls)
+    assert not tab.page.evaluate(SCROLLS)
+
+
+def hidden_on_any_screen(tab, selector, name):
+    """Set SCREENSHOTS to a folder to get a picture of each screen."""
+    page, found = tab.page, {}
+    for size, text in SCREENS:
+        screen = f"{name}-{size['width']}-{text}"
+        page.set_viewport_size(size)
+        page.evaluate(f"document.documentElement.style.fontSize = '{text}px'")
+        # The page measures its header in one frame, and fits itself in the next.
+        for _ in range(2):
+            page.evaluate("new Promise(requestAnimationFrame)")
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=f"{folder}/{screen}.png")
+        hidden = page.locator(selector).evaluate_all(HIDDEN_ONES)
+        if page.evaluate(SCROLLS):
+            hidden.append("the page scrolls")
+        if hidden:
+            found[screen] = hidden
+    return found
+
+
+def long_name(number):
+    return f"Wilhelmina Montgomerie {number}"
+
+
+def full_table(serve, visit, game):
+    """A tab in seat 0, and programs in the others. All have the longest of names."""
+    command = ("game", EXAMPLES / game) if game.endswith(".py") else (game,)
+    server = serve(*command, "--web", "0")
+    tab = visit(server)
+    tab.page.emulate_media(reduced_motion="reduce")
+    tab.give_name(long_name(0))
+    if TABLES[game] == 1:
+        tab.play_now()
+        return tab, []
+    tab.create_room(clock=300)
+    code = tab.page.get_by_label("Link to share").input_value()[-5:]
+    programs = [Native(server.port, long_name(n)) for n in range(1, TABLES[game])]
+    for program in programs:
+        program.do(f"JOIN {code}", "room")
+    tab.click("Start")
+    for program in programs:
+        program.expect("state")
+    return tab, programs
+
+
+def play_until_seat_0_moves(programs):
+    while programs and 0 not in (state := programs[0].latest["state"])["to_move"]:
+        mover = programs[state["to_move"][0] - 1]
+        moves = mover.latest["state"]["moves"]
+        mover.send(f"MOVE {'call' if 'call' in moves else moves[0]}")
+        for program in programs:
+            program.expect("state", step=state["step"] + 1)
+
+
+def test_every_example_has_a_table_here():
+    examples = {file.name for file in EXAMPLES.glob("*.py")} - {"network_bot.py"}
+    assert examples <= set(TABLES)
+
+
+@pytest.mark.parametrize("game", TABLES)
+def test_all_that_a_player_needs_is_in_view_on_every_screen(serve, visit, game):
+    tab, programs = full_table(serve, visit, game)
+    play_until_seat_0_moves(programs)
+    expect(tab.page.locator(".top-bar.lit")).to_be_visible()
+    during = hidden_on_any_screen(tab, NEEDED, game)
+
+    for program in programs:
+        program.send("RESIGN")
+    if game in ("guessgame", "hangman"):
+        tab.resign()
+    expect(tab.button("Rematch")).to_be_visible()
+    assert during | hidden_on_any_screen(tab, NEEDED, f"{game}-end") == {}
+
+
+def test_the_link_for_a_friend_is_in_view_on_every_screen(serve, visit):
+    ann = visit(serve("game", EXAMPLES / "hearts.py", "--web", "0"))
+    ann.give_name(long_name(0))
+    ann.create_room()
+    expect(ann.button("Share the link")).to_be_visible()
+    needed = "#status, #invite, #link, .seat, .actions > *"
+    assert hidden_on_any_screen(ann, needed, "waiting") == {}
 
 
 def test_a_hand_of_hearts_is_in_view_on_every_screen(serve, visit):
@@ -98,7 +233,7 @@ def test_a_hand_of_hearts_is_in_view_on_every_screen(serve, visit):
     expect(cards).to_have_count(13)
     for size in UPRIGHT, SIDEWAYS, DESK:
         ann.page.set_viewport_size(size)
-        others = ann.page.locator("#status, #move, .table")
+        others = ann.page.locator("#status, .seat")
         lies_in_view(ann, cards, ann.button("Pass"), others)
 
 

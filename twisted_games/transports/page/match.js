@@ -2,34 +2,27 @@
  * The match in a room: its view, the story of its latest steps, and the ways to make a move.
  *
  * A move can be made by clicks in the view (see view.js), by a form (see fields.js), by a button,
- * by a key, or by typing it. Each listed move that the view cannot make gets a button.
+ * by a key (see keys.js), or by typing it (see typing.js). Each listed move that the view cannot
+ * make gets a button.
  *
  * All these ways end in `sendMove`. It sends the move with /AT and the number of the step that the
  * player saw, so the server plays it at most once, however often it is sent again after a drop.
  * Only one move is on its way at a time.
  */
 
-import {
-  button,
-  classes,
-  confirmed,
-  discardSecret,
-  field,
-  form,
-  problemLine,
-  sendField,
-  trueOrAbsent,
-  typedIn,
-} from "./controls.js";
+import { button, classes, field, problemLine } from "./controls.js";
 import { Forms } from "./fields.js";
 import { isFilling } from "./forms.js";
+import { isTyping, onOtherKeys } from "./keys.js";
 import { LayoutMemory } from "./layout.js";
 import { isOneCharacter } from "./pieces.js";
 import { h } from "./preact.js";
-import { isSecretMove } from "./secrets.js";
+import { openRequest, takeBackButton } from "./requests.js";
 import { onLogOut } from "./storage.js";
+import { storyLines } from "./story.js";
+import { moveBox } from "./typing.js";
 import { drawView } from "./view.js";
-import { describeRated, describeRatings, describeScores, describeStep, isBot } from "./words.js";
+import { describeRated, describeScores } from "./words.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Place} from "./place.js" */
@@ -72,8 +65,6 @@ class Panel {
    */
   pending = null;
   lastSentAt = -Infinity;
-  /** It makes the legal move that is this key, if there is one. @type {(key: string) => void} */
-  playKey = () => {};
 
   /**
    * Drop what the latest state has made stale, and return whether the player's turn has just begun.
@@ -84,9 +75,11 @@ class Panel {
   update(place, state) {
     if (this.match !== place.match) this.#beginMatch();
     // A pick survives other seats' moves, since several seats may be to move at once.
-    const hasJustMoved = this.step !== state.step && place.ownLastStep === state.step;
-    if (hasJustMoved || !place.isMyTurn) this.picked = null;
-    if (hasJustMoved) this.forms.close();
+    const isOwnMove = place.ownLastStep === state.step;
+    const isTakeback = state.back_to !== undefined;
+    const beginsAfresh = this.step !== state.step && (isOwnMove || isTakeback);
+    if (beginsAfresh || !place.isMyTurn) this.picked = null;
+    if (beginsAfresh) this.forms.close();
     if (this.pending?.isDone()) this.pending = null;
 
     const turnBegins = place.isMyTurn && !this.wasMyTurn;
@@ -152,12 +145,14 @@ export function matchPanel(app, start, state) {
 
   /** @type {Send} */
   const send = (move) => sendMove(app, start.match, state.step, move);
-  panel.playKey = (key) => {
+  const explainEmpty = (/** @type {string} */ text) => explainEmptyBox(app, text);
+  onOtherKeys((key) => {
     if (place.isMyTurn && isOneCharacter(key) && state.moves.includes(key)) send(key);
-  };
+  });
 
   const play = {
     game: start.game,
+    names: start.players,
     isMyTurn: place.isMyTurn,
     moves: state.moves,
     forms: state.forms ?? [],
@@ -180,15 +175,11 @@ export function matchPanel(app, start, state) {
   };
   return [
     h("div", viewProps, view.elements),
-    h(
-      "div",
-      { class: classes("telling", panel.mustType && "typed") },
-      h("div", { class: "told" }, story(app, start), problemLine(app, "move", "room", "name")),
-      place.isPlaying && typingRow(app, send),
-    ),
+    telling(app, start),
     place.isPlaying && [
       moveButtons(app, state, view.otherMoves, send),
-      panel.forms.drawOpenForm(app, send, (text) => explainEmptyBox(app, text)),
+      panel.forms.drawOpenForm(app, send, explainEmpty),
+      moveBox(app, panel.mustType, send, explainEmpty),
     ],
   ];
 }
@@ -229,47 +220,66 @@ function setPicked(app, picked) {
 // The story.
 
 /**
- * Steps from before the player's own last move are dimmed.
+ * Draw the story, with "Take back" beside it. Another player's request covers both.
  *
  * @param {App} app
  * @param {Start} start
  */
+function telling(app, start) {
+  const request = openRequest(app);
+  return h(
+    "div",
+    { class: "telling" },
+    h("div", { class: "told" }, story(app, start), problemLine(app, "move", "room", "name")),
+    request ?? takeBackButton(app),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {Start} start
+ */
 function story(app, start) {
-  const { steps, ownLastStep } = app.place;
-  const stepLines = steps.flatMap((step) => {
-    const className = step.step < ownLastStep ? "old" : "";
-    const lines = describeStep(step, start.players, start.seat);
-    return lines.map((line, index) =>
-      h("li", { key: `${step.step} ${index}`, class: className }, line),
-    );
-  });
+  const { place } = app;
+  const stepLines = storyLines(place).map(({ key, text, isOld }) =>
+    h("li", { key, class: classes(isOld && "old") }, text),
+  );
   const lastLines = linesAfterSteps(app, start).map((line) => line && h("li", null, line));
   return h(
     "div",
     { class: "latest-last", role: "group", "aria-label": "Latest moves", tabindex: 0 },
     h("ol", { id: "story", class: "story", "aria-live": "polite" }, stepLines, lastLines),
+    isBeforeFirstMove(place) && h("p", { id: "rated", class: "quiet" }, describeRated(start)),
   );
 }
 
 /**
- * Give the results, and a move that is waiting to be sent. Some of the lines may be empty.
+ * For a player it is their own first move that counts, since a bot may make its move at once.
+ *
+ * @param {Place} place
+ */
+function isBeforeFirstMove({ isRunning, isPlaying, ownLastStep, state }) {
+  if (isPlaying) return ownLastStep === 0;
+  return isRunning && state?.step === 0;
+}
+
+/**
+ * Give the scores, and a move that is waiting to be sent. Some of the lines may be empty.
  *
  * @param {App} app
  * @param {Start} start
  */
 function linesAfterSteps({ place, session }, { players }) {
   const lines = [];
-  if (place.end) {
-    lines.push(describeScores(place.end, players), describeRatings(place.end, players));
-    if (place.end.unrated) lines.push(describeRated(place.end));
-  }
+  if (place.end) lines.push(describeScores(place.end, players));
+  if (place.end?.unrated) lines.push(describeRated(place.end));
   if (panel.pending && session.isUnresponsive) {
     lines.push(`Your move, ${panel.pending.move}, is not sent yet.`);
   }
   return lines;
 }
 
-// Moves by buttons and keys.
+// Moves by buttons.
 
 /**
  * @param {App} app
@@ -311,35 +321,6 @@ function choiceButtons(state, send) {
     .map(({ move, suffix }) => button(suffix || move, () => send(move), { key: move }));
 }
 
-/**
- * A move of one character is made by its key. The key clicks the button or the tile that has it as
- * `data-key`, preferring one in the same case. A move with neither, such as a board's column, is
- * sent directly.
- *
- * @param {KeyboardEvent} event
- */
-function onKeyDown(event) {
-  if (!isMeantForGame(event)) return;
-  const { key } = event;
-  const controls = [...document.querySelectorAll("#game [data-key]")];
-  const keyOf = (/** @type {Element} */ control) => control.getAttribute("data-key") ?? "";
-  const exact = controls.find((control) => keyOf(control) === key);
-  const inAnyCase = controls.find((control) => keyOf(control).toLowerCase() === key.toLowerCase());
-  const target = exact ?? inAnyCase;
-  if (target instanceof HTMLElement) target.click();
-  else if (document.getElementById("moves")) panel.playKey(key);
-}
-
-/** @param {KeyboardEvent} event */
-function isMeantForGame(event) {
-  const isTyping = event.target instanceof Element && event.target.matches("input, select");
-  const areRulesOpen = document.querySelector(":popover-open") !== null;
-  const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
-  return !isTyping && !areRulesOpen && !isShortcut && !event.repeat;
-}
-
-addEventListener("keydown", onKeyDown);
-
 // Typed moves.
 
 /**
@@ -349,46 +330,9 @@ addEventListener("keydown", onKeyDown);
  */
 function focusMoveBox(app) {
   const canClick = document.querySelector("#view .open") !== null;
-  const isTyping = document.activeElement instanceof HTMLInputElement;
-  if (canClick || isTyping) return;
+  if (canClick || isTyping()) return;
   if (panel.mustType) field("move")?.focus({ preventScroll: true });
   else if (HAS_MOUSE.matches) panel.forms.focus(app);
-}
-
-/**
- * Draw the box in which any move can be typed. layout.css keeps it small unless it is needed.
- *
- * @param {App} app
- * @param {Send} send
- */
-function typingRow(app, send) {
-  const input = h("input", {
-    id: "move",
-    class: "grow",
-    "aria-label": "Type a move",
-    placeholder: panel.mustType ? "Type a move" : "Type…",
-    autocomplete: "off",
-    autocapitalize: "none",
-    spellcheck: false,
-  });
-  const moveButton = h("button", { "aria-disabled": trueOrAbsent(!app.place.isMyTurn) }, "Move");
-  const props = { class: "row typing" };
-  return form(() => sendTypedMove(app, send), props, input, moveButton, drawOfferButton(app));
-}
-
-/**
- * @param {App} app
- * @param {Send} send
- */
-function sendTypedMove(app, send) {
-  const text = typedIn("move");
-  if (isSecretMove(text, app.place.state?.moves ?? [])) {
-    discardSecret(app, "move", "move");
-  } else if (text) {
-    sendField(app, "move", send);
-  } else {
-    explainEmptyBox(app, "Type a move first.");
-  }
 }
 
 /**
@@ -397,38 +341,4 @@ function sendTypedMove(app, send) {
  */
 function explainEmptyBox(app, text) {
   if (performance.now() - panel.lastSentAt > SECOND_ENTER_MS) app.showProblem("move", text);
-}
-
-// Agreeing to a draw.
-
-/**
- * The same command offers a draw and accepts one.
- *
- * @param {App} app
- */
-function drawOfferButton(app) {
-  if (!canAgreeToDraw(app.place)) return null;
-  const step = app.place.state?.step;
-  const hasOffered = () => app.place.drawOffers.includes(app.session.name);
-  // After a drop, the offer is sent again only in the position for which it was meant.
-  const isPositionGone = () => !app.place.isRunning || app.place.state?.step !== step;
-  const offer = () => app.act("room", "/DRAW", () => hasOffered() || isPositionGone());
-
-  if (hasOffered()) return button("Draw offered", offer, { id: "draw", off: true });
-  if (app.place.drawOffers.length) {
-    const accept = confirmed("Agree to a draw?", offer);
-    return button("Accept draw", accept, { id: "draw", class: "primary" });
-  }
-  return button("Offer draw", confirmed("Offer a draw?", offer), { id: "draw" });
-}
-
-/**
- * A draw is agreed among two or more people, and never while a bot plays.
- *
- * @param {Place} place
- */
-function canAgreeToDraw({ start, state }) {
-  if (!start || !state || state.stood_in?.length) return false;
-  const stillIn = start.players.filter((_, seat) => !state.out?.includes(seat));
-  return stillIn.length > 1 && !stillIn.some(isBot);
 }

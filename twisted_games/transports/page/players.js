@@ -4,7 +4,7 @@
  * It lists those who have a seat now, and also those who began the match and have left.
  */
 
-import { button, card, problemLine } from "./controls.js";
+import { button, card, confirmed, problemLine } from "./controls.js";
 import { h } from "./preact.js";
 import { describeRated, describeSettings, formatScore, isBot } from "./words.js";
 
@@ -36,17 +36,37 @@ export function hasFreeSeat(room, game) {
 }
 
 /**
- * Draw the card. Once there is a match, it also shows what the waiting room said of the game.
+ * Give a bot's level. It is "" for a person, and in a game whose bots all play alike.
  *
  * @param {App} app
  * @param {Room} room
- * @param {Game | undefined} game
+ * @param {string} name
  */
-export function playersCard(app, room, game) {
+export function levelOf({ session }, { game, players, levels = [] }, name) {
+  const level = levels[players.indexOf(name)] ?? "";
+  return session.gameNamed(game)?.levels?.includes("hard") ? level : "";
+}
+
+/**
+ * Give a seat's team, or "" if the game has none. The seats go to the teams in turn.
+ *
+ * @param {Room} room
+ * @param {number} seat
+ */
+export function teamOf({ teams = [] }, seat) {
+  return teams[seat % teams.length] ?? "";
+}
+
+/**
+ * Draw the card. Once there is a match, it also shows the settings, as the waiting room did.
+ *
+ * @param {App} app
+ * @param {Room} room
+ */
+export function playersCard(app, room) {
   const { start, watchers } = app.place;
   const title = watchers.count > 1 ? `Players, and ${watchers.count} watching` : "Players";
   const unnamed = watchers.count - watchers.names.length;
-  const settings = h("span", { class: "quiet" }, describeSettings(room));
   return card(
     "players",
     title,
@@ -59,13 +79,8 @@ export function playersCard(app, room, game) {
       unnamed > 0 && h("li", { class: "quiet" }, `and ${unnamed} more watching`),
     ),
     problemLine(app, "players"),
-    start && h("p", { class: "quiet" }, game?.description, settings),
-    start &&
-      h(
-        "p",
-        { class: "quiet" },
-        app.place.isRunning ? describeRated(start) : `The next one: ${describeRated(room)}`,
-      ),
+    start && h("p", { class: "quiet" }, describeSettings(room)),
+    app.place.end && h("p", { class: "quiet" }, `The next one: ${describeRated(room)}`),
   );
 }
 
@@ -90,6 +105,7 @@ function playerEntry(app, room, name) {
   const { place, session } = app;
   const tags = [
     teamTag(place, room, name),
+    levelOf(app, room, name),
     name === session.name && "you",
     name === room.host && place.hasSeat(name) && "host",
     ...statusTags(place, name),
@@ -112,12 +128,12 @@ function spectatorEntry(app, room, name) {
 /**
  * @param {string} key
  * @param {string} name
- * @param {(string | false)[]} tags Those that are false are left out.
+ * @param {(string | false)[]} tags Those that are false or empty are left out.
  * @param {Child} controls
  */
 function entry(key, name, tags, controls) {
   const shownTags = tags
-    .filter((tag) => tag !== false)
+    .flatMap((tag) => tag || [])
     .map((tag) => {
       const className = HIGHLIGHTED_TAGS.includes(tag) ? "tag lit" : "tag";
       return [" ", h("span", { class: className }, tag)];
@@ -127,15 +143,14 @@ function entry(key, name, tags, controls) {
 }
 
 /**
- * The seats go to the teams in turn.
- *
  * @param {Place} place
  * @param {Room} room
  * @param {string} name
  */
-function teamTag(place, { teams = [], players }, name) {
-  const seat = place.isRunning ? place.seatInMatch(name) : players.indexOf(name);
-  return teams.length > 0 && seat >= 0 && `team ${teams[seat % teams.length]}`;
+function teamTag(place, room, name) {
+  const seat = place.isRunning ? place.seatInMatch(name) : room.players.indexOf(name);
+  const team = teamOf(room, seat);
+  return team && `team ${team}`;
 }
 
 /**
@@ -175,7 +190,8 @@ function tallyTags(place, name) {
 }
 
 /**
- * The host can rearrange the players only between matches.
+ * The host can rearrange the players only between matches. room.css keeps Kick at the far side of
+ * the entry from "Make host".
  *
  * @param {App} app
  * @param {Room} room
@@ -211,7 +227,8 @@ function mayKick(app, room, name) {
 function moveUpButton(app, name, newSeat) {
   const isDone = () => app.place.room?.players[newSeat] === name;
   const moveUp = () => app.act("players", `/SEAT ${newSeat} ${name}`, isDone);
-  return button("↑", moveUp, { "aria-label": `Move up a seat: ${name}`, title: "Move up a seat" });
+  const label = `Move up a seat: ${name}`;
+  return button("↑", moveUp, { class: "move-up", "aria-label": label, title: "Move up a seat" });
 }
 
 /**
@@ -220,7 +237,7 @@ function moveUpButton(app, name, newSeat) {
  */
 function makeHostButton(app, name) {
   const makeHost = () => app.act("players", `/HOST ${name}`, () => app.place.room?.host === name);
-  return button("Make host", makeHost, { "aria-label": `Make host: ${name}` });
+  return button("Make host", makeHost, { class: "make-host", "aria-label": `Make host: ${name}` });
 }
 
 /**
@@ -230,5 +247,6 @@ function makeHostButton(app, name) {
 function kickButton(app, name) {
   const isGone = () => !app.place.hasSeat(name) && !app.place.watchers.names.includes(name);
   const kick = () => app.act("players", `KICK ${name}`, isGone);
-  return button("Kick", kick, { "aria-label": `Kick ${name}` });
+  const action = confirmed(`Send ${name} out of the room?`, kick);
+  return button("Kick", action, { class: "kick", "aria-label": `Kick ${name}` });
 }

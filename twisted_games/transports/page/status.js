@@ -1,5 +1,5 @@
 /**
- * The two lines at the top of a room, and the clock beside them.
+ * The two lines at the top of a room.
  *
  * The first line, the status, says how things stand: "Your move.", "Ann won." The second line has
  * space for one piece of news, so the functions that choose it try the most pressing first. Screen
@@ -7,79 +7,39 @@
  * element of its own, which they do not read out.
  */
 
+import { isTimeShort, secondsUntil } from "./clock.js";
 import { hasEnoughPlayers, hasFreeSeat } from "./players.js";
 import { h } from "./preact.js";
-import {
-  describeRated,
-  describeWinners,
-  formatDuration,
-  formatRating,
-  formatScore,
-  joinNames,
-  seatName,
-} from "./words.js";
+import { requestNews } from "./requests.js";
+import { describeWinners, formatDuration, formatScore, seatName } from "./words.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Place} from "./place.js" */
+/** @import {Child} from "./preact.js" */
 /** @import {Game, Room} from "./types.js" */
 
-/** Time counts as short from this many seconds. */
-const SHORT_OF_TIME = 10;
-
 /**
- * Draw the status, the clock and the news.
+ * Draw the status and the news.
  *
  * @param {App} app
  * @param {Room} room
  * @param {Game | undefined} game
+ * @param {Child} outcome What stands between the two once a match has ended.
  */
-export function statusLine(app, room, game) {
+export function statusLines(app, room, game, outcome) {
   const { place } = app;
-  const isLit = place.isMyTurn || place.end;
   const statusProps = { id: "status", role: "status", class: promptOf(place) ? "asking" : "" };
   const absence = absenceNews(app);
-  return h(
-    "div",
-    { class: isLit ? "status-line lit" : "status-line" },
+  return [
     h("p", statusProps, matchStatus(place) || waitingStatus(app, room, game)),
-    clock(place),
+    outcome,
     h(
       "p",
       { id: "news" },
       h("span", { role: "status" }, absence ? absence.text : news(app, room, game)),
       absence?.countdown,
     ),
-  );
-}
-
-// The clock.
-
-/** @param {number} deadline A time by `performance.now`. */
-function secondsUntil(deadline) {
-  return Math.max(0, Math.ceil((deadline - performance.now()) / 1000));
-}
-
-/** @param {Place} place */
-function secondsLeft({ isRunning, deadline }) {
-  return isRunning && deadline !== null ? secondsUntil(deadline) : null;
-}
-
-/** @param {Place} place */
-function isTimeShort(place) {
-  const seconds = secondsLeft(place);
-  return seconds !== null && seconds <= SHORT_OF_TIME;
-}
-
-/** @param {Place} place */
-function clock(place) {
-  const seconds = secondsLeft(place);
-  if (seconds === null) return null;
-  const props = {
-    role: "timer",
-    "aria-label": "Time left",
-    class: isTimeShort(place) ? "short" : "",
-  };
-  return h("span", props, formatDuration(seconds));
+  ];
 }
 
 // The status.
@@ -130,7 +90,8 @@ function waitingStatus({ place, session }, room, game) {
  * @param {App} app
  * @returns {{text: string, countdown: string} | null}
  */
-function absenceNews({ place, session, wasGameUpdated }) {
+function absenceNews(app) {
+  const { place, session, wasGameUpdated } = app;
   const absent = [...place.away.keys()].filter((name) => !isOutOfRunningMatch(place, name));
   if (wasGameUpdated || !absent.length) return null;
 
@@ -141,9 +102,9 @@ function absenceNews({ place, session, wasGameUpdated }) {
       return { text: `${name} is away.`, countdown };
     }
   }
-  // An absence with no countdown may last for days. It must not hide an offer of a draw, nor a
+  // An absence with no countdown may last for days. It must not hide a request, nor a
   // spectator's news.
-  if (place.drawOffers.length || !place.hasSeat(session.name)) return null;
+  if (requestNews(app) || !place.hasSeat(session.name)) return null;
   return { text: `${absent[0]} is away.`, countdown: "" };
 }
 
@@ -164,24 +125,15 @@ function news(app, room, game) {
   const { place, session } = app;
   if (place.isMyTurn && isTimeShort(place)) return "Time is short.";
   if (app.wasGameUpdated) return "The game has been updated.";
-  if (place.drawOffers.length) return describeDrawOffers(place.drawOffers, session.name);
-  if (!place.hasSeat(session.name)) return whyWatching(app, room, game);
+  if (!place.hasSeat(session.name)) return requestNews(app) || whyWatching(app, room, game);
   return (
+    requestNews(app) ||
     rematchNews(app) ||
     newcomerNews(app, room) ||
     afterMatchNews(app, room, game) ||
     runningMatchNews(app) ||
-    whoYouAre(app)
+    bestScoreNews(app)
   );
-}
-
-/**
- * @param {string[]} offers
- * @param {string} ownName
- */
-function describeDrawOffers(offers, ownName) {
-  if (offers.includes(ownName)) return "You have offered a draw.";
-  return `${joinNames(offers)} ${offers.length > 1 ? "offer" : "offers"} a draw.`;
 }
 
 /**
@@ -220,11 +172,8 @@ function newcomerNews({ place, session }, room) {
  * @param {Room} room
  * @param {Game | undefined} game
  */
-function afterMatchNews({ place, session }, room, game) {
-  if (!place.end) return "";
-  const rating = place.ratingOf(session.name);
-  if (rating) return `Your rating: ${formatRating(rating)}.`;
-  return hasEnoughPlayers(room, game) ? "" : "A rematch needs another player.";
+function afterMatchNews({ place }, room, game) {
+  return place.end && !hasEnoughPlayers(room, game) ? "A rematch needs another player." : "";
 }
 
 /** @param {App} app */
@@ -237,17 +186,13 @@ function runningMatchNews({ place, session, wantedName }) {
 }
 
 /**
- * This fills the line when there is no news, unless a prompt may need both lines.
+ * Only somebody who plays alone is told this. Against others a score says little without theirs,
+ * and it may be a loser's.
  *
  * @param {App} app
  */
-function whoYouAre({ place, session }) {
-  if (promptOf(place)) return "";
-  const you = `You are ${session.name}.`;
-  if (!place.start) return you;
-  // Against others a score says little without theirs, and it may be a loser's.
-  const isAlone = place.start.players.length === 1;
+function bestScoreNews({ place, session }) {
+  const isAlone = place.start?.players.length === 1;
   const best = place.tallyOf(session.name)?.best;
-  if (isAlone && best !== undefined) return `${you} Your best score: ${formatScore(best)}.`;
-  return place.isRunning ? `${describeRated(place.start)} ${you}` : you;
+  return isAlone && best !== undefined ? `Your best score: ${formatScore(best)}.` : "";
 }
