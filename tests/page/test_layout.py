@@ -210,10 +210,11 @@ def test_all_that_a_player_needs_is_in_view_on_every_screen(serve, visit, game):
     expect(tab.page.locator(".top-bar.lit")).to_be_visible()
     during = hidden_on_any_screen(tab, NEEDED, game)
 
+    if TABLES[game] != 2:
+        tab.resign()
+        expect(tab.page.locator(".top-bar.lit")).to_have_count(0)
     for program in programs:
         program.send("RESIGN")
-    if game in ("guessgame", "hangman"):
-        tab.resign()
     expect(tab.button("Rematch")).to_be_visible()
     assert during | hidden_on_any_screen(tab, NEEDED, f"{game}-end") == {}
 

@@ -13,7 +13,11 @@ import { formatDuration } from "./words.js";
 /** Time counts as short from this many seconds. */
 const SHORT_OF_TIME = 10;
 
-/** @param {number} deadline A time by `performance.now`. */
+/**
+ * Count the whole seconds that are left until a deadline.
+ *
+ * @param {number} deadline A time by `performance.now`.
+ */
 export function secondsUntil(deadline) {
   return Math.max(0, Math.ceil((deadline - performance.now()) / 1000));
 }
@@ -23,7 +27,11 @@ function secondsLeft({ isRunning, deadline }) {
   return isRunning && deadline !== null ? secondsUntil(deadline) : null;
 }
 
-/** @param {Place} place */
+/**
+ * Tell whether the clock is about to run out.
+ *
+ * @param {Place} place
+ */
 export function isTimeShort(place) {
   const seconds = secondsLeft(place);
   return seconds !== null && seconds <= SHORT_OF_TIME;

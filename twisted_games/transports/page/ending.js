@@ -8,6 +8,7 @@ import { describeDeparture, describeEnding, formatRating } from "./words.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Place} from "./place.js" */
+/** @import {Start, Step} from "./types.js" */
 
 const CONFETTI_COUNT = 24;
 
@@ -34,14 +35,21 @@ export function outcome({ place, session }) {
  */
 function lastWord({ start, steps, end }) {
   const step = steps.at(-1);
+  if (!start || !step || !end) return "";
   // A match that was agreed or stopped has no last step of its own, only that of an earlier move.
-  const wasDecidedByStep = end !== null && (end.reason === "finished" || describeEnding(end));
-  if (!start || !step || !wasDecidedByStep) return "";
+  const wasDecidedByStep = end.reason === "finished" || describeEnding(end) !== "";
+  if (!wasDecidedByStep) return "";
+  return [whoWentOut(step, start), step.notes?.at(-1)].filter(Boolean).join(" ");
+}
 
-  const note = step.notes?.at(-1) ?? "";
-  if (!step.last || !step.departure) return note;
-  const who = step.last.seat === start.seat ? "You" : start.players[step.last.seat];
-  return `${who} ${describeDeparture(step.departure)}. ${note}`.trim();
+/**
+ * @param {Step} step
+ * @param {Start} start
+ */
+function whoWentOut({ last, departure }, { players, seat }) {
+  if (!last || !departure) return "";
+  const who = last.seat === seat ? "You" : players[last.seat];
+  return `${who} ${describeDeparture(departure)}.`;
 }
 
 /**

@@ -80,8 +80,14 @@ export function playersCard(app, room) {
     ),
     problemLine(app, "players"),
     start && h("p", { class: "quiet" }, describeSettings(room)),
-    app.place.end && h("p", { class: "quiet" }, `The next one: ${describeRated(room)}`),
+    app.place.end && h("p", { class: "quiet" }, describeNextMatch(room)),
   );
+}
+
+/** @param {Room} room */
+function describeNextMatch(room) {
+  if (!room.unrated) return "The next match is rated.";
+  return `The next match is ${describeRated(room).toLowerCase()}`;
 }
 
 /**

@@ -31,25 +31,34 @@ export function matchSeats(app, start, state) {
   const seatWithClock = place.isMyTurn ? place.seat : state.to_move[0];
   const seats = seatsOf(start.players, state, place.end).map((shown, seat) => {
     const rating = place.end?.ratings?.[seat];
-    const hasLeft = !place.isRunning && !place.hasSeat(shown.name);
-    const isAway = place.away.has(shown.name);
+    const absence = absenceOf(place, shown.name);
     const tags = [
       rating && formatRating(rating),
-      isAway && "away",
+      absence,
       seat === place.seat && "you",
       ...shown.tags,
-      hasLeft && "left",
       levelOf(app, start, shown.name),
       teamOf(start, seat),
     ];
     return {
       ...shown,
       tags: withoutBlanks(tags),
-      isAbsent: shown.isAbsent || isAway || hasLeft,
+      isAbsent: shown.isAbsent || absence !== "",
       clock: seat === seatWithClock && clock(place),
     };
   });
   return seatList(seats, start.game);
+}
+
+/**
+ * While the match runs, its state says who is out. Afterwards only the room says who has left.
+ *
+ * @param {Place} place
+ * @param {string} name
+ */
+function absenceOf(place, name) {
+  if (place.away.has(name)) return "away";
+  return !place.isRunning && !place.hasSeat(name) ? "left" : "";
 }
 
 /**

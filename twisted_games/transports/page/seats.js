@@ -36,6 +36,7 @@ const MOST_WITHOUT_SCROLLING = 8;
 /** The hues of neighbouring seats are this many degrees apart, so that no two come out alike. */
 const HUE_STEP = 137;
 const FIRST_HUE = 215;
+const FIGURE_AND_UNIT = /^(\S*\d)( .+)$/;
 
 /**
  * Describe each seat of a match, as it stands in one state.
@@ -48,23 +49,32 @@ const FIRST_HUE = 215;
 export function seatsOf(players, state, result = null) {
   const fromGame = state.view.find((block) => "seats" in block)?.seats ?? [];
   return players.map((name, seat) => {
-    const isPlayedByBot = state.stood_in?.includes(seat) ?? false;
-    const isOut = !result && (state.out?.includes(seat) ?? false);
-    const hasWon = !isPlayedByBot && (result?.winners.includes(seat) ?? false);
-    const tags = [];
-    if (hasWon) tags.push("won");
-    if (isPlayedByBot) tags.push("a bot plays");
-    else if (isOut) tags.push("out");
-    return {
-      name,
-      tags,
-      piece: fromGame[seat]?.piece,
-      score: fromGame[seat]?.score ?? result?.scores?.[seat],
-      isToMove: !result && state.to_move.includes(seat),
-      hasWon,
-      isAbsent: isOut,
-    };
+    const { piece, score = result?.scores?.[seat] } = fromGame[seat] ?? {};
+    const standing = result ? finalStanding(seat, result) : standingInPlay(seat, state);
+    return { name, piece, score, ...standing };
   });
+}
+
+/**
+ * @param {number} seat
+ * @param {State} state
+ */
+function standingInPlay(seat, { to_move, out = [], stood_in = [] }) {
+  const isToMove = to_move.includes(seat);
+  if (stood_in.includes(seat)) return { tags: ["a bot plays"], isToMove };
+  if (out.includes(seat)) return { tags: ["out"], isAbsent: true };
+  return { tags: [], isToMove };
+}
+
+/**
+ * A player whose seat a bot took over has not won, even if that seat has.
+ *
+ * @param {number} seat
+ * @param {Result} result
+ */
+function finalStanding(seat, { winners, stood_in = [] }) {
+  if (stood_in.includes(seat)) return { tags: ["a bot played"] };
+  return winners.includes(seat) ? { tags: ["won"], hasWon: true } : { tags: [] };
 }
 
 /**
@@ -81,7 +91,9 @@ export function seatList(seats, game) {
     "aria-label": "Seats",
     tabindex: seats.length > MOST_WITHOUT_SCROLLING ? 0 : undefined,
   };
-  const plates = seats.map((seat, number) => (seat.name ? plate(seat, number, game) : emptyPlate()));
+  const plates = seats.map((seat, number) =>
+    seat.name ? plate(seat, number, game) : emptyPlate(),
+  );
   return h("ol", props, plates);
 }
 
@@ -97,10 +109,14 @@ function plate(seat, number, game) {
     { class: classes("seat", isToMove && "to-move", hasWon && "won", isAbsent && "absent") },
     piece ? seatPiece(piece, game) : monogram(name, number),
     h("bdi", { class: "seat-name", title: name }, name),
-    h("span", { class: "seat-tags" }, tags.join(" · ")),
-    score !== undefined && seatScore(score),
-    isToMove && h("span", { class: "unseen" }, "to move"),
-    clock,
+    h(
+      "span",
+      { class: "seat-facts" },
+      score !== undefined && seatScore(score),
+      h("span", { class: "seat-tags" }, tags.join(" · ")),
+      isToMove && h("span", { class: "unseen" }, "to move"),
+      clock,
+    ),
   );
 }
 
@@ -136,8 +152,19 @@ function monogram(name, number) {
   return h("span", props);
 }
 
-/** @param {Scalar} score */
+/**
+ * In a score such as "12 points", the unit is written small, and is left out where space is short.
+ *
+ * @param {Scalar} score
+ */
 function seatScore(score) {
   const text = typeof score === "number" ? formatScore(score) : String(score);
-  return h("span", { class: "seat-score" }, h("span", { class: "unseen" }, "score "), text);
+  const [, figure = text, unit] = FIGURE_AND_UNIT.exec(text) ?? [];
+  return h(
+    "span",
+    { class: "seat-score", title: text },
+    !unit && h("span", { class: "unseen" }, "score "),
+    figure,
+    unit && h("small", null, unit),
+  );
 }

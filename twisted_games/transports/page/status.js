@@ -125,9 +125,9 @@ function news(app, room, game) {
   const { place, session } = app;
   if (place.isMyTurn && isTimeShort(place)) return "Time is short.";
   if (app.wasGameUpdated) return "The game has been updated.";
-  if (!place.hasSeat(session.name)) return requestNews(app) || whyWatching(app, room, game);
+  if (requestNews(app)) return requestNews(app);
+  if (!place.hasSeat(session.name)) return whyWatching(app, room, game);
   return (
-    requestNews(app) ||
     rematchNews(app) ||
     newcomerNews(app, room) ||
     afterMatchNews(app, room, game) ||

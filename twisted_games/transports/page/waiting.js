@@ -106,10 +106,11 @@ export function inviteButton(app, room, text, props = {}) {
 function nameBox(app) {
   const { isLoggedIn, name } = app.session;
   if (isLoggedIn) return null;
+  const isNameless = MADE_UP_NAME.test(name);
   return h(
     "div",
-    { key: "name", class: classes("naming", MADE_UP_NAME.test(name) && "asking") },
-    h("h3", null, "What is your name?"),
+    { key: "name", class: classes("naming", isNameless && "asking") },
+    h("h3", null, isNameless ? "What is your name?" : "Your name"),
     nameForm(app, "Play as", "Save", () => claimNameAfterPause(app)),
   );
 }
