@@ -38,9 +38,7 @@ def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit)
     ann.status_is("You won!")
     assert bob.expect("end")["winners"] == [0]
     expect(ann.button(re.compile("#, marked"))).to_have_count(3)
-    expect(
-        ann.page.get_by_role("group", name="You are").locator(".cross")
-    ).to_be_visible()
+    expect(ann.seat_of("Ann").locator(".cross")).to_be_visible()
     ann.is_usable("won")
 
     ann.click("Rematch")
@@ -53,6 +51,7 @@ def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit)
     bob.do("CREATE hangman", "room", game="hangman")
     expect(ann.button(re.compile("Join [A-Z]{5}"))).to_be_visible()
     ann.is_usable("lobby")
+    ann.click("History")
     ann.click(re.compile("Replay Tic-tac-toe · Ann, Bob"))
     ann.sees("Step 0 of 5.")
     for _ in range(5):
@@ -87,7 +86,7 @@ def test_connect_four_is_played_by_a_click_anywhere_in_a_column_or_its_key(
 def test_liars_dice_shows_own_dice_and_moves_as_buttons(serve, visit):
     server = serve("game", EXAMPLES / "liars_dice.py", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
-    ann.page.get_by_label("dice", exact=False).last.select_option("2")
+    ann.choose_option("dice", "2")
     face(ann, bob, "PLAY dice=2")
     expect(ann.page.locator(".die")).to_have_count(2)
     ann.status_is("Open the bidding.")
@@ -132,7 +131,7 @@ def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
 
 def test_a_number_is_typed_into_its_field(serve, visit):
     ann = visit(serve("guessgame", "--web", "0"))
-    expect(ann.button("Play a bot")).to_be_hidden()
+    expect(ann.button("Play the computer")).to_be_hidden()
     ann.play_now()
     low, high, attempts = 0, 500, 0
     facts = ann.page.locator(".facts dd")
@@ -156,28 +155,61 @@ def test_a_number_is_typed_into_its_field(serve, visit):
     ann.sees(re.compile(r"The number was \d+\."))
 
 
+def tab_to(tab, target):
+    expect(target).to_be_visible()
+    for _ in range(40):
+        if target.evaluate("element => element === document.activeElement"):
+            return
+        tab.page.keyboard.press("Tab")
+    raise AssertionError("Tab never reaches it")
+
+
 def test_a_match_against_a_bot_by_keyboard_alone(serve, visit):
     ann = visit(serve("tictactoe", "--web", "0"))
     press = ann.page.keyboard.press
-
-    def tab_to(target):
-        expect(target).to_be_visible()
-        for _ in range(20):
-            press("Tab")
-            if target.evaluate("element => element === document.activeElement"):
-                return
-        raise AssertionError("Tab never reaches it")
-
-    tab_to(ann.button("Play a bot"))
+    tab_to(ann, ann.button("Play the computer"))
     press("Enter")
-    tab_to(ann.cell("A1"))
+    tab_to(ann, ann.cell("A1"))
     for key in "ArrowDown", "ArrowRight", "Enter":
         press(key)
     ann.sees(re.compile(r"bot-\d+ played"))
     expect(ann.cell("B2", "#")).to_be_focused()
-    press("ArrowUp")
-    press("Space")
-    expect(ann.cell("A2", "#")).to_be_focused()
+
+    tab_to(ann, ann.button("Menu"))
+    press("Enter")
+    tab_to(ann, ann.button("Resign"))
+    press("Enter")
+    ann.sees("You resigned.")
+    expect(ann.page.locator("#menu")).to_be_hidden()
+
+
+def test_a_whole_match_by_keyboard_from_the_first_screen_to_the_rematch(serve, visit):
+    server = serve("arcade", "--web", "0")
+    ann, bob = visit(server), Native(server.port, "Bob")
+
+    def use(target):
+        tab_to(ann, target)
+        ann.page.keyboard.press("Enter")
+
+    use(ann.page.locator("#shelf").get_by_role("link", name="Tic-tac-toe"))
+    use(ann.button("Play with a friend"))
+    code = ann.page.get_by_label("Link to share").input_value()[-5:]
+    bob.do(f"JOIN {code}", "room")
+    ann.sees("Every seat is taken")
+    use(ann.button("Start"))
+    use(ann.cell("A1"))
+    for step, reply in (1, "B1"), (3, "B2"):
+        bob.expect("state", step=step)
+        bob.send(f"MOVE {reply}")
+        ann.step_is(step + 1)
+        ann.page.keyboard.press("ArrowRight")
+        ann.page.keyboard.press("Space")
+    ann.status_is("You won!")
+
+    use(ann.button("Rematch"))
+    bob.expect("rematch")
+    bob.do("REMATCH", "start", seat=0)
+    ann.status_is("Waiting for Bob.")
 
 
 def test_a_browser_ssh_and_the_hangman_protocol_share_a_match(

@@ -275,7 +275,7 @@ def test_a_board_gets_the_room_and_the_controls_stay_in_view(serve, visit, tmp_p
     ann.sees("Step 0 of ")
     for size in UPRIGHT, SIDEWAYS, DESK:
         page.set_viewport_size(size)
-        lies_in_view(ann, board, ann.button("Next"), ann.button("Back to the lobby"))
+        lies_in_view(ann, board, ann.button("Next"), ann.button("Back to the room"))
 
 
 def test_the_board_with_the_most_items_gets_the_stage_and_keeps_it(

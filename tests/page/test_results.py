@@ -40,17 +40,20 @@ def test_chess_is_drawn_by_agreement(serve, visit):
     ann, _ = seated(visit, server, bob)
     bob.do("START", "state")
     ann.sees("Not rated: a guest plays.")
-    ann.click("Offer draw")
+    ann.choose_from_menu("Offer draw")
     bob.expect("draw", asked=["Ann"])
+    ann.sees("You have offered a draw.")
+    ann.open_menu()
     expect(ann.button("Draw offered")).to_be_disabled()
     bob.do("MOVE e2e4", "draw", asked=[])
     expect(ann.button("Offer draw")).to_be_visible()
+    ann.close_menu()
     ann.type_move("e7e5")
     bob.expect("state", step=2)
     bob.send("/DRAW")
     ann.sees("Bob offers a draw.")
     ann.is_usable("draw-offered")
-    ann.click("Accept draw")
+    ann.click("Accept")
     bob.expect("end", reason="agreed", tie=True)
 
     for _ in "live", "reloaded":
@@ -61,8 +64,8 @@ def test_chess_is_drawn_by_agreement(serve, visit):
     ann.click("Next")
     ann.click("Next")
     ann.sees("Step 2 of 2. Drawn by agreement.")
-    expect(ann.page.locator(".story")).to_contain_text("Ann played")
-    ann.click("Back to the lobby")
+    expect(ann.page.locator(".replay-moves")).to_contain_text("Ann played")
+    ann.click("History")
     expect(ann.page.locator("#history")).to_contain_text("Drawn by agreement.")
 
 
@@ -86,6 +89,7 @@ def test_a_draw_on_time_is_told_as_a_tie(serve, visit, tmp_path):
     ann.status_is("It is a tie.")
     expect(ann.page.locator("#story")).to_have_text("Bob ran out of time.")
     ann.leave()
+    ann.click("History")
     ann.sees("It is a tie. It ended on time.")
 
 
@@ -200,7 +204,8 @@ def test_a_guest_logs_in_from_a_waiting_room_and_keeps_the_seat(serve, visit):
     assert bob.expect("room")["players"] == ["Bob", "Ann"]
     ann.sees("Rated match.")
     bob.do("START", "state")
-    ann.sees("Rated match. You are Ann.")
+    expect(ann.seat_of("Ann")).to_contain_text("you")
+    expect(ann.page.locator(".told #rated")).to_have_text("Rated match.")
     bob.send("RESIGN")
     ann.sees("Not rated: it ended before everyone had moved.")
 
@@ -214,7 +219,7 @@ def test_a_guest_who_hosts_signs_up_and_the_room_stays_open(serve, visit):
     bob = member(server, "Bob")
     bob.do(f"JOIN {ann.page.url[-5:]}", "room")
     ann.is_usable("guest-waiting")
-    ann.on_a_phone().click("Log in")
+    ann.on_a_phone().choose_from_menu("Log in")
     ann.click("Sign up")
     expect(ann.button("Log in to it")).to_be_visible()
     log_in(ann, "Ann")
@@ -232,7 +237,7 @@ def test_a_spectator_who_logs_in_gets_the_accounts_seat(serve, visit):
     old.do("QUIT", "bye")
     ann = visit(server, f"#{code}").on_a_phone()
     ann.sees("so you are watching")
-    ann.click("Log in")
+    ann.choose_from_menu("Log in")
     log_in(ann, "Ann")
     ann.status_is("Your move.")
 
@@ -295,7 +300,7 @@ def test_a_countdown_shows_only_while_the_seat_runs_out(serve, visit):
     ann, bob = visit(server).on_a_phone(), Native(server.port, "Bob")
     news = ann.page.locator("#news")
     ann.create_room()
-    ann.sees("Link to share")
+    ann.sees("Invite a friend")
     bob.do(f"JOIN {ann.page.url[-5:]}", "room")
     bob.close()
     expect(news).to_have_text(re.compile(r"Bob is away. Seat kept for 1[45]:\d\d.$"))
@@ -337,4 +342,4 @@ def test_a_loser_is_not_told_of_a_best_score(serve, visit, tmp_path):
     ann, _ = seated(visit, server, bob)
     bob.send("START", "MOVE go")
     ann.sees("Scores: Bob 3, Ann 58.")
-    expect(ann.page.locator("#news")).to_have_text("You are Ann.")
+    expect(ann.page.locator("#news")).to_have_text("")

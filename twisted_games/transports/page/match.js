@@ -241,8 +241,8 @@ function telling(app, start) {
  */
 function story(app, start) {
   const { place } = app;
-  const stepLines = storyLines(place).map(({ key, text, isOld }) =>
-    h("li", { key, class: classes(isOld && "old") }, text),
+  const stepLines = storyLines(place).map(({ key, text, isOld, isUndone }) =>
+    h("li", { key, class: classes(isOld && "old", isUndone && "undone") }, text),
   );
   const lastLines = linesAfterSteps(app, start).map((line) => line && h("li", null, line));
   return h(

@@ -6,7 +6,7 @@
 
 import { button, card, confirmed, problemLine } from "./controls.js";
 import { h } from "./preact.js";
-import { describeRated, describeSettings, formatScore, isBot } from "./words.js";
+import { describeRated, formatScore, isBot, nameOfClock } from "./words.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Place} from "./place.js" */
@@ -58,6 +58,17 @@ export function teamOf({ teams = [] }, seat) {
 }
 
 /**
+ * List a room's options and its clock, which is the server's own unless the host chose one.
+ *
+ * @param {App} app
+ * @param {Room} room
+ */
+export function settingsInWords({ session }, { options = {}, clock = session.moveTime }) {
+  const parts = Object.entries(options).map(([name, value]) => `${name}: ${value}`);
+  return [...parts, nameOfClock(clock)].join(" · ");
+}
+
+/**
  * Draw the card. Once there is a match, it also shows the settings, as the waiting room did.
  *
  * @param {App} app
@@ -79,7 +90,7 @@ export function playersCard(app, room) {
       unnamed > 0 && h("li", { class: "quiet" }, `and ${unnamed} more watching`),
     ),
     problemLine(app, "players"),
-    start && h("p", { class: "quiet" }, describeSettings(room)),
+    start && h("p", { class: "quiet" }, settingsInWords(app, room)),
     app.place.end && h("p", { class: "quiet" }, describeNextMatch(room)),
   );
 }

@@ -115,7 +115,7 @@ export function takeBackButton(app) {
   if (!place.start?.takebacks || !place.isPlaying) return null;
   const hasAsked = place.undoRequests.includes(session.name);
   const wouldAgree = !hasAsked && place.undoRequests.length > 0;
-  if (!wouldAgree && !hasMoveOnBoard(place)) return null;
+  if (!wouldAgree && place.ownLastStep === 0) return null;
   const content = [icon("undo"), wouldAgree ? "Allow takeback" : "Take back"];
   return button(content, takeBackAction(app), { id: "take-back", off: hasAsked });
 }
@@ -128,22 +128,6 @@ export function takeBackButton(app) {
  */
 function takeBackAction(app) {
   return askInThisPosition(app, `/UNDO ${app.place.state?.step}`, () => app.place.undoRequests);
-}
-
-/**
- * Tell whether the player has made a move that has not been taken back.
- *
- * @param {Place} place
- */
-function hasMoveOnBoard({ steps, seat, ownLastStep }) {
-  let latestStanding = Infinity;
-  for (const step of [...steps].reverse()) {
-    if (step.step > latestStanding) continue;
-    if (step.last?.seat === seat) return true;
-    latestStanding = step.back_to ?? step.step - 1;
-  }
-  // The page has only the latest steps, and the move may be older than those.
-  return ownLastStep > 0 && latestStanding > 0;
 }
 
 /**

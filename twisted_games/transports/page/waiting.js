@@ -7,12 +7,12 @@
  */
 
 import { hashOf } from "./address.js";
-import { button, classes, nameForm, problemLine, ruleParagraphs } from "./controls.js";
-import { hasEnoughPlayers, hasFreeSeat } from "./players.js";
+import { button, classes, field, nameForm, problemLine, ruleParagraphs } from "./controls.js";
+import { hasEnoughPlayers, hasFreeSeat, settingsInWords } from "./players.js";
 import { h } from "./preact.js";
 import { waitingSeats } from "./seating.js";
 import { shareButton } from "./share.js";
-import { describeRated, describeSettings } from "./words.js";
+import { describeRated } from "./words.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Props} from "./preact.js" */
@@ -63,7 +63,7 @@ function invitation(app, room, game) {
     "aria-label": "Link to share",
     readonly: true,
     value: urlOfRoom(room),
-    onFocus: ({ currentTarget }) => currentTarget.select(),
+    onFocus: () => field("link")?.select(),
   });
   const text = isSeatFree ? "Share the link" : "Invite spectators";
   return h(
@@ -131,12 +131,11 @@ function claimNameAfterPause(app) {
  * @param {Game | undefined} game
  */
 function aboutTheMatch(app, room, game) {
-  const clock = room.clock ?? app.session.moveTime;
   return h(
     "div",
     { class: "about-match" },
     h("p", null, game?.description),
-    h("p", { class: "quiet" }, describeSettings({ ...room, clock })),
+    h("p", { class: "quiet" }, settingsInWords(app, room)),
     h(
       "p",
       { id: "rated", class: "quiet" },
