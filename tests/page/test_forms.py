@@ -259,6 +259,9 @@ def test_few_numbers_are_counted_by_buttons_and_the_move_is_shown(
     serve, visit, tmp_path
 ):
     ann, bob = start(serve, visit, tmp_path, STALL.replace("sell {count} ", "{count}x"))
+    ann.fill("count", "")
+    ann.click("Increase count")
+    expect(ann.page.get_by_role("spinbutton")).to_have_value("1")
     expect(ann.button("Decrease count")).to_be_disabled()
     for _ in range(2):
         ann.click("Increase count")

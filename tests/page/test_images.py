@@ -28,14 +28,14 @@ def test_an_svg_keeps_its_styles_and_runs_no_script(serve, visit, tmp_path):
     (tmp_path / "art").mkdir()
     (tmp_path / "art" / "a stone.svg").write_text(SCRIPTED)
     ann = visit(serve("game", "stones.py", "--web", "0"))
-    with ann.page.expect_response("**/images/nim/*") as fetched:
-        ann.play_now()
-    assert fetched.value.ok
+    ann.play_now()
     image = ann.page.locator("#view img")
     assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
 
     alone = ann.page.context.new_page()
-    alone.goto(fetched.value.url)
+    address = image.evaluate("image => image.src")
+    assert "/images/nim/" in address
+    assert alone.goto(address).ok
     expect(alone.locator("circle")).to_have_css("fill", "rgb(0, 128, 0)")
     assert alone.evaluate("origin") == "null"
     assert ann.page.evaluate("[localStorage.a, localStorage.b]") == [None, None]

@@ -28,9 +28,9 @@ export function glideTo(element, to) {
   const isUnchanged = from.x === to.x && from.y === to.y && from.side === to.side;
   if (isUnchanged || PREFERS_STILLNESS.matches) return;
 
-  // Percentages of the piece's own size stay right if the picture is zoomed meanwhile.
-  const across = (100 * (from.x - to.x)) / to.side;
-  const down = (100 * (from.y - to.y)) / to.side;
-  const start = { translate: `${across}% ${down}%`, scale: from.side / to.side };
-  element.animate([start, { translate: "0% 0%", scale: 1 }], TIMING);
+  // picture.css's --unit keeps the offset right if the picture is zoomed meanwhile.
+  const across = `calc(${from.x - to.x} * var(--unit))`;
+  const down = `calc(${from.y - to.y} * var(--unit))`;
+  const start = { translate: `${across} ${down}`, scale: from.side / to.side };
+  element.animate([start, { translate: "0px 0px", scale: 1 }], TIMING);
 }
