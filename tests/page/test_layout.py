@@ -32,9 +32,9 @@ TABLES = {
     "nim.py": 2,
     "rock_paper_scissors.py": 2,
     "werewolf.py": 8,
-    "guessgame": 1,
-    "hangman": 3,
-    "tictactoe": 2,
+    "Guess": 1,
+    "Hangman": 3,
+    "Tic-tac-toe": 2,
 }
 
 #: What a player needs in order to make a move, or to go on after the match.
@@ -50,7 +50,8 @@ HIDDEN_ONES = """elements => elements.filter(element => {
     if (!element.checkVisibility()) return false;
     const box = element.getBoundingClientRect();
     for (let pane = element.parentElement; pane; pane = pane.parentElement) {
-        const clips = pane.matches(".card") || getComputedStyle(pane).overflow != "visible";
+        const {overflow} = getComputedStyle(pane);
+        const clips = pane.matches(".card") || overflow != "visible";
         const edge = pane.getBoundingClientRect();
         const beyond = Math.max(
             edge.top - box.top, box.bottom - edge.bottom,
@@ -170,9 +171,11 @@ def long_name(number):
 
 def full_table(serve, visit, game):
     """A tab in seat 0, and programs in the others. All have the longest of names."""
-    command = ("game", EXAMPLES / game) if game.endswith(".py") else (game,)
-    server = serve(*command, "--web", "0")
-    tab = visit(server)
+    if game.endswith(".py"):
+        tab = visit(server := serve("game", EXAMPLES / game, "--web", "0"))
+    else:
+        tab = visit(server := serve("arcade", "--web", "0"))
+        tab.choose_game(game)
     tab.page.emulate_media(reduced_motion="reduce")
     tab.give_name(long_name(0))
     if TABLES[game] == 1:
