@@ -172,27 +172,18 @@ class Holdem(Rules):
 
     def play(self, seat: int, move: str) -> None:
         self.reveal_move()
-        self.announce(f"{self.names[seat]} {self.move_in_words(seat, move)}.")
         if move == "fold":
             del self.holes[seat]
         elif move == "call":
+            self.announce(f"{self.names[seat]} pays {self.to_call(seat)} to call.")
             self.put_in(seat, self.to_call(seat))
         elif move == "all in":
+            self.announce(f"{self.names[seat]} is all in for {self.all_in_bet(seat)}.")
             self.raise_to(seat, self.all_in_bet(seat))
         elif move != "check":
             self.raise_to(seat, int(move.split()[-1]))
         self.answered[seat] = self.highest_bet
         self.go_on(after=seat)
-
-    def move_in_words(self, seat: int, move: str) -> str:
-        """These hold the move's last word, so they replace "Ann played call"."""
-        if move == "call":
-            return f"pays {self.to_call(seat)} to call"
-        if move == "all in":
-            return f"goes all in with {self.all_in_bet(seat)}"
-        if move in ("check", "fold"):
-            return f"chooses to {move}"
-        return move.replace("bet", "bets").replace("raise", "raises")
 
     def raise_to(self, seat: int, amount: int) -> None:
         self.put_in(seat, amount - self.bets[seat])

@@ -96,10 +96,8 @@ class Ludo(Rules, images="ludo_tokens"):
         else:
             tokens[move] += self.die
 
-        where = {START: "out", HOME: "home"}.get(tokens[move], "on")
-        self.announce(
-            f"{self.names[seat]} rolls {self.die}, and moves token {move} {where}."
-        )
+        how_far = {START: "out", HOME: "home"}.get(tokens[move], f"by {self.die}")
+        self.announce(f"{self.names[seat]} moves token {move} {how_far}.")
         if tokens[move] <= LAST_ON_TRACK and tokens[move] not in SAFE_STEPS:
             self.capture(seat, self.square_of((seat, move)))
 

@@ -31,7 +31,7 @@ class Nim(Rules):
 
     def play(self, seat: int, move: str) -> None:
         self.stones -= int(move)
-        self.announce(f"{self.names[seat]} takes {move}, and leaves {self.stones}.")
+        self.announce(f"{self.names[seat]} takes {move}.")
         if self.stones:
             self.next_turn()
         else:

@@ -1,3 +1,5 @@
+from functools import lru_cache
+
 from twisted_games import Picture, Piece, Prompt, Rules, Seats
 from twisted_games.shapes import Placed, Polygon, Text
 
@@ -9,7 +11,6 @@ STAGE = [
     Polygon([(0, 56), (120, 56), (120, 100), (0, 100)], fill="#3d4275"),
 ]
 COLUMNS = {"rock": 22, "paper": 60, "scissors": 98}
-CAPTIONS = [Text(hand, (x, 94), size=6, colour="white") for hand, x in COLUMNS.items()]
 UNKNOWN = Piece("?", colour="grey")
 
 
@@ -66,12 +67,13 @@ class RockPaperScissors(Rules, images="rps_hands"):
     def view(self, seat: int | None) -> list[Prompt | Picture | Seats]:
         needed = self.options["wins"]
         goal = "One round decides" if needed == "1" else f"First to {needed} wins"
-        items = [*STAGE, *CAPTIONS, Text(goal, (60, 8), size=7, colour="yellow")]
-        items += self.last_hands(seat)
-        for hand, x in COLUMNS.items():
-            is_chosen = seat in self.hands and self.hands[seat] == hand
-            piece = Piece(hand, image=f"{hand}.svg", move=hand, marked=is_chosen)
-            items.append(Placed(piece, (x, 74), size=29))
+        chosen = None if seat is None else self.hands.get(seat)
+        items = [
+            *STAGE,
+            *self.last_hands(seat),
+            Text(goal, (60, 8), size=7, colour="yellow"),
+            *choices(chosen),
+        ]
         return [
             Prompt("Choose your hand."),
             Picture(120, 100, items, text=f"{goal}. {self.score_in_words()}"),
@@ -83,13 +85,8 @@ class RockPaperScissors(Rules, images="rps_hands"):
         caption = "last round" if self.last_round[0] else "against"
         items: list[Placed | Text] = [Text(caption, (60, 29), size=5.5, colour="grey")]
         for seat, x in enumerate((98, 22) if viewer == 1 else (22, 98)):
-            hand = self.last_round[seat]
-            piece = Piece(hand, image=f"{hand}.svg") if hand else UNKNOWN
             name = "You" if seat == viewer else self.names[seat]
-            if len(name) > 10:
-                name = name[:9] + "…"
-            items.append(Placed(piece, (x, 29), size=24))
-            items.append(Text(name, (x, 48), size=6, colour="white"))
+            items += shown_hand(self.last_round[seat], name, x)
         return items
 
     def score_in_words(self) -> str:
@@ -98,3 +95,27 @@ class RockPaperScissors(Rules, images="rps_hands"):
         if self.last_round[0]:
             text += f"\nLast round: {self.last_round[0]} against {self.last_round[1]}."
         return text
+
+
+# Few things change from one view to the next, so these drawings are remembered.
+
+
+@lru_cache
+def shown_hand(hand: str, name: str, x: float) -> list[Placed | Text]:
+    piece = Piece(hand, image=f"{hand}.svg") if hand else UNKNOWN
+    if len(name) > 10:
+        name = name[:9] + "…"
+    return [
+        Placed(piece, (x, 29), size=24),
+        Text(name, (x, 48), size=6, colour="white"),
+    ]
+
+
+@lru_cache
+def choices(chosen: str | None) -> list[Placed | Text]:
+    items: list[Placed | Text] = []
+    for hand, x in COLUMNS.items():
+        piece = Piece(hand, image=f"{hand}.svg", move=hand, marked=hand == chosen)
+        items.append(Placed(piece, (x, 74), size=29, label=hand))
+        items.append(Text(hand, (x, 94), size=6, colour="white"))
+    return items

@@ -248,20 +248,12 @@ def test_the_last_bettor_shows_first_and_a_beaten_hand_is_mucked():
     ]
 
 
-def test_each_move_is_told_in_words():
+def test_a_call_and_an_all_in_are_told_with_their_amounts():
     match = table(200, 200, 200)
-    told = []
-    for move in "raise to 10", "call", "fold", "check", "bet 6", "all in":
-        match.play(move)
-        told.append(match.notes(None)[0])
-    assert told == [
-        "player 1 raises to 10.",
-        "player 2 pays 8 to call.",
-        "player 3 chooses to fold.",
-        "player 2 chooses to check.",
-        "player 1 bets 6.",
-        "player 2 goes all in with 190.",
-    ]
+    match.play("raise to 10", "call")
+    assert match.notes(None) == ["player 2 pays 8 to call."]
+    match.play("all in")
+    assert match.notes(None) == ["player 3 is all in for 200."]
 
 
 def test_the_table_shows_the_viewer_as_you_with_only_their_own_cards():

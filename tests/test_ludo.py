@@ -60,7 +60,7 @@ def test_a_third_six_in_a_row_ends_the_turn_with_no_move():
     match.play("A", "A")
     assert (steps_of(match), match.to_move) == ([[14], [2]], [1])
     assert match.notes(1) == [
-        "player 1 rolls 6, and moves token A on.",
+        "player 1 moves token A by 6.",
         "player 1 rolls a third six: no move.",
     ]
     match.play("A")
@@ -72,7 +72,7 @@ def test_turns_with_no_move_are_skipped_and_told():
     match.play("A")
     assert (match.to_move, match.data(0)["die"]) == ([0], 4)
     assert match.notes(0) == [
-        "player 1 rolls 1, and moves token A on.",
+        "player 1 moves token A by 1.",
         "player 2 rolls 5: no move.",
         "player 3 rolls 6, 3: no move.",
     ]
