@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.clients import Native
 from tests.page.test_accounts import PASSWORD, sign_up
-from tests.page.test_logging_out import admin
+from tests.page.test_logging_out import admin, private_match
 from tests.page.test_rooms import in_mid_match
 from tests.proxy import Proxy
 
@@ -108,9 +108,8 @@ def test_a_phone_that_is_offline_does_not_blame_the_server(server, visit):
 
 
 def test_a_phone_whose_seat_has_moved_can_still_log_out(server, visit):
-    ann, _bob = in_mid_match(server, visit)
-    code, laptop = ann.page.url[-5:], Native(server.port)
-    sign_up(ann, "Ann").step_is(1)
+    ann, laptop = sign_up(visit(server), "Ann"), Native(server.port)
+    code = private_match(ann, Native(server.port, "Bob"))
     resize(ann, 320, 560, font_size=24)
     laptop.do(f"/LOGIN Ann:{PASSWORD}", "account")
     laptop.do(f"JOIN {code}", "start")
@@ -172,9 +171,11 @@ def test_a_tab_left_on_the_question_takes_no_seat_without_a_click(server, visit)
     for tab in new, already_open:
         tab.sees(QUESTION)
     first.page.close()
-    with already_open.page.expect_websocket():
-        server.kill()
+    guest = already_open.page.locator("#me")
+    name_before = guest.inner_text()
+    server.kill()
     server.start_again()
+    expect(guest).not_to_have_text(name_before)
 
     # A fourth tab finds the seat free, and so is asked nothing.
     fourth = visit(server, link[-6:], beside=first)
