@@ -343,3 +343,50 @@ def test_a_loser_is_not_told_of_a_best_score(serve, visit, tmp_path):
     bob.send("START", "MOVE go")
     ann.sees("Scores: Bob 3, Ann 58.")
     expect(ann.page.locator("#news")).to_have_text("")
+
+
+def test_not_rated_is_said_only_until_ones_first_move(serve, visit):
+    ann = visit(serve("tictactoe", "--web", "0"))
+    ann.play_computer()
+    ann.sees("Not rated: a bot plays.")
+    ann.cell("B2").click()
+    ann.step_is(2)
+    expect(ann.page.get_by_text("Not rated")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_the_end_gives_the_last_note_the_ratings_and_a_link_to_share(serve, visit):
+    server = serve("game", EXAMPLES / "chess_game.py", "--web", "0")
+    ann, bob = sign_up(visit(server), "Ann").on_a_phone(), member(server, "Bob")
+    ann.join_by_code(bob.do("CREATE", "room")["room"])
+    bob.expect("room")
+    match = bob.do("START", "start")["match"]
+    for step, his, hers in (0, "f3", "e5"), (2, "g4", "Qh4"):
+        bob.expect("state", step=step)
+        bob.send(f"MOVE {his}")
+        ann.step_is(step + 1)
+        ann.type_move(hers)
+    ann.status_is("You won!")
+    outcome = ann.page.locator("#outcome")
+    expect(outcome).to_have_text(re.compile(r"Checkmate.*Your rating: \d+ \(\+\d+\)"))
+    expect(ann.seat_of("Bob")).to_contain_text(re.compile(r"\d+ \(−\d+\)"))
+    expect(ann.page.locator(".board")).to_be_in_viewport(ratio=0.99)
+    ann.is_usable("checkmate")
+
+    ann.page.evaluate("() => { navigator.share = async link => { shared = link; }; }")
+    ann.click("Share")
+    assert ann.page.evaluate("shared.url").endswith(f"/#replay/{match}")
+
+
+def test_a_win_is_not_animated_under_reduced_motion(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    bob = Native(server.port, "Bob")
+    ann, _ = seated(visit, server, bob)
+    bob.send("START", "RESIGN")
+    expect(ann.page.locator("#outcome")).to_have_text("Bob resigned.")
+    animated = ann.page.locator("#status"), ann.page.locator(".confetti > i").first
+    for element in animated:
+        expect(element).not_to_have_css("animation-name", "none")
+    ann.page.emulate_media(reduced_motion="reduce")
+    for element in animated:
+        expect(element).to_have_css("animation-name", "none")

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.clients import Native, seat_all, take_turns
+from tests.page.test_results import seated
 from tests.processes import EXAMPLES
 
 
@@ -186,3 +187,42 @@ def test_a_refused_chat_line_comes_back_and_its_error_does_not_stay(serve, visit
     ann.leave()
     ann.is_in_the_lobby()
     expect(ann.page.locator(".problem:not(:empty)")).to_have_count(0)
+
+
+def test_the_box_for_a_move_is_there_only_on_request(serve, visit):
+    ann, bob = in_mid_match(serve("tictactoe", "--web", "0"), visit)
+    box = ann.page.get_by_label("Type a move", exact=True)
+    expect(box).to_have_count(0)
+    ann.choose_from_menu("Type a move")
+    expect(box).to_be_focused()
+    ann.enter("Type a move", "A1")
+    bob.expect("state", step=2)
+    ann.click("Stop typing moves")
+    expect(box).to_have_count(0)
+
+
+def test_the_menu_opens_the_rules_and_escape_closes_them(serve, visit):
+    ann, _bob = in_mid_match(serve("tictactoe", "--web", "0"), visit)
+    ann.open_menu()
+    ann.is_usable("menu")
+    ann.choose_from_menu("Rules")
+    rules = ann.page.get_by_role("dialog", name="Rules of Tic-tac-toe")
+    expect(rules).to_be_visible()
+    expect(ann.page.locator("#menu")).to_be_hidden()
+    ann.page.keyboard.press("Escape")
+    expect(rules).to_be_hidden()
+    expect(ann.button("Menu")).to_be_focused()
+
+
+def test_keys_make_no_move_after_the_chat_until_the_game_is_clicked(serve, visit):
+    server = serve("game", EXAMPLES / "connect_four.py", "--web", "0")
+    bob = Native(server.port, "Bob")
+    ann, _ = seated(visit, server, bob)
+    ann.page.set_viewport_size({"width": 1280, "height": 800})
+    bob.send("START", "MOVE 1")
+    ann.status_is("Your move.")
+    ann.page.locator("#talk").click(position={"x": 6, "y": 60})
+    ann.page.keyboard.press("2")
+    ann.page.locator("#status").click()
+    ann.page.keyboard.press("3")
+    assert bob.expect("state", step=2)["last"]["move"] == "3"
