@@ -121,7 +121,7 @@ function playerForm(app, player) {
     type: "search",
     list: "names-seen",
     "aria-label": "Player",
-    placeholder: "Any player",
+    placeholder: "Player",
     autocomplete: "off",
     spellcheck: false,
     onInput,

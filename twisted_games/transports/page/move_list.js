@@ -13,6 +13,9 @@ import { undoneSteps } from "./takebacks.js";
 
 /** @import {Replay, State} from "./types.js" */
 
+/** The shown entry stays in view when the list changes its size, as when a phone is turned. */
+const sizeObserver = new ResizeObserver(revealShownMove);
+
 /** The moves of one replay. */
 export class MoveList {
   /** The lines that tell each step. */
@@ -40,7 +43,7 @@ export class MoveList {
   draw(shownStep) {
     const entries = [...this.#entries];
     entries[shownStep] = this.#entry(shownStep, true);
-    return h("ol", { id: "move-list", "aria-label": "Moves" }, entries);
+    return h("ol", { id: "move-list", "aria-label": "Moves", ref: watchSize }, entries);
   }
 
   /**
@@ -67,6 +70,12 @@ export class MoveList {
     );
     return h("li", { key: step }, control);
   }
+}
+
+/** @param {Element | null} list It is null when the list leaves the page. */
+function watchSize(list) {
+  sizeObserver.disconnect();
+  if (list) sizeObserver.observe(list);
 }
 
 /** Scroll the list, and not the page, to the shown entry. A focus in the list follows. */

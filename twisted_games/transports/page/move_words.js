@@ -5,6 +5,7 @@
  * reads the move with the help of the views before and after it. The first rule that fits is used:
  *
  *     it begins with a common verb      "passed 5♣ K♦ K♥", "called"
+ *     its tile says a verb and the move "took 2", from the tile "Take 2"
  *     it is a path of cells on a grid   "played king e1 → g1"
  *     it names a token in a picture     "moved red A"
  *     it is a column of a grid          "played column 4"
@@ -94,6 +95,7 @@ const LABEL_SEPARATORS = ["", ",", " ", "-"];
 export function describeMove(move, setting) {
   return (
     asVerb(move, setting) ||
+    asTile(move, setting) ||
     asPath(move, setting) ||
     asToken(move, setting) ||
     asColumn(move, setting) ||
@@ -113,6 +115,21 @@ function asVerb(move, setting) {
   const [verb, ...rest] = move.split(" ");
   if (!Object.hasOwn(PAST_TENSES, verb)) return "";
   return `${PAST_TENSES[verb]} ${inShownWords(rest.join(" "), setting)}`;
+}
+
+/**
+ * A tile that repeats its own move means the same to every seat, at every step.
+ *
+ * @param {string} move
+ * @param {Setting} setting
+ */
+function asTile(move, { before, sample }) {
+  const tiles = loosePiecesIn([...before, ...sample]).filter((piece) => !piece.shape);
+  const text = tiles.find((tile) => tile.move === move)?.text ?? "";
+  const [first, ...rest] = text.split(" ");
+  const verb = first.toLowerCase();
+  const fits = Object.hasOwn(PAST_TENSES, verb) && rest.includes(move);
+  return fits ? [PAST_TENSES[verb], ...rest].join(" ") : "";
 }
 
 /**

@@ -1,11 +1,11 @@
 /**
- * Puts steps, results, settings and figures into English.
+ * Puts names, results, settings and figures into English.
  *
  * These are pure functions of the server's events. Those named `describe…` give whole sentences or
  * lines, and those named `format…` give a figure to put in one.
  */
 
-/** @import {Rating, Result, Room, Step} from "./types.js" */
+/** @import {Rating, Result} from "./types.js" */
 
 /**
  * The ways in which a match ends without being played out. `manner` completes "It ended…". `deed`
@@ -71,69 +71,6 @@ export function seatName(players, seat, stoodIn = []) {
 export function joinNames(names) {
   if (names.length < 2) return names.join("");
   return `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
-}
-
-// Steps.
-
-/**
- * Say what happened at a step, in any number of lines. The game's own notes come last.
- *
- * @param {Step} step
- * @param {string[]} players
- * @param {number | null} ownSeat This seat is called "You".
- * @returns {string[]}
- */
-export function describeStep(step, players, ownSeat) {
-  const { last, departure, notes = [] } = step;
-  if (!last) return describeStepWithoutMover(step);
-  const who = last.by_bot
-    ? seatName(players, last.seat, [last.seat])
-    : nameSeats(step, last.seat, players, ownSeat);
-  if (departure) return [`${who} ${describeDeparture(departure)}.`, ...notes];
-  if (last.move === null) return notes.length ? notes : [`${who} moved.`];
-  if (notesTellMove(notes, players[last.seat], last.move)) return notes;
-  return [`${who} played ${last.move}.`, ...notes];
-}
-
-/**
- * Such a step is the match's start, or the end of the game's timer, or the last state of a match
- * that was stopped. The result explains the last of these.
- *
- * @param {Step} step
- */
-function describeStepWithoutMover({ step, notes = [], to_move }) {
-  const isTimer = step > 0 && to_move?.length !== 0;
-  return isTimer && !notes.length ? ["Time ran out."] : notes;
-}
-
-/**
- * Name the seat that made a step, and any that went out together with it. "You" comes first.
- *
- * @param {Step} step
- * @param {number} mover
- * @param {string[]} players
- * @param {number | null} ownSeat
- */
-function nameSeats({ together = [] }, mover, players, ownSeat) {
-  const seats = [mover, ...together];
-  const others = seats.filter((seat) => seat !== ownSeat).map((seat) => players[seat]);
-  return joinNames(others.length < seats.length ? ["You", ...others] : others);
-}
-
-/**
- * Tell whether the game has told of a move itself, as in "Ann bids 3.". Such a note begins with the
- * mover's name, and has the move's last word in it.
- *
- * @param {string[]} notes
- * @param {string} name
- * @param {string} move
- */
-function notesTellMove(notes, name, move) {
-  const lastWord = move.split(" ").at(-1) ?? "";
-  return notes.some((note) => {
-    const words = note.slice(name.length).split(/[\s.,:;!?]+/);
-    return note.startsWith(`${name} `) && words.includes(lastWord);
-  });
 }
 
 // Results.
@@ -215,18 +152,6 @@ export function describeScores({ scores = [] }, players) {
   return `Scores: ${entries.join(", ")}.`;
 }
 
-/**
- * List the new ratings, or give "" if the match was not rated.
- *
- * @param {Result} result
- * @param {string[]} players
- */
-export function describeRatings({ ratings = [] }, players) {
-  if (!ratings.length) return "";
-  const entries = ratings.map((rating, seat) => `${players[seat]} ${formatRating(rating)}`);
-  return `Ratings: ${entries.join(", ")}.`;
-}
-
 // Rooms.
 
 /**
@@ -236,19 +161,6 @@ export function describeRatings({ ratings = [] }, players) {
  */
 export function describeRated({ unrated }) {
   return unrated ? `Not rated: ${WHY_NOT_RATED[unrated]}.` : "Rated match.";
-}
-
-/**
- * List a room's settings, as in "dice: 3 · 5 minutes a move · private".
- *
- * @param {Room} room
- */
-export function describeSettings(room) {
-  const { options = {}, clock } = room;
-  const parts = Object.entries(options).map(([name, value]) => `${name}: ${value}`);
-  if (clock !== undefined) parts.push(nameOfClock(clock));
-  if (room.private) parts.push("private");
-  return parts.join(" · ");
 }
 
 /**
