@@ -109,7 +109,7 @@ def test_mine_says_won_or_lost_and_has_a_match_that_was_left(serve, visit):
     ann.click("History")
     ann.click("Mine")
     expect(rows(ann).locator(".outcome")).to_have_text(["Lost", "Won"])
-    expect(rows(ann).first).to_contain_text("Bob won by forfeit.")
+    expect(rows(ann).first).to_contain_text("by forfeit")
     ann.is_usable("mine")
 
 
@@ -163,7 +163,7 @@ def test_the_standings_lead_to_a_profile_and_that_to_its_matches(serve, visit):
     ann.click("Zoe")
     expect(ann.page.locator(".totals dd")).to_have_text(["1", "0", "0"])
     ann.is_usable("profile")
-    ann.click("Matches and replays")
+    ann.click("Replays")
     expect(rows(ann).locator(".outcome")).to_have_text(["Won"])
 
 

@@ -11,7 +11,7 @@ import { button, field, form, trueOrAbsent, typedIn } from "./controls.js";
 import { icon } from "./icons.js";
 import { h } from "./preact.js";
 import { onLogOut } from "./storage.js";
-import { describeResult, describeScores, outcomeFor } from "./words.js";
+import { describeEnding, describeResult, describeScores, outcomeFor } from "./words.js";
 
 /** @import {App} from "./app.js" */
 /** @import {ListedMatch} from "./match_list.js" */
@@ -220,8 +220,9 @@ function seatOf({ players, seat = -1 }, { mine, player }) {
 function matchRow(app, past, seat) {
   const { match, players } = past;
   const game = app.session.titleOf(past.game);
-  const result = summaryOf(past);
   const outcome = seat < 0 ? "" : outcomeFor(past, seat);
+  // After "Won" or "Lost", "by resignation" says the rest.
+  const result = (outcome && describeEnding(past)) || summaryOf(past);
   const time = TIME_OF_DAY.format(new Date(past.ended));
   const title = `Replay ${game} · ${players.join(", ")}`;
   /** @type {Props} */

@@ -5,7 +5,7 @@
  */
 
 import { hashOf, LOBBY } from "./address.js";
-import { backToLobby, card, classes, linkButton, NARROW_CARD } from "./controls.js";
+import { backToLobby, card, classes, linkButton } from "./controls.js";
 import { icon } from "./icons.js";
 import { h } from "./preact.js";
 import { formatScore } from "./words.js";
@@ -14,6 +14,7 @@ import { formatScore } from "./words.js";
 /** @import {Child, Props} from "./preact.js" */
 /** @import {Profile, Standing} from "./types.js" */
 
+const FIGURES_CARD = { class: "card narrow figures-card" };
 /** The classes of the first three places. */
 const MEDALS = ["gold", "silver", "bronze"];
 
@@ -31,7 +32,7 @@ export function topScreen(app, gameName) {
   return card(
     "screen",
     "Standings",
-    NARROW_CARD,
+    FIGURES_CARD,
     gameMenu(app, gameName),
     topTable(app, gameName, isForOne ? "Best" : "Rating"),
     h("p", { class: "quiet" }, whatCounts),
@@ -97,14 +98,14 @@ function profileLink(name, isOwn) {
 export function profileScreen(app, name) {
   const { profile, profileQuery } = app.lists;
   if (!profile || profileQuery !== name) {
-    return card("screen", "Player", NARROW_CARD, loadingOrMissing(app), backToLobby());
+    return card("screen", "Player", FIGURES_CARD, loadingOrMissing(app), backToLobby());
   }
   const href = hashOf("history", profile.name);
-  const matches = h("a", { class: "button primary", href }, icon("replay"), "Matches and replays");
+  const matches = h("a", { class: "button primary", href }, icon("replay"), "Replays");
   return card(
     "screen",
     profile.name,
-    NARROW_CARD,
+    FIGURES_CARD,
     profile.games.length > 0 && totals(profile),
     resultsTable(app, profile),
     h("div", { class: "row" }, matches, linkButton("Back to the lobby", LOBBY)),
