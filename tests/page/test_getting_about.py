@@ -9,11 +9,16 @@ from tests.page.test_games import face
 from tests.processes import EXAMPLES
 
 
+def code_in_address(tab):
+    expect(tab.page).to_have_url(re.compile("#[A-Z]{5}$"))
+    return tab.page.url[-5:]
+
+
 def test_every_screen_has_an_address_and_back_costs_no_match(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
     ann.create_room(private=True)
-    code = ann.room_code()
+    code = code_in_address(ann)
     bob.do(f"JOIN {code}", "room")
     ann.click("Start")
     ann.status_is("Your move.")
@@ -91,7 +96,7 @@ def test_a_double_click_on_kick_or_leave_is_one_action(serve, visit):
     server = serve("game", EXAMPLES / "liars_dice.py", "--web", "0")
     ann = visit(server)
     ann.create_room()
-    code = ann.room_code()
+    code = code_in_address(ann)
     bob, cat = Native(server.port, "Bob"), Native(server.port, "Cat")
     for guest in bob, cat:
         guest.do(f"JOIN {code}", "room")

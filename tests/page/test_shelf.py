@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.clients import Native
 from tests.page.in_the_lobby import CLOCKS
 from tests.page.test_accounts import PASSWORD, log_in
+from tests.page.test_getting_about import code_in_address
 from tests.processes import EXAMPLES
 from tests.proxy import Proxy
 
@@ -19,6 +20,7 @@ from twisted_games import Rules
 
 class Race(Rules):
     name = "race"
+    title = "Race"
     choices = {"laps": ("3", "5"), "track": ("oval",)}
 
     def setup(self):
@@ -36,14 +38,19 @@ class Race(Rules):
 
 
 @pytest.fixture
-def arcade(serve):
-    return serve("arcade", EXAMPLES / "hearts.py", EXAMPLES / "nim.py", "--web", "0")
+def race_file(tmp_path):
+    (tmp_path / "race.py").write_text(RACE)
+    return "race.py"
 
 
 @pytest.fixture
-def race(serve, tmp_path):
-    (tmp_path / "race.py").write_text(RACE)
-    return serve("game", "race.py", "--web", "0")
+def arcade(serve, race_file):
+    return serve("arcade", EXAMPLES / "hearts.py", race_file, "--web", "0")
+
+
+@pytest.fixture
+def race(serve, race_file):
+    return serve("game", race_file, "--web", "0")
 
 
 def tile(tab, title):
@@ -86,10 +93,11 @@ def test_a_friends_link_is_three_taps_away_and_seats_them_with_no_more(arcade, v
 def test_a_tile_shows_its_games_board_or_hand_or_else_its_initials(arcade, visit):
     ann = visit(arcade)
     expect(tile(ann, "Tic-tac-toe").locator(".board tbody button")).to_have_count(9)
+    expect(tile(ann, "Tic-tac-toe").locator(".cross")).to_have_count(3)
     expect(tile(ann, "Hangman").locator(".canvas")).to_be_visible()
     expect(tile(ann, "Hearts").locator(".playing-card")).to_have_count(5)
     expect(tile(ann, "Hearts")).to_contain_text("4 players")
-    expect(tile(ann, "Nim").locator(".cover")).to_have_text("N")
+    expect(tile(ann, "Race").locator(".cover")).to_have_text("R")
 
 
 def test_the_keyboard_and_screen_readers_pass_over_the_pictures(arcade, visit):
@@ -128,7 +136,7 @@ def test_the_shelf_shows_who_is_here_and_one_tap_joins_them(arcade, visit):
     ann.sees("3 online")
     expect(tile(ann, "Tic-tac-toe").locator(".tag")).to_have_text("1 waiting")
     expect(tile(ann, "Hearts").locator(".tag")).to_have_text("1 waiting")
-    expect(tile(ann, "Nim").locator(".tag")).to_have_count(0)
+    expect(tile(ann, "Race").locator(".tag")).to_have_count(0)
     ann.click("Join the queue for Tic-tac-toe")
     ann.status_is("Waiting for Bob.")
     visit(arcade).click(f"Join {code}")
@@ -208,8 +216,7 @@ def test_clocks_have_names_and_the_servers_own_is_among_them(serve, visit):
     ann.sees("The other ways to play always have 2 minutes a move.")
     expect(friend).to_have_accessible_description("Anyone may join · a day a move")
     friend.click()
-    expect(ann.page).to_have_url(re.compile("#[A-Z]{5}$"))
-    room = Native(server.port).do(f"JOIN {ann.page.url[-5:]}", "room")
+    room = Native(server.port).do(f"JOIN {code_in_address(ann)}", "room")
     assert (room["clock"], room.get("private", False)) == (86400, False)
 
 
@@ -272,9 +279,9 @@ def test_the_queue_offers_a_friend_with_the_same_options(race, visit):
     ann, bob = visit(race, "#play/race/laps=5"), Native(race.port, "Bob")
     ann.sees("Waiting for an opponent")
     ann.click("Play with a friend")
-    expect(ann.page).to_have_url(re.compile("#[A-Z]{5}$"))
+    code = code_in_address(ann)
     assert bob.do("ROOMS", "rooms").get("queues", []) == []
-    assert bob.do(f"JOIN {ann.page.url[-5:]}", "room")["options"]["laps"] == "5"
+    assert bob.do(f"JOIN {code}", "room")["options"]["laps"] == "5"
 
 
 def test_cancel_leaves_the_queue_for_the_games_screen(arcade, visit):
