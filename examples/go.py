@@ -18,7 +18,7 @@ STONES = "XO"
 COLOURS = {"X": "black", "O": "white"}
 
 KOMI = 7.5
-GOAL = "Surround more to win. Two passes end the game."
+GOAL = "Surround the most territory to win."
 # These three keep a match from going on for ever.
 MOST_CAPTURED = 300
 MOST_PROPOSALS = 4

@@ -188,7 +188,8 @@ class Hearts(Rules):
         prompt = "Play a card."
         pick = None
         if self.passing and seat in self.to_move:
-            prompt = f"Pass three cards to {self.names[self.receiver(seat)]}."
+            receiver = shortened(self.names[self.receiver(seat)])
+            prompt = f"Pass three cards to {receiver}."
             pick = 3
         hand = self.hand(seat)
         open_trick = [] if self.is_lead() else list(self.trick.values())
@@ -205,7 +206,7 @@ class Hearts(Rules):
         places = [PLACES[seat - (viewer or 0)] for seat in SEATS]
         items = [*FELT, *self.trick_on_table(places)]
         for seat, place in enumerate(places):
-            name = "You" if seat == viewer else self.names[seat]
+            name = "You" if seat == viewer else shortened(self.names[seat])
             has_turn = seat in self.to_move and bool(self.holder)
             items += player_at(place, name, self.points[seat], has_turn)
         return Picture(120, 66, items, text=self.table_in_words())
@@ -285,6 +286,10 @@ def spelled(card: str) -> str:
     return card[:-1] + SUITS[suit_of(card)]
 
 
+def shortened(name: str) -> str:
+    return name if len(name) <= 9 else name[:5] + "…" + name[-2:]
+
+
 # Drawing. Few things change from one view to the next, so the rest are remembered.
 
 GREEN = "#17694a"
@@ -295,19 +300,20 @@ GOLD = "#ffd25e"
 
 
 class Place(NamedTuple):
-    """Where a seat's name, its card, and a trick that it has taken are drawn."""
+    """Where a seat's name, points, card and taken trick are drawn."""
 
     name: Point
+    points: Point
     card: Point
     pile: Point
 
 
 #: Clockwise from the viewer's, which is at the bottom.
 PLACES = [
-    Place(name=(60, 60), card=(60, 44), pile=(60, 46)),
-    Place(name=(18, 30), card=(43, 33), pile=(18, 50)),
-    Place(name=(60, 6), card=(60, 22), pile=(60, 20)),
-    Place(name=(102, 30), card=(77, 33), pile=(102, 50)),
+    Place(name=(60, 60), points=(83, 60), card=(60, 44), pile=(60, 46)),
+    Place(name=(18, 30), points=(18, 36.5), card=(43, 33), pile=(18, 50)),
+    Place(name=(60, 6), points=(83, 6), card=(60, 22), pile=(60, 20)),
+    Place(name=(102, 30), points=(102, 36.5), card=(77, 33), pile=(102, 50)),
 ]
 #: The cards of a taken trick lie in an untidy heap.
 PILE = [(-9, -1.5), (-3, 1.5), (3, -1.5), (9, 1.5)]
@@ -326,24 +332,21 @@ def card_at(card: str, at: Point, size: float, marked: bool = False) -> Placed:
 
 @lru_cache(1024)
 def player_at(place: Place, name: str, points: int, has_turn: bool) -> list[Text]:
-    """A name, with the points of this deal beside it or, at the sides, below it."""
-    if len(name) > 9:
-        name = name[:5] + "…" + name[-2:]
     items = [Text(name, place.name, size=5.4, colour=GOLD if has_turn else "white")]
     if points:
-        x, y = place.name
-        at = (x + 23, y) if x == 60 else (x, y + 6.5)
-        items.append(Text(f"+{points}", at, size=5.4, colour=PINK))
+        items.append(Text(f"+{points}", place.points, size=5.4, colour=PINK))
     return items
 
 
 FELT: list[Shape] = [
-    Polygon([(1, 1), (119, 1), (119, 65), (1, 65)], fill=GREEN, stroke=WOOD, width=2)
+    Polygon([(1, 1), (119, 1), (119, 65), (1, 65)], fill=GREEN, stroke=WOOD, width=2),
+    Text("Lowest", (19, 7), size=5, colour=PALE),
+    Text("score wins", (19, 13), size=5, colour=PALE),
 ]
 TAKEN = [Text("Trick taken", (60, 33), size=5, colour=PALE)]
 #: This fills the middle of the table until the first card is played.
 PENALTIES: list[Shape] = [
-    Text("Avoid taking these", (60, 16), size=5, colour=PALE),
+    Text("Avoid these", (60, 16), size=5, colour=PINK),
     Placed(Piece("♥", shape="card", colour="red"), (49, 33), size=23),
     Placed(face("QS"), (71, 33), size=23),
     Text("+1", (49, 49), size=5.4, colour=PINK),

@@ -207,7 +207,7 @@ def caption(text: str, x: float, y: float) -> Text:
 
 
 def shortened(name: str, most: int) -> str:
-    return name if len(name) <= most else name[: most - 3] + "…" + name[-2:]
+    return name if len(name) <= most else name[: most - 2] + "…" + name[-1]
 
 
 @lru_cache(1024)
@@ -217,7 +217,7 @@ def cup_at(x: float, width: float, name: str, dice: int) -> list[Shape]:
         Polygon(outline, fill="#7a3b1d", stroke="#3d1d0e", width=0.8),
         caption(str(dice), x, 8),
         caption("die" if dice == 1 else "dice", x, 14),
-        caption(shortened(name, int(width / 3.3)), x, 23),
+        Text(shortened(name, int(width / 3.3)), (x, 23), size=4.6, colour="white"),
     ]
 
 

@@ -158,7 +158,7 @@ class Ludo(Rules, images="ludo_tokens"):
         colours = [COLOURS[corner] for corner in self.corners]
         pieces = [Piece(colour, image=f"{colour}.svg") for colour in colours]
         places = [list(tokens.values()) for tokens in self.steps]
-        scores = [f"{steps.count(HOME)} of {len(steps)} home" for steps in places]
+        scores = [f"{steps.count(HOME)}/{len(steps)} home" for steps in places]
         return Seats(pieces=pieces, scores=scores)
 
     def colour_of(self, seat: int) -> str:

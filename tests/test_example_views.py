@@ -118,7 +118,7 @@ def play_the_first_listed(match, count):
 def test_hearts_announces_the_pass_and_what_to_avoid():
     match = ScriptedMatch(rules("hearts"))
     assert match.notes(0) == ["Deal 1. Everyone passes three cards to the left."]
-    assert "Avoid taking these" in texts(match, 0)
+    assert "Avoid these" in texts(match, 0)
 
 
 def test_a_finished_trick_slides_to_its_taker():
