@@ -104,6 +104,7 @@ def test_a_double_click_on_kick_or_leave_is_one_action(serve, visit):
     ann.double_tap(ann.button("Kick Bob"))
     ann.click("Make host: Cat")
     cat.expect("room", host="Cat")
+    ann.open_menu()
     ann.double_tap(ann.button("Leave"))
     cat.expect("room", players=["Cat"])
     ann.is_in_the_lobby()
@@ -152,7 +153,7 @@ def test_a_phone_has_in_view_what_a_move_needs_and_signals_the_rest(serve, visit
         "#story li >> nth=-1",
         ".keyboard",
         "#form",
-        "#move",
+        "#menu-button",
     )
     for part in needed:
         expect(ann.page.locator(part)).to_be_in_viewport(ratio=0.99)
