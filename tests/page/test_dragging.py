@@ -239,6 +239,21 @@ def test_the_end_of_a_double_jump_is_tapped_if_it_names_only_one_move(sit):
     hears(bob, 1, "a1xc3xe5")
 
 
+def test_a_sliding_piece_does_not_take_the_clicks_of_the_cells_beneath_it(sit):
+    ann, _ = sit(JUMPS)
+    tools = ann.page.context.new_cdp_session(ann.page)
+    tools.send("Animation.setPlaybackRate", {"playbackRate": 0})
+    ann.page.mouse.click(*middle(ann.place("a1")))
+    ann.page.mouse.click(*middle(ann.place("e5")))
+    ann.tab.step_is(1)
+    point = middle(ann.place("e5").locator(".piece"))
+    assert point == pytest.approx(middle(ann.place("a1")), abs=2)
+    name = ann.page.evaluate(
+        "([x, y]) => document.elementFromPoint(x, y).closest('button').ariaLabel", point
+    )
+    assert name == "a1, empty"
+
+
 def test_a_jump_with_two_ways_is_dragged_one_landing_at_a_time(sit):
     ann, bob = sit(JUMPS)
     ann.drag("a1", "a3")

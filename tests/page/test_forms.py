@@ -192,7 +192,7 @@ def test_a_number_follows_its_slider_is_checked_and_survives(serve, visit, tmp_p
     hears(bob, 3, "raise 150")
 
     ann.step_is(3)
-    ann.click("…")
+    ann.click("Other move…")
     ann.page.get_by_role("slider", name="number").press("End")
     ann.click("Play")
     hears(bob, 4, "999999999")
@@ -277,7 +277,7 @@ def test_a_lone_field_has_a_placeholder(serve, visit, tmp_path):
     for opener, hint in (
         ("Raise…", "20–980"),
         ("Say…", "Type the word"),
-        ("…", "number"),
+        ("Other move…", "number"),
     ):
         ann.click(opener)
         expect(ann.page.locator("#form").get_by_placeholder(hint)).to_be_visible()

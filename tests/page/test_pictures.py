@@ -60,7 +60,7 @@ def test_each_part_of_a_view(serve, visit, tmp_path):
     for number, name in enumerate(names):
         ann.type_move(str(number))
         ann.sees(f"You played {number}.")
-        drawn = ann.page.locator(".status-line:has(.asking), #view > *")
+        drawn = ann.page.locator(".top-bar:has(.asking), #view > *")
         expect(drawn).to_be_visible()
         for image in drawn.locator("img").all():
             expect(image).not_to_have_js_property("naturalWidth", 0)

@@ -209,7 +209,7 @@ def test_hearts(serve, visit):
     ann.sees(f"Scores: Ann {end['scores'][0]}, ")
     ann.sees("Dan's points in this deal: ")
     ann.is_usable("hearts-end")
-    ann.click("Rules")
+    ann.choose_from_menu("Rules")
     ann.sees("A heart is 1 point")
     ann.is_usable("rules")
 
@@ -386,7 +386,7 @@ def test_a_hex_board(serve, visit, tmp_path):
 def test_moves_animate_unless_the_reader_prefers_no_motion(serve, visit):
     ann, _ = table_of(serve, visit, EXAMPLES / "connect_four.py", "Bob")
     ann.cell("column 4, row 1").click()
-    disc = ann.cell("column 4, row 6", "X red").locator(".disc")
+    disc = ann.cell("column 4, row 6", "X red, marked").locator(".disc")
     expect(disc).to_have_css("animation-name", "slide")
     ann.page.emulate_media(reduced_motion="reduce")
     expect(disc).to_have_css("animation-name", "none")
@@ -397,10 +397,11 @@ def test_the_host_seats_teams_and_the_lobby_has_many_games(serve, visit, tmp_pat
     files = [EXAMPLES / f"{name}.py" for name in ("go", "hearts", "werewolf")]
     server = serve("arcade", "parts.py", *files, "--web", "0")
     ann = visit(server)
-    ann.page.get_by_label("Hearts").check()
-    expect(ann.page.get_by_label("Bot level")).to_be_visible()
     ann.is_usable("arcade")
-    ann.page.get_by_label("All the parts").first.check()
+    ann.choose_game("Hearts")
+    expect(ann.page.get_by_label("Bot level")).to_be_visible()
+    ann.choose_game("All the parts")
+    expect(ann.button("Play with a friend")).to_be_visible()
     expect(ann.page.get_by_label("Bot level")).to_be_hidden()
     ann.create_room()
     ann.sees("Its second paragraph.")

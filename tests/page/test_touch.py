@@ -25,6 +25,7 @@ def test_a_double_tap_chooses_no_hand_for_the_next_round(serve, visit):
     ann.step_is(1)
     ann.double_tap(ann.button("paper"))
     ann.sees("takes the round: paper beats rock.")
+    ann.button("Menu").tap()
     ann.button("Resign").tap()
     bob.expect("end", reason="resigned")
     assert bob.latest["state"]["step"] == 3

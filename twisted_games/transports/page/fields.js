@@ -182,7 +182,7 @@ export class Forms {
 
   /**
    * Draw the buttons of folded forms. Each says only its form's first word, if that is enough to
-   * tell it from the others.
+   * tell it from the others. The only form that begins with no word is "Other move".
    *
    * @param {App} app
    */
@@ -196,8 +196,8 @@ export class Forms {
         app.clearProblem();
       };
       const verb = verbs[index];
-      const isEnough = verb !== "" && verbs.indexOf(verb) === verbs.lastIndexOf(verb);
-      const text = isEnough ? `${verb}…` : summaryOf(draft);
+      const isEnough = verbs.indexOf(verb) === verbs.lastIndexOf(verb);
+      const text = isEnough ? `${verb || "Other move"}…` : summaryOf(draft);
       const props = { key: `form ${index}`, class: "opener", "aria-expanded": isOpen };
       return button(text, toggle, props);
     });
