@@ -88,7 +88,8 @@ def test_liars_dice_shows_own_dice_and_moves_as_buttons(serve, visit):
     ann, bob = visit(server), Native(server.port, "Bob")
     ann.choose_option("dice", "2")
     face(ann, bob, "PLAY dice=2")
-    expect(ann.page.locator(".die")).to_have_count(2)
+    own_dice = ann.page.get_by_role("group", name="Your dice").locator(".die")
+    expect(own_dice).to_have_count(2)
     ann.status_is("Open the bidding.")
     ann.is_usable("liarsdice")
     state = bob.latest["state"]
@@ -100,7 +101,7 @@ def test_liars_dice_shows_own_dice_and_moves_as_buttons(serve, visit):
             ann.page.locator("#view .open, #moves button").first.click()
         state = bob.expect("state", step=state["step"] + 1)
         if state["to_move"] == [0]:
-            ann.status_is(re.compile("Open the bidding|Bid, or call liar"))
+            ann.status_is(re.compile("Open the bidding|Bid higher, or call liar"))
             ann.sees(state["notes"][-1])
     ann.status_is("You won!" if bob.expect("end")["winners"] == [0] else "Bob won.")
     ann.sees("loses a die.")

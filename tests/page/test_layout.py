@@ -237,7 +237,7 @@ def test_a_hand_of_hearts_is_in_view_on_every_screen(serve, visit):
     expect(cards).to_have_count(13)
     for size in UPRIGHT, SIDEWAYS, DESK:
         ann.page.set_viewport_size(size)
-        others = ann.page.locator("#status, .seat")
+        others = ann.page.locator("#status, .seat, .canvas")
         lies_in_view(ann, cards, ann.button("Pass"), others)
 
 

@@ -34,7 +34,7 @@ def test_a_room_is_shared_by_its_link_and_run_by_its_host(serve, visit):
     bob.is_usable("guest")
     ann.click("Start")
     bob.status_is("Waiting for Ann.")
-    expect(bob.page.get_by_role("timer")).to_have_text(re.compile(r"1:\d\d"))
+    expect(bob.page.get_by_role("timer")).to_have_text(re.compile(r"[45]:\d\d"))
 
     cat.page.goto(link)
     cat.sees("The host of that room sent you out.")

@@ -1,4 +1,4 @@
-"""The players beside the board, in the waiting room, and on the card that lists them."""
+"""The players beside the board, in the waiting room, and on their own card."""
 
 import re
 
@@ -16,8 +16,9 @@ SCORED = """
 from twisted_games import Piece, Rules, Seats
 
 
-class Scored(Rules, players=3):
+class Scored(Rules):
     name = "scored"
+    players = 3
 
     def setup(self):
         self.points = [1200, 0]
