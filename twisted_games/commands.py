@@ -462,7 +462,8 @@ class History(Command, frozen=True):
     `player` keeps those in which somebody had that name. For the next page, set
     `before` to the id of the last match of this one.
 
-    `match` is an id. It lists that match alone if it has finished, private or not.
+    `match` is an id. It lists that match alone if it has finished, private or not, and
+    the other fields are then ignored.
     """
 
     mine: bool = False

@@ -97,6 +97,7 @@ class Leader(Hub):
         self._tokens = LeadersTokens(self.lobby.batch, settings.source)
         self.lobby.roster.tokens = self._tokens
         #: The number in the last name that was made up for a guest, as it is saved.
+        self._saved_guests = 0
         #: When each crowd will have been told all that has been let through to it.
         self._crowd_ready_at: dict[_CrowdQueue, float] = {}
         self._listener = notifications.Listener(settings, db, self._receive, on_lost)
@@ -111,6 +112,8 @@ class Leader(Hub):
             notifications.listen(db, self._channel)
             self._began_at = monotonic()
             self._outbox = OutboxWriter(db, self._channel)
+            [(self._saved_guests,)] = db.execute("SELECT guests FROM leader")
+            self.lobby.roster.last_guest_number = self._saved_guests
             try:
                 self.start()
                 self._take_over(read_snapshots(db))
@@ -238,10 +241,12 @@ class Leader(Hub):
         statement = self._outbox.statement(
             outcome, snapshots, deletes_an_account(changes)
         )
-        # A snapshot holds a guest's name too, even if the guest is in no room.
-        changes.last_guest_number = self.lobby.roster.last_guest_number
+        guests = self.lobby.roster.last_guest_number
+        if guests != self._saved_guests:
+            statement.add_write("counted", "UPDATE leader SET guests = %s", guests)
         self._postgres.commit(changes, statement)
 
+        self._saved_guests = guests
         self._tokens.changed_sessions.clear()
         for session, snapshot in snapshots.items():
             self._followers.note_saved(session, snapshot)

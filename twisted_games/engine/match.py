@@ -204,6 +204,7 @@ class Match:
         "steps",
         "steps_replayed",
         "stood_in",
+        "takeback_cost",
         "to_move",
         "turn_ended",
     )
@@ -224,6 +225,8 @@ class Match:
         self.steps: list[Step] = []
         #: How many of the first steps came from a record, and were not played here.
         self.steps_replayed = 0
+        #: How many steps its takebacks have played again, in all.
+        self.takeback_cost = 0
         #: The result, once the match is over.
         self.end: End | None = None
         #: The failure of the game's code that ended the match, if one did.
@@ -378,6 +381,7 @@ class Match:
         makes. No step is deleted: the takeback is one more.
         """
         earlier.context.draw_from(self.context.source)
+        self.takeback_cost += len(earlier.steps)
         self.rules = earlier.rules
         self.context = context = earlier.context
         context.notes = (

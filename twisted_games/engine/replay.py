@@ -64,6 +64,11 @@ def take_back(match: Match, seat: int, back_to: int) -> None:
 
     Callers must have checked that nobody has gone out of the match since then.
     """
+    match.go_back(seat, back_to, _as_it_was(match, back_to))
+
+
+def _as_it_was(match: Match, back_to: int) -> Match:
+    """Make a copy of the match as it stood after that step, or raise Refused."""
     line = current_line(match.steps[: back_to + 1])
     steps = [match.steps[number] for number in line]
     earlier = Match(match.game, match.context.names, match.context.options, None)
@@ -72,7 +77,7 @@ def take_back(match: Match, seat: int, back_to: int) -> None:
             pass
     except Diverged:  # The game has broken its promise to repeat itself.
         raise Refused("no_takeback", "The game cannot go back to that move.") from None
-    match.go_back(seat, back_to, earlier)
+    return earlier
 
 
 def _require_replayable(
@@ -93,7 +98,10 @@ def _replay_step(match: Match, number: int, step: Step) -> None:
     if step.draws:
         match.context.random.load(step.draws)
     try:
-        _take_step(match, number, step)
+        if step.kind == "undo":
+            _take_back_again(match, number, step)
+        else:
+            _take_step(match, number, step)
     except Refused as refusal:
         raise Diverged(f"step {number} is refused: {refusal}") from None
     if match.fault:
@@ -101,6 +109,14 @@ def _replay_step(match: Match, number: int, step: Step) -> None:
     if replace(match.steps[-1], checksum=step.checksum) != step:
         raise Diverged(f"step {number} makes other draws")
     match.steps_replayed = len(match.steps)
+
+
+def _take_back_again(match: Match, number: int, step: Step) -> None:
+    """This is many calls into the game, which the watchdog must not time as one."""
+    back_to = int(step.text)
+    if match.end or back_to < match.last_exit:
+        raise Diverged(f"at step {number}, the move cannot be taken back")
+    take_back(match, step.seat, back_to)
 
 
 @calls_the_game
@@ -114,10 +130,6 @@ def _take_step(match: Match, number: int, step: Step) -> None:
         if match.end or match.context.timer is None:
             raise Diverged(f"at step {number}, no timer is running")
         match.time_out()
-    elif step.kind == "undo":
-        if match.end or int(step.text) < match.last_exit:
-            raise Diverged(f"at step {number}, the move cannot be taken back")
-        take_back(match, step.seat, int(step.text))
     else:
         together = [int(seat) for seat in step.text.split()]
         if match.end or not {step.seat, *together} <= set(match.context.active):

@@ -274,17 +274,10 @@ class Admin:
         roster = self._lobby.roster
         hearers = [player for player in roster.by_session.values() if not player.admin]
         self._tell(hearers, events.Forgotten())
-        for room in self._lobby.rooms.by_id.values():
-            if room.chat:
-                room.chat = _not_from(name, room.chat)
         for player in roster.by_key.values():
             if player.room is not None:
-                player.chat = _not_from(name, player.chat)
+                player.chat = tuple(line for line in player.chat if line.sender != name)
                 self._tell([player], events.Story(chat=player.chat))
-
-
-def _not_from(name: str, chat: tuple[events.Chat, ...]) -> tuple[events.Chat, ...]:
-    return tuple(line for line in chat if line.sender != name)
 
 
 def _parse_address(text: str) -> str:

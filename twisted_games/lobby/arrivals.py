@@ -185,6 +185,9 @@ class Arrivals:
             return
         if self._lobby.accounts.has_name_like(command.name):
             raise Refused("name_taken", f"The name {command.name} is registered.")
+        if self._roster.is_still_to_be_made_up(command.name):
+            # After a restart, the guests' numbers would go on from this one.
+            raise Refused("name_taken", f"The name {command.name} is reserved.")
         if player.account:
             raise Refused("busy", "An account keeps its name. To be a guest: /LOGOUT")
         paid_until = chat.charge(

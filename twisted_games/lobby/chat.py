@@ -3,8 +3,7 @@ Chat: who hears it, and who may put words before others how often.
 
 The whole room hears chat, with two exceptions while a match runs. Spectators are heard
 only by each other, so that they cannot help a player. And a game with an `on_chat` hook
-chooses which seats hear each seat. Whoever comes into the room later is shown the
-latest lines that everyone heard.
+chooses which seats hear each seat.
 
 A new name also puts words before others, so the same mutes and limits hold for it. The
 limit is a token bucket, kept as one time for each player. Every use costs `_INTERVAL`
@@ -71,7 +70,22 @@ def say(lobby: Lobby, player: Player, command: commands.Say) -> None:
     for hearer in hearers:
         hearer.chat = (*hearer.chat, line)[-CHAT_RETOLD:]
     if is_for_all:
-        room.chat = (*room.chat, line)[-CHAT_RETOLD:]
+        room.chat = (*room.chat, (player.id, line))[-CHAT_RETOLD:]
+
+
+def shown_to_newcomers(lobby: Lobby, room: Room) -> tuple[Chat, ...]:
+    """
+    Return what the whole room has lately heard from its present players.
+
+    So nothing stays behind of somebody who has been kicked, banned, deleted or muted.
+    """
+    if not room.chat:
+        return ()
+    speakers: set[str] = set()
+    for player in room.people:
+        if not lobby.bans.muted_ids(player):
+            speakers |= player.all_ids
+    return tuple(line for speaker, line in room.chat if speaker in speakers)
 
 
 def _require_no_more_hearers(

@@ -1,9 +1,9 @@
 """
 What the hub needs to know in order to put requests in a fair order.
 
-Most requests are quick, and the hub applies them as they come. A list, or a request
-that a crowd of spectators hears of, takes long. The hub makes those wait for their
-address's turn, but never so long that a player loses on time.
+Most requests are quick, and the hub applies them as they come. A list, a takeback, or
+a request that a crowd of spectators hears of, takes long. The hub makes those wait for
+their address's turn, but never so long that a player loses on time.
 """
 
 from twisted_games import commands
@@ -12,13 +12,14 @@ from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.requests import BotMove, Expire
 from twisted_games.lobby.rooms import CROWD, Room
 
-#: The commands whose answers may be long.
-LISTS = {
+#: The commands whose answers may be long lists, and the one that replays a match.
+COSTLY = {
     commands.Bans,
     commands.Games,
     commands.Mine,
     commands.Profile,
     commands.Rooms,
+    commands.Undo,
     commands.Who,
 }
 

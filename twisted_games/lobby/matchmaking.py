@@ -16,6 +16,7 @@ from twisted_games import commands
 from twisted_games.engine.catalogue import choose, has_bots, sizes
 from twisted_games.engine.rules import Rules
 from twisted_games.events import Left, Paired, Refused, Story, Waiting
+from twisted_games.lobby import chat
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.queries import recap, recap_of_members
 from twisted_games.lobby.requests import Queue
@@ -201,6 +202,7 @@ def join(lobby: Lobby, player: Player, command: commands.Join) -> None:
     is_newcomer = player.room is not room
     if is_newcomer:
         _prepare_to_enter(lobby, player, room)
+        player.chat = chat.shown_to_newcomers(lobby, room)
     lobby.seating.add_player(player, room)
     lobby.absences.player_arrived(player, room)
     lobby.batch.tell([player], *recap_of_members(lobby, room))
@@ -218,6 +220,8 @@ def watch(lobby: Lobby, player: Player, command: commands.Watch) -> None:
         if room.match is not None:
             lobby.referee.require_watchable(room.match)
         _prepare_to_enter(lobby, player, room)
+        if room.private:  # Otherwise this may be any stranger.
+            player.chat = chat.shown_to_newcomers(lobby, room)
         lobby.seating.add_spectator(player, room)
     lobby.batch.tell([player], *recap(lobby, player))
     lobby.seating.announce_watchers(room)

@@ -14,6 +14,7 @@ own, with its own token, and all of them have the same name and the same id.
 The class `Player` is in `rooms.py`, because players and rooms refer to each other.
 """
 
+import re
 import string
 from collections.abc import Iterator
 from hashlib import sha256
@@ -175,6 +176,11 @@ class Roster:
             name = f"{prefix}-{self.last_guest_number}"
             if name not in self.by_name:
                 return name
+
+    def is_still_to_be_made_up(self, name: str) -> bool:
+        """Whether this is the name of a guest who has yet to come."""
+        found = re.fullmatch("guest-([0-9]+)", name)
+        return found is not None and int(found[1]) > self.last_guest_number
 
     def with_name_like(self, name: str) -> set[Player]:
         """Return the players whose names could be mistaken for this one."""

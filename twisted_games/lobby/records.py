@@ -253,8 +253,6 @@ class Changes(Struct):
     erased: list[PastSeat] = []
     #: The numbers of the finished matches that `on_result` has yet to be called for.
     unreported: dict[int, Literal[True] | None] = {}
-    #: It is saved with the members, so that no made-up name is ever stored for two.
-    last_guest_number: int = 0
 
     @property
     def of_accounts(self) -> bool:

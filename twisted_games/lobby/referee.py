@@ -43,9 +43,9 @@ from twisted_games.lobby.undo import UndoEntry
 #: Taking a step back replays its match, which takes long beyond this many steps.
 LONG_MATCH = 200
 #: A takeback replays its match from the start, and does so again in every later replay.
-#: These two keep that quick.
-MOST_TAKEBACKS = 30
-LAST_STEP_FOR_TAKEBACKS = 1000
+#: These are the most steps for one takeback, and for all those of a match together.
+LONGEST_TAKEBACK = 500
+TAKEBACK_BUDGET = 3000
 #: A player is warned this many seconds before their clock runs out.
 _WARNING_SECONDS = 10.0
 #: In a paused match, a timer that has run out is looked at again after this long.
@@ -144,7 +144,7 @@ class Referee:
         """Make the next step undoable, and return how many steps the match has now."""
         batch = self._batch
         step_count = len(match.steps)
-        if step_count > LONG_MATCH or batch.in_outage:
+        if step_count + match.takeback_cost > LONG_MATCH or batch.in_outage:
             # Taking the step back would be slow, or is likely, so ask the store first.
             batch.probe()
         batch.undo.append(
@@ -451,7 +451,7 @@ class Referee:
             # If the room has another match, then this one's start was undone too.
             if checkpoint.room.match is checkpoint.match:
                 self._rebuild_match(checkpoint)
-        return sum(checkpoint.step_count for checkpoint in checkpoints)
+        return sum(one.step_count + one.match.takeback_cost for one in checkpoints)
 
     def _rebuild_match(self, checkpoint: _Checkpoint) -> None:
         room = checkpoint.room
@@ -482,12 +482,13 @@ def _step_before_last_move(match: RoomMatch, seat: int) -> int:
         raise _no_takeback("A game with secrets has no takebacks.")
     if not match.has_takebacks:
         raise _no_takeback("A rated match has no takebacks.")
-    if len(match.steps) > LAST_STEP_FOR_TAKEBACKS:
+    line = current_line(match.steps)
+    if len(line) > LONGEST_TAKEBACK:
         raise _no_takeback("This match has grown too long for takebacks.")
-    if sum(step.kind == "undo" for step in match.steps) >= MOST_TAKEBACKS:
-        raise _no_takeback(f"A match has {MOST_TAKEBACKS} takebacks at most.")
+    if match.takeback_cost + len(line) > TAKEBACK_BUDGET:
+        raise _no_takeback("This match has had too many takebacks.")
 
-    for before, number in reversed(list(pairwise(current_line(match.steps)))):
+    for before, number in reversed(list(pairwise(line))):
         if number == match.last_exit:
             raise _no_takeback("No move can be taken back past a player's going out.")
         step = match.steps[number]

@@ -321,8 +321,8 @@ class Room(Undoable):
     #: What the room was last told of its spectators, and when it may next be told.
     watchers: events.Watchers = _NO_WATCHERS
     watchers_due: float = 0.0
-    #: The latest chat that the whole room heard, which a newcomer is shown.
-    chat: tuple[events.Chat, ...] = ()
+    #: The latest lines that the whole room heard, each after its speaker's id.
+    chat: tuple[tuple[str, events.Chat], ...] = ()
 
     # Its matches
     match: RoomMatch | None = None

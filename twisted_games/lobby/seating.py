@@ -218,13 +218,10 @@ class Seating:
         self._release(old)
 
     def _admit(self, player: Player, room: Room) -> None:
-        if room.chat and player.room is not room:
-            player.chat = room.chat
         player.room = room
         player.known = True
         player.missed = None
         self._batch.save_member(player, room)
-        self._batch.changes.last_guest_number = self._roster.last_guest_number
 
     # Telling the members
 

@@ -31,6 +31,8 @@ from twisted_games.text import duration, outcome, printable, shown
 #: How the greeting starts. By this, clients know a port that speaks this protocol.
 WELCOME = "Welcome to Twisted Games:"
 
+TAKEBACK_LAPSED = "The request for a takeback has lapsed."
+
 #: By the reason in a `Left` event.
 LEFT = {
     "left": "You left.",
@@ -324,12 +326,15 @@ class Narrator:
 
     def _undo(self, event: events.Undo) -> list[str]:
         if not event.asked:
-            return []  # The state that follows shows what has happened.
+            state = self._commentary.before
+            was_carried_out = state is not None and state.back_to is not None
+            return [] if was_carried_out else self._say(TAKEBACK_LAPSED)
         asker, *others = event.asked
+        news = f"{asker} asks to take back their last move."
         if others:
-            return self._say(f"Agreeing to the takeback: {', '.join(others)}.", YELLOW)
-        lines = self._say(f"{asker} asks to take back their last move.", YELLOW)
-        if self._commentary.seat is not None and self.name != asker:
+            news += f" Agreed: {', '.join(others)}."
+        lines = self._say(news, YELLOW)
+        if self._commentary.seat is not None and self.name not in event.asked:
             lines += self._hint("Type /UNDO to agree, or play on.")
         return lines
 

@@ -35,6 +35,7 @@ wraps `carry_out` and `apply`.
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
 from itertools import chain
@@ -136,7 +137,7 @@ class Hub:
         if self.tasks.is_stopped:
             return
         submission = Submission(session, request)
-        may_be_costly = type(request) in costs.LISTS or self.lobby.rooms.crowded
+        may_be_costly = type(request) in costs.COSTLY or self.lobby.rooms.crowded
         if may_be_costly and self._postpone_if_costly(submission):
             return
         self._arrived.append(submission)
@@ -347,11 +348,11 @@ class Hub:
     # Costly requests
 
     def _postpone_if_costly(self, submission: Submission) -> bool:
-        """Have the scheduler carry out a list, or a request that a crowd hears of."""
+        """Have the scheduler carry out a slow request, or one that a crowd hears of."""
         session = submission.session
         room = costs.crowded_room(self.lobby, session, submission.request)
-        is_list = type(submission.request) in costs.LISTS
-        if self._is_finishing or (room is None and not is_list):
+        is_slow = type(submission.request) in costs.COSTLY
+        if self._is_finishing or (room is None and not is_slow):
             return False
 
         peer = self.peer_of(session)
@@ -423,7 +424,10 @@ class Hub:
         """Fill the lobby from the store."""
         rooms = self._store.open()
         accounts = self._store.archive.accounts()
-        self.lobby.roster.last_guest_number = self._store.last_guest_number
+        roster = self.lobby.roster
+        with suppress(StoreError):  # Damage to the history need not stop the start.
+            in_history = self._store.archive.last_guest_number()
+            roster.last_guest_number = max(roster.last_guest_number, in_history)
         for news in restore(self.lobby, rooms, accounts, self._store.last_number):
             log.warn("{news}", news=clean(news))
         if self.lobby.rooms.by_id:

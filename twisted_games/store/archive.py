@@ -24,7 +24,6 @@ from twisted_games.lobby.records import (
     SavedAccounts,
     SavedRoom,
 )
-from twisted_games.names import name_key
 from twisted_games.store import accounts, forgetting, rows
 from twisted_games.store.interface import IArchive
 from twisted_games.store.sql import NO_LIMIT, Database, Row
@@ -36,8 +35,12 @@ MembersByRoom = defaultdict[str, list[MemberRecord | None]]
 
 #: No index has the players' names, so only this many recent matches are searched.
 SEARCHED_BY_NAME = 100_000
+#: Guests' numbers rise with time, so the highest is in one of the latest matches.
+_SEARCHED_FOR_GUESTS = 5_000
+_GUESTS_NUMBER = re.compile(r'"guest-([0-9]{1,9})"')
 
 _STEP_COLUMNS = "step, seat, kind, move, draws, mark"
+_IS_RECENT = "number > (SELECT max(number) FROM matches) - ?"
 _IN_AN_OPEN_ROOM = "IN (SELECT match FROM rooms)"
 
 
@@ -77,31 +80,6 @@ class Archive:
         before: str = "",
     ) -> list[MatchRecord] | None:
         """Return finished matches, the newest first, or None if `before` is unknown."""
-        if not name:
-            return self._history(most, private, player, game, before)
-
-        # The database finds names that are roughly right, and they are checked here.
-        key = name_key(name)
-        found: list[MatchRecord] = []
-        while len(found) < _limit(most):
-            rough = self._history(most, private, player, game, before, name)
-            if rough is None:
-                return None
-            found += [match for match in rough if key in map(name_key, match.names)]
-            if len(rough) < _limit(most):
-                break
-            before = rough[-1].id
-        return found[: _limit(most)]
-
-    def _history(
-        self,
-        most: int,
-        private: bool,
-        player: str,
-        game: str,
-        before: str,
-        rough_name: str = "",
-    ) -> list[MatchRecord] | None:
         # Each of the two orders is that of an index, so that no list needs sorting.
         values: list[object]
         if player:
@@ -115,10 +93,11 @@ class Archive:
         if game:
             clauses += " AND game = ?"
             values.append(game)
-        if rough_name:
-            clauses += " AND number > (SELECT max(number) FROM matches) - ?"
-            clauses += " AND lower(names) LIKE ?"
-            values += [SEARCHED_BY_NAME, _pattern_for(rough_name)]
+        if name:
+            patterns = _patterns_for(name)
+            has_name = ["lower(names) LIKE lower(?) ESCAPE '!'"] * len(patterns)
+            clauses += f" AND {_IS_RECENT} AND ({' OR '.join(has_name)})"
+            values += [SEARCHED_BY_NAME, *patterns]
 
         with self.reading() as db:
             if before:
@@ -146,6 +125,14 @@ class Archive:
                 (match.number, _limit(most)),
             ).fetchall()
         return match, rows.read_steps(found)
+
+    def last_guest_number(self) -> int:
+        """Return the highest number in a recent guest's name, such as 7 for guest-7."""
+        query = f"SELECT names FROM matches WHERE {_IS_RECENT}"
+        with self.reading() as db:
+            found = db.execute(query, (_SEARCHED_FOR_GUESTS,)).fetchall()
+        names = "".join(str(names) for (names,) in found)
+        return max(map(int, _GUESTS_NUMBER.findall(names)), default=0)
 
     def unreported(self) -> list[MatchRecord]:
         """Return the matches that `on_result` is still owed, except damaged ones."""
@@ -265,10 +252,17 @@ class Archive:
         return {(match, seat): str(player) for match, seat, player in found}
 
 
-def _pattern_for(name: str) -> str:
-    """Return a pattern for a JSON list that has `name`. SQL lowers only ASCII."""
-    letters = re.sub("[^A-Za-z0-9]", "_", name).lower()
-    return f'%"{letters}"%'
+def _patterns_for(name: str) -> set[str]:
+    """
+    Return patterns for a JSON list that has `name`, in the ways that people write it.
+
+    One would do for ASCII, which is the only script whose cases SQLite knows.
+    """
+    escaped = name.replace("_", "!_")  # A name has neither % nor !.
+    spellings = {escaped.lower()}
+    if not name.isascii():
+        spellings |= {escaped, escaped.upper(), escaped.title(), escaped.capitalize()}
+    return {f'%"{spelling}"%' for spelling in spellings}
 
 
 def _limit(most: int) -> int:

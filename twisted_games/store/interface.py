@@ -72,6 +72,9 @@ class IArchive(Interface):
     def past_seats(account: AccountRecord) -> list[PastSeat]:
         """Return the account's seats in finished matches, and guests' of its name."""
 
+    def last_guest_number() -> int:
+        """Return the highest number in a recent guest's name, such as 7 for guest-7."""
+
     def unreported() -> list[MatchRecord]:
         """Return the matches that `on_result` is still owed, the oldest first."""
 
@@ -91,7 +94,6 @@ class IStore(Interface):
         "Reads the open store. Any thread may use it, unless the store is in memory."
     )
     last_number: int = Attribute("The highest match number when it was opened.")
-    last_guest_number: int = Attribute("The same for the numbers in made-up names.")
 
     def claim() -> None:
         """

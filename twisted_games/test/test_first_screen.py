@@ -102,7 +102,7 @@ class RoomTests(WorldCase):
 
     def test_a_newcomer_sees_what_the_whole_room_was_told_and_no_more(self):
         world = self.world(Nim)
-        [ann] = world.room("Ann")
+        [ann] = world.room("Ann", create="CREATE private")
         ann.send("SAY back in a minute")
         bob = world.program("Bob")
         bob.send(f"JOIN {ann.code}")
@@ -116,12 +116,22 @@ class RoomTests(WorldCase):
         late.send(f"WATCH {ann.code}")
         self.assertEqual(late.last("story")["chat"], bob.last("story")["chat"])
 
-    def test_a_newcomer_sees_nothing_of_a_deleted_account(self):
+    def test_a_stranger_who_watches_a_public_room_sees_no_earlier_chat(self):
         world = self.world(Nim)
-        ann, troll = world.room("Ann", world.registered("Troll"))
-        troll.send("SAY boo")
-        world.admin().send_and_wait("FORGET Troll")
-        self.assertEqual(kinds(world.program().send(f"JOIN {ann.code}")), ["room"])
+        ann, _ = world.match()
+        ann.send("SAY my number is 555")
+        self.assertNotIn("555", str(world.program().send(f"WATCH {ann.code}")))
+
+    def test_a_newcomer_sees_nothing_of_somebody_who_was_dealt_with(self):
+        for verb in "KICK", "MUTE", "BAN", "FORGET":
+            world = self.world(Nim)
+            ann, troll = world.room("Ann", world.registered("Troll", "192.0.2.9"))
+            troll.send("SAY boo")
+            ann.send("SAY hello", "/RENAME Anna")
+            moderator = ann if verb == "KICK" else world.admin()
+            moderator.send_and_wait(f"{verb} Troll")
+            story = world.program().send(f"JOIN {ann.code}")[-1]
+            self.assertEqual([line["text"] for line in story["chat"]], ["hello"])
 
     def test_mine_says_what_each_room_waits_for_and_how_its_match_went(self):
         world = self.world(Nim)
@@ -163,14 +173,11 @@ class HistoryTests(WorldCase):
         self.assertEqual(visitor.refusal("HISTORY player="), "bad_arguments")
         self.assertEqual(visitor.refusal("HISTORY player=%"), "bad_name")
 
-    def test_names_that_only_look_right_to_the_database_do_not_end_a_page(self):
+    def test_only_the_latest_matches_are_searched_for_a_name(self):
+        self.patch(archive, "SEARCHED_BY_NAME", 2)
         world = self.world(Nim)
-        wanted = [finish(world, name, "Bob") for name in ["Éva", "Ava", "Ava"] * 3][::3]
-        found = world.store.archive.history(2, name="Éva")
-        self.assertEqual([match.id for match in found], [wanted[2], wanted[1]])
-        self.patch(archive, "SEARCHED_BY_NAME", 5)
-        found = world.store.archive.history(2, name="Éva")
-        self.assertEqual([match.id for match in found], [wanted[2]])
+        played = [finish(world, "李小龙", "Bob") for _ in range(3)]
+        self.assertEqual(ids(world.program(), "HISTORY player=李小龙"), played[:0:-1])
 
     def test_one_match_is_listed_by_its_id_once_it_has_finished(self):
         world = self.world(Nim)
@@ -189,6 +196,7 @@ class HistoryTests(WorldCase):
         world.crash()
         newcomer = self.world(Nim, path=path, seed=1).program()
         self.assertHas(newcomer.last("hello"), name="guest-3")
+        self.assertEqual(newcomer.refusal("NAME guest-999999999"), "name_taken")
 
 
 class TitleTests(WorldCase):

@@ -20,9 +20,7 @@ class ReturnTests(WorldCase):
         moves = [step["last"]["move"] for step in story["steps"][1:]]
         self.assertEqual(moves, ["5", None])
         story = world.resume(dan).last("story")
-        self.assertEqual(
-            [line["text"] for line in story["chat"]], ["hurry", "he has gone"]
-        )
+        self.assertEqual([line["text"] for line in story["chat"]], ["he has gone"])
         self.assertNotIn("notes", story)
 
     def test_a_person_is_told_in_words_what_happened_meanwhile(self):

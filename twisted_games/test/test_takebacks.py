@@ -2,6 +2,7 @@
 
 from random import Random
 
+from twisted_games.engine.match import this_thread
 from twisted_games.engine.steps import current_line
 from twisted_games.lobby import referee
 from twisted_games.test.games import Auction, Nim, Race
@@ -118,6 +119,18 @@ class AgreementTests(WorldCase):
         )
         told = bob.send("/undo")
         self.assertEqual(told[1:3], ["Ann's last move was taken back.", "stones: 21"])
+        self.assertNotIn("lapsed", "".join(told))
+        ann.send("MOVE 3", "/UNDO")
+        self.assertEqual(bob.send("1")[-1], "The request for a takeback has lapsed.")
+
+    def test_one_who_returns_is_told_who_asks_and_how_to_agree(self):
+        world = self.world(Nim)
+        ann, bob, cy = world.match("Ann", "Bob", "Cy")
+        ann.send("MOVE 1")
+        take_back(ann, bob)
+        told = world.person().send(f"RESUME {cy.token}")
+        self.assertIn("Ann asks to take back their last move. Agreed: Bob.", told)
+        self.assertIn("Type /UNDO to agree, or play on.", told)
 
 
 class RefusalTests(WorldCase):
@@ -151,8 +164,7 @@ class RefusalTests(WorldCase):
         self.assertHas(take_back(bob, ann), back_to=2, out=[2], to_move=[1])
 
     def test_their_number_and_the_length_of_the_match_are_limited(self):
-        self.patch(referee, "MOST_TAKEBACKS", 2)
-        self.patch(referee, "LAST_STEP_FOR_TAKEBACKS", 8)
+        self.patch(referee, "TAKEBACK_BUDGET", 3)
         world = self.world(Nim)
         ann, bob = world.match()
         for _ in range(2):
@@ -160,6 +172,8 @@ class RefusalTests(WorldCase):
             take_back(ann, bob)
         ann.send("MOVE 1")
         self.assertEqual(ann.refusal("/UNDO"), "no_takeback")
+        self.patch(referee, "TAKEBACK_BUDGET", 100)
+        self.patch(referee, "LONGEST_TAKEBACK", 8)
         cy, _ = peers = world.match("Cy", "Di")
         alternate(peers, "1 " * 8)
         self.assertEqual(cy.refusal("/UNDO"), "no_takeback")
@@ -208,6 +222,24 @@ class StoreTests(WorldCase):
         self.assertNotIn("notice", ann.latest)
         self.assertHas(take_back(ann), step=5, back_to=1)
         self.assertEqual(stones(ann), 20)
+
+    def test_the_watchdog_times_each_move_of_a_replayed_takeback_by_itself(self):
+        calls = []
+
+        class Watched(Nim):
+            def play(self, seat, move):
+                calls.append(this_thread.game_call)
+                super().play(seat, move)
+
+        path = self.path()
+        world = self.world(Watched, path=path)
+        ann, bob = peers = world.match()
+        alternate(peers, "1 1 1")
+        take_back(ann, bob)
+        world.crash()
+        calls.clear()
+        self.world(Watched, path=path, seed=1)
+        self.assertEqual((len(calls), len(set(calls))), (5, 5))
 
     def test_one_that_cannot_be_saved_has_not_happened(self):
         world = self.world(Nim)

@@ -3,7 +3,7 @@
 from twisted_games import commands, events
 from twisted_games.protocols.drawing import draw
 from twisted_games.protocols.listings import ratings
-from twisted_games.protocols.narrator import Narrator
+from twisted_games.protocols.narrator import TAKEBACK_LAPSED, Narrator
 from twisted_games.text import clean, outcome
 
 OUT_OF_TURN = "It is not your turn: that line was dropped."
@@ -37,6 +37,7 @@ class Screen:
         self._seat: int | None = None
         self._players: tuple[str, ...] = ()
         self._is_my_turn = False
+        self._has_gone_back = False
 
     def tell(self, event: events.Event) -> list[str]:
         """Return the lines to show for `event`, and bring `prompt` up to date."""
@@ -45,9 +46,8 @@ class Screen:
                 self._seat = event.seat
                 self._players = event.players
             case events.State():
-                takeback = (
-                    [] if event.back_to is None else list(map(clean, event.notes))
-                )
+                self._has_gone_back = event.back_to is not None
+                takeback = list(map(clean, event.notes)) if self._has_gone_back else []
                 return takeback + _draw_board(event) + self._tell_turn(event)
             case events.Undo():
                 return self._tell_undo_requests(event.asked)
@@ -97,8 +97,10 @@ class Screen:
         return ["Your opponent offers a draw. Type /DRAW to accept, or play on."]
 
     def _tell_undo_requests(self, asked: tuple[str, ...]) -> list[str]:
-        if len(asked) != 1:
-            return []  # The board shows whether the move was taken back.
+        if not asked:
+            return [] if self._has_gone_back else [TAKEBACK_LAPSED]
+        if len(asked) == len(self._players):
+            return []  # Both have agreed, so the board follows.
         if self._seat is not None and self._players[self._seat] in asked:
             return ["You have asked to take back your last move."]
         return ["Your opponent asks for a takeback. Type /UNDO to agree, or play on."]

@@ -53,7 +53,6 @@ class PostgresStore:
         self.address = Address(url)
         self.location = self.address.location
         self.last_number = 0
-        self.last_guest_number = 0
         #: The connection that writes, while the store is open. Before `open`, a server
         #: that has been elected puts the connection here with which it won the lock.
         self.db: Connection | None = None
@@ -96,7 +95,6 @@ class PostgresStore:
             db.execute("SET synchronous_commit = off")
         [(last_number,)] = db.execute("SELECT max(number) FROM matches")
         self.last_number = last_number or 0
-        [(self.last_guest_number,)] = db.execute("SELECT guests FROM leader")
 
     def commit(self, changes: Changes, statement: Statement | None = None) -> None:
         """
@@ -108,9 +106,6 @@ class PostgresStore:
         statement = statement or Statement()
         try:
             statement.add_changes(changes)
-            guests = max(changes.last_guest_number, self.last_guest_number)
-            if guests > self.last_guest_number:
-                statement.add_write("counted", "UPDATE leader SET guests = %s", guests)
             if changes.of_accounts:
                 with self.db.transaction():
                     statement.run(self.db)
@@ -123,7 +118,6 @@ class PostgresStore:
             self._is_failing = True
             kind = StoreError if _is_the_stores_fault(error) else BadValue
             raise kind(f"cannot save to {self.location}: {cause(error)}") from None
-        self.last_guest_number = guests
         if changes:
             self._is_failing = False
 

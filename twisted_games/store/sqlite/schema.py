@@ -33,7 +33,7 @@ _KEPT_FROM_FORMAT_1 = (
     match INTEGER NOT NULL,
     step INTEGER NOT NULL,
     seat INTEGER NOT NULL,
-    kind TEXT NOT NULL,     -- setup, move, timer, resigned, left or timeout
+    kind TEXT NOT NULL,     -- setup, move, timer, undo, resigned, left or timeout
     move TEXT NOT NULL,     -- as typed; or the other seats that departed together
     draws TEXT NOT NULL,    -- JSON, or empty
     mark INTEGER NOT NULL,  -- CRC-32 of what the seats then saw
@@ -107,13 +107,6 @@ SINCE_FORMAT_2 = (
     """CREATE TABLE unscrubbed (   -- a row while a deleted account may have left traces
     id INTEGER PRIMARY KEY
 )""",
-    """CREATE TABLE guests (       -- one row
-    last INTEGER NOT NULL   -- the highest number in a made-up name, such as guest-7
-)""",
-    """INSERT INTO guests
-    SELECT coalesce(max(CAST(substr(value, length('guest-') + 1) AS INTEGER)), 0)
-    FROM matches, json_each(CASE WHEN json_valid(names) THEN names ELSE '[]' END)
-    WHERE value GLOB 'guest-[0-9]*' AND length(value) <= length('guest-999999999')""",
     f"PRAGMA user_version = {FORMAT}",
 )
 

@@ -75,7 +75,6 @@ class SQLiteStore:
     def __init__(self, path: str, survive_power_cuts: bool = True) -> None:
         self.location = path
         self.last_number = 0
-        self.last_guest_number = 0
         self._survive_power_cuts = survive_power_cuts
         #: Gives up the lock. It is None unless a file has been claimed.
         self._unlock: Callable[[], None] | None = None
@@ -273,8 +272,6 @@ class SQLiteStore:
         db.execute("PRAGMA temp_store = MEMORY")
         (last_number,) = db.execute("SELECT max(number) FROM matches").fetchone()
         self.last_number = last_number or 0
-        (last_guest,) = db.execute("SELECT max(last) FROM guests").fetchone()
-        self.last_guest_number = last_guest if isinstance(last_guest, int) else 0
 
     def close(self) -> None:
         """Close the file and give up its lock. The store can be opened again."""
@@ -306,18 +303,6 @@ def _write(db: sqlite3.Connection, changes: Changes) -> None:
     for match in changes.ended:
         db.execute(_END_MATCH, (*rows.match_end(match), match.number))
 
-    if changes.rooms or changes.members:
-        _write_rooms(db, changes)
-    for number, is_owed in changes.unreported.items():
-        if is_owed:
-            db.execute("REPLACE INTO unreported VALUES (?)", (number,))
-        else:
-            db.execute("DELETE FROM unreported WHERE match = ?", (number,))
-    if changes.of_accounts:
-        accounts.write(db, changes)
-
-
-def _write_rooms(db: sqlite3.Connection, changes: Changes) -> None:
     for id, room in changes.rooms.items():
         if room is None:
             db.execute("DELETE FROM rooms WHERE id = ?", (id,))
@@ -329,9 +314,20 @@ def _write_rooms(db: sqlite3.Connection, changes: Changes) -> None:
         else:
             row = rows.member(member)
             db.execute("REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?)", row)
-    if changes.last_guest_number:
-        number = changes.last_guest_number
-        db.execute("UPDATE guests SET last = ? WHERE last < ?", (number, number))
+    for number, is_owed in changes.unreported.items():
+        if is_owed:
+            db.execute("REPLACE INTO unreported VALUES (?)", (number,))
+        else:
+            db.execute("DELETE FROM unreported WHERE match = ?", (number,))
+
+    if (
+        changes.accounts
+        or changes.results
+        or changes.bans
+        or changes.visits
+        or changes.erased
+    ):
+        accounts.write(db, changes)
 
 
 def _is_the_stores_fault(error: Exception) -> bool:
