@@ -147,7 +147,9 @@ def test_a_reload_shows_the_same_screen(serve, visit):
     cat.do("LEAVE", "left")
     ann.type_move("word wrong")
     ann.sees("You are out")
+    ann.open_menu()
     expect(ann.button("Resign")).to_have_count(0)
+    ann.close_menu()
     for then, news in (["SAY me now"], "me now"), (["RESIGN", "REMATCH"], "Dan wants"):
         dan.send(*then)
         ann.sees(news)
@@ -276,7 +278,7 @@ def test_an_invitation_in_a_new_tab_has_ones_name_and_ones_kick(serve, visit):
     bob.send("KICK Lee")
     lee.sees("sent you out")
     lee.create_room()  # So that the next tab is a new guest.
-    lee.sees("Link to share")
+    expect(lee.page.get_by_label("Link to share")).to_be_visible()
     visit(server, link, beside=idle).sees("The host of that room sent you out.")
 
 

@@ -78,7 +78,7 @@ def test_the_banner_covers_nothing_in_a_match(server, visit, size):
     admin(server, "ANNOUNCE Pizza at six")
     ann.sees("Pizza at six")
     clock = ann.page.get_by_role("timer").locator("visible=true").first
-    for target in ann.button("Resign"), clock, ann.cell("A1"), ann.cell("C3"):
+    for target in ann.button("Menu"), clock, ann.cell("A1"), ann.cell("C3"):
         assert_clear(target)
     ann.page.wait_for_function(
         "() => document.documentElement.scrollHeight <= innerHeight"

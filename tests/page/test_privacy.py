@@ -144,6 +144,7 @@ def test_a_secret_command_in_the_chat_box_or_the_move_box_is_dropped(server, vis
     wire = Wire(tab)
     tab.page.reload()
     tab.play_computer()
+    tab.open_move_box()
     for box, line in [
         ("Message", "/login Ann:hunter2222"),
         ("Message", " /REGISTER hunter2222"),
@@ -182,15 +183,15 @@ def test_a_deleted_name_leaves_every_open_screen(server, visit):
     room.sees("Zoe: hello")
     zoe.do("LEAVE", "left")
     story = room.page.locator("#story").inner_text()
-    places = "", f"#replay/{match}", "#top/tictactoe", "#player/Zoe"
+    places = "#history", f"#replay/{match}", "#top/tictactoe", "#player/Zoe"
     tabs = [visit(server, place) for place in places]
     for tab in tabs:
         tab.sees("Zoe")
 
     admin(server, "FORGET Zoe")
-    lobby, replay, top, profile = tabs
-    lobby.sees("Bob, (deleted)")
-    replay.sees("Bob, (deleted)")
+    history, replay, top, profile = tabs
+    history.sees("Bob, (deleted)")
+    expect(replay.page.locator(".seat-name")).to_have_text(["Bob", "(deleted)"])
     expect(top.page.locator("#top tbody tr")).to_have_count(1)
     profile.sees("That account was deleted.")
     expect(room.page.locator("#chat")).to_have_text("Bob: good luck")
@@ -218,6 +219,7 @@ def test_a_guests_list_is_stored_without_names_and_loses_those_it_had(server, vi
     zoe.expect("start")
     zoe.do("RESIGN", "end")
     ann.leave()
+    ann.click("History")
     ann.click("Mine")
     matches = ann.page.locator("#history li")
     expect(matches).to_contain_text(["Zoe, Ann", "Player 1, You"])
