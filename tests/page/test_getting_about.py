@@ -178,4 +178,5 @@ def test_a_phone_counts_new_chat_on_a_second_visit_to_a_room(serve, visit):
     ann.join_by_code(code)
     ann.status_is("Waiting for Bob to start.")
     bob.send("SAY welcome back")
-    expect(ann.button("Chat 1 new")).to_be_visible()
+    # Whoever enters a room is given its recent lines, which count as well.
+    expect(ann.button("Chat 3 new")).to_be_visible()

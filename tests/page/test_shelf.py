@@ -186,7 +186,7 @@ def test_a_game_offers_only_the_ways_that_it_can_be_played(arcade, visit):
 
 def test_a_game_says_what_it_is_and_links_to_its_standings(arcade, visit):
     ann = visit(arcade, "#game/hearts")
-    ann.sees("Take as few hearts as you can")
+    ann.sees("Avoid taking hearts and the queen of spades.")
     ann.click("Rules")
     ann.sees("A heart is 1 point")
     ann.click("Close")
