@@ -72,8 +72,9 @@ def test_a_rated_match_and_a_slow_game_from_a_second_browser(serve, visit):
     bob.click("Ann")
     expect(bob.page.locator("#results tbody")).to_have_text(re.compile(r"11\d\d100$"))
     bob.is_usable("profile")
+    bob.click("Leave")
+    ann.leave()
     for tab in bob, ann:
-        tab.leave()
         tab.click("Twisted Games")
 
     code = start(ann, bob, clock="86400")

@@ -171,11 +171,11 @@ def test_a_tab_left_on_the_question_takes_no_seat_without_a_click(server, visit)
     for tab in new, already_open:
         tab.sees(QUESTION)
     first.page.close()
-    guest = already_open.page.locator("#me")
-    name_before = guest.inner_text()
+    token = already_open.page.evaluate("sessionStorage.token")
     server.kill()
     server.start_again()
-    expect(guest).not_to_have_text(name_before)
+    is_back = "token => sessionStorage.token !== token"
+    already_open.page.wait_for_function(is_back, arg=token)
 
     # A fourth tab finds the seat free, and so is asked nothing.
     fourth = visit(server, link[-6:], beside=first)

@@ -72,7 +72,7 @@ def test_logging_out_in_a_match_clears_every_tab_and_keeps_the_seat(server, visi
     ann.leave()
     ann.click("History")
     ann.click("Mine")
-    ann.sees("won by resignation.")
+    expect(ann.page.locator("#history li")).to_contain_text("by resignation")
     sign_up(ann, "Ann")
     beside = visit(server, beside=ann)
     code, key = private_match(ann, bob), key_of(ann)

@@ -42,6 +42,8 @@ import { choosePlayer } from "./tokens.js";
 const TICK_MS = 250;
 /** If a clock has stood at zero this long, the server has restarted it, as after a full disk. */
 const OVERDUE_MS = 3000;
+/** What can hold the focus during a match, and is of no use after it. */
+const PART_OF_A_VIEW = "#view .holder, #view [data-item], #game [role][tabindex='-1']";
 
 /** It is shown while the server has yet to answer. @type {Screen} */
 const BLANK = { name: "", content: null };
@@ -203,7 +205,7 @@ function mustMoveFocus(hadFocus, isNewScreen) {
   if (isNewScreen && shown.screenName) return true;
   if (!hadFocus?.isConnected) return true;
   const matchJustEnded = app.place.end !== null && app.place.end !== shown.end;
-  return matchJustEnded && hadFocus.matches("#view .holder, #game [role][tabindex='-1']");
+  return matchJustEnded && hadFocus.matches(PART_OF_A_VIEW);
 }
 
 /**
