@@ -40,7 +40,7 @@ class InTheLobby:
         self._go_to_a_game()
 
     def _go_to_a_game(self):
-        expect(self.page.locator("#shelf, #ways")).to_be_visible()
+        expect(self.page.locator("#shelf, .lobby #ways")).to_be_visible()
         if self.page.locator("#shelf").is_visible():
             self._tile_to_open().click()
             expect(self.page.locator("#ways")).to_be_visible()
