@@ -147,10 +147,18 @@ def test_a_double_tap_presses_nothing_on_the_next_screen(arcade, visit):
     ann = visit(arcade, touch=True).on_a_phone()
     ann.double_tap(tile(ann, "Hearts"))
     expect(ann.page).to_have_url(re.compile("#game/hearts$"))
-    ann.double_tap(ann.button("All games"))
-    ann.sees("Choose a game")
+
+    # The first tile comes to lie under the link's lower edge.
+    ann.centre(ann.button("All games"))
+    box = ann.button("All games").bounding_box()
+    lower_edge = box["x"] + box["width"] / 2, box["y"] + box["height"] - 2
+    ann.page.touchscreen.tap(*lower_edge)
+    ann.page.wait_for_timeout(150)  # The gap between the taps of a double tap.
+    ann.page.touchscreen.tap(*lower_edge)
+    expect(ann.page.locator("#shield")).to_be_hidden()
+    assert ann.page.url.endswith("/")
+    assert tile(ann, "Guess the Number").bounding_box()["y"] < lower_edge[1]
     assert Native(arcade.port).do("ROOMS", "rooms").get("queues", []) == []
-    expect(ann.page).to_have_url(re.compile("/$"))
     expect(ann.page.locator("#reminders")).to_have_text("")
 
 
