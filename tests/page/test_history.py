@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from urllib.parse import urldefrag
 
 import pytest
 from playwright.sync_api import expect
@@ -121,12 +120,13 @@ def test_mine_has_a_private_match_that_was_lost_by_absence(serve, visit):
     bob.expect("room")
     bob.do("START", "state")
     ann.step_is(0)
-    later = visit(server, "#history", beside=ann)
     ann.page.close()
     assert bob.expect("end")["winners"] == [0]
 
-    later.page.goto(urldefrag(later.page.url).url + "#mine")
-    later.page.reload()
+    later = visit(server, beside=ann)
+    later.sees("lost your seat")
+    later.click("History")
+    later.click("Mine")
     expect(rows(later).locator(".outcome")).to_have_text(["Lost"])
     rows(later).get_by_role("link").click()
     later.sees("Bob won")

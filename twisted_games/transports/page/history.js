@@ -224,21 +224,20 @@ function matchRow(app, past, seat) {
   // After "Won" or "Lost", "by resignation" says the rest.
   const result = (outcome && describeEnding(past)) || summaryOf(past);
   const time = TIME_OF_DAY.format(new Date(past.ended));
-  const title = `Replay ${game} · ${players.join(", ")}`;
   /** @type {Props} */
   const props = {
     id: `match-${match}`,
     class: "past-match",
     href: hashOf("replay", match),
-    "aria-label": [title, outcome, result, time].filter(Boolean).join(" · "),
     onClick: () => noteOpenedRow(match),
   };
   const link = h(
     "a",
     props,
+    h("span", { class: "spoken" }, "Replay "),
+    h("span", { class: "who" }, h("span", { class: "which" }, game), " · ", playerNames(past)),
     outcome && h("span", { class: `outcome ${outcome.toLowerCase()}` }, outcome),
-    h("span", { class: "who" }, playerNames(past)),
-    h("span", { class: "how" }, h("span", { class: "which" }, game), ` · ${result}`),
+    h("span", { class: "how" }, result),
     h("time", { datetime: past.ended }, time),
     icon("forward"),
   );
