@@ -32,6 +32,11 @@ window.Notification = class {
     this.isClosed = true;
   }
 };
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (line) {
+  seen.send = send.bind(this);
+  seen.send(line);
+};
 window.focus = () => (seen.focused += 1);
 Object.defineProperty(document, "hidden", { get: () => seen.hidden });
 const repeat = setInterval;
@@ -118,7 +123,7 @@ def test_a_match_from_the_queue_is_announced(server, visit):
     assert notifications(ann) == [[f"Your move: Tic-tac-toe, in room {code}", True]]
 
 
-def test_a_turn_is_not_announced_again_after_a_drop_or_a_reload(server, visit):
+def test_a_turn_is_not_announced_again_after_a_drop_look_or_a_reload(server, visit):
     with Proxy(server.ports["web"]) as proxy:
         ann, bob, _ = waiting_for_bob(server, visit, through=proxy)
         allow_and_hide(ann)
@@ -127,6 +132,8 @@ def test_a_turn_is_not_announced_again_after_a_drop_or_a_reload(server, visit):
         bob.expect("presence", connected=True)
         bob.do("SAY welcome back", "chat")
         ann.sees("welcome back")
+        ann.page.evaluate("seen.send('LOOK'); seen.send('SAY thanks')")
+        ann.sees("thanks")
         assert (chimes(ann), len(notifications(ann))) == (2, 2)
 
         ann.page.add_init_script("Notification.permission='granted'; seen.hidden=true")
