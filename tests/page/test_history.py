@@ -109,6 +109,7 @@ def test_mine_says_won_or_lost_and_has_a_match_that_was_left(serve, visit):
     ann.click("Mine")
     expect(rows(ann).locator(".outcome")).to_have_text(["Lost", "Won"])
     expect(rows(ann).first).to_contain_text("by forfeit")
+    expect(ann.button(re.compile("^Replay Tic-tac-toe · Ann, Bob Won"))).to_be_visible()
     ann.is_usable("mine")
 
 
@@ -119,7 +120,8 @@ def test_mine_has_a_private_match_that_was_lost_by_absence(serve, visit):
     ann = visit(server, f"#{code}")
     bob.expect("room")
     bob.do("START", "state")
-    ann.step_is(0)
+    bob.do("MOVE A1", "state")
+    ann.status_is("Your move.")
     ann.page.close()
     assert bob.expect("end")["winners"] == [0]
 

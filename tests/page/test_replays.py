@@ -105,7 +105,9 @@ def test_a_tap_on_a_move_goes_to_its_step_and_a_takeback_is_shown(server, visit)
 def test_share_gives_the_position_that_is_shown(server, visit):
     address = finished_match(server, "A1 B2")
     cat = visit(server, address)
-    cat.page.evaluate("() => { navigator.share = async (link) => (window.sent = link) }")
+    cat.page.evaluate(
+        "() => { navigator.share = async (link) => (window.sent = link) }"
+    )
     moves(cat).nth(2).click()
     cat.click("Share")
     link = cat.page.evaluate("window.sent")
