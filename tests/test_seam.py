@@ -61,6 +61,7 @@ def values(kind, text):
         inspect.FloatType: st.integers(0, 10**7).map(lambda n: n / 8),
         inspect.BoolType: st.booleans(),
         inspect.NoneType: st.none(),
+        inspect.AnyType: JSON,
         inspect.RawType: JSON.map(lambda value: Raw(json.dumps(value).encode())),
     }[type(kind)]
 

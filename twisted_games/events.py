@@ -606,7 +606,7 @@ class Preview(Event, frozen=True):
 
     game: str
     #: Blocks, as in `State.view`. There are none if the game failed to make them.
-    view: list[dict[str, Any]]
+    view: tuple[dict[str, Any], ...]
 
 
 class MatchEntry(Struct, frozen=True, omit_defaults=True):

@@ -1,4 +1,4 @@
-"""The games in the README's picture draw. With SCREENSHOTS, the picture is redrawn."""
+"""The screens in the README's picture draw. With SCREENSHOTS, it is redrawn."""
 
 import os
 from base64 import b64encode
@@ -32,8 +32,17 @@ def open_at_chess(players):
     take_turns(players, OPENING)
 
 
-def guess_some_letters(players):
-    take_turns(players, "E A T O S N")
+def first_screen(serve, visit):
+    """The shelf of a club, where somebody waits for a match, as a PNG."""
+    games = "chess_game", "hearts", "ludo", "connect_four", "go", "holdem"
+    files = [EXAMPLES / f"{game}.py" for game in games]
+    server = serve("game", *files, "--web", "0", "--title", "Games night")
+    waiting = WebSocket(server.ports["web"], "Bob")
+    waiting.do("PLAY connect4", "waiting")
+    tab = visit(server).on_a_phone()
+    expect(tab.page.locator(".cover").first.locator("img").first).to_be_visible()
+    tab.page.wait_for_load_state("networkidle")
+    return tab.page.screenshot(animations="disabled")
 
 
 def phone_screen(tab, server, code, player, scheme):
@@ -48,13 +57,12 @@ def phone_screen(tab, server, code, player, scheme):
 
 
 @pytest.mark.slow
-def test_the_range_of_games(serve, visit, words):
-    screens = []
+def test_the_first_screen_and_some_matches(serve, visit):
+    screens = [first_screen(serve, visit)]
     for command, size, play, scheme in [
-        (["game", EXAMPLES / "holdem.py"], 4, bet_on_the_flop, "dark"),
-        (["game", EXAMPLES / "ludo.py"], 4, race_for_a_while, "light"),
         (["game", EXAMPLES / "chess_game.py"], 2, open_at_chess, "dark"),
-        (["hangman", *words], 2, guess_some_letters, "light"),
+        (["game", EXAMPLES / "ludo.py"], 4, race_for_a_while, "light"),
+        (["game", EXAMPLES / "holdem.py"], 4, bet_on_the_flop, "dark"),
     ]:
         server = serve(*command, "--web", "0")
         players = [WebSocket(server.ports["web"], name) for name in NAMES[:size]]
