@@ -218,7 +218,7 @@ function seatOf({ players, seat = -1 }, { mine, player }) {
  * @param {number} seat The seat for which the row says "Won" or "Lost", or -1.
  */
 function matchRow(app, past, seat) {
-  const { match, players } = past;
+  const { match } = past;
   const game = app.session.titleOf(past.game);
   const outcome = seat < 0 ? "" : outcomeFor(past, seat);
   // After "Won" or "Lost", "by resignation" says the rest.
