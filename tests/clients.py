@@ -195,12 +195,15 @@ def assert_covers(new, old):
     """
     The same, but that objects may have gained keys, and states blocks and notes.
 
-    A view that was redrawn with a picture or seats must read the same at a terminal.
+    A view that has become a picture must read the same at a terminal, and so must a
+    row that has become seats.
     """
-    if isinstance(old, dict):
+    if isinstance(old, dict) and "row" in old and "seats" in new:
+        assert draw([new]) == draw([old])
+    elif isinstance(old, dict):
         for key in old:
             now, before = new[key], old[key]
-            if key == "view" and any({"picture", "seats"} & {*block} for block in now):
+            if key == "view" and any("picture" in block for block in now):
                 now, before = draw(now), draw(before)
             gained = key in ("view", "notes")
             assert_covers(now[: len(before)] if gained else now, before)
