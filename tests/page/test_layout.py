@@ -216,8 +216,9 @@ def test_all_that_a_player_needs_is_in_view_on_every_screen(serve, visit, game):
     if TABLES[game] != 2:
         tab.resign()
         expect(tab.page.locator(".top-bar.lit")).to_have_count(0)
+    # After a leaver, the ending has the most lines and buttons.
     for program in programs:
-        program.send("RESIGN")
+        program.send("LEAVE")
     expect(tab.button("Rematch")).to_be_visible()
     assert during | hidden_on_any_screen(tab, NEEDED, f"{game}-end") == {}
 

@@ -103,6 +103,14 @@ def test_a_waiting_room_shows_the_seats_that_are_still_empty(serve, visit):
     expect(ann.button("Add easy bot")).to_have_count(0)
 
 
+def test_a_guest_in_a_half_empty_room_is_told_who_will_start(serve, visit):
+    server = serve("game", EXAMPLES / "hearts.py", "--web", "0")
+    bob = Native(server.port, "Bob")
+    ann, _ = seated(visit, server, bob)
+    ann.status_is("Waiting for more players.")
+    ann.sees("Bob will start the match.")
+
+
 def test_a_friend_is_seated_with_no_tap_and_is_asked_for_a_name(serve, visit):
     server = serve("tictactoe", "--web", "0")
     bob = Native(server.port, "Bob")

@@ -79,7 +79,8 @@ function waitingStatus({ place, session }, room, game) {
   if (!hasEnoughPlayers(room, game)) return "Waiting for more players.";
   if (place.hasHadMatch) return "It starts when all are ready.";
   if (room.host !== session.name) return `Waiting for ${room.host} to start.`;
-  return place.absentHost ? "You host for now, and can start." : "Start when everyone is here.";
+  if (place.absentHost) return "You host for now, and can start.";
+  return hasFreeSeat(room, game) ? "Start when everyone is here." : "Ready to start.";
 }
 
 // The news. Each function that ends in "News" gives nothing if it has nothing to say.
@@ -127,8 +128,18 @@ function news(app, room, game) {
   if (app.wasGameUpdated) return "The game has been updated.";
   if (requestNews(app)) return requestNews(app);
   if (!place.hasSeat(session.name)) return whyWatching(app, room, game);
+  return newsForPlayer(app, room, game);
+}
+
+/**
+ * @param {App} app
+ * @param {Room} room
+ * @param {Game | undefined} game
+ */
+function newsForPlayer(app, room, game) {
   return (
     rematchNews(app) ||
+    hostNews(app, room, game) ||
     newcomerNews(app, room) ||
     afterMatchNews(app, room, game) ||
     runningMatchNews(app) ||
@@ -147,6 +158,18 @@ function whyWatching({ place, session, fullRoom }, room, game) {
   const why = place.isRunning ? "The match has begun" : "The room is full";
   const hint = place.isSlow && !session.isLoggedIn ? " If a seat here is yours, log in." : "";
   return `${why}, so you are watching.${hint}`;
+}
+
+/**
+ * While seats must still be filled, the status does not say who will start the match.
+ *
+ * @param {App} app
+ * @param {Room} room
+ * @param {Game | undefined} game
+ */
+function hostNews({ place, session }, room, game) {
+  if (place.hasHadMatch || room.host === session.name || hasEnoughPlayers(room, game)) return "";
+  return `${room.host} will start the match.`;
 }
 
 /** @param {App} app */
