@@ -318,7 +318,9 @@ function choiceButtons(state, send) {
   const choices = panel.picked?.choices ?? [];
   return choices
     .filter(({ move }) => state.moves.includes(move) || isFilling(state.forms ?? [], move))
-    .map(({ move, suffix }) => button(suffix || move, () => send(move), { key: move }));
+    .map(({ move, suffix }) =>
+      button(suffix || move, () => send(move), { key: move, class: "primary" }),
+    );
 }
 
 // Typed moves.

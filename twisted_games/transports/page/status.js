@@ -79,8 +79,7 @@ function waitingStatus({ place, session }, room, game) {
   if (!hasEnoughPlayers(room, game)) return "Waiting for more players.";
   if (place.hasHadMatch) return "It starts when all are ready.";
   if (room.host !== session.name) return `Waiting for ${room.host} to start.`;
-  if (place.absentHost) return "You host for now, and can start.";
-  return hasFreeSeat(room, game) ? "Start when everyone is here." : "Ready to start.";
+  return place.absentHost ? "You host for now, and can start." : "Start when everyone is here.";
 }
 
 // The news. Each function that ends in "News" gives nothing if it has nothing to say.
