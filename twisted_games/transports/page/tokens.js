@@ -35,8 +35,11 @@ const LONGEST_LIST = 10;
 const ROLL_CALL = "";
 /** How long the other tabs have to answer a roll call. */
 const ROLL_CALL_MS = 150;
-/** This is longer than a reload takes, so a tab that reloads misses one roll call at most. */
-const BETWEEN_ROLL_CALLS_MS = 1500;
+/**
+ * The same where nobody is waiting for the result, so that even a busy tab is heard. It is longer
+ * than a reload takes, so a tab that reloads misses one such roll call at most.
+ */
+const PATIENT_ROLL_CALL_MS = 1500;
 
 const channel = new BroadcastChannel(`seats ${location.pathname}`);
 
@@ -111,14 +114,17 @@ export function answerRollCalls(tokenInUse, signal) {
   channel.addEventListener("message", onMessage, { signal });
 }
 
-/** @returns {Promise<Set<string>>} The tokens that other tabs are using. */
-async function rollCall() {
+/**
+ * @param {number} milliseconds How long the other tabs have to answer.
+ * @returns {Promise<Set<string>>} The tokens that they are using.
+ */
+async function rollCall(milliseconds = ROLL_CALL_MS) {
   const tokensInUse = new Set();
   /** @param {MessageEvent} message */
   const onMessage = (message) => tokensInUse.add(message.data);
   channel.addEventListener("message", onMessage);
   channel.postMessage(ROLL_CALL);
-  await sleep(ROLL_CALL_MS);
+  await sleep(milliseconds);
   channel.removeEventListener("message", onMessage);
   return tokensInUse;
 }
@@ -139,7 +145,7 @@ export async function watchHolder(token, isStillWanted) {
   let wasClaimed = false;
   let misses = 0;
   while (isStillWanted()) {
-    const tokensInUse = await rollCall();
+    const tokensInUse = await rollCall(PATIENT_ROLL_CALL_MS);
     if (tokensInUse.has(token)) {
       wasClaimed = true;
       misses = 0;
@@ -147,7 +153,6 @@ export async function watchHolder(token, isStillWanted) {
       misses += 1;
     }
     if (misses === 2 && isStillWanted()) return wasClaimed ? "closed tab" : "other device";
-    await sleep(BETWEEN_ROLL_CALLS_MS);
   }
   return null;
 }
