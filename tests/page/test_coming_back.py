@@ -112,6 +112,7 @@ def test_a_closed_tab_finds_its_seat_and_the_other_sees_a_countdown(serve, visit
         bob.cell(answer).click()
 
 
+@pytest.mark.slow
 def test_a_second_tab_offers_to_play_there_or_as_someone_else(serve, visit):
     server = serve("tictactoe", "--web", "0")
     first, _bob = in_mid_match(server, visit)

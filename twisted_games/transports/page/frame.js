@@ -34,7 +34,7 @@ import { joinNames } from "./words.js";
 /** @import {Room} from "./types.js" */
 
 /** The site's name. The server writes it into the page's title. */
-export const siteName = document.title;
+const siteName = document.title;
 
 /**
  * Give the tab's title, which tells a player in another tab that it is their move.

@@ -33,7 +33,6 @@ const PATHS = {
   computer: `M4.5 8.5h15v11h-15zM12 8.5v-3M9 12.5v2M15 12.5v2${circle(12, 4, 1)}`,
   copy: "M9 9h11v11.5h-11zM5.5 15h-1.5v-11.5h11v2",
   draw: `${RING}M8 10h8M8 14h8`,
-  eye: `M2.5 12c4.5-8.5 14.5-8.5 19 0c-4.5 8.5-14.5 8.5-19 0z${circle(12, 12, 2.5)}`,
   first: "M18 5l-7 7 7 7M6.5 5v14",
   flag: "M5.5 21v-17h13.5l-3 4.5 3 4.5h-13.5",
   forward: "M9 5l7 7-7 7",
