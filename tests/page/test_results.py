@@ -65,6 +65,8 @@ def test_chess_is_drawn_by_agreement(serve, visit):
     ann.click("Next")
     ann.sees("Step 2 of 2. Drawn by agreement.")
     expect(ann.page.locator(".replay-moves")).to_contain_text("Ann played")
+    ann.click("Back to the room")
+    ann.leave()
     ann.click("History")
     expect(ann.page.locator("#history")).to_contain_text("Drawn by agreement.")
 
