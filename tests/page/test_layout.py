@@ -298,3 +298,12 @@ def test_the_board_with_the_most_items_gets_the_stage_and_keeps_it(
     ann.click("Next")
     ann.sees("Step 1 of ")
     expect(staged_map).to_be_visible()
+
+
+def test_a_winners_long_name_does_not_cut_off_the_result(serve, visit):
+    tab, _programs = full_table(serve, visit, "nim.py")
+    tab.page.set_viewport_size(SMALL)
+    tab.resign()
+    tab.status_is(f"{long_name(1)} won.")
+    cut = "status => status.scrollHeight - status.clientHeight"
+    assert tab.page.locator("#status").evaluate(cut) < 5

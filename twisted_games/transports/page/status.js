@@ -8,6 +8,7 @@
  */
 
 import { isTimeShort, secondsUntil } from "./clock.js";
+import { classes } from "./controls.js";
 import { hasEnoughPlayers, hasFreeSeat } from "./players.js";
 import { h } from "./preact.js";
 import { requestNews } from "./requests.js";
@@ -17,6 +18,9 @@ import { describeWinners, formatDuration, formatScore, seatName } from "./words.
 /** @import {Place} from "./place.js" */
 /** @import {Child} from "./preact.js" */
 /** @import {Game, Room} from "./types.js" */
+
+/** A result of more characters than this does not fit a phone in large letters. */
+const LONG_STATUS = 24;
 
 /**
  * Draw the status and the news.
@@ -28,10 +32,11 @@ import { describeWinners, formatDuration, formatScore, seatName } from "./words.
  */
 export function statusLines(app, room, game, outcome) {
   const { place } = app;
-  const statusProps = { id: "status", role: "status", class: promptOf(place) ? "asking" : "" };
+  const status = matchStatus(place) || waitingStatus(app, room, game);
+  const className = classes(promptOf(place) && "asking", status.length > LONG_STATUS && "long");
   const absence = absenceNews(app);
   return [
-    h("p", statusProps, matchStatus(place) || waitingStatus(app, room, game)),
+    h("p", { id: "status", role: "status", class: className }, status),
     outcome,
     h(
       "p",
