@@ -17,7 +17,7 @@ from twisted_games.tournament.results import GAME_FAILED, Played, Standing
 
 #: Each is also the name of a field of Standing.
 _HEADINGS = ("place", "entrant", "points", "matches", "won", "tied", "lost", "faults")
-#: The CSV has these columns even if they are empty, so that no other column shifts.
+#: The last columns of the CSV. They are there even if they are empty.
 _LINK_HEADINGS = ("first fault's replay", "replays")
 #: The text shows this many different faults for each entrant.
 _FAULTS_SHOWN = 3
@@ -144,20 +144,20 @@ def as_csv(
     matches: Sequence[Played],
     links: Links | None = None,
 ) -> str:
-    """A row for each entrant: its standing, first fault, links and the cross table."""
+    """A row for each entrant: its standing, first fault, the cross table and links."""
     opponents = [row.entrant for row in standings if row.against]
     text = io.StringIO()
     writer = csv.writer(text)
-    headings = [*_HEADINGS, "mean score", "first fault", *_LINK_HEADINGS, *opponents]
+    headings = [*_HEADINGS, "mean score", "first fault", *opponents, *_LINK_HEADINGS]
     writer.writerow(map(_csv_cell, headings))
     for row in standings:
         faults = _matches_by_fault(row.entrant, matches)
         first_fault, ids = next(iter(faults.items()), ("", []))
         cells: list[object] = [getattr(row, heading) for heading in _HEADINGS]
         cells += [row.score, first_fault]
+        cells += [row.against.get(opponent) for opponent in opponents]
         cells.append(links.replay(ids[0]) if links and ids else "")
         cells.append(links.matches_of(row.entrant) if links else "")
-        cells += [row.against.get(opponent) for opponent in opponents]
         writer.writerow(map(_csv_cell, cells))
     return text.getvalue()
 
