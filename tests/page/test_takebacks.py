@@ -78,6 +78,14 @@ def test_a_dismissed_request_can_still_be_allowed(server, visit):
     bob.expect("state", back_to=0)
 
 
+def test_a_double_tap_on_dismiss_allows_nothing(server, visit):
+    ann, bob, _ = after_bobs_move(visit, server)
+    bob.send("/UNDO")
+    ann.double_tap(ann.button("Dismiss"))
+    ann.cell("A1").click()
+    assert "back_to" not in bob.expect("state", step=2)
+
+
 def test_a_request_lapses_at_the_next_move_and_a_new_one_is_shown(server, visit):
     ann, bob, _ = after_bobs_move(visit, server)
     bob.send("/UNDO")

@@ -9,6 +9,7 @@
 import { button, confirmed } from "./controls.js";
 import { icon } from "./icons.js";
 import { h } from "./preact.js";
+import { ignoreSecondTap } from "./taps.js";
 import { isBot, joinNames } from "./words.js";
 
 /** @import {App} from "./app.js" */
@@ -76,6 +77,8 @@ function keyOfRequest({ match, state }, kind) {
  */
 function requestBar(app, kind, text, agreeButton) {
   function dismiss() {
+    // "Allow takeback" or "Take back" is about to appear in the same place.
+    ignoreSecondTap();
     dismissed.add(keyOfRequest(app.place, kind));
     app.draw();
   }
