@@ -48,7 +48,7 @@ class Tab(InTheLobby, InARoom):
 
     def __init__(self, page, touch):
         self.page = page
-        self._tap = page.touchscreen.tap if touch else page.mouse.click
+        self.tap_at = page.touchscreen.tap if touch else page.mouse.click
         self.errors = []
         page.on("console", lambda m: m.type == "error" and self.errors.append(m.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -68,9 +68,9 @@ class Tab(InTheLobby, InARoom):
 
     def double_tap(self, target):
         place = self.centre(target)
-        self._tap(*place)
+        self.tap_at(*place)
         self.page.wait_for_timeout(150)
-        self._tap(*place)
+        self.tap_at(*place)
 
     def on_a_phone(self):
         self.page.set_viewport_size(PHONE)

@@ -9,6 +9,10 @@
  * for a moment. The rest of the page stays usable. After an action by keyboard, Enter and Space
  * press no button for a moment, or until another key or a new value shows that the player has moved
  * on. Nor does Enter send a move's form, whose fields have just gone back to their first values.
+ *
+ * The room's menu and the sheet of rules are popovers, which lie over the board. Closing one counts
+ * as an action. The browser closes one at a tap outside it, and would then give that tap to
+ * whatever is there, so this module stops it.
  */
 
 /** This is what most systems count as a double click. */
@@ -20,6 +24,8 @@ let shieldTimer = 0;
 /** The click that is being handled now, if any. @type {MouseEvent | null} */
 let currentClick = null;
 let keysIgnoredUntil = 0;
+/** Whether the latest press was outside an open popover. */
+let isClosingPopover = false;
 
 /** Guard against a repeat of the click that is being handled. Outside a click it does nothing. */
 export function ignoreSecondTap() {
@@ -41,12 +47,33 @@ function raiseShield(click) {
   }, DOUBLE_TAP_MS);
 }
 
+/** @param {PointerEvent} event */
+function onPress(event) {
+  const isOpen = document.querySelector(":popover-open") !== null;
+  const { target } = event;
+  const isInside = target instanceof Element && target.closest("[popover], [popovertarget]");
+  isClosingPopover = isOpen && !isInside;
+  // Nor may the press begin a drag.
+  if (isClosingPopover) event.stopPropagation();
+}
+
 /** @param {MouseEvent} event */
 function onClick(event) {
   currentClick = event;
   setTimeout(() => {
     currentClick = null;
   });
+  const isByPointer = event.detail > 0;
+  if (isClosingPopover && isByPointer) {
+    event.preventDefault();
+    event.stopPropagation();
+    ignoreSecondTap();
+  }
+}
+
+/** @param {Event} event */
+function onPopoverToggle(event) {
+  if (event instanceof ToggleEvent && event.newState === "closed") ignoreSecondTap();
 }
 
 /** @param {KeyboardEvent} event */
@@ -74,7 +101,9 @@ function stopIgnoringKeys() {
 }
 
 // These capture, so that they run before the handlers of the page's controls.
+addEventListener("pointerdown", onPress, { capture: true });
 addEventListener("click", onClick, { capture: true });
+addEventListener("beforetoggle", onPopoverToggle, { capture: true });
 addEventListener("keydown", onKeyDown, { capture: true });
 addEventListener("input", stopIgnoringKeys, { capture: true });
 // A tap on the shield must not take the focus away.
