@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.clients import Native
 from tests.page.test_pieces import table_of
 
 #: A key, or a tap nearly anywhere on a phone's screen, is a move for either seat.
@@ -75,4 +76,16 @@ def test_a_double_tap_that_closes_the_rules_does_not_reach_the_board(table):
     ann, bob = table
     ann.choose_from_menu("Rules")
     ann.double_tap(ann.button("Close"))
+    first_move_is_h(ann, bob)
+
+
+def test_the_rest_of_a_name_makes_no_move_when_the_host_starts(serve, visit, game):
+    server = serve("game", game, "--web", "0")
+    bob = Native(server.port, "Bob")
+    ann = visit(server, "#" + bob.do("CREATE", "room")["room"])
+    ann.page.get_by_label("Play as").press_sequentially("Ann")
+    bob.do("START", "state")
+    ann.step_is(0)
+    ann.page.keyboard.type("abel Lee-Adams", delay=150)
+    ann.page.wait_for_timeout(2500)
     first_move_is_h(ann, bob)
