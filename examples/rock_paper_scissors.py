@@ -82,7 +82,7 @@ class RockPaperScissors(Rules, images="rps_hands"):
 
     def last_hands(self, viewer: int | None) -> list[Placed | Text]:
         """The viewer's own is on the left."""
-        caption = "last round" if self.last_round[0] else "against"
+        caption = "just played" if self.last_round[0] else "against"
         items: list[Placed | Text] = [Text(caption, (60, 29), size=5.5, colour="grey")]
         for seat, x in enumerate((98, 22) if viewer == 1 else (22, 98)):
             name = "You" if seat == viewer else self.names[seat]
