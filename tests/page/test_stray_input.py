@@ -89,3 +89,28 @@ def test_the_rest_of_a_name_makes_no_move_when_the_host_starts(serve, visit, gam
     ann.page.keyboard.type("abel Lee-Adams", delay=150)
     ann.page.wait_for_timeout(2500)
     first_move_is_h(ann, bob)
+
+
+def test_a_double_tap_that_closes_the_move_box_takes_nothing_back(serve, visit):
+    ann = visit(serve("tictactoe", "--web", "0")).on_a_phone()
+    ann.play_computer()
+    ann.status_is("Your move.")
+    ann.type_move("B2")
+    ann.step_is(2)
+    ann.double_tap(ann.button("Stop typing moves"))
+    ann.page.locator("#view .open").first.click()
+    ann.step_is(4)
+    expect(ann.page.locator("#story .undone")).to_have_count(0)
+
+
+def test_a_double_tap_on_play_here_does_not_reach_the_board(serve, visit, game):
+    server = serve("game", game, "--web", "0")
+    bob = Native(server.port, "Bob")
+    code = bob.do("CREATE", "room")["room"]
+    first_tab = visit(server, f"#{code}")
+    first_tab.sees("Waiting for Bob")
+    bob.do("START", "state")
+    ann = visit(server, f"#{code}", beside=first_tab).on_a_phone()
+    ann.double_tap(ann.button("Play here"))
+    ann.step_is(0)
+    first_move_is_h(ann, bob)

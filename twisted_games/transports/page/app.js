@@ -145,6 +145,7 @@ export class App {
   }
 
   dismissNotes() {
+    ignoreSecondTap();
     this.notes = [];
     this.notedRoom = "";
     this.draw();
@@ -172,6 +173,7 @@ export class App {
    * @param {string} token
    */
   takeOver(token) {
+    ignoreSecondTap();
     this.#connect(token, true);
   }
 
@@ -196,6 +198,7 @@ export class App {
 
   /** Leave the offered player to the other tab, and go on as somebody else. */
   declineOffer() {
+    ignoreSecondTap();
     if (this.offeredPlayer) this.#declinedRooms.push(this.offeredPlayer.room);
     this.offeredPlayer = null;
     if (this.session.isOnline) this.followAddress();

@@ -18,6 +18,7 @@ import { icon } from "./icons.js";
 import { h } from "./preact.js";
 import { isSecretMove } from "./secrets.js";
 import { onLogOut } from "./storage.js";
+import { ignoreSecondTap } from "./taps.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Send} from "./match.js" */
@@ -72,6 +73,7 @@ export function moveBox(app, isNeeded, send, explainEmpty) {
 /** @param {App} app */
 function closeButton(app) {
   function close() {
+    ignoreSecondTap();
     wasAskedFor = false;
     app.draw();
   }
