@@ -152,3 +152,17 @@ def test_kick_asks_first_and_stands_apart_from_make_host(serve, visit):
     assert ann.page.evaluate("asked") == "Send Bob out of the room?"
     ann.click("Make host: Bob")
     bob.expect("room", host="Bob", players=["Bob", "Ann"])
+
+
+def test_a_host_who_leaves_from_the_first_screen_is_asked_first(serve, visit):
+    server = serve("tictactoe", "--web", "0")
+    bob = Native(server.port, "Bob")
+    ann, _ = seated(visit, server, bob)
+    bob.do("/HOST Ann", "room", host="Ann")
+    expect(ann.button("Start")).to_be_visible()
+    ann.click("Lobby")
+    ann.page.evaluate("() => { confirm = text => { asked = text; return false; }; }")
+    ann.click("Leave")
+    assert ann.page.evaluate("asked") == "Leave, and close the room for everyone?"
+    ann.click("Return")
+    expect(ann.seat_of("Bob")).to_be_visible()

@@ -20,6 +20,7 @@ import { watchHeight } from "./heights.js";
 import { icon } from "./icons.js";
 import { currentGame } from "./lobby.js";
 import { savedAccountName } from "./login.js";
+import { leaveAction } from "./menu.js";
 import { h } from "./preact.js";
 import { logOut } from "./storage.js";
 import { joinNames } from "./words.js";
@@ -190,7 +191,7 @@ function roomReminder(app, room) {
   return reminder(
     `${session.titleOf(room.game)}, room ${place.code}: ${describeProgress(place)}.`,
     linkButton("Return", hashOf(place.code), { class: "button primary" }),
-    !place.isPlaying && button("Leave", () => app.leave("lobby")),
+    !place.isPlaying && button("Leave", leaveAction(app, "lobby")),
   );
 }
 

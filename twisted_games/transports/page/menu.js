@@ -72,23 +72,28 @@ function resignButton(app) {
   return button([icon("flag"), "Resign"], confirmed("Give up this match?", resign));
 }
 
-/**
- * Draw the way out of the room. It asks first if leaving would cost anybody something.
- *
- * @param {App} app
- */
+/** @param {App} app */
 function leaveButton(app) {
   const { place, session } = app;
   const keepsSeat = place.isPlaying && session.isLoggedIn && place.isSlow;
   if (keepsSeat) return linkButton([icon("clock"), "Later"], LOBBY);
+  return button([icon("leave"), "Leave"], leaveAction(app, "room"));
+}
 
-  const content = [icon("leave"), "Leave"];
-  const leave = () => app.leave("room");
-  if (place.isPlaying) return button(content, confirmed("Leave and lose?", leave));
+/**
+ * Make the action that leaves the room. It asks first if leaving would cost anybody something.
+ *
+ * @param {App} app
+ * @param {string} at Where a refusal is shown.
+ */
+export function leaveAction(app, at) {
+  const { place, session } = app;
+  const leave = () => app.leave(at);
+  if (place.isPlaying) return confirmed("Leave and lose?", leave);
   if (place.wouldCloseWithout(session.name)) {
-    return button(content, confirmed("Leave, and close the room for everyone?", leave));
+    return confirmed("Leave, and close the room for everyone?", leave);
   }
-  return button(content, leave);
+  return leave;
 }
 
 /**
