@@ -17,7 +17,7 @@
 import { classes, trueOrAbsent } from "./controls.js";
 import { attachDragging, elementAt } from "./dragging.js";
 import { isFilling } from "./forms.js";
-import { Clicks, spelledGestures } from "./gestures.js";
+import { Clicks, LABEL_SEPARATORS, spelledGestures } from "./gestures.js";
 import { face, isAllowed, longestWord, moveTabStop, pieceFromText, spokenName } from "./pieces.js";
 import { h } from "./preact.js";
 
@@ -25,9 +25,6 @@ import { h } from "./preact.js";
 /** @import {Point} from "./geometry.js" */
 /** @import {Element, Props} from "./preact.js" */
 /** @import {Drawn, Gesture, Grid, Piece, Play} from "./types.js" */
-
-/** What may stand between the two labels in a cell's name. */
-const LABEL_SEPARATORS = ["", ",", " ", "-"];
 
 /** board.css has this many colours for the marks on a board. */
 const INK_COUNT = 5;

@@ -17,6 +17,8 @@
 
 /** @import {Gesture, Play} from "./types.js" */
 
+/** What may stand between the two labels in a cell's name. */
+export const LABEL_SEPARATORS = ["", ",", " ", "-"];
 /** What may stand between two places' names in a move. */
 const PLACE_SEPARATOR = /^[-x ,>:]+/i;
 

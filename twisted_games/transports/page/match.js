@@ -175,7 +175,7 @@ export function matchPanel(app, start, state) {
   };
   return [
     h("div", viewProps, view.elements),
-    telling(app, start),
+    storyRow(app, start),
     place.isPlaying && [
       moveButtons(app, state, view.otherMoves, send),
       panel.forms.drawOpenForm(app, send, explainEmpty),
@@ -225,7 +225,7 @@ function setPicked(app, picked) {
  * @param {App} app
  * @param {Start} start
  */
-function telling(app, start) {
+function storyRow(app, start) {
   const request = openRequest(app);
   return h(
     "div",

@@ -17,7 +17,7 @@
  * than a plain one, so whatever cannot be known is left as it was typed.
  */
 
-import { spelledGestures } from "./gestures.js";
+import { LABEL_SEPARATORS, spelledGestures } from "./gestures.js";
 import { pieceFromText } from "./pieces.js";
 
 /** @import {Placed} from "./items.js" */
@@ -83,8 +83,6 @@ const SHOWN_CARD = /[♠♥♦♣]/u;
 const POSITION = /^(\d+|.)$/u;
 /** The mover's name already says whose piece it is. */
 const LEADING_COLOUR = /^(white|black|red|blue|green|yellow|orange|purple|grey) /i;
-/** What may stand between the two labels in a cell's name. */
-const LABEL_SEPARATORS = ["", ",", " ", "-"];
 
 /**
  * Say what a player did, in words that follow their name.

@@ -7,6 +7,7 @@
 import { hashOf, roomCodeIn } from "./address.js";
 import { button, card, form, linkButton, problemLine, typedIn } from "./controls.js";
 import { entry, entryList } from "./entries.js";
+import { hasFreeSeat } from "./players.js";
 import { h } from "./preact.js";
 import { describeOptions, gameArguments } from "./settings.js";
 import { ignoreSecondTap } from "./taps.js";
@@ -36,7 +37,7 @@ export function queueFor(app, game, options) {
  * @param {Game} game
  */
 export function countWaitingFor(app, game) {
-  const rooms = roomsOf(app, game).filter((room) => hasFreeSeat(app, room) && !isOwn(app, room));
+  const rooms = roomsOf(app, game).filter((room) => isJoinable(app, room) && !isOwn(app, room));
   const people = rooms.flatMap((room) => room.players).filter((name) => !isBot(name));
   return queuesOf(app, game).reduce((sum, queue) => sum + queue.waiting, people.length);
 }
@@ -61,9 +62,8 @@ function roomsOf({ lists }, game) {
  * @param {App} app
  * @param {ListedRoom} room
  */
-function hasFreeSeat({ session }, room) {
-  const sizes = session.gameNamed(room.game)?.players ?? [];
-  return !room.playing && sizes.some((size) => size > room.players.length);
+function isJoinable({ session }, room) {
+  return !room.playing && hasFreeSeat(room, session.gameNamed(room.game));
 }
 
 /**
@@ -103,8 +103,8 @@ export function openCardOf(app, game) {
  * @param {ListedRoom[]} rooms
  */
 function listCard(app, queues, rooms) {
-  const joinable = rooms.filter((room) => hasFreeSeat(app, room));
-  const others = rooms.filter((room) => !hasFreeSeat(app, room));
+  const joinable = rooms.filter((room) => isJoinable(app, room));
+  const others = rooms.filter((room) => !isJoinable(app, room));
   const entries = [
     ...queues.map((queue) => queueEntry(app, queue)),
     ...[...joinable, ...others].map((room) => roomEntry(app, room)),
@@ -141,7 +141,7 @@ function queueEntry(app, { game, options = {}, waiting, needed }) {
 function roomEntry(app, room) {
   let status = "full";
   if (room.playing) status = "playing";
-  else if (hasFreeSeat(app, room)) status = "waiting";
+  else if (isJoinable(app, room)) status = "waiting";
   const title = `${app.session.titleOf(room.game)} · ${room.room}`;
   return entry(room.room, title, `${room.players.join(", ")} · ${status}`, roomControls(app, room));
 }
@@ -156,7 +156,7 @@ function roomControls(app, room) {
   const join = () => joinUnderTypedName(app, "rooms", code, false);
   const watch = () => joinUnderTypedName(app, "rooms", code, true);
   return [
-    hasFreeSeat(app, room) && button("Join", join, { "aria-label": `Join ${code}` }),
+    isJoinable(app, room) && button("Join", join, { "aria-label": `Join ${code}` }),
     button("Watch", watch, { "aria-label": `Watch ${code}` }),
   ];
 }

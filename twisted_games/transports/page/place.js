@@ -296,7 +296,7 @@ export class Place {
     this.ownLastStep = 0;
   }
 
-  /** Neither an offer of a draw nor a seat's countdown outlasts the start or end of a match. */
+  /** No offer, request or seat's countdown outlasts the start or end of a match. */
   #cancelOffersAndCountdowns() {
     this.drawOffers = [];
     this.undoRequests = [];

@@ -6,6 +6,7 @@
 
 import { button, card, confirmed, problemLine } from "./controls.js";
 import { h } from "./preact.js";
+import { hasLevels } from "./settings.js";
 import { describeRated, formatScore, isBot, nameOfClock } from "./words.js";
 
 /** @import {App} from "./app.js" */
@@ -28,7 +29,7 @@ export function hasEnoughPlayers(room, game) {
 /**
  * Tell whether the game allows more players than the room has.
  *
- * @param {Room} room
+ * @param {{players: string[]}} room
  * @param {Game | undefined} game
  */
 export function hasFreeSeat(room, game) {
@@ -44,7 +45,7 @@ export function hasFreeSeat(room, game) {
  */
 export function levelOf({ session }, { game, players, levels = [] }, name) {
   const level = levels[players.indexOf(name)] ?? "";
-  return session.gameNamed(game)?.levels?.includes("hard") ? level : "";
+  return hasLevels(session.gameNamed(game)) ? level : "";
 }
 
 /**

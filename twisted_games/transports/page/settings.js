@@ -85,12 +85,7 @@ function realChoices(game) {
  * @param {App} app
  */
 export function roomClock(app) {
-  return settings.clock ?? serverClock(app);
-}
-
-/** @param {App} app */
-function serverClock(app) {
-  return app.session.moveTime ?? 0;
+  return settings.clock ?? app.session.moveTime;
 }
 
 /**
@@ -105,10 +100,10 @@ export function isForOne(game) {
 /**
  * Tell whether a game's bots play differently at each level.
  *
- * @param {Game} game
+ * @param {Game | undefined} game
  */
 export function hasLevels(game) {
-  return game.levels?.includes("hard") ?? false;
+  return game?.levels?.includes("hard") ?? false;
 }
 
 // The controls.
@@ -161,7 +156,7 @@ function optionSelect(app, game, name) {
 
 /** @param {App} app */
 function roomSettings(app) {
-  const usualClock = nameOfClock(serverClock(app));
+  const usualClock = nameOfClock(app.session.moveTime);
   return h(
     "fieldset",
     null,
@@ -179,11 +174,12 @@ function roomSettings(app) {
 
 /** @param {App} app */
 function clockSelect(app) {
-  const clocks = [...new Set([...CLOCKS, serverClock(app)])].sort((a, b) => a - b);
+  const serverClock = app.session.moveTime;
+  const clocks = [...new Set([...CLOCKS, serverClock])].sort((a, b) => a - b);
   const names = clocks.map((seconds) => nameOfClock(seconds));
   return select(app, "Clock", names, nameOfClock(roomClock(app)), (name) => {
     const seconds = clocks[names.indexOf(name)];
-    settings.clock = seconds === serverClock(app) ? null : seconds;
+    settings.clock = seconds === serverClock ? null : seconds;
   });
 }
 

@@ -42,7 +42,7 @@ export function shareButton(app, text, link, props = {}) {
  * @param {App} app
  * @param {Link} link
  */
-export async function share(app, { title, url }) {
+async function share(app, { title, url }) {
   const wholeUrl = absolute(url);
   if ("share" in navigator && (await offerInSheet({ title, url: wholeUrl }))) return;
 

@@ -13,7 +13,7 @@
  *
  * @param {Step[]} steps
  */
-export function standingSteps(steps) {
+function standingSteps(steps) {
   const standing = [];
   let latest = Infinity;
   for (const step of [...steps].reverse()) {

@@ -11,6 +11,7 @@ import { button, classes, field, nameForm, problemLine, ruleParagraphs } from ".
 import { hasEnoughPlayers, hasFreeSeat, settingsInWords } from "./players.js";
 import { h } from "./preact.js";
 import { waitingSeats } from "./seating.js";
+import { hasLevels } from "./settings.js";
 import { shareButton } from "./share.js";
 import { describeRated } from "./words.js";
 
@@ -210,6 +211,6 @@ function addBotButtons(app, room, game) {
   }
 
   if (game?.bots === false) return null;
-  if (!game?.levels?.includes("hard")) return addBotButton("Add a bot", "hard");
+  if (!hasLevels(game)) return addBotButton("Add a bot", "hard");
   return [addBotButton("Add easy bot", "easy"), addBotButton("Add hard bot", "hard")];
 }
