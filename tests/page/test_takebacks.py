@@ -43,7 +43,7 @@ def test_a_player_who_asks_is_told_so_until_the_other_allows_it(server, visit):
     ann.cell("A1").click()
     ann.click("Take back")
     bob.expect("undo", asked=["Ann"])
-    ann.sees("You have asked to take back your move.")
+    ann.sees("Takeback asked. It lapses at the next move.")
     expect(ann.button("Take back")).to_be_disabled()
     bob.do("/UNDO", "state", back_to=1)
     ann.status_is("Your move.")
@@ -105,7 +105,7 @@ def test_a_request_survives_a_reload_and_shows_on_the_games_tab(server, visit):
     bob.send("/UNDO")
     expect(ann.button("Game takeback")).to_be_visible()
     ann.page.reload()
-    ann.sees("Bob asks to take back a move.")
+    ann.sees("Bob asks to take back a move. To refuse, play on.")
 
 
 @pytest.mark.slow

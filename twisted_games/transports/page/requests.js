@@ -85,7 +85,7 @@ function requestBar(app, kind, text, agreeButton) {
   return h(
     "div",
     { key: kind, class: "request" },
-    h("p", { role: "alert" }, text),
+    h("p", { role: "alert" }, `${text} To refuse, play on.`),
     agreeButton,
     button(icon("close"), dismiss, { class: "icon-only", "aria-label": "Dismiss" }),
   );
@@ -138,7 +138,7 @@ function takeBackAction(app) {
  * @param {string} ownName
  */
 function describeUndoRequests([asker, ...agreed], ownName) {
-  if (asker === ownName) return "You have asked to take back your move.";
+  if (asker === ownName) return "Takeback asked. It lapses at the next move.";
   if (agreed.includes(ownName)) return "You have allowed a takeback.";
   return `${asker} asks to take back a move.`;
 }
