@@ -291,6 +291,7 @@ function describeCount(count, hasMore, { mine, player, game }) {
   if (count) return count === 1 ? "1 match." : `${count} matches.`;
   const match = game ? "match of this game" : "match";
   if (mine) return `You have not finished a ${match} yet.`;
-  if (player) return `No public ${match} was played under that name. Give the whole name.`;
-  return `No ${match} has finished yet.`;
+  if (!player) return `No ${match} has finished yet.`;
+  const whereElse = "Private matches, such as yours with a friend, are only under Mine.";
+  return `No public ${match} was played under exactly that name. ${whereElse}`;
 }
