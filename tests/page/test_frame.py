@@ -142,6 +142,8 @@ def test_the_reminder_names_the_game_and_whose_move_it_is(server, visit):
     reminder_says("it is your move")
     bob.do("RESIGN", "end")
     reminder_says("the match is over")
+    ann.on_a_phone()
+    assert ann.page.locator("#reminders .note").bounding_box()["height"] < 64
 
     ann.page.evaluate(f"location.hash = 'replay/{match}'")
     expect(ann.page.locator("#replay")).to_be_visible()
