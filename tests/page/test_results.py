@@ -377,7 +377,7 @@ def test_the_end_gives_the_last_note_the_ratings_and_a_link_to_share(serve, visi
 
     ann.page.evaluate("() => { navigator.share = async link => { shared = link; }; }")
     ann.click("Share")
-    assert ann.page.evaluate("shared.url").endswith(f"/#replay/{match}")
+    assert ann.page.evaluate("shared.url").endswith(f"/#replay/{match}/4")
 
 
 def test_a_win_is_not_animated_under_reduced_motion(serve, visit):

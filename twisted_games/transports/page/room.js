@@ -195,12 +195,13 @@ function rematchButton(app, room, game) {
  * @param {boolean} mayInvite
  */
 function afterMatchButtons(app, room, mayInvite) {
-  const replay = hashOf("replay", app.place.match);
+  const { match, state } = app.place;
+  const finalPosition = hashOf("replay", match, state?.step ?? 0);
   const title = `A match of ${app.session.titleOf(room.game)}`;
   return [
     mayInvite && inviteButton(app, room, "Invite"),
-    shareButton(app, "Share", { title, url: replay }),
-    linkButton([icon("replay"), "Replay"], replay),
+    shareButton(app, "Share", { title, url: finalPosition }),
+    linkButton([icon("replay"), "Replay"], hashOf("replay", match)),
   ];
 }
 
