@@ -208,6 +208,7 @@ function runningMatchNews({ place, session, wantedName }) {
   if (!place.isRunning) return "";
   if (place.isPlayedByBot) return "A bot plays on in your place.";
   if (place.isOut) return "You are out, and can watch to the end.";
+  if (place.ownLastStep > 0) return "";
   const name = wantedName.trim();
   return name && name !== session.name ? `You will be ${name} in the next match.` : "";
 }
