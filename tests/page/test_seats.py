@@ -166,3 +166,13 @@ def test_a_host_who_leaves_from_the_first_screen_is_asked_first(serve, visit):
     assert ann.page.evaluate("asked") == "Leave, and close the room for everyone?"
     ann.click("Return")
     expect(ann.seat_of("Bob")).to_be_visible()
+
+
+def test_one_who_plays_alone_is_told_nothing_of_ratings(serve, visit):
+    ann = visit(serve("hangman", "--web", "0"))
+    ann.play_now()
+    ann.step_is(0)
+    expect(ann.page.locator("#game")).not_to_contain_text("rated")
+    ann.resign()
+    expect(ann.button("Replay")).to_be_visible()
+    expect(ann.page.locator("#game")).not_to_contain_text("rated")

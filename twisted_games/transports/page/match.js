@@ -245,12 +245,22 @@ function story(app, start) {
     h("li", { key, class: classes(isOld && "old", isUndone && "undone") }, text),
   );
   const lastLines = linesAfterSteps(app, start).map((line) => line && h("li", null, line));
+  const saysIfRated = !isAlone(start) && isBeforeFirstMove(place);
   return h(
     "div",
     { class: "latest-last", role: "group", "aria-label": "Latest moves", tabindex: 0 },
     h("ol", { id: "story", class: "story", "aria-live": "polite" }, stepLines, lastLines),
-    isBeforeFirstMove(place) && h("p", { id: "rated", class: "quiet" }, describeRated(start)),
+    saysIfRated && h("p", { id: "rated", class: "quiet" }, describeRated(start)),
   );
+}
+
+/**
+ * A match of one player is never rated, which needs no saying.
+ *
+ * @param {Start} start
+ */
+function isAlone({ players }) {
+  return players.length === 1;
 }
 
 /**
@@ -269,10 +279,10 @@ function isBeforeFirstMove({ isRunning, isPlaying, ownLastStep, state }) {
  * @param {App} app
  * @param {Start} start
  */
-function linesAfterSteps({ place, session }, { players }) {
+function linesAfterSteps({ place, session }, start) {
   const lines = [];
-  if (place.end) lines.push(describeScores(place.end, players));
-  if (place.end?.unrated) lines.push(describeRated(place.end));
+  if (place.end) lines.push(describeScores(place.end, start.players));
+  if (place.end?.unrated && !isAlone(start)) lines.push(describeRated(place.end));
   if (panel.pending && session.isUnresponsive) {
     lines.push(`Your move, ${panel.pending.move}, is not sent yet.`);
   }
