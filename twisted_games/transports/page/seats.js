@@ -31,6 +31,8 @@ import { formatScore } from "./words.js";
 
 /** More plates than this do not fit side by side on a phone. */
 const MOST_COLUMNS = 4;
+/** A score of more characters than this leaves a narrow plate no room for its tags. */
+const LONG_SCORE = 4;
 /** A list with more plates than this may have to scroll. */
 const MOST_WITHOUT_SCROLLING = 8;
 /** The hues of neighbouring seats are this many degrees apart, so that no two come out alike. */
@@ -162,7 +164,7 @@ function seatScore(score) {
   const [, figure = text, unit] = FIGURE_AND_UNIT.exec(text) ?? [];
   return h(
     "span",
-    { class: "seat-score", title: text },
+    { class: classes("seat-score", figure.length > LONG_SCORE && "long"), title: text },
     !unit && h("span", { class: "unseen" }, "score "),
     figure,
     unit && h("small", null, unit),
