@@ -43,7 +43,7 @@ def test_a_player_who_asks_is_told_so_until_the_other_allows_it(server, visit):
     ann.cell("A1").click()
     ann.click("Take back")
     bob.expect("undo", asked=["Ann"])
-    ann.sees("Takeback asked. It lapses at the next move.")
+    ann.sees("Takeback asked, until the next move.")
     expect(ann.button("Take back")).to_be_disabled()
     bob.do("/UNDO", "state", back_to=1)
     ann.status_is("Your move.")

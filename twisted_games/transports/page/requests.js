@@ -138,7 +138,7 @@ function takeBackAction(app) {
  * @param {string} ownName
  */
 function describeUndoRequests([asker, ...agreed], ownName) {
-  if (asker === ownName) return "Takeback asked. It lapses at the next move.";
+  if (asker === ownName) return "Takeback asked, until the next move.";
   if (agreed.includes(ownName)) return "You have allowed a takeback.";
   return `${asker} asks to take back a move.`;
 }
