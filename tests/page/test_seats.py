@@ -164,11 +164,11 @@ def test_a_host_who_leaves_from_the_first_screen_is_asked_first(serve, visit):
     ann.page.evaluate("() => { confirm = text => { asked = text; return false; }; }")
     ann.click("Leave")
     assert ann.page.evaluate("asked") == "Leave, and close the room for everyone?"
-    ann.click("Return")
+    ann.button("Return").first.click()
     expect(ann.seat_of("Bob")).to_be_visible()
 
 
-def test_one_who_plays_alone_is_told_nothing_of_ratings(serve, visit):
+def test_one_who_plays_alone_is_not_told_that_it_is_unrated(serve, visit):
     ann = visit(serve("hangman", "--web", "0"))
     ann.play_now()
     ann.step_is(0)

@@ -245,7 +245,7 @@ function story(app, start) {
     h("li", { key, class: classes(isOld && "old", isUndone && "undone") }, text),
   );
   const lastLines = linesAfterSteps(app, start).map((line) => line && h("li", null, line));
-  const saysIfRated = !isAlone(start) && isBeforeFirstMove(place);
+  const saysIfRated = isBeforeFirstMove(place) && !(start.unrated && isAlone(start));
   return h(
     "div",
     { class: "latest-last", role: "group", "aria-label": "Latest moves", tabindex: 0 },
@@ -255,7 +255,7 @@ function story(app, start) {
 }
 
 /**
- * A match of one player is never rated, which needs no saying.
+ * Somebody who plays alone need not be told that the match is not rated.
  *
  * @param {Start} start
  */
