@@ -1,0 +1,1 @@
+"""The author's workbench, which `twisted-games dev` serves."""
