@@ -213,6 +213,9 @@ def _tournament_arguments(parser: _Parser) -> None:
             const="-",
             help=f"write {what}; with no FILE, print",
         )
+    parser.add_argument(
+        "--logs", metavar="FOLDER", help="keep what each entrant printed in this folder"
+    )
     confinement = parser.add_mutually_exclusive_group()
     confinement.add_argument(
         "--memory",
