@@ -18,10 +18,19 @@ import { fixedText, isInRange, nearestInRange, partsOf } from "./forms.js";
 import { h } from "./preact.js";
 import { isSecretMove } from "./secrets.js";
 
-/** @import {App} from "./app.js" */
 /** @import {FormPart} from "./forms.js" */
 /** @import {Send} from "./match.js" */
 /** @import {ChoiceField, Field, Form, NumberField} from "./types.js" */
+
+/**
+ * What forms need of the App.
+ *
+ * @typedef {object} FormOwner
+ * @property {{isMyTurn: boolean}} place
+ * @property {() => void} draw
+ * @property {(at: string, text: string) => void} showProblem
+ * @property {() => void} clearProblem
+ */
 
 /** A longer range than this is not spelt out, on the button that opens its form or in its box. */
 const LONGEST_RANGE_SHOWN = 9;
@@ -135,6 +144,12 @@ export class Forms {
   #areFolded = false;
   /** The folded form that the player has opened. @type {Draft | null} */
   #chosen = null;
+  #id;
+
+  /** @param {string} id The id of the open form's element. */
+  constructor(id) {
+    this.#id = id;
+  }
 
   /** @returns {Draft | undefined} */
   get #open() {
@@ -163,11 +178,11 @@ export class Forms {
    * Put the focus in the open form's first box, if it has one. Unless the player has entered a
    * value there, the box is left blank, so that a stray Enter does not send its least number.
    *
-   * @param {App} app
+   * @param {FormOwner} app
    */
   focus(app) {
     const draft = this.#open;
-    const box = document.querySelector("#form [data-field]");
+    const box = document.querySelector(`#${this.#id} [data-field]`);
     if (!draft || !(box instanceof HTMLInputElement)) return;
     box.focus({ preventScroll: true });
     const name = focusedFieldName();
@@ -184,7 +199,7 @@ export class Forms {
    * Draw the buttons of folded forms. Each says only its form's first word, if that is enough to
    * tell it from the others. The only form that begins with no word is "Other move".
    *
-   * @param {App} app
+   * @param {FormOwner} app
    */
   drawOpeners(app) {
     if (!this.#areFolded) return [];
@@ -206,7 +221,7 @@ export class Forms {
   /**
    * Draw the form that is open, if the seat has any.
    *
-   * @param {App} app
+   * @param {FormOwner} app
    * @param {Send} send
    * @param {(text: string) => void} explainEmpty It is given what to say about an empty field.
    */
@@ -216,7 +231,7 @@ export class Forms {
     const isOff = !app.place.isMyTurn;
     const props = {
       key: `form ${draft.form.form}`,
-      id: "form",
+      id: this.#id,
       class: classes("row move-form", isOff && "off"),
       "aria-label": summaryOf(draft),
       // The page explains a wrong value itself, where it shows the server's refusals.
@@ -296,7 +311,7 @@ function labelOf(name) {
 // Fields.
 
 /**
- * @param {App} app
+ * @param {FormOwner} app
  * @param {Draft} draft
  * @param {FormPart} part
  */
@@ -488,7 +503,7 @@ function textBox({ name, text, enter, isLone }) {
 /**
  * Send the form's move, or say why not.
  *
- * @param {App} app
+ * @param {FormOwner} app
  * @param {Draft} draft
  * @param {Send} send
  * @param {(text: string) => void} explainEmpty
@@ -541,7 +556,7 @@ function holdsSecret(draft) {
  * The form is emptied at once, so that the next move can be typed. If the move is refused, its
  * values come back, unless the player has entered others meanwhile.
  *
- * @param {App} app
+ * @param {FormOwner} app
  * @param {Draft} draft
  * @param {Send} send
  */

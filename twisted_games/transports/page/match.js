@@ -3,18 +3,18 @@
  *
  * A move can be made by clicks in the view (see view.js), by a form (see fields.js), by a button,
  * by a key (see keys.js), or by typing it (see typing.js). Each listed move that the view cannot
- * make gets a button.
+ * make gets a button (see move_buttons.js).
  *
  * All these ways end in `sendMove`. It sends the move with /AT and the number of the step that the
  * player saw, so the server plays it at most once, however often it is sent again after a drop.
  * Only one move is on its way at a time.
  */
 
-import { button, classes, field, problemLine } from "./controls.js";
+import { classes, field, problemLine } from "./controls.js";
 import { Forms } from "./fields.js";
-import { isFilling } from "./forms.js";
 import { isTyping, onOtherKeys } from "./keys.js";
 import { LayoutMemory } from "./layout.js";
+import { moveButtons } from "./move_buttons.js";
 import { isOneCharacter } from "./pieces.js";
 import { h } from "./preact.js";
 import { openRequest, takeBackButton } from "./requests.js";
@@ -30,10 +30,6 @@ import { describeRated, describeScores } from "./words.js";
 
 /** @typedef {(move: string) => Promise<{code: string} | null>} Send It gives any refusal. */
 
-/**
- * If the buttons have more characters than this in all, they take the space that the view leaves.
- */
-const MANY_CHARACTERS = 40;
 /** An empty box that is sent this soon after a move is a second Enter, and not a mistake. */
 const SECOND_ENTER_MS = 1000;
 /** The refusal of a move while another is on its way. */
@@ -52,7 +48,7 @@ class Panel {
    * @type {string[]}
    */
   buttonMoves = [];
-  forms = new Forms();
+  forms = new Forms("form");
   /** Whether the game listed neither moves nor forms on the player's latest turn. */
   mustType = false;
   layoutMemory = new LayoutMemory();
@@ -91,7 +87,7 @@ class Panel {
 
   #beginMatch() {
     this.buttonMoves = [];
-    this.forms = new Forms();
+    this.forms = new Forms("form");
     this.mustType = false;
     this.layoutMemory = new LayoutMemory();
     this.picked = null;
@@ -166,6 +162,7 @@ export function matchPanel(app, start, state) {
     panel.takeForms(state);
   }
 
+  const buttonMoves = { shown: panel.buttonMoves, legal: view.otherMoves };
   const viewProps = {
     id: "view",
     class: "view",
@@ -177,7 +174,7 @@ export function matchPanel(app, start, state) {
     h("div", viewProps, view.elements),
     storyRow(app, start),
     place.isPlaying && [
-      moveButtons(app, state, view.otherMoves, send),
+      moveButtons("moves", play, buttonMoves, panel.forms.drawOpeners(app)),
       panel.forms.drawOpenForm(app, send, explainEmpty),
       moveBox(app, panel.mustType, send, explainEmpty),
     ],
@@ -287,50 +284,6 @@ function linesAfterSteps({ place, session }, start) {
     lines.push(`Your move, ${panel.pending.move}, is not sent yet.`);
   }
   return lines;
-}
-
-// Moves by buttons.
-
-/**
- * @param {App} app
- * @param {State} state
- * @param {string[]} legalMoves Those of the buttons' moves that can be made now.
- * @param {Send} send
- */
-function moveButtons(app, state, legalMoves, send) {
-  const hasMany = panel.buttonMoves.join("").length > MANY_CHARACTERS;
-  const props = {
-    id: "moves",
-    class: classes("moves", hasMany && "many"),
-    role: "group",
-    "aria-label": "Moves",
-  };
-  const choices = choiceButtons(state, send);
-  if (choices.length) return h("div", props, choices);
-
-  const buttons = panel.buttonMoves.map((move) =>
-    button(move, () => send(move), {
-      key: move,
-      off: !legalMoves.includes(move),
-      "data-key": isOneCharacter(move) ? move : undefined,
-    }),
-  );
-  return h("div", props, buttons, panel.forms.drawOpeners(app));
-}
-
-/**
- * When the clicked cells fit several moves, as when a pawn is promoted, the buttons offer those.
- *
- * @param {State} state
- * @param {Send} send
- */
-function choiceButtons(state, send) {
-  const choices = panel.picked?.choices ?? [];
-  return choices
-    .filter(({ move }) => state.moves.includes(move) || isFilling(state.forms ?? [], move))
-    .map(({ move, suffix }) =>
-      button(suffix || move, () => send(move), { key: move, class: "primary" }),
-    );
 }
 
 // Typed moves.

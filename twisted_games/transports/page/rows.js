@@ -181,7 +181,8 @@ function surfaceOf(block, play) {
     },
     targetAt(point, line) {
       const element = elementAt(point, ".stage, .details");
-      return element && !element.contains(line) ? { place: -1, element } : null;
+      const isInSameView = element?.closest(".view") === line.closest(".view");
+      return element && isInSameView && !element.contains(line) ? { place: -1, element } : null;
     },
   };
 }

@@ -12,6 +12,7 @@ import { classes } from "./controls.js";
 import { hasEnoughPlayers, hasFreeSeat } from "./players.js";
 import { h } from "./preact.js";
 import { requestNews } from "./requests.js";
+import { promptIn } from "./view.js";
 import { describeWinners, formatDuration, formatScore, seatName } from "./words.js";
 
 /** @import {App} from "./app.js" */
@@ -55,9 +56,7 @@ export function statusLines(app, room, game, outcome) {
  * @param {Place} place
  */
 function promptOf({ isMyTurn, state }) {
-  if (!isMyTurn || !state) return "";
-  const prompts = state.view.filter((block) => "prompt" in block);
-  return prompts.map((block) => block.prompt).join(" ");
+  return isMyTurn && state ? promptIn(state.view) : "";
 }
 
 /**

@@ -88,6 +88,16 @@ export function drawView(blocks, previousBlocks, play, layoutMemory) {
   };
 }
 
+/**
+ * Give what a view asks of a player who is to move, or "" if it does not say.
+ *
+ * @param {Block[]} blocks
+ */
+export function promptIn(blocks) {
+  const prompts = blocks.filter((block) => "prompt" in block);
+  return prompts.map((block) => block.prompt).join(" ");
+}
+
 /** @param {Block} block */
 function kindOf(block) {
   if ("grid" in block) return "board";
