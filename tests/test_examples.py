@@ -15,8 +15,8 @@ from tests.terminals import program
 from twisted_games import Illegal
 from twisted_games.bot import Bot, BotError
 from twisted_games.engine.match import Match
+from twisted_games.engine.position import position_of
 from twisted_games.engine.search import Search
-from twisted_games.engine.trial import Trial
 from twisted_games.loading import load_file
 from twisted_games.testing import ScriptedMatch, check
 
@@ -222,7 +222,7 @@ def test_a_new_deal_at_hearts_keeps_all_that_a_seat_has_learnt():
         match.begin()
         while match.end is None:
             real, seat = match.rules, luck.choice(match.to_move)
-            imagined = Trial(real, luck).rules
+            imagined = position_of(real, luck).rules
             imagined.on_resample(seat)
             changed += imagined.holder != real.holder
             assert Counter(imagined.holder.values()) == Counter(real.holder.values())
@@ -238,7 +238,7 @@ def test_a_search_at_hearts_imagines_that_others_may_have_passed_anything():
     match, passed = ScriptedMatch(rules("hearts")), set()
     match.move(0, match.moves(0)[0])
     for seed in range(200):
-        imagined = Trial(match.rules, Random(seed)).rules
+        imagined = position_of(match.rules, Random(seed)).rules
         imagined.on_resample(1)
         passed.update(imagined.passed[0])
     assert passed == {*match.rules.holder} - {*match.rules.hand(1)}
@@ -250,7 +250,7 @@ def test_a_heart_that_is_led_too_soon_shows_that_its_player_has_nothing_else():
     match.rules.passing = False
     match.move(0, "2H")
     for seed in range(20):
-        imagined = Trial(match.rules, Random(seed)).rules
+        imagined = position_of(match.rules, Random(seed)).rules
         imagined.on_resample(3)
         assert imagined.hand(0) in (["3H"], ["4H"])
 

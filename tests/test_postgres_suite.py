@@ -8,6 +8,7 @@ from twisted_games.test import (
     test_account_seats,
     test_accounts,
     test_admin,
+    test_failed_steps,
     test_first_screen,
     test_ratings,
     test_returns,
@@ -47,6 +48,7 @@ for module in (
     test_admin,
     test_first_screen,
     test_takebacks,
+    test_failed_steps,
 ):
     for name, suite in vars(module).items():
         if name.endswith("Tests") and name not in OF_FILES:

@@ -17,6 +17,7 @@ This module has what a game's author needs. To read the server's source, follow 
 """
 
 from twisted_games.engine.forms import Form
+from twisted_games.engine.position import Position
 from twisted_games.engine.rules import Illegal, Rules
 from twisted_games.engine.views import (
     Data,
@@ -36,6 +37,7 @@ __all__ = [
     "Illegal",
     "Picture",
     "Piece",
+    "Position",
     "Prompt",
     "Row",
     "Rules",

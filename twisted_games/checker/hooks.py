@@ -8,11 +8,19 @@ from msgspec.structs import replace
 
 from twisted_games.checker.purity import Auditor, Impure
 from twisted_games.checker.scripts import Finding, Script
+from twisted_games.engine.candidates import shortlist, worth
 from twisted_games.engine.catalogue import can_search, has_hook, writes
 from twisted_games.engine.forms import without_order
 from twisted_games.engine.match import GAME_ERRORS, Match, pass_on_ctrl_c
+from twisted_games.engine.position import (
+    Position,
+    frozen_view,
+    imagined_by,
+    legal_moves,
+    position_of,
+)
+from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
-from twisted_games.engine.trial import Trial
 from twisted_games.events import Refused
 
 #: A search or a shortlist is slow, so only this share of the tries includes one.
@@ -44,11 +52,11 @@ class HookTester:
         if has_hook(game, "on_evaluate"):
             seat = source.choice(match.context.active)
             with blame(f"on_evaluate({seat})", script):
-                Trial(match.rules, source).worth(seat)
+                worth(position_of(match.rules, source), seat)
         if has_hook(game, "on_shortlist") and source.random() < _CHANCE_OF_SEARCH:
             seat = source.choice(match.to_move)
             with blame(f"on_shortlist({seat})", script):
-                Trial(match.rules, source).shortlist(seat, source)
+                shortlist(position_of(match.rules, source), seat, source)
         if has_hook(game, "on_resample"):
             self._try_resample(match, script)
         if can_search(game) and not writes(game, "bot"):
@@ -80,8 +88,8 @@ class HookTester:
         seat = self._source.choice(match.to_move)
         call = f"on_resample({seat})"
         with blame(call, script):
-            real = Trial(match.rules, self._source)
-            imagined = real.as_imagined_by(seat, self._source)
+            real = position_of(match.rules, self._source)
+            imagined = imagined_by(real, seat, self._source)
             known_before = _known_to(seat, real)
             known_after = _known_to(seat, imagined)
         for part in known_before:
@@ -95,14 +103,14 @@ class HookTester:
             self._has_resampled = True
 
 
-def _known_to(seat: int, trial: Trial) -> dict[str, object]:
+def _known_to(seat: int, position: Position[Rules]) -> dict[str, object]:
     """Return what a seat is told, by the words that an error uses for each part."""
-    moves, forms = trial.legal_moves(seat)
+    moves, forms = legal_moves(position, seat)
     return {
-        "its view": trial.view(seat),
+        "its view": frozen_view(position, seat),
         "its legal moves": sorted(moves),
         "its forms": without_order(forms),
-        "who is to move": set(trial.rules.to_move),
+        "who is to move": set(position.rules.to_move),
     }
 
 

@@ -17,8 +17,8 @@ from twisted_games.checker.scripts import Finding, Script, time_limit
 from twisted_games.engine.catalogue import has_hook
 from twisted_games.engine.forms import Form
 from twisted_games.engine.match import Match
+from twisted_games.engine.position import imagined_by, position_of
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.trial import Trial
 from twisted_games.events import Refused
 
 _MOST_MATCHES = 30
@@ -144,8 +144,8 @@ def _never_dealt_again(
         for _ in range(_RESAMPLES):
             if not suspects:
                 return []
-            trial = Trial(match.rules, source).as_imagined_by(seat, source)
-            imagined = _values_in(trial.rules)
+            position = imagined_by(position_of(match.rules, source), seat, source)
+            imagined = _values_in(position.rules)
             suspects = [
                 place
                 for place in suspects

@@ -11,6 +11,7 @@ import random
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from random import Random
 from string import ascii_lowercase
 
@@ -30,8 +31,8 @@ from twisted_games.engine.catalogue import has_hook, sizes, writes
 from twisted_games.engine.fillings import fillings_to_try, with_text
 from twisted_games.engine.forms import Form, forms_in
 from twisted_games.engine.match import GAME_ERRORS, Stuck, pass_on_ctrl_c
+from twisted_games.engine.position import position_of
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.trial import Trial
 from twisted_games.events import Refused, State
 from twisted_games.text import clean
 
@@ -122,7 +123,7 @@ class Playout:
         match = self._match
         match.require_spectators_view()
         if match.fault:
-            error, doing = match.fault
+            error, doing, _ = match.fault
             if isinstance(error, Stuck | Impure):
                 raise self._finding(str(error))
             raise self._finding(f"its code fails at this step: {doing}") from error
@@ -136,7 +137,7 @@ class Playout:
             )
         if step.bit_count() <= 1:  # Steps 0, 1, 2, 4, 8 and so on, as a copy is slow.
             with self._on_failure("its state cannot be deep-copied"):
-                Trial(match.rules, self._source)
+                position_of(match.rules, self._source)
         if match.end is None and (step < 2 or self._happens(_CHANCE_OF_HOOKS)):
             self._hooks.try_hooks(match, self._script)
 
@@ -198,7 +199,8 @@ class Playout:
 
     def _ask_bot(self, seat: int, state: State) -> None:
         with self._on_failure("its bot fails"):
-            move = own_move(self._match.game, seat, state, self._source)
+            find_position = partial(position_of, self._match.rules, Random(state.step))
+            move = own_move(self._match.game, seat, state, self._source, find_position)
         self._require_move(seat, move, "the bot's move")
 
     def _try_fillings(self, seat: int, state: State, forms: list[Form]) -> bool:

@@ -1,6 +1,8 @@
 """What a bot is shown, and how one of each level picks its move."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 from typing import Any, Literal
 
@@ -9,8 +11,12 @@ from twisted_games.engine.fillings import fillable
 from twisted_games.engine.forms import forms_in
 from twisted_games.engine.match import calls_the_game, not_a_move
 from twisted_games.engine.plain_text import Block
+from twisted_games.engine.position import Position
 from twisted_games.engine.rules import Rules
 from twisted_games.events import State
+
+#: Makes the position that a bot is to move in. That takes time, and few bots want it.
+FindPosition = Callable[[], Position[Any]]
 
 
 class NoMove(ValueError):
@@ -37,12 +43,21 @@ class BotState:
     seconds_left: int | None = None
     data: dict[str, Any] = field(default_factory=dict)
     forms: list[dict[str, Any]] = field(default_factory=list)
+    back_to: int | None = None
+
+    @cached_property
+    def position(self) -> Position[Any] | None:
+        """The match as a value, if it has no secrets and its rules are at hand."""
+        find: FindPosition | None = vars(self).get("_find_position")
+        return None if find is None else find()
 
     @classmethod
-    def of(cls, seat: int, state: State) -> "BotState":
+    def of(
+        cls, seat: int, state: State, find_position: FindPosition | None = None
+    ) -> "BotState":
         """Copy a `state` event into plain lists and dicts, which a bot may change."""
         last = state.last
-        return cls(
+        bot_state = cls(
             seat=seat,
             step=state.step,
             last={"seat": last.seat, "move": last.move} if last else None,
@@ -53,7 +68,12 @@ class BotState:
             seconds_left=state.seconds_left,
             data=state.data,
             forms=state.forms,
+            back_to=state.back_to,
         )
+        if find_position is not None:
+            # It is no field, so that the fields stay plain data.
+            vars(bot_state)["_find_position"] = find_position
+        return bot_state
 
 
 def strategy(
@@ -72,10 +92,18 @@ def strategy(
 
 
 @calls_the_game
-def own_move(game: type[Rules], seat: int, state: State, source: Random) -> str:
-    """Ask the game's own `bot` for a move. Any process can, as it needs no match."""
+def own_move(
+    game: type[Rules],
+    seat: int,
+    state: State,
+    source: Random,
+    find_position: FindPosition | None = None,
+) -> str:
+    """Ask the game's own `bot` for a move. With secrets, it is given no position."""
+    if not game.perfect_information:
+        find_position = None
     bot = game.bot  # type: ignore[attr-defined]
-    move = bot(BotState.of(seat, state), source)
+    move = bot(BotState.of(seat, state, find_position), source)
     if not isinstance(move, str):
         raise not_a_move(move, "bot")
     return move

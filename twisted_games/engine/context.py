@@ -7,7 +7,6 @@ and the rules tell each other is in one `Context`, at `rules.__match__`. Methods
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from copy import copy
 from functools import cache
 from random import Random
 
@@ -86,9 +85,15 @@ class Context:
 
     def copy_with_source(self, source: Random) -> "Context":
         """Return a copy whose draws come from `source`, and are not the match's."""
-        other = copy(self)
-        other.source = source
-        other.dice = None
+        other = Context(self.names, self.options, source)
+        other.active = self.active
+        other.acting = self.acting
+        other.notes = self.notes
+        other.winners = self.winners
+        other.scores = self.scores
+        other.revealed = self.revealed
+        other.timer = self.timer
+        other.timer_is_new = self.timer_is_new
         return other
 
     def require_seats(self, seats: Iterable[object]) -> None:

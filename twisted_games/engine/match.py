@@ -17,10 +17,11 @@ another seat's move only if the game has no secrets, or has revealed that move.
 that the game raises during a step, even SystemExit, ends this match with the reason
 "error". The seats are left with the views of the last step that was kept.
 
-**Who calls a game's code.** In the engine, three modules do. This one calls the rules
-of a real match, `trial.py` calls a copy of them on which a bot tries moves, and
-`bots.py` calls a game's own `bot`. Each function through which that happens is marked
-`@calls_the_game`, so that the server's watchdog can end a call that never returns.
+**Who calls a game's code.** In the engine, four modules do. This one calls the rules
+of a real match, `position.py` and `candidates.py` call a copy of them on which a bot
+tries moves, and `bots.py` calls a game's own `bot`. Each function through which that
+happens is marked `@calls_the_game`, so that the server's watchdog can end a call that
+never returns.
 """
 
 import signal
@@ -56,6 +57,7 @@ from twisted_games.events import (
 from twisted_games.text import clean
 
 P = ParamSpec("P")
+R = TypeVar("R", bound=Rules)
 T = TypeVar("T")
 
 #: A match that has not ended after this many steps is stuck.
@@ -129,6 +131,18 @@ def mark_as_replay() -> None:
 def not_a_move(value: object, method: str) -> TypeError:
     """Return the error for a game's `method` that returned `value` as a move."""
     return TypeError(f"{method} must return a str, not {value!r}")
+
+
+@calls_the_game
+def deal(game: type[R], context: Context) -> R:
+    """Return a game's starting state. It raises whatever the game raises."""
+    # The game's own __init__ may already use the context.
+    rules = game.__new__(game)
+    rules.__match__ = context
+    rules.to_move = {0}
+    rules.__init__()  # type: ignore[misc]
+    rules.setup()
+    return rules
 
 
 class Stuck(Exception):
@@ -270,16 +284,10 @@ class Match:
     def begin(self) -> None:
         """Deal the starting state, as step 0."""
         try:
-            # The game's own __init__ may already use the context.
-            rules = self.game.__new__(self.game)
-            rules.__match__ = self.context
-            rules.to_move = {0}
-            rules.__init__()  # type: ignore[misc]
-            rules.setup()
-            self.rules = rules
+            self.rules = deal(self.game, self.context)
             self._keep_step(0, "setup")
         except GAME_ERRORS as error:
-            self.fail(error, "setup")
+            self._fail_in_step(error, 0, "setup")
 
     @calls_the_game
     def move(self, seat: int, text: str, step: int | None = None) -> None:
@@ -293,7 +301,7 @@ class Match:
         if seat not in self.to_move:
             raise self._why_not_to_move(seat)
         if " " in text:
-            text = in_listed_order(text, self.state(seat))
+            text = self._in_listed_order(seat, text)
 
         move = None
         try:
@@ -306,9 +314,12 @@ class Match:
             if move is None:
                 raise _as_refusal(error) from None
             error.args = (f"{error} (only parse can refuse a move)",)
-            self.fail(error, describe_step(seat, "move", text))
+            self._fail_in_step(error, seat, "move", text)
         except GAME_ERRORS as error:
-            self.fail(error, describe_step(seat, "move", text))
+            self._fail_in_step(error, seat, "move", text)
+
+    def _in_listed_order(self, seat: int, text: str) -> str:
+        return in_listed_order(text, self._moves[seat], lambda: self.state(seat).view)
 
     def _why_not_to_move(self, seat: int) -> Refused:
         if self.end is not None:
@@ -330,12 +341,12 @@ class Match:
 
         When several go in one step, none of them wins by being the last to go.
         """
+        text = " ".join(map(str, together))
         try:
             self._take_out((seat, *together), why)
-            text = " ".join(map(str, together))
             self._keep_step(seat, why, text, Last(seat, None), why, tuple(together))
         except GAME_ERRORS as error:
-            self.fail(error, describe_step(seat, why, ""))
+            self._fail_in_step(error, seat, why, text)
 
     @calls_the_game
     def time_out(self) -> None:
@@ -353,7 +364,7 @@ class Match:
                 last = Last(first, None)
                 self._keep_step(0, "timer", "", last, "timeout", tuple(others))
         except GAME_ERRORS as error:
-            self.fail(error, describe_step(0, "timer", ""))
+            self._fail_in_step(error, 0, "timer")
             return
 
         # A phase has ended, so every move that was meant for it is stale.
@@ -391,7 +402,7 @@ class Match:
         try:
             self._keep_step(seat, "undo", str(back_to))
         except GAME_ERRORS as error:
-            self.fail(error, describe_step(seat, "undo", str(back_to)))
+            self._fail_in_step(error, seat, "undo", str(back_to))
             return
         self._news[-1] = replace(self._news[-1], back_to=back_to)
         # Every turn begins afresh, so a move that is already on its way is stale.
@@ -579,10 +590,18 @@ class Match:
         self._is_news_stale = told
         self.end = End((), reason, stood_in=self.stood_in, tie=reason == "agreed")
 
-    def fail(self, error: BaseException, doing: str) -> None:
+    def _fail_in_step(
+        self, error: BaseException, seat: int, kind: str, text: str = ""
+    ) -> None:
+        """End the match, and note the step with all that it takes to repeat it."""
+        draws = "" if self.context.dice is None else self.context.dice.take()
+        step = Step(seat, kind, text, draws, checksum=0)
+        self.fail(error, describe_step(seat, kind, text), step)
+
+    def fail(self, error: BaseException, doing: str, step: Step | None = None) -> None:
         """End the match because the game's code raised `error` while `doing` this."""
         pass_on_ctrl_c(error)
-        self.fault = Fault(error, doing)
+        self.fault = Fault(error, doing, step)
         if self._public_view is None:  # The state may now be unfit to be shown.
             self._public_view = NO_VIEW
         self.stop("error")

@@ -5,9 +5,10 @@ Such a move is the row's own `move` and then those of the selected pieces, as in
 "pass 2C QS". A game lists each selection in one order, but a player may type any order.
 """
 
+from collections.abc import Callable, Sequence
+
 from twisted_games.engine.plain_text import Block
 from twisted_games.engine.rules import find_move
-from twisted_games.events import State
 
 
 def picked(text: str, row: Block) -> list[list[str]] | None:
@@ -38,15 +39,21 @@ def picked(text: str, row: Block) -> list[list[str]] | None:
     return sorted(selected) if len(selected) in row["pick"] else None
 
 
-def in_listed_order(text: str, state: State) -> str:
-    """Return the listed move that selects the same pieces as `text`, or else `text`."""
-    if not state.moves or find_move(text, state.moves) is not None:
+def in_listed_order(
+    text: str, moves: Sequence[str], view: Callable[[], list[Block]]
+) -> str:
+    """
+    Return the listed move that selects the same pieces as `text`, or else `text`.
+
+    `view` gives the mover's blocks, which are seldom needed.
+    """
+    if " " not in text or not moves or find_move(text, moves) is not None:
         return text
-    for block in state.view:
+    for block in view():
         wanted = picked(text, block) if "pick" in block else None
         if wanted is None:
             continue
-        for move in state.moves:
+        for move in moves:
             if picked(move, block) == wanted:
                 return move
     return text

@@ -2,7 +2,7 @@
 Monte Carlo tree search: the `hard` bot of a game that has none of its own.
 
 The search grows a tree of moves from the present position, by one **playout** at a
-time. A playout works on a fresh `Trial`, in which the secrets have been dealt again:
+time. A playout works on a fresh `Position`, in which the secrets have been dealt again:
 
 1. It goes down the tree. At each node it takes a move that has not been tried there, or
    else the one that best combines good results with few visits (the UCB1 rule).
@@ -21,12 +21,27 @@ from math import log, sqrt
 from random import Random
 
 from twisted_games.engine.bots import NoMove, random_move
+from twisted_games.engine.candidates import (
+    Candidates,
+    accepted,
+    any_move,
+    candidates,
+    parse_filling,
+    shortlist,
+    worth,
+)
 from twisted_games.engine.catalogue import has_hook
 from twisted_games.engine.fillings import fillings_to_try
 from twisted_games.engine.forms import Form, forms_in
 from twisted_games.engine.match import Match
+from twisted_games.engine.position import (
+    Position,
+    advance,
+    imagined_by,
+    legal_moves,
+    position_of,
+)
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.trial import Candidates, Trial, parse_filling
 
 PLAYOUTS = 1000
 #: A search that has not finished by then plays the best move that it has found.
@@ -44,9 +59,9 @@ _DISCOUNT = 0.99
 def easy_move(match: Match, seat: int, source: Random) -> str:
     """Pick a move at random, from the game's shortlist if it has one, or NoMove."""
     if has_hook(match.game, "on_shortlist"):
-        shortlist = Trial(match.rules, source).shortlist(seat, source)
-        if shortlist:
-            return source.choice(shortlist)
+        preferred = shortlist(position_of(match.rules, source), seat, source)
+        if preferred:
+            return source.choice(preferred)
     state = match.state(seat)
     filling = _random_filling(match.rules, seat, state.moves, forms_in(state), source)
     return random_move(state, source) if filling is None else filling
@@ -82,17 +97,17 @@ class Search:
     """A search for one seat's move, in pieces small enough to share a thread."""
 
     def __init__(self, match: Match, seat: int, source: Random) -> None:
-        self._position = Trial(match.rules, source)
+        self._position = position_of(match.rules, source)
         self._seat = seat
         self._source = source
         self._root = _Node(seat, "")
-        shortlist = self._position.shortlist(seat, source)
-        moves, forms = self._position.legal_moves(seat)
+        preferred = shortlist(self._position, seat, source)
+        moves, forms = legal_moves(self._position, seat)
         self._listed = set(moves)
         #: What the bot chooses among. The real match accepts each of these texts.
-        self._first_moves = shortlist or self._find_first_moves(forms)
+        self._first_moves = preferred or self._find_first_moves(forms)
         # With a single listed move, `strategy` has decided whether to search.
-        self._is_forced = len(self._first_moves) == 1 and bool(shortlist or forms)
+        self._is_forced = len(self._first_moves) == 1 and bool(preferred or forms)
         self._most_random_moves = _most_random_moves(match.game)
         #: The range of the outcomes so far, against which differences are judged.
         self._worst = 1.0
@@ -100,7 +115,7 @@ class Search:
 
     def _find_first_moves(self, forms: Sequence[Form]) -> list[str]:
         position = self._position
-        texts = list(position.candidates(self._seat))
+        texts = list(candidates(position, self._seat))
         if texts:
             return texts
         # The game refuses nearly every filling, so it takes more tries to find one.
@@ -125,7 +140,7 @@ class Search:
         return self._source.choice(self._first_moves)
 
     def _playout(self) -> Iterator[None]:
-        trial = self._position.as_imagined_by(self._seat, self._source)
+        position = imagined_by(self._position, self._seat, self._source)
         seat: int | None = self._seat
 
         # Down the tree, as far as the first node that is new.
@@ -133,15 +148,15 @@ class Search:
         node = self._root
         while seat is not None and len(path) < _LONGEST_PLAYOUT:
             if node is self._root:
-                moves = trial.accepted(seat, self._first_moves, self._listed)
+                moves = accepted(position, seat, self._first_moves, self._listed)
             else:
-                moves = trial.candidates(seat)
+                moves = candidates(position, seat)
             if not moves:  # The turn is free-form, so the playout can go no further.
                 seat = None
                 break
             node = self._choose_child(node, seat, moves)
             path.append(node)
-            seat = trial.play(seat, moves[node.move])
+            seat = advance(position, seat, moves[node.move])
             yield
             if not node.visits:
                 break
@@ -150,11 +165,12 @@ class Search:
         length = len(path)
         longest = min(length + self._most_random_moves, _LONGEST_PLAYOUT)
         while seat is not None and length < longest:
-            seat = trial.play_at_random(seat, self._source)
+            move = any_move(position, seat, self._source)
+            seat = None if move is None else advance(position, seat, move)
             length += 1
             yield
 
-        self._credit(path, trial, length)
+        self._credit(path, position, length)
 
     def _choose_child(self, node: _Node, seat: int, moves: Candidates) -> _Node:
         """Return a new child for an untried move, or else the most promising child."""
@@ -172,13 +188,13 @@ class Search:
 
         return max([node.children[seat, move] for move in moves], key=promise)
 
-    def _credit(self, path: list[_Node], outcome: Trial, length: int) -> None:
+    def _credit(self, path: list[_Node], outcome: Position[Rules], length: int) -> None:
         """Add a playout of `length` moves to the statistics of each node on `path`."""
         self._root.visits += 1
         worth_to: dict[int, float] = {}
         for node in path:
             if node.seat not in worth_to:
-                advantage = outcome.worth(node.seat) - 0.5
+                advantage = worth(outcome, node.seat) - 0.5
                 worth_to[node.seat] = 0.5 + advantage * _DISCOUNT**length
             node.visits += 1
             node.score += worth_to[node.seat]

@@ -24,6 +24,8 @@ class Step(Struct, frozen=True, array_like=True, gc=False):
 
 #: Stands for a stored step that is missing, or cannot be read.
 LOST_STEP = Step(0, "lost", "", "", 0)
+#: A step that failed is stored after a match's others, with this before its `kind`.
+FAILED = "failed "
 
 
 class Fault(NamedTuple):
@@ -32,10 +34,15 @@ class Fault(NamedTuple):
     error: BaseException
     #: What the game had been asked to do, in words.
     doing: str
+    #: The step that failed, with the draws that it had made. It is None for a failure
+    #: outside a step, such as a bot's.
+    step: Step | None = None
 
 
 def describe_step(seat: int, kind: str, text: str) -> str:
     """Put one step into words, such as "seat 0 plays 'B2'"."""
+    if kind == "setup":
+        return "setup"
     if kind == "timer":
         return "the timer runs out"
     if kind == "move":

@@ -27,7 +27,7 @@ from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.replay import replay, take_back
 from twisted_games.engine.rules import Rules
-from twisted_games.engine.steps import Step, current_line
+from twisted_games.engine.steps import FAILED, Fault, Step, current_line
 from twisted_games.events import Departure, End, Notice, Refused
 from twisted_games.lobby import ratings
 from twisted_games.lobby.absences import Absences
@@ -408,7 +408,7 @@ class Referee:
         record.last_view = match.public_blocks().decode() or None
         batch.changes.ended.append(record)
         if match.fault:
-            batch.outcome.faults.append(MatchFault(record.id, match, match.fault))
+            self._note_fault(match, match.fault)
 
         if room.draw_offers or room.undo_requests:
             room.draw_offers = ()
@@ -421,6 +421,14 @@ class Referee:
         match.announced_in_batch = batch.number
         match.standings_after = room.standings(room.whole_tally())
         batch.tell(room.members, replace(end, tally=match.standings_after))
+
+    def _note_fault(self, match: RoomMatch, fault: Fault) -> None:
+        """Have it logged, and save its step, with which the author can repeat it."""
+        self._batch.outcome.faults.append(MatchFault(match.record.id, match, fault))
+        if fault.step is not None:
+            step = replace(fault.step, kind=FAILED + fault.step.kind)
+            record = StepRecord(match.record.number, len(match.steps), step)
+            self._batch.changes.steps.append(record)
 
     def _rate(self, match: RoomMatch, end: End) -> End:
         """Save the accounts' results. Return `end` with their ratings, or why not."""

@@ -241,7 +241,9 @@ class Hub:
             self._end_outage()
         self._metrics.moves.update(outcome.moves)
         for fault in outcome.faults:
-            self._log.game_fault(fault.match_id, fault.match, fault.fault)
+            self._log.game_fault(
+                fault.match_id, fault.match, fault.fault, self._store.location
+            )
         for record in outcome.results:
             self._metrics.matches[record.game] += 1
             self._log.result(record)

@@ -1,5 +1,8 @@
 """The server's log, which no client can flood."""
 
+import os
+import shlex
+import sys
 from collections import Counter
 from datetime import datetime, timezone
 
@@ -8,8 +11,11 @@ from twisted.python.failure import Failure
 
 from twisted_games.engine.context import seat_names
 from twisted_games.engine.match import Match
+from twisted_games.engine.rules import Rules
 from twisted_games.engine.steps import Fault, story
 from twisted_games.lobby.records import MatchRecord
+from twisted_games.store.address import is_address
+from twisted_games.store.interface import MEMORY
 from twisted_games.text import clean, outcome, printable
 
 log = Logger("twisted_games")
@@ -70,8 +76,8 @@ class RateLimitedLog:
             date=f"{datetime.fromtimestamp(ended_before, timezone.utc):%Y-%m-%d %H:%M}",
         )
 
-    def game_fault(self, id: str, match: Match, fault: Fault) -> None:
-        """Log a failure of a game's code, with the moves that led to it."""
+    def game_fault(self, id: str, match: Match, fault: Fault, store: str) -> None:
+        """Log a failure of a game's code, the moves before it, and how to repeat it."""
         if not self.admits("faults"):
             return
         told = story(match.steps, match.fault)
@@ -82,7 +88,8 @@ class RateLimitedLog:
         error = fault.error
         trace = Failure(error).getTraceback() if error.__traceback__ else str(error)
         log.error(
-            "Match {id} of {game} {verdict} after: {story}\n{trace}",
+            "Match {id} of {game} {verdict} after: {story}\n{trace}{advice}",
+            advice=_how_to_open(id, match, store) if fault is match.fault else "",
             verdict=verdict,
             id=id,
             game=match.game.name,
@@ -101,3 +108,21 @@ class RateLimitedLog:
         """Log a warning as one printable line."""
         if self.admits("warnings"):
             log.warn("{text}", text=clean(text))
+
+
+def _how_to_open(id: str, match: Match, store: str) -> str:
+    """A line with the command that opens a finished match in the workbench."""
+    if store == MEMORY:
+        return ""
+    place = store if is_address(store) else os.path.abspath(store)
+    command = ["twisted-games", "dev", _file_of(match.game), "--store", place]
+    return f"\nTo see it again: {shlex.join([*command, '--match', id])}"
+
+
+def _file_of(game: type[Rules]) -> str:
+    """A plugin's file cannot offer a subclass that it has made in a function."""
+    for base in game.__mro__:
+        file: str | None = getattr(sys.modules.get(base.__module__), "__file__", None)
+        if file and "<locals>" not in base.__qualname__:
+            return file
+    return "FILE"

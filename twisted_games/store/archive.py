@@ -126,6 +126,17 @@ class Archive:
             ).fetchall()
         return match, rows.read_steps(found)
 
+    def failed_step(self, id: str) -> Step | None:
+        """Return the step in which a finished match's game failed, if there is one."""
+        query = (
+            f"SELECT {_STEP_COLUMNS} FROM steps "
+            "WHERE match = (SELECT number FROM matches WHERE id = ?) "
+            "ORDER BY step DESC LIMIT 1"
+        )
+        with self.reading() as db:
+            found = db.execute(query, (id,)).fetchall()
+        return rows.read_failed_step(found[0]) if found else None
+
     def last_guest_number(self) -> int:
         """Return the highest number in a recent guest's name, such as 7 for guest-7."""
         query = f"SELECT names FROM matches WHERE {_IS_RECENT}"

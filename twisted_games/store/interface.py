@@ -63,6 +63,9 @@ class IArchive(Interface):
     def finished(id: str, most: int) -> tuple[MatchRecord, list[Step]] | None:
         """Return a finished match and up to `most` steps. None if there is none."""
 
+    def failed_step(id: str) -> Step | None:
+        """Return the step in which a finished match's game failed, if there is one."""
+
     def accounts() -> SavedAccounts:
         """Return all accounts, results, bans and visits, for a lobby that starts."""
 

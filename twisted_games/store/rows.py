@@ -14,7 +14,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, Struct, convert
 from msgspec.json import decode
 
-from twisted_games.engine.steps import LOST_STEP, Step
+from twisted_games.engine.steps import FAILED, LOST_STEP, Step
 from twisted_games.events import End, Rating
 from twisted_games.lobby.records import MatchRecord, MemberRecord, RoomRecord
 from twisted_games.store.sql import UNREADABLE, Row, to_json
@@ -145,7 +145,8 @@ def read_steps(found: Iterable[Row]) -> list[Step]:
     """
     Return one match's steps, from its rows in order.
 
-    The first row that is missing or unreadable ends the list, as LOST_STEP.
+    The first row that is missing or unreadable ends the list, as LOST_STEP. A step that
+    failed is left out.
     """
     steps: list[Step] = []
     for values in found:
@@ -153,10 +154,23 @@ def read_steps(found: Iterable[Row]) -> list[Step]:
             row = convert(values, _StepRow)
         except UNREADABLE:
             return [*steps, LOST_STEP]
+        if row.kind.startswith(FAILED):
+            break
         if row.step != len(steps):
             return [*steps, LOST_STEP]
         steps.append(Step(row.seat, row.kind, row.move, row.draws, row.mark))
     return steps
+
+
+def read_failed_step(values: Row) -> Step | None:
+    """Return the step in a match's last row, if it is one that failed."""
+    try:
+        row = convert(values, _StepRow)
+    except UNREADABLE:
+        return None
+    if not row.kind.startswith(FAILED):
+        return None
+    return Step(row.seat, row.kind.removeprefix(FAILED), row.move, row.draws, row.mark)
 
 
 def read_member(row: Row) -> MemberRecord | None:

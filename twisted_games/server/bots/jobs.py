@@ -1,12 +1,17 @@
 """The one interface behind which bots think: a job goes in, and a move comes out."""
 
 from collections.abc import Callable
+from random import Random
 from typing import Protocol
 
 from msgspec import Struct
 
 from twisted_games.addresses import Peer
+from twisted_games.engine.catalogue import version
 from twisted_games.engine.match import Match
+from twisted_games.engine.position import Position, position_of
+from twisted_games.engine.replay import replay
+from twisted_games.engine.rules import Rules
 from twisted_games.engine.steps import Step
 from twisted_games.events import State
 
@@ -28,12 +33,30 @@ class Job(Struct, frozen=True):
     seed: int
     #: What the seat sees.
     state: State
-    #: The match to search. Without it, the game's own `bot` is asked.
+    #: Whether to search. If not, the game's own `bot` is asked.
+    by_search: bool
+    #: The match, unless it is for a game's own bot that must not see its secrets.
     history: History | None
     #: How long the search may run.
     search_seconds: float
     #: After this long, the bot has failed.
     time_limit: float
+
+
+def replayed(
+    game: type[Rules], history: History, earlier: Match | None = None
+) -> Match:
+    """Bring an `earlier` copy of a match, or a new one, up to date. Raises Diverged."""
+    match = earlier or Match(game, history.names, history.options, None)
+    new_steps = history.steps[len(match.steps) :]
+    for _ in replay(match, version(game), new_steps, None, None):
+        pass
+    return match
+
+
+def position_for(job: Job, match: Match) -> Position[Rules]:
+    """The position for a game's own bot, with dice that the match does not share."""
+    return position_of(match.rules, Random(f"dice {job.seed}"))
 
 
 class BotFailed(Exception):

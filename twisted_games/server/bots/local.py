@@ -10,9 +10,18 @@ from twisted.python.failure import Failure
 from twisted_games.addresses import Peer
 from twisted_games.engine.bots import own_move
 from twisted_games.engine.match import GAME_ERRORS, Match
+from twisted_games.engine.position import Position
+from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
 from twisted_games.scheduler import TaskGroup
-from twisted_games.server.bots.jobs import BotFailed, Job, NotWanted, Waiting
+from twisted_games.server.bots.jobs import (
+    BotFailed,
+    Job,
+    NotWanted,
+    Waiting,
+    position_for,
+    replayed,
+)
 from twisted_games.server.threads import Threads
 
 
@@ -30,10 +39,13 @@ class LocalThinker:
 
     async def think(self, job: Job, waiting: Waiting, peer: Peer | None) -> str:
         """See `Thinker`."""
-        if job.history is not None:
+        if job.by_search:
             return await self._tasks.result_of(peer, self._search(job, waiting))
         game = _require(waiting).game
-        ask = partial(own_move, game, job.seat, job.state, Random(job.seed))
+        find_position = partial(_position, game, job)
+        ask = partial(
+            own_move, game, job.seat, job.state, Random(job.seed), find_position
+        )
         move = self._threads.call(ask, job.time_limit, may_loop=True)
         return await move.addErrback(_raise_bot_failed)
 
@@ -52,6 +64,12 @@ class LocalThinker:
             raise  # The search was abandoned, which is no fault of the game's.
         except GAME_ERRORS:
             raise BotFailed(format_exc()) from None
+
+
+def _position(game: type[Rules], job: Job) -> Position[Rules]:
+    """This runs in the bot's thread, so it replays the match rather than copying it."""
+    assert job.history is not None
+    return position_for(job, replayed(game, job.history))
 
 
 def _require(waiting: Waiting) -> Match:

@@ -148,15 +148,22 @@ class Bots:
     ) -> Job:
         state = self._state(match, turn)
         seconds = min(max(seconds, _SHORTEST_SEARCH), _longest_search(match, state))
+        time_limit = round(seconds + _OVERRUN_SECONDS, 1) if by_search else BOT_SECONDS
         history = None
-        time_limit = BOT_SECONDS
-        if by_search:
+        if by_search or match.game.perfect_information:
             record = match.record
-            history = History(record.id, record.names, record.options, match.steps)
-            time_limit = round(seconds + _OVERRUN_SECONDS, 1)
+            # The steps are copied, since a thread may read them as the match goes on.
+            history = History(record.id, record.names, record.options, [*match.steps])
         seed = self._source.getrandbits(63)
         return Job(
-            match.game.name, turn.seat, seed, state, history, seconds, time_limit
+            match.game.name,
+            turn.seat,
+            seed,
+            state,
+            by_search,
+            history,
+            seconds,
+            time_limit,
         )
 
     def _level(self, match: RoomMatch, seat: int) -> str:

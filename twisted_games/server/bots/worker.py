@@ -13,6 +13,7 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
+from functools import partial
 from random import Random
 from time import monotonic
 from typing import BinaryIO, Literal
@@ -22,15 +23,14 @@ from msgspec.json import decode
 
 from twisted_games.codec import encode
 from twisted_games.engine.bots import own_move
-from twisted_games.engine.catalogue import version
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.forms import forms_in, without_order
 from twisted_games.engine.match import GAME_ERRORS, Match
-from twisted_games.engine.replay import replay
+from twisted_games.engine.position import Position
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
 from twisted_games.events import State
-from twisted_games.server.bots.jobs import History, Job
+from twisted_games.server.bots.jobs import Job, position_for, replayed
 from twisted_games.server.bots.parcels import Parcel, unpack
 
 #: The latest matches are kept, so that a later job need replay only the new steps.
@@ -85,7 +85,7 @@ class _Worker:
             if order.parcel is not None:
                 self._games[job.game] = unpack(order.parcel)
             game = self._games[job.game]
-            match = self._replay(game, job, job.history) if job.history else None
+            match = self._replay(game, job) if job.by_search else None
         except Diverged as error:
             self._report("cannot replay", str(error))
             return
@@ -113,7 +113,8 @@ class _Worker:
         self._is_thinking = True
         try:
             if match is None:
-                return own_move(game, job.seat, job.state, source)
+                find_position = partial(self._position, game, job)
+                return own_move(game, job.seat, job.state, source, find_position)
             search = Search(match, job.seat, source)
             for _ in search.run():
                 if monotonic() > deadline:
@@ -122,16 +123,16 @@ class _Worker:
         finally:
             self._is_thinking = False
 
-    def _replay(self, game: type[Rules], job: Job, history: History) -> Match:
+    def _position(self, game: type[Rules], job: Job) -> Position[Rules]:
+        return position_for(job, self._replay(game, job))
+
+    def _replay(self, game: type[Rules], job: Job) -> Match:
         """
         Bring this worker's copy of the match to the job's step, or raise Diverged.
         """
-        match = self._matches.pop(history.match_id, None)
-        if match is None:
-            match = Match(game, history.names, history.options, None)
-        new_steps = history.steps[len(match.steps) :]
-        for _ in replay(match, version(game), new_steps, None, None):
-            pass
+        history = job.history
+        assert history is not None
+        match = replayed(game, history, self._matches.pop(history.match_id, None))
         if _legal_moves(match.state(job.seat)) != _legal_moves(job.state):
             raise Diverged("the same steps lead to other moves")
 
