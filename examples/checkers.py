@@ -45,6 +45,13 @@ class Checkers(Rules):
             return jumps
         return [f"{square}-{to}" for square in own for to in self.steps(square)]
 
+    def can_move(self, seat: int) -> bool:
+        """A search asks this after every move, so it stops at the first step."""
+        for square, piece in self.board.items():
+            if piece.lower() == MEN[seat] and any(self.steps(square)):
+                return True
+        return self.can_jump(seat)
+
     def side_on(self, square: str) -> str:
         """Whose piece is there: "b", "w", or "" for nobody's."""
         return self.board.get(square, "").lower()
@@ -85,7 +92,7 @@ class Checkers(Rules):
         is_crowned = end.endswith(FAR_RANKS[seat])
         self.board[end] = piece.upper() if is_crowned else piece
 
-        if not self.legal_moves(1 - seat):
+        if not self.can_move(1 - seat):
             self.finish(winners=[seat])
         elif self.quiet_moves == MOST_QUIET_MOVES:
             self.finish()
@@ -135,13 +142,16 @@ def is_king(piece: str) -> bool:
     return piece.isupper()
 
 
-def diagonals(square: str, piece: str) -> Iterator[tuple[str, str]]:
+@cache
+def diagonals(square: str, piece: str) -> list[tuple[str, str]]:
     """The next square and the one beyond it, in each direction that the piece goes."""
     x = FILES.index(square[0])
     y = RANKS.index(square[1])
-    for dx in (-1, 1):
-        for dy in DIRECTIONS[piece]:
-            yield square_at(x + dx, y + dy), square_at(x + 2 * dx, y + 2 * dy)
+    return [
+        (square_at(x + dx, y + dy), square_at(x + 2 * dx, y + 2 * dy))
+        for dx in (-1, 1)
+        for dy in DIRECTIONS[piece]
+    ]
 
 
 def square_at(x: int, y: int) -> str:

@@ -82,7 +82,7 @@ def test_any_line_goes_as_in_a_match_and_leaves_each_position_as_it_was(game, se
 
 def test_it_refuses_what_a_match_refuses():
     start = Position(Nim, options={"stones": "5"})
-    with pytest.raises(Illegal, match="4 is not a legal move. Try: 1, 2, 3"):
+    with pytest.raises(Illegal, match=r"4 is not a legal move\. Try: 1, 2, 3"):
         start.after("4")
     with pytest.raises(Illegal, match="Seat 1 is not to move"):
         start.after("1", 1)

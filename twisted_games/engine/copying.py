@@ -60,20 +60,20 @@ def _copy(value: Any, memo: Memo) -> Any:
         return memo[id(value)]
     if kind is list:
         return _copy_list(value, memo)
+    if kind is tuple and _IMMUTABLE.issuperset(map(type, value)):
+        return value
     if kind is dict and _IMMUTABLE.issuperset(map(type, value)):
         return _copy_dict(value, memo)
     if kind is set and _IMMUTABLE.issuperset(map(type, value)):
         memo[id(value)] = value.copy()
         return memo[id(value)]
-    if kind is tuple and _IMMUTABLE.issuperset(map(type, value)):
-        return value
     return deepcopy(value, memo)
 
 
 def _copy_list(items: list[Any], memo: Memo) -> list[Any]:
     # It goes into the memo before its items are copied, as one may refer back to it.
     copy = memo[id(items)] = items.copy()
-    if not _IMMUTABLE.issuperset(map(type, items)):
+    if items and not _IMMUTABLE.issuperset(map(type, items)):
         copy[:] = [_copy(item, memo) for item in items]
     return copy
 

@@ -48,13 +48,15 @@ class Position(Generic[R]):
     `options`. The same `seed` gives the same random draws. A spectator's seat is None.
     """
 
-    __slots__ = ("_legal_moves", "_rules", "_source")
+    __slots__ = ("_legal_moves", "_rules", "_source", "_to_move")
 
     _rules: R
     #: Where the next move's draws begin. Positions share it, so nothing may draw on it.
     _source: Random
     #: By seat, for those that the game has been asked about.
     _legal_moves: dict[int, LegalMoves]
+    #: None until it is first asked for.
+    _to_move: tuple[int, ...] | None
 
     def __init__(
         self,
@@ -74,6 +76,7 @@ class Position(Generic[R]):
         self._source = Random(seed)
         self._rules = deal(game, Context(seat_names(size), chosen, self._source))
         self._legal_moves = {}
+        self._to_move = None
 
     def __repr__(self) -> str:
         how = f"to_move={self.to_move}" if self.to_move else f"winners={self.winners}"
@@ -90,11 +93,9 @@ class Position(Generic[R]):
     @property
     def to_move(self) -> tuple[int, ...]:
         """The seats that may move, in order. After the end there are none."""
-        context = self._rules.__match__
-        if context.winners is not None:
-            return ()
-        movers = self._rules.to_move
-        return tuple([seat for seat in context.active if seat in movers])
+        if self._to_move is None:
+            self._to_move = _movers(self._rules)
+        return self._to_move
 
     @property
     def winners(self) -> tuple[int, ...] | None:
@@ -145,7 +146,7 @@ class Position(Generic[R]):
         parsed = self._parse(seat, move)
 
         dice = _CopyOnFirstDraw(self._source if seed is None else Random(seed))
-        later = position_of(self._rules, cast(Random, dice))
+        later = _with_copy_of(self._rules, cast(Random, dice))
         _play(later._rules, seat, parsed)
         later._source = dice.generator
         return later
@@ -193,6 +194,10 @@ class _CopyOnFirstDraw:
 @calls_the_game
 def position_of(rules: R, source: Random) -> Position[R]:
     """Return a position with a copy of these rules, whose draws come from `source`."""
+    return _with_copy_of(rules, source)
+
+
+def _with_copy_of(rules: R, source: Random) -> Position[R]:
     context = rules.__match__
     own_context = context.copy_with_source(source)
     memo: Memo = {id(context): own_context}
@@ -203,6 +208,7 @@ def position_of(rules: R, source: Random) -> Position[R]:
     position._rules = copy_instance(rules, memo)
     position._source = source
     position._legal_moves = {}
+    position._to_move = None
     return position
 
 
@@ -244,14 +250,18 @@ def advance(position: Position[Any], seat: int, move: str) -> int | None:
     A playout has no use for the positions on its way, so this saves it their copies.
     Returns the first seat that is then to move, if any is.
     """
-    rules: Rules = position._rules
+    _play(position._rules, seat, move)
     position._legal_moves.clear()
-    _play(rules, seat, move)
-    if rules.__match__.winners is None:
-        for other in rules.__match__.active:
-            if other in rules.to_move:
-                return other
-    return None
+    position._to_move = to_move = _movers(position._rules)
+    return to_move[0] if to_move else None
+
+
+def _movers(rules: Rules) -> tuple[int, ...]:
+    context = rules.__match__
+    if context.winners is not None:
+        return ()
+    movers = rules.to_move
+    return tuple([seat for seat in context.active if seat in movers])
 
 
 def _play(rules: Rules, seat: int, move: str) -> None:
