@@ -9,7 +9,7 @@ from tests.processes import ROOT, run
 PACKAGE = ROOT / "twisted_games"
 #: A module may import from its own row, and from those below.
 LAYERS = [
-    "cli",
+    "cli|pettingzoo",
     "tournament",
     "games",
     "plugin|tap",
