@@ -10,7 +10,7 @@ PACKAGE = ROOT / "twisted_games"
 #: A module may import from its own row, and from those below.
 LAYERS = [
     "cli|pettingzoo",
-    "tournament",
+    "tournament|workbench",
     "games",
     "plugin|tap",
     "service",
