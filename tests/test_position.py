@@ -1,5 +1,6 @@
 """`Position`: it plays as a match does, changes nothing, and foretells nothing."""
 
+import pickle
 from collections import Counter, deque
 from copy import deepcopy
 from random import Random
@@ -12,6 +13,7 @@ from tests.clients import Native
 from tests.processes import EXAMPLES
 from twisted_games import Form, Illegal, Piece, Position, Row
 from twisted_games.engine.copying import copy_instance
+from twisted_games.engine.match import Stuck
 from twisted_games.engine.position import position_of
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.loading import load_file
@@ -143,6 +145,21 @@ def test_the_same_move_rolls_the_same_unless_it_is_given_a_seed():
     match = ScriptedMatch(KeepsItsDice)
     match.play("roll", "roll")
     assert start.after("roll").after("roll").rules.places == match.rules.places
+
+
+def test_it_can_be_sent_to_another_process_with_its_dice():
+    position = Position(KeepsItsDice).after("roll")
+    sent = pickle.loads(pickle.dumps(position))
+    assert sent.after("roll").rules.places == position.after("roll").rules.places
+
+
+def test_rules_that_leave_nobody_to_move_are_at_fault_as_in_a_match():
+    class Forgetful(Nim):
+        def next_turn(self):
+            self.to_move = set()
+
+    with pytest.raises(Stuck, match="nobody is to move"):
+        Position(Forgetful, options={"stones": 5}).after("1").moves()
 
 
 # The copy

@@ -23,7 +23,7 @@ from twisted_games.engine.catalogue import choose, has_hook, sizes, validate, wr
 from twisted_games.engine.context import Context, seat_names
 from twisted_games.engine.copying import Memo, copy_instance
 from twisted_games.engine.forms import Form, split_moves
-from twisted_games.engine.match import calls_the_game, deal, not_a_move
+from twisted_games.engine.match import Stuck, calls_the_game, deal, not_a_move
 from twisted_games.engine.picks import in_listed_order
 from twisted_games.engine.rules import Illegal, Rules, hooks_of
 from twisted_games.engine.views import FrozenView, freeze
@@ -62,7 +62,7 @@ class Position(Generic[R]):
         self,
         game: type[R],
         players: int | None = None,
-        options: Mapping[str, str] | None = None,
+        options: Mapping[str, object] | None = None,
         seed: int = 0,
     ) -> None:
         validate(game)
@@ -70,7 +70,8 @@ class Position(Generic[R]):
         if size not in sizes(game):
             raise ValueError(f"{game.name} is not for {size} players")
         try:
-            chosen = choose(game, options or {})
+            asked = {name: str(value) for name, value in (options or {}).items()}
+            chosen = choose(game, asked)
         except Refused as refusal:
             raise ValueError(refusal.message) from None
         self._source = Random(seed)
@@ -94,7 +95,10 @@ class Position(Generic[R]):
     def to_move(self) -> tuple[int, ...]:
         """The seats that may move, in order. After the end there are none."""
         if self._to_move is None:
-            self._to_move = _movers(self._rules)
+            movers = _movers(self._rules)
+            if not movers and self.winners is None:
+                raise Stuck("the match is not finished, and nobody is to move")
+            self._to_move = movers
         return self._to_move
 
     @property
@@ -183,6 +187,9 @@ class _CopyOnFirstDraw:
     def __init__(self, generator: Random) -> None:
         self.generator = generator
         self._is_copy = False
+
+    def __reduce__(self) -> tuple[type["_CopyOnFirstDraw"], tuple[Random]]:
+        return _CopyOnFirstDraw, (self.generator,)
 
     def __getattr__(self, method: str) -> Any:
         if not self._is_copy:
