@@ -82,7 +82,7 @@ def import_file(path: str) -> ModuleType:
     if not file.is_file():
         raise BadGame(f"{path}: there is no such file")
     name = FILE_MODULE + file.stem
-    loader = _UncachedLoader(name, str(file))
+    loader = UncachedLoader(name, str(file))
     spec = spec_from_loader(name, loader)
     assert spec is not None
     module = module_from_spec(spec)
@@ -96,7 +96,7 @@ def import_file(path: str) -> ModuleType:
     return module
 
 
-class _UncachedLoader(SourceFileLoader):
+class UncachedLoader(SourceFileLoader):
     """Uses no cached bytecode, which misses a second edit within the same second."""
 
     def path_stats(self, path: str) -> dict[str, float]:

@@ -1,20 +1,45 @@
 """For a game's own tests: scripted matches, and a search for faults."""
 
-from collections.abc import Mapping
+import json
+import os
+import sys
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from random import Random
 from typing import Any, Generic, TypeVar, cast
 
 from twisted_games.checker.verdict import CheckFailed, check
-from twisted_games.engine.catalogue import choose, sizes, validate
+from twisted_games.commands import BOT_LEVELS
+from twisted_games.engine.bot_moves import bot_move
+from twisted_games.engine.catalogue import BadGame, choose, sizes, validate
 from twisted_games.engine.context import seat_names
+from twisted_games.engine.dice import GuidedDice, Unreadable
 from twisted_games.engine.match import Match
 from twisted_games.engine.rules import Illegal, Rules
 from twisted_games.events import Departure, Refused
+from twisted_games.loading import load_file
 from twisted_games.text import clean
 
-__all__ = ["CheckFailed", "ScriptedMatch", "check"]
+__all__ = ["CheckFailed", "ScriptedMatch", "check", "load_game"]
 
 R = TypeVar("R", bound=Rules)
+
+
+def load_game(file: str | os.PathLike[str], name: str) -> type[Rules]:
+    """Load the game called `name` from a file as a server does, or raise BadGame."""
+    # A test runner puts the folder first, where a game in chess.py would import itself.
+    folder = Path(file).absolute().parent.resolve()
+    search_path = list(sys.path)
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != folder]
+    try:
+        games = load_file(os.fspath(file))
+    finally:
+        sys.path[:] = dict.fromkeys([*search_path, *sys.path])
+    for game in games:
+        if game.name.lower() == name.lower():
+            return game
+    raise BadGame(f"{file} has no game called {name}")
 
 
 class ScriptedMatch(Generic[R]):
@@ -28,6 +53,9 @@ class ScriptedMatch(Generic[R]):
     By default it has the fewest `players` that the game allows, and its default
     `options`. The same `seed` gives the same random draws. A spectator's seat is None.
 
+    `names` are the players' names, by seat. `draws` are recorded draws, as the
+    workbench writes them. They are used first, and then those of the seed.
+
     A refused move raises Illegal. Whatever the game's code raises is raised here.
     """
 
@@ -38,8 +66,14 @@ class ScriptedMatch(Generic[R]):
         players: int | None = None,
         options: Mapping[str, str] | None = None,
         seed: int = 0,
+        names: Sequence[str] = (),
+        draws: Iterable[Sequence[Any]] = (),
     ) -> None:
         validate(game)
+        if names:
+            if players not in (None, len(names)):
+                raise ValueError(f"{players} players cannot have {len(names)} names")
+            players = len(names)
         size = sizes(game)[0] if players is None else players
         if size not in sizes(game):
             raise ValueError(f"{game.name} is not for {size} players")
@@ -47,7 +81,10 @@ class ScriptedMatch(Generic[R]):
             chosen = choose(game, options or {})
         except Refused as refusal:
             raise ValueError(refusal.message) from None
-        self._match = Match(game, seat_names(size), chosen, Random(seed))
+        source = Random(seed)
+        self._match = Match(game, tuple(names) or seat_names(size), chosen, source)
+        if draws:
+            self._match.context.dice = _guided_dice(source, draws)
         self._match.begin()
         self._raise_any_fault()
 
@@ -86,18 +123,27 @@ class ScriptedMatch(Generic[R]):
             raise Illegal(refusal.message, refusal.code) from None
         self._raise_any_fault()
 
-    def leave(self, seat: int) -> None:
-        """Let that seat's player leave. Raises Illegal if they are not playing."""
-        self._depart(seat, "left")
+    def ask_bot(self, seat: int, level: str = "hard", *, seed: int = 0) -> str:
+        """Return the move that a bot would choose for `seat`, without playing it."""
+        if level not in BOT_LEVELS:
+            raise ValueError(f"a bot is {' or '.join(BOT_LEVELS)}, not {level!r}")
+        if seat not in self._match.to_move:
+            raise Illegal(f"Seat {seat} is not to move.", "not_your_turn")
+        return bot_move(self._match, seat, level, seed, time.monotonic)
 
-    def run_out_of_time(self, seat: int) -> None:
-        """Let that seat's clock run out. Raises Illegal if it is not playing."""
-        self._depart(seat, "timeout")
+    def leave(self, seat: int, *together: int) -> None:
+        """Let these seats' players leave. Raises Illegal if one is not playing."""
+        self._depart(seat, "left", together)
 
-    def _depart(self, seat: int, why: Departure) -> None:
-        if not self._match.is_playing(seat):
-            raise Illegal(f"Seat {seat} is not playing.", "not_playing")
-        self._match.depart(seat, why)
+    def run_out_of_time(self, seat: int, *together: int) -> None:
+        """Let these seats' clocks run out. Raises Illegal if one is not playing."""
+        self._depart(seat, "timeout", together)
+
+    def _depart(self, seat: int, why: Departure, together: Sequence[int]) -> None:
+        for leaver in seat, *together:
+            if not self._match.is_playing(leaver):
+                raise Illegal(f"Seat {leaver} is not playing.", "not_playing")
+        self._match.depart(seat, why, together)
         self._raise_any_fault()
 
     def time_out(self) -> None:
@@ -139,3 +185,12 @@ class ScriptedMatch(Generic[R]):
         self._match.require_spectators_view()
         if self._match.fault:
             raise self._match.fault.error
+
+
+def _guided_dice(source: Random, draws: Iterable[Sequence[Any]]) -> GuidedDice:
+    dice = GuidedDice(source)
+    try:
+        dice.load(json.dumps(list(draws)))
+    except (TypeError, Unreadable):
+        raise ValueError("draws must be pairs of a question and its answer") from None
+    return dice

@@ -121,6 +121,31 @@ def _new_arguments(parser: _Parser) -> None:
     )
 
 
+def _dev_arguments(parser: _Parser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the .py file with the rules")
+    parser.add_argument(
+        "--port",
+        type=_whole_number(0, 65535),
+        help="default: 8700, or any free port if that is taken",
+    )
+    parser.add_argument(
+        "--game", metavar="NAME", type=clean, help="default: the file's first game"
+    )
+    parser.add_argument(
+        "--players", metavar="N", type=_whole_number(1), help="default: the fewest"
+    )
+    parser.add_argument(
+        "--option", action="append", default=[], type=_option, metavar="NAME=VALUE"
+    )
+    parser.add_argument(
+        "--seed", metavar="N", type=_whole_number(0), help="default: a random one"
+    )
+    parser.add_argument("--store", metavar="STORE", help=_STORE_HELP)
+    parser.add_argument(
+        "--match", metavar="MATCH", type=clean, help="open this match from the store"
+    )
+
+
 def _check_arguments(parser: _Parser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="a .py file, or an installed game's name"
@@ -281,6 +306,9 @@ _COMMANDS = {
         "authoring", "list_games", _no_arguments, "list the installed games"
     ),
     "new": _Command("authoring", "new", _new_arguments, "start a game of your own"),
+    "dev": _Command(
+        "dev", "dev", _dev_arguments, "try a game in a browser while you write it"
+    ),
     "check": _Command(
         "authoring", "check", _check_arguments, "look for faults in a game's rules"
     ),

@@ -22,6 +22,7 @@ a number n      a whole number from 0 to n - 1
 """
 
 import json
+from collections import deque
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, NamedTuple
@@ -167,3 +168,57 @@ def _is_possible(draw: _Draw) -> bool:
         by_index = [item for item in answer if type(item) is not str]
         return all(0 <= index < length for index, length in by_index)
     return type(question) is str and question.endswith(" bits") and type(answer) is int
+
+
+class GuidedDice(Dice):
+    """
+    For an author's tools: gives recorded answers where they fit, and else new ones.
+
+    Each draw takes the earliest unused answer to the same question, so rules that have
+    been edited never diverge. The source is asked even then. It thus ends up where it
+    would have been without the record, and later draws do not repeat earlier ones.
+    """
+
+    def __init__(self, source: Random) -> None:
+        super().__init__(source)
+        self._answers: dict[str | int, deque[Any]] = {}
+        #: What the pick that is under way chooses among.
+        self._items: Sequence[Any] = ()
+
+    def load(self, record: str) -> None:
+        """Prefer the answers in this record from now on, or raise Unreadable."""
+        super().load(record)
+        self._answers = {}
+        for question, answer in reversed(self._to_replay):
+            self._answers.setdefault(question, deque()).append(answer)
+
+    def _draw(self, question: str | int, ask: Callable[[Random], Any]) -> Any:
+        def ask_the_record_too(source: Random) -> Any:
+            new = ask(source)
+            if not self._answers.get(question):
+                return new
+            recorded = self._answers[question].popleft()
+            if question == "pick" and not _could_pick(recorded, len(new), self._items):
+                return new
+            return recorded
+
+        return super()._draw(question, ask_the_record_too)
+
+    def _pick(
+        self, items: Sequence[Any], choose: Callable[[Random, range], list[int]]
+    ) -> list[Any]:
+        self._items = items
+        return super()._pick(items, choose)
+
+
+def _could_pick(recorded: list[Any], count: int, items: Sequence[Any]) -> bool:
+    """Whether a pick of `count` among `items` could have had the `recorded` answer."""
+    strings = {item for item in recorded if type(item) is str}
+    lengths = {item[1] for item in recorded if type(item) is not str}
+    if len(recorded) != count or not lengths <= {len(items)}:
+        return False
+    if not strings:
+        return True
+    if isinstance(items, range):  # It may be too long to look through.
+        return False
+    return strings <= {item for item in items if type(item) is str}

@@ -10,8 +10,8 @@ POST action        One `Action`, as ``application/json``. The answer is an `Answ
                    and comes when the action has been carried out or refused.
 ================== ===================================================================
 
-The workbench's page is at ``/``. Its files and those of the players' page all lie
-beside it, in one flat folder, and a game's images are at ``images/GAME/FILE``.
+The workbench's page is at ``/``. Its files are at ``workbench/page/FILE``, those of the
+players' page at ``transports/page/FILE``, and a game's images at ``images/GAME/FILE``.
 """
 
 from typing import Literal
