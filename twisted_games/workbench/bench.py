@@ -340,7 +340,7 @@ class Bench:
             if old.players in games[name].players:
                 players = old.players
             for option, value in old.options.items():
-                if value in games[name].options.get(option, ()):
+                if value in games[name].choices.get(option, ()):
                     options[option] = value
         settings = Settings(
             game=name,
@@ -448,7 +448,9 @@ class Bench:
             timeline=line.moments(),
             at=at,
             seats=tuple(
-                Seat(seen.names[seat], self._bots.get(seat), seat in seen.playing, state)
+                Seat(
+                    seen.names[seat], self._bots.get(seat), seat in seen.playing, state
+                )
                 for seat, state in enumerate(seen.states)
             ),
             spectator=seen.spectator,
@@ -487,4 +489,6 @@ class Bench:
             return as_test.write_test(self._file, settings, steps, self._seen)
         if problem.step is not None:
             steps = [*steps, self._line.steps[problem.step]]
-        return as_test.write_test(self._file, settings, steps, problem, self._failed_bot)
+        return as_test.write_test(
+            self._file, settings, steps, problem, self._failed_bot
+        )

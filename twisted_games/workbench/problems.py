@@ -28,7 +28,9 @@ def shortened(text: str, most: int) -> str:
 def from_error(error: BaseException, own_files: Container[str]) -> Problem:
     """Describe an exception. `own_files` are the paths of the author's modules."""
     described = traceback.TracebackException.from_exception(error)
-    frames = [_frame(one.filename, one.lineno or 0, one.name) for one in described.stack]
+    frames = [
+        _frame(one.filename, one.lineno or 0, one.name) for one in described.stack
+    ]
     message = "".join(described.format_exception_only()).strip()
     if isinstance(error, SyntaxError) and error.filename:
         frames.append(_frame(error.filename, error.lineno or 1, "<module>"))

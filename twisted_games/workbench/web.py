@@ -59,7 +59,7 @@ class WorkbenchSite(Site):
     noisy = False
 
     def __init__(self, reactor: IReactorTime, bench: Bench) -> None:
-        super().__init__(_Root(reactor, bench), reactor=reactor)
+        super().__init__(_Root(reactor, bench), reactor=reactor)  # type: ignore[no-untyped-call]
 
     def log(self, request: object) -> None:
         """Leave the terminal to what the rules print."""
