@@ -130,7 +130,7 @@ def test_every_flag_command_and_public_name_is_documented():
     assert [word for word in COMMANDS if not re.search(f"``/?{word}", native)] == []
     public = (DOCS / "architecture.rst").read_text().partition("What is public")[2]
     rows = re.findall(r"^``(twisted_games[.\w]*)`` +(.*)", public, re.M)
-    assert len(rows) == 9
+    assert len(rows) == 10
     for module, names in rows:
         listed = sorted(re.findall(r"\w+", names))
         assert listed == sorted(importlib.import_module(module).__all__)

@@ -3,8 +3,9 @@ from tests.processes import ROOT, run
 
 
 def test_the_scripts_pass_eslint():
-    config, page = "tests/page/eslint.config.js", "twisted_games/transports/page"
-    result = run("eslint", "-c", config, page, bin=TOOLS / ".bin", cwd=ROOT)
+    config = "tests/page/eslint.config.js"
+    pages = "twisted_games/transports/page", "twisted_games/workbench/page"
+    result = run("eslint", "-c", config, *pages, bin=TOOLS / ".bin", cwd=ROOT)
     assert result.returncode == 0, result.stdout
 
 

@@ -145,10 +145,15 @@ export class Forms {
   /** The folded form that the player has opened. @type {Draft | null} */
   #chosen = null;
   #id;
+  #labelPrefix;
 
-  /** @param {string} id The id of the open form's element. */
-  constructor(id) {
+  /**
+   * @param {string} id The id of the open form's element.
+   * @param {string} labelPrefix It tells screen readers whose form this is, if several are shown.
+   */
+  constructor(id, labelPrefix = "") {
     this.#id = id;
+    this.#labelPrefix = labelPrefix;
   }
 
   /** @returns {Draft | undefined} */
@@ -233,7 +238,7 @@ export class Forms {
       key: `form ${draft.form.form}`,
       id: this.#id,
       class: classes("row move-form", isOff && "off"),
-      "aria-label": summaryOf(draft),
+      "aria-label": this.#labelPrefix + summaryOf(draft),
       // The page explains a wrong value itself, where it shows the server's refusals.
       novalidate: true,
     };

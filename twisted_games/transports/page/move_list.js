@@ -78,9 +78,17 @@ function watchSize(list) {
   if (list) sizeObserver.observe(list);
 }
 
-/** Scroll the list, and not the page, to the shown entry. A focus in the list follows. */
+/** Bring the shown move into view. */
 export function revealShownMove() {
-  const list = document.getElementById("move-list");
+  revealShownEntry(document.getElementById("move-list"));
+}
+
+/**
+ * Scroll a list, and not the page, to its current entry. A focus in the list follows.
+ *
+ * @param {Element | null} list
+ */
+export function revealShownEntry(list) {
   const entry = list?.querySelector("[aria-current]");
   if (!list || !(entry instanceof HTMLElement)) return;
   if (list.contains(document.activeElement)) entry.focus({ preventScroll: true });
