@@ -61,7 +61,7 @@ def tournament(tmp_path):
 def test_all_play_all_from_each_seat_and_the_replays_can_be_browsed(
     tournament, serve, tmp_path
 ):
-    given = *sorted((EXAMPLES / "entrants").glob("*.*")), "easy"
+    given = EXAMPLES / "entrants/first.sh", EXAMPLES / "entrants/middle.py", "easy"
     done = tournament(CONNECT_FOUR, *given, "--rounds", "2", "--json", "all.json")
     matches = json.loads((tmp_path / "all.json").read_text())["matches"]
     assert set(Counter(tuple(m["entrants"]) for m in matches).values()) == {2}

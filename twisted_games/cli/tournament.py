@@ -6,7 +6,9 @@ import shlex
 import signal
 import sys
 from argparse import Namespace
-from contextlib import closing, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 from time import monotonic
 
@@ -20,6 +22,7 @@ from twisted_games.client import loop
 from twisted_games.client.link import Failed
 from twisted_games.engine.catalogue import choose, lowest_wins, sizes, teams, title
 from twisted_games.engine.rules import Rules
+from twisted_games.engine.steps import Step
 from twisted_games.events import Refused
 from twisted_games.lobby.players import PERSON
 from twisted_games.service import GameService
@@ -27,9 +30,11 @@ from twisted_games.store.address import is_address
 from twisted_games.store.interface import MEMORY
 from twisted_games.text import clean
 from twisted_games.tournament import field, report
+from twisted_games.tournament.game_modules import code_of
 from twisted_games.tournament.links import INTERFACE, PAGE, PORT, Links
+from twisted_games.tournament.logs import Log, plan_logs
 from twisted_games.tournament.processes import MIB, Reaper, Unconfined
-from twisted_games.tournament.programs import Program
+from twisted_games.tournament.programs import Program, PythonProgram
 from twisted_games.tournament.results import (
     Played,
     Standing,
@@ -78,10 +83,24 @@ class _Tournament:
         self._schedule = _one_round(game, len(self._entrants)) * args.rounds
         _check_report_files(args)
 
-        files = [each.path for each in self._entrants if isinstance(each, Program)]
+        self._programs = [each for each in self._entrants if isinstance(each, Program)]
+        self._logs = self._plan_logs()
+        files = [program.path for program in self._programs]
         self._sandbox_notes: list[str] = []
         if sandbox is not None and files:
-            self._sandbox_notes = sandbox.prepare(files, _files_written(args))
+            outputs = _files_written(args, self._logs)
+            self._sandbox_notes = sandbox.prepare(files, outputs)
+
+    def _plan_logs(self) -> list[Log]:
+        if self._args.logs is None:
+            return []
+        if not self._args.logs:
+            raise Failed("--logs needs the name of a folder.")
+        labels = [program.label for program in self._programs]
+        logs = plan_logs(Path(self._args.logs), labels)
+        for program, log in zip(self._programs, logs, strict=True):
+            program.log = log
+        return logs
 
     async def play(self, reactor: IReactorTime) -> None:
         """Play until the schedule's end, Ctrl-C, or a failure of the store."""
@@ -89,8 +108,13 @@ class _Tournament:
         options = choose(self._game, asked)
         create = commands.Create(self._game.name, options, self._args.clock).checked()
         # A hard stand-in would search for every move in a faulty entrant's matches.
-        with local_server(reactor, self._game, self._store, stand_in="easy") as service:
+        server = local_server(reactor, self._game, self._store, stand_in="easy")
+        with server as service, ExitStack() as open_logs:
             self._require_usable_store(service)
+            self._give_positions(service)
+            for log in self._logs:
+                log.open()
+                open_logs.callback(log.close)
             self._announce()
             runner = Runner(service, self._entrants, create, self._match_finished)
             playing = asyncio.create_task(runner.run(self._schedule))
@@ -113,6 +137,13 @@ class _Tournament:
             raise Failed(f"{path} is a server's, with players. Give another --store.")
         if self._store.failure is not None:
             raise self._store.failure
+
+    def _give_positions(self, service: GameService) -> None:
+        readers = [each for each in self._programs if isinstance(each, PythonProgram)]
+        if readers and self._game.perfect_information:
+            code = code_of(self._game)
+            for reader in readers:
+                reader.give_positions(code, partial(_steps_in, service))
 
     def _announce(self) -> None:
         for note in self._sandbox_notes:
@@ -142,6 +173,7 @@ class _Tournament:
             self._print_text(rows)
         finally:  # A full disk or a closed pipe must not cost the other reports too.
             failures = self._write_csv_and_json(rows)
+        failures += [log.failure for log in self._logs if log.failure][:1]
 
         if self._store.failure is not None:
             cause = self._store.failure
@@ -162,11 +194,20 @@ class _Tournament:
         print(
             f"{title(self._game) or self._game.name}: {count}, in {seconds:.0f} s",
             report.as_text(rows, self._played, self._left_out, self._links()),
+            *self._about_logs(),
             self._how_to_browse(),
             sep="\n\n",
             file=sys.stderr if is_output_taken else sys.stdout,
             flush=True,
         )
+
+    def _about_logs(self) -> list[str]:
+        """A paragraph on where the logs are or, after a fault, on how to get some."""
+        if self._logs:
+            return [clean(f"What each entrant printed is in {self._args.logs}")]
+        if self._programs and any(any(match.faults) for match in self._played):
+            return ["To keep what each entrant prints, add --logs FOLDER."]
+        return []
 
     def _links(self) -> Links | None:
         """The links to the replays, or None if no replay was kept."""
@@ -225,6 +266,13 @@ def _one_round(game: type[Rules], entrants: int) -> list[Table]:
     return one_round(entrants, seats, len(teams(game)))
 
 
+def _steps_in(service: GameService, code: str) -> Sequence[Step]:
+    """The steps of the match in the room that has this code, unless that has closed."""
+    assert service.lobby is not None
+    room = service.lobby.rooms.by_code.get(code)
+    return room.match.steps if room and room.match else ()
+
+
 def _check_report_files(args: Namespace) -> None:
     """Fail now, and not after all the matches, if --csv or --json cannot be written."""
     if args.csv and args.csv == args.json:
@@ -248,12 +296,14 @@ def _looks_like_an_entrant(path: str, kind: str) -> bool:
     return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
-def _files_written(args: Namespace) -> list[Path]:
-    """The reports and the store, which no entrant may read."""
+def _files_written(args: Namespace, logs: Sequence[Log]) -> list[Path]:
+    """The reports, the store and the logs, which no entrant may read."""
     names = [args.csv, args.json]
     names = [name for name in names if name and name != _STANDARD_OUTPUT]
     if args.store != MEMORY:
         names.append(args.store)
+    if logs:
+        names += [args.logs, *(log.path for log in logs)]
     return [Path(name).resolve() for name in names]
 
 

@@ -15,7 +15,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -82,6 +82,10 @@ class Process:
         self.pid = child.pid
         #: Whether the child is a wrapper, such as bwrap, around the entrant's program.
         self.is_wrapped = False
+        #: Called with each piece of its standard error.
+        self.on_errors: Callable[[bytes], None] = lambda data: None
+        #: Whether `describe_exit` quotes its standard error.
+        self.quotes_errors = True
         self._child = child
         self._reaper = reaper
         self._input = child.stdin
@@ -143,6 +147,11 @@ class Process:
         else:
             self._input.write(line + b"\n")
 
+    async def wait_until_read(self) -> None:
+        """Wait until it has read most of its input, or has closed that."""
+        with suppress(ConnectionError):
+            await self._input.drain()
+
     async def read(self) -> str | None:
         """Wait for its next line. Return None once it has closed its output."""
         await asyncio.sleep(0)  # One that floods must not keep the others waiting.
@@ -165,6 +174,8 @@ class Process:
         await asyncio.wait([exiting, self._reading_errors], timeout=_EXIT_SECONDS)
         exiting.cancel()
         how = self._describe_status()
+        if not self.quotes_errors:
+            return how
         lines = map(clean, self._errors.decode(errors="replace").splitlines())
         last_lines = [line for line in lines if line][-_ERROR_LINES_SHOWN:]
         return f"{how}: {' / '.join(last_lines)}" if last_lines else how
@@ -190,7 +201,8 @@ class Process:
         draining = asyncio.create_task(self._discard_output())
         exiting = asyncio.create_task(self._child.wait())
         try:
-            await asyncio.wait([draining, exiting], timeout=_EXIT_SECONDS)
+            endings = [draining, exiting, self._reading_errors]
+            await asyncio.wait(endings, timeout=_EXIT_SECONDS)
         finally:
             for task in draining, exiting, *self._tasks:
                 task.cancel()
@@ -202,6 +214,7 @@ class Process:
     async def _read_errors(self, errors: asyncio.StreamReader) -> None:
         while data := await errors.read(_LONGEST_LINE):
             self._errors = (self._errors + data)[-_ERROR_BYTES_KEPT:]
+            self.on_errors(data)
 
 
 class Launcher(Protocol):

@@ -12,12 +12,14 @@ it exited after a match, as a program that was written for a server may do.
 
 A Python file speaks the same protocol, because `python_entrant` speaks for it. That
 program uses PLAY to say that it is ready, and SAY to say what has gone wrong, which
-`PythonProgram` knows.
+`PythonProgram` knows. In a game with perfect information it is also sent the game's
+code and the match's steps, from which it makes `positions`.
 """
 
 import asyncio
 import re
 import sys
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,13 +27,18 @@ from msgspec.structs import replace
 
 import twisted_games
 from twisted_games import commands, events
+from twisted_games.codec import encode
 from twisted_games.commands import Command
+from twisted_games.engine.steps import Step
 from twisted_games.events import Event, Refused
 from twisted_games.protocols import grammar
 from twisted_games.protocols.native import to_json
 from twisted_games.tournament.entrants import Entrant, Fault, Result
+from twisted_games.tournament.game_code import GameCode
+from twisted_games.tournament.logs import Log
+from twisted_games.tournament.positions import NO_POSITION, NewSteps
 from twisted_games.tournament.processes import Launcher, Process
-from twisted_games.tournament.python_entrant import WHERE_SIGNAL
+from twisted_games.tournament.python_entrant import KEEP_OUTPUT, WHERE_SIGNAL
 from twisted_games.tournament.runnable import obstacles
 
 #: A program that does not send PLAY is taken to be ready after this much silence,
@@ -69,6 +76,8 @@ class Program(Entrant):
     def __init__(self, label: str, path: Path, launcher: Launcher) -> None:
         super().__init__(label)
         self.path = path
+        #: Where its standard error is kept, if anywhere.
+        self.log: Log | None = None
         self._launcher = launcher
         self._process: Process | None = None
         #: This match's events so far, for a process that starts in the middle of it.
@@ -91,6 +100,8 @@ class Program(Entrant):
         self._match_lines = []
         await super().get_ready()
         if self._process is None and not self._lasting_fault:
+            if self.log is not None:
+                self.log.begin("Loading")
             try:
                 await self._launch(_QUIET_SECONDS)
             except Fault as fault:
@@ -104,6 +115,8 @@ class Program(Entrant):
             self._process = await self._launcher.start(self.path, self._command())
         except OSError as error:
             raise Fault(f"{self.path} cannot be run: {error.strerror}") from None
+        if self.log is not None:
+            self._running.on_errors = self.log.write
         self._running.write(to_json(self._hello))
         await self._wait_until_loaded(quiet_seconds)
         for line in self._match_lines:
@@ -144,22 +157,29 @@ class Program(Entrant):
 
     def _receive(self, event: Event) -> None:
         is_repeated = self._is_latest_state(event)
+        if isinstance(event, events.Start) and self.log is not None:
+            players = ", ".join(event.players)
+            self.log.begin(f"Match {event.match}, in seat {event.seat} of: {players}")
         super()._receive(event)
         if isinstance(event, events.Hello):
             self._hello = replace(event, token="")
         elif isinstance(event, events.Named):
             self._hello = replace(self._hello, name=event.name)
         elif isinstance(event, _PASSED_TO_PROCESS):
-            line = to_json(event)
+            lines = self._lines_for(event)
             if not is_repeated:  # Or the answers to a flood of LOOKs would all be kept.
-                self._match_lines.append(line)
+                self._match_lines += lines
             if self._is_up_to_date and self._process is not None:
-                self._process.write(line)
+                for line in lines:
+                    self._process.write(line)
 
         if isinstance(event, events.End):
             self._may_exit = True
         elif isinstance(event, events.State) and self.start is not None:
             self._owes_a_move |= self.start.seat in event.to_move
+
+    def _lines_for(self, event: Event) -> list[bytes]:
+        return [to_json(event)]
 
     def _is_latest_state(self, event: Event) -> bool:
         if not isinstance(event, events.State) or self.state is None:
@@ -221,7 +241,10 @@ class Program(Entrant):
     async def play(self) -> Result:
         """Play the match. A fault is followed by the launcher's advice, if any."""
         end, fault = await super().play()
-        advice = self._launcher.advice(self.path, fault) if fault else ""
+        if fault and self.log is not None:
+            self.log.note_fault(fault)
+        is_own_fault = fault and not fault.startswith(NO_POSITION)
+        advice = self._launcher.advice(self.path, fault) if is_own_fault else ""
         return Result(end, f"{fault} [{advice}]" if advice else fault)
 
     async def _explain_timeout(self) -> str:
@@ -262,16 +285,54 @@ class PythonProgram(Program):
     #: Whether it has sent PLAY since it was started, or since its last match began.
     _has_sent_play = False
 
+    #: The line with the game's code. It is empty in a game with secrets.
+    _game_line = b""
+    #: How many of this match's steps the process has been sent.
+    _steps_sent = 0
+
+    def give_positions(
+        self, code: GameCode, steps_in: Callable[[str], Sequence[Step]]
+    ) -> None:
+        """
+        Send it what `state.position` takes, which is only for a game with no secrets.
+
+        `steps_in` returns the steps of the match in the room that has a given code.
+        """
+        self._game_line = encode(code)
+        self._steps_in = steps_in
+
+    def _lines_for(self, event: Event) -> list[bytes]:
+        lines = super()._lines_for(event)
+        if isinstance(event, events.Start):
+            self._steps_sent = 0
+        if not (self._game_line and self.start and isinstance(event, events.State)):
+            return lines
+        if self.start.seat not in event.to_move:
+            return lines
+        # The match may be further on than this event.
+        steps = self._steps_in(self.start.room)[self._steps_sent : event.step + 1]
+        self._steps_sent += len(steps)
+        return [encode(NewSteps(list(steps))), *lines]
+
     def _command(self) -> list[str]:
-        return python_command(self.path)
+        return python_command(self.path, keeps_output=self.log is not None)
 
     async def _wait_until_loaded(self, quiet_seconds: float | None) -> None:
         self._has_sent_play = False
+        # What it prints is for its log. A fault reads the same with and without one.
+        self._running.quotes_errors = self.log is None
+        if self._game_line:
+            self._running.write(self._game_line)
         try:
-            await asyncio.wait_for(self._wait_until_idle(), _LOAD_SECONDS)
+            await asyncio.wait_for(self._wait_until_ready(), _LOAD_SECONDS)
         except asyncio.TimeoutError:
             where = await self._ask_where()
             raise Fault(f"it took over {_LOAD_SECONDS:g} s{where}") from None
+
+    async def _wait_until_ready(self) -> None:
+        await self._wait_until_idle()
+        # A large game must not count as input that the entrant has left unread.
+        await self._running.wait_until_read()
 
     @property
     def _is_idle(self) -> bool:
@@ -290,6 +351,8 @@ class PythonProgram(Program):
         try:
             return await super()._next_move()
         except Fault as fault:
+            if str(fault).startswith(NO_POSITION):
+                raise
             raise Fault(f"crashed: {fault}") from None
 
     async def _carry_out(self, command: Command | None) -> None:
@@ -316,11 +379,14 @@ class PythonProgram(Program):
         return ""
 
 
-def python_command(entrant: Path | None) -> list[str]:
+def python_command(entrant: Path | None, keeps_output: bool = False) -> list[str]:
     """The command that runs a Python file. With None, it only starts up and exits."""
     # This package may have been found by a PYTHONPATH, which a sandbox does not have.
     package_folder = Path(twisted_games.__file__).parent.parent
     command = [sys.executable, "-c", _RUN_PYTHON_ENTRANT, str(package_folder)]
+    if keeps_output:
+        command.insert(1, "-u")  # A process that is killed would lose its buffer.
+        command.append(KEEP_OUTPUT)
     if entrant is not None:
         command.append(str(entrant))
     return command

@@ -11,14 +11,19 @@ Like any other entrant, it reads JSON events and writes commands:
   for each move, even in a game where several seats move at once.
 - `SAY` tells why it cannot go on. The tournament puts that in its report.
 
+In a game with perfect information it also gets the lines that `positions` describes.
+What the file prints goes to standard error if a log is kept, and otherwise nowhere.
+
 Every Python entrant starts one of these, so it imports neither Twisted nor the client.
 """
 
+import faulthandler
 import os
 import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from types import FrameType
 
@@ -28,22 +33,29 @@ from twisted_games.engine.bots import BotState
 from twisted_games.engine.catalogue import BadGame
 from twisted_games.loading import explain, import_file
 from twisted_games.text import clean
+from twisted_games.tournament.positions import NoPosition, Positions
 
 #: On this signal the program says which line of the file it is running. The signal goes
 #: to a whole process group, so it is one that other processes ignore by default.
 WHERE_SIGNAL = signal.SIGURG
+#: The argument with which the program passes on what the file prints.
+KEEP_OUTPUT = "--keep-output"
 _LONGEST_TEXT = 1000
 
 
 class _Connection:
     """Takes standard input and output over, out of the reach of `print` and `input`."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_output: bool) -> None:
         self.lines: Iterable[bytes] = os.fdopen(os.dup(0), "rb")
         self._output = os.dup(1)
         nothing = os.open(os.devnull, os.O_RDWR)
-        for descriptor in 0, 1, 2:
-            os.dup2(nothing, descriptor)
+        os.dup2(nothing, 0)
+        if keeps_output:
+            faulthandler.enable()  # A crash of Python itself gets a traceback too.
+        else:
+            os.dup2(nothing, 2)
+        os.dup2(2, 1)
 
     def send(self, *lines: str) -> None:
         # Unbuffered, so that a signal handler may send too.
@@ -53,16 +65,18 @@ class _Connection:
         self.send(f"SAY {_one_line(text)}")
 
 
-def main(path: str = "") -> None:
-    """Play for the file at `path`. With none, only show that Python can get so far."""
-    if not path:
+def main(*arguments: str) -> None:
+    """Play for the file that is named last. With none, only show that Python runs."""
+    if not arguments:
         return
-    connection = _Connection()
+    *flags, path = arguments
+    connection = _Connection(keeps_output=KEEP_OUTPUT in flags)
     signal.signal(WHERE_SIGNAL, partial(_say_where, connection, path))
     sys.argv = [path]
     try:
         choose = getattr(import_file(path), "choose", None)
     except BadGame as error:
+        _print_traceback(error.__context__ or error, path)
         connection.say(error)
         return
     if not callable(choose):
@@ -70,7 +84,11 @@ def main(path: str = "") -> None:
         return
     try:
         _play(connection, choose)
+    except NoPosition as error:
+        _print_traceback(error, path)
+        connection.say(error)
     except BaseException as error:  # The file may even call sys.exit.
+        _print_traceback(error, path)
         connection.say(explain(error, path))
 
 
@@ -79,11 +97,16 @@ def _play(connection: _Connection, choose: Callable[[BotState], object]) -> None
     seat: int | None = None
     state: events.State | None = None
     awaits_pong = False
+    positions = Positions()
     connection.send("PLAY")
     for line in connection.lines:
         match event := decode_event(line):
+            case None:
+                positions.take(line)
+                continue
             case events.Start():
                 seat = event.seat
+                positions.begin_match(event)
             case events.State():
                 state = event
             case events.Pong():
@@ -95,9 +118,21 @@ def _play(connection: _Connection, choose: Callable[[BotState], object]) -> None
         if awaits_pong or seat is None or state is None:
             continue
         if seat in state.to_move:
-            move = _one_line(choose(BotState.of(seat, state)))
+            shown = BotState.of(seat, state, positions.finder(state.step))
+            move = _one_line(choose(shown))
             connection.send(f"/AT {state.step} {move}", "PING")
             awaits_pong = True
+
+
+def _print_traceback(error: BaseException, path: str) -> None:
+    """Print it from the file's first frame on, whatever has become of sys.stderr."""
+    frames = error.__traceback__
+    while frames is not None and frames.tb_frame.f_code.co_filename != path:
+        frames = frames.tb_next
+    with suppress(Exception):  # The fault must be reported even with no memory left.
+        lines = traceback.format_exception(type(error), error, frames)
+        with open(2, "w", encoding="utf-8", errors="replace", closefd=False) as errors:
+            errors.writelines(lines)
 
 
 def _say_where(

@@ -103,9 +103,9 @@ class Sandbox:
         """
         Try the sandbox and copy the entrants' files, or raise Failed.
 
-        `outputs` are the store and the reports. The store must not be open yet, because
-        closing a second descriptor of it would release SQLite's locks. Returns notes
-        for the teacher.
+        `outputs` are the store, the reports and the logs. The store must not be open
+        yet, because closing a second descriptor of it would release SQLite's locks.
+        Returns notes for the teacher.
         """
         self._tools = _find_tools()
         self._refuse_if_shown([*entrants, *outputs])

@@ -6,8 +6,8 @@ below it. So a file that appears later, such as the store, is never in it, and n
 is a socket or a pipe. A symbolic link is copied as a link, which the sandbox resolves,
 so it leads only to what the entrant could read anyway.
 
-Other entrants, stores, reports and dot files are always left out, as is the whole of
-a subfolder that holds another entrant. How much more is left out depends on whose
+Other entrants, stores, reports, logs and dot files are always left out, as is the whole
+of a subfolder that holds another entrant. How much more is left out depends on whose
 folder it is, which `Owner` lists.
 """
 
@@ -25,6 +25,7 @@ from typing import NamedTuple
 from twisted_games.store.sqlite.schema import APPLICATION_ID
 from twisted_games.text import clean
 from twisted_games.tournament.field import has_choose, is_python
+from twisted_games.tournament.logs import LOG_MARK
 from twisted_games.tournament.processes import MIB
 
 MOST_FILES = 10_000
@@ -295,11 +296,11 @@ def _is_a_bot(file: Path) -> bool:
 
 
 def _holds_results(file: Path) -> bool:
-    """Whether it is part of a store, or a report, of this tournament or an older."""
+    """Whether it is a store's file, a report or a log, of any tournament."""
     if file.name.endswith(_BESIDE_A_STORE):
         return True
     with open(file, "rb") as opened:
         head = opened.read(_HEAD_BYTES)
     if head.startswith(b"SQLite format 3\0"):
         return int.from_bytes(head[_APPLICATION_ID_BYTES], "big") == APPLICATION_ID
-    return _REPORT.search(head) is not None
+    return head.startswith(LOG_MARK) or _REPORT.search(head) is not None
