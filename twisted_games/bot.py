@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 
+from msgspec.structs import replace
 from twisted.internet.defer import Deferred, maybeDeferred
 from twisted.internet.interfaces import IReactorTime, IStreamClientEndpoint
 from twisted.internet.task import deferLater
@@ -117,6 +118,11 @@ class _BotDialogue(SessionDialogue):
         self._result = ""
         #: What `play` waits on, while it is not the bot's turn.
         self._next_change: Deferred[None] | None = None
+        #: For each takeback's step, the move or setup whose position it brought back.
+        self._takebacks: dict[int, int] = {}
+        #: The same, for the latest takeback since the bot's own last move. After the
+        #: opponent's takeback it is not the bot's turn, so `choose` would miss it.
+        self._back_to: int | None = None
 
     async def play(self, link: Link) -> str:
         self.begin(link)
@@ -147,7 +153,7 @@ class _BotDialogue(SessionDialogue):
     async def _move(self, reactor: IReactorTime) -> None:
         assert self.start and self.start.seat is not None and self.state
         match_id = self.start.match
-        state = BotState.of(self.start.seat, self.state)
+        state = BotState.of(self.start.seat, replace(self.state, back_to=self._back_to))
         choice = await maybeDeferred(self._choose, state)
         move = " ".join(str(choice).splitlines())
         # The match may have gone on, or ended, while the bot was thinking.
@@ -168,6 +174,8 @@ class _BotDialogue(SessionDialogue):
             case events.End() if self.start is not None:
                 self._result = _result_for(self.start.seat, event)
                 self.done = True
+            case events.State() if self.start is not None:
+                self._note_takeback(event, self.start.seat)
             case events.Room(started=True) if self.start is None:
                 # The bot has joined between two matches.
                 self.session.send(commands.Rematch())
@@ -177,6 +185,13 @@ class _BotDialogue(SessionDialogue):
                 raise Failed(f"The bot is out of the room: {event.reason}.")
             case events.Bye() if not self._result:
                 raise Failed("The server has sent the bot away.")
+
+    def _note_takeback(self, state: events.State, seat: int | None) -> None:
+        if state.back_to is not None:
+            self._back_to = self._takebacks.get(state.back_to, state.back_to)
+            self._takebacks[state.step] = self._back_to
+        elif state.last is not None and state.last.seat == seat:
+            self._back_to = None
 
     def _agree_to_takeback(
         self, request: events.Undo, start: events.Start, step: int
