@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.processes import EXAMPLES, Server, linux_only, one_line_failure, run
-from tests.workbenches import Workbench
+from tests.postgres import PASSWORD
+from tests.processes import EXAMPLES, linux_only, one_line_failure, run
+from tests.workbenches import Workbench, fetch
 
 RACE = '''\
 from twisted_games import Rules
@@ -347,29 +348,19 @@ def fail_on_a_server(server, *texts):
     return shlex.split(command)
 
 
-@pytest.fixture
-def serve(file):
-    servers = []
-
-    def serve(store, *args):
-        servers.append(Server(file.parent, "game", file.name, "--store", store, *args))
-        return servers[-1]
-
-    yield serve
-    for server in servers:
-        server.stop()
-
-
-def check_the_stored_fault(start, serve, file, store):
+def check_the_stored_fault(start, serve, file, store, **env):
     file.write_text(RACE.replace("# Here.", 'assert move != "3", self.rolls'))
-    server = serve(store)
-    bench = start(*fail_on_a_server(server, "MOVE 2", "MOVE 1", "MOVE 3"))
+    server = serve("game", file.name, "--store", store)
+    args = fail_on_a_server(server, "MOVE 2", "MOVE 1", "MOVE 3")
+    bench = start(*args, env={**os.environ, **env})
     now = bench.now
     assert {seat["name"] for seat in now["seats"]} == {"Ann", "Bob"}
     assert (now["options"], now["at"]) == ({"track": "long"}, 2)
     # The message has all six rolls.
-    for line in now["problem"]["traceback"].splitlines():
-        assert line.strip() in server.output
+    assert now["problem"]["message"] in server.output
+    calls = re.compile(r'File ".*", line \d+, in \w+')
+    assert calls.findall(now["problem"]["traceback"]) == calls.findall(server.output)
+    assert now["problem"]["place"]["line"] == LINE_OF_HERE
     rolls = now["problem"]["message"].partition(": ")[2]
     assert rolls in run_its_test(bench, file.parent).stdout
     bench.save(file, RACE)
@@ -380,9 +371,20 @@ def test_the_command_in_a_servers_log_shows_the_same_traceback(start, serve, fil
     check_the_stored_fault(start, serve, file, "my games.db")
 
 
+@pytest.mark.slow
+def test_a_match_is_opened_from_postgresql_too(start, serve, file, postgres):
+    check_the_stored_fault(
+        start, serve, file, postgres.new_database(), PGPASSWORD=PASSWORD
+    )
+
+
 def test_a_stored_fault_that_was_in_no_step_is_explained(start, serve, file):
     file.write_text(RACE + "    def on_chat(self, seat, text): 1 / 0\n")
-    now = start(*fail_on_a_server(serve("games.db"), "MOVE 2", "SAY hello")).now
+    now = start(
+        *fail_on_a_server(
+            serve("game", file.name, "--store", "games.db"), "MOVE 2", "SAY hello"
+        )
+    ).now
     assert (now["at"], now["problem"]) == (1, None)
     assert "in a bot or in on_chat" in now["notices"][0]
 
@@ -432,16 +434,12 @@ def test_it_serves_the_pages_and_the_images_and_no_other_file(start):
         assert bench.request("GET", path).status == 404
 
 
-def test_an_ordinary_server_neither_serves_nor_imports_it(file):
+def test_an_ordinary_server_neither_serves_nor_imports_it(serve, file):
     verbose = {"PYTHONPROFILEIMPORTTIME": "1"}
-    server = Server(file.parent, "game", file.name, "--web", "0", env=verbose)
-    try:
-        server.port = server.ports["web"]
-        assert Workbench.request(server, "GET", "/").status == 200
-        for path in "/snapshot", "/action", "/workbench/page/index.html":
-            assert Workbench.request(server, "GET", path).status == 404
-    finally:
-        server.stop()
+    server = serve("game", file.name, "--web", "0", env=verbose)
+    assert fetch(server.ports["web"], "GET", "/").status == 200
+    for path in "/snapshot", "/action", "/workbench/page/index.html":
+        assert fetch(server.ports["web"], "GET", path).status == 404
     assert "twisted_games.engine" in server.output
     assert not re.search(r"twisted_games\.workbench|watchfiles", server.output)
 

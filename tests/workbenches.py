@@ -10,6 +10,14 @@ from http.client import HTTPConnection
 from tests.processes import BIN, PATIENCE, Process
 
 
+def fetch(port, method, path, body=None, headers=None):
+    with closing(HTTPConnection("127.0.0.1", port, PATIENCE)) as connection:
+        connection.request(method, path, body, headers or {})
+        response = connection.getresponse()
+        response.body = response.read()
+    return response
+
+
 class Workbench(Process):
     """`now` is the latest snapshot that it has given."""
 
@@ -20,11 +28,7 @@ class Workbench(Process):
         self.now = json.loads(self.request("GET", "/snapshot").body)
 
     def request(self, method, path, body=None, headers=None):
-        with closing(HTTPConnection("127.0.0.1", self.port, PATIENCE)) as connection:
-            connection.request(method, path, body, headers or {})
-            response = connection.getresponse()
-            response.body = response.read()
-        return response
+        return fetch(self.port, method, path, body, headers)
 
     def attempt(self, type, **fields):
         """Send an action, and return why it was refused, or None."""

@@ -84,14 +84,16 @@ def new(args: Namespace) -> None:
     print(f"Wrote {folder}. The rules are in {rules}.")
     if args.protocol:
         print(f"The protocol is in {folder / f'{module}_protocol.py'}.")
+        print(f"  Work on it:  twisted-games dev {rules}")
         print(f"  Install it:  cd {folder} && pip install -e .")
         print("  Test it:     python -m unittest")
         print(f"  Serve it:    twistd -n {name}")
         print(f"  Play it:     nc localhost {DEFAULT_PORT}, and type BOT")
     else:
-        print(f"  Play it:   twisted-games play --local {rules}")
-        print(f"  Serve it:  twistd -n game {rules}")
-        print(f"  Check it:  twisted-games check {rules}")
+        print(f"  Work on it:  twisted-games dev {rules}")
+        print(f"  Play it:     twisted-games play --local {rules}")
+        print(f"  Serve it:    twistd -n game {rules}")
+        print(f"  Check it:    twisted-games check {rules}")
 
 
 def _class_name(module: str) -> str:

@@ -12,6 +12,7 @@ from twisted.python.failure import Failure
 
 from twisted_games.cli.games import plugin_of
 from twisted_games.client.link import Failed
+from twisted_games.text import clean
 from twisted_games.workbench.bench import Bench, new_seed
 from twisted_games.workbench.jobs import Settings
 from twisted_games.workbench.line import Line
@@ -44,7 +45,9 @@ def dev(args: Namespace) -> None:
             reactor.stop()
 
     reactor.callWhenRunning(lambda: Deferred.fromCoroutine(serve()).addErrback(give_up))
-    reactor.addSystemEventTrigger("before", "shutdown", bench.stop)
+    reactor.addSystemEventTrigger(
+        "before", "shutdown", lambda: Deferred.fromCoroutine(bench.stop())
+    )
     with listener:
         reactor.run()
     if failures:
@@ -64,7 +67,7 @@ def _find_file(word: str) -> tuple[str, str]:
 def _first_line(args: Namespace, game: str) -> Line:
     seed = new_seed() if args.seed is None else args.seed
     if args.store is None and args.match is None:
-        options = dict(option.split("=", 1) for option in args.option)
+        options = dict(clean(option).split("=", 1) for option in args.option)
         return Line(Settings(args.game or game, (), args.players, options, seed))
     if args.store is None or args.match is None:
         raise Failed("Give both --store and --match, or neither.")

@@ -55,6 +55,10 @@ class Dice(Random):
         """Keep `source` from Random, which on Python 3.10 would take it as a seed."""
         return super().__new__(cls)
 
+    def __reduce__(self) -> tuple[type["Dice"], tuple[Random | None]]:
+        """Let a Position be pickled, so that it can go to another process."""
+        return Dice, (self.source,)
+
     def __deepcopy__(self, memo: dict[int, object]) -> Random:
         # The copy's draws are not recorded, so a fixed seed must make them come again.
         return Random(0)

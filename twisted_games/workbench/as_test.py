@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from twisted_games.engine.steps import Step
@@ -46,7 +47,7 @@ def write_test(
         body.append(f"# That call {trouble} until the game is mended.")
 
     lines = [
-        "from pathlib import Path",
+        *_first_lines(file),
         "",
         "from twisted_games.testing import ScriptedMatch, load_game",
         "",
@@ -55,6 +56,21 @@ def write_test(
         *[_INDENT + line for line in body],
     ]
     return "\n".join(lines) + "\n"
+
+
+def _first_lines(file: Path) -> list[str]:
+    """Keep a file such as secrets.py from being imported in place of its namesake."""
+    namesake = PathFinder.find_spec(file.stem)
+    if namesake is None or namesake.origin in (None, str(file)):
+        return ["from pathlib import Path"]
+    return [
+        "import sys",
+        "from pathlib import Path",
+        "",
+        "# The game's file has another module's name, so its folder must come last.",
+        "HERE = Path(__file__).parent.resolve()",
+        "sys.path.sort(key=lambda folder: Path(folder).resolve() == HERE)",
+    ]
 
 
 def _setup(settings: Settings, steps: Sequence[Step]) -> list[str]:

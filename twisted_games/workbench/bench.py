@@ -73,7 +73,7 @@ class Bench:
 
         self._line = line
         #: Whether a game has accepted the line's settings, and filled them in.
-        self._is_settled = False
+        self._is_settled = bool(line.match)
         self._problem: Problem | None = None
         #: The job of the bot that has failed, if that is the problem.
         self._failed_bot: jobs.Choose | None = None
@@ -91,17 +91,19 @@ class Bench:
     async def start(self) -> None:
         """Load the file, and begin to watch it. Raises Refused for bad settings."""
         await self._catch_up()
-        if not self._is_settled and self._problem is not None:
-            raise _refusal(self._problem.message)
+        problem = self._problem
+        if problem is not None and problem.kind == "refused" and problem.step == 0:
+            raise _refusal(problem.message)
         self._publish()
         self._watcher.start()
 
-    def stop(self) -> None:
-        """End the worker and the watching."""
+    async def stop(self) -> None:
+        """End the watching and the worker, and wait until both have gone."""
         self._is_stopped = True
         self._watcher.stop()
         if self._worker is not None:
             self._worker.stop()
+            await self._worker.exited
 
     async def act(self, action: messages.AnyAction) -> str | None:
         """Carry out an action. Returns why it was refused, or None."""
@@ -367,9 +369,11 @@ class Bench:
         is_at_the_end = len(self._played) == len(self._line.steps)
         if self._load_problem or self._problem or not is_at_the_end:
             return None
+        # A stored match stays where it ended, until the author takes it further.
+        is_as_stored = bool(self._line.notices)
         for seat in self._seen.to_move:
             level = self._bots.get(seat)
-            if level is None and seat in self._seen.stood_in and not self._line.notices:
+            if level is None and seat in self._seen.stood_in and not is_as_stored:
                 level = "easy"
             if level is not None:
                 # A bot that has failed gets the same random numbers after the fix.

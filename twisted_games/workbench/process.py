@@ -51,6 +51,8 @@ class WorkerProcess(ProcessProtocol):
         on_import: Callable[[str, jobs.Stamp], None],
     ) -> None:
         self.is_alive = True
+        #: Fires when the process has gone.
+        self.exited: Deferred[None] = Deferred()
         self._on_import = on_import
         self._own_files = {file}
         self._reply: Deferred[jobs.Reply] | None = None
@@ -101,6 +103,10 @@ class WorkerProcess(ProcessProtocol):
                 self._on_import(message.path, message.stamp)
             else:
                 self._answer(message)
+
+    def processExited(self, reason: Failure) -> None:
+        """Say that the process has gone, although its pipes may not have been read."""
+        self.exited.callback(None)
 
     def processEnded(self, reason: Failure) -> None:
         """Fail the job that was under way."""
