@@ -38,7 +38,7 @@ export function attributesPanel(snapshot) {
       "div",
       { class: "heading" },
       h("h2", { id: "state-title" }, "State"),
-      at > 0 && h("p", { class: "quiet" }, `Step ${at} changed ${changed.length || "nothing"}`),
+      at > 0 && h("p", { class: "quiet" }, `${changed.length || "None"} changed by step ${at}`),
     ),
     h(
       "div",

@@ -7,7 +7,7 @@ import { icon } from "../../transports/page/icons.js";
 import { h } from "../../transports/page/preact.js";
 import { formatPlayerCount } from "../../transports/page/words.js";
 import { copyAsTest, openNewMatch } from "./dialogs.js";
-import { gameOf, seatsToMove } from "./workbench.js";
+import { gameOf, nameOfFile, seatsToMove } from "./workbench.js";
 
 /** @import {Child} from "../../transports/page/preact.js" */
 /** @import {Snapshot} from "./messages.js" */
@@ -30,12 +30,13 @@ export function titleOf(snapshot) {
  */
 export function header(workbench, snapshot) {
   const { hasStopped } = workbench;
+  const settings = describeSettings(snapshot);
   return h(
     "header",
     null,
     h("h1", null, titleOf(snapshot)),
     h("p", { id: "file", role: "status" }, fileStatus(workbench, snapshot)),
-    h("p", { class: "settings quiet" }, describeSettings(snapshot)),
+    h("p", { class: "settings quiet", title: settings }, settings),
     button("New match…", () => openNewMatch(workbench, snapshot), {
       off: hasStopped || !snapshot.games.length,
     }),
@@ -53,12 +54,12 @@ export function header(workbench, snapshot) {
  */
 function fileStatus({ reloadedAt, hasStopped }, { file, loads, problem }) {
   const isBroken = problem?.kind === "load";
-  let news = reloadedAt ? `reloaded at ${reloadedAt.toLocaleTimeString()}` : "save it to reload";
+  let news = reloadedAt ? `reloaded at ${reloadedAt.toLocaleTimeString()}` : "is watched";
   if (isBroken) news = "does not load";
-  if (hasStopped) news = "not watched";
+  if (hasStopped) news = "is not watched";
   const className = classes((isBroken || hasStopped) && "broken", reloadedAt && "reloaded");
-  const name = file.split(/[/\\]/).at(-1);
-  return h("span", { key: loads, class: className, title: file }, h("code", null, name), " ", news);
+  const name = h("code", null, nameOfFile(file));
+  return h("span", { key: loads, class: className, title: file }, name, " ", news);
 }
 
 /** @param {Snapshot} snapshot */

@@ -103,5 +103,6 @@ function stoppedNotice() {
   );
 }
 
+addEventListener("resize", revealShownStep);
 stepByKeys(workbench);
 await workbench.watch();

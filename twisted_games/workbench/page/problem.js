@@ -5,6 +5,7 @@
  */
 
 import { h } from "../../transports/page/preact.js";
+import { nameOfFile } from "./workbench.js";
 
 /** @import {Frame, Problem, Snapshot} from "./messages.js" */
 
@@ -54,6 +55,7 @@ function explanation({ kind, message, doing, step, place, traceback }) {
 
 /** @param {Frame} frame */
 function ownLine({ file, line, function: name, source }) {
-  const where = [h("strong", null, `${file}, line ${line}`), name && `, in ${name}`];
+  const place = `${nameOfFile(file)}, line ${line}`;
+  const where = [h("strong", { title: file }, place), name && `, in ${name}`];
   return h("figure", null, h("figcaption", null, where), source && h("pre", null, source));
 }

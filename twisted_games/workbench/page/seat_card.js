@@ -23,6 +23,9 @@ import { gameOf, namesOf, seatsToMove } from "./workbench.js";
 /** @import {Moment, SeatState, Snapshot} from "./messages.js" */
 /** @import {Workbench} from "./workbench.js" */
 
+/** The story tells no more steps than this. */
+const MOST_STEPS_TOLD = 12;
+
 /** The card of one seat. */
 export class SeatCard {
   #workbench;
@@ -33,6 +36,8 @@ export class SeatCard {
   #picked = null;
   /** The views that this page has seen on the present line of play, by step. */
   #views = /** @type {Map<number, Block[]>} */ (new Map());
+  /** The lines that tell each of those steps to this seat. */
+  #lines = /** @type {Map<number, string[]>} */ (new Map());
   /** @type {Moment[]} */
   #timeline = [];
   #at = -1;
@@ -59,8 +64,8 @@ export class SeatCard {
    */
   update(snapshot) {
     const { timeline, at } = snapshot;
-    this.#forgetViewsOffLine(timeline);
-    this.#views.set(at, this.#stateIn(snapshot).view);
+    this.#forgetStepsOffLine(timeline);
+    this.#rememberStep(snapshot);
     this.#isToMove = this.seat !== null && seatsToMove(snapshot).includes(this.seat);
 
     // A pick survives other seats' moves, since several seats may be to move at once.
@@ -75,11 +80,21 @@ export class SeatCard {
   }
 
   /** @param {Moment[]} timeline It may branch off from the one that was drawn last. */
-  #forgetViewsOffLine(timeline) {
+  #forgetStepsOffLine(timeline) {
     const fork = this.#timeline.findIndex((moment, step) => moment.label !== timeline[step]?.label);
-    for (const step of this.#views.keys()) {
-      if (fork >= 0 && step >= fork) this.#views.delete(step);
+    if (fork < 0) return;
+    for (let step = fork; step < this.#timeline.length; step++) {
+      this.#views.delete(step);
+      this.#lines.delete(step);
     }
+  }
+
+  /** @param {Snapshot} snapshot */
+  #rememberStep(snapshot) {
+    const state = this.#stateIn(snapshot);
+    this.#views.set(snapshot.at, state.view);
+    const telling = { players: namesOf(snapshot), ownSeat: this.seat, views: this.#views };
+    this.#lines.set(snapshot.at, describeStep(state, telling));
   }
 
   /** Whether the latest snapshot came of a move that was made in this card. */
@@ -115,7 +130,7 @@ export class SeatCard {
       h("p", { class: classes("status", end && "ended") }, this.#status(snapshot, state)),
       seatList(seatsOf(namesOf(snapshot), state, end), game),
       h("div", { class: "view", role: "group", "aria-label": "Game" }, view.elements),
-      this.#story(snapshot, state),
+      this.#story(at),
       this.seat !== null && this.#controls(play, view.otherMoves),
     );
     const props = {
@@ -147,16 +162,19 @@ export class SeatCard {
   }
 
   /**
-   * Tell the latest step as this seat hears of it. A refusal lies over that.
+   * Tell the latest steps as this seat hears of them, as far back as the page has seen them all.
+   * A refusal lies over them.
    *
-   * @param {Snapshot} snapshot
-   * @param {SeatState} state
+   * @param {number} at
    */
-  #story(snapshot, state) {
-    const telling = { players: namesOf(snapshot), ownSeat: this.seat, views: this.#views };
-    const lines = describeStep(state, telling).map((line) => h("li", null, line));
+  #story(at) {
+    const lines = [];
+    for (let step = at; step > at - MOST_STEPS_TOLD && this.#lines.has(step); step--) {
+      const className = classes(step < at && "old");
+      lines.unshift(this.#lines.get(step)?.map((line) => h("li", { class: className }, line)));
+    }
     const { text, seat } = this.#workbench.refusal;
-    const props = { class: "latest-last", role: "group", "aria-label": "Latest step", tabindex: 0 };
+    const props = { class: "latest-last", role: "group", "aria-label": "Story", tabindex: 0 };
     const told = h(
       "div",
       { class: "told" },

@@ -32,6 +32,8 @@ export class Table {
   #choice = sessionStorage.getItem(STORAGE_KEY) ?? (HAS_ROOM_FOR_ALL.matches ? ALL : MOVER);
   /** The seat that MOVER stands for. */
   #followed = 0;
+  /** Once a seat has had a form, all the cards leave room for one. */
+  #hasForms = false;
 
   /** @param {Workbench} workbench */
   constructor(workbench) {
@@ -44,12 +46,18 @@ export class Table {
     const madeFor = JSON.stringify([game, loads, options, seed, seats.length]);
     if (madeFor !== this.#madeFor) {
       this.#madeFor = madeFor;
+      this.#hasForms = false;
       const viewers = seats.length ? [...seats.keys(), null] : [];
       this.#cards = viewers.map((seat) => new SeatCard(this.#workbench, seat));
     }
     for (const card of this.#cards) card.update(snapshot);
-    if (!seats.length) return;
+    if (seats.some(({ state }) => state.forms?.length)) this.#hasForms = true;
+    if (seats.length) this.#follow(snapshot);
+  }
 
+  /** @param {Snapshot} snapshot */
+  #follow(snapshot) {
+    const { seats } = snapshot;
     if (Number(this.#choice) >= seats.length) this.#choice = MOVER;
     if (this.#followed >= seats.length) this.#followed = 0;
     const movers = seatsToMove(snapshot).filter((seat) => !seats[seat].bot);
@@ -97,7 +105,8 @@ export class Table {
   /** @param {Snapshot} snapshot */
   draw(snapshot) {
     const cards = this.#shownCards().map((card) => card.draw(snapshot));
-    return h("div", { id: "table", class: classes(cards.length > 1 && "side-by-side") }, cards);
+    const className = classes(cards.length > 1 && "side-by-side", this.#hasForms && "with-forms");
+    return h("div", { id: "table", class: className }, cards);
   }
 
   #shownCards() {
@@ -109,14 +118,14 @@ export class Table {
 
   /**
    * After a move from a seat's card, go on to the card of the seat that moves next, so that a whole
-   * match can be played by keyboard.
+   * match can be played by keyboard. Do the same if the element with the focus has gone.
    *
    * @param {Element | null} hadFocus The element that had the focus before the page was drawn.
    */
   revealMover(hadFocus) {
     const hasMoved = this.#cards.some((card) => card.hasMoved);
     const next = this.#shownCards().find((card) => card.seat === this.#followed);
-    const isFocusElsewhere = hadFocus?.isConnected && hadFocus.closest("header, .panels, .toolbar");
-    if (hasMoved && !isFocusElsewhere) next?.focus();
+    const isFocusElsewhere = hadFocus?.closest("header, .panels, .toolbar");
+    if (!hadFocus?.isConnected || (hasMoved && !isFocusElsewhere)) next?.focus();
   }
 }

@@ -167,3 +167,12 @@ export function seatsToMove({ seats, end }) {
   if (end) return [];
   return [...seats.keys()].filter((seat) => seats[seat].state.to_move.includes(seat));
 }
+
+/**
+ * Give a path without its folders.
+ *
+ * @param {string} path
+ */
+export function nameOfFile(path) {
+  return path.split(/[/\\]/).at(-1);
+}
