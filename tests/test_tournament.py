@@ -339,7 +339,7 @@ def test_a_name_stays_text_in_a_spreadsheet(entrants, tournament, tmp_path):
     with open(tmp_path / "marks.csv", encoding="utf-8-sig", newline="") as file:
         heads, *rows = csv.reader(file)
     shown = ["'=1+1", "'@Zoë", "'-a,b", "'+c"]
-    assert (heads[-4:], [row[1] for row in rows]) == (shown, shown)
+    assert (heads[-6:-2], [row[1] for row in rows]) == (shown, shown)
     assert rows[0][2:8] == ["3", "6", "3", "0", "3", "0"]
 
 
