@@ -125,6 +125,7 @@ def pass_cards(author):
         card = author.seat(seat)
         for place in range(3):
             card.locator(".hand .holder").nth(place).click()
+        assert card.locator(".hand").evaluate("e => e.scrollHeight <= e.clientHeight")
         card.locator(".confirm .primary").click()
         author.step_is(seat + 1)
 

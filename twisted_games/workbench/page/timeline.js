@@ -117,7 +117,7 @@ function entry(workbench, snapshot, step) {
 function describe({ seat, kind, move }, snapshot) {
   if (seat === null) return kind === "setup" ? "Setup" : "The timer ran out";
   const name = namesOf(snapshot)[seat] ?? `Seat ${seat}`;
-  if (kind === "move") return [name, " ", h("code", null, move)];
+  if (kind === "move") return [name, ": ", h("code", null, move)];
   return `${name} ${describeDeparture(kind)}`;
 }
 
