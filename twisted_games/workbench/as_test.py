@@ -77,16 +77,25 @@ def _setup(settings: Settings, steps: Sequence[Step]) -> list[str]:
     arguments = ["game,"]
     if settings.names:
         arguments.append(f"names={_literal(settings.names)},")
-    elif settings.players:
-        arguments.append(f"players={settings.players},")
     if settings.options:
         arguments.append(f"options={_literal(settings.options)},")
     arguments.append(f"seed={settings.seed},")
     draws = [draw for step in steps for draw in json.loads(step.draws or "[]")]
     if draws:
-        rows = _in_rows([f"{_literal(draw)}," for draw in draws])
+        rows = _in_rows([word for draw in draws for word in _words_of(draw)])
         arguments += ["draws=[", *[_INDENT + row for row in rows], "],"]
     return ["match = ScriptedMatch(", *[_INDENT + line for line in arguments], ")"]
+
+
+def _words_of(value: object) -> list[str]:
+    """Write a value and a comma, in pieces between which a line may break."""
+    text = f"{_literal(value)},"
+    if not isinstance(value, list) or len(text) < _WIDTH:
+        return [text]
+    words = [word for part in value for word in _words_of(part)]
+    words[0] = f"[{words[0]}"
+    words[-1] = f"{words[-1].removesuffix(',')}],"
+    return words
 
 
 def _in_rows(words: Sequence[str]) -> list[str]:

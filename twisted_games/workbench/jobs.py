@@ -36,7 +36,7 @@ class Settings(Struct, frozen=True):
     """What a match begins with. What is left out is the game's default."""
 
     game: str = ""
-    #: The players' names, if they are not to be made up.
+    #: The players' names, by seat. `Settle` makes them up.
     names: tuple[str, ...] = ()
     players: int | None = None
     options: dict[str, str] = {}
@@ -100,7 +100,7 @@ class Loaded(_Message, frozen=True):
 
 
 class Settled(_Message, frozen=True):
-    """The settings, with nothing left out but perhaps the names."""
+    """The settings, with nothing left out."""
 
     settings: Settings
 

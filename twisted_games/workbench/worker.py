@@ -24,7 +24,6 @@ from twisted_games.codec import encode
 from twisted_games.engine import catalogue
 from twisted_games.engine.bot_moves import bot_move
 from twisted_games.engine.bots import NoMove
-from twisted_games.engine.context import seat_names
 from twisted_games.engine.dice import GuidedDice
 from twisted_games.engine.match import GAME_ERRORS, Match
 from twisted_games.engine.rules import Rules
@@ -39,6 +38,8 @@ from twisted_games.workbench.messages import Problem
 JOB_SECONDS = 5
 #: The same for loading the file, which may import large packages.
 LOAD_SECONDS = 10
+#: Names with numbers in them would be mistaken for the seats' numbers.
+_NAMES = ("Ann", "Bob", "Cat", "Dan", "Eve", "Fay", "Gus", "Hal", "Ivy", "Joe")
 
 
 def main() -> None:
@@ -157,10 +158,12 @@ class _Worker:
 
     def _settle(self, asked: Settings) -> Settings:
         game = self._game_for(asked)
+        size = asked.players or catalogue.sizes(game)[0]
         return replace(
             asked,
             game=game.name,
-            players=asked.players or catalogue.sizes(game)[0],
+            names=tuple(map(_name_of, range(size))),
+            players=size,
             options=catalogue.choose(game, asked.options),
         )
 
@@ -180,10 +183,9 @@ class _Worker:
 
     def _prepare(self, settings: Settings) -> None:
         game = self._game_for(settings)
-        size = settings.players or catalogue.sizes(game)[0]
         options = catalogue.choose_again(game, settings.options)
         source = Random(settings.seed)
-        self._match = Match(game, settings.names or seat_names(size), options, source)
+        self._match = Match(game, settings.names, options, source)
         self._dice = GuidedDice(source)
         self._match.context.dice = self._dice
 
@@ -217,6 +219,10 @@ class _Worker:
             end=match.end,
             timer=None if match.end else match.context.timer,
         )
+
+
+def _name_of(seat: int) -> str:
+    return _NAMES[seat] if seat < len(_NAMES) else f"Seat {seat}"
 
 
 def _apply(step: Step, match: Match) -> None:
