@@ -180,6 +180,22 @@ def test_a_position_foretells_no_roll(files, tournament):
     assert not any(any(match["faults"]) for match in matches)
 
 
+def test_a_state_is_still_plain_data_and_a_copy_keeps_the_position(files, tournament):
+    copies = """
+import copy, json, pickle
+
+def choose(state):
+    assert copy.copy(state).position is copy.deepcopy(state).position is state.position
+    assert type(state)(**json.loads(json.dumps(vars(state)))) == state
+    sent = pickle.loads(pickle.dumps(state))
+    assert (sent, sent.position) == (state, None)
+    return pickle.loads(pickle.dumps(state.position)).moves()[0]
+"""
+    words = files({**TEACHER, "ann/ann.py": copies})
+    matches = tournament(words[0], "ann/ann.py", "easy")
+    assert faults(matches, "ann") == set()
+
+
 def test_each_step_is_replayed_once_and_an_old_state_keeps_its_position(
     files, tournament
 ):

@@ -29,8 +29,43 @@ class NoMove(ValueError):
         )
 
 
+class _LazyPosition:
+    """Makes a position when it is first read."""
+
+    def __init__(self, find: FindPosition | None = None) -> None:
+        self._find = find
+
+    @cached_property
+    def value(self) -> Position[Any] | None:
+        return None if self._find is None else self._find()
+
+    def __deepcopy__(self, memo: object) -> "_LazyPosition":
+        return self  # A position never changes.
+
+    def __reduce__(self) -> tuple[type["_LazyPosition"], tuple[()]]:
+        """The rules and the match stay in this process, so a pickle has no position."""
+        return _LazyPosition, ()
+
+
+class _WithPosition:
+    """Keeps the position in a slot, so that `vars` of a state is only plain data."""
+
+    __slots__ = ("_position",)
+
+    @property
+    def position(self) -> Position[Any] | None:
+        """The match as a value, if it has no secrets and its rules are at hand."""
+        return getattr(self, "_position", _LazyPosition()).value
+
+    def __setstate__(self, state: Any) -> None:
+        """Restore a copy or a pickle, although the state is frozen."""
+        fields, slots = state if isinstance(state, tuple) else (state, {})
+        for name, value in {**fields, **slots}.items():
+            object.__setattr__(self, name, value)
+
+
 @dataclass(frozen=True)
-class BotState:
+class BotState(_WithPosition):
     """What a bot is shown: its seat, and the fields of the `state` event."""
 
     seat: int
@@ -44,12 +79,6 @@ class BotState:
     data: dict[str, Any] = field(default_factory=dict)
     forms: list[dict[str, Any]] = field(default_factory=list)
     back_to: int | None = None
-
-    @cached_property
-    def position(self) -> Position[Any] | None:
-        """The match as a value, if it has no secrets and its rules are at hand."""
-        find: FindPosition | None = vars(self).get("_find_position")
-        return None if find is None else find()
 
     @classmethod
     def of(
@@ -71,8 +100,7 @@ class BotState:
             back_to=state.back_to,
         )
         if find_position is not None:
-            # It is no field, so that the fields stay plain data.
-            vars(bot_state)["_find_position"] = find_position
+            object.__setattr__(bot_state, "_position", _LazyPosition(find_position))
         return bot_state
 
 
