@@ -1,6 +1,12 @@
-"""Starts a worker, gives it jobs, and reports its end as the failure of its job."""
+"""
+Starts a worker, gives it jobs, and reports its end as the failure of its job.
+
+The worker leads a process group, which is killed when the worker ends. Otherwise a
+process that the game had forked would outlive it, and would keep its pipes open.
+"""
 
 import os
+import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,11 +23,11 @@ from twisted_games.workbench import jobs, problems
 
 R = TypeVar("R")
 
-#: Ctrl-C reaches the worker too, but is for the workbench to act on. The current folder
-#: leaves the path, so that a game in chess.py does not import itself.
+#: Its own session also keeps Ctrl-C from the worker, which is for the workbench to act
+#: on. The current folder leaves the path, or a game in chess.py would import itself.
 _PROGRAM = """
-import signal, sys
-signal.signal(signal.SIGINT, signal.SIG_IGN)
+import os, sys
+os.setsid()
 sys.path[:] = [folder for folder in sys.path if folder]
 from twisted_games.workbench.worker import main
 main()
@@ -68,6 +74,7 @@ class WorkerProcess(ProcessProtocol):
             childFDs=_DESCRIPTORS,
         )
         self._process.closeStdin()
+        self._group: int = self._process.pid
 
     async def ask(self, job: jobs.Job, expected: type[R]) -> R | jobs.Failed:
         """Have one job done, after the last has been answered. Raises Interrupted."""
@@ -105,7 +112,9 @@ class WorkerProcess(ProcessProtocol):
                 self._answer(message)
 
     def processExited(self, reason: Failure) -> None:
-        """Say that the process has gone, although its pipes may not have been read."""
+        """End its group, and say so, although its pipes may not have been read."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._group, signal.SIGKILL)
         self.exited.callback(None)
 
     def processEnded(self, reason: Failure) -> None:

@@ -8,9 +8,11 @@ loop that swallows every exception, and one inside a C function too.
 
 import faulthandler
 import os
+import signal
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from random import Random
@@ -49,7 +51,7 @@ def main() -> None:
     faulthandler.enable(jobs.STACK_FD)
     decoder: Decoder[jobs.Job] = Decoder(jobs.Job)
     worker = _Worker()
-    with open(jobs.JOBS_FD, "rb") as lines:
+    with open(jobs.JOBS_FD, "rb") as lines, suppress(BrokenPipeError):
         for line in lines:
             job = decoder.decode(line)
             seconds = LOAD_SECONDS if isinstance(job, jobs.Load) else JOB_SECONDS
@@ -57,7 +59,8 @@ def main() -> None:
             reply = worker.answer(job)
             faulthandler.cancel_dump_traceback_later()
             _send(reply)
-    os._exit(0)  # A thread that the game has started must not keep the process alive.
+    # The workbench has gone. No thread or process of the game's may outlive it.
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def _send(message: jobs.Reply | jobs.Imports) -> None:
