@@ -6,13 +6,18 @@ import re
 import shlex
 import signal
 import socket
+import time
 from pathlib import Path
 
 import pytest
 
+from tests.cluster import eventually
 from tests.postgres import PASSWORD
 from tests.processes import EXAMPLES, linux_only, one_line_failure, run
 from tests.workbenches import Workbench, fetch
+from twisted_games.cli import dev
+from twisted_games.loading import load_file
+from twisted_games.test.harness import World, alternate
 
 RACE = '''\
 from twisted_games import Rules
@@ -389,6 +394,55 @@ def test_a_stored_fault_that_was_in_no_step_is_explained(start, serve, file):
     assert "in a bot or in on_chat" in now["notices"][0]
 
 
+def open_the_match_of(peer, start, file):
+    match = peer.last("start")["match"]
+    return start(file, "--store", "games.db", "--match", match)
+
+
+def take_back(asker, other):
+    asker.send("UNDO")
+    other.send("UNDO")
+
+
+def test_a_stored_match_is_opened_without_the_moves_that_were_taken_back(start, file):
+    file.write_text(RACE.replace("# Here.", 'assert move != "3", self.rolls'))
+    world = World(load_file(str(file)), path=str(file.with_name("games.db")))
+    ann, bob = peers = world.match()
+    alternate(peers, "1 1 1")
+    take_back(ann, bob)
+    take_back(bob, ann)
+    alternate([bob, ann], "2 2")
+    take_back(ann, bob)
+    ann.send("MOVE 1")
+    view = ann.last("state")["view"]
+    bob.send("MOVE 3")
+    world.crash()
+
+    now = open_the_match_of(ann, start, file).now
+    assert moves(now) == ["1", "2", "1", "3"]
+    assert now["seats"][0]["state"]["view"] == view
+    assert (now["at"], now["problem"]["step"]) == (3, 4)
+    assert now["notices"] == [
+        "On the server, step 4 failed: seat 1 plays '3'.",
+        "The moves that were taken back are left out.",
+    ]
+
+
+def test_a_stored_match_that_was_abandoned_says_so_and_stays_there(start, file):
+    file.write_text(RACE + "    bots_stand_in = True\n")
+    world = World(load_file(str(file)), path=str(file.with_name("games.db")))
+    ann = world.program()
+    ann.send("BOT easy", "LEAVE")
+    world.crash()
+
+    bench = open_the_match_of(ann, start, file)
+    assert (moves(bench.now), bench.now["end"]) == ([""], None)
+    assert "ended with no winner after step 1" in "".join(bench.now["notices"])
+    bench.do("go", step=1)
+    time.sleep(0.5)  # A stand-in would have moved by now.
+    assert moves(bench.do("go", step=1)) == [""]
+
+
 # Who may use it
 
 
@@ -458,6 +512,42 @@ def test_ctrl_c_ends_it_and_its_worker_even_in_a_loop(start, file):
     assert not Path("/proc", worker).exists()
 
 
+FORKS = RACE.replace(
+    "# Here.",
+    """import os, time
+        if (child := os.fork()) == 0:
+            time.sleep(2 * 60)
+            os._exit(0)
+        print("Child", child)
+        if move == "3": os._exit(3)""",
+)
+
+
+def has_ended(pid):
+    try:
+        return "State:\tZ" in Path("/proc", pid, "status").read_text()
+    except OSError:
+        return True
+
+
+@linux_only
+@pytest.mark.parametrize("how", ["save", "crash", "SIGINT", "SIGKILL"])
+def test_a_process_that_the_rules_have_started_ends_with_the_worker(start, file, how):
+    file.write_text(FORKS)
+    bench = start(file)
+    bench.play("1")
+    child = bench.wait_for(r"Child (\d+)\n")[1]
+    if how == "save":
+        bench.save(file, RACE)
+    elif how == "crash":
+        assert "ended the process" in bench.play("3")["problem"]["message"]
+    else:
+        bench.process.send_signal(signal.Signals[how])
+    eventually(lambda: has_ended(child))
+    if how.startswith("SIG"):
+        bench.wait()
+
+
 @pytest.mark.parametrize(
     ("args", "message"),
     [
@@ -472,6 +562,18 @@ def test_ctrl_c_ends_it_and_its_worker_even_in_a_loop(start, file):
 def test_a_mistake_in_the_arguments_is_one_line(file, args, message):
     result = run("twisted-games", "dev", *args.split(), "--port", 0, cwd=file.parent)
     assert message in one_line_failure(result)
+
+
+def test_the_usual_port_is_used_if_it_is_free_and_else_another(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        usual = taken.getsockname()
+        monkeypatch.setattr(dev, "_USUAL_PORT", usual[1])
+        with dev._listen(None) as listener:
+            host, port = listener.getsockname()
+            assert host == "127.0.0.1"
+            assert port != usual[1]
+    with dev._listen(None) as listener:
+        assert listener.getsockname() == usual
 
 
 def test_a_port_that_is_taken_is_one_line(bench, file):

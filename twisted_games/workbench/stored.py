@@ -72,4 +72,9 @@ def _how_it_ended(end: End, failed: Step | None, last: int) -> tuple[str, ...]:
         )
     if end.reason == "agreed":
         return (f"On the server, the players agreed to a draw after step {last}.",)
+    if end.reason in get_args(Departure) and not (end.winners or end.tie):
+        return (
+            f"On the server, this match ended with no winner after step {last}, "
+            "because its players had left or had run out of time.",
+        )
     return ()
