@@ -25,7 +25,6 @@ from typing import Any, NamedTuple
 from twisted_games.engine.candidates import parse_filling
 from twisted_games.engine.catalogue import validate, writes
 from twisted_games.engine.forms import find_filling
-from twisted_games.engine.match import Stuck
 from twisted_games.engine.position import Position, legal_moves, position_of
 from twisted_games.engine.rules import Rules, team_of
 from twisted_games.protocols.drawing import draw
@@ -275,8 +274,6 @@ class _Environment(AECEnv[str, _Observation, _Action]):
         seats = seats or position.to_move
         if seats:
             return _Turn(position, seats, self._actions.mask(position, seats[0]))
-        if position.winners is None:
-            raise Stuck("the match is not finished, and nobody is to move")
         return _Turn(position, (), self._actions.empty_mask())
 
     def _begin(self, turn: _Turn) -> None:

@@ -1,11 +1,11 @@
 """A bot's move in one call, for an author's tools, which may block while it thinks."""
 
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
-from twisted_games.engine.bots import own_move, strategy
+from twisted_games.engine.bots import own_move, position_for_bot, strategy
 from twisted_games.engine.match import Match
-from twisted_games.engine.position import position_of
 from twisted_games.engine.search import SEARCH_SECONDS, Search, easy_move
 
 
@@ -23,13 +23,8 @@ def bot_move(
     if way == "random":
         return easy_move(match, seat, source)
     if way == "own":
-        return own_move(
-            match.game,
-            seat,
-            state,
-            source,
-            lambda: position_of(match.rules, Random(f"dice {seed}")),
-        )
+        find_position = partial(position_for_bot, match, seed)
+        return own_move(match.game, seat, state, source, find_position)
 
     deadline = now() + SEARCH_SECONDS
     search = Search(match, seat, source)

@@ -9,9 +9,9 @@ from typing import Any, Literal
 from twisted_games.engine.catalogue import can_search, writes
 from twisted_games.engine.fillings import fillable
 from twisted_games.engine.forms import forms_in
-from twisted_games.engine.match import calls_the_game, not_a_move
+from twisted_games.engine.match import Match, calls_the_game, not_a_move
 from twisted_games.engine.plain_text import Block
-from twisted_games.engine.position import Position
+from twisted_games.engine.position import Position, position_of
 from twisted_games.engine.rules import Rules
 from twisted_games.events import State
 
@@ -117,6 +117,11 @@ def strategy(
     if level == "hard" and can_search(game) and is_worth_searching:
         return "search"
     return "random"
+
+
+def position_for_bot(match: Match, seed: int) -> Position[Rules]:
+    """Its dice are neither the match's, nor the bot's own `Random(seed)`."""
+    return position_of(match.rules, Random(f"dice {seed}"))
 
 
 @calls_the_game

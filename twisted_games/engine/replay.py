@@ -93,7 +93,7 @@ def _require_replayable(
 
 def _replay_step(match: Match, number: int, step: Step) -> None:
     """Take one stored step, and raise Diverged unless it goes as it did."""
-    if not _is_well_formed(number, step, len(match.context.names)):
+    if not is_well_formed(number, step, len(match.context.names)):
         raise Unreadable(f"step {number} is missing or unreadable")
     if step.draws:
         match.context.random.load(step.draws)
@@ -137,7 +137,7 @@ def _take_step(match: Match, number: int, step: Step) -> None:
         match.depart(step.seat, cast(Departure, step.kind), together)
 
 
-def _is_well_formed(number: int, step: Step, seats: int) -> bool:
+def is_well_formed(number: int, step: Step, seats: int) -> bool:
     """Whether a match with so many `seats` could have had this as its step `number`."""
     if not 0 <= step.seat < seats:
         return False

@@ -41,6 +41,4 @@ class Line:
 
 def in_words(step: Step) -> str:
     """Put a step into words, such as "seat 0 plays 'B2'"."""
-    if step.kind == "setup":
-        return "setup"
     return describe_step(step.seat, step.kind, step.text)

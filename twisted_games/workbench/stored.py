@@ -3,6 +3,7 @@
 from typing import get_args
 
 from twisted_games.engine.dice import Dice, Unreadable
+from twisted_games.engine.replay import is_well_formed
 from twisted_games.engine.steps import Step, current_line
 from twisted_games.events import Departure, End
 from twisted_games.store.interface import StoreError
@@ -50,13 +51,7 @@ def _is_sound(number: int, step: Step, seats: int) -> bool:
         Dice(None).load(step.draws)
     except Unreadable:
         return False
-    if number == 0:
-        return step.kind == "setup"
-    if step.kind == "undo":
-        return step.text.isdecimal() and int(step.text) < number
-    if step.kind in get_args(Departure):
-        return all(seat.isdecimal() for seat in step.text.split())
-    return step.kind in ("move", "timer") and 0 <= step.seat < seats
+    return is_well_formed(number, step, seats)
 
 
 def _how_it_ended(end: End, failed: Step | None, last: int) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """The one interface behind which bots think: a job goes in, and a move comes out."""
 
 from collections.abc import Callable
-from random import Random
 from typing import Protocol
 
 from msgspec import Struct
@@ -9,7 +8,6 @@ from msgspec import Struct
 from twisted_games.addresses import Peer
 from twisted_games.engine.catalogue import version
 from twisted_games.engine.match import Match
-from twisted_games.engine.position import Position, position_of
 from twisted_games.engine.replay import replay
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.steps import Step
@@ -52,11 +50,6 @@ def replayed(
     for _ in replay(match, version(game), new_steps, None, None):
         pass
     return match
-
-
-def position_for(job: Job, match: Match) -> Position[Rules]:
-    """The position for a game's own bot, with dice that the match does not share."""
-    return position_of(match.rules, Random(f"dice {job.seed}"))
 
 
 class BotFailed(Exception):

@@ -8,20 +8,13 @@ from traceback import format_exc
 from twisted.python.failure import Failure
 
 from twisted_games.addresses import Peer
-from twisted_games.engine.bots import own_move
+from twisted_games.engine.bots import own_move, position_for_bot
 from twisted_games.engine.match import GAME_ERRORS, Match
 from twisted_games.engine.position import Position
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
 from twisted_games.scheduler import TaskGroup
-from twisted_games.server.bots.jobs import (
-    BotFailed,
-    Job,
-    NotWanted,
-    Waiting,
-    position_for,
-    replayed,
-)
+from twisted_games.server.bots.jobs import BotFailed, Job, NotWanted, Waiting, replayed
 from twisted_games.server.threads import Threads
 
 
@@ -69,7 +62,7 @@ class LocalThinker:
 def _position(game: type[Rules], job: Job) -> Position[Rules]:
     """This runs in the bot's thread, so it replays the match rather than copying it."""
     assert job.history is not None
-    return position_for(job, replayed(game, job.history))
+    return position_for_bot(replayed(game, job.history), job.seed)
 
 
 def _require(waiting: Waiting) -> Match:

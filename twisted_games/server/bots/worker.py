@@ -22,7 +22,7 @@ from msgspec import Struct
 from msgspec.json import decode
 
 from twisted_games.codec import encode
-from twisted_games.engine.bots import own_move
+from twisted_games.engine.bots import own_move, position_for_bot
 from twisted_games.engine.dice import Diverged
 from twisted_games.engine.forms import forms_in, without_order
 from twisted_games.engine.match import GAME_ERRORS, Match
@@ -30,7 +30,7 @@ from twisted_games.engine.position import Position
 from twisted_games.engine.rules import Rules
 from twisted_games.engine.search import Search
 from twisted_games.events import State
-from twisted_games.server.bots.jobs import Job, position_for, replayed
+from twisted_games.server.bots.jobs import Job, replayed
 from twisted_games.server.bots.parcels import Parcel, unpack
 
 #: The latest matches are kept, so that a later job need replay only the new steps.
@@ -124,7 +124,7 @@ class _Worker:
             self._is_thinking = False
 
     def _position(self, game: type[Rules], job: Job) -> Position[Rules]:
-        return position_for(job, self._replay(game, job))
+        return position_for_bot(self._replay(game, job), job.seed)
 
     def _replay(self, game: type[Rules], job: Job) -> Match:
         """
