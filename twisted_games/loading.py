@@ -100,7 +100,8 @@ class UncachedLoader(SourceFileLoader):
     """Uses no cached bytecode, which misses a second edit within the same second."""
 
     def path_stats(self, path: str) -> dict[str, float]:
-        raise OSError  # This is how a loader says that it does not cache.
+        """Raise OSError, which is how a loader says that it does not cache."""
+        raise OSError
 
 
 def explain_fault(error: BaseException, game: type[Rules]) -> str:
