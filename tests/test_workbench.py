@@ -383,6 +383,15 @@ def test_a_match_is_opened_from_postgresql_too(start, serve, file, postgres):
     )
 
 
+@pytest.mark.slow
+def test_an_endless_loop_of_draws_ends_only_its_match_and_is_opened(start, serve, file):
+    file.write_text(RACE.replace("# Here.", "while self.random.random() < 2: pass"))
+    server = serve("game", file.name, "--store", "games.db")
+    problem = start(*fail_on_a_server(server, "MOVE 1")).now["problem"]
+    assert (problem["kind"], problem["place"]["line"]) == ("loop", LINE_OF_HERE)
+    assert "critical" not in server.output
+
+
 def test_a_stored_fault_that_was_in_no_step_is_explained(start, serve, file):
     file.write_text(RACE + "    def on_chat(self, seat, text): 1 / 0\n")
     now = start(

@@ -72,11 +72,14 @@ class Dice(Random):
 
     def take(self) -> str:
         """Return the record of the draws since the last call, or "" for no draws."""
-        if not self._made:
-            return ""
-        made = self._made
+        record = self.peek(len(self._made))
         self._made = []
-        return json.dumps(made, separators=(",", ":"))
+        return record
+
+    def peek(self, most: int) -> str:
+        """Return what `take` would, but of the first `most` draws, and keep them."""
+        made = self._made[:most]
+        return json.dumps(made, separators=(",", ":")) if made else ""
 
     def load(self, record: str) -> None:
         """Answer the next draws from a record of `take`'s, or raise Unreadable."""

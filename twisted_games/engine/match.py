@@ -64,6 +64,9 @@ T = TypeVar("T")
 MOST_STEPS = 100_000
 #: After this many timers with no move between them, nobody is playing.
 MOST_TIMERS = 100
+#: A step that fails keeps this many of its draws. An endless loop makes millions, and
+#: even to free those takes so long that the watchdog would interrupt the engine.
+MOST_FAILED_DRAWS = 10_000
 #: A player who returns is told again of this many of the latest steps.
 RETOLD = 20
 #: The text that `on_chat` is asked about, to learn who would hear a seat.
@@ -594,7 +597,8 @@ class Match:
         self, error: BaseException, seat: int, kind: str, text: str = ""
     ) -> None:
         """End the match, and note the step with all that it takes to repeat it."""
-        draws = "" if self.context.dice is None else self.context.dice.take()
+        dice = self.context.dice
+        draws = "" if dice is None else dice.peek(MOST_FAILED_DRAWS)
         step = Step(seat, kind, text, draws, checksum=0)
         self.fail(error, describe_step(seat, kind, text), step)
 

@@ -2,6 +2,7 @@
 
 import json
 
+from twisted_games.engine.match import MOST_FAILED_DRAWS
 from twisted_games.test.games import Race
 from twisted_games.test.harness import WorldCase, alternate
 
@@ -10,7 +11,14 @@ class Stumble(Race):
     def play(self, seat, move):
         if move == "roll":
             raise RuntimeError(f"stumbled on a {self.random.randrange(1000)}")
+        if move == "spin":
+            for _ in range(3 * MOST_FAILED_DRAWS):
+                self.random.random()
+            raise RuntimeError("dizzy")
         super().play(seat, move)
+
+    def legal_moves(self, seat):
+        return [*super().legal_moves(seat), "spin"]
 
     def on_chat(self, seat, text):
         if text == "boo":
@@ -42,6 +50,14 @@ class FailedStepTests(WorldCase):
         ann = world.resume(ann)
         self.assertHas(ann.last("end"), reason="error")
         self.assertNotIn("why", ann.ask_the_store(f"REPLAY {id}"))
+
+    def test_only_the_first_of_very_many_draws_are_kept(self):
+        self.log()
+        world = self.world(Stumble)
+        ann, _ = world.match()
+        ann.send("MOVE spin")
+        step = world.store.archive.failed_step(ann.last("start")["match"])
+        self.assertEqual(len(json.loads(step.draws)), MOST_FAILED_DRAWS)
 
     def test_a_failure_outside_a_step_keeps_none_and_so_no_chat(self):
         log = self.log()
