@@ -535,6 +535,8 @@ from twisted_games import Position
 after_two = planes(Position(ConnectFour).after("4").after("4"), 1)
 assert np.argwhere(after_two).tolist() == [[4, 3, 0], [5, 3, 1]]
 assert cards(Position(Hearts), 2).sum(axis=1).tolist() == [13, 0]
+hearts.reset(seed=0)
+assert hearts.last()[0]["action_mask"].sum() == 286  # Any three of thirteen cards.
 assert "twisted.internet.reactor" not in sys.modules
 """
     code = "".join(python_blocks(DOCS / "pettingzoo.rst")) + checks

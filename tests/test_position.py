@@ -1,5 +1,6 @@
 """`Position`: it plays as a match does, changes nothing, and foretells nothing."""
 
+import json
 import pickle
 from collections import Counter, deque
 from copy import deepcopy
@@ -13,8 +14,10 @@ from tests.clients import Native
 from tests.processes import EXAMPLES
 from twisted_games import Form, Illegal, Piece, Position, Row
 from twisted_games.engine.copying import copy_instance
-from twisted_games.engine.match import Stuck
+from twisted_games.engine.match import Match, Stuck
 from twisted_games.engine.position import position_of
+from twisted_games.engine.replay import replay
+from twisted_games.engine.steps import Step
 from twisted_games.games.tictactoe.rules import TicTacToe
 from twisted_games.loading import load_file
 from twisted_games.test.games import Auction, Nim, Race
@@ -145,6 +148,33 @@ def test_the_same_move_rolls_the_same_unless_it_is_given_a_seed():
     match = ScriptedMatch(KeepsItsDice)
     match.play("roll", "roll")
     assert start.after("roll").after("roll").rules.places == match.rules.places
+
+
+class Drift(Race):
+    def play(self, seat, move):
+        self.places[seat] = self.random.gauss(0, 1)
+
+
+def test_no_normal_draw_follows_from_the_one_before():
+    match = Match(Drift, ("Ann", "Bob"), {}, Random(0))
+    match.begin()
+    for _ in range(2):
+        match.move(0, "roll")
+    assert all(step.draws for step in match.steps[1:])
+    again = Match(Drift, ("Ann", "Bob"), {}, None)
+    list(replay(again, 1, match.steps, None, None))
+    assert again.rules.places == match.rules.places
+
+
+def test_a_match_that_was_stored_with_paired_normal_draws_still_replays():
+    luck = Random(0)
+    draws = json.dumps([["random", luck.random()] for _ in "ab"], separators=",:")
+    steps = [Step(0, "setup", "", "", 0)]
+    steps += [Step(0, "move", "roll", recorded, 0) for recorded in (draws, "")]
+    match = Match(Drift, ("Ann", "Bob"), {}, None)
+    list(replay(match, 1, steps, None, None))
+    luck = Random(0)
+    assert match.rules.places[0] == [luck.gauss(0, 1), luck.gauss(0, 1)][1]
 
 
 def test_it_can_be_sent_to_another_process_with_its_dice():

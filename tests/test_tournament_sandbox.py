@@ -322,6 +322,7 @@ def test_an_entrant_is_advised_only_if_files_were_hidden(
         return files.advice(entrants[0], fault)
 
     write(tmp_path, {"a.py": FIRST, "b.py": FIRST, "data/book.txt": ""})
+    write(tmp_path, {"earlier/results.csv": "place,entrant,points\n"})
     assert advice("a.py") == advice("a.py", "b.py") == ""
     assert "hid b.py" in advice("a.py", "b.py", fault="No module named 'b'")
     write(tmp_path, {"data/more.zip": "", "data/.weights": ""})

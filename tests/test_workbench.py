@@ -170,6 +170,8 @@ def test_rules_that_refuse_a_step_stop_before_it_until_the_edit_is_undone(bench,
     now = bench.save(file, RACE.replace('"2", "3"]', '"2"]'))
     assert (now["at"], now["problem"]["kind"]) == (1, "refused")
     assert "3 is not a legal move" in now["problem"]["message"]
+    changed = {one["name"] for one in now["attributes"] if one["changed"]}
+    assert changed == {"to_move", "totals", "rolls"}
     now = bench.save(file, RACE)
     assert (now["problem"], now["seats"]) == (None, before["seats"])
 

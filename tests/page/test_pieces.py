@@ -172,6 +172,7 @@ def test_a_host_chooses_each_bots_level(serve, visit):
         ann.click(f"Add {level} bot")
         expect(ann.page.locator("#players li")).to_have_count(count)
     ann.is_usable("bots")
+    ann.page.close()  # Or it would try to reconnect, and log that it cannot.
     server.stop()
     with closing(sqlite3.connect(server.folder / "s.db")) as db:
         kinds = db.execute("SELECT kind FROM members ORDER BY name").fetchall()

@@ -15,6 +15,7 @@ Question        Answer
 =============== ====================================================================
 a number n      a whole number from 0 to n - 1
 "random"        a float from 0 up to 1
+"gauss"         a float from the standard normal distribution
 "8 bits", etc.  a whole number of that many bits
 "pick"          a list of the items that were picked. A string is recorded as itself,
                 so a word list may change later. Any other item is [index, length].
@@ -98,6 +99,19 @@ class Dice(Random):
         """Draw a float from 0 up to 1."""
         return float(self._draw("random", lambda source: source.random()))
 
+    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
+        """
+        Draw from a normal distribution.
+
+        Random's own method makes two values from one pair of draws, so a bot that knew
+        the first could foretell the second. Matches in store format 2 used it.
+        """
+        is_recorded = self._to_replay and self._to_replay[-1].question == "gauss"
+        if self.source is None and not is_recorded:
+            return super().gauss(mu, sigma)
+        drawn = self._draw("gauss", lambda source: source.normalvariate(0.0, 1.0))
+        return mu + sigma * float(drawn)
+
     def getrandbits(self, k: int, /) -> int:
         """Draw a whole number of `k` bits."""
         return int(self._draw(f"{k} bits", lambda source: source.getrandbits(k)))
@@ -171,6 +185,8 @@ def _is_possible(draw: _Draw) -> bool:
         return type(answer) is int and 0 <= answer < question
     if question == "random":
         return bool(0 <= answer < 1)
+    if question == "gauss":
+        return type(answer) is float
     if question == "pick":
         by_index = [item for item in answer if type(item) is not str]
         return all(0 <= index < length for index, length in by_index)

@@ -83,6 +83,7 @@ def _setup(settings: Settings, steps: Sequence[Step]) -> list[str]:
     draws = [draw for step in steps for draw in json.loads(step.draws or "[]")]
     if draws:
         rows = _in_rows([word for draw in draws for word in _words_of(draw)])
+        arguments.append("# [6, 5] is the last of six choices, counted from 0.")
         arguments += ["draws=[", *[_INDENT + row for row in rows], "],"]
     return ["match = ScriptedMatch(", *[_INDENT + line for line in arguments], ")"]
 

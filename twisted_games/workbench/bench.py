@@ -214,8 +214,8 @@ class Bench:
         if is_new and len(reply.draws or "") > len(step.draws):
             line.steps[number] = replace(step, draws=reply.draws)
         self._set_problem(replace(reply.problem, doing=in_words(step), step=number))
-        if reply.problem.kind != "refused":
-            self._forget_match()
+        # Even after a refusal, since only a replay shows what the step before changed.
+        self._forget_match()
 
     async def _inspect(self, at: int) -> None:
         reply = await self._ask(jobs.Inspect(), jobs.Inspected)

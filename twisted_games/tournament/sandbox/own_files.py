@@ -278,9 +278,11 @@ def _is_missed(file: Path, fault: str) -> bool:
 
 def _is_worth_mentioning(hidden: Path) -> bool:
     """Whether an entrant could have had a use for this file, link or folder."""
+    if hidden.is_symlink():
+        return True
     if hidden.is_dir():
-        return any(hidden.iterdir())
-    return hidden.is_symlink() or (hidden.is_file() and not _holds_results(hidden))
+        return any(map(_is_worth_mentioning, hidden.iterdir()))
+    return hidden.is_file() and not _holds_results(hidden)
 
 
 def _may_show_file(file: Path, owner: Owner) -> bool:
