@@ -59,6 +59,7 @@ def test_over_ssh_a_registered_name_needs_its_password(serve, terminal):
     assert without.wait() == 255
 
 
+@pytest.mark.slow
 def test_the_client_asks_once_and_keeps_a_private_key(serve, terminal, tmp_path):
     server = serve("arcade", "--store", "club.db")
     register(server.port, "Ann").do("QUIT", "bye")
@@ -118,6 +119,7 @@ def test_the_client_says_why_it_cannot_log_in(serve, tmp_path):
     assert best["name"] == "Ann"
 
 
+@pytest.mark.slow
 def test_the_client_logs_out(serve, tmp_path):
     server = serve("arcade")
     register(server.port, "Ann")
@@ -152,6 +154,7 @@ def test_a_bot_logs_in_with_a_key(serve):
     assert [player["name"] for player in top] == ["Bob", "Ann"]
 
 
+@pytest.mark.slow
 def test_the_admins_socket_is_private_and_is_there_again_after_a_kill(serve, tmp_path):
     server = serve("arcade", "--admin", "unix:admin.sock", "--store", "club.db")
     assert stat.S_IMODE((tmp_path / "admin.sock").stat().st_mode) == 0o600

@@ -92,6 +92,7 @@ def test_a_games_own_bot_plays(tmp_path):
     assert [match["reason"] for match in matches] == ["finished"] * 2
 
 
+@pytest.mark.slow
 def test_the_network_bot_plays_whoever_comes(serve, spawn):
     port = serve("tictactoe").port
     bot = spawn(BIN / "python", "-c", NETWORK.replace("4000", str(port)))
@@ -102,6 +103,7 @@ def test_the_network_bot_plays_whoever_comes(serve, spawn):
     assert bot.output in ("won\n", "lost\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seat", [0, 1])
 def test_a_network_bots_position_stays_right_across_takebacks(serve, spawn, seat):
     port = serve("game", "connect_four.py").port

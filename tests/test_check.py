@@ -155,6 +155,7 @@ def write(tmp_path, body):
     return str(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body, finding", FAULTS.values(), ids=FAULTS)
 def test_each_kind_of_fault_is_caught(tmp_path, monkeypatch, body, finding):
     monkeypatch.setattr(scripts, "STEP_SECONDS", 1.0)
@@ -183,6 +184,7 @@ def test_the_reported_moves_reproduce_the_fault(tmp_path):
         exec(script, {"ScriptedMatch": ScriptedMatch, "Faulty": load_file(path)[0]})
 
 
+@pytest.mark.slow
 def test_a_game_in_which_it_never_got_far_is_not_called_sound(tmp_path):
     path = write(
         tmp_path,

@@ -9,6 +9,7 @@ from tests.plot import PLOT
 from tests.processes import BIN, EXAMPLES, one_line_failure, run
 
 
+@pytest.mark.slow
 def test_it_completes_moves_and_comes_back_after_a_crash(serve, terminal):
     server = serve("game", EXAMPLES / "rock_paper_scissors.py", "--store", "games.db")
     command = (
@@ -79,6 +80,7 @@ def test_it_gives_up_on_a_server_that_does_not_come_back(serve, spawn):
     assert client.output.endswith("the server has not come back.\n")
 
 
+@pytest.mark.slow
 def test_local_play_needs_no_server_and_leaves_no_file(tmp_path):
     def play(game, lines):
         result = run(
@@ -139,6 +141,7 @@ def test_mistakes_are_one_line(serve):
         assert cause in one_line_failure(run("twisted-games", *words))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game, flags", [("nim", []), ("nim", ["--login", "Ann"]), ("guessgame", [])]
 )

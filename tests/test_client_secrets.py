@@ -114,6 +114,7 @@ def play(port, *flags, game="tictactoe", lines=()):
     return run("twisted-games", *words, input="".join(f"{line}\n" for line in lines))
 
 
+@pytest.mark.slow
 def test_login_sends_nothing_in_the_clear_and_keeps_its_key(wire, keys):
     key, wire.insecure = keys.get("Ann"), True
     for name in "Ann", "Bob":  # With no password in the pipe, a prompt would fail.
@@ -166,6 +167,7 @@ def test_a_passing_refusal_of_a_key_asks_for_no_password(wire, keys):
     assert keys.get("Ann") == key
 
 
+@pytest.mark.slow
 def test_login_needs_nothing_that_a_barred_guest_is_refused(wire, keys):
     wire.refusals = {"/PROFILE": "banned", "NAME": "banned"}
     keys.put("Ann", "")
@@ -174,6 +176,7 @@ def test_login_needs_nothing_that_a_barred_guest_is_refused(wire, keys):
         assert "Ann (host)" in result.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "served, game, flags",
     [

@@ -125,6 +125,7 @@ def test_names_queues_chat_spectators_and_history_reach_across_servers(
     assert metric(second, "link_seconds_count") > 3
 
 
+@pytest.mark.slow
 def test_resume_moves_a_player_to_another_server(cluster):
     first, second = cluster.add("tictactoe"), cluster.add("tictactoe")
     ann, _ = players = [Native(first.port), Native(first.port)]
@@ -135,6 +136,7 @@ def test_resume_moves_a_player_to_another_server(cluster):
     assert again.do("MOVE A1", "state", step=1)
 
 
+@pytest.mark.slow
 def test_accounts_and_the_admin_reach_across_servers_and_no_secret_leaves_one(
     cluster, tmp_path
 ):
@@ -173,6 +175,7 @@ def test_accounts_and_the_admin_reach_across_servers_and_no_secret_leaves_one(
     assert cat.expect("notice")["code"] == "banned"
 
 
+@pytest.mark.slow
 def test_a_games_own_protocol_plays_across_servers_and_through_a_takeover(
     cluster, words
 ):
@@ -188,6 +191,7 @@ def test_a_games_own_protocol_plays_across_servers_and_through_a_takeover(
     assert bob.expect("GameChanged")["data"]["letters_guessed"] == "Z"
 
 
+@pytest.mark.slow
 def test_a_guess_sitting_outlives_the_leader(cluster):
     first, second = cluster.add("guessgame"), cluster.add("guessgame")
     player, low, high, attempts = Lines(second.port), 0, 500, 1
@@ -199,6 +203,7 @@ def test_a_guess_sitting_outlives_the_leader(cluster):
     assert hint == f"CORRECT {attempts} {attempts}"
 
 
+@pytest.mark.slow
 def test_a_game_service_joins_them_and_leaves_nothing_behind(cluster, spawn):
     server = cluster.add("tictactoe")
     program = spawn(BIN / "python", "-c", EMBEDDED, cluster.url)

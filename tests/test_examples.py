@@ -65,6 +65,7 @@ def test_network_bots_play_each_other_and_the_servers_bot(shared_server, name):
     assert [match["reason"] for match in history] == ["finished"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_check_finds_no_fault_in_two_matches(name):
     check(rules(name), matches=2, seconds=600)
@@ -77,6 +78,7 @@ def test_check_finds_no_fault(name):
     check(rules(name), matches=8 if is_long else 30, seconds=600)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name, size", [("hearts points=1", 4), ("go", 2), ("checkers", 2), ("werewolf", 5)]
 )

@@ -75,6 +75,7 @@ def test_a_full_disk_refuses_moves_until_there_is_room_again(serve):
     assert (state["step"], state["last"]["move"]) == (1, "A1")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["port", "web"])
 def test_a_client_that_never_reads_is_paused(pair, way):
     deaf = (Native if way == "port" else WebSocket)(pair.server.ports[way])

@@ -43,6 +43,7 @@ def test_netcat_gets_every_reply_to_piped_input(serve):
     assert output[-1] == f"Your best score this session: {attempts} attempts"
 
 
+@pytest.mark.slow
 def test_the_client_plays_rounds_at_a_terminal(serve, terminal):
     for server in serve("guessgame"), serve("arcade"):
         ann = terminal(

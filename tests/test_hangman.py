@@ -4,6 +4,8 @@ import json
 import re
 import socket
 
+import pytest
+
 from tests.clients import Hangman
 from tests.processes import BIN, one_line_failure, run
 
@@ -74,6 +76,7 @@ def test_the_qt_client_gets_one_document_for_each_read(serve, words):
         assert click(f"game guess_word {game} {me} banana")["winner"] == "Ann"
 
 
+@pytest.mark.slow
 def test_two_clients_play_at_terminals_and_a_half_typed_line_survives(
     serve, terminal, words
 ):
@@ -114,6 +117,7 @@ def test_two_clients_play_at_terminals_and_a_half_typed_line_survives(
     assert colour.search(ann.raw) and not colour.search(bob.raw)
 
 
+@pytest.mark.slow
 def test_the_client_plays_from_a_pipe_on_its_own_port_and_an_arcades(serve, words):
     def play(server, lines):
         command = "play", "hangman", "127.0.0.1", server.port

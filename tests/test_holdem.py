@@ -326,6 +326,7 @@ def test_no_chip_is_made_or_lost_in_random_play(players):
         assert {match.scores[seat] for seat in match.winners} == {max(match.scores)}
 
 
+@pytest.mark.slow
 def test_check_finds_no_fault():
     check(Holdem, matches=5, seconds=600)
 

@@ -42,6 +42,7 @@ def test_metrics_count_every_way_in_and_the_log_holds_no_token(serve):
     assert not any(player.token in server.output for player in players)
 
 
+@pytest.mark.slow
 def test_history_and_replay_read_a_running_servers_store(serve, tmp_path):
     server = serve("tictactoe", "--store", "games.db")
     players = [Native(server.port, "Ann"), Native(server.port, "Bob")]
@@ -69,6 +70,7 @@ def test_a_mistaken_store_is_one_line(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_load_reports_and_stays_out_of_the_history(serve):
     server = serve("arcade")
     for game in "tictactoe", "hangman":
@@ -82,6 +84,7 @@ def test_load_reports_and_stays_out_of_the_history(serve):
     assert visitor.do("HISTORY", "history")["matches"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", STORES, ids=lambda path: path.stem)
 def test_a_store_of_every_released_format_opens_whole(serve, tmp_path, script):
     with closing(sqlite3.connect(tmp_path / "old.db")) as db:

@@ -70,12 +70,14 @@ def assert_serves_browsers(host, server, port, path="/"):
     assert addresses_on(server) == {"Ann": "127.0.0.2", "Bob": "127.0.0.3"}
 
 
+@pytest.mark.slow
 def test_caddy(host):
     command, site = blocks_under("On the internet, with Caddy")
     server = host.twistd(command)
     assert_serves_browsers(host, server, host.caddy(site, server))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["/", "/games/"])
 def test_nginx(host, path):
     command, _ = blocks_under("On the internet, with Caddy")
@@ -116,6 +118,7 @@ def test_haproxy_passes_https_on(host):
     assert addresses_on(server) == {"Ann": "127.0.0.2"}
 
 
+@pytest.mark.slow
 def test_tls_with_no_proxy(host):
     command, client = blocks_under("TLS")
     server = host.twistd(command)

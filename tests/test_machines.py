@@ -45,6 +45,7 @@ main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", ["spin", "sleep", "match", "swallow", "on"])
 def test_a_step_that_never_ends_costs_only_its_match(serve, tmp_path, move):
     (tmp_path / "loop.py").write_text(LOOP.format(spinning="spin"))
@@ -60,6 +61,7 @@ def test_a_step_that_never_ends_costs_only_its_match(serve, tmp_path, move):
     take_turns(others, "on")
 
 
+@pytest.mark.slow
 def test_sigterm_does_not_wait_for_it_or_end_its_match(serve, tmp_path):
     game = LOOP.format(spinning="spin").replace(
         "STEP_SECONDS = 1", "STEP_SECONDS = 999"

@@ -48,6 +48,7 @@ def test_the_examples_with_perfect_information_are_all_tried():
     assert names >= {"checkers", "chess", "connect4", "go", "ludo", "nim"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [*OPEN_EXAMPLES, TicTacToe], ids=lambda g: g.name)
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_any_line_goes_as_in_a_match_and_leaves_each_position_as_it_was(game, seed):

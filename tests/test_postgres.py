@@ -22,6 +22,7 @@ def refusal(url, folder):
     return line
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

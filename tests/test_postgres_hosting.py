@@ -154,6 +154,7 @@ def test_two_login_roles_need_a_right_and_its_loss_is_logged(cluster, tmp_path):
     take_turns(players, "A1")
 
 
+@pytest.mark.slow
 def test_a_role_that_cannot_end_its_own_connections_is_refused(cluster, tmp_path):
     log_in_as(cluster, "app", "ALTER ROLE {} NOINHERIT")
     assert "could not end the connections" in start_failure(cluster.url, tmp_path)
@@ -200,6 +201,7 @@ def test_a_service_is_a_store(serve, postgres, tmp_path):
     assert [*tmp_path.glob("service=*")] == []
 
 
+@pytest.mark.slow
 def test_a_follower_answers_for_a_game_that_only_the_leader_has(cluster):
     cluster.add("game", EXAMPLES / "connect_four.py")
     ann = Native(cluster.add("tictactoe").port)

@@ -32,6 +32,7 @@ def alternate(first, second, moves):
         (second if number % 2 else first).answer(ASK, move)
 
 
+@pytest.mark.slow
 def test_the_two_screens_through_wrong_moves_wins_and_a_tie(terminal):
     operator, port = operator_at(terminal)
     client = client_at(terminal, port)

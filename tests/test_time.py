@@ -60,6 +60,7 @@ def test_steps_of_the_system_clock_cost_no_match_and_stop_no_timer(machine):
     take_turns(waiting, ["step 0"])
 
 
+@pytest.mark.slow
 def test_a_stall_is_not_charged(machine):
     server = machine()
     stalling, waiting = pair(server), pair(server, "CREATE clock=3")
@@ -91,6 +92,7 @@ def test_a_websocket_that_falls_silent_is_dropped_and_one_that_answers_is_not(ma
     ann.do("PING", "pong")
 
 
+@pytest.mark.slow
 def test_so_is_an_ssh_client(machine, spawn):
     server = machine("--ssh", "0")
     ann = Native(server.port)

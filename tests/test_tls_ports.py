@@ -54,6 +54,7 @@ def status_of(path, over):
     return client.getresponse().status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("header", [None, *HEADERS])
 def test_each_way_in_works_over_tls(serve, tmp_path, header):
     endpoint = f"haproxy:{TLS}" if header else TLS

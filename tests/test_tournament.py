@@ -58,6 +58,7 @@ def tournament(tmp_path):
     return partial(play, tmp_path)
 
 
+@pytest.mark.slow
 def test_all_play_all_from_each_seat_and_the_replays_can_be_browsed(
     tournament, serve, tmp_path
 ):
@@ -116,6 +117,7 @@ def test_a_report_has_no_links_if_no_replay_was_kept(tournament):
     assert "http" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_crash_and_an_illegal_move_lose_and_are_explained(entrants, tournament):
     crash = "def choose(state):\n    return 1 / 0\n"
     files = entrants({"crash.py": crash, "illegal.py": "def choose(state): pass"})
@@ -184,6 +186,7 @@ def test_a_faulty_entrant_loses_only_its_own_matches_and_is_told_why(
         assert {table[name]["against"][Path(file).stem] for file in causes} == {2}
 
 
+@pytest.mark.slow
 def test_nobody_is_charged_for_loading_or_for_waiting(entrants, tournament):
     slow = "import time\ntime.sleep(2.5)\n" + FIRST
     clocked = FIRST.replace("return", "assert state.seconds_left >= 1\n    return")
@@ -223,6 +226,7 @@ def test_choose_is_called_once_for_each_move_and_keeps_its_globals(
     ]
 
 
+@pytest.mark.slow
 def test_a_python_file_that_fails_after_a_match_is_blamed_in_plain_words(
     entrants, tournament
 ):
@@ -278,6 +282,7 @@ def test_a_table_of_four_plays_on_past_a_faulty_entrant(entrants, tournament):
     assert (table["c"]["place"], table["a"]["score"] > 0) == (4, True)
 
 
+@pytest.mark.slow
 def test_hard_enters_and_a_game_of_one_goes_by_its_scores(entrants, tournament):
     table, _ = results(tournament("tictactoe", "hard", "easy", "easy", "--json"))
     assert (table["hard"]["lost"], sorted(table)) == (0, ["easy", "easy (2)", "hard"])
@@ -291,6 +296,7 @@ def test_hard_enters_and_a_game_of_one_goes_by_its_scores(entrants, tournament):
     ]
 
 
+@pytest.mark.slow
 def test_a_folder_stands_for_its_entrants(entrants, tournament):
     long = "smithjonathan_123456_connect_four"
     entrants(
@@ -373,6 +379,7 @@ def choose(state):
 """
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize(
     "ending",

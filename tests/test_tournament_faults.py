@@ -45,6 +45,7 @@ def test_a_full_store_blames_nobody_and_keeps_the_results_so_far(tmp_path, room)
     assert (done.returncode, "Traceback" in done.stderr) == (1, False)
 
 
+@pytest.mark.slow
 def test_a_locked_store_blames_nobody_and_can_be_used_again(tmp_path, spawn):
     """The entrant is unconfined, so that it can wait for the test at a pipe."""
     waits = (

@@ -50,6 +50,7 @@ def sections(path):
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--no-sandbox"]])
 def test_what_each_entrant_prints_is_kept_by_match(
     entrants, tournament, tmp_path, flags
@@ -70,6 +71,7 @@ def test_what_each_entrant_prints_is_kept_by_match(
     assert sorted(bob.values()) == ["hmm\n" * 3, "hmm\n" * 4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "expected"),
     [
@@ -173,6 +175,7 @@ def test_only_an_earlier_log_is_written_over(entrants, tournament, tmp_path):
     assert failure == "--logs needs a folder, and ann/ann.py is not one."
 
 
+@pytest.mark.slow
 def test_no_entrant_sees_this_tournaments_logs_or_an_earlier_ones(
     entrants, tournament, tmp_path
 ):
@@ -184,6 +187,7 @@ def test_no_entrant_sees_this_tournaments_logs_or_an_earlier_ones(
     assert sections(tmp_path / "ann/ann.log") == {"Loading": "[]\n"}
 
 
+@pytest.mark.slow
 def test_a_report_of_faults_mentions_the_flag(entrants, tournament):
     good, bad = entrants({"a/a.py": FIRST, "b/b.py": "def choose(state): 1 / 0"})
     assert "add --logs FOLDER" in tournament(good, bad).stdout

@@ -155,6 +155,7 @@ def tournament(tmp_path):
     return matches
 
 
+@pytest.mark.slow
 @either_way
 def test_the_position_is_the_match_through_dice_timers_and_a_departure(
     files, tournament, tmp_path, flags
@@ -225,6 +226,7 @@ def choose(state):
     assert not any(any(match["faults"]) for match in matches)
 
 
+@pytest.mark.slow
 @either_way
 def test_a_student_and_the_game_may_have_modules_of_the_same_name(
     files, tournament, flags
@@ -264,6 +266,7 @@ def test_a_game_with_secrets_gives_no_position_and_no_code(files, tournament, tm
     assert "CANARY" not in log
 
 
+@pytest.mark.slow
 def test_another_program_gets_only_the_native_protocols_events(
     files, tournament, tmp_path
 ):
@@ -275,6 +278,7 @@ def test_another_program_gets_only_the_native_protocols_events(
     assert kinds == {"hello", "start", "state", "end"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reads_a_file", "cause"),
     [
@@ -298,12 +302,14 @@ def test_a_game_that_fails_in_the_sandbox_is_blamed_and_only_if_it_is_needed(
     assert faults(matches, "bob") == set()
 
 
+@pytest.mark.slow
 def test_a_game_larger_than_the_limit_on_unread_input_is_sent(files, tournament):
     large = f"MOVES = ['take']\nBOOK = '{'x' * 5_000_000}'\n"
     files({**TEACHER, "teacher/board.py": large, "ann/ann.py": READS})
     assert not faults(tournament("teacher/pile.py", "ann/ann.py", "easy"), "ann")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["tictactoe", "pile"])
 def test_an_installed_game_gives_positions(files, tournament, tmp_path, game):
     plugin = "from pile import Pile\nfrom twisted_games.plugin import Game\n"

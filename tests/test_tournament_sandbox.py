@@ -140,6 +140,7 @@ def listeners(tmp_path):
         yield attempts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "how",
     [
@@ -249,6 +250,7 @@ def use_two_cores():
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "teacher", ["as it is", pytest.param("not root", marks=pytest.mark.slow)]
 )
@@ -288,6 +290,7 @@ HOARDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "teacher", [pytest.param("as it is", marks=pytest.mark.slow), "not root"]
 )
@@ -437,6 +440,7 @@ def test_a_link_and_a_folder_that_holds_too_much_do_not_play(
         shown(tmp_path / "ann/bot.py")
 
 
+@pytest.mark.slow
 def test_where_entrants_cannot_be_confined_one_line_says_what_to_do(tmp_path):
     write(tmp_path, {"a.py": FIRST})
     words = "tictactoe", "a.py", "easy"
@@ -474,6 +478,7 @@ def eventually(condition):
         time.sleep(0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_and_no_copy_is_left_however_it_ends(spawn, tmp_path, ending):
     """Not even a process that has left its entrant's process group."""

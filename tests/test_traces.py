@@ -199,6 +199,7 @@ def dump_holds(cluster, word):
     return word.lower().encode() in dump.lower() or word.encode().hex() in dump.decode()
 
 
+@pytest.mark.slow
 def test_no_dump_holds_a_trace_whatever_became_of_the_servers(cluster, tmp_path):
     leader = cluster.add("tictactoe", "--admin", "unix:admin.sock")
     dead, dying = cluster.add("tictactoe"), cluster.add("tictactoe")

@@ -43,6 +43,7 @@ def test_a_port_in_use_is_one_line(tmp_path, foreground):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flags, cause",
     [
@@ -59,6 +60,7 @@ def test_a_bad_flag_is_one_line(tmp_path, flags, cause):
     )
 
 
+@pytest.mark.slow
 @linux_only
 def test_daemons_run_side_by_side_in_one_folder(tmp_path):
     (tmp_path / "run").mkdir()
@@ -94,6 +96,7 @@ def test_a_store_serves_one_server_at_a_time(serve, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_change_of_port_does_not_leave_a_clubs_accounts_behind(serve, tmp_path):
     club = serve("arcade", "--store", "arcade-4000.db")
     Native(club.port, "Ann").do("/REGISTER plum jam on toast", "account")
@@ -142,6 +145,7 @@ def test_several_ports_of_several_kinds_share_one_lobby(serve, tmp_path):
     assert other.rest()[-1] == "PONG"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reactor", ["poll", "asyncio"])
 def test_other_reactors_work(spawn, reactor):
     flags = "--port", "0", "--ssh", "0", *LOOPBACK
@@ -152,6 +156,7 @@ def test_other_reactors_work(spawn, reactor):
     server.wait_for(f"(?i)reactor class: .*{reactor}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source, cause",
     [
@@ -218,6 +223,7 @@ def test_the_banner_says_how_to_join_and_then_what_to_type(serve, tmp_path, advi
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command, game, advice",
     [
@@ -248,6 +254,7 @@ def test_a_unix_sockets_files_are_removed_after_a_change_of_folder(spawn, tmp_pa
     assert list(tmp_path.rglob("*.sock*")) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "given, passed_on",
     [

@@ -107,6 +107,7 @@ def bridged(world):
     return Bridge(socket, world.service.scheduler, lines, b"", client), socket, wire
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.text("aé€😀 ", max_size=60).map("SAY x{}".format), max_size=8),
     st.randoms(use_true_random=True),

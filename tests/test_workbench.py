@@ -217,6 +217,7 @@ def test_a_helper_module_is_watched_while_it_is_missing_or_broken(start, file):
 # Faults
 
 
+@pytest.mark.slow
 def test_an_exception_pauses_the_match_and_the_fix_goes_on_with_its_draws(start, file):
     sound = start(file, "--seed", "5")
     sound.play("1", "3")
@@ -300,6 +301,7 @@ def test_a_repr_that_hangs_costs_only_the_state(start, file):
 # Copy as a test
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["chess.py", "2 dice-race.py", "secrets.py"])
 def test_the_copied_test_passes_whatever_the_file_is_called(start, tmp_path, name):
     (tmp_path / name).write_text("import chess; chess.Board()\n" + RACE)
@@ -374,6 +376,7 @@ def check_the_stored_fault(start, serve, file, store, **env):
     assert bench.value("rolls") == rolls
 
 
+@pytest.mark.slow
 def test_the_command_in_a_servers_log_shows_the_same_traceback(start, serve, file):
     check_the_stored_fault(start, serve, file, "my games.db")
 
@@ -394,6 +397,7 @@ def test_an_endless_loop_of_draws_ends_only_its_match_and_is_opened(start, serve
     assert "critical" not in server.output
 
 
+@pytest.mark.slow
 def test_a_stored_fault_that_was_in_no_step_is_explained(start, serve, file):
     file.write_text(RACE + "    def on_chat(self, seat, text): 1 / 0\n")
     now = start(
@@ -541,6 +545,7 @@ def has_ended(pid):
         return True
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("how", ["save", "crash", "SIGINT", "SIGKILL"])
 def test_a_process_that_the_rules_have_started_ends_with_the_worker(start, file, how):
@@ -559,6 +564,7 @@ def test_a_process_that_the_rules_have_started_ends_with_the_worker(start, file,
         bench.wait()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("args", "message"),
     [

@@ -53,6 +53,7 @@ def has_ended(pidfd):
     return select.select([pidfd], [], [], PATIENCE)[0] == [pidfd]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["searched", "own"])
 def test_a_bot_thinks_in_a_worker(start, game):
     server, ann = start()
@@ -69,6 +70,7 @@ def test_so_it_does_for_the_later_moves_of_a_match(start):
     assert str(server.pid) not in re.findall(_THINKER, server.output)
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_a_worker_ends_with_its_server(start, how):
@@ -114,6 +116,7 @@ def test_a_worker_that_dies_once_costs_no_match(start):
     assert ann.expect("state", step=2)["last"]["move"] == "2"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "logged"),
     [("os._exit(3)", "process died"), ("1 / 0", 'bots.py", line 18')],
@@ -125,6 +128,7 @@ def test_a_bot_that_fails_ends_its_match(start, line, logged):
     server.wait_for(logged)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["searched", "own"])
 @pytest.mark.parametrize(
     ("more", "why"),

@@ -48,6 +48,7 @@ def admin(server, *words):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_a_rated_match_and_a_slow_game_from_a_second_browser(serve, visit):
     server = serve("arcade", "--web", "0", "--store", "club.db")
     ann, bob = visit(server), visit(server)

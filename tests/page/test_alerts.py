@@ -123,6 +123,7 @@ def test_a_match_from_the_queue_is_announced(server, visit):
     assert notifications(ann) == [[f"Your move: Tic-tac-toe, in room {code}", True]]
 
 
+@pytest.mark.slow
 def test_a_turn_is_not_announced_again_after_a_drop_look_or_a_reload(server, visit):
     with Proxy(server.ports["web"]) as proxy:
         ann, bob, _ = waiting_for_bob(server, visit, through=proxy)
@@ -144,6 +145,7 @@ def test_a_turn_is_not_announced_again_after_a_drop_look_or_a_reload(server, vis
         ann.page.close()
 
 
+@pytest.mark.slow
 def test_a_turn_that_began_while_the_network_was_lost_is_announced(server, visit):
     with Proxy(server.ports["web"]) as proxy:
         ann, bob, _ = waiting_for_bob(server, visit, through=proxy)
@@ -159,6 +161,7 @@ def test_a_turn_that_began_while_the_network_was_lost_is_announced(server, visit
         ann.page.close()
 
 
+@pytest.mark.slow
 def test_the_sound_can_be_switched_off_and_stays_off(server, visit):
     ann = sign_up(visit(server), "Ann")
     ann.click("Ann")
@@ -171,6 +174,7 @@ def test_the_sound_can_be_switched_off_and_stays_off(server, visit):
     assert chimes(ann) == 0
 
 
+@pytest.mark.slow
 def test_permission_is_asked_only_at_a_tap(server, visit):
     ann = sign_up(witnessed(visit(server)), "Ann")
     ann.play_computer()
@@ -182,6 +186,7 @@ def test_permission_is_asked_only_at_a_tap(server, visit):
     assert ann.page.evaluate("seen.asked") == 1
 
 
+@pytest.mark.slow
 def test_an_accounts_other_game_notifies_and_a_click_opens_it(server, visit):
     phone, bob = Native(server.port, "Ann"), Native(server.port, "Bob")
     phone.do(f"/REGISTER {PASSWORD}", "account")
@@ -203,6 +208,7 @@ def test_an_accounts_other_game_notifies_and_a_click_opens_it(server, visit):
     assert notifications(ann) == [[f"Your move: Tic-tac-toe, in room {code}", False]]
 
 
+@pytest.mark.slow
 def test_a_log_out_closes_the_notification(server, visit):
     ann, bob, _ = waiting_for_bob(server, visit)
     sign_up(ann, "Ann")
@@ -213,6 +219,7 @@ def test_a_log_out_closes_the_notification(server, visit):
     assert [is_open for _, is_open in notifications(ann)] == [False, False]
 
 
+@pytest.mark.slow
 def test_a_browser_that_cannot_make_notifications_offers_none(server, visit):
     ann = sign_up(witnessed(visit(server), "window.isAndroid = true;"), "Ann")
     ann.click("Ann")

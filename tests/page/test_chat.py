@@ -44,6 +44,7 @@ def test_a_friend_who_arrives_sees_what_the_host_wrote(server, visit):
     expect(lines(ann)).to_have_text(["Bob: back in a minute"])
 
 
+@pytest.mark.slow
 def test_a_reload_after_a_restart_still_shows_the_chat(server, visit):
     ann, bob = in_mid_match(server, visit)
     bob.do("SAY good luck", "chat")

@@ -45,6 +45,7 @@ def face_bob(ann, server):
     return bob
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answers_only", [False, True], ids=["unsent", "unanswered"])
 def test_what_is_done_while_the_network_is_lost_counts_once(echo, visit, answers_only):
     with Proxy(echo.ports["web"]) as proxy:
@@ -95,6 +96,7 @@ def test_a_move_that_has_been_seen_does_not_hold_up_the_next(echo, visit):
     assert moves == ["/AT 0 ping", "/AT 1 pong"]
 
 
+@pytest.mark.slow
 def test_a_closed_tab_finds_its_seat_and_the_other_sees_a_countdown(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann = visit(server)
@@ -134,6 +136,7 @@ def test_a_second_tab_offers_to_play_there_or_as_someone_else(serve, visit):
     first.sees("You played A1.")
 
 
+@pytest.mark.slow
 def test_a_reload_shows_the_same_screen(serve, visit):
     server = serve("arcade", "--web", "0")
     bob, cat, dan = (Native(server.port, name) for name in ("Bob", "Cat", "Dan"))
@@ -179,6 +182,7 @@ def test_a_reload_keeps_the_queue_and_back_leaves_it(serve, visit):
     ann.status_is("Your move.")
 
 
+@pytest.mark.slow
 def test_one_who_returns_too_late_is_told_why(serve, visit):
     server = serve("tictactoe", "--web", "0", "--grace", "0")
     ann, bob = in_mid_match(server, visit)
@@ -256,6 +260,7 @@ def test_a_line_that_outlived_its_seat_is_shown_as_not_sent(serve, visit):
         ann.page.close()
 
 
+@pytest.mark.slow
 def test_a_saved_seat_comes_before_a_saved_spectator(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann, _ = in_mid_match(server, visit)

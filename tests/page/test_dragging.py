@@ -187,6 +187,7 @@ def hears(bob, step, move):
     assert bob.expect("state", step=step)["last"] == {"seat": 0, "move": move}
 
 
+@pytest.mark.slow
 @either_pointer
 def test_a_piece_follows_the_pointer_and_is_dropped_on_a_target(sit, pointer):
     ann, bob = sit("chess_game.py", pointer)
@@ -203,6 +204,7 @@ def test_a_piece_follows_the_pointer_and_is_dropped_on_a_target(sit, pointer):
     expect(ann.page.locator("#view .changed")).to_have_count(2)
 
 
+@pytest.mark.slow
 @either_pointer
 def test_a_drop_elsewhere_or_escape_puts_the_piece_back(sit, pointer):
     ann, bob = sit(JUMPS, pointer)
@@ -262,6 +264,7 @@ def test_a_jump_with_two_ways_is_dragged_one_landing_at_a_time(sit):
     hears(bob, 1, "a1xa3xe3")
 
 
+@pytest.mark.slow
 @either_pointer
 def test_a_dropped_pawn_still_asks_which_promotion(sit, pointer):
     ann, bob = sit(JUMPS, pointer)
@@ -271,6 +274,7 @@ def test_a_dropped_pawn_still_asks_which_promotion(sit, pointer):
     hears(bob, 1, "e1-e2 rook")
 
 
+@pytest.mark.slow
 @either_pointer
 def test_a_new_position_ends_a_drag_and_makes_no_move(sit, pointer):
     ann, bob = sit(JUMPS, pointer)
@@ -283,6 +287,7 @@ def test_a_new_position_ends_a_drag_and_makes_no_move(sit, pointer):
     hears(bob, 2, "a1xc3xe5")
 
 
+@pytest.mark.slow
 def test_a_log_out_ends_a_drag_and_the_next_person_can_drag(sit):
     ann, _ = sit(JUMPS)
     ann.hold("a1", over="b2")
@@ -296,6 +301,7 @@ def test_a_log_out_ends_a_drag_and_the_next_person_can_drag(sit):
     expect(ann.place("b2").locator(".disc")).to_be_visible()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "piece", "elsewhere"),
     [(JUMPS, "a1", "a5"), (HARBOURS.replace("size=0.1", "size=1"), "west", None)],
@@ -321,6 +327,7 @@ def test_a_finger_scrolls_the_page_unless_it_is_on_a_movable_piece(
     ann.holds_nothing()
 
 
+@pytest.mark.slow
 @either_pointer
 def test_on_a_zoomed_picture_a_piece_is_dragged_and_the_rest_pans(sit, pointer):
     ann, bob = sit(HARBOURS, pointer)
@@ -368,6 +375,7 @@ def test_a_second_finger_puts_the_piece_back_and_pinches(sit):
     expect(ann.page.locator(".canvas")).to_have_css("--zoom", re.compile(r"^(2|1\.99)"))
 
 
+@pytest.mark.slow
 @either_pointer
 def test_a_card_is_played_by_dragging_it_out_of_the_hand(sit, pointer):
     ann, bob = sit(CARDS, pointer)

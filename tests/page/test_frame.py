@@ -46,6 +46,7 @@ def assert_no_sideways_scrolling(tab):
 # The header
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("font_size", [16, 24])
 def test_the_header_fits_a_small_phone_with_long_names(serve, visit, font_size):
     tab = visit(serve("tictactoe", "--web", "0", "--title", LONG_TITLE))
@@ -71,6 +72,7 @@ def test_the_sites_name_is_text_and_stays_in_the_tabs_title(serve, visit):
 # The banner
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(320, 560), (740, 340), (1280, 800)], ids=str)
 def test_the_banner_covers_nothing_in_a_match(server, visit, size):
     ann, _bob = in_mid_match(server, visit)
@@ -107,6 +109,7 @@ def test_a_phone_that_is_offline_does_not_blame_the_server(server, visit):
         tab.page.close()
 
 
+@pytest.mark.slow
 def test_a_phone_whose_seat_has_moved_can_still_log_out(server, visit):
     ann, laptop = sign_up(visit(server), "Ann"), Native(server.port)
     code = private_match(ann, Native(server.port, "Bob"))
@@ -189,6 +192,7 @@ def test_a_tab_left_on_the_question_takes_no_seat_without_a_click(server, visit)
     new.status_is("Your move.")
 
 
+@pytest.mark.slow
 def test_a_seat_on_another_device_is_not_called_lost(server, visit):
     ann, _bob = in_mid_match(server, visit)
     code, token = ann.page.url[-5:], ann.page.evaluate("sessionStorage.token")
@@ -219,6 +223,7 @@ def test_signing_up_under_a_guests_name_mentions_no_command(server, visit):
     )
 
 
+@pytest.mark.slow
 def test_a_notice_is_known_by_its_code_whatever_the_name(server, visit):
     """This name occurs in the server's words for a deleted account."""
     tab = sign_up(visit(server), "host")

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.clients import Hangman, Native
@@ -16,6 +17,7 @@ def face(tab, other, command="PLAY"):
     other.do(command, "state")
 
 
+@pytest.mark.slow
 def test_tic_tac_toe_by_clicks_against_a_tcp_client_and_its_replay(serve, visit):
     server = serve("arcade", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
@@ -108,6 +110,7 @@ def test_liars_dice_shows_own_dice_and_moves_as_buttons(serve, visit):
     ann.is_usable("liarsdice-end")
 
 
+@pytest.mark.slow
 def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
     server = serve("game", EXAMPLES / "chess_game.py", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
@@ -130,6 +133,7 @@ def test_chess_takes_two_clicks_and_asks_which_promotion(serve, visit):
     expect(ann.cell("b8", "♖")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_number_is_typed_into_its_field(serve, visit):
     ann = visit(serve("guessgame", "--web", "0"))
     expect(ann.button("Play the computer")).to_be_hidden()
@@ -165,6 +169,7 @@ def tab_to(tab, target):
     raise AssertionError("Tab never reaches it")
 
 
+@pytest.mark.slow
 def test_a_match_against_a_bot_by_keyboard_alone(serve, visit):
     ann = visit(serve("tictactoe", "--web", "0"))
     press = ann.page.keyboard.press
@@ -213,6 +218,7 @@ def test_a_whole_match_by_keyboard_from_the_first_screen_to_the_rematch(serve, v
     ann.status_is("Waiting for Bob.")
 
 
+@pytest.mark.slow
 def test_a_browser_ssh_and_the_hangman_protocol_share_a_match(
     serve, visit, terminal, words
 ):

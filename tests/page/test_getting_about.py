@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.clients import Native
@@ -14,6 +15,7 @@ def code_in_address(tab):
     return tab.page.url[-5:]
 
 
+@pytest.mark.slow
 def test_every_screen_has_an_address_and_back_costs_no_match(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
@@ -76,6 +78,7 @@ def test_a_double_tap_is_one_move(serve, visit):
     expect(ann.page.get_by_text("You played")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_enter_twice_is_one_guess_and_a_blank_one_is_explained(serve, visit):
     ann = visit(serve("guessgame", "--web", "0"))
     ann.play_now()
@@ -111,6 +114,7 @@ def test_a_double_click_on_kick_or_leave_is_one_action(serve, visit):
     expect(ann.page.locator(".problem:not(:empty)")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_press_counts_and_keeps_its_focus_while_the_opponent_moves(serve, visit):
     server = serve("game", EXAMPLES / "rock_paper_scissors.py", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")
@@ -132,6 +136,7 @@ def test_a_press_counts_and_keeps_its_focus_while_the_opponent_moves(serve, visi
     expect(ann.button("rock")).to_be_focused()
 
 
+@pytest.mark.slow
 def test_a_phone_has_in_view_what_a_move_needs_and_signals_the_rest(serve, visit):
     server = serve("arcade", "--web", "0")
     bob = Native(server.port, "Bob")
@@ -165,6 +170,7 @@ def test_a_phone_has_in_view_what_a_move_needs_and_signals_the_rest(serve, visit
     ann.is_usable("phone-players")
 
 
+@pytest.mark.slow
 def test_a_phone_counts_new_chat_on_a_second_visit_to_a_room(serve, visit):
     server = serve("tictactoe", "--web", "0")
     bob = Native(server.port, "Bob")

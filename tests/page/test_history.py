@@ -73,6 +73,7 @@ def test_a_name_in_the_address_is_only_text_and_no_command(server, visit):
     expect(ann.page.locator("header")).not_to_contain_text("Eve")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["the browser's button", "the page's link"])
 def test_back_from_a_replay_returns_to_the_same_place(server, visit, way):
     resign_to_bots(server, "Bob", 130)
@@ -96,6 +97,7 @@ def test_back_from_a_replay_returns_to_the_same_place(server, visit, way):
     expect(ann.page.get_by_label("Game", exact=True)).to_have_value("tictactoe")
 
 
+@pytest.mark.slow
 def test_mine_says_won_or_lost_and_has_a_match_that_was_left(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann = visit(server)
@@ -114,6 +116,7 @@ def test_mine_says_won_or_lost_and_has_a_match_that_was_left(serve, visit):
     ann.is_usable("mine")
 
 
+@pytest.mark.slow
 def test_mine_has_a_private_match_that_was_lost_by_absence(serve, visit):
     server = serve("tictactoe", "--web", "0", "--grace", "0.2")
     bob = Native(server.port, "Bob")
@@ -152,6 +155,7 @@ def test_begun_matches_are_bounded_and_wiped_at_a_log_out(server, visit):
     assert "lost49" not in ann.page.evaluate("JSON.stringify(localStorage)")
 
 
+@pytest.mark.slow
 def test_the_standings_lead_to_a_profile_and_that_to_its_matches(serve, visit):
     server = serve("tictactoe", "--web", "0")
     zoe, yan = players = [Native(server.port, name) for name in ("Zoe", "Yan")]

@@ -65,6 +65,7 @@ def assert_nothing_is_left(tab, *traces):
     assert [trace for trace in traces if re.search(rf"\b{trace}", everything)] == []
 
 
+@pytest.mark.slow
 def test_logging_out_in_a_match_clears_every_tab_and_keeps_the_seat(server, visit):
     ann, bob = visit(server), Native(server.port, "Bob")
     first = private_match(ann, bob)
@@ -92,6 +93,7 @@ def test_logging_out_in_a_match_clears_every_tab_and_keeps_the_seat(server, visi
     assert again.do(f"JOIN {code}", "start")["seat"] == 0
 
 
+@pytest.mark.slow
 def test_logging_out_needs_no_network_and_ends_the_key_once_there_is_one(server, visit):
     with Proxy(server.ports["web"]) as proxy:
         ann, bob = sign_up(visit(proxy), "Ann"), Native(server.port, "Bob")
@@ -114,6 +116,7 @@ def test_logging_out_needs_no_network_and_ends_the_key_once_there_is_one(server,
         ann.forget_failed_connections()
 
 
+@pytest.mark.slow
 def test_a_tab_that_was_elsewhere_comes_back_to_nothing(server, visit):
     ann = sign_up(visit(server), "Ann")
     code = private_match(ann, Native(server.port, "Bob"))
@@ -155,6 +158,7 @@ def test_a_tab_that_is_not_playing_can_log_out(server, visit):
     assert phone.do("MOVE B2", "state", step=1)["last"]["seat"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "order, news",
     [

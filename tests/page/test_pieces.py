@@ -164,6 +164,7 @@ def first(state):
     return state["moves"][0]
 
 
+@pytest.mark.slow
 def test_a_host_chooses_each_bots_level(serve, visit):
     server = serve("game", EXAMPLES / "hearts.py", "--web", "0", "--store", "s.db")
     ann = visit(server)
@@ -186,6 +187,7 @@ def test_where_bots_play_alike_a_host_adds_one_with_no_choice(serve, visit):
     expect(ann.page.locator("#players li")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_hearts(serve, visit):
     ann, others = table_of(
         serve, visit, EXAMPLES / "hearts.py", "Bob Cat Dan", "points=1"
@@ -288,6 +290,7 @@ def parts(serve, visit, tmp_path, show):
     return ann, bob
 
 
+@pytest.mark.slow
 def test_dice_are_picked_by_keyboard_and_only_a_legal_choice_is_sent(
     serve, visit, tmp_path
 ):
@@ -375,6 +378,7 @@ def test_seats_take_no_room_in_the_view(with_a_hand):
     expect(ann.page.locator("#view .area > *")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_a_hex_board(serve, visit, tmp_path):
     ann, bob = parts(serve, visit, tmp_path, "hex")
     ann.sees("Top and bottom: red.")
@@ -393,6 +397,7 @@ def test_moves_animate_unless_the_reader_prefers_no_motion(serve, visit):
     expect(disc).to_have_css("animation-name", "none")
 
 
+@pytest.mark.slow
 def test_the_host_seats_teams_and_the_lobby_has_many_games(serve, visit, tmp_path):
     (tmp_path / "parts.py").write_text(PARTS)
     files = [EXAMPLES / f"{name}.py" for name in ("go", "hearts", "werewolf")]

@@ -52,6 +52,7 @@ def register(server, name):
     return player
 
 
+@pytest.mark.slow
 def test_an_insecure_page_asks_for_no_password_and_keeps_its_key_unsent(server, visit):
     ann = sign_up(visit(server), "Ann")
     key, wire = key_of(ann), Wire(ann)
@@ -77,6 +78,7 @@ def test_an_insecure_page_asks_for_no_password_and_keeps_its_key_unsent(server, 
     assert [line for line in wire.sent if key in line] == []
 
 
+@pytest.mark.slow
 def test_a_password_that_waited_through_a_drop_is_not_sent_in_the_clear(server, visit):
     register(server, "Ann")
     tab = visit(server, "#account")
@@ -96,6 +98,7 @@ def test_a_password_that_waited_through_a_drop_is_not_sent_in_the_clear(server, 
     tab.forget_failed_connections()
 
 
+@pytest.mark.slow
 def test_a_passing_refusal_costs_neither_the_token_nor_the_key(server, visit):
     ann = sign_up(visit(server), "Ann")
     key, wire = key_of(ann), Wire(ann)
@@ -120,6 +123,7 @@ def test_a_passing_refusal_costs_neither_the_token_nor_the_key(server, visit):
     expect(ann.button("Ann")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_page_at_a_barred_address_logs_in_and_resumes(server, visit):
     register(server, "Ann")
     admin(server, "BAN 192.0.2.7")
@@ -161,6 +165,7 @@ def test_a_secret_command_in_the_chat_box_or_the_move_box_is_dropped(server, vis
     assert "hunter" not in "".join([*wire.sent, tab.page.content(), stored(tab)])
 
 
+@pytest.mark.slow
 def test_a_deleted_name_leaves_every_open_screen(server, visit):
     zoe, bob = register(server, "Zoe"), register(server, "Bob")
     bob.do("PLAY", "waiting")

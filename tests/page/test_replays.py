@@ -116,6 +116,7 @@ def test_share_gives_the_position_that_is_shown(server, visit):
     visit(server, f"{address}/2").sees("Step 2 of 3.")
 
 
+@pytest.mark.slow
 def test_the_arrow_keys_work_after_any_click(server, visit):
     cat = visit(server, finished_match(server, "A1 B2 C3 A2"))
     targets = [
@@ -143,6 +144,7 @@ def test_one_who_tabs_into_the_board_moves_among_its_cells(server, visit):
     cat.sees("Step 0 of 3.")
 
 
+@pytest.mark.slow
 def test_a_step_in_a_long_match_changes_only_two_entries(serve, visit, tmp_path):
     (tmp_path / "endless.py").write_text(ENDLESS)
     server = serve("game", "endless.py", "--web", "0")
@@ -160,6 +162,7 @@ def test_a_step_in_a_long_match_changes_only_two_entries(serve, visit, tmp_path)
     expect(cat.page).to_have_url(re.compile("/900$"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("font_size", [16, 24])
 def test_a_replay_fits_every_size(serve, visit, font_size):
     server = serve("game", EXAMPLES / "chess_game.py", "--web", "0")

@@ -195,6 +195,7 @@ def test_a_line_that_a_wolf_began_at_night_is_not_sent_after_dawn(serve, visit):
     assert chat_heard_by(villager) == []
 
 
+@pytest.mark.slow
 def test_a_guest_logs_in_from_a_waiting_room_and_keeps_the_seat(serve, visit):
     server = serve("tictactoe", "--web", "0")
     member(server, "Ann").do("QUIT", "bye")
@@ -380,6 +381,7 @@ def test_the_end_gives_the_last_note_the_ratings_and_a_link_to_share(serve, visi
     assert ann.page.evaluate("shared.url").endswith(f"/#replay/{match}/4")
 
 
+@pytest.mark.slow
 def test_a_win_is_not_animated_under_reduced_motion(serve, visit):
     server = serve("tictactoe", "--web", "0")
     bob = Native(server.port, "Bob")

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.clients import Native, seat_all, take_turns
@@ -9,6 +10,7 @@ from tests.page.test_results import seated
 from tests.processes import EXAMPLES
 
 
+@pytest.mark.slow
 def test_a_room_is_shared_by_its_link_and_run_by_its_host(serve, visit):
     server = serve("game", EXAMPLES / "liars_dice.py", "--web", "0")
     ann = visit(server)
@@ -54,6 +56,7 @@ def in_mid_match(server, visit):
     return ann, bob
 
 
+@pytest.mark.slow
 def test_a_reload_resumes_the_match(serve, visit):
     ann, bob = in_mid_match(serve("tictactoe", "--web", "0"), visit)
     ann.page.reload()
@@ -63,6 +66,7 @@ def test_a_reload_resumes_the_match(serve, visit):
     bob.expect("state", last={"seat": 1, "move": "A1"})
 
 
+@pytest.mark.slow
 def test_the_page_rides_out_a_crash_of_the_server(serve, visit):
     server = serve("tictactoe", "--web", "0", "--store", "games.db")
     ann, bob = in_mid_match(server, visit)
@@ -89,6 +93,7 @@ def test_a_place_taken_over_elsewhere_is_not_fought_for(serve, visit):
     ann.status_is("Waiting for Bob.")
 
 
+@pytest.mark.slow
 def test_names_chat_moves_and_views_full_of_html_stay_text(serve, visit, tmp_path):
     html = '<img src=x onerror="document.title=1"><b>&amp;</b>'
     (tmp_path / "echo.py").write_text(
@@ -119,6 +124,7 @@ def test_names_chat_moves_and_views_full_of_html_stay_text(serve, visit, tmp_pat
     assert ann.page.title() == "Twisted Games"
 
 
+@pytest.mark.slow
 def test_a_listed_room_can_be_watched(serve, visit):
     server = serve("tictactoe", "--web", "0")
     players = [Native(server.port, "Ann"), Native(server.port, "Bob")]
@@ -139,6 +145,7 @@ def test_a_dead_link_says_so_and_leaves_the_lobby_usable(serve, visit):
     ann.status_is("Your move.")
 
 
+@pytest.mark.slow
 def test_a_spectator_of_a_full_room_is_offered_a_seat_when_it_is_free(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann, bob = Native(server.port, "Ann"), Native(server.port, "Bob")
@@ -204,6 +211,7 @@ def test_the_box_for_a_move_is_there_only_on_request(serve, visit):
     expect(box).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_the_menu_opens_the_rules_and_escape_closes_them(serve, visit):
     ann, _bob = in_mid_match(serve("tictactoe", "--web", "0"), visit)
     ann.open_menu()

@@ -79,6 +79,7 @@ def test_a_seat_says_that_its_player_is_away(scored):
     expect(ann.seat_of("Cat")).to_contain_text("away")
 
 
+@pytest.mark.slow
 def test_a_bots_level_is_shown_before_the_match_and_during_it(serve, visit):
     ann = visit(serve("tictactoe", "--web", "0"))
     ann.create_room()
@@ -91,6 +92,7 @@ def test_a_bots_level_is_shown_before_the_match_and_during_it(serve, visit):
     expect(ann.page.locator("#players li").last).to_contain_text("easy")
 
 
+@pytest.mark.slow
 def test_a_waiting_room_shows_the_seats_that_are_still_empty(serve, visit):
     ann = visit(serve("game", EXAMPLES / "hearts.py", "--web", "0")).on_a_phone()
     ann.create_room()
@@ -111,6 +113,7 @@ def test_a_guest_in_a_half_empty_room_is_told_who_will_start(serve, visit):
     ann.sees("Bob will start the match.")
 
 
+@pytest.mark.slow
 def test_a_friend_is_seated_with_no_tap_and_is_asked_for_a_name(serve, visit):
     server = serve("tictactoe", "--web", "0")
     bob = Native(server.port, "Bob")
@@ -154,6 +157,7 @@ def test_kick_asks_first_and_stands_apart_from_make_host(serve, visit):
     bob.expect("room", host="Bob", players=["Bob", "Ann"])
 
 
+@pytest.mark.slow
 def test_a_host_who_leaves_from_the_first_screen_is_asked_first(serve, visit):
     server = serve("tictactoe", "--web", "0")
     bob = Native(server.port, "Bob")
@@ -168,6 +172,7 @@ def test_a_host_who_leaves_from_the_first_screen_is_asked_first(serve, visit):
     expect(ann.seat_of("Bob")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_one_who_plays_alone_is_not_told_that_it_is_unrated(serve, visit):
     ann = visit(serve("hangman", "--web", "0"))
     ann.play_now()

@@ -74,6 +74,7 @@ def record_commands(tab):
 # The shelf
 
 
+@pytest.mark.slow
 def test_a_friends_link_is_three_taps_away_and_seats_them_with_no_more(arcade, visit):
     ann = visit(arcade, touch=True).on_a_phone()
     ann.page.evaluate("navigator.share = async ({url}) => { window.shared = url; }; 0")
@@ -128,6 +129,7 @@ def test_the_shelf_a_games_screen_and_the_queue_are_usable(arcade, visit):
     ann.is_usable("queue-of-four")
 
 
+@pytest.mark.slow
 def test_the_shelf_shows_who_is_here_and_one_tap_joins_them(arcade, visit):
     bob, cat = Native(arcade.port, "Bob"), Native(arcade.port, "Cat")
     bob.do("PLAY tictactoe", "waiting")
@@ -209,6 +211,7 @@ def test_a_link_to_a_game_that_is_gone_says_so(arcade, visit):
     ann.is_in_the_lobby()
 
 
+@pytest.mark.slow
 def test_clocks_have_names_and_the_servers_own_is_among_them(serve, visit):
     server = serve("tictactoe", "--web", "0", "--move-time", "120")
     ann = visit(server)
@@ -250,6 +253,7 @@ def test_the_computer_plays_at_the_level_beside_its_button(arcade, visit):
 # Names
 
 
+@pytest.mark.slow
 def test_a_name_that_is_refused_is_explained_and_stops_no_match(serve, visit):
     server = serve("tictactoe", "--web", "0")
     bob = Native(server.port, "Bob")
@@ -274,6 +278,7 @@ def test_saving_a_name_keeps_the_space_before_its_next_word(serve, visit):
 # The queue
 
 
+@pytest.mark.slow
 def test_the_queue_counts_the_people_who_are_still_needed(arcade, visit):
     ann = visit(arcade, "#play/hearts")
     ann.sees("The match starts when 3 more people come.")
@@ -300,6 +305,7 @@ def test_cancel_leaves_the_queue_for_the_games_screen(arcade, visit):
     assert Native(arcade.port).do("ROOMS", "rooms").get("queues", []) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("choice", ["Cancel", *WAYS[:2]])
 def test_a_lost_choice_in_the_queue_is_not_sent_into_its_match(serve, visit, choice):
     server = serve("tictactoe", "--web", "0")
@@ -322,6 +328,7 @@ def test_a_lost_choice_in_the_queue_is_not_sent_into_its_match(serve, visit, cho
     ann.forget_failed_connections()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choice", "address"),
     [("Cancel", "/$"), *((way, "#[A-Z]{5}$") for way in WAYS[:2])],

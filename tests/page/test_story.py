@@ -141,6 +141,7 @@ def exchange(ann, bob, hers, his):
     ann.step_is(bob.do(f"MOVE {his}", "state")["step"])
 
 
+@pytest.mark.slow
 def test_a_reconnection_keeps_the_wording_and_a_reload_keeps_the_arrows(serve, visit):
     server = serve("game", EXAMPLES / "chess_game.py", "--web", "0")
     with Proxy(server.ports["web"]) as proxy:

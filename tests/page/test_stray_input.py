@@ -79,6 +79,7 @@ def test_a_double_tap_that_closes_the_rules_does_not_reach_the_board(table):
     first_move_is_h(ann, bob)
 
 
+@pytest.mark.slow
 def test_the_rest_of_a_name_makes_no_move_when_the_host_starts(serve, visit, game):
     server = serve("game", game, "--web", "0")
     bob = Native(server.port, "Bob")
@@ -91,6 +92,7 @@ def test_the_rest_of_a_name_makes_no_move_when_the_host_starts(serve, visit, gam
     first_move_is_h(ann, bob)
 
 
+@pytest.mark.slow
 def test_a_double_tap_that_closes_the_move_box_takes_nothing_back(serve, visit):
     ann = visit(serve("tictactoe", "--web", "0")).on_a_phone()
     ann.play_computer()

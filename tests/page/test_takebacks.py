@@ -24,6 +24,7 @@ def after_bobs_move(visit, server, through=None):
     return ann, bob, code
 
 
+@pytest.mark.slow
 def test_a_move_against_a_bot_is_taken_back_at_once(server, visit):
     ann = visit(server).on_a_phone()
     ann.play_computer()
@@ -51,6 +52,7 @@ def test_a_player_who_asks_is_told_so_until_the_other_allows_it(server, visit):
     expect(ann.page.locator("#news")).to_have_text("")
 
 
+@pytest.mark.slow
 def test_anothers_request_is_allowed_by_one_tap_and_moves_nothing(server, visit):
     ann, bob, code = after_bobs_move(visit, server)
     cat = visit(server, f"#{code}")
@@ -86,6 +88,7 @@ def test_a_double_tap_on_dismiss_allows_nothing(server, visit):
     assert "back_to" not in bob.expect("state", step=2)
 
 
+@pytest.mark.slow
 def test_a_request_lapses_at_the_next_move_and_a_new_one_is_shown(server, visit):
     ann, bob, _ = after_bobs_move(visit, server)
     bob.send("/UNDO")
@@ -97,6 +100,7 @@ def test_a_request_lapses_at_the_next_move_and_a_new_one_is_shown(server, visit)
     bob.expect("state", back_to=2)
 
 
+@pytest.mark.slow
 def test_a_request_survives_a_reload_and_shows_on_the_games_tab(server, visit):
     ann, bob, _ = after_bobs_move(visit, server)
     ann.cell("A1").click()
@@ -129,6 +133,7 @@ def test_an_allow_that_comes_too_late_asks_for_nothing(server, visit):
         ann.page.close()
 
 
+@pytest.mark.slow
 def test_a_game_with_secrets_has_no_takebacks(serve, visit):
     ann, _ = table_of(serve, visit, EXAMPLES / "rock_paper_scissors.py", "Bob")
     ann.type_move("rock")

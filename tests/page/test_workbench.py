@@ -193,6 +193,7 @@ def test_a_syntax_error_is_shown_over_the_last_good_position(dev):
     expect(author.seat(0)).to_contain_text("Total: 5")
 
 
+@pytest.mark.slow
 def test_a_file_that_never_loaded_can_be_mended(dev):
     author = dev("counting", code=COUNTING.replace("self.total = 0", "self.total = ="))
     expect(author.problem).to_contain_text("SyntaxError")
@@ -215,6 +216,7 @@ def test_an_endless_loop_is_shown_and_the_workbench_lives_on(dev):
     expect(author.problem).to_be_empty()
 
 
+@pytest.mark.slow
 def test_steps_that_the_new_rules_refuse_are_marked_and_kept(dev):
     author = dev("counting", code=COUNTING)
     author.press("1", "2", "1")
@@ -228,6 +230,7 @@ def test_steps_that_the_new_rules_refuse_are_marked_and_kept(dev):
     author.step_is(3)
 
 
+@pytest.mark.slow
 def test_markup_in_the_state_or_a_traceback_stays_text(dev):
     code = COUNTING.replace("Onward", MARKUP)
     code = code.replace("self.next_turn()", f"raise ValueError({MARKUP!r})")
@@ -242,6 +245,7 @@ def test_markup_in_the_state_or_a_traceback_stays_text(dev):
     expect(author.page.locator("img, b")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_the_state_marks_what_the_last_step_changed(dev):
     code = COUNTING.replace("self.total = 0", "self.total, self.seen = 0, [0] * 60")
     code = code.replace("self.next_turn()", "self.seen[30] = 7")
@@ -300,6 +304,7 @@ def test_a_new_match_has_the_chosen_players_options_and_seed(dev):
     expect(author.page.get_by_role("dialog")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_piece_is_dragged_and_a_refused_move_stays_in_its_box(dev):
     author = dev("chess_game")
     white = author.seat(0)
@@ -330,6 +335,7 @@ def test_a_card_can_be_dropped_only_on_its_own_seats_table(dev):
     author.step_is(5)
 
 
+@pytest.mark.slow
 def test_a_form_makes_a_move(dev):
     author = dev("holdem")
     author.mover.get_by_role("spinbutton").fill("12")

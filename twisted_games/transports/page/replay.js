@@ -10,7 +10,7 @@
  */
 
 import { hashOf, LOBBY, setAddress } from "./address.js";
-import { backToLobby, button, card, NARROW_CARD } from "./controls.js";
+import { backToLobby, card, NARROW_CARD } from "./controls.js";
 import { listLeadingTo } from "./history.js";
 import { icon } from "./icons.js";
 import { LayoutMemory } from "./layout.js";
@@ -18,6 +18,7 @@ import { MoveList, revealShownMove } from "./move_list.js";
 import { h } from "./preact.js";
 import { seatList, seatsOf } from "./seats.js";
 import { shareButton } from "./share.js";
+import { stepControls } from "./step_controls.js";
 import { onLogOut } from "./storage.js";
 import { originOf } from "./takebacks.js";
 import { drawView, onlyLooking } from "./view.js";
@@ -152,7 +153,7 @@ function replayCard(app, shown) {
     seatList(seats, replay.game),
     h("div", { class: "view", role: "group", "aria-label": "Game" }, view.elements),
     h("div", { class: "replay-moves" }, moves.draw(step)),
-    !replay.why && stepControls(shown),
+    !replay.why && stepControls(shown.step, shown.lastStep, (step) => shown.show(step)),
   );
   const props = { id: "replay", class: "card match-card", "aria-labelledby": "screen-title" };
   return h("section", props, layout);
@@ -199,37 +200,6 @@ function statusLine({ replay, step, lastStep, moves }) {
     { class: "replay-status" },
     h("p", null, h("span", { title: replay.why }, position), " ", h("strong", null, result)),
     h("p", { class: "spoken", role: "status" }, moves.lines[step].join(" ")),
-  );
-}
-
-/** @param {Playback} shown */
-function stepControls(shown) {
-  const { step, lastStep } = shown;
-  /**
-   * @param {string} label
-   * @param {Parameters<typeof icon>[0]} iconName
-   * @param {number} target
-   */
-  function stepButton(label, iconName, target) {
-    const off = target === step || target < 0 || target > lastStep;
-    const props = { off, title: label, "aria-label": label };
-    return button(icon(iconName), () => shown.show(target), props);
-  }
-  return h(
-    "div",
-    { class: "step-controls" },
-    stepButton("First", "first", 0),
-    stepButton("Previous", "back", step - 1),
-    h("input", {
-      type: "range",
-      min: 0,
-      max: lastStep,
-      value: step,
-      "aria-label": "Step",
-      onInput: ({ currentTarget }) => shown.show(currentTarget.valueAsNumber),
-    }),
-    stepButton("Next", "forward", step + 1),
-    stepButton("Last", "last", lastStep),
   );
 }
 

@@ -9,13 +9,12 @@
  */
 
 import { button, classes } from "../../transports/page/controls.js";
-import { icon } from "../../transports/page/icons.js";
 import { revealShownEntry } from "../../transports/page/move_list.js";
 import { h } from "../../transports/page/preact.js";
+import { stepControls } from "../../transports/page/step_controls.js";
 import { describeDeparture } from "../../transports/page/words.js";
 import { namesOf } from "./workbench.js";
 
-/** @import {IconName} from "../../transports/page/icons.js" */
 /** @import {Moment, Snapshot} from "./messages.js" */
 /** @import {Workbench} from "./workbench.js" */
 
@@ -47,43 +46,9 @@ export function timelinePanel(workbench, snapshot) {
       h("h2", { id: "timeline-title" }, "Time line"),
       h("p", { id: "step", class: "quiet", role: "status" }, position),
     ),
-    at >= 0 && stepControls(workbench, lastStep),
+    at >= 0 && stepControls(workbench.step, lastStep, (step) => workbench.goTo(step)),
     h("ol", { id: "steps", "aria-label": "Steps" }, entries),
     isInThePast && h("p", { class: "hint quiet" }, "A move from here replaces the later steps."),
-  );
-}
-
-/**
- * @param {Workbench} workbench
- * @param {number} lastStep
- */
-function stepControls(workbench, lastStep) {
-  const { step } = workbench;
-  /**
-   * @param {string} label
-   * @param {IconName} iconName
-   * @param {number} target
-   */
-  function stepButton(label, iconName, target) {
-    const off = target === step || target < 0 || target > lastStep;
-    const props = { off, title: label, "aria-label": label };
-    return button(icon(iconName), () => workbench.goTo(target), props);
-  }
-  return h(
-    "div",
-    { class: "step-controls" },
-    stepButton("First", "first", 0),
-    stepButton("Previous", "back", step - 1),
-    h("input", {
-      type: "range",
-      min: 0,
-      max: lastStep,
-      value: step,
-      "aria-label": "Step",
-      onInput: ({ currentTarget }) => workbench.goTo(currentTarget.valueAsNumber),
-    }),
-    stepButton("Next", "forward", step + 1),
-    stepButton("Last", "last", lastStep),
   );
 }
 
