@@ -153,7 +153,7 @@ function replayCard(app, shown) {
     seatList(seats, replay.game),
     h("div", { class: "view", role: "group", "aria-label": "Game" }, view.elements),
     h("div", { class: "replay-moves" }, moves.draw(step)),
-    !replay.why && stepControls(shown.step, shown.lastStep, (step) => shown.show(step)),
+    !replay.why && stepControls(shown.step, shown.lastStep, (to) => shown.show(to)),
   );
   const props = { id: "replay", class: "card match-card", "aria-labelledby": "screen-title" };
   return h("section", props, layout);

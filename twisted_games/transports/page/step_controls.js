@@ -5,6 +5,8 @@ import { icon } from "./icons.js";
 import { h } from "./preact.js";
 
 /**
+ * Draw First, Previous, a slider, Next and Last.
+ *
  * @param {number} step The step that is shown.
  * @param {number} lastStep
  * @param {(step: number) => void} show
