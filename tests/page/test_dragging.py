@@ -289,7 +289,8 @@ def test_a_new_position_ends_a_drag_and_makes_no_move(sit, pointer):
 
 @pytest.mark.slow
 def test_a_log_out_ends_a_drag_and_the_next_person_can_drag(sit):
-    ann, _ = sit(JUMPS)
+    # A bot that was to move would keep moving, and each new position ends a drag.
+    ann, _ = sit(JUMPS.replace("self.to_move = {0, 1}", "self.to_move = {0}"))
     ann.hold("a1", over="b2")
     ann.page.evaluate("import('./storage.js').then((storage) => storage.logOut())")
     ann.holds_nothing()
