@@ -91,6 +91,31 @@ def test_a_deleted_accounts_lines_leave_the_stored_chat(server, visit, is_away):
     assert "Zoe" not in stored(ann)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("restarts", [False, True], ids=["running", "restarted"])
+def test_a_deleted_accounts_lines_go_even_if_the_server_repeats_none(
+    server, visit, restarts
+):
+    bob, zoe = Native(server.port, "Bob"), register(server, "Zoe")
+    code = bob.do("CREATE", "room")["room"]
+    ann = visit(server, f"#{code}")
+    ann.sees("Waiting for Bob")
+    zoe.do(f"WATCH {code}", "room")
+    zoe.do("SAY hello", "chat")
+    ann.sees("Zoe: hello")
+    ann.page.goto("about:blank")
+    admin(server, "FORGET Zoe")
+    if restarts:
+        server.kill()
+        server.start_again()
+    ann.page.go_back()
+    ann.enter("Message", "anyone?")
+    expect(lines(ann)).to_contain_text(["anyone?"])
+    expect(lines(ann)).to_have_count(1)
+    assert "Zoe" not in stored(ann)
+    ann.forget_failed_connections()
+
+
 def test_ones_own_line_is_never_new(server, visit):
     with Proxy(server.ports["web"]) as proxy:
         bob = Native(server.port, "Bob")

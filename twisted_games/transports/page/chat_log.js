@@ -8,6 +8,9 @@
  *
  * The tab also stores the log, so that a reload after a restart loses nothing. It is stored with
  * the player's token and room, because it may hold lines that were for that player alone.
+ *
+ * A tab that is away does not hear that an account was deleted. So when it comes back, it keeps a
+ * line that the server does not repeat only if the line's speaker is still in the room.
  */
 
 import { tabStorage } from "./storage.js";
@@ -69,10 +72,15 @@ export class ChatLog {
    * Bring the log up to date after a reconnection.
    *
    * @param {ChatLog} fresh The log that the new socket's events have filled.
+   * @param {string[]} present The names of those who are in the room now.
    * @param {string} ownName
    */
-  catchUpWith(fresh, ownName) {
-    this.#dropDeleted(fresh.#serverLines);
+  catchUpWith(fresh, present, ownName) {
+    const repeatedKeys = new Set(fresh.#serverLines.map(keyOfLine));
+    /** @param {ChatLine} line */
+    const stays = (line) => repeatedKeys.has(keyOfLine(line)) || present.includes(line.from);
+    this.lines = this.lines.filter(stays);
+    this.#serverLines = this.#serverLines.filter(stays);
     this.merge(fresh.#serverLines, ownName);
   }
 
@@ -102,19 +110,6 @@ export class ChatLog {
       log.#serverLines = stored.known;
     }
     return log;
-  }
-
-  /**
-   * A restart loses all of the server's lines. If it has lost only some, and not for lack of room,
-   * then an account was deleted while this tab was away, and its lines must go here too.
-   *
-   * @param {ChatLine[]} repeated
-   */
-  #dropDeleted(repeated) {
-    const repeatedKeys = new Set(repeated.map(keyOfLine));
-    const remaining = this.#serverLines.filter((line) => repeatedKeys.has(keyOfLine(line)));
-    const onlySomeAreGone = remaining.length > 0 && remaining.length < this.#serverLines.length;
-    if (onlySomeAreGone && repeated.length < CHAT_LINES_ON_SERVER) this.replace(remaining);
   }
 }
 

@@ -94,6 +94,11 @@ export class Place {
     return this.start?.seat ?? null;
   }
 
+  /** The names of the room's players, and of the spectators that the server has named. */
+  get members() {
+    return [...(this.room?.players ?? []), ...this.watchers.names];
+  }
+
   get isInLobby() {
     return !this.code && !this.queuedGame;
   }
@@ -190,7 +195,7 @@ export class Place {
    */
   inherit(earlier, ownName) {
     if (earlier.code !== this.code) return;
-    earlier.chat.catchUpWith(this.chat, ownName);
+    earlier.chat.catchUpWith(this.chat, this.members, ownName);
     this.chat = earlier.chat;
     if (this.away.has(earlier.absentHost)) this.absentHost = earlier.absentHost;
 

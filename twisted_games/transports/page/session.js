@@ -320,7 +320,7 @@ export class Session {
    */
   #restoreChat(place) {
     const chat = ChatLog.restore(this.#visitTo(place));
-    chat.catchUpWith(place.chat, this.name);
+    chat.catchUpWith(place.chat, place.members, this.name);
     place.chat = chat;
   }
 
