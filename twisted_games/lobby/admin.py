@@ -231,6 +231,9 @@ class Admin:
             if mentions(room.name, account.name):
                 room.name = room.code
                 lobby.batch.save_room(room)
+            if account.name in room.watchers.names:
+                room.watchers_due = 0.0  # This change must not wait for its turn.
+                lobby.seating.announce_watchers(room)
         self._erase_from_bans(account.name)
         for session, snapshot in list(lobby.detached.items()):
             if snapshot.account == account.id:

@@ -364,6 +364,13 @@ class ForgettingTests(AdminCase):
         self.assertHas(bob.last("end"), winners=[], ratings=None)
         self.assertForgotten(1)
 
+    def test_the_list_of_spectators_loses_the_name_at_once(self):
+        [bob] = self.server.room("Bob")
+        self.server.registered("Annika").send(f"WATCH {bob.code}")
+        self.assertEqual(bob.last("watchers")["names"], ["Annika"])
+        self.done("FORGET Annika")
+        self.assertEqual(bob.last("watchers")["names"], [])
+
     def test_open_screens_are_told_and_the_chat_is_retold_without_it(self):
         bob, ann = self.server.room("Bob", self.server.registered("Annika"))
         idle, person = self.server.program(), self.server.person()
