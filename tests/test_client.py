@@ -70,6 +70,7 @@ def test_it_holds_back_a_line_that_was_begun_for_fewer_and_agrees_to_a_draw(
     ann.shows("The players agreed to a draw.")
 
 
+@pytest.mark.slow
 def test_it_gives_up_on_a_server_that_does_not_come_back(serve, spawn):
     server = serve("tictactoe")
     command = "play", "tictactoe", "127.0.0.1", server.port, "--reconnect", "1"

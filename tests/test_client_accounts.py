@@ -48,6 +48,7 @@ def test_login_takes_up_the_match_that_was_dropped(server, dave, log_in):
     assert "Your seat" not in screen.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game, move, shown",
     [("guessgame", "0", "You guessed 0."), ("hangman", "q", "Dave")],
@@ -77,6 +78,7 @@ def test_login_leaves_a_match_on_another_device_alone(server, dave, log_in):
     dave.do("MOVE B2", "state", step=1)
 
 
+@pytest.mark.slow
 def test_a_seat_that_is_not_taken_up_is_advised_by_flags(server, dave, log_in):
     bob = Native(server.port, "Bob")
     code = seat_all([dave, bob], "CREATE tictactoe")

@@ -161,6 +161,7 @@ def test_a_session_sends_no_secret_on_a_connection_that_came_back_insecure(wire)
     assert PASSWORD.encode() not in wire.sent
 
 
+@pytest.mark.slow
 def test_a_passing_refusal_of_a_key_asks_for_no_password(wire, keys):
     key, wire.refusals = keys.get("Ann"), {"/LOGIN": "not_saved"}
     assert "Not now." in one_line_failure(play(wire.port, "--login", "Ann"))
@@ -193,6 +194,7 @@ def test_a_games_own_screen_drops_a_starred_line(serve, served, game, flags):
     assert PASSWORD not in result.stdout + result.stderr + wire.sent.decode()
 
 
+@pytest.mark.slow
 def test_the_general_screen_sends_a_starred_line_only_as_an_account_command(wire):
     lines = [*STARRED[1:], f"/register {PASSWORD}"]
     result = play(wire.port, "--name", "Ann", game="hangman", lines=lines)

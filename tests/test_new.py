@@ -8,7 +8,14 @@ import pytest
 from tests.processes import BIN, run, succeed
 
 
-@pytest.mark.parametrize("name", ["take-away", "data", "test-case"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "take-away",
+        pytest.param("data", marks=pytest.mark.slow),
+        pytest.param("test-case", marks=pytest.mark.slow),
+    ],
+)
 def test_a_project_passes_its_own_tests_whatever_its_name(tmp_path, name):
     succeed(BIN / "twisted-games", "new", name, "--protocol", cwd=tmp_path)
     tested = run("python", "-m", "unittest", cwd=tmp_path / name)

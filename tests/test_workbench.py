@@ -138,6 +138,7 @@ def test_a_seat_can_leave_or_run_out_of_time_and_a_timer_can_run_out(start, file
     assert run_its_test(bench, file.parent).returncode == 0
 
 
+@pytest.mark.slow
 def test_a_new_match_may_be_of_another_game_in_the_file(start, file):
     file.write_text(RACE + 'class Solo(Race):\n    name = "solo"\n    players = 1\n')
     bench = start(file, "--players", "3")
@@ -195,6 +196,7 @@ def test_a_syntax_error_is_shown_with_its_line_and_loses_nothing(bench, file):
     assert bench.save(file, RACE)["seats"] == before["seats"]
 
 
+@pytest.mark.slow
 def test_it_starts_with_a_file_that_does_not_load(start, file):
     file.write_text("def (")
     bench = start(file, "--players", "3")
@@ -203,6 +205,7 @@ def test_it_starts_with_a_file_that_does_not_load(start, file):
     assert len(bench.save(file, RACE)["seats"]) == 3
 
 
+@pytest.mark.slow
 def test_a_helper_module_is_watched_while_it_is_missing_or_broken(start, file):
     file.write_text("from parts.words import WORD\n" + RACE.replace("Totals", "{WORD}"))
     helper = file.parent / "parts" / "words.py"
@@ -238,6 +241,7 @@ def test_an_exception_pauses_the_match_and_the_fix_goes_on_with_its_draws(start,
     assert run("pytest", "-q", cwd=file.parent).returncode == 0
 
 
+@pytest.mark.slow
 def test_a_bot_that_fails_pauses_the_match_and_moves_after_the_fix(bench, file):
     with_bot = RACE + "    @staticmethod\n    def bot(state, random): return {}\n"
     bench.save(file, with_bot.replace("return {}", "return 1 / 0"))
@@ -249,6 +253,7 @@ def test_a_bot_that_fails_pauses_the_match_and_moves_after_the_fix(bench, file):
     assert moves(bench.until(lambda now: now["at"] == 1)) == ["2"]
 
 
+@pytest.mark.slow
 def test_rules_that_end_their_process_do_not_end_the_workbench(bench, file):
     bench.save(file, RACE.replace("# Here.", "import os; os._exit(3)"))
     assert "ended the process" in bench.play("1")["problem"]["message"]
@@ -281,6 +286,7 @@ def test_an_endless_loop_is_stopped_and_shown(bench, file, old, new, source):
     assert (now["at"], now["problem"]) == (1, None)
 
 
+@pytest.mark.slow
 def test_a_save_does_not_wait_for_a_loop_to_be_stopped(bench, file):
     bench.play("1")
     file.write_text(RACE.replace("# Here.", 'print("Looping"); sum(range(10**18))'))
@@ -419,6 +425,7 @@ def take_back(asker, other):
     other.send("UNDO")
 
 
+@pytest.mark.slow
 def test_a_stored_match_is_opened_without_the_moves_that_were_taken_back(start, file):
     file.write_text(RACE.replace("# Here.", 'assert move != "3", self.rolls'))
     world = World(load_file(str(file)), path=str(file.with_name("games.db")))
@@ -443,6 +450,7 @@ def test_a_stored_match_is_opened_without_the_moves_that_were_taken_back(start, 
     ]
 
 
+@pytest.mark.slow
 def test_a_stored_match_that_was_abandoned_says_so_and_stays_there(start, file):
     file.write_text(RACE + "    bots_stand_in = True\n")
     world = World(load_file(str(file)), path=str(file.with_name("games.db")))
@@ -593,6 +601,7 @@ def test_the_usual_port_is_used_if_it_is_free_and_else_another(monkeypatch):
         assert listener.getsockname() == usual
 
 
+@pytest.mark.slow
 def test_a_port_that_is_taken_is_one_line(bench, file):
     result = run("twisted-games", "dev", file, "--port", bench.port)
     assert "Give another --port" in one_line_failure(result)

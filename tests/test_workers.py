@@ -61,6 +61,7 @@ def test_a_bot_thinks_in_a_worker(start, game):
     assert ann.expect("state", step=2)["last"]["seat"] == 1
 
 
+@pytest.mark.slow
 def test_so_it_does_for_the_later_moves_of_a_match(start):
     server, ann = start()
     ann.do("BOT searched", "state")
@@ -148,6 +149,7 @@ def test_rules_that_a_worker_cannot_load_get_their_bots(
     server.wait_for(f"The bots of {game} think in the server's process: .*{why}")
 
 
+@pytest.mark.slow
 def test_hangmans_worker_has_the_hosts_words(serve, tmp_path):
     (tmp_path / "words.txt").write_text("zzyzx\n")
     server = serve("hangman", "--words", "words.txt", "--web", "0")

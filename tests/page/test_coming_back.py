@@ -273,6 +273,7 @@ def test_a_saved_seat_comes_before_a_saved_spectator(serve, visit):
     visit(server, link, beside=ann).status_is("Your move.")
 
 
+@pytest.mark.slow
 def test_an_invitation_in_a_new_tab_has_ones_name_and_ones_kick(serve, visit):
     server = serve("tictactoe", "--web", "0")
     idle, bob = visit(server), Native(server.port, "Bob")
@@ -310,6 +311,7 @@ def test_a_match_that_is_back_is_shown_to_one_who_has_begun_another(echo, visit)
     ann.forget_failed_connections()
 
 
+@pytest.mark.slow
 def test_a_reload_says_what_it_may_have_lost(echo, visit):
     with Proxy(echo.ports["web"]) as proxy:
         ann = visit(proxy)

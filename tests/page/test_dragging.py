@@ -241,6 +241,7 @@ def test_the_end_of_a_double_jump_is_tapped_if_it_names_only_one_move(sit):
     hears(bob, 1, "a1xc3xe5")
 
 
+@pytest.mark.slow
 def test_a_sliding_piece_does_not_take_the_clicks_of_the_cells_beneath_it(sit):
     ann, _ = sit(JUMPS)
     tools = ann.page.context.new_cdp_session(ann.page)
@@ -364,6 +365,7 @@ def test_a_circle_that_begins_a_move_is_dragged(sit):
     hears(bob, 1, "north-south")
 
 
+@pytest.mark.slow
 def test_a_second_finger_puts_the_piece_back_and_pinches(sit):
     ann, _ = sit(HARBOURS, Finger)
     x, y = middle(ann.place("west"))
@@ -386,6 +388,7 @@ def test_a_card_is_played_by_dragging_it_out_of_the_hand(sit, pointer):
     hears(bob, 1, "3")
 
 
+@pytest.mark.slow
 def test_movable_pieces_are_pointed_out_only_if_few_or_after_a_miss(sit):
     ann, bob = sit("checkers.py")
     hints = ann.page.locator("#view .hint")

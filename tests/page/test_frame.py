@@ -87,6 +87,7 @@ def test_the_banner_covers_nothing_in_a_match(server, visit, size):
     )
 
 
+@pytest.mark.slow
 def test_the_banner_does_not_cover_log_in(server, visit):
     tab = visit(server).on_a_phone()
     admin(server, "ANNOUNCE Pizza at six")
@@ -156,6 +157,7 @@ def test_the_reminder_names_the_game_and_whose_move_it_is(server, visit):
 # Other tabs and devices
 
 
+@pytest.mark.slow
 def test_a_third_tab_asks_only_once(server, visit):
     first, bob = in_mid_match(server, visit)
     for count in 1, 2:

@@ -85,6 +85,7 @@ def test_connect_four_is_played_by_a_click_anywhere_in_a_column_or_its_key(
     ann.is_usable("connect4")
 
 
+@pytest.mark.slow
 def test_liars_dice_shows_own_dice_and_moves_as_buttons(serve, visit):
     server = serve("game", EXAMPLES / "liars_dice.py", "--web", "0")
     ann, bob = visit(server), Native(server.port, "Bob")

@@ -138,6 +138,7 @@ def test_mine_has_a_private_match_that_was_lost_by_absence(serve, visit):
     later.sees("Bob won")
 
 
+@pytest.mark.slow
 def test_begun_matches_are_bounded_and_wiped_at_a_log_out(server, visit):
     ann = visit(server)
     count = ann.page.evaluate(

@@ -77,6 +77,7 @@ def test_a_rated_match_on_the_servers_own_tls_port(host, visit_from):
     assert_plays_a_rated_match(visit_from, server, server.ports["web"])
 
 
+@pytest.mark.slow
 def test_a_rated_match_through_caddy(host, visit_from):
     command, site = blocks_under("On the internet, with Caddy")
     server = host.twistd(command)

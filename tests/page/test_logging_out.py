@@ -135,6 +135,7 @@ def test_a_tab_that_was_elsewhere_comes_back_to_nothing(server, visit):
     assert not re.search(rf"\b(Ann|{code}|{CHAT})", everything)
 
 
+@pytest.mark.slow
 def test_a_tab_that_was_frozen_forgets_as_it_is_shown_again(server, visit):
     """No storage event tells a page in the back-forward cache of a log-out."""
     ann = sign_up(visit(server), "Ann")
@@ -175,6 +176,7 @@ def test_a_login_that_the_server_ends_leaves_nothing(server, visit, order, news)
     assert_nothing_is_left(ann, code)
 
 
+@pytest.mark.slow
 def test_a_login_that_ended_while_the_browser_was_closed_leaves_nothing(server, visit):
     ann = sign_up(visit(server), "Ann")
     ann.page.goto("about:blank")

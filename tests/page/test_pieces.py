@@ -180,6 +180,7 @@ def test_a_host_chooses_each_bots_level(serve, visit):
     assert kinds[:2] == [("easy",), ("hard",)]
 
 
+@pytest.mark.slow
 def test_where_bots_play_alike_a_host_adds_one_with_no_choice(serve, visit):
     ann = visit(serve("game", EXAMPLES / "werewolf.py", "--web", "0"))
     ann.create_room()
@@ -344,6 +345,7 @@ def test_no_more_pieces_can_be_picked_than_the_most_allowed(with_a_hand):
     bob.expect("state", last={"seat": 0, "move": "pass 2 3 A"})
 
 
+@pytest.mark.slow
 def test_a_table_shortens_long_names_and_breaks_no_word(with_a_hand):
     ann, _ = with_a_hand
     table = ann.page.locator("#view .table")
@@ -362,6 +364,7 @@ def test_a_table_shortens_long_names_and_breaks_no_word(with_a_hand):
     assert 0 <= box["x"] <= box["x"] + box["width"] <= 320
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("font_size", ["16px", "24px"])
 def test_thirteen_cards_take_two_lines_on_a_narrow_phone(with_a_hand, font_size):
     ann, _ = with_a_hand
@@ -373,6 +376,7 @@ def test_thirteen_cards_take_two_lines_on_a_narrow_phone(with_a_hand, font_size)
     assert min(box["width"] for box in boxes) >= 32
 
 
+@pytest.mark.slow
 def test_seats_take_no_room_in_the_view(with_a_hand):
     ann, _ = with_a_hand
     expect(ann.page.locator("#view .area > *")).to_have_count(2)
@@ -419,6 +423,7 @@ def test_the_host_seats_teams_and_the_lobby_has_many_games(serve, visit, tmp_pat
     ann.is_usable("teams")
 
 
+@pytest.mark.slow
 def test_facts_that_are_named_by_numbers_keep_their_order(serve, visit, tmp_path):
     (tmp_path / "pairs.py").write_text(PAIRS)
     ann, _ = table_of(serve, visit, "pairs.py", "Bob")

@@ -206,6 +206,7 @@ def test_a_deleted_name_leaves_every_open_screen(server, visit):
         assert not re.search(r"\bZoe\b", tab.page.url + stored(tab))
 
 
+@pytest.mark.slow
 def test_a_guests_list_is_stored_without_names_and_loses_those_it_had(server, visit):
     ann, zoe = visit(server), register(server, "Zoe")
     old = {

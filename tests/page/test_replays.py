@@ -70,6 +70,7 @@ def server(serve):
     return serve("tictactoe", "--web", "0")
 
 
+@pytest.mark.slow
 def test_a_replay_says_who_had_which_piece_and_who_won(server, visit):
     cat = visit(server, finished_match(server, "A1 B2"))
     cat.sees("Step 0 of 3. Ann won by resignation.")
@@ -135,6 +136,7 @@ def test_the_arrow_keys_work_after_any_click(server, visit):
     expect(moves(cat).nth(4)).to_be_focused()
 
 
+@pytest.mark.slow
 def test_one_who_tabs_into_the_board_moves_among_its_cells(server, visit):
     cat = visit(server, finished_match(server, "B2 C3"))
     cat.button("Share").press("Tab")

@@ -82,6 +82,7 @@ def test_the_page_rides_out_a_crash_of_the_server(serve, visit):
     ann.forget_failed_connections()
 
 
+@pytest.mark.slow
 def test_a_place_taken_over_elsewhere_is_not_fought_for(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann, _ = in_mid_match(server, visit)
@@ -186,6 +187,7 @@ def test_a_name_that_is_typed_counts_with_no_click(serve, visit):
     bob.expect("start", players=["Anna", "Bob"])
 
 
+@pytest.mark.slow
 def test_a_refused_chat_line_comes_back_and_its_error_does_not_stay(serve, visit):
     ann = visit(serve("tictactoe", "--web", "0"))
     ann.create_room()

@@ -145,6 +145,7 @@ def test_the_shelf_shows_who_is_here_and_one_tap_joins_them(arcade, visit):
     assert len(cat.expect("room")["players"]) == 2
 
 
+@pytest.mark.slow
 def test_a_double_tap_presses_nothing_on_the_next_screen(arcade, visit):
     ann = visit(arcade, touch=True).on_a_phone()
     ann.double_tap(tile(ann, "Hearts"))
@@ -204,6 +205,7 @@ def test_a_game_says_what_it_is_and_links_to_its_standings(arcade, visit):
     expect(ann.page).to_have_url(re.compile("#top/hearts$"))
 
 
+@pytest.mark.slow
 def test_a_link_to_a_game_that_is_gone_says_so(arcade, visit):
     ann = visit(arcade, "#game/croquet")
     ann.sees("This server has no game called croquet.")
@@ -231,6 +233,7 @@ def test_clocks_have_names_and_the_servers_own_is_among_them(serve, visit):
     assert (room["clock"], room.get("private", False)) == (86400, False)
 
 
+@pytest.mark.slow
 def test_an_option_or_a_level_that_offers_no_choice_is_not_shown(race, visit):
     ann = visit(race)
     ann.choose_option("laps", "5")
@@ -267,6 +270,7 @@ def test_a_name_that_is_refused_is_explained_and_stops_no_match(serve, visit):
     assert bob.do("PLAY", "start")["players"] == ["Ann", "Bob"]
 
 
+@pytest.mark.slow
 def test_saving_a_name_keeps_the_space_before_its_next_word(serve, visit):
     ann = visit(serve("tictactoe", "--web", "0"))
     ann.enter("Your name", "Ann ")
@@ -288,6 +292,7 @@ def test_the_queue_counts_the_people_who_are_still_needed(arcade, visit):
     ann.sees("The match starts when 1 more person comes.")
 
 
+@pytest.mark.slow
 def test_the_queue_offers_a_friend_with_the_same_options(race, visit):
     ann, bob = visit(race, "#play/race/laps=5"), Native(race.port, "Bob")
     ann.sees("Waiting for an opponent")

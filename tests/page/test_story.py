@@ -83,6 +83,7 @@ def test_a_move_on_a_board_names_its_piece_and_its_way(tab):
     assert told(tab, "A", tokens("blue", "red"), own=1) == "Ann moved red A."
 
 
+@pytest.mark.slow
 def test_a_verb_or_a_name_makes_a_natural_line(tab):
     assert told(tab, "call") == "You called."
     assert told(tab, "raise to 40") == "You raised to 40."
@@ -91,6 +92,7 @@ def test_a_verb_or_a_name_makes_a_natural_line(tab):
     assert told(tab, "2", later=row(**{"2": "Take 2"}), own=1) == "Ann took 2."
 
 
+@pytest.mark.slow
 def test_a_move_is_left_as_typed_where_another_word_could_be_wrong(tab):
     # These are positions in a hand: in another's, or in one that has since changed.
     assert told(tab, "keep 1 2", DICE, own=1) == "Ann kept 1 2."
@@ -110,6 +112,7 @@ def test_a_note_that_tells_the_move_replaces_the_pages_line(tab):
     assert told(tab, "call", notes=["Ann wins."]) == "You called. Ann wins."
 
 
+@pytest.mark.slow
 def test_a_players_last_move_is_the_last_that_was_not_taken_back(tab):
     def state(step, seat=None, **more):
         last = None if seat is None else {"seat": seat, "move": "x"}
@@ -172,6 +175,7 @@ def test_a_reconnection_keeps_the_wording_and_a_reload_keeps_the_arrows(serve, v
         ann.forget_failed_connections()
 
 
+@pytest.mark.slow
 def test_a_takeback_is_told_as_one_and_the_tint_goes_back_too(serve, visit):
     server = serve("tictactoe", "--web", "0")
     ann = visit(server)

@@ -53,6 +53,7 @@ def first_move_is_h(ann, bob):
     assert bob.expect("state", step=1)["last"]["move"] == "h"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cover", ["menu", "sheet"])
 def test_a_tap_beside_the_menu_or_the_rules_only_closes_them(table, cover):
     ann, bob = table
@@ -72,6 +73,7 @@ def test_a_double_tap_in_the_menu_does_not_reach_the_board(table):
     first_move_is_h(ann, bob)
 
 
+@pytest.mark.slow
 def test_a_double_tap_that_closes_the_rules_does_not_reach_the_board(table):
     ann, bob = table
     ann.choose_from_menu("Rules")
@@ -105,6 +107,7 @@ def test_a_double_tap_that_closes_the_move_box_takes_nothing_back(serve, visit):
     expect(ann.page.locator("#story .undone")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_double_tap_on_play_here_does_not_reach_the_board(serve, visit, game):
     server = serve("game", game, "--web", "0")
     bob = Native(server.port, "Bob")

@@ -71,6 +71,7 @@ def test_anothers_request_is_allowed_by_one_tap_and_moves_nothing(server, visit)
     expect(ann.button("Allow")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_dismissed_request_can_still_be_allowed(server, visit):
     ann, bob, _ = after_bobs_move(visit, server)
     bob.send("/UNDO")
@@ -80,6 +81,7 @@ def test_a_dismissed_request_can_still_be_allowed(server, visit):
     bob.expect("state", back_to=0)
 
 
+@pytest.mark.slow
 def test_a_double_tap_on_dismiss_allows_nothing(server, visit):
     ann, bob, _ = after_bobs_move(visit, server)
     bob.send("/UNDO")

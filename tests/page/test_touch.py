@@ -1,5 +1,7 @@
 """A finger on a phone's screen, in place of a mouse."""
 
+import pytest
+
 from tests.page.test_pieces import table_of
 from tests.processes import EXAMPLES
 
@@ -19,6 +21,7 @@ def test_cards_are_picked_put_back_and_passed(serve, visit):
     assert bob.expect("state", step=1)["to_move"] == [1, 2, 3]
 
 
+@pytest.mark.slow
 def test_a_double_tap_chooses_no_hand_for_the_next_round(serve, visit):
     ann, [bob] = on_a_phone(serve, visit, "rock_paper_scissors.py", "Bob")
     bob.send("MOVE rock")

@@ -257,6 +257,7 @@ def test_the_state_marks_what_the_last_step_changed(dev):
     expect(author.attribute("motto")).not_to_have_class("changed")
 
 
+@pytest.mark.slow
 def test_a_narrow_window_follows_whoever_moves_and_is_played_by_keyboard(dev):
     author = dev("counting", code=COUNTING, size=BESIDE_AN_EDITOR)
     keyboard = author.page.keyboard
@@ -285,6 +286,7 @@ def test_a_bot_a_random_move_and_a_leaving_take_steps(dev):
     expect(author.seat("none")).to_contain_text("won by forfeit")
 
 
+@pytest.mark.slow
 def test_the_games_timer_runs_out_at_a_press(dev):
     author = dev("werewolf")
     author.click(re.compile("Run out the timer"))
