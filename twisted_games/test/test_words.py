@@ -59,6 +59,8 @@ class FileTests(WorldCase):
             'sep=;\nOur list\n\n"Word";"Hint"\n"owl";"Night; bird"\n"ice cream";""',
             'id,hint,word\n1,"Night, bird",owl\n2,Cold,ice cream',
             "#,hint,word\n1,Night bird,owl\n2,Cold,ice cream",
+            "#\tword\n#1\towl\n#2\tice cream",
+            "id,word\n#N/A,owl\n#DIV/0!,ice cream\n#3 is out,cat",
             'word,hint\nowl,"a bird\nbrown, or white"\nice cream,Cold',
             "answer,clue\nowl- Night bird\nice cream -Cold",
             "word\nowl\nice cream",

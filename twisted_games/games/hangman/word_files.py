@@ -159,8 +159,11 @@ _WEAK_SEPARATORS = (
     re.compile(r" (?=\d[\d.,]*$)"),  # apple 120
     re.compile(r"(?<=\d) (?=[^\W\d])(?=\D*$)"),  # 120 apple
 )
-#: "sep=;" is a line for Excel. "#,word" is not a comment, but a header.
-_COMMENT_LINE = re.compile(r'\s*#(?![,;])|"?SEP=.?"?$')
+#: A row may begin with one of these cells, and is then no comment: the heading "#", a
+#: number such as "#1", or a spreadsheet's error such as "#N/A" or "#REF!".
+_HASH_CELL = r"#(?:\d*|N/A|[A-Z/0]+[!?])[,;\t]"
+#: "sep=;" is a line for Excel.
+_COMMENT_LINE = re.compile(rf'\s*(?!{_HASH_CELL})#|"?SEP=.?"?$')
 #: The top of a worksheet, as in "Name: ____  Date: ____".
 _BLANK_TO_FILL = re.compile(r"\s*(NAME|DATE|CLASS)\s*:?\s*_{2,}")
 _COMMENT = re.compile(r"\s#.*")
