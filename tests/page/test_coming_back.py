@@ -190,7 +190,7 @@ def test_one_who_returns_too_late_is_told_why(serve, visit):
     ann.page.close()
     bob.expect("end")
     ann = visit(server, link, beside=ann)
-    ann.sees("You were away for too long")
+    ann.sees("While this page was away, you lost your match")
     ann.is_usable("too-late")
     ann.click("Replay")
     ann.sees("Step 0 of 2.")

@@ -210,7 +210,21 @@ def test_a_seat_on_another_device_is_not_called_lost(server, visit):
 
     ann.page.reload()
     ann.step_is(2)
-    expect(ann.page.get_by_text("lost your seat")).to_have_count(0)
+    expect(ann.page.get_by_text("no longer in that room")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_a_match_won_on_another_device_after_the_tab_closed_is_told_as_won(
+    server, visit
+):
+    ann, bob = in_mid_match(server, visit)
+    code, token = ann.page.url[-5:], ann.page.evaluate("sessionStorage.token")
+    ann.page.close()
+    laptop = Native(server.port)
+    laptop.resume(token)
+    bob.do("RESIGN", "end")
+    laptop.do("QUIT", "bye")
+    visit(server, beside=ann).sees(f"you won your match in room {code}")
 
 
 # Words

@@ -130,7 +130,7 @@ def test_mine_has_a_private_match_that_was_lost_by_absence(serve, visit):
     assert bob.expect("end")["winners"] == [0]
 
     later = visit(server, beside=ann)
-    later.sees("lost your seat")
+    later.sees(f"you lost your match in room {code}")
     later.click("History")
     later.click("Mine")
     expect(rows(later).locator(".outcome")).to_have_text(["Lost"])

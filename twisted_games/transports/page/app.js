@@ -455,6 +455,7 @@ export class App {
     if (lost?.match) {
       this.lostSeat = lost;
       setAddress(LOBBY, { replace: true });
+      await this.lists.history.fetchMissedResults();
     }
 
     const { problem } = this;

@@ -16,6 +16,7 @@ import {
   problemLine,
   withWholeFlags,
 } from "./controls.js";
+import { finishedMatches } from "./guest_matches.js";
 import { watchHeight } from "./heights.js";
 import { icon } from "./icons.js";
 import { currentGame } from "./lobby.js";
@@ -23,7 +24,7 @@ import { savedAccountName } from "./login.js";
 import { leaveAction } from "./menu.js";
 import { h } from "./preact.js";
 import { logOut } from "./storage.js";
-import { joinNames } from "./words.js";
+import { joinNames, outcomeFor } from "./words.js";
 
 /** @import {Address} from "./address.js" */
 /** @import {App} from "./app.js" */
@@ -205,10 +206,18 @@ function describeProgress({ start, state, end, isMyTurn }) {
   return movers.length ? `waiting for ${joinNames(movers)}` : "the match is on";
 }
 
-/** @param {SavedPlayer} lost */
+/**
+ * The seat may have run out, or the match may have been played to its end on another device. The
+ * page cannot tell which, so it gives only the result.
+ *
+ * @param {SavedPlayer} lost
+ */
 function lostSeatReminder(lost) {
+  const past = finishedMatches().find((finished) => finished.match === lost.match);
+  const outcome = past?.seat === undefined ? "" : outcomeFor(past, past.seat).toLowerCase();
+  const news = outcome ? `you ${outcome} your match` : "your match went on";
   return reminder(
-    `You were away for too long, and lost your seat in room ${lost.room}.`,
+    `While this page was away, ${news} in room ${lost.room}. You are no longer in that room.`,
     linkButton("Replay", hashOf("replay", lost.match)),
     linkButton("Go to the room", hashOf(lost.room)),
   );
