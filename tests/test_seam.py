@@ -33,6 +33,7 @@ SPELLABLE = {
     commands.Join: {"by_id": st.just(False)},
     commands.Say: {"begun_for": st.sampled_from([None, (0,), (0, 3)])},
     commands.Rooms: {"waiting_for": st.just("")},
+    commands.Undo: {"step": st.integers(0, 10**6)},
 }
 
 

@@ -327,10 +327,13 @@ class Undo(Command, frozen=True):
 
     Everyone gets `Undo`, and a new `State` once every person has agreed. With `step`,
     it is refused as "stale" unless that is the match's latest step. So an agreement
-    that comes too late cannot be taken for a new request.
+    that comes too late cannot be taken for a new request. With `seat` as well, it is
+    refused unless that seat's move is the one to be taken back. So a request that
+    crosses another cannot be taken for an agreement.
     """
 
     step: int | None = None
+    seat: int | None = None
 
 
 class Look(Command, frozen=True):

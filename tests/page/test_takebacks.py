@@ -115,6 +115,36 @@ def test_a_request_survives_a_reload_and_shows_on_the_games_tab(server, visit):
 
 
 @pytest.mark.slow
+def test_a_tap_that_was_meant_for_take_back_allows_nothing(server, visit):
+    ann, bob, _ = after_bobs_move(visit, server)
+    tools = ann.page.context.new_cdp_session(ann.page)
+    tools.send("Animation.setPlaybackRate", {"playbackRate": 0})
+    bob.send("/UNDO")
+    expect(ann.button("Allow")).to_be_visible()
+    box = ann.button("Allow").bounding_box()
+    ann.tap_at(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    ann.cell("A1").click()
+    assert "back_to" not in bob.expect("state", step=2)
+
+
+@pytest.mark.slow
+def test_a_request_that_crosses_anothers_allows_nothing(server, visit):
+    with Proxy(server.ports["web"]) as proxy:
+        ann, bob, _ = after_bobs_move(visit, server, proxy)
+        ann.cell("A1").click()
+        ann.step_is(2)
+        proxy.go_silent(answers_only=True)
+        bob.do("/UNDO", "undo")
+        ann.click("Take back")
+        proxy.reset()
+        ann.sees("Another player has just asked for a takeback.")
+        ann.sees("Bob asks to take back a move.")
+        assert "back_to" not in bob.do("MOVE C3", "state", step=3)
+        ann.forget_failed_connections()
+        ann.page.close()
+
+
+@pytest.mark.slow
 def test_an_allow_that_comes_too_late_asks_for_nothing(server, visit):
     with Proxy(server.ports["web"]) as proxy:
         ann, bob, _ = after_bobs_move(visit, server, proxy)

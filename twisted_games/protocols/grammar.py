@@ -26,7 +26,7 @@ ID_PREFIX = "/ID "
 LONGEST_ID = 40
 
 _ID = re.compile(rf"[A-Za-z0-9_-]{{1,{LONGEST_ID}}}")
-_NUMBER = re.compile(r"([0-9]{1,18})")
+_ONE_OR_TWO_NUMBERS = re.compile(r"([0-9]{1,18})(?:\s+([0-9]{1,18}))?")
 _NUMBER_AND_TEXT = re.compile(r"(-?[0-9]{1,18})\s+(.+)", re.DOTALL)
 _SEATS_AND_TEXT = re.compile(r"([0-9]{1,18}(?:,[0-9]{1,18})*)\s+(.+)", re.DOTALL)
 _PLAYER_KEYWORD = re.compile(r"(?i)(?:^|\s)player=\s*")
@@ -139,8 +139,8 @@ def _parse_history(syntax: Syntax, text: str, games: GameNames) -> Command:
 def _parse_undo(syntax: Syntax, text: str, games: GameNames) -> Command:
     if not text:
         return commands.Undo()
-    [step] = _require_match(syntax, _NUMBER, text)
-    return commands.Undo(int(step))
+    step, seat = _require_match(syntax, _ONE_OR_TWO_NUMBERS, text)
+    return commands.Undo(int(step), int(seat) if seat else None)
 
 
 def _parse_play(syntax: Syntax, text: str, games: GameNames) -> Command:
@@ -260,7 +260,12 @@ COMMANDS = _by_verb(
     _syntax("LOOK", commands.Look, "show the match again"),
     _syntax("RESIGN", commands.Resign, "give up, and stay in the room"),
     _syntax("/DRAW", commands.Draw, "offer a draw, or accept one"),
-    _syntax("/UNDO [step]", commands.Undo, "ask for a takeback, or agree", _parse_undo),
+    _syntax(
+        "/UNDO [step [seat]]",
+        commands.Undo,
+        "ask for a takeback, or agree",
+        _parse_undo,
+    ),
     _syntax("REMATCH", commands.Rematch, "ask to play again"),
     _syntax("LEAVE", commands.Leave, "leave the queue, room or match"),
     _syntax("/LEAVEQUEUE", commands.LeaveQueue, "leave the queue, but never a match"),
@@ -467,6 +472,8 @@ def _uses_a_field_with_no_spelling(command: Command) -> bool:
             return command.by_id
         case commands.Rooms():
             return bool(command.waiting_for)
+        case commands.Undo():
+            return command.step is None and command.seat is not None
     return False
 
 

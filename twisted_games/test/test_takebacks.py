@@ -80,6 +80,15 @@ class AgreementTests(WorldCase):
         ann.send("/UNDO 2", "MOVE 1")
         self.assertEqual(bob.refusal("/UNDO 2"), "stale")
 
+    def test_a_request_that_crosses_another_is_no_agreement(self):
+        ann, bob = peers = self.world(Nim).match()
+        alternate(peers, "1 1")
+        ann.send("/UNDO 2 0")
+        bob.read()
+        self.assertEqual(bob.refusal("/UNDO 2 1"), "stale")
+        bob.send("/UNDO 2 0")
+        self.assertHas(bob.last("state"), step=3, back_to=0)
+
     def test_a_move_for_a_position_that_was_taken_back_is_stale(self):
         ann, bob = peers = self.world(Nim).match()
         alternate(peers, "1 1")

@@ -9,7 +9,7 @@
 import { button, confirmed } from "./controls.js";
 import { icon } from "./icons.js";
 import { h } from "./preact.js";
-import { ignoreSecondTap } from "./taps.js";
+import { ignoreFirstTaps, ignoreSecondTap } from "./taps.js";
 import { isBot, joinNames } from "./words.js";
 
 /** @import {App} from "./app.js" */
@@ -84,7 +84,7 @@ function requestBar(app, kind, text, agreeButton) {
   }
   return h(
     "div",
-    { key: kind, class: "request" },
+    { key: kind, class: "request", ref: ignoreFirstTaps },
     h("p", { role: "alert" }, `${text} To refuse, play on.`),
     agreeButton,
     button(icon("close"), dismiss, { class: "icon-only", "aria-label": "Dismiss" }),
@@ -124,13 +124,16 @@ export function takeBackButton(app) {
 }
 
 /**
- * With the step, the server refuses an "Allow" that comes too late, and does not take it for a new
- * request.
+ * The command names the step, and the seat whose move is meant. So the server takes neither a late
+ * "Allow" for a new request, nor a "Take back" that crosses another's for an agreement.
  *
  * @param {App} app
  */
 function takeBackAction(app) {
-  return askInThisPosition(app, `/UNDO ${app.place.state?.step}`, () => app.place.undoRequests);
+  const { place, session } = app;
+  const [asker = session.name] = place.undoRequests;
+  const command = `/UNDO ${place.state?.step} ${place.seatInMatch(asker)}`;
+  return askInThisPosition(app, command, () => app.place.undoRequests);
 }
 
 /**

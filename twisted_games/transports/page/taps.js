@@ -36,6 +36,16 @@ export function ignoreSecondTap() {
   else raiseShield(currentClick);
 }
 
+/**
+ * Let no tap reach an element in its first moment, since a tap that is on its way was meant for
+ * what the element has replaced. Give this as the element's `ref`.
+ *
+ * @param {HTMLElement | null} element
+ */
+export function ignoreFirstTaps(element) {
+  element?.animate({ pointerEvents: ["none", "none"] }, DOUBLE_TAP_MS);
+}
+
 /** @param {MouseEvent} click */
 function raiseShield(click) {
   shield.style.left = `${click.clientX}px`;
