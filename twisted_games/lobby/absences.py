@@ -190,6 +190,13 @@ class Absences:
         is_playing = player.room is not None and player.room.playing
         return is_playing and player.away and player.awaited_since is not None
 
+    def is_losing_time(self, player: Player) -> bool:
+        """Whether the player is away from a match in which it is their move."""
+        room = player.room
+        if room is None or room.match is None or not player.away:
+            return False
+        return room.active_seat(player) in room.match.to_move
+
     def has_abandoned_a_match(self, player: Player) -> bool:
         """Whether nobody attends their match, and they have been away for the grace."""
         room = player.room

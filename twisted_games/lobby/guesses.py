@@ -78,9 +78,9 @@ class LoginTarget(NamedTuple):
     """What wrong passwords are counted against."""
 
     account: str
-    #: Tries from the addresses that the account uses are counted apart from the
-    #: others, so that a stranger's guesses do not make its owner wait.
-    from_familiar_address: bool
+    #: The address whose tries are counted apart, so that a stranger's guesses do not
+    #: make the account's owner wait. All other addresses share the count under None.
+    address: str | None
 
 
 class _Tries(NamedTuple):
@@ -93,10 +93,12 @@ class PasswordBackoff:
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
+        #: The target that was tried longest ago is first.
         self._tries: UndoDict[LoginTarget, _Tries] = UndoDict(batch.undo)
 
     def count_try(self, target: LoginTarget) -> None:
         """Count a try as wrong until `succeeded`, or refuse it if it comes too soon."""
+        self._drop_forgiven()
         now = self._batch.now
         tries = self._tries.get(target, _Tries(in_a_row=0, next_allowed_at=now))
         if now < tries.next_allowed_at:
@@ -105,13 +107,20 @@ class PasswordBackoff:
                 "Too many wrong passwords for that account. "
                 f"Try again in {ceil(tries.next_allowed_at - now)} s.",
             )
-        is_forgiven = now > tries.next_allowed_at + _FORGIVEN_AFTER
-        in_a_row = 1 if is_forgiven else tries.in_a_row + 1
+        in_a_row = tries.in_a_row + 1
         wait = 0
         if in_a_row >= FREE_TRIES:
             wait = min(2 ** (in_a_row - FREE_TRIES), LONGEST_WAIT)
+        self._tries.discard(target)  # So that it moves to the end.
         self._tries[target] = _Tries(in_a_row, now + wait)
 
     def succeeded(self, target: LoginTarget) -> None:
         """Forget the wrong tries, because the right password has been given."""
         self._tries.discard(target)
+
+    def _drop_forgiven(self) -> None:
+        while self._tries:
+            oldest = next(iter(self._tries))
+            if self._batch.now <= self._tries[oldest].next_allowed_at + _FORGIVEN_AFTER:
+                break
+            self._tries.discard(oldest)

@@ -83,23 +83,38 @@ class Logins:
         """Whether the login is likely, so that its address's failures are ignored."""
         players = self._lobby.roster.of_account(account.id)
         is_in_a_room = any(other.room is not None for other in players)
-        return is_in_a_room or self._target(player, account).from_familiar_address
+        return is_in_a_room or self._is_familiar(player, account)
+
+    def _is_familiar(self, player: Player, account: AccountRecord) -> bool:
+        """Whether the account has used this player's address in the last day."""
+        visitor = Visitor(address_key(player.peer), account.id)
+        return self._lobby.visits.is_recent(visitor)
 
     def _is_urgent(self, player: Player, account: AccountRecord) -> bool:
         """
         Whether this try skips the backoff, because the account is about to lose a seat.
 
-        Each connection gets one such try. Otherwise an opponent could win by guessing
-        passwords, which would keep the account's owner out until their grace is over.
+        Each connection from a familiar address gets one such try. Otherwise a classmate
+        could win by guessing passwords, which would keep the account's owner out until
+        their grace is over.
         """
-        if player.has_tried_a_password:
+        if player.has_tried_a_password or not self._is_familiar(player, account):
             return False
         players = self._lobby.roster.of_account(account.id)
         return any(self._lobby.absences.is_holding_up_a_match(one) for one in players)
 
     def _target(self, player: Player, account: AccountRecord) -> LoginTarget:
-        visitor = Visitor(address_key(player.peer), account.id)
-        return LoginTarget(account.id, self._lobby.visits.is_recent(visitor))
+        """
+        Say what a try is counted against.
+
+        A familiar address has a count of its own. So has every address while a match
+        waits for the account, since its owner may be coming back from anywhere.
+        """
+        players = self._lobby.roster.of_account(account.id)
+        is_awaited = any(self._lobby.absences.is_losing_time(one) for one in players)
+        if is_awaited or self._is_familiar(player, account):
+            return LoginTarget(account.id, address_key(player.peer))
+        return LoginTarget(account.id, None)
 
     # After the hashing
 

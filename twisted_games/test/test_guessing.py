@@ -125,6 +125,32 @@ class PasswordTests(GuessingCase):
         self.server.logged_in("Ann").send(f"JOIN {ann.code}", "MOVE B2")
         self.assertHas(bob.last("state"), step=1)
 
+    def test_a_stranger_is_slowed_down_while_a_seat_is_at_stake(self):
+        ann, _ = self.server.match(self.server.registered("Ann"), "Bob")
+        ann.drop()
+        answers = self.all_at_once([("LOGIN Ann:wrong", STRANGER)] * 20)
+        self.assertEqual(answers.count("bad_login"), FREE_TRIES)
+
+    def test_guesses_cannot_keep_a_player_at_a_new_address_from_a_slow_game(self):
+        ann = self.server.registered("Ann")
+        _, bob = self.server.match(ann, "Bob", create="CREATE clock=3600")
+        ann.drop()
+        guesser = self.server.program(host=STRANGER)
+        for _ in range(70):
+            self.server.wait(1)
+            refusal = guesser.refusal("LOGIN Ann:wrong")
+        self.assertEqual(refusal, "too_fast")
+        back = self.server.logged_in("Ann", PASSWORD, "198.51.100.77")
+        back.send(f"JOIN {ann.code}", "MOVE B2")
+        self.assertHas(bob.last("state"), step=1)
+
+    def test_wrong_passwords_are_forgiven_after_an_hour(self):
+        self.server.registered("Ann")
+        for _ in range(2):
+            answers = self.all_at_once([("LOGIN Ann:wrong", STRANGER)] * 20)
+            self.assertEqual(answers.count("bad_login"), FREE_TRIES)
+            self.server.wait(3700)
+
     def test_a_try_counts_once_although_its_batch_is_applied_again(self):
         self.server.registered("Ann")
         mover, _ = self.server.match("Bob", "Cy")
@@ -186,13 +212,13 @@ class ClassTests(GuessingCase):
         seated = seated[1:]
 
         def come_back():
-            for page in idle:  # They were in no room, so they have been forgotten.
-                self.server.resume(page)
+            # These were in no room, so they have been forgotten, and are new guests.
+            idle[:] = [self.server.resume(page) for page in idle]
             return [self.server.resume(peer) for peer in seated]
 
         self.server.crash()
         self.server = self.world(path=self.file, seed=1)
-        for peer in come_back():
+        for peer in [*come_back(), *idle]:
             peer.drop()
         self.server.wait(10)
         back = come_back()
@@ -207,4 +233,6 @@ class ClassTests(GuessingCase):
             self.assertHas(second.last("state"), step=1)
         for number, pupil in enumerate(pupils[1:], 1):
             self.assertTrue(self.server.logged_in(f"Pupil {number}", pupil.key).key)
+        for number, page in enumerate(idle):
+            self.assertEqual(kinds(page.send(f"NAME Idle {number}")), ["named"])
         self.assertEqual(kinds(self.server.program().send("PLAY")), ["waiting"])
