@@ -309,9 +309,22 @@ def test_what_the_kernel_holds_counts_towards_the_memory_cap(tmp_path, teacher):
     assert faults(matches, "modest") == set()
 
 
-def test_the_only_file_entrant_reads_its_data_in_the_current_folder(tmp_path):
-    write(tmp_path, {"bot.py": f"open('data.txt')\n{FIRST}", "data.txt": ""})
-    _, matches = results(play(tmp_path, "tictactoe", "bot.py", "easy", "--json"))
+def test_a_lone_entrant_reads_its_own_folder_and_not_the_teachers(tmp_path):
+    reader = f"open(__file__.replace('bot.py', 'data.txt'))\n{FIRST}"
+    write(tmp_path, {"bot.py": reader, "data.txt": ""})
+    write(tmp_path, {"ann/bot.py": reader, "ann/data.txt": ""})
+    refused = play(tmp_path, "tictactoe", "bot.py", "easy")
+    assert "FileNotFoundError" in refused.stdout
+    assert "give it a subfolder" in " ".join(refused.stdout.split())
+    _, matches = results(play(tmp_path, "tictactoe", "ann/bot.py", "easy", "--json"))
+    assert faults(matches, "bot") == faults(matches, "ann") == set()
+
+
+def test_the_file_of_a_game_with_secrets_is_hidden_beside_an_entrant(tmp_path):
+    rules = (EXAMPLES / "liars_dice.py").read_text()
+    spy = f"import os\nassert not os.path.exists('game.py')\nimport helper\n{FIRST}"
+    write(tmp_path, {"game.py": rules, "helper.py": "", "bot.py": spy})
+    _, matches = results(play(tmp_path, "game.py", "bot.py", "easy", "--json"))
     assert faults(matches, "bot") == set()
 
 

@@ -1,6 +1,7 @@
 """The command `twisted-games tournament`: it checks, plays, and then reports."""
 
 import asyncio
+import inspect
 import os
 import shlex
 import signal
@@ -89,7 +90,7 @@ class _Tournament:
         self._sandbox_notes: list[str] = []
         if sandbox is not None and files:
             outputs = _files_written(args, self._logs)
-            self._sandbox_notes = sandbox.prepare(files, outputs)
+            self._sandbox_notes = sandbox.prepare(files, outputs, _secret_files(game))
 
     def _plan_logs(self) -> list[Log]:
         if self._args.logs is None:
@@ -305,6 +306,13 @@ def _files_written(args: Namespace, logs: Sequence[Log]) -> list[Path]:
     if logs:
         names += [args.logs, *(log.path for log in logs)]
     return [Path(name).resolve() for name in names]
+
+
+def _secret_files(game: type[Rules]) -> list[Path]:
+    """The file of a game with secrets, since it may hold them, as a quiz's does."""
+    if game.perfect_information:
+        return []
+    return [Path(inspect.getfile(game)).resolve()]
 
 
 def _write(path: str, text: str, encoding: str) -> str:

@@ -99,13 +99,16 @@ class Sandbox:
         #: For an entrant that has no copy, the reason.
         self._copy_failures: dict[Path, str] = {}
 
-    def prepare(self, entrants: Sequence[Path], outputs: Sequence[Path]) -> list[str]:
+    def prepare(
+        self, entrants: Sequence[Path], outputs: Sequence[Path], secrets: Sequence[Path]
+    ) -> list[str]:
         """
         Try the sandbox and copy the entrants' files, or raise Failed.
 
         `outputs` are the store, the reports and the logs. The store must not be open
         yet, because closing a second descriptor of it would release SQLite's locks.
-        Returns notes for the teacher.
+        `secrets` are left out of the entrants' folders too. Returns notes for the
+        teacher.
         """
         self._tools = _find_tools()
         self._refuse_if_shown([*entrants, *outputs])
@@ -117,7 +120,8 @@ class Sandbox:
         except (ImportError, RuntimeError) as error:
             raise Unavailable(str(error), "Install libseccomp and pyseccomp") from None
         self._try_out()
-        self._own_files = OwnFiles(entrants, outputs, folder, self._system.paths)
+        withheld = [*outputs, *secrets]
+        self._own_files = OwnFiles(entrants, withheld, folder, self._system.paths)
         for entrant in entrants:
             try:
                 self._copies[entrant] = self._own_files.copy(entrant)

@@ -49,7 +49,6 @@ class Owner(Enum):
     """Whose folder an entrant is in, which decides how much of it is shown."""
 
     #: The folder holds one entrant, and the rest is taken to be that entrant's.
-    #: The current folder counts only if no other file has entered the tournament.
     ENTRANT = auto()
     #: It holds several. Archives, backups and bots that did not enter are left out.
     SEVERAL = auto()
@@ -102,14 +101,14 @@ class OwnFiles:
     """
     Makes each entrant's copy in the folder `copies`, and remembers what it left out.
 
-    `outputs` are the files that the tournament writes, and `mounted` is what the
-    sandbox shows anyway. None of the paths may have a link among its folders.
+    `withheld` are files that no entrant may read, and `mounted` is what the sandbox
+    shows anyway. None of the paths may have a link among its folders.
     """
 
     def __init__(
         self,
         entrants: Sequence[Path],
-        outputs: Sequence[Path],
+        withheld: Sequence[Path],
         copies: Path,
         mounted: Sequence[Path],
     ) -> None:
@@ -123,7 +122,7 @@ class OwnFiles:
             folder for entrant in set(entrants) for folder in entrant.parents
         )
         #: These are never copied, and neither is anything below them.
-        self._hidden = {*entrants, *self._entrants_in, *outputs, *mounted, copies}
+        self._hidden = {*entrants, *self._entrants_in, *withheld, *mounted, copies}
         self._hidden.update([Path.cwd(), Path.home().resolve()])
         #: For each folder, what its entrants see besides themselves.
         self._shared: dict[Path, list[Path]] = {}
@@ -199,8 +198,6 @@ class OwnFiles:
         private = Path.home(), Path(tempfile.gettempdir()), Path("/tmp")
         if any(path.resolve().is_relative_to(folder) for path in private):
             return Owner.PRIVATE
-        if folder == Path.cwd() and len(self._entrants) == 1:
-            return Owner.ENTRANT
         if Path.cwd().is_relative_to(folder):
             return Owner.TEACHER
         return Owner.SEVERAL if self._entrants_in[folder] > 1 else Owner.ENTRANT
