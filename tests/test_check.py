@@ -134,6 +134,19 @@ FAULTS = {
         "def on_resample(self, seat): self.secrets[0] = self.random.randrange(99)",
         r"never deals self.secrets\[1\] again",
     ),
+    "on_resample forgets a secret key": (
+        "def setup(self):\n super().setup()\n self.other = 0\n"
+        " self.chests = {self.random.randrange(99): 'gold'}\n"
+        "def on_resample(self, seat): self.other = self.random.randrange(99)",
+        r"never deals self.chests.keys\(\) again",
+    ),
+    "on_resample forgets a secret in a slot": (
+        "class Chest:\n __slots__ = ['gold']\n"
+        "def setup(self):\n super().setup()\n self.other = 0\n"
+        " self.chest = self.Chest()\n self.chest.gold = self.random.randrange(99)\n"
+        "def on_resample(self, seat): self.other = self.random.randrange(99)",
+        r"never deals self.chest.gold again",
+    ),
     "exception when time runs out": (
         "def on_out_of_time(self, seat): self.nothing",
         r"(?s)AttributeError.*match.run_out_of_time",

@@ -7,6 +7,7 @@ states differ. So `on_resample` must deal that value again. If it always leaves 
 value as it is, in both matches, then the search is reading a secret.
 """
 
+import inspect
 from collections.abc import Iterator, Sequence
 from random import Random
 
@@ -175,8 +176,13 @@ def _values_in(rules: Rules) -> _Values:
 def _parts_of(value: object) -> list[tuple[str, object]]:
     """Return what a value holds, each after the code that selects it, such as "[0]"."""
     if isinstance(value, dict):
-        return [(f"[{key!r}]", part) for key, part in value.items()]
+        items = [(f"[{key!r}]", part) for key, part in value.items()]
+        return [*items, (".keys()", frozenset(map(repr, value)))]
     if isinstance(value, Sequence):
-        return [(f"[{index}]", part) for index, part in enumerate(value)]
-    attributes = getattr(value, "__dict__", {})
+        items = [(f"[{index}]", part) for index, part in enumerate(value)]
+        return [*items, (".__len__()", len(value))]
+    slots = inspect.getmembers(type(value), inspect.ismemberdescriptor)
+    names = [name for name, _ in slots if not name.startswith("__")]
+    attributes = {name: getattr(value, name, None) for name in names}
+    attributes |= getattr(value, "__dict__", {})
     return [(f".{name}", part) for name, part in attributes.items()]
