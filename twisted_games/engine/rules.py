@@ -76,6 +76,9 @@ class Rules:
     to_move: set[int]
 
     __match__: Context
+    #: What the class itself has declared as keywords.
+    __keywords__: ClassVar[dict[str, object]]
+    #: What holds for it, by its own declarations and those of all its bases.
     __declared__: ClassVar[Declarations] = _DEFAULTS
     #: The folder of images as a Path, or None. `catalogue.validate` refuses all else.
     __images__: ClassVar[object] = None
@@ -95,10 +98,12 @@ class Rules:
 
         if "images" in our_keywords:
             cls.__images__ = _beside_file_of(cls, our_keywords.pop("images"))
-        declared = {**_declared_in_body(cls), **our_keywords}
-        if declared:
-            # `catalogue.validate` checks the values, where it can name the file.
-            cls.__declared__ = cast(Declarations, {**cls.__declared__, **declared})
+        cls.__keywords__ = our_keywords
+        declared: dict[str, object] = {}
+        for base in reversed(cls.__mro__):
+            declared |= _declared_in_body(base) | vars(base).get("__keywords__", {})
+        # `catalogue.validate` checks the values, where it can name the file.
+        cls.__declared__ = cast(Declarations, _DEFAULTS | declared)
 
     # What a game writes
 
@@ -290,7 +295,7 @@ def _read_only(name: str) -> AttributeError:
     )
 
 
-def _declared_in_body(game: type[Rules]) -> dict[str, object]:
+def _declared_in_body(game: type) -> dict[str, object]:
     """An attribute with a declaration's name and another type is the author's own."""
     declared: dict[str, object] = {}
     for name, default in _DEFAULTS.items():

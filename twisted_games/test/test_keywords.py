@@ -1,7 +1,7 @@
 """Titles, teams, scores and bots that stand in."""
 
 from twisted_games import Rules
-from twisted_games.engine.catalogue import BadGame
+from twisted_games.engine.catalogue import BadGame, title
 from twisted_games.test.games import Auction, Nim
 from twisted_games.test.harness import WorldCase, alternate
 from twisted_games.testing import ScriptedMatch
@@ -204,6 +204,22 @@ class StandInTests(WorldCase):
 
 
 class BodyTests(WorldCase):
+    def test_declarations_are_inherited_from_every_base(self):
+        class Low:
+            lowest_wins = True
+
+        class Titled(Rules, title="Golf"):
+            pass
+
+        class Golf(Low, Nim, Titled):
+            def play(self, seat, move):
+                self.finish(scores=[5, 2])
+
+        match = ScriptedMatch(Golf)
+        match.move(0, "1")
+        self.assertEqual(list(match.winners), [1])
+        self.assertEqual(title(Golf), "Golf")
+
     def test_declarations_are_read_from_the_body_and_inherited(self):
         class Golf(Nim):
             title = "Golf"
