@@ -84,6 +84,7 @@ class Table:
         self.watcher = self.world.program()
         self.watcher.send(f"WATCH {self.peers[0].code}")
         self.connected = set(range(size))
+        self.out = set()
         #: By seat: for how many seconds on end it has kept a person waiting.
         self.waited_for = [0] * size
 
@@ -116,7 +117,10 @@ class Table:
             if event.get("departure") == "left":
                 for seat in event["last"]["seat"], *event.get("together", ()):
                     assert self.waited_for[seat] == GRACE
+            if event.get("departure") == "timeout":
+                assert self.connected - self.out, "a clock ran while nobody was there"
             if event["event"] == "state":
+                self.out = set(event.get("out", ()))
                 self.forget_those_not_awaited(event)
         self.forget_those_not_awaited(self.watcher.latest["state"])
         assert self.is_over or max(self.waited_for) < GRACE

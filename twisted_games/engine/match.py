@@ -215,6 +215,7 @@ class Match:
         "game",
         "has_early_leaver",
         "last_exit",
+        "late_seats",
         "new_timer",
         "new_turn",
         "rules",
@@ -262,6 +263,8 @@ class Match:
         self.departed: tuple[int, ...] = ()
         #: Whether one of them went before making any move.
         self.has_early_leaver = False
+        #: The seats that were ever to move when the game's timer ran out.
+        self.late_seats: tuple[int, ...] = ()
         #: The latest step in which a player departed or a seat was eliminated, or 0.
         self.last_exit = 0
         #: The seats that a bot plays in place of their player.
@@ -355,6 +358,7 @@ class Match:
     def time_out(self) -> None:
         """Let the game's timer run out. Callers must have checked that one runs."""
         late = self.to_move
+        self.late_seats = tuple(sorted({*self.late_seats, *late}))
         self.context.timer = None
         self.context.timer_is_new = True
         try:

@@ -77,6 +77,8 @@ def _recap_of_match(
         told.append(replace(match.record.end, tally=match.standings_after))
     if room.names != match.record.names or room.players != tuple(match.seats):
         told.append(room.event())  # The players are no longer those that Start gave.
+    elif room.has_become_rated:
+        told.append(room.event())
     return told
 
 

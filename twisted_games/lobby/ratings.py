@@ -87,7 +87,8 @@ def why_uncounted(match: Match, end: End) -> Unrated:
         return "unfinished"
     movers = match.seats_that_moved()
     is_early_draw = end.reason == "agreed" and len(movers) < seat_count
-    if match.has_early_leaver or is_early_draw or not movers:
+    has_idle_seat = not movers.issuperset(match.late_seats)
+    if match.has_early_leaver or is_early_draw or has_idle_seat or not movers:
         return "unplayed"
     return ""
 

@@ -423,6 +423,8 @@ class Referee:
         match.announced_in_batch = batch.number
         match.standings_after = room.standings(room.whole_tally())
         batch.tell(room.members, replace(end, tally=match.standings_after))
+        if room.has_become_rated:
+            batch.tell(room.members, room.event())
 
     def _note_fault(self, match: RoomMatch, fault: Fault) -> None:
         """Have it logged, and save its step, with which the author can repeat it."""

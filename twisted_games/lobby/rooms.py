@@ -422,6 +422,16 @@ class Room(Undoable):
         people = self.active_people
         return bool(people) and all(person.away for person in people)
 
+    @property
+    def has_become_rated(self) -> bool:
+        """Whether a rematch would be rated, as a guest registered in the last match."""
+        match = self.match
+        if match is None or match.end is None or match.record.rated:
+            return False
+        return self.names == match.record.names and not self.why_unrated(
+            more_may_join=False
+        )
+
     def why_unrated(self, more_may_join: bool) -> events.Unrated:
         """
         Say why a match of the present players would not be rated, or "" if it would be.

@@ -21,6 +21,13 @@ class RatedCase(WorldCase):
 
 
 class BeforehandTests(RatedCase):
+    def test_a_guest_who_registers_in_a_match_makes_the_next_one_rated(self):
+        _, guest = peers = self.server.match(self.ann, "Cy", create="CREATE stones=5")
+        guest.send_and_wait(f"/REGISTER {PASSWORD}")
+        alternate(peers, "2 3")
+        self.assertHas(self.ann.last("room"), rated=True)
+        self.assertHas(self.server.resume(self.ann).latest["room"], rated=True)
+
     def test_a_room_and_a_start_say_whether_and_why_not(self):
         guest = self.server.program("Guest")
         for create, other, why in [
@@ -65,6 +72,28 @@ class UnplayedTests(RatedCase):
             go()
             self.assertHas(self.ann.last("end"), ratings=None, unrated="unplayed")
         self.assertEqual(self.ann.send("/TOP")[0]["players"], [])
+
+    def test_letting_the_games_timer_run_out_and_never_moving(self):
+        class Timed(Nim):
+            def setup(self):
+                super().setup()
+                self.set_timer(15)
+
+            def on_timeout(self, seat):
+                self.next_turn()
+
+        self.server = self.world(Timed)
+        ann, bob = map(self.server.registered, ["Ann", "Bob"])
+        self.server.match(ann, bob, create="CREATE stones=5")
+        ann.send("MOVE 2")
+        self.server.wait(15)
+        ann.send("MOVE 3")
+        self.assertHas(ann.last("end"), winners=[0], unrated="unplayed")
+
+        self.server.match(ann, bob, create="CREATE stones=5")
+        self.server.wait(15)
+        alternate([bob, ann], "2 3")
+        self.assertIn("ratings", ann.last("end"))
 
     def test_after_ones_first_move_it_counts(self):
         self.server.match(self.ann, self.bob)
