@@ -3,6 +3,7 @@
 import json
 import re
 import socket
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
@@ -201,3 +202,19 @@ def test_a_phone_shows_log_out_in_a_match(server, visit):
     ann.is_usable("match-with-log-out")
     ann.choose_from_menu("Log out")
     assert_nothing_is_left(ann, code)
+
+
+@pytest.mark.slow
+def test_a_mute_outlasts_a_log_out(server, visit):
+    troll = sign_up(visit(server), "Troll")
+    admin(server, "MUTE Troll")
+    troll.click("Troll")
+    # The page goes on as a new guest at once, and then resumes as the muted one.
+    sockets = count(1)
+    with troll.page.expect_websocket(lambda _: next(sockets) == 2):
+        troll.click("Log out")
+    troll.is_online()
+    troll.play_computer()
+    troll.enter("Message", "still talking")
+    troll.sees("The server's host has muted you.")
+    expect(troll.page.locator("#chat p")).to_have_count(0)

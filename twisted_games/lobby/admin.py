@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from twisted_games import commands, events
 from twisted_games.addresses import address_key
 from twisted_games.events import Bye, Notice, Refused
+from twisted_games.lobby.chat import MUTED
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.logins import Logins
 from twisted_games.lobby.records import BanRecord, MatchRecord, PastSeat
@@ -92,7 +93,7 @@ class Admin:
         if self._bans.kind_on(mute.id) == "ban":
             raise Refused("bad_arguments", f"{mute.name} is already banned.")
         self._bans.add(mute)
-        self._tell(players, Notice("muted", "The server's host has muted you."))
+        self._tell(players, MUTED)
         how_long = "" if mute.account else " for a day"
         self._confirm(admin, f"{mute.name} is muted{how_long}.")
 
@@ -277,9 +278,12 @@ class Admin:
         roster = self._lobby.roster
         hearers = [player for player in roster.by_session.values() if not player.admin]
         self._tell(hearers, events.Forgotten())
+        key = name_key(name)
         for player in roster.by_key.values():
             if player.room is not None:
-                player.chat = tuple(line for line in player.chat if line.sender != name)
+                player.chat = tuple(
+                    line for line in player.chat if name_key(line.sender) != key
+                )
                 self._tell([player], events.Story(chat=player.chat))
 
 

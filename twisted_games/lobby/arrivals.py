@@ -94,7 +94,7 @@ class Arrivals:
         player.admin = request.admin
         player.level = request.level
         player.insecure = request.insecure
-        player.muted_as = request.muted_as
+        player.muted_as = tuple(sorted({*player.muted_as, *request.muted_as}))
         player.token = player.token or request.token or ""
         self._lobby.deadlines.cancel("absence", player.key)
         if player.account:
@@ -246,6 +246,9 @@ class Arrivals:
             self._lobby.remove(player)
         guest = self._new_guest(session, self._enter_again(player, None), None)
         self._batch.tell([guest], Named(guest.name), self._hello(guest))
+        if guest.muted_as:
+            guest.known = True  # The page resumes as this guest, on another connection.
+            self._batch.tell([guest], chat.MUTED)
 
     def drop(self, player: Player, request: Drop) -> None:
         """Part a player from a session that has closed. Any name or place is kept."""

@@ -9,6 +9,7 @@ before plays on.
 All times here are Unix times, so that a day is a day across restarts.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
@@ -125,7 +126,8 @@ class Visits:
 
     An account is noted when it comes and when it goes. A guest is noted only on leaving
     the server, and only if they chose a name or entered a room. That is because every
-    connection begins as a guest, even one that then logs in.
+    connection begins as a guest, even one that then logs in. But a restart drops guests
+    without their leaving, so each sweep notes those who share their address.
 
     A visit is never a reason to commit, so that coming and going work on a full disk.
     It is saved with the next commit, or by the sweep of each minute.
@@ -165,8 +167,9 @@ class Visits:
             self._set(guest, seen)
             self._drop(visitor)
 
-    def sweep(self) -> None:
+    def sweep(self, connected: Iterable[Player]) -> None:
         """Drop the visits that are too old or too many, and save the rest."""
+        self._note_guests_in_company(connected)
         surplus = len(self._last_seen) - _MOST_VISITS
         outdated: list[Visitor] = []
         for visitor in self._last_seen:
@@ -176,6 +179,15 @@ class Visits:
         for visitor in outdated:
             self._drop(visitor)
         self._batch.save_visits()
+
+    def _note_guests_in_company(self, connected: Iterable[Player]) -> None:
+        """Whoever is banned at such an address, somebody else has used it."""
+        known = [player for player in connected if player.known]
+        head_counts = Counter(address_key(player.peer) for player in known)
+        guests = {address_key(one.peer): one for one in known if not one.account}
+        for address, guest in guests.items():
+            if head_counts[address] > 1:
+                self.note(guest)
 
     def _set(self, visitor: Visitor, seen: float) -> None:
         self._last_seen[visitor] = seen

@@ -13,9 +13,11 @@ the present by the cost of `_BURST` uses.
 
 from twisted_games import commands
 from twisted_games.engine.match import GAME_ERRORS
-from twisted_games.events import CHAT_RETOLD, Chat, Refused
+from twisted_games.events import CHAT_RETOLD, Chat, Notice, Refused
 from twisted_games.lobby.lobby import Lobby
 from twisted_games.lobby.rooms import Player, Room
+
+MUTED = Notice("muted", "The server's host has muted you.")
 
 _BURST = 10
 _INTERVAL = 0.5
@@ -30,7 +32,7 @@ def charge(lobby: Lobby, player: Player, paid_until: float, doing: str) -> float
     The caller stores the result, once nothing else can refuse the command.
     """
     if lobby.bans.muted_ids(player):
-        raise Refused("muted", "The server's host has muted you.")
+        raise Refused(MUTED.code, MUTED.message)
     paid_until = max(paid_until, lobby.batch.now) + _INTERVAL
     if paid_until - lobby.batch.now > _BURST * _INTERVAL + _TOLERANCE:
         raise Refused("too_fast", f"You are {doing} too fast.")

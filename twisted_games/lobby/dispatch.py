@@ -125,7 +125,7 @@ class Dispatcher:
             case requests.Attach(session):
                 self.detached_sessions.attach(session)
             case requests.Sweep():
-                self._lobby.visits.sweep()
+                self._lobby.visits.sweep(self._lobby.roster.by_session.values())
             case requests.Reported(number):
                 self._lobby.batch.changes.unreported[number] = None
 

@@ -9,6 +9,7 @@ An erased seat keeps its place in the match's result, with an empty name. The ma
 loses its steps and its last view, since either may show the name.
 """
 
+import re
 from collections.abc import Sequence
 from time import time
 
@@ -39,11 +40,20 @@ def past_seats(db: Database, account: AccountRecord) -> list[PastSeat]:
     candidates = db.execute(
         "SELECT number, names FROM matches "
         "WHERE lower(names) LIKE lower(?) AND ended IS NOT NULL",
-        (f"%{to_json(account.name)}%",),
+        (f'%"{_pattern_for(account.name)}"%',),
     )
     for match, stored_names in candidates.fetchall():
         seats.update(_seats_called(account.name, match, stored_names))
     return sorted(seats)
+
+
+def _pattern_for(name: str) -> str:
+    """
+    Return a pattern for LIKE that finds the name, and perhaps other names.
+
+    SQLite knows the capitals of ASCII alone, so any other letter may be anything.
+    """
+    return re.sub("[^A-Za-z0-9]+", "%", name)
 
 
 def erase(db: Database, seats: Sequence[PastSeat]) -> None:
@@ -103,12 +113,14 @@ def _remove_from_rooms_set_aside(db: Database, account: AccountRecord) -> None:
     The account's owner may be in one as a guest, from before the name was registered.
     """
     memberships = db.execute(
-        "SELECT key, rooms.id, match, record FROM members "
+        "SELECT key, account, name, rooms.id, match, record FROM members "
         "LEFT JOIN rooms ON rooms.id = room "
-        "WHERE account = ? OR lower(name) = lower(?)",
-        (account.id, account.name),
+        "WHERE account = ? OR lower(name) LIKE lower(?)",
+        (account.id, _pattern_for(account.name)),
     )
-    for key, room_id, match, record in memberships.fetchall():
+    for key, owner, name, room_id, match, record in memberships.fetchall():
+        if owner != account.id and name_key(name) != name_key(account.name):
+            continue
         db.execute("DELETE FROM members WHERE key = ?", (key,))
         found = db.execute("SELECT names FROM matches WHERE number = ?", (match,))
         for (stored_names,) in found.fetchall():

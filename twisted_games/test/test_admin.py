@@ -163,6 +163,15 @@ class ModerationTests(AdminCase):
         self.done("UNBAN Troll")
         self.assertEqual(kinds(troll.send("NAME Sorry")), ["named"])
 
+    def test_a_mute_outlasts_a_log_out_and_a_drop(self):
+        troll = self.server.registered("Troll")
+        self.done("MUTE Troll")
+        troll.send("/LOGOUT", "CREATE")
+        self.assertEqual(troll.last("notice")["code"], "muted")
+        troll.token = troll.last("hello")["token"]
+        troll.drop()
+        self.assertEqual(self.server.resume(troll).refusal("SAY hi"), "muted")
+
     def test_a_mute_covers_a_players_name_and_a_rooms(self):
         heard = []
         troll = self.server.service.session(heard.append)
@@ -231,6 +240,20 @@ class AddressTests(AdminCase):
             answer = self.done(f"BAN Troll{number}")
             self.assertIn(f"{host} is not barred, since another account", answer)
             self.assertFalse(self.is_barred(host))
+
+    def test_guests_whom_a_restart_has_dropped_count_as_somebody_else(self):
+        self.server.program("Pupil", TROLLS)
+        self.server.registered("Troll", TROLLS)
+        self.server.wait(60)
+        self.restart()
+        self.assertIn(f"{TROLLS} is not barred", self.done("BAN Troll"))
+        self.assertFalse(self.is_barred())
+
+    def test_a_guest_who_stays_connected_is_nobody_else(self):
+        self.server.program("Troll", TROLLS)
+        self.server.wait(60)
+        self.done("BAN Troll")
+        self.assertTrue(self.is_barred())
 
     def test_an_account_that_logged_out_before_it_left_is_nobody_else(self):
         troll = self.server.registered("Troll", TROLLS)
@@ -349,6 +372,17 @@ class ForgettingTests(AdminCase):
         self.done("FORGET Annika")
         self.assertEqual(bob.last("left")["reason"], "closed")
         self.assertForgotten(1)
+
+    def test_it_covers_the_name_in_other_capitals_beyond_ascii(self):
+        bob, guest = self.server.match("Bob", "élodie")
+        guest.send("QUIT")
+        bob.send("LEAVE")
+        bob, player = self.server.room("Bob2", "élodie")
+        player.send("SAY my secret", "/RENAME Élodie")
+        player.send_and_wait(f"/REGISTER {PASSWORD}")
+        self.done("FORGET Élodie")
+        self.assertNotIn("lodie", self.server.store.dump())
+        self.assertNotIn("my secret", str(self.server.resume(bob).latest))
 
     def test_it_covers_a_running_match_that_a_guest_of_that_name_has_left(self):
         guest, *_ = self.server.match("Annika", "Bob", "Cy")

@@ -12,6 +12,9 @@
  * Logging out. The browser forgets the login at once, even with the network down. The old
  * connection is then handed to `endLogin`, which holds the key in memory only, and tries until the
  * server has ended it. If the page is closed first, the key stays valid, but nobody has it.
+ *
+ * A mute follows a connection through a log-out, to the guest that it then becomes. The page has
+ * gone on with a new connection by then, so it resumes as that guest.
  */
 
 import { eventIn } from "./connection.js";
@@ -95,23 +98,28 @@ export async function waitForPasswordChange() {
  * @param {Connection} connection
  * @param {string} login The login to end, or "" if there is none.
  * @param {boolean} isLoggedIn Whether the connection's present socket is logged in.
+ * @param {(token: string) => void} resumeAsMuted It is given the token of a muted guest.
  */
-export function endLogin(connection, login, isLoggedIn) {
+export function endLogin(connection, login, isLoggedIn, resumeAsMuted) {
   /**
-   * Send a command, and return whether it succeeded. If not, reconnect or give up.
+   * Send a command, and return its answer if it succeeded. If not, reconnect or give up.
    *
    * @param {string} command
    */
   async function attempt(command) {
-    const { refusal } = await connection.ask(command);
-    if (!refusal) return true;
-    if (TEMPORARY_REFUSALS.includes(refusal.code)) connection.reconnectLater();
+    const answer = await connection.ask(command);
+    if (!answer.refusal) return answer;
+    if (TEMPORARY_REFUSALS.includes(answer.refusal.code)) connection.reconnectLater();
     else connection.dispose();
-    return false;
+    return null;
   }
 
   async function sendLogOut() {
-    if (await attempt("/LOGOUT")) connection.dispose();
+    const answer = await attempt("/LOGOUT");
+    if (!answer) return;
+    const guest = eventIn(answer, "hello");
+    if (guest && eventIn(answer, "notice")?.code === "muted") resumeAsMuted(guest.token);
+    connection.dispose();
   }
 
   /** Only a socket that has logged in with a key can end that key. */

@@ -89,7 +89,7 @@ function onLoginEnded(why) {
 /** Begin again after a log-out. The page is not reloaded, since the network may be down. */
 function restartAsGuest() {
   const oldApp = app;
-  oldApp.session.close();
+  oldApp.session.close(resumeAsMuted);
   render(null, root);
 
   // If an old key is refused just as a link is opened, the link is still the present person's.
@@ -108,6 +108,15 @@ function restartAsGuest() {
   }
   if (logOutReason) app.addNote(logOutReason.message);
   app.connectAs("");
+}
+
+/**
+ * If the log-out was slow to reach the server, the next person may be here, and is left alone.
+ *
+ * @param {string} token
+ */
+function resumeAsMuted(token) {
+  if (app.place.isInLobby && !savedAccountName()) app.connectAs(token);
 }
 
 // Drawing.

@@ -202,10 +202,14 @@ export class Session {
     this.#stop(reason);
   }
 
-  /** Stop for good, and see that the server ends the login. A seat is kept as after a drop. */
-  close() {
+  /**
+   * Stop for good, and see that the server ends the login. A seat is kept as after a drop.
+   *
+   * @param {(token: string) => void} resumeAsMuted See `endLogin`.
+   */
+  close(resumeAsMuted) {
     this.#closing.abort();
-    endLogin(this.#connection, this.#login, this.isOnline && this.isLoggedIn);
+    endLogin(this.#connection, this.#login, this.isOnline && this.isLoggedIn, resumeAsMuted);
     this.isOnline = false;
     this.#login = "";
   }
