@@ -156,7 +156,9 @@ def hidden_on_any_screen(tab, selector, name):
         for _ in range(2):
             page.evaluate("new Promise(requestAnimationFrame)")
         if folder := os.environ.get("SCREENSHOTS"):
-            page.screenshot(path=f"{folder}/{screen}.png")
+            for scheme in "dark", "light":
+                page.emulate_media(color_scheme=scheme)
+                page.screenshot(path=f"{folder}/{screen}-{scheme}.png")
         hidden = page.locator(selector).evaluate_all(HIDDEN_ONES)
         if page.evaluate(SCROLLS):
             hidden.append("the page scrolls")
@@ -298,6 +300,14 @@ def test_the_board_with_the_most_items_gets_the_stage_and_keeps_it(
     ann.click("Next")
     ann.sees("Step 1 of ")
     expect(staged_map).to_be_visible()
+
+
+def test_seats_whose_names_are_cut_short_still_show_their_numbers(serve, visit):
+    tab, _programs = full_table(serve, visit, "hearts.py")
+    tab.page.set_viewport_size(SMALL)
+    names = tab.page.locator(".seat-name")
+    expect(names).to_have_text([long_name(number) for number in range(4)])
+    assert names.evaluate_all("all => all.every(n => n.scrollWidth <= n.clientWidth)")
 
 
 def test_a_winners_long_name_does_not_cut_off_the_result(serve, visit):

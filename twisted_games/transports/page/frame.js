@@ -237,7 +237,8 @@ function setAsideReminder(app) {
  * @param {...Child} controls
  */
 function reminder(text, ...controls) {
-  return h("div", { class: "note row" }, h("p", { class: "grow" }, text), controls);
+  const buttons = h("div", { class: "row" }, controls);
+  return h("div", { class: "note row" }, h("p", { class: "grow" }, text), buttons);
 }
 
 /**

@@ -110,7 +110,7 @@ function plate(seat, number, game) {
     "li",
     { class: classes("seat", isToMove && "to-move", hasWon && "won", isAbsent && "absent") },
     piece ? seatPiece(piece, game) : monogram(name, number),
-    h("bdi", { class: "seat-name", title: name }, name),
+    seatName(name),
     h(
       "span",
       { class: "seat-facts" },
@@ -120,6 +120,17 @@ function plate(seat, number, game) {
       clock,
     ),
   );
+}
+
+/**
+ * A name that is too long loses its middle if it ends in a number, since that may be all that tells
+ * "guest-12" from "guest-13".
+ *
+ * @param {string} name
+ */
+function seatName(name) {
+  const [, stem, number] = /** @type {string[]} */ (name.match(/^(.*?)(\d{0,3})$/));
+  return h("bdi", { class: "seat-name", title: name }, h("span", { class: "stem" }, stem), number);
 }
 
 function emptyPlate() {
