@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar, cast
 from twisted_games.checker.verdict import CheckFailed, check
 from twisted_games.commands import BOT_LEVELS
 from twisted_games.engine.bot_moves import bot_move
-from twisted_games.engine.catalogue import BadGame, choose, sizes, validate
+from twisted_games.engine.catalogue import BadGame, set_table
 from twisted_games.engine.context import seat_names
 from twisted_games.engine.dice import GuidedDice, Unreadable
 from twisted_games.engine.match import Match
@@ -69,18 +69,11 @@ class ScriptedMatch(Generic[R]):
         names: Sequence[str] = (),
         draws: Iterable[Sequence[Any]] = (),
     ) -> None:
-        validate(game)
         if names:
             if players not in (None, len(names)):
                 raise ValueError(f"{players} players cannot have {len(names)} names")
             players = len(names)
-        size = sizes(game)[0] if players is None else players
-        if size not in sizes(game):
-            raise ValueError(f"{game.name} is not for {size} players")
-        try:
-            chosen = choose(game, options or {})
-        except Refused as refusal:
-            raise ValueError(refusal.message) from None
+        size, chosen = set_table(game, players, options)
         source = Random(seed)
         self._match = Match(game, tuple(names) or seat_names(size), chosen, source)
         if draws:

@@ -27,8 +27,4 @@ def bot_move(
         return own_move(match.game, seat, state, source, find_position)
 
     deadline = now() + SEARCH_SECONDS
-    search = Search(match, seat, source)
-    for _ in search.run():
-        if now() > deadline:
-            break
-    return search.best()
+    return Search(match, seat, source).best_by(deadline, now)

@@ -139,6 +139,26 @@ def entry(game: type[Rules]) -> GameEntry:
 # A room's options
 
 
+def set_table(
+    game: type[Rules], players: int | None, options: Mapping[str, object] | None
+) -> tuple[int, dict[str, str]]:
+    """
+    Return the number of players and the options for a match that a program asks for.
+
+    None stands for the fewest players, or the default options. Raises BadGame for a
+    faulty game, and ValueError for what the game does not allow.
+    """
+    validate(game)
+    size = sizes(game)[0] if players is None else players
+    if size not in sizes(game):
+        raise ValueError(f"{game.name} is not for {size} players")
+    asked = {name: str(value) for name, value in (options or {}).items()}
+    try:
+        return size, choose(game, asked)
+    except Refused as refusal:
+        raise ValueError(refusal.message) from None
+
+
 def choose(game: type[Rules], asked: Mapping[str, str]) -> dict[str, str]:
     """
     Return a value for each of the game's choices: the one asked for, or the default.

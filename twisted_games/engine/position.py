@@ -19,7 +19,11 @@ from typing import Any, Generic, TypeVar, cast
 
 from msgspec.json import decode
 
-from twisted_games.engine.catalogue import choose, has_hook, sizes, validate, writes
+from twisted_games.engine.catalogue import (
+    has_hook,
+    set_table,
+    writes,
+)
 from twisted_games.engine.context import Context, seat_names
 from twisted_games.engine.copying import Memo, copy_instance
 from twisted_games.engine.forms import Form, split_moves
@@ -27,7 +31,6 @@ from twisted_games.engine.match import Stuck, calls_the_game, deal, not_a_move
 from twisted_games.engine.picks import in_listed_order
 from twisted_games.engine.rules import Illegal, Rules, hooks_of
 from twisted_games.engine.views import FrozenView, freeze
-from twisted_games.events import Refused
 from twisted_games.text import clean
 
 R = TypeVar("R", bound=Rules)
@@ -65,15 +68,7 @@ class Position(Generic[R]):
         options: Mapping[str, object] | None = None,
         seed: int = 0,
     ) -> None:
-        validate(game)
-        size = sizes(game)[0] if players is None else players
-        if size not in sizes(game):
-            raise ValueError(f"{game.name} is not for {size} players")
-        try:
-            asked = {name: str(value) for name, value in (options or {}).items()}
-            chosen = choose(game, asked)
-        except Refused as refusal:
-            raise ValueError(refusal.message) from None
+        size, chosen = set_table(game, players, options)
         self._source = Random(seed)
         self._rules = deal(game, Context(seat_names(size), chosen, self._source))
         self._legal_moves = {}

@@ -16,7 +16,7 @@ In the tree, a form is a few of its fillings, which are the same at every visit.
 random moves it may be any of them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import log, sqrt
 from random import Random
 
@@ -129,6 +129,13 @@ class Search:
             return
         for _ in range(playouts):
             yield from self._playout()
+
+    def best_by(self, deadline: float, now: Callable[[], float]) -> str:
+        """Search until the playouts or the time run out, and return the best move."""
+        for _ in self.run():
+            if now() > deadline:
+                break
+        return self.best()
 
     def best(self) -> str:
         """Return the move that was tried most, or else any move. Raises NoMove."""

@@ -115,11 +115,7 @@ class _Worker:
             if match is None:
                 find_position = partial(self._position, game, job)
                 return own_move(game, job.seat, job.state, source, find_position)
-            search = Search(match, job.seat, source)
-            for _ in search.run():
-                if monotonic() > deadline:
-                    break
-            return search.best()
+            return Search(match, job.seat, source).best_by(deadline, monotonic)
         finally:
             self._is_thinking = False
 
