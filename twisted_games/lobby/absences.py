@@ -190,7 +190,7 @@ class Absences:
         is_playing = player.room is not None and player.room.playing
         return is_playing and player.away and player.awaited_since is not None
 
-    def is_losing_time(self, player: Player) -> bool:
+    def is_away_on_their_move(self, player: Player) -> bool:
         """Whether the player is away from a match in which it is their move."""
         room = player.room
         if room is None or room.match is None or not player.away:

@@ -25,6 +25,8 @@ FREE_TRIES = 5
 LONGEST_WAIT = 60
 #: After this many seconds with no try, the count starts again.
 _FORGIVEN_AFTER = 3600
+#: An account that has this many counts gives no unfamiliar address one more.
+MOST_COUNTS = 10
 
 
 class _Minute(NamedTuple):
@@ -93,14 +95,19 @@ class PasswordBackoff:
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
-        #: The target that was tried longest ago is first.
-        self._tries: UndoDict[LoginTarget, _Tries] = UndoDict(batch.undo)
+        #: By account, and then by a target's address. An inner dict never changes.
+        self._tries: UndoDict[str, dict[str | None, _Tries]] = UndoDict(batch.undo)
+
+    def has_room_for(self, target: LoginTarget) -> bool:
+        """Whether the target has a count already, or its account can have one more."""
+        counts = self._counts_of(target.account)
+        return target.address in counts or len(counts) < MOST_COUNTS
 
     def count_try(self, target: LoginTarget) -> None:
         """Count a try as wrong until `succeeded`, or refuse it if it comes too soon."""
-        self._drop_forgiven()
         now = self._batch.now
-        tries = self._tries.get(target, _Tries(in_a_row=0, next_allowed_at=now))
+        counts = self._counts_of(target.account)
+        tries = counts.get(target.address, _Tries(in_a_row=0, next_allowed_at=now))
         if now < tries.next_allowed_at:
             raise Refused(
                 "too_fast",
@@ -111,16 +118,22 @@ class PasswordBackoff:
         wait = 0
         if in_a_row >= FREE_TRIES:
             wait = min(2 ** (in_a_row - FREE_TRIES), LONGEST_WAIT)
-        self._tries.discard(target)  # So that it moves to the end.
-        self._tries[target] = _Tries(in_a_row, now + wait)
+        counts[target.address] = _Tries(in_a_row, now + wait)
+        self._tries[target.account] = counts
 
     def succeeded(self, target: LoginTarget) -> None:
         """Forget the wrong tries, because the right password has been given."""
-        self._tries.discard(target)
+        counts = self._counts_of(target.account)
+        counts.pop(target.address, None)
+        if counts:
+            self._tries[target.account] = counts
+        else:
+            self._tries.discard(target.account)
 
-    def _drop_forgiven(self) -> None:
-        while self._tries:
-            oldest = next(iter(self._tries))
-            if self._batch.now <= self._tries[oldest].next_allowed_at + _FORGIVEN_AFTER:
-                break
-            self._tries.discard(oldest)
+    def _counts_of(self, account: str) -> dict[str | None, _Tries]:
+        """Return a new dict of those that are not forgiven yet."""
+        return {
+            address: tries
+            for address, tries in self._tries.get(account, {}).items()
+            if self._batch.now <= tries.next_allowed_at + _FORGIVEN_AFTER
+        }

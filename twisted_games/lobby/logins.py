@@ -107,13 +107,16 @@ class Logins:
         """
         Say what a try is counted against.
 
-        A familiar address has a count of its own. So has every address while a match
-        waits for the account, since its owner may be coming back from anywhere.
+        A familiar address has a count of its own. So have a few others while it is the
+        account's move, since its owner may be coming back from anywhere.
         """
+        own = LoginTarget(account.id, address_key(player.peer))
+        if self._is_familiar(player, account):
+            return own
         players = self._lobby.roster.of_account(account.id)
-        is_awaited = any(self._lobby.absences.is_losing_time(one) for one in players)
-        if is_awaited or self._is_familiar(player, account):
-            return LoginTarget(account.id, address_key(player.peer))
+        must_come_back = any(map(self._lobby.absences.is_away_on_their_move, players))
+        if must_come_back and self._backoff.has_room_for(own):
+            return own
         return LoginTarget(account.id, None)
 
     # After the hashing
@@ -143,6 +146,9 @@ class Logins:
         room = player.room
         if room is not None and not player.account:
             self._keep_one_place(player, account, room)
+        if not player.account:
+            # This may be the next person at a computer where a muted one logged out.
+            player.muted_as = ()
         self._become(player, account, request.login, gave_password)
         if room is not None and player.room is None:
             matchmaking.take_seat_back(self._lobby, player, room)

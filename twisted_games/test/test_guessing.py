@@ -3,7 +3,12 @@
 from twisted.cred.checkers import ICredentialsChecker
 from zope.interface.verify import verifyClass
 
-from twisted_games.lobby.guesses import FREE_TRIES, LONGEST_WAIT, MOST_A_MINUTE
+from twisted_games.lobby.guesses import (
+    FREE_TRIES,
+    LONGEST_WAIT,
+    MOST_A_MINUTE,
+    MOST_COUNTS,
+)
 from twisted_games.server import passwords
 from twisted_games.test.harness import (
     PASSWORD,
@@ -130,6 +135,14 @@ class PasswordTests(GuessingCase):
         ann.drop()
         answers = self.all_at_once([("LOGIN Ann:wrong", STRANGER)] * 20)
         self.assertEqual(answers.count("bad_login"), FREE_TRIES)
+
+    def test_so_are_many_addresses_while_a_slow_game_waits(self):
+        ann = self.server.registered("Ann")
+        self.server.match(ann, "Bob", create="CREATE clock=86400")
+        ann.drop()
+        guesses = [("LOGIN Ann:wrong", f"198.51.100.{n}") for n in range(150)]
+        checked = self.all_at_once(guesses).count("bad_login")
+        self.assertEqual(checked, MOST_COUNTS + FREE_TRIES)
 
     def test_guesses_cannot_keep_a_player_at_a_new_address_from_a_slow_game(self):
         ann = self.server.registered("Ann")
