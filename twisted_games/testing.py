@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar, cast
 from twisted_games.checker.verdict import CheckFailed, check
 from twisted_games.commands import BOT_LEVELS
 from twisted_games.engine.bot_moves import bot_move
-from twisted_games.engine.catalogue import BadGame, set_table
+from twisted_games.engine.catalogue import BadGame, choose_size_and_options
 from twisted_games.engine.context import seat_names
 from twisted_games.engine.dice import GuidedDice, Unreadable
 from twisted_games.engine.match import Match
@@ -73,7 +73,7 @@ class ScriptedMatch(Generic[R]):
             if players not in (None, len(names)):
                 raise ValueError(f"{players} players cannot have {len(names)} names")
             players = len(names)
-        size, chosen = set_table(game, players, options)
+        size, chosen = choose_size_and_options(game, players, options)
         source = Random(seed)
         self._match = Match(game, tuple(names) or seat_names(size), chosen, source)
         if draws:

@@ -139,7 +139,7 @@ def entry(game: type[Rules]) -> GameEntry:
 # A room's options
 
 
-def set_table(
+def choose_size_and_options(
     game: type[Rules], players: int | None, options: Mapping[str, object] | None
 ) -> tuple[int, dict[str, str]]:
     """

@@ -20,8 +20,8 @@ from typing import Any, Generic, TypeVar, cast
 from msgspec.json import decode
 
 from twisted_games.engine.catalogue import (
+    choose_size_and_options,
     has_hook,
-    set_table,
     writes,
 )
 from twisted_games.engine.context import Context, seat_names
@@ -68,7 +68,7 @@ class Position(Generic[R]):
         options: Mapping[str, object] | None = None,
         seed: int = 0,
     ) -> None:
-        size, chosen = set_table(game, players, options)
+        size, chosen = choose_size_and_options(game, players, options)
         self._source = Random(seed)
         self._rules = deal(game, Context(seat_names(size), chosen, self._source))
         self._legal_moves = {}

@@ -98,7 +98,8 @@ class Rules:
 
         if "images" in our_keywords:
             cls.__images__ = _beside_file_of(cls, our_keywords.pop("images"))
-        cls.__keywords__ = our_keywords
+        # A decorator that adds slots makes the class again, with no keywords.
+        cls.__keywords__ = vars(cls).get("__keywords__", {}) | our_keywords
         declared: dict[str, object] = {}
         for base in reversed(cls.__mro__):
             declared |= _declared_in_body(base) | vars(base).get("__keywords__", {})

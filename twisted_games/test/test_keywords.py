@@ -1,5 +1,7 @@
 """Titles, teams, scores and bots that stand in."""
 
+from dataclasses import dataclass
+
 from twisted_games import Rules
 from twisted_games.engine.catalogue import BadGame, title
 from twisted_games.test.games import Auction, Nim
@@ -204,6 +206,13 @@ class StandInTests(WorldCase):
 
 
 class BodyTests(WorldCase):
+    def test_keywords_outlast_a_decorator_that_makes_the_class_again(self):
+        @dataclass(slots=True)
+        class Golf(Nim, title="Golf"):
+            pass
+
+        self.assertEqual(title(Golf), "Golf")
+
     def test_declarations_are_inherited_from_every_base(self):
         class Low:
             lowest_wins = True
