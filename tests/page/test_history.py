@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.clients import Native
+from tests.page.test_logging_out import admin
+from tests.page.test_rooms import in_mid_match
 from tests.page.test_story import against_bob
 from tests.processes import EXAMPLES
 from tests.tournaments import FIRST, play, write
@@ -114,6 +116,18 @@ def test_mine_says_won_or_lost_and_has_a_match_that_was_left(serve, visit):
     expect(rows(ann).first).to_contain_text("by forfeit")
     expect(ann.button(re.compile("^Replay Tic-tac-toe · Ann, Bob Won"))).to_be_visible()
     ann.is_usable("mine")
+
+
+@pytest.mark.slow
+def test_a_match_that_the_host_closed_is_not_called_lost(serve, visit):
+    server = serve("tictactoe", "--web", "0", "--admin", "unix:admin.sock")
+    ann, _bob = in_mid_match(server, visit)
+    admin(server, f"CLOSE {ann.page.url[-5:]}")
+    ann.is_in_the_lobby()
+    ann.click("History")
+    ann.click("Mine")
+    expect(rows(ann)).to_have_count(1)
+    expect(rows(ann)).not_to_contain_text("Lost")
 
 
 @pytest.mark.slow

@@ -77,8 +77,9 @@ export class ChatLog {
    */
   catchUpWith(fresh, present, ownName) {
     const repeatedKeys = new Set(fresh.#serverLines.map(keyOfLine));
+    const speakers = new Set([...present, ownName]);
     /** @param {ChatLine} line */
-    const stays = (line) => repeatedKeys.has(keyOfLine(line)) || present.includes(line.from);
+    const stays = (line) => repeatedKeys.has(keyOfLine(line)) || speakers.has(line.from);
     this.lines = this.lines.filter(stays);
     this.#serverLines = this.#serverLines.filter(stays);
     this.merge(fresh.#serverLines, ownName);

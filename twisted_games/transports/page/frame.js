@@ -214,8 +214,10 @@ function describeProgress({ start, state, end, isMyTurn }) {
  */
 function lostSeatReminder(lost) {
   const past = finishedMatches().find((finished) => finished.match === lost.match);
-  const outcome = past?.seat === undefined ? "" : outcomeFor(past, past.seat).toLowerCase();
-  const news = outcome ? `you ${outcome} your match` : "your match went on";
+  const seat = past?.seat ?? -1;
+  const outcome = past && seat >= 0 ? outcomeFor(past, seat).toLowerCase() : "";
+  let news = past ? "your match ended" : "your match went on";
+  if (outcome) news = `you ${outcome} your match`;
   return reminder(
     `While this page was away, ${news} in room ${lost.room}. You are no longer in that room.`,
     linkButton("Replay", hashOf("replay", lost.match)),

@@ -111,7 +111,7 @@ function restartAsGuest() {
 }
 
 /**
- * If the log-out was slow to reach the server, the next person may be here, and is left alone.
+ * If the log-out was slow to reach the server, somebody may have logged in or begun to play since.
  *
  * @param {string} token
  */

@@ -130,9 +130,11 @@ export function takeBackButton(app) {
  * @param {App} app
  */
 function takeBackAction(app) {
-  const { place, session } = app;
-  const [asker = session.name] = place.undoRequests;
-  const command = `/UNDO ${place.state?.step} ${place.seatInMatch(asker)}`;
+  const { place } = app;
+  const [asker] = place.undoRequests;
+  const seat = asker === undefined ? place.seat : place.seatInMatch(asker);
+  // A guest who has lost their name since the match began is not found by it.
+  const command = `/UNDO ${place.state?.step} ${seat === -1 ? "" : seat}`.trim();
   return askInThisPosition(app, command, () => app.place.undoRequests);
 }
 

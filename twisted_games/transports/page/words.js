@@ -127,7 +127,7 @@ export function describeResult(result, players) {
 }
 
 /**
- * Say how a match went for one seat. Give "" if the game failed.
+ * Say how a match went for one seat. Give "" if the game failed, or if the match was abandoned.
  *
  * @param {Result} result
  * @param {number} seat
@@ -136,7 +136,8 @@ export function outcomeFor({ winners, reason, tie, stood_in = [] }, seat) {
   if (reason === "error") return "";
   if (stood_in.includes(seat)) return "Lost";
   if (winners.includes(seat)) return "Won";
-  return tie || reason === "agreed" ? "Tied" : "Lost";
+  if (tie || reason === "agreed") return "Tied";
+  return reason === "left" && !winners.length ? "" : "Lost";
 }
 
 /**
