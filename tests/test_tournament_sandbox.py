@@ -317,7 +317,7 @@ def test_a_lone_entrant_reads_its_own_folder_and_not_the_teachers(tmp_path):
     assert "FileNotFoundError" in refused.stdout
     assert "give it a subfolder" in " ".join(refused.stdout.split())
     _, matches = results(play(tmp_path, "tictactoe", "ann/bot.py", "easy", "--json"))
-    assert faults(matches, "bot") == faults(matches, "ann") == set()
+    assert {fault for match in matches for fault in match["faults"]} == {""}
 
 
 def test_the_file_of_a_game_with_secrets_is_hidden_beside_an_entrant(tmp_path):

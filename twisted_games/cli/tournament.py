@@ -90,7 +90,8 @@ class _Tournament:
         self._sandbox_notes: list[str] = []
         if sandbox is not None and files:
             outputs = _files_written(args, self._logs)
-            self._sandbox_notes = sandbox.prepare(files, outputs, _secret_files(game))
+            secrets = _secret_files(game, args.game)
+            self._sandbox_notes = sandbox.prepare(files, outputs, secrets)
 
     def _plan_logs(self) -> list[Log]:
         if self._args.logs is None:
@@ -308,11 +309,14 @@ def _files_written(args: Namespace, logs: Sequence[Log]) -> list[Path]:
     return [Path(name).resolve() for name in names]
 
 
-def _secret_files(game: type[Rules]) -> list[Path]:
-    """The file of a game with secrets, since it may hold them, as a quiz's does."""
+def _secret_files(game: type[Rules], named_as: str) -> list[Path]:
+    """The files of a game with secrets, since they may hold them, as a quiz's do."""
     if game.perfect_information:
         return []
-    return [Path(inspect.getfile(game)).resolve()]
+    files = [inspect.getfile(base) for base in game.__mro__ if issubclass(base, Rules)]
+    if os.path.isfile(named_as):
+        files.append(named_as)
+    return [Path(file).resolve() for file in files]
 
 
 def _write(path: str, text: str, encoding: str) -> str:
