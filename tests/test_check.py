@@ -140,6 +140,12 @@ FAULTS = {
         "def on_resample(self, seat): self.other = self.random.randrange(99)",
         r"never deals self.chests.keys\(\) again",
     ),
+    "on_resample forgets a secret length": (
+        "def setup(self):\n super().setup()\n self.other = 0\n"
+        " self.chests = ['gold'] * self.random.randrange(99)\n"
+        "def on_resample(self, seat): self.other = self.random.randrange(99)",
+        "never deals self.chests's length again",
+    ),
     "on_resample forgets a secret in a slot": (
         "class Chest:\n __slots__ = ['gold']\n"
         "def setup(self):\n super().setup()\n self.other = 0\n"

@@ -180,7 +180,7 @@ def _parts_of(value: object) -> list[tuple[str, object]]:
         return [*items, (".keys()", frozenset(map(repr, value)))]
     if isinstance(value, Sequence):
         items = [(f"[{index}]", part) for index, part in enumerate(value)]
-        return [*items, (".__len__()", len(value))]
+        return [*items, ("'s length", len(value))]
     slots = inspect.getmembers(type(value), inspect.ismemberdescriptor)
     names = [name for name, _ in slots if not name.startswith("__")]
     attributes = {name: getattr(value, name, None) for name in names}

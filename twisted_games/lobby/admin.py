@@ -158,7 +158,8 @@ class Admin:
         """Those that anybody else has used in the last day, unless they are banned."""
         addresses = set()
         for other in self._lobby.roster.by_key.values():
-            if other not in players and not other.admin:
+            has_been_them = other in players or id in other.muted_as
+            if not has_been_them and not other.admin:
                 addresses.add(address_key(other.peer))
         for visitor in self._lobby.visits.recent():
             if visitor.account != id and self._bans.kind_on(visitor.account) != "ban":

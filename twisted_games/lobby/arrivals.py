@@ -247,14 +247,15 @@ class Arrivals:
         guest = self._new_guest(session, self._enter_again(player, None), None)
         self._batch.tell([guest], Named(guest.name), self._hello(guest))
         if guest.muted_as:
-            guest.known = True  # The page resumes as this guest, on another connection.
             self._batch.tell([guest], chat.MUTED)
 
     def drop(self, player: Player, request: Drop) -> None:
         """Part a player from a session that has closed. Any name or place is kept."""
         lobby = self._lobby
         room = player.room
-        if room is None and (player.queue is not None or not player.known):
+        # After a log-out, the page comes back for a muted guest on another connection.
+        may_come_back = player.known or bool(player.muted_as)
+        if room is None and (player.queue is not None or not may_come_back):
             lobby.visits.note(player)
             lobby.remove(player)
             return

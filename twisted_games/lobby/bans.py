@@ -9,7 +9,6 @@ before plays on.
 All times here are Unix times, so that a day is a day across restarts.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
@@ -26,6 +25,8 @@ from twisted_games.lobby.undo import UndoDict
 BAN_SECONDS = 24 * 3600
 _VISIT_SECONDS = 24 * 3600
 _MOST_VISITS = 100_000
+#: In place of a visitor's account, this stands for a guest who was still connected.
+_STILL_HERE = "connected"
 
 
 class Bans:
@@ -126,8 +127,10 @@ class Visits:
 
     An account is noted when it comes and when it goes. A guest is noted only on leaving
     the server, and only if they chose a name or entered a room. That is because every
-    connection begins as a guest, even one that then logs in. But a restart drops guests
-    without their leaving, so each sweep notes those who share their address.
+    connection begins as a guest, even one that then logs in.
+
+    But a restart drops guests without their leaving. So each sweep also saves the
+    addresses of the connected ones, under a mark that counts only once it is loaded.
 
     A visit is never a reason to commit, so that coming and going work on a full disk.
     It is saved with the next commit, or by the sweep of each minute.
@@ -140,15 +143,18 @@ class Visits:
 
     def load(self, visits: Mapping[Visitor, float]) -> None:
         """Fill the empty table from the store. This is not noted in the undo log."""
-        self._last_seen.update(visits)
+        latest = dict(visits)
+        for visitor, seen in visits.items():
+            if visitor.account == _STILL_HERE:
+                guest = Visitor(visitor.address, "")
+                latest[guest] = max(seen, latest.get(guest, 0))
+        self._last_seen.update(sorted(latest.items(), key=lambda visit: visit[1]))
 
     def note(self, player: Player) -> None:
         """Record that the player is using their address now."""
         if player.peer is None or not player.known:
             return
-        visitor = Visitor(address_key(player.peer), player.account)
-        self._last_seen.discard(visitor)  # So that it moves to the end.
-        self._set(visitor, self._batch.date)
+        self._see(Visitor(address_key(player.peer), player.account))
 
     def is_recent(self, visitor: Visitor) -> bool:
         """Whether the visitor was seen in the last day."""
@@ -157,7 +163,11 @@ class Visits:
 
     def recent(self) -> list[Visitor]:
         """Return the visitors of the last day."""
-        return [visitor for visitor in self._last_seen if self.is_recent(visitor)]
+        return [
+            visitor
+            for visitor in self._last_seen
+            if self.is_recent(visitor) and visitor.account != _STILL_HERE
+        ]
 
     def forget(self, account: str) -> None:
         """Turn an account's visits into a guest's, so its addresses count as used."""
@@ -169,7 +179,10 @@ class Visits:
 
     def sweep(self, connected: Iterable[Player]) -> None:
         """Drop the visits that are too old or too many, and save the rest."""
-        self._note_guests_in_company(connected)
+        guests = (one for one in connected if one.known and not one.account)
+        for address in {address_key(guest.peer) for guest in guests if guest.peer}:
+            self._see(Visitor(address, _STILL_HERE))
+
         surplus = len(self._last_seen) - _MOST_VISITS
         outdated: list[Visitor] = []
         for visitor in self._last_seen:
@@ -180,14 +193,9 @@ class Visits:
             self._drop(visitor)
         self._batch.save_visits()
 
-    def _note_guests_in_company(self, connected: Iterable[Player]) -> None:
-        """Whoever is banned at such an address, somebody else has used it."""
-        known = [player for player in connected if player.known]
-        head_counts = Counter(address_key(player.peer) for player in known)
-        guests = {address_key(one.peer): one for one in known if not one.account}
-        for address, guest in guests.items():
-            if head_counts[address] > 1:
-                self.note(guest)
+    def _see(self, visitor: Visitor) -> None:
+        self._last_seen.discard(visitor)  # So that it moves to the end.
+        self._set(visitor, self._batch.date)
 
     def _set(self, visitor: Visitor, seen: float) -> None:
         self._last_seen[visitor] = seen

@@ -219,7 +219,7 @@ class Visitor(NamedTuple):
     """Somebody who has used an address."""
 
     address: str
-    #: An account's id, or "" for any guest.
+    #: An account's id, or "" for any guest. `bans.Visits` has one more mark.
     account: str
 
 

@@ -263,7 +263,8 @@ class Referee:
         requests = (*room.undo_requests, player)
         seat = match.seats[requests[0]]
         if command.seat not in (None, seat):
-            raise Refused("stale", "Another player has just asked for a takeback.")
+            who = "Another player" if room.undo_requests else "Nobody else"
+            raise Refused("stale", f"{who} has just asked for a takeback.")
         back_to = _step_before_last_move(match, seat)
         if not all(other in requests or other.level for other in room.active_players):
             self._set_undo_requests(room, requests)

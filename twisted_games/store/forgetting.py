@@ -9,8 +9,7 @@ An erased seat keeps its place in the match's result, with an empty name. The ma
 loses its steps and its last view, since either may show the name.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from time import time
 
 from msgspec.json import decode
@@ -23,6 +22,7 @@ from twisted_games.store.sql import UNREADABLE, Database, select_records, to_jso
 
 #: How many seats one set of statements erases.
 ERASED_AT_ONCE = 100
+_READ_AT_ONCE = 5000
 
 
 def past_seats(db: Database, account: AccountRecord) -> list[PastSeat]:
@@ -37,23 +37,21 @@ def past_seats(db: Database, account: AccountRecord) -> list[PastSeat]:
         (account.id,),
     )
     seats = {PastSeat(match, seat) for match, seat in own.fetchall()}
-    candidates = db.execute(
-        "SELECT number, names FROM matches "
-        "WHERE lower(names) LIKE lower(?) AND ended IS NOT NULL",
-        (f'%"{_pattern_for(account.name)}"%',),
-    )
-    for match, stored_names in candidates.fetchall():
+    for match, stored_names in _finished_matches(db):
         seats.update(_seats_called(account.name, match, stored_names))
     return sorted(seats)
 
 
-def _pattern_for(name: str) -> str:
-    """
-    Return a pattern for LIKE that finds the name, and perhaps other names.
-
-    SQLite knows the capitals of ASCII alone, so any other letter may be anything.
-    """
-    return re.sub("[^A-Za-z0-9]+", "%", name)
+def _finished_matches(db: Database) -> Iterator[tuple[int, str]]:
+    """Yield each one's number and names. SQL cannot tell which are the same name."""
+    last = -1
+    while page := db.execute(
+        "SELECT number, names FROM matches WHERE number > ? AND ended IS NOT NULL "
+        "ORDER BY number LIMIT ?",
+        (last, _READ_AT_ONCE),
+    ).fetchall():
+        yield from page
+        last, _ = page[-1]
 
 
 def erase(db: Database, seats: Sequence[PastSeat]) -> None:
@@ -112,30 +110,32 @@ def _remove_from_rooms_set_aside(db: Database, account: AccountRecord) -> None:
 
     The account's owner may be in one as a guest, from before the name was registered.
     """
-    memberships = db.execute(
-        "SELECT key, account, name, rooms.id, match, record FROM members "
-        "LEFT JOIN rooms ON rooms.id = room "
-        "WHERE account = ? OR lower(name) LIKE lower(?)",
-        (account.id, _pattern_for(account.name)),
-    )
-    for key, owner, name, room_id, match, record in memberships.fetchall():
-        if owner != account.id and name_key(name) != name_key(account.name):
-            continue
-        db.execute("DELETE FROM members WHERE key = ?", (key,))
+    own_key = name_key(account.name)
+    members = db.execute("SELECT key, room, account, name FROM members")
+    for key, room_id, owner, name in members.fetchall():
+        if owner == account.id or name_key(str(name)) == own_key:
+            db.execute("DELETE FROM members WHERE key = ?", (key,))
+            _erase_from_room(db, room_id, account.name)
+
+
+def _erase_from_room(db: Database, room_id: str, name: str) -> None:
+    rooms = db.execute("SELECT match, record FROM rooms WHERE id = ?", (room_id,))
+    for match, record in rooms.fetchall():
         found = db.execute("SELECT names FROM matches WHERE number = ?", (match,))
         for (stored_names,) in found.fetchall():
-            erase(db, _seats_called(account.name, match, stored_names))
+            erase(db, _seats_called(name, match, stored_names))
         room = rows.read_room(record)
-        if room is not None and mentions(room.name, account.name):
+        if room is not None and mentions(room.name, name):
             renamed = to_json(replace(room, name=room.code))
             db.execute("UPDATE rooms SET record = ? WHERE id = ?", (renamed, room_id))
 
 
 def _seats_called(name: str, match: int, stored_names: str) -> list[PastSeat]:
+    key = name_key(name)
     return [
         PastSeat(match, seat)
         for seat, seats_name in enumerate(_decode_names(stored_names))
-        if name_key(seats_name) == name_key(name)
+        if name_key(seats_name) == key
     ]
 
 

@@ -172,6 +172,14 @@ class ModerationTests(AdminCase):
         troll.drop()
         self.assertEqual(self.server.resume(troll).refusal("SAY hi"), "muted")
 
+    def test_a_mute_does_not_pass_to_the_next_person_who_logs_in(self):
+        self.server.registered("Bob")
+        computer = self.server.registered("Troll")
+        self.done("MUTE Troll")
+        computer.send("/LOGOUT")
+        computer.send_and_wait(f"/LOGIN Bob:{PASSWORD}")
+        self.assertEqual(kinds(computer.send("CREATE", "SAY hi")), ["room", "chat"])
+
     def test_a_mute_covers_a_players_name_and_a_rooms(self):
         heard = []
         troll = self.server.service.session(heard.append)
@@ -242,16 +250,29 @@ class AddressTests(AdminCase):
             self.assertFalse(self.is_barred(host))
 
     def test_guests_whom_a_restart_has_dropped_count_as_somebody_else(self):
+        self.server.registered("Troll", TROLLS).send("QUIT")
         self.server.program("Pupil", TROLLS)
-        self.server.registered("Troll", TROLLS)
         self.server.wait(60)
         self.restart()
         self.assertIn(f"{TROLLS} is not barred", self.done("BAN Troll"))
         self.assertFalse(self.is_barred())
 
-    def test_a_guest_who_stays_connected_is_nobody_else(self):
-        self.server.program("Troll", TROLLS)
+    def test_guests_who_stay_connected_and_are_banned_are_nobody_else(self):
+        for name in "Troll", "Ogre":
+            self.server.program(name, TROLLS)
         self.server.wait(60)
+        self.done("BAN Troll")
+        self.assertFalse(self.server.lobby.bans.barring(TROLLS))
+        self.done("BAN Ogre")
+        self.assertTrue(self.is_barred())
+
+    def test_the_guest_that_a_muted_account_has_become_is_nobody_else(self):
+        troll = self.server.registered("Troll", TROLLS)
+        self.done("MUTE Troll")
+        troll.send("/LOGOUT")
+        troll.token = troll.last("hello")["token"]
+        troll.drop()
+        self.assertEqual(self.server.resume(troll, TROLLS).refusal("NAME Al"), "muted")
         self.done("BAN Troll")
         self.assertTrue(self.is_barred())
 
@@ -383,6 +404,13 @@ class ForgettingTests(AdminCase):
         self.done("FORGET Élodie")
         self.assertNotIn("lodie", self.server.store.dump())
         self.assertNotIn("my secret", str(self.server.resume(bob).latest))
+
+    def test_it_covers_a_spelling_that_capitals_make_longer(self):
+        guest, _ = self.server.match("Strauß", "Bob")
+        guest.send("QUIT")
+        self.server.registered("STRAUSS")
+        self.done("FORGET STRAUSS")
+        self.assertNotIn("strau", self.server.store.dump().lower())
 
     def test_it_covers_a_running_match_that_a_guest_of_that_name_has_left(self):
         guest, *_ = self.server.match("Annika", "Bob", "Cy")

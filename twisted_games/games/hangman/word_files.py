@@ -161,7 +161,7 @@ _WEAK_SEPARATORS = (
 )
 #: A row may begin with one of these cells, and is then no comment: the heading "#", a
 #: number such as "#1", or a spreadsheet's error such as "#N/A" or "#REF!".
-_HASH_CELL = r"#(?:\d*|N/A|[A-Z/0]+[!?])[,;\t]"
+_HASH_CELL = r"#[,;]|#(?:\d+|N/A|[A-Z/0]+[!?])[,;\t]"
 #: "sep=;" is a line for Excel.
 _COMMENT_LINE = re.compile(rf'\s*(?!{_HASH_CELL})#|"?SEP=.?"?$')
 #: The top of a worksheet, as in "Name: ____  Date: ____".
