@@ -174,7 +174,7 @@ def _values_in(rules: Rules) -> _Values:
 
 
 def _parts_of(value: object) -> list[tuple[str, object]]:
-    """Return what a value holds, each after the code that selects it, such as "[0]"."""
+    """Return what a value holds, each after the text that selects it, such as "[0]"."""
     if isinstance(value, dict):
         items = [(f"[{key!r}]", part) for key, part in value.items()]
         return [*items, (".keys()", frozenset(map(repr, value)))]

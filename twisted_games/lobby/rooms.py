@@ -428,9 +428,8 @@ class Room(Undoable):
         match = self.match
         if match is None or match.end is None or match.record.rated:
             return False
-        return self.names == match.record.names and not self.why_unrated(
-            more_may_join=False
-        )
+        has_the_same_players = self.names == match.record.names
+        return has_the_same_players and not self.why_unrated(more_may_join=False)
 
     def why_unrated(self, more_may_join: bool) -> events.Unrated:
         """
