@@ -61,7 +61,7 @@ class FileTests(WorldCase):
             "#,hint,word\n1,Night bird,owl\n2,Cold,ice cream",
             "No.\tword\n#1\towl\n#2\tice cream",
             "#\tFor Monday\nowl\nice cream",
-            "id,word\n#N/A,owl\n#DIV/0!,ice cream\n#3 is out,cat",
+            "id,word\n#N/A,owl\n#DIV/0!,ice cream\n# 3 is out,cat",
             'word,hint\nowl,"a bird\nbrown, or white"\nice cream,Cold',
             "answer,clue\nowl- Night bird\nice cream -Cold",
             "word\nowl\nice cream",
@@ -83,6 +83,18 @@ class FileTests(WorldCase):
             "1. owl - bird\n2. ice cream - cold",
         ]:
             self.assertEqual(self.words(text), "OWL, ICE CREAM", text)
+
+    def test_a_hash_with_a_number_may_be_a_comment_and_is_refused(self):
+        refusal = self.refusal(b"dog\n#1 owl\n#2 cat")
+        self.assertIn("line 2 may be a numbered word or a comment", refusal)
+        self.assertEqual(self.words("#2024 list\n# 1 owl\ndog"), "DOG")
+
+    def test_numbered_rows_with_several_columns_of_words_need_a_flag(self):
+        for text in "1,a fruit,apple\n2,a cat,tiger", "1. owl, cat\n2. dog, ant":
+            self.assertIn("--column 2", self.refusal(text.encode()))
+        self.assertEqual(
+            self.words("1,a fruit,apple\n2,a cat,tiger", column=3), "APPLE, TIGER"
+        )
 
     def test_a_single_numbered_word_is_read(self):
         for text in "1,apple", "1.apple", "a) apple", "apple 120":

@@ -164,6 +164,8 @@ _WEAK_SEPARATORS = (
 _HASH_CELL = r"#[,;]|#(?:\d+|N/A|[A-Z/0]+[!?])[,;\t]"
 #: "sep=;" is a line for Excel.
 _COMMENT_LINE = re.compile(rf'\s*(?!{_HASH_CELL})#|"?SEP=.?"?$')
+#: "#1 owl" may be the first word of a list, or a comment.
+_NUMBER_OR_COMMENT = re.compile(r"\s*#\d{1,3}[.):]? +\S")
 #: The top of a worksheet, as in "Name: ____  Date: ____".
 _BLANK_TO_FILL = re.compile(r"\s*(NAME|DATE|CLASS)\s*:?\s*_{2,}")
 _COMMENT = re.compile(r"\s#.*")
@@ -184,6 +186,7 @@ class _Table(NamedTuple):
 
 
 def _read_table(lines: list[str]) -> _Table:
+    _refuse_doubtful_comments(lines)
     # Lines are blanked and not removed, so that the others keep their numbers.
     lines = ["" if _holds_no_words(line) else line for line in lines]
     filled = [line for line in lines if line.strip()]
@@ -202,6 +205,15 @@ def _read_table(lines: list[str]) -> _Table:
         caption_lines=[row.line for row in rows if row.is_caption],
         is_csv=bool(delimiter),
     )
+
+
+def _refuse_doubtful_comments(lines: list[str]) -> None:
+    for number, line in enumerate(lines, 1):
+        if _NUMBER_OR_COMMENT.match(line):
+            raise BadWordFile(
+                f"line {number} may be a numbered word or a comment. Remove its # to "
+                "play it, or put a space after the # to skip it"
+            )
 
 
 def _holds_no_words(line: str) -> bool:
@@ -368,7 +380,9 @@ def _decide_layout(
         above = [row for row in rows if row.line <= header]
         headings = above[-1] if above else _Row(0, [])
         sample = rows[len(above) :][:_SAMPLE_ROWS]
-        column = 1 + _find_column(headings, sample, letters, is_header_detected)
+        column = 1 + _find_column(
+            headings, sample, letters, is_header_detected, table.is_csv
+        )
     return _Layout(header, column)
 
 
@@ -423,7 +437,11 @@ def _is_header(top: _Row, wide_rows: list[_Row]) -> bool:
 
 
 def _find_column(
-    headings: _Row, sample: list[_Row], letters: Letters, is_header_detected: bool
+    headings: _Row,
+    sample: list[_Row],
+    letters: Letters,
+    is_header_detected: bool,
+    is_csv: bool,
 ) -> int:
     """Return the index of the column headed "word", or else of the first with words."""
     width = max((len(row.cells) for row in sample), default=0)
@@ -432,6 +450,12 @@ def _find_column(
     ]
     first = candidates[0] if candidates else 0
     if len(headings.cells) < 2:
+        # "1. owl - a bird" puts its word first, but "1,a bird,owl" need not.
+        if is_csv and is_header_detected and not headings.cells and len(candidates) > 1:
+            numbers = " or ".join(f"--column {index + 1}" for index in candidates)
+            raise BadWordFile(
+                f"several columns may hold the words. Give {numbers}, or --column all"
+            )
         return first
 
     named = _columns_named_for_words(headings, candidates)
