@@ -71,13 +71,19 @@ def test_the_stored_chat_goes_with_the_visit(server, visit):
     assert "good luck" not in stored(ann)
 
 
-@pytest.mark.parametrize("is_away", [False, True], ids=["present", "away"])
-def test_a_deleted_accounts_lines_leave_the_stored_chat(server, visit, is_away):
+def watched_by_an_account(server, visit):
+    """Ann's tab in Bob's waiting room, where Zoe is a spectator."""
     bob, zoe = Native(server.port, "Bob"), register(server, "Zoe")
     code = bob.do("CREATE", "room")["room"]
     ann = visit(server, f"#{code}")
     ann.sees("Waiting for Bob")
     zoe.do(f"WATCH {code}", "room")
+    return ann, bob, zoe
+
+
+@pytest.mark.parametrize("is_away", [False, True], ids=["present", "away"])
+def test_a_deleted_accounts_lines_leave_the_stored_chat(server, visit, is_away):
+    ann, bob, zoe = watched_by_an_account(server, visit)
     bob.do("SAY good luck", "chat")
     zoe.do("SAY hello", "chat", text="hello")
     zoe.do("LEAVE", "left")
@@ -96,11 +102,7 @@ def test_a_deleted_accounts_lines_leave_the_stored_chat(server, visit, is_away):
 def test_a_deleted_accounts_lines_go_even_if_the_server_repeats_none(
     server, visit, restarts
 ):
-    bob, zoe = Native(server.port, "Bob"), register(server, "Zoe")
-    code = bob.do("CREATE", "room")["room"]
-    ann = visit(server, f"#{code}")
-    ann.sees("Waiting for Bob")
-    zoe.do(f"WATCH {code}", "room")
+    ann, _bob, zoe = watched_by_an_account(server, visit)
     zoe.do("SAY hello", "chat")
     ann.sees("Zoe: hello")
     ann.page.goto("about:blank")

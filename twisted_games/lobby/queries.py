@@ -75,10 +75,11 @@ def _recap_of_match(
     ]
     if match.record.end:
         told.append(replace(match.record.end, tally=match.standings_after))
-    if room.names != match.record.names or room.players != tuple(match.seats):
-        told.append(room.event())  # The players are no longer those that Start gave.
-    elif room.has_become_rated:
-        told.append(room.event())
+    has_other_players = room.names != match.record.names or room.players != tuple(
+        match.seats
+    )
+    if has_other_players or room.has_become_rated:
+        told.append(room.event())  # The room is no longer as Start gave it.
     return told
 
 
