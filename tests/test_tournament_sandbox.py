@@ -322,7 +322,13 @@ def test_a_lone_entrant_reads_its_own_folder_and_not_the_teachers(tmp_path):
 
 def test_the_file_of_a_game_with_secrets_is_hidden_beside_an_entrant(tmp_path):
     rules = (EXAMPLES / "liars_dice.py").read_text()
-    spy = f"import os\nassert not os.path.exists('game.py')\nimport helper\n{FIRST}"
+    rules = f"from answers import Answers\n{rules}".replace("(Rules", "(Answers, Rules")
+    assert "(Answers, Rules" in rules
+    spy = (
+        "import os\nseen = set(os.listdir(os.path.dirname(__file__)))\n"
+        f"assert seen == {{'bot.py', 'helper.py'}}, seen\n{FIRST}"
+    )
+    write(tmp_path, {"answers.py": "class Answers: pass"})
     write(tmp_path, {"game.py": rules, "helper.py": "", "bot.py": spy})
     _, matches = results(play(tmp_path, "game.py", "bot.py", "easy", "--json"))
     assert faults(matches, "bot") == set()

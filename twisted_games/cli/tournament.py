@@ -1,7 +1,6 @@
 """The command `twisted-games tournament`: it checks, plays, and then reports."""
 
 import asyncio
-import inspect
 import os
 import shlex
 import signal
@@ -313,10 +312,13 @@ def _secret_files(game: type[Rules], named_as: str) -> list[Path]:
     """The files of a game with secrets, since they may hold them, as a quiz's do."""
     if game.perfect_information:
         return []
-    files = [inspect.getfile(base) for base in game.__mro__ if issubclass(base, Rules)]
-    if os.path.isfile(named_as):
-        files.append(named_as)
-    return [Path(file).resolve() for file in files]
+    modules = [sys.modules.get(base.__module__) for base in game.__mro__]
+    files = [getattr(module, "__file__", None) for module in modules]
+    return [
+        Path(file).resolve()
+        for file in [named_as, *files]
+        if file and os.path.isfile(file)
+    ]
 
 
 def _write(path: str, text: str, encoding: str) -> str:
