@@ -180,6 +180,10 @@ class Admin:
             raise Refused("unknown_player", f"{name[:40]} is {state}.")
         for ban in bans:
             self._bans.end(ban.id)
+        # Whoever now has a connection that was theirs must not get their next ban.
+        for player in self._lobby.roster.by_key.values():
+            if player.muted_as:
+                player.muted_as = tuple(filter(self._bans.kind_on, player.muted_as))
         self._confirm(admin, f"{bans[0].name} may play and chat again.")
 
     def _bans_named(self, name: str) -> list[BanRecord]:

@@ -57,8 +57,8 @@ class Bans:
         """
         Return the ids under which the player is muted. A ban counts as a mute too.
 
-        They include those of the players whom the session was before, so that nobody
-        escapes a mute by logging in or out.
+        They include those of the players whom the session was before, so that a mute
+        outlasts a log-out. `Logins.log_in` says when those are dropped.
         """
         ids = player.all_ids.union(player.muted_as)
         return tuple(sorted(id for id in ids if self.kind_on(id)))

@@ -111,21 +111,22 @@ def _remove_from_rooms_set_aside(db: Database, account: AccountRecord) -> None:
     The account's owner may be in one as a guest, from before the name was registered.
     """
     own_key = name_key(account.name)
-    members = db.execute("SELECT key, room, account, name FROM members")
-    for key, room_id, owner, name in members.fetchall():
+    for key, owner, name in db.execute(
+        "SELECT key, account, name FROM members"
+    ).fetchall():
         if owner == account.id or name_key(str(name)) == own_key:
             db.execute("DELETE FROM members WHERE key = ?", (key,))
-            _erase_from_room(db, room_id, account.name)
 
-
-def _erase_from_room(db: Database, room_id: str, name: str) -> None:
-    rooms = db.execute("SELECT match, record FROM rooms WHERE id = ?", (room_id,))
-    for match, record in rooms.fetchall():
-        found = db.execute("SELECT names FROM matches WHERE number = ?", (match,))
-        for (stored_names,) in found.fetchall():
-            erase(db, _seats_called(name, match, stored_names))
+    # A room keeps the name in its title and its match, even after its owner has left.
+    rooms = db.execute(
+        "SELECT rooms.id, record, match, names FROM rooms "
+        "LEFT JOIN matches ON number = match"
+    )
+    for room_id, record, match, stored_names in rooms.fetchall():
+        if stored_names is not None:
+            erase(db, _seats_called(account.name, match, stored_names))
         room = rows.read_room(record)
-        if room is not None and mentions(room.name, name):
+        if room is not None and mentions(room.name, account.name):
             renamed = to_json(replace(room, name=room.code))
             db.execute("UPDATE rooms SET record = ? WHERE id = ?", (renamed, room_id))
 

@@ -276,6 +276,14 @@ class AddressTests(AdminCase):
         self.done("BAN Troll")
         self.assertTrue(self.is_barred())
 
+    def test_after_the_mute_has_ended_that_guest_is_somebody_else(self):
+        computer = self.server.registered("Troll", TROLLS)
+        self.done("MUTE Troll")
+        computer.send("/LOGOUT")
+        self.done("UNBAN Troll")
+        self.assertIn(f"{TROLLS} is not barred", self.done("BAN Troll"))
+        self.assertEqual(kinds(computer.send("NAME Cy")), ["named"])
+
     def test_an_account_that_logged_out_before_it_left_is_nobody_else(self):
         troll = self.server.registered("Troll", TROLLS)
         troll.send("/LOGOUT")
@@ -465,6 +473,15 @@ class ForgettingTests(AdminCase):
         self.restart()
         self.assertForgotten(1)
         self.assertEqual(self.server.resume(bob).latest["room"]["room"], bob.code)
+
+    def test_so_is_one_that_a_guest_of_that_name_had_left(self):
+        guest, *_ = self.server.match("Annika", "Bob", "Cy")
+        guest.send("QUIT")
+        self.restart(Race)
+        self.server.registered("Annika")
+        self.done("FORGET Annika")
+        self.restart()
+        self.assertForgotten(1)
 
     def test_a_guest_does_not_come_back_under_a_name_that_is_now_registered(self):
         ann, _ = self.server.match()
