@@ -71,6 +71,23 @@ def test_the_stored_chat_goes_with_the_visit(server, visit):
     assert "good luck" not in stored(ann)
 
 
+@pytest.mark.slow
+def test_deleting_an_account_keeps_others_lines_from_before_a_restart(server, visit):
+    register(server, "Zoe")
+    ann, bob = in_mid_match(server, visit)
+    bob.do("SAY good luck", "chat")
+    ann.sees("good luck")
+    server.kill()
+    server.start_again()
+    ann.page.reload()
+    ann.sees("good luck")
+    admin(server, "FORGET Zoe")
+    ann.enter("Message", "thanks")
+    expect(lines(ann)).to_contain_text(["good luck", "thanks"])
+    assert "good luck" in stored(ann)
+    ann.forget_failed_connections()
+
+
 def watched_by_an_account(server, visit):
     """Ann's tab in Bob's waiting room, where Zoe is a spectator."""
     bob, zoe = Native(server.port, "Bob"), register(server, "Zoe")

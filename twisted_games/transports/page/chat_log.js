@@ -9,8 +9,9 @@
  * The tab also stores the log, so that a reload after a restart loses nothing. It is stored with
  * the player's token and room, because it may hold lines that were for that player alone.
  *
- * A tab that is away does not hear that an account was deleted. So when it comes back, it keeps a
- * line that the server does not repeat only if the line's speaker is still in the room.
+ * A deleted account's lines must go, but the server never says which account it was, and a tab that
+ * is away hears nothing. So after a deletion or a return, the log keeps a line that the server does
+ * not repeat only if the line's speaker is still in the room.
  */
 
 import { tabStorage } from "./storage.js";
@@ -47,16 +48,6 @@ export class ChatLog {
   }
 
   /**
-   * Show these lines and no others. None of them counts as new.
-   *
-   * @param {ChatLine[]} lines
-   */
-  replace(lines) {
-    this.lines = lines;
-    this.#serverLines = lines;
-  }
-
-  /**
    * Add those of the server's lines that the log does not have yet.
    *
    * @param {ChatLine[]} repeated
@@ -76,13 +67,24 @@ export class ChatLog {
    * @param {string} ownName
    */
   catchUpWith(fresh, present, ownName) {
-    const repeatedKeys = new Set(fresh.#serverLines.map(keyOfLine));
+    this.reconcile(fresh.#serverLines, present, ownName);
+  }
+
+  /**
+   * Drop the lines that may be a deleted account's, and add the new ones.
+   *
+   * @param {ChatLine[]} repeated All that the server has.
+   * @param {string[]} present
+   * @param {string} ownName
+   */
+  reconcile(repeated, present, ownName) {
+    const repeatedKeys = new Set(repeated.map(keyOfLine));
     const speakers = new Set([...present, ownName]);
     /** @param {ChatLine} line */
     const stays = (line) => repeatedKeys.has(keyOfLine(line)) || speakers.has(line.from);
     this.lines = this.lines.filter(stays);
     this.#serverLines = this.#serverLines.filter(stays);
-    this.merge(fresh.#serverLines, ownName);
+    this.merge(repeated, ownName);
   }
 
   /**

@@ -277,9 +277,6 @@ export class Place {
       case "chat":
         this.chat.add(event, ownName);
         break;
-      case "forgotten":
-        this.chat.replace([]);
-        break;
       case "story":
         this.#onStory(event, ownName);
         break;
@@ -407,7 +404,7 @@ export class Place {
    */
   #onStory({ chat = [], steps = [], moved = 0 }, ownName) {
     if (this.#lastEventWasForgotten) {
-      this.chat.replace(chat);
+      this.chat.reconcile(chat, this.members, ownName);
       return;
     }
     this.steps = steps;
