@@ -71,7 +71,8 @@ _ADVICE = {
     ),
     Owner.TEACHER: (
         "The sandbox hid the files beside it, except Python modules, as the tournament "
-        "was run from within its folder. If it needs them, give it a subfolder."
+        "was run from within its folder. If it needs them, give it a subfolder, "
+        "or run the tournament from outside its folder."
     ),
     Owner.PRIVATE: (
         "The sandbox hid the files beside it, as it is in or above the home or "
