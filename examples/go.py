@@ -26,6 +26,8 @@ MOST_MARKS = 60
 
 #: How many random endings a bot tries, to judge which stones are dead.
 ENDINGS = 40
+#: It tries more when marking, since a wrong guess there decides the match.
+ENDINGS_FOR_MARKS = 160
 #: A bot is sure of a chain's fate if it is the same in this share of them.
 SURE = 0.6
 #: To a bot, a larger area than this is still open to invasion.
@@ -264,7 +266,7 @@ class Go(Rules):
         return [NAMES[point] for point in legal] or ["pass"]
 
     def wrongly_marked(self) -> set[int]:
-        dead, alive = judge(self.board, self.random)
+        dead, alive = judge(self.board, self.random, ENDINGS_FOR_MARKS)
         return (dead - self.dead) | (alive & self.dead)
 
     def useful_points(self, seat: int) -> set[int]:
@@ -382,18 +384,20 @@ def territory(board: str, largest: int = len(POINTS)) -> dict[int, str]:
 # How a bot judges life and death
 
 
-def judge(board: str, random: Random) -> tuple[set[int], set[int]]:
+def judge(
+    board: str, random: Random, tries: int = ENDINGS
+) -> tuple[set[int], set[int]]:
     """The stones that are surely dead, and those that are surely alive."""
-    endings = [random_ending(board, n % 2, random) for n in range(ENDINGS)]
+    endings = [random_ending(board, n % 2, random) for n in range(tries)]
     dead: set[int] = set()
     alive: set[int] = set()
     for stone in STONES:
         for stones, _ in chains(board, stone):
             point = min(stones)
             kept = sum(owner_at_end(ending, point) == stone for ending in endings)
-            if kept > SURE * ENDINGS:
+            if kept > SURE * tries:
                 alive |= stones
-            elif ENDINGS - kept > SURE * ENDINGS:
+            elif tries - kept > SURE * tries:
                 dead |= stones
     return dead, alive
 
